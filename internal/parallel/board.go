@@ -1,0 +1,91 @@
+package parallel
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// A jobBoard is where jobs that want helpers meet helpers that want a job.
+type jobBoard struct {
+	mu      sync.Mutex
+	open    []*job       // jobs with free seats, oldest first
+	seats   atomic.Int32 // their sum; written under mu
+	seekers atomic.Int32 // helpers that are starting or spinning; lowered under mu
+}
+
+var board jobBoard
+
+// post offers seats on j, and starts helpers for those no seeker will take.
+func (b *jobBoard) post(j *job, seats int) {
+	b.mu.Lock()
+	j.seats = seats
+	b.open = append(b.open, j)
+	missing := max(0, b.seats.Add(int32(seats))-b.seekers.Load())
+	b.seekers.Add(missing)
+	b.mu.Unlock()
+	for range missing {
+		go helper()
+	}
+	if missing > 0 {
+		displace()
+	}
+}
+
+// displace moves the goroutine started last out of this processor's "run next"
+// slot, from which an idle processor would steal it only after a sleep.
+func displace() { go func() {}() }
+
+// withdraw takes back the seats of j that are still free.
+func (b *jobBoard) withdraw(j *job) {
+	b.mu.Lock()
+	if j.seats > 0 {
+		b.seats.Add(-int32(j.seats))
+		j.seats = 0
+		i := slices.Index(b.open, j)
+		b.open = slices.Delete(b.open, i, i+1)
+	}
+	b.mu.Unlock()
+}
+
+// seek waits briefly for a seat. It returns a nil job if none came up.
+func (b *jobBoard) seek() (j *job, worker int) {
+	locked := Spin(func() bool {
+		if b.seats.Load() == 0 || !b.mu.TryLock() {
+			return false
+		}
+		if len(b.open) == 0 {
+			b.mu.Unlock()
+			return false
+		}
+		return true
+	})
+	if !locked {
+		b.mu.Lock()
+	}
+	defer b.mu.Unlock()
+	b.seekers.Add(-1)
+	if len(b.open) == 0 {
+		return nil, 0
+	}
+	j = b.open[0]
+	worker = j.seats
+	j.seats--
+	b.seats.Add(-1)
+	if j.seats == 0 {
+		b.open = slices.Delete(b.open, 0, 1)
+	}
+	j.helping.Add(1)
+	j.helpers.Add(1)
+	return j, worker
+}
+
+func helper() {
+	var pacer Pacer
+	for {
+		j, worker := board.seek()
+		if j == nil || !j.help(worker, &pacer) {
+			return
+		}
+	}
+}

@@ -1,0 +1,73 @@
+// Package parallel is the fork-join layer under every algorithm.
+//
+// A dispatcher takes its share of the cores with [Acquire], and hands the
+// number it got to the algorithm, which runs its phases with [For], [Recurse]
+// or [Ranks]:
+//
+//	workers := parallel.Acquire(wanted)
+//	defer parallel.Release(workers)
+//	parallel.For(workers, tasks, func(worker, task int) { ... })
+//
+// The calling goroutine always works too. A panic or runtime.Goexit on any
+// worker reaches the caller, with its original value, after all workers have
+// stopped. Helper goroutines linger for a fraction of a millisecond in case
+// another phase follows, and then exit.
+package parallel
+
+import (
+	"math/rand/v2"
+	"runtime"
+	"sync/atomic"
+)
+
+var (
+	procs atomic.Int32 // GOMAXPROCS when it was last read; 0 before that
+	busy  atomic.Int32 // workers acquired and not yet released, callers included
+)
+
+// Procs returns GOMAXPROCS without taking the scheduler's lock on most calls.
+// After a change it may be out of date for some dozens of calls, so a call that
+// is long enough to run in parallel should use [ExactProcs].
+func Procs() int {
+	if p := procs.Load(); p != 0 && rand.Uint32()%64 != 0 {
+		return int(p)
+	}
+	return ExactProcs()
+}
+
+// ExactProcs returns GOMAXPROCS and brings [Procs] up to date.
+func ExactProcs() int {
+	p := runtime.GOMAXPROCS(0)
+	if procs.Load() != int32(p) {
+		procs.Store(int32(p))
+	}
+	return p
+}
+
+// Acquire asks for n workers, the caller included, and returns how many it may
+// use: at least 1, and otherwise no more than the processors that other calls
+// have left free. It never blocks. Pass the result to [Release].
+func Acquire(n int) int {
+	if n <= 1 {
+		busy.Add(1)
+		return 1
+	}
+	p := ExactProcs()
+	for {
+		b := busy.Load()
+		got := max(1, min(n, p-int(b)))
+		if busy.CompareAndSwap(b, b+int32(got)) {
+			return got
+		}
+	}
+}
+
+// Release returns the workers that [Acquire] granted.
+func Release(workers int) { busy.Add(-int32(workers)) }
+
+// Span returns the bounds of part i when n items are cut into the given number
+// of contiguous parts whose lengths differ by at most one.
+func Span(n, parts, i int) (lo, hi int) {
+	q, r := n/parts, n%parts
+	return i*q + min(i, r), (i+1)*q + min(i+1, r)
+}

@@ -1,0 +1,88 @@
+package scratch
+
+import (
+	"runtime"
+	"runtime/debug"
+	"testing"
+	"time"
+	"unsafe"
+	"weak"
+)
+
+func TestBuffersAreAlignedAndDisjoint(t *testing.T) {
+	for n := 1; n < 1<<20; n += n/7 + 1 {
+		a, b := Get[uint32](n), Get[uint32](n)
+		a.S[0], a.S[n-1], b.S[0], b.S[n-1] = 1, 1, 2, 2
+		if len(a.S) != n || uintptr(unsafe.Pointer(&a.S[0]))%64 != 0 || a.S[0] != 1 || a.S[n-1] != 1 {
+			t.Fatalf("n = %d: length %d at %p, ends %d and %d", n, len(a.S), a.S, a.S[0], a.S[n-1])
+		}
+		if f := Footprint(4 * n); f < 4*n || f > max(5*n, minBytes)+align {
+			t.Fatalf("Footprint(%d) = %d", 4*n, f)
+		}
+		a.Release()
+		b.Release()
+	}
+}
+
+func TestWarmCallsAllocateNothing(t *testing.T) {
+	type record struct {
+		name string
+		id   int
+	}
+	if n := testing.AllocsPerRun(50, func() {
+		Get[float64](1 << 18).Release()
+		Get[record](1 << 14).Release()
+	}); n != 0 {
+		t.Errorf("%v allocations a call", n)
+	}
+}
+
+func TestReleasedScratchKeepsNothingAlive(t *testing.T) {
+	buf := Get[struct{ p [1]*[64]byte }](1 << 16)
+	buf.S[9].p[0] = new([64]byte)
+	w := weak.Make(buf.S[9].p[0])
+	runtime.GC()
+	if w.Value() == nil {
+		t.Fatal("the collector does not see pointers in borrowed scratch")
+	}
+	buf.Release()
+	runtime.GC()
+	if w.Value() != nil {
+		t.Error("released scratch keeps its contents alive")
+	}
+	runtime.KeepAlive(buf)
+}
+
+func TestIdleBlocksAreCollected(t *testing.T) {
+	Get[byte](1 << 22).Release()
+	for i := 0; shelf.held() > 0; i++ {
+		if i == 100 {
+			t.Fatalf("%d bytes are still held", shelf.held())
+		}
+		runtime.GC()
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func TestWarm(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	const n = 1 << 24
+	Drop()
+	if first, second := Warm[byte](n), Warm[byte](n); first || !second {
+		t.Errorf("asked twice: %v, %v; want false, true", first, second)
+	}
+	Drop()
+	Get[byte](n).Release()
+	if !Warm[uint64](n/8) || Warm[string](n/16) {
+		t.Error("a released block must serve all pointer-free types, and only those")
+	}
+}
+
+func TestAffordable(t *testing.T) {
+	Drop()
+	runtime.GC()
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(256 << 20))
+	if !Affordable(16<<20) || Affordable(256<<20) {
+		t.Error("under a limit of 256 MiB, 16 MiB must fit and 256 MiB must not")
+	}
+}

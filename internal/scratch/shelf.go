@@ -1,0 +1,124 @@
+package scratch
+
+import (
+	"reflect"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+	"weak"
+)
+
+// A slot is a released large block. The first collection after its release
+// drops the strong pointer, and the second frees it.
+type slot struct {
+	strong *block
+	weak   weak.Pointer[block]
+	kind   *kind
+	bytes  int
+}
+
+// A request remembers that Warm was asked about a size.
+type request struct {
+	kind  *kind
+	bytes int
+	at    time.Time
+}
+
+// largeShelf holds the released large blocks. Unlike a sync.Pool it can say
+// what it holds, and every processor sees all of it.
+type largeShelf struct {
+	mu       sync.Mutex
+	slots    []slot
+	watching bool // age will run after the next collection
+	asked    [8]request
+	oldest   int // index into asked
+}
+
+var shelf largeShelf
+
+// find returns the smallest block that serves a request without being wasted
+// on it, and the index of its slot. The lock must be held.
+func (s *largeShelf) find(k *kind, bytes int) (best *block, index int) {
+	for i, c := range s.slots {
+		if c.kind != k || c.bytes < bytes || c.bytes/4 > bytes || best != nil && c.bytes > best.bytes {
+			continue
+		}
+		b := c.strong
+		if b == nil {
+			b = c.weak.Value()
+		}
+		if b != nil {
+			best, index = b, i
+		}
+	}
+	return best, index
+}
+
+func (s *largeShelf) take(k *kind, bytes int) *block {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	b, i := s.find(k, bytes)
+	if b != nil {
+		s.slots = slices.Delete(s.slots, i, i+1)
+	}
+	return b
+}
+
+func (s *largeShelf) put(b *block) {
+	if b.self == (weak.Pointer[block]{}) {
+		b.self = weak.Make(b)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.slots = append(s.slots, slot{b, b.self, b.kind, b.bytes})
+	if !s.watching {
+		s.watching = true
+		runtime.AddCleanup(new(*byte), (*largeShelf).age, s)
+	}
+}
+
+func (s *largeShelf) age() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.watching = false
+	s.slots = slices.DeleteFunc(s.slots, func(c slot) bool { return c.strong == nil && c.weak.Value() == nil })
+	for i := range s.slots {
+		s.slots[i].strong = nil
+	}
+}
+
+// Warm reports whether borrowing n elements is cheap: the request is small, or
+// a released block would serve it, or Warm was asked about a like size moments
+// ago, so that fresh memory is likely to be used again. Since asking counts as
+// such a sign, ask once per call.
+func Warm[T any](n int) bool {
+	t := reflect.TypeFor[T]()
+	_, bytes := classify(n * int(t.Size()))
+	if bytes <= smallBytes {
+		return true
+	}
+	k, now := kindOf(t), time.Now()
+	shelf.mu.Lock()
+	defer shelf.mu.Unlock()
+	if b, _ := shelf.find(k, bytes); b != nil {
+		return true
+	}
+	// The earlier call itself took time in proportion to its size.
+	recent := time.Second + 10*time.Duration(bytes)
+	again := slices.ContainsFunc(shelf.asked[:], func(r request) bool {
+		return r.kind == k && r.bytes/2 <= bytes && bytes/2 <= r.bytes && now.Sub(r.at) < recent
+	})
+	shelf.asked[shelf.oldest] = request{k, bytes, now}
+	shelf.oldest = (shelf.oldest + 1) % len(shelf.asked)
+	return again
+}
+
+// Drop forgets all released large blocks and recent requests, so that the next
+// call is cold. Follow it with debug.FreeOSMemory to make the pages fresh too.
+func Drop() {
+	shelf.mu.Lock()
+	defer shelf.mu.Unlock()
+	shelf.slots = nil
+	clear(shelf.asked[:])
+}
