@@ -1,0 +1,129 @@
+package problem
+
+// A Batch is an input and its likes from other seeds, which are run together
+// so that a quick call can be timed and its branches cannot be learned. The
+// measuring process uses it; a problem's author has no need to.
+type Batch interface {
+	// Grow extends the batch to the given number of calls.
+	Grow(calls int) error
+	// Calls returns the number of calls that one run makes.
+	Calls() int
+	// Reset makes every input fresh.
+	Reset()
+	// Attribute computes a reading on up to the given number of inputs, and
+	// returns that of the first, and how many it took.
+	Attribute(r Reading, most int) (value float64, inputs int)
+	// Resolve is [Definition.Resolve] on the first input.
+	Resolve(c Configuration) (Values, bool)
+	// Configured returns a run of the batch in a configuration.
+	Configured(c Configuration) func()
+	// Adaptive returns a run through the predictor, or nil.
+	Adaptive() func()
+	// Peer returns a run by the named rival, or nil if it does not apply.
+	Peer(name string) func()
+	// Check checks every result, and returns the mean score and accuracy where
+	// the problem computes them.
+	Check() (score, accuracy float64, err error)
+}
+
+type batch[In any] struct {
+	d      *Definition[In]
+	input  Input
+	column *Column
+	inputs []In
+	passes int
+}
+
+func load[In any](d *Definition[In], in Input, column *Column) (Batch, error) {
+	first, err := d.Generate(in, column)
+	if err != nil {
+		return nil, err
+	}
+	return &batch[In]{d: d, input: in, column: column, inputs: []In{first}, passes: 1}, nil
+}
+
+func (b *batch[In]) Grow(calls int) error {
+	if b.d.Repeatable {
+		b.passes = max(b.passes, calls)
+		return nil
+	}
+	for len(b.inputs) < calls {
+		like := b.input
+		like.Seed += uint64(len(b.inputs)) * 0x9e3779b97f4a7c15
+		in, err := b.d.Generate(like, b.column)
+		if err != nil {
+			return err
+		}
+		b.inputs = append(b.inputs, in)
+	}
+	return nil
+}
+
+func (b *batch[In]) Calls() int { return b.passes * len(b.inputs) }
+
+func (b *batch[In]) Reset() {
+	if b.d.Reset == nil {
+		return
+	}
+	for _, in := range b.inputs {
+		b.d.Reset(in)
+	}
+}
+
+func (b *batch[In]) Attribute(r Reading, most int) (float64, int) {
+	of := b.d.Attributes[r.Attribute].Of
+	n := max(1, min(most, len(b.inputs)))
+	for _, in := range b.inputs[1:n] {
+		of(in, r.Level)
+	}
+	return of(b.inputs[0], r.Level), n
+}
+
+func (b *batch[In]) Resolve(c Configuration) (Values, bool) {
+	if b.d.Resolve == nil {
+		return c, true
+	}
+	return b.d.Resolve(b.inputs[0], c)
+}
+
+func (b *batch[In]) over(run func(In)) func() {
+	if run == nil {
+		return nil
+	}
+	return func() {
+		for range b.passes {
+			for _, in := range b.inputs {
+				run(in)
+			}
+		}
+	}
+}
+
+func (b *batch[In]) Configured(c Configuration) func() { return b.over(b.d.Prepare(c)) }
+
+func (b *batch[In]) Adaptive() func() { return b.over(b.d.Adaptive) }
+
+func (b *batch[In]) Peer(name string) func() {
+	for _, p := range b.d.Peers {
+		if p.Name == name && (p.Applies == nil || p.Applies(b.inputs[0])) {
+			return b.over(p.Run)
+		}
+	}
+	return nil
+}
+
+func (b *batch[In]) Check() (score, accuracy float64, err error) {
+	for _, in := range b.inputs {
+		if err := b.d.Check(in); err != nil {
+			return 0, 0, err
+		}
+		if b.d.Score != nil {
+			score += b.d.Score(in)
+		}
+		if b.d.Quality != nil {
+			accuracy += b.d.Quality(in)
+		}
+	}
+	n := float64(len(b.inputs))
+	return score / n, accuracy / n, nil
+}

@@ -1,0 +1,169 @@
+package problem
+
+import "fmt"
+
+// An AttributeOf is an attribute with the code that computes it.
+type AttributeOf[In any] struct {
+	Attribute
+	// Of returns the attribute of a fresh input as [Field.Number] encodes it,
+	// or NaN. It must not change the input. The level is 0 for a free attribute.
+	Of func(in In, level int) float64
+}
+
+// A Peer is a rival that the problem is compared with, and never chooses.
+type Peer[In any] struct {
+	Name    string
+	Applies func(in In) bool // nil means always
+	Run     func(in In)
+}
+
+// A Term of an analytical model is a product of factors.
+type Term []Factor
+
+// A Factor is x^Power · log₂(x)^LogPower of a free attribute x.
+type Factor struct {
+	Attribute       string
+	Power, LogPower float64
+}
+
+// Traits holds what the tuner knows of a problem without making an input. Only
+// Sizes and Draw are required.
+type Traits struct {
+	// Group is a name that selects this problem together with others.
+	Group string
+	// Weight is its share of a budget, relative to other problems; 0 means 1.
+	Weight float64
+	// Suites lists the values of Env.Suite that Sizes and Draw know.
+	Suites []string
+
+	// Sizes returns the least and the greatest size to train on. Validation
+	// goes up to 1.5 times the greatest, which must fit Env.Memory too.
+	Sizes func(Env) (least, greatest int64)
+	// Scored is the least size that counts towards the share of the oracle.
+	Scored int64
+	// Draw returns a random recipe.
+	Draw func(Draw) Values
+	// FromColumn returns a recipe for cutting Draw.Size values, at most all,
+	// from a user's column, or false if the problem has no use for it.
+	FromColumn func(c *Column, d Draw) (Values, bool)
+
+	// Allowed is a constraint on complete configurations.
+	Allowed func(Configuration) bool
+	// Fallbacks are kept in every ranking, whether they ever win or not.
+	Fallbacks []Configuration
+	// Revision is raised when the fitness of a configuration changes, which
+	// retires its stored measurements.
+	Revision func(Configuration) int
+	// Terms returns the terms of a configuration's analytical model.
+	Terms func(Configuration) []Term
+}
+
+// A Definition is a problem with its code. In is an input together with room
+// for its result, usually a pointer to a struct.
+//
+// The code runs in a child process, so it may crash or hang. Quick inputs are
+// timed in batches: Generate is called for many seeds, every input is reset,
+// all are run under one timer, and all are checked.
+type Definition[In any] struct {
+	Name       string
+	Fitness    Fitness // the zero Fitness means Time
+	Accuracy   *Accuracy
+	Attributes []AttributeOf[In]
+	Parameters []Parameter
+	Traits
+
+	// Generate makes an input, the same one for the same arguments. The column
+	// is nil unless the recipe came from FromColumn.
+	Generate func(in Input, column *Column) (In, error)
+	// Reset makes the input fresh, and spoils any earlier result. It is called
+	// before attributes are computed and before every run, and is not timed.
+	Reset func(in In)
+	// Repeatable says that running one input again and again, without Reset,
+	// is as good a measure as running different ones.
+	Repeatable bool
+	// Resolve reports whether c applies to the input, and returns what it
+	// amounts to there: configurations that resolve to equal values are
+	// measured once. Nil means that all apply, and all differ.
+	Resolve func(in In, c Configuration) (Values, bool)
+	// Prepare returns the code to time for a configuration.
+	Prepare func(c Configuration) func(in In)
+	// Check returns an error unless the input holds a right result.
+	Check func(in In) error
+	// Score returns the fitness of the result, where that is not Time.
+	Score func(in In) float64
+	// Quality returns the accuracy of the result, where Accuracy is set.
+	Quality func(in In) float64
+	// Adaptive, if set, runs the input as the library's callers do: through
+	// the predictor in use. Validation times it, overheads and all.
+	Adaptive func(in In)
+	Peers    []Peer[In]
+}
+
+// A Problem is a checked [Definition], whatever its type of input.
+type Problem struct {
+	Spec
+	Traits
+	// Peers names the rivals, and Adaptive says whether the definition can run
+	// through a predictor.
+	Peers    []string
+	Adaptive bool
+	// Load makes an input, ready to be measured.
+	Load func(in Input, column *Column) (Batch, error)
+}
+
+// Define checks a definition, and names its first mistake.
+func Define[In any](d Definition[In]) (*Problem, error) {
+	if d.Fitness == (Fitness{}) {
+		d.Fitness = Time
+	}
+	p := &Problem{
+		Spec:     Spec{Name: d.Name, Fitness: d.Fitness, Accuracy: d.Accuracy, Parameters: d.Parameters},
+		Traits:   d.Traits,
+		Adaptive: d.Adaptive != nil,
+		Load:     func(in Input, column *Column) (Batch, error) { return load(&d, in, column) },
+	}
+	for _, a := range d.Attributes {
+		if a.Of == nil {
+			return nil, fmt.Errorf("problem %q, attribute %q: it needs the function Of", d.Name, a.Name)
+		}
+		p.Attributes = append(p.Attributes, a.Attribute)
+	}
+	for _, peer := range d.Peers {
+		p.Peers = append(p.Peers, peer.Name)
+	}
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	for _, need := range []struct {
+		name    string
+		missing bool
+	}{
+		{"Parameters", len(d.Parameters) == 0},
+		{"Sizes", d.Sizes == nil},
+		{"Draw", d.Draw == nil},
+		{"Generate", d.Generate == nil},
+		{"Prepare", d.Prepare == nil},
+		{"Check", d.Check == nil},
+		{"Score, since its fitness is not Time", d.Fitness != Time && d.Score == nil},
+		{"Quality, since it has an accuracy", d.Accuracy != nil && d.Quality == nil},
+	} {
+		if need.missing {
+			return nil, fmt.Errorf("problem %q needs %s", d.Name, need.name)
+		}
+	}
+	for _, c := range d.Fallbacks {
+		if err := p.Check(c); err != nil {
+			return nil, fmt.Errorf("a fallback: %w", err)
+		}
+	}
+	return p, nil
+}
+
+// MustDefine is Define for a definition in source code: it panics on a mistake.
+func MustDefine[In any](d Definition[In]) *Problem {
+	p, err := Define(d)
+	if err != nil {
+		panic("problem: " + err.Error())
+	}
+	return p
+}
