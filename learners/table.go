@@ -1,0 +1,248 @@
+// Package learners turns a table of measurements into a model. It holds the
+// learners, cross-validation, and the choice among them.
+//
+// Learning reads no clock, and gives the same model for the same table and seed
+// on any number of cores.
+package learners
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/attune/attune/model"
+)
+
+// Table is what learners learn from: every configuration's fitness on every input.
+type Table struct {
+	Problem        string
+	Attributes     []model.Attribute
+	Parameters     []model.Parameter
+	Configurations []model.Configuration
+	Rows           []Row
+
+	// Relative makes the loss on an input 1 - best/ours, so that small and
+	// large inputs count alike. Otherwise it is ours - best.
+	Relative bool
+	// StepCost is the price, in fitness units, of one step of a prediction
+	// (see [model.Model.Trace]): about a nanosecond where fitness is a time.
+	StepCost float64
+	// Needs lists for each column the indexes in Row.Costs that must be paid
+	// to know it. Each is paid once, however many columns need it. If Needs is
+	// nil, column i needs cost i.
+	Needs [][]int
+	// Goal is set if the problem has variable accuracy.
+	Goal *Goal
+	// Terms, if set, lists for each configuration the terms of which its
+	// fitness is a weighted sum, a constant aside. The analytical learner needs them.
+	Terms [][]model.Term
+}
+
+// Goal is a problem's demand on accuracy.
+type Goal struct {
+	Threshold    float64 // a result is good if its accuracy is at least this
+	Satisfaction float64 // share of inputs that need a good result; 0 means 0.95
+	Lambda       float64 // weight of the accuracy penalty; 0 means 0.5
+}
+
+// Row is one input. Its slices are only read.
+type Row struct {
+	Group     string  // rows of one group stay in one fold; empty means a group of its own
+	Weight    float64 // 0 means 1
+	TrainOnly bool    // in every training fold, and never scored
+
+	Values []float64 // for each column; NaN if missing
+	Costs  []float64 // of attributes, in fitness units (see Table.Needs); nil if all are free
+
+	// Fitness has a value for each configuration, and lower is better. +Inf
+	// means not applicable, so that a ranking falls through to its next entry.
+	// NaN means not measured: it is estimated from similar rows. A row with no
+	// finite fitness is left out.
+	Fitness  []float64
+	Censored []bool    // the run was cut off, and Fitness is a lower bound; may be nil
+	Accuracy []float64 // for each configuration, if the table has a Goal; NaN if unknown
+}
+
+// Outcome is what a model does on a row.
+type Outcome struct {
+	Ranking       int     // the model's choice
+	Configuration int     // the ranking's first applicable entry, or its first if none is
+	Overhead      float64 // attribute and prediction costs, in fitness units
+}
+
+// Evaluate runs a model, which must have t's attributes and configurations, on a row.
+func (t *Table) Evaluate(m *model.Model, row *Row) Outcome {
+	paid := make([]bool, len(row.Costs))
+	var overhead float64
+	ranking, steps := m.Trace(func(column int) float64 {
+		if row.Costs != nil {
+			for _, k := range t.needs(column) {
+				if !paid[k] {
+					paid[k] = true
+					overhead += row.Costs[k]
+				}
+			}
+		}
+		return row.Values[column]
+	})
+	return Outcome{ranking, row.firstApplicable(m.Rankings[ranking]), overhead + float64(steps)*t.StepCost}
+}
+
+// WithoutCosts returns a copy of t in which attributes and prediction are free.
+func (t *Table) WithoutCosts() *Table {
+	free := *t
+	free.StepCost, free.Needs, free.Rows = 0, nil, slices.Clone(t.Rows)
+	for i := range free.Rows {
+		free.Rows[i].Costs = nil
+	}
+	return &free
+}
+
+func (t *Table) needs(column int) []int {
+	if t.Needs == nil {
+		return []int{column}
+	}
+	return t.Needs[column]
+}
+
+// costCount returns the number of entries of Row.Costs that columns refer to.
+func (t *Table) costCount() int {
+	count := 0
+	for column := range t.Attributes {
+		for _, k := range t.needs(column) {
+			count = max(count, k+1)
+		}
+	}
+	return count
+}
+
+// loss returns what is lost by spending ours where best would do.
+func (t *Table) loss(ours, best float64) float64 {
+	switch {
+	case ours <= best:
+		return 0
+	case t.Relative:
+		return 1 - best/ours
+	}
+	return ours - best
+}
+
+// blank returns a model with t's vocabulary, and no rankings or form.
+func (t *Table) blank() *model.Model {
+	return &model.Model{Problem: t.Problem, Attributes: t.Attributes, Parameters: t.Parameters, Configurations: t.Configurations}
+}
+
+func (r *Row) applicable(c int) bool { return !math.IsInf(r.Fitness[c], 1) }
+func (r *Row) censored(c int) bool   { return r.Censored != nil && r.Censored[c] }
+func (r *Row) measured(c int) bool   { return isFinite(r.Fitness[c]) }
+
+func (r *Row) firstApplicable(ranking []int) int {
+	for _, c := range ranking {
+		if r.applicable(c) {
+			return c
+		}
+	}
+	return ranking[0]
+}
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// maxMagnitude bounds fitnesses, costs and weights, so that their sums and squares stay finite.
+const maxMagnitude = 1e100
+
+func isAmount(x float64) bool { return x >= 0 && x <= maxMagnitude }
+
+// Validate returns an error that names the first fault in t. Every function
+// that learns calls it.
+func (t *Table) Validate() error {
+	m := t.blank()
+	m.Rankings, m.Tree = [][]int{upTo(len(t.Configurations))}, model.Tree{{}}
+	if err := m.Validate(); err != nil {
+		return err
+	}
+	if err := t.validateSettings(); err != nil {
+		return fmt.Errorf("table of %q: %w", t.Problem, err)
+	}
+	costs, usable := t.costCount(), false
+	for i := range t.Rows {
+		if err := t.validateRow(&t.Rows[i], costs); err != nil {
+			return fmt.Errorf("table of %q: row %d: %w", t.Problem, i, err)
+		}
+		usable = usable || slices.ContainsFunc(t.Rows[i].Fitness, isFinite)
+	}
+	if !usable {
+		return fmt.Errorf("table of %q: no measurements to learn from", t.Problem)
+	}
+	return nil
+}
+
+func (t *Table) validateSettings() error {
+	switch g := t.Goal; {
+	case !isAmount(t.StepCost):
+		return fmt.Errorf("the step cost is %v", t.StepCost)
+	case t.Needs != nil && len(t.Needs) != len(t.Attributes):
+		return fmt.Errorf("needs for %d of %d attributes", len(t.Needs), len(t.Attributes))
+	case t.Terms != nil && len(t.Terms) != len(t.Configurations):
+		return fmt.Errorf("terms for %d of %d configurations", len(t.Terms), len(t.Configurations))
+	case g != nil && (!isFinite(g.Threshold) || !isAmount(g.Lambda) || !isAmount(g.Satisfaction) || g.Satisfaction > 1):
+		return errors.New("the goal needs a finite threshold, a satisfaction from 0 to 1, and a lambda of 0 or more")
+	}
+	for column, needs := range t.Needs {
+		if len(needs) > 0 && slices.Min(needs) < 0 {
+			return fmt.Errorf("attribute %s needs a cost with a negative index", t.Attributes[column].Label())
+		}
+	}
+	for c, terms := range t.Terms {
+		for _, term := range terms {
+			if err := term.Validate(len(t.Attributes)); err != nil {
+				return fmt.Errorf("a term of configuration %q: %w", t.Configurations[c].Text, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (t *Table) validateRow(r *Row, costs int) error {
+	k := len(t.Configurations)
+	switch {
+	case len(r.Values) != len(t.Attributes):
+		return fmt.Errorf("%d values for %d attributes", len(r.Values), len(t.Attributes))
+	case len(r.Fitness) != k:
+		return fmt.Errorf("%d fitnesses for %d configurations", len(r.Fitness), k)
+	case r.Censored != nil && len(r.Censored) != k:
+		return fmt.Errorf("%d censoring marks for %d configurations", len(r.Censored), k)
+	case t.Goal != nil && len(r.Accuracy) != k:
+		return fmt.Errorf("%d accuracies for %d configurations", len(r.Accuracy), k)
+	case r.Costs != nil && len(r.Costs) < costs:
+		return fmt.Errorf("%d costs, want %d", len(r.Costs), costs)
+	case !isAmount(r.Weight):
+		return fmt.Errorf("the weight is %v", r.Weight)
+	}
+	for i, cost := range r.Costs {
+		if !isAmount(cost) {
+			return fmt.Errorf("cost %d is %v", i, cost)
+		}
+	}
+	for j, x := range r.Values {
+		n := t.Attributes[j].Categories()
+		if math.IsInf(x, 0) || n > 0 && !math.IsNaN(x) && (x < 0 || x >= float64(n) || x != math.Trunc(x)) {
+			return fmt.Errorf("attribute %s cannot be %v", t.Attributes[j].Label(), x)
+		}
+	}
+	for c, f := range r.Fitness {
+		if r.applicable(c) && math.Abs(f) > maxMagnitude || t.Relative && f < 0 {
+			return fmt.Errorf("configuration %q cannot have the fitness %v", t.Configurations[c].Text, f)
+		}
+	}
+	return nil
+}
+
+// upTo returns 0, 1, …, n-1.
+func upTo(n int) []int {
+	s := make([]int, n)
+	for i := range s {
+		s[i] = i
+	}
+	return s
+}

@@ -1,0 +1,102 @@
+package model
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Text renders a valid model for a reader: a tree in full, as indented tests
+// with the first configuration of each leaf, and any other form in one line.
+func (m *Model) Text() string {
+	switch {
+	case len(m.Tree) > 0:
+		var b strings.Builder
+		m.writeNode(&b, 0, "")
+		return b.String()
+	case len(m.Forest) > 0:
+		nodes := 0
+		for _, t := range m.Forest {
+			nodes += len(t)
+		}
+		return fmt.Sprintf("a forest of %d trees with %d nodes\n", len(m.Forest), nodes)
+	case m.Dense != nil:
+		widths := strconv.Itoa(len(m.Dense.Inputs))
+		for _, l := range m.Dense.Layers {
+			widths += " → " + strconv.Itoa(len(l.Biases))
+		}
+		return "dense layers of " + widths + " values\n"
+	default:
+		return fmt.Sprintf("probability tables for %d attributes\n", len(m.Tables.Steps))
+	}
+}
+
+func (m *Model) writeNode(b *strings.Builder, i int, indent string) {
+	n := &m.Tree[i]
+	if n.IsLeaf() {
+		fmt.Fprintf(b, "%s%s\n", indent, m.LeafText(n))
+		return
+	}
+	for keyword := "if"; !n.IsLeaf(); keyword = "else if" {
+		fmt.Fprintf(b, "%s%s %s:\n", indent, keyword, m.testText(n))
+		m.writeNode(b, n.Yes, indent+"  ")
+		i = n.No
+		n = &m.Tree[i]
+	}
+	fmt.Fprintf(b, "%selse:\n", indent)
+	m.writeNode(b, i, indent+"  ")
+}
+
+// LeafText describes a leaf of m.Tree in one line.
+func (m *Model) LeafText(n *Node) string {
+	text := Printable(m.Configurations[m.Rankings[n.Ranking][0]].Text)
+	switch n.Inputs {
+	case 0:
+		return text
+	case 1:
+		return text + " (1 input)"
+	}
+	return fmt.Sprintf("%s (%d inputs)", text, n.Inputs)
+}
+
+func (m *Model) testText(n *Node) string {
+	a := m.Attributes[n.Column]
+	text := a.Label()
+	if len(n.Values) == 0 {
+		text += " <= " + strconv.FormatFloat(n.Threshold, 'g', 10, 64)
+	}
+	for i, v := range n.Values {
+		if i == 0 {
+			text += " is "
+		} else {
+			text += " or "
+		}
+		if a.Kind == Bool {
+			text += strconv.FormatBool(v == 1)
+		} else {
+			text += Printable(a.Values[v])
+		}
+	}
+	if n.Missing {
+		text += " or missing"
+	}
+	return text
+}
+
+// Label returns the column's printable name, with its level if it is sampled:
+// "n", or "presortedness@2".
+func (a Attribute) Label() string {
+	if a.Level == 0 {
+		return Printable(a.Name)
+	}
+	return Printable(a.Name) + "@" + strconv.Itoa(a.Level)
+}
+
+// Printable returns text as it is if it can be shown on one line, and quoted otherwise.
+func Printable(text string) string {
+	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return r == unicode.ReplacementChar || !strconv.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
