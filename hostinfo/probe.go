@@ -1,0 +1,142 @@
+package hostinfo
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/klauspost/cpuid/v2"
+	"github.com/shirou/gopsutil/v3/common"
+	pscpu "github.com/shirou/gopsutil/v3/cpu"
+	"github.com/shirou/gopsutil/v3/host"
+	"github.com/shirou/gopsutil/v3/mem"
+	"golang.org/x/sys/cpu"
+)
+
+// Probe describes the machine that it runs on. It never fails: what no source
+// tells is left at zero.
+func Probe() Host {
+	return system{
+		os: runtime.GOOS, arch: runtime.GOARCH, root: "/",
+		cpuid: cpuid.CPU, affinity: runtime.NumCPU(), sysctl: sysctl,
+	}.probe()
+}
+
+// system holds the sources of a probe, so that tests can stand in for other machines.
+type system struct {
+	os, arch string
+	root     tree // holds proc and sys
+	cpuid    cpuid.CPUInfo
+	affinity int                     // logical cores that the process may run on
+	sysctl   func(name string) int64 // 0 where unknown
+}
+
+func (s system) probe() Host {
+	ctx := context.WithValue(context.Background(), common.EnvKey, common.EnvMap{
+		common.HostProcEnvKey: filepath.Join(string(s.root), "proc"),
+		common.HostSysEnvKey:  filepath.Join(string(s.root), "sys"),
+		common.HostEtcEnvKey:  filepath.Join(string(s.root), "etc"),
+	})
+	h := Host{Hardware: s.hardware(ctx), Environment: s.environment(ctx)}
+	h.Vector, h.VectorOff = s.vector()
+	h.UsableCores = min(h.UsableCores, h.LogicalCores)
+	h.Fingerprint = h.Digest()
+	return h
+}
+
+// hardware asks the operating system first: the CPUID instruction answers for
+// whichever core it happens to run on, and counts one socket only.
+func (s system) hardware(ctx context.Context) Hardware {
+	var h Hardware
+	switch s.os {
+	case "linux":
+		h = s.root.hardware()
+	case "darwin":
+		h = darwinHardware(s.sysctl)
+	default:
+		h.PhysicalCores, _ = pscpu.CountsWithContext(ctx, false)
+		h.LogicalCores, _ = pscpu.CountsWithContext(ctx, true)
+	}
+	h.Arch = s.arch
+	h.CPU = s.modelName(ctx)
+	h.LogicalCores = known(h.LogicalCores, max(s.cpuid.LogicalCores, s.affinity), 1)
+	h.PhysicalCores = min(known(h.PhysicalCores, s.cpuid.PhysicalCores), h.LogicalCores)
+	h.L1 = known(h.L1, int64(s.cpuid.Cache.L1D))
+	h.L2 = known(h.L2, int64(s.cpuid.Cache.L2))
+	h.L3 = known(h.L3, int64(s.cpuid.Cache.L3))
+	h.CacheLine = known(h.CacheLine, int64(s.cpuid.CacheLine))
+	return h
+}
+
+func (s system) modelName(ctx context.Context) string {
+	name := s.cpuid.BrandName
+	if name == "" {
+		if cores, _ := pscpu.InfoWithContext(ctx); len(cores) > 0 {
+			name = cmp.Or(cores[0].ModelName, cores[0].VendorID)
+		}
+	}
+	return strings.Join(strings.Fields(name), " ")
+}
+
+// darwinHardware reads the sysctl tree, where perflevel0 is the fastest kind of core.
+func darwinHardware(sysctl func(string) int64) Hardware {
+	return Hardware{
+		PhysicalCores:   int(sysctl("hw.physicalcpu_max")),
+		LogicalCores:    int(sysctl("hw.logicalcpu_max")),
+		EfficiencyCores: int(sysctl("hw.perflevel1.logicalcpu_max")),
+		L1:              known(sysctl("hw.perflevel0.l1dcachesize"), sysctl("hw.l1dcachesize")),
+		L2:              known(sysctl("hw.perflevel0.l2cachesize"), sysctl("hw.l2cachesize")),
+		L3:              known(sysctl("hw.perflevel0.l3cachesize"), sysctl("hw.l3cachesize")),
+		CacheLine:       sysctl("hw.cachelinesize"),
+		NUMANodes:       1,
+	}
+}
+
+// vector returns the instruction sets that the processor has, and those of
+// them that the Go runtime was told not to use.
+func (s system) vector() (has, off []string) {
+	for _, set := range []struct {
+		name    string
+		feature cpuid.FeatureID
+		enabled bool
+	}{
+		{"sse2", cpuid.SSE2, cpu.X86.HasSSE2},
+		{"sse4.2", cpuid.SSE42, cpu.X86.HasSSE42},
+		{"avx", cpuid.AVX, cpu.X86.HasAVX},
+		{"avx2", cpuid.AVX2, cpu.X86.HasAVX2},
+		{"fma", cpuid.FMA3, cpu.X86.HasFMA},
+		{"avx512", cpuid.AVX512F, cpu.X86.HasAVX512F},
+		{"neon", cpuid.ASIMD, cpu.ARM64.HasASIMD},
+		{"sve", cpuid.SVE, cpu.ARM64.HasSVE},
+	} {
+		if !s.cpuid.Has(set.feature) {
+			continue
+		}
+		has = append(has, set.name)
+		if !set.enabled && s.arch == runtime.GOARCH {
+			off = append(off, set.name)
+		}
+	}
+	return has, off
+}
+
+func (s system) environment(ctx context.Context) Environment {
+	e := Environment{OS: s.os, GoVersion: runtime.Version(), UsableCores: known(s.affinity, 1)}
+	if platform, _, version, err := host.PlatformInformationWithContext(ctx); err == nil {
+		e.OSVersion = strings.TrimSpace(platform + " " + version)
+	}
+	if m, err := mem.VirtualMemoryWithContext(ctx); err == nil {
+		e.Memory, e.AvailableMemory = int64(m.Total), int64(m.Available)
+	}
+	if s.os != "linux" {
+		return e
+	}
+	limits := s.root.limits()
+	e.CPUQuota, e.MemoryLimit = limits.cores, limits.memory
+	e.UsableCores = tighter(e.UsableCores, int(math.Ceil(limits.cores)))
+	e.AvailableMemory = tighter(e.AvailableMemory, limits.headroom)
+	return e
+}

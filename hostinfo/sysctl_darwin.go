@@ -1,0 +1,12 @@
+package hostinfo
+
+import "golang.org/x/sys/unix"
+
+// sysctl returns a number of either width from the kernel, or 0.
+func sysctl(name string) int64 {
+	if v, err := unix.SysctlUint64(name); err == nil {
+		return int64(v)
+	}
+	v, _ := unix.SysctlUint32(name)
+	return int64(v)
+}

@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package hostinfo
+
+func sysctl(string) int64 { return 0 }
