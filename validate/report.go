@@ -1,0 +1,289 @@
+package validate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/attune/attune/model"
+)
+
+// A Strategy is a named way of choosing, with its choice for each case.
+type Strategy struct {
+	Name    string
+	Choices []Choice
+}
+
+// A Peer is a rival with its cost on each case; 0 where it did not run.
+type Peer struct {
+	Name  string
+	Costs []float64
+}
+
+// A Trial is everything that a report is made from.
+type Trial struct {
+	Cases []Case
+	// Maximise says that costs are negated fitnesses.
+	Maximise bool
+	// Scored is the least size that counts in the overall figures. Smaller
+	// cases only appear by size, unless there are no others.
+	Scored int64
+	// Algorithms names the algorithm of each configuration.
+	Algorithms []string
+	// Ours is the predictor under test, and BestSingle the one configuration
+	// with the least loss on the training inputs: the static oracle.
+	Ours, BestSingle Strategy
+	// Others are further baselines.
+	Others []Strategy
+	Peers  []Peer
+	// Landmarks orders configurations by what each added in training.
+	Landmarks []int
+}
+
+// A Report holds a predictor's figures beside those of the baselines.
+type Report struct {
+	Figures
+	BestSingle      string  `json:"best_single"`
+	BestSingleShare float64 `json:"best_single_share"`
+	BestSingleMean  float64 `json:"best_single_mean"`
+	OracleMean      float64 `json:"oracle_mean"`
+	// GapClosed is the share of the gap between the best single
+	// configuration's mean and the oracle's that the predictor closes.
+	GapClosed float64 `json:"gap_closed"`
+	// Noise is the median relative difference between two measurements of the
+	// oracle's configuration.
+	Noise float64 `json:"noise"`
+	// Baselines holds the predictor itself, both oracles and the others.
+	Baselines []Baseline `json:"baselines"`
+	// Algorithms scores each algorithm alone, in its best configuration for
+	// each input on which it applies. RandomShare is the share of the oracle
+	// that picking among those at random gets.
+	Algorithms  []Figures `json:"algorithms"`
+	RandomShare float64   `json:"random_share"`
+	BySize      []Decade  `json:"by_size"`
+	Peers       []Speedup `json:"peers,omitempty"`
+	// Landmarks holds, for 1, 2, … landmarks, the speed-up over the static
+	// oracle of always choosing the best among them.
+	Landmarks []float64 `json:"speedup_by_landmarks,omitempty"`
+}
+
+// A Baseline is a way of choosing, with the geometric mean of its speed-up over
+// the static oracle, with and without its overhead.
+type Baseline struct {
+	Figures
+	Speedup     float64 `json:"speedup"`
+	BareSpeedup float64 `json:"speedup_without_overhead"`
+}
+
+// A Decade holds the figures of the sizes from From to ten times that.
+type Decade struct {
+	From            int64     `json:"from"`
+	Inputs          int       `json:"inputs"`
+	Share           float64   `json:"share_of_oracle"`
+	BestSingleShare float64   `json:"best_single_share"`
+	Peers           []Speedup `json:"peers,omitempty"`
+}
+
+// A Speedup is the geometric mean of a rival's cost over ours.
+type Speedup struct {
+	Name    string  `json:"name"`
+	Inputs  int     `json:"inputs"`
+	Speedup float64 `json:"speedup"`
+}
+
+// Report scores the trial.
+func (t *Trial) Report() Report {
+	scored := t.where(func(c *Case) bool { return c.Size >= t.Scored })
+	if len(scored.Cases) == 0 {
+		scored = t
+	}
+	r := scored.overall()
+	var starts []int64
+	for _, c := range t.Cases {
+		starts = append(starts, decade(c.Size))
+	}
+	slices.Sort(starts)
+	for _, from := range slices.Compact(starts) {
+		if from == 0 {
+			continue // imported inputs have no size
+		}
+		part := t.where(func(c *Case) bool { return decade(c.Size) == from })
+		r.BySize = append(r.BySize, Decade{
+			From: from, Inputs: len(part.Cases), Peers: part.peers(),
+			Share: part.judge(part.Ours).Share, BestSingleShare: part.judge(part.BestSingle).Share,
+		})
+	}
+	return r
+}
+
+func decade(size int64) int64 {
+	from := min(size, 1)
+	for ; size >= 10; size /= 10 {
+		from *= 10
+	}
+	return from
+}
+
+func (t *Trial) judge(s Strategy) Figures {
+	f := Judge(s.Name, t.Cases, s.Choices)
+	if t.Maximise {
+		f.Mean, f.BareMean = -f.Mean, -f.BareMean
+	}
+	return f
+}
+
+// among returns the strategy of choosing the best admitted configuration.
+func (t *Trial) among(name string, admit func(configuration int) bool) Strategy {
+	s := Strategy{Name: name}
+	for i := range t.Cases {
+		s.Choices = append(s.Choices, Choice{Configuration: t.Cases[i].bestOf(admit)})
+	}
+	return s
+}
+
+func (t *Trial) overall() Report {
+	oracle := t.among("dynamic oracle", func(int) bool { return true })
+	single := t.judge(t.BestSingle)
+	r := Report{
+		Figures: t.judge(t.Ours), OracleMean: t.judge(oracle).Mean, Noise: t.noise(), Peers: t.peers(),
+		BestSingle: single.Name, BestSingleShare: single.Share, BestSingleMean: single.Mean,
+	}
+	if gap := r.BestSingleMean - r.OracleMean; gap != 0 {
+		r.GapClosed = (r.BestSingleMean - r.Mean) / gap
+	}
+	static := Strategy{Name: "static oracle", Choices: t.BestSingle.Choices}
+	for _, s := range slices.Concat([]Strategy{oracle, t.Ours}, t.Others, []Strategy{static}) {
+		r.Baselines = append(r.Baselines, t.baseline(s))
+	}
+	r.Algorithms, r.RandomShare = t.algorithms()
+	for n := range t.Landmarks {
+		s := t.among("", func(c int) bool { return slices.Contains(t.Landmarks[:n+1], c) })
+		r.Landmarks = append(r.Landmarks, t.baseline(s).Speedup)
+	}
+	return r
+}
+
+// A geometric is a weighted geometric mean of how much better ours is.
+type geometric struct{ mean }
+
+func (g *geometric) compare(theirs, ours, w float64) {
+	if ratio := Share(theirs, ours); ratio > 0 {
+		g.add(math.Log(ratio), w)
+	}
+}
+
+func (g *geometric) ratio() float64 { return math.Exp(g.value()) }
+
+func (t *Trial) baseline(s Strategy) Baseline {
+	var with, without geometric
+	for i := range t.Cases {
+		c, single := &t.Cases[i], t.BestSingle.Choices[i]
+		if !c.usable(s.Choices[i]) || !c.usable(single) {
+			continue
+		}
+		whole, bare := c.cost(s.Choices[i])
+		with.compare(c.Score[single.Configuration], whole, c.weight())
+		without.compare(c.Score[single.Configuration], bare, c.weight())
+	}
+	return Baseline{Figures: t.judge(s), Speedup: with.ratio(), BareSpeedup: without.ratio()}
+}
+
+func (t *Trial) algorithms() (each []Figures, randomShare float64) {
+	var strategies []Strategy
+	for i, name := range t.Algorithms {
+		if slices.Index(t.Algorithms, name) == i {
+			s := t.among(name, func(c int) bool { return t.Algorithms[c] == name })
+			strategies, each = append(strategies, s), append(each, t.judge(s))
+		}
+	}
+	var random mean
+	for i := range t.Cases {
+		c := &t.Cases[i]
+		var shares mean
+		for _, s := range strategies {
+			if c.usable(s.Choices[i]) {
+				shares.add(Share(c.Score[c.Oracle()], c.Score[s.Choices[i].Configuration]), 1)
+			}
+		}
+		random.add(shares.value(), c.weight())
+	}
+	return each, random.value()
+}
+
+func (t *Trial) peers() []Speedup {
+	var all []Speedup
+	for _, p := range t.Peers {
+		var g geometric
+		for i := range t.Cases {
+			if c := &t.Cases[i]; p.Costs[i] != 0 && c.usable(t.Ours.Choices[i]) {
+				ours, _ := c.cost(t.Ours.Choices[i])
+				g.compare(p.Costs[i], ours, c.weight())
+			}
+		}
+		if len(g.xs) > 0 {
+			all = append(all, Speedup{Name: p.Name, Inputs: len(g.xs), Speedup: g.ratio()})
+		}
+	}
+	return all
+}
+
+func (t *Trial) noise() float64 {
+	var differences []float64
+	for i := range t.Cases {
+		c := &t.Cases[i]
+		if o := c.Oracle(); o >= 0 && c.Score[o] != 0 && !math.IsInf(c.Pick[o], 1) {
+			differences = append(differences, math.Abs(c.Pick[o]/c.Score[o]-1))
+		}
+	}
+	if len(differences) == 0 {
+		return 0
+	}
+	slices.Sort(differences)
+	return differences[len(differences)/2]
+}
+
+// where returns the trial on some of its cases.
+func (t *Trial) where(keep func(*Case) bool) *Trial {
+	var kept []int
+	for i := range t.Cases {
+		if keep(&t.Cases[i]) {
+			kept = append(kept, i)
+		}
+	}
+	part := *t
+	part.Cases, part.Others, part.Peers = at(t.Cases, kept), nil, nil
+	part.Ours.Choices, part.BestSingle.Choices = at(t.Ours.Choices, kept), at(t.BestSingle.Choices, kept)
+	for _, s := range t.Others {
+		part.Others = append(part.Others, Strategy{s.Name, at(s.Choices, kept)})
+	}
+	for _, p := range t.Peers {
+		part.Peers = append(part.Peers, Peer{p.Name, at(p.Costs, kept)})
+	}
+	return &part
+}
+
+func at[T any](all []T, indices []int) []T {
+	some := make([]T, len(indices))
+	for i, j := range indices {
+		some[i] = all[j]
+	}
+	return some
+}
+
+// Follow returns what a model does on a case. The input has the given value and
+// cost in each of the model's columns, a step of prediction costs stepCost, and
+// place gives the case's index of each of the model's configurations.
+func Follow(m *model.Model, c *Case, place []int, values, costs []float64, stepCost float64) Choice {
+	choice := Choice{Configuration: -1}
+	ranking, steps := m.Trace(func(column int) float64 {
+		choice.Overhead += costs[column]
+		return values[column]
+	})
+	choice.Overhead += float64(steps) * stepCost
+	for _, i := range m.Rankings[ranking] {
+		if !math.IsInf(c.Score[place[i]], 1) {
+			choice.Configuration = place[i]
+			break
+		}
+	}
+	return choice
+}
