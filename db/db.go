@@ -1,0 +1,278 @@
+// Package db is the performance database: a typed API over one SQLite file,
+// and the only package that contains SQL.
+//
+// A tuner calls [DB.Define] and [DB.StartRun], then [DB.Add] as it measures,
+// and [DB.Load] to learn. Each method is one transaction: it checks its
+// arguments, and on any error writes nothing. A DB is safe for concurrent use.
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+	"github.com/pressly/goose/v3"
+
+	"github.com/attune/attune/migrations"
+)
+
+// ErrNotFound is wrapped by errors about a database, a problem or a run that
+// does not exist.
+var ErrNotFound = errors.New("not found")
+
+// The reasons for which a file is refused, and left unchanged.
+var (
+	ErrForeign = errors.New("this is not an Attune database")
+	ErrCorrupt = errors.New("the database is corrupt")
+	ErrNewer   = errors.New("the database is from a newer version of Attune")
+)
+
+const (
+	applicationID = 0x4154554e // "ATUN", in the file's header
+	busyTimeout   = 30 * time.Second
+)
+
+// DB is an open database.
+type DB struct {
+	sql  *sqlx.DB
+	path string
+	wal  bool
+}
+
+// Open opens the database at path for writing. It creates the file and its
+// folder if need be, and brings an older schema up to date.
+func Open(path string) (*DB, error) { return open(path, onNetwork) }
+
+func open(path string, onNetwork func(dir string) bool) (*DB, error) {
+	if errNoDriver != nil {
+		return nil, errNoDriver
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, fmt.Errorf("cannot make a folder for the database: %w", err)
+	}
+	// A write-ahead log needs shared memory, which a network file system lacks.
+	wal := !onNetwork(filepath.Dir(resolve(path)))
+	options := "mode=rwc&_txlock=immediate&_foreign_keys=on&_synchronous=FULL"
+	d, version, err := connect(path, options)
+	if err != nil {
+		return nil, err
+	}
+	// Another process may be taking the same steps, some of which fail rather than wait.
+	for attempt := range 8 {
+		if err = d.prepare(version, wal); err == nil {
+			d.wal = wal
+			return d, nil
+		}
+		time.Sleep(5 * time.Millisecond << attempt)
+	}
+	d.sql.Close()
+	return nil, d.wrap(err)
+}
+
+// OpenReadOnly opens an existing database for reading. It creates and changes
+// nothing, and works while another process writes.
+func OpenReadOnly(path string) (*DB, error) {
+	if errNoDriver != nil {
+		return nil, errNoDriver
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("database %s: %w", path, ErrNotFound)
+	}
+	d, version, err := connect(path, "mode=ro")
+	if err != nil || version == latestVersion() {
+		return d, err
+	}
+	d.sql.Close()
+	if version == 0 {
+		return nil, fmt.Errorf("database %s is empty: data %w", path, ErrNotFound)
+	}
+	return nil, fmt.Errorf("database %s is from an older version of Attune: any command that writes to it will update it", path)
+}
+
+// Close closes the database. Once its last writer has closed it, it is a
+// single file that can be copied, or read from a read-only folder.
+func (d *DB) Close() error {
+	if d.wal {
+		// This fails, harmlessly, while another process has the file open.
+		_, _ = d.sql.Exec("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
+	}
+	return d.wrap(d.sql.Close())
+}
+
+// resolve returns the one name of the file at path, as far as it exists.
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	return path
+}
+
+func dial(path, options string) (*sqlx.DB, error) {
+	uri := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(resolve(path)), "/"),
+		RawQuery: fmt.Sprintf("%s&_busy_timeout=%d", options, busyTimeout.Milliseconds()),
+	}
+	conn, err := sqlx.Open("sqlite3", uri.String())
+	if err == nil {
+		conn.SetMaxOpenConns(1)
+	}
+	return conn, err
+}
+
+// connect opens a file that is sound and ours, or empty, and returns the version of its schema.
+func connect(path, options string) (d *DB, version int64, err error) {
+	d = &DB{path: path}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, 0, d.wrap(errors.New("it must be a file, not a folder or a device"))
+	} else if err == nil && info.Size() > 0 && isForeign(path, info.Size()) {
+		return nil, 0, d.wrap(ErrForeign)
+	}
+	if d.sql, err = dial(path, options); err != nil {
+		return nil, 0, d.wrap(err)
+	}
+	if version, err = inspect(d.sql); err != nil {
+		d.sql.Close()
+		return nil, 0, d.wrap(err)
+	}
+	return d, version, nil
+}
+
+// isForeign looks at a file without replaying its journal or making one. It
+// leaves doubtful cases to inspect.
+func isForeign(path string, size int64) bool {
+	const smallestPage = 512 // SQLite would take a shorter file for an empty one
+	if size < smallestPage {
+		return true
+	}
+	conn, err := dial(path, "mode=ro&immutable=1")
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	var id int32
+	return conn.Get(&id, "PRAGMA application_id") == nil && id != applicationID
+}
+
+func inspect(conn *sqlx.DB) (version int64, err error) {
+	var id, tables, versioned int
+	err = conn.QueryRow(`SELECT application_id, (SELECT count(*) FROM sqlite_schema),
+		(SELECT count(*) FROM sqlite_schema WHERE name = 'goose_db_version') FROM pragma_application_id`).Scan(&id, &tables, &versioned)
+	switch {
+	case err != nil:
+		return 0, err
+	case id != applicationID && (id != 0 || tables > 0):
+		return 0, ErrForeign
+	case versioned == 0:
+		return 0, nil
+	}
+	if err := conn.Get(&version, "SELECT coalesce(max(version_id), 0) FROM goose_db_version"); err != nil {
+		return 0, err
+	}
+	if version > latestVersion() {
+		return 0, fmt.Errorf("%w (schema %d; this one knows %d): upgrade, or use another file", ErrNewer, version, latestVersion())
+	}
+	var verdict string
+	if err := conn.Get(&verdict, "PRAGMA quick_check(1)"); err != nil {
+		return 0, err
+	}
+	if verdict != "ok" {
+		return 0, corrupt(errors.New(strings.Join(strings.Fields(verdict), " ")))
+	}
+	return version, nil
+}
+
+func corrupt(cause error) error {
+	return fmt.Errorf("%w (%w): restore a copy, or move it away to start afresh", ErrCorrupt, cause)
+}
+
+// latestVersion counts the migrations, which are numbered from 1.
+func latestVersion() int64 {
+	files, _ := migrations.FS.ReadDir(".") // an embedded folder is always there
+	return int64(len(files))
+}
+
+// prepare migrates the schema and sets the journal. The file is marked as ours
+// first, so that it is recognised wherever a crash leaves it.
+func (d *DB) prepare(version int64, wal bool) error {
+	if version < latestVersion() {
+		if _, err := d.sql.Exec(fmt.Sprintf("PRAGMA application_id = %d", applicationID)); err != nil {
+			return err
+		}
+		provider, err := goose.NewProvider(goose.DialectSQLite3, d.sql.DB, migrations.FS, goose.WithDisableGlobalRegistry(true))
+		if err != nil {
+			return err
+		}
+		if _, err := provider.Up(context.Background()); err != nil {
+			return err
+		}
+	}
+	pragma := "PRAGMA journal_mode = DELETE"
+	if wal {
+		pragma = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
+	}
+	_, err := d.sql.Exec(pragma)
+	return err
+}
+
+func (d *DB) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("database %s: %w", d.path, explain(err, d.path))
+}
+
+// write runs f in a transaction, and commits it unless f fails.
+func (d *DB) write(f func(tx *sqlx.Tx) error) error {
+	tx, err := d.sql.Beginx()
+	if err != nil {
+		return d.wrap(err)
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	if err := f(tx); err != nil {
+		return d.wrap(err)
+	}
+	return d.wrap(tx.Commit())
+}
+
+// transact is write for a function with a result. Reading goes through it too,
+// so that all queries see one state of the database.
+func transact[T any](d *DB, f func(tx *sqlx.Tx) (T, error)) (T, error) {
+	var result, zero T
+	err := d.write(func(tx *sqlx.Tx) (err error) {
+		result, err = f(tx)
+		return err
+	})
+	if err != nil {
+		return zero, err
+	}
+	return result, nil
+}
+
+// each runs a query, and for each row fills dest and calls f.
+func each(tx *sqlx.Tx, query string, args, dest []any, f func() error) error {
+	rows, err := tx.Query(query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(dest...); err != nil {
+			return err
+		}
+		if err := f(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}

@@ -1,0 +1,11 @@
+//go:build !cgo
+
+package db
+
+import "errors"
+
+var errNoDriver = errors.New("the database needs cgo, and this program was built without it: " +
+	"install a C compiler (gcc or clang; on Debian, apt-get install gcc; on macOS, xcode-select --install) " +
+	"and build again with CGO_ENABLED=1")
+
+func explain(err error, _ string) error { return err }

@@ -1,0 +1,134 @@
+package db
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/attune/attune/hostinfo"
+)
+
+// Settings are what a run was asked to do. They are stored as JSON, so a new
+// field needs no migration if its zero value means what older runs did.
+type Settings struct {
+	Seed       uint64        `json:"seed"`
+	Learners   []string      `json:"learners,omitempty"`   // empty means all
+	Algorithms []string      `json:"algorithms,omitempty"` // empty means all
+	SelectBy   string        `json:"select_by,omitempty"`  // what picks the learner; empty means time lost
+	Suite      string        `json:"suite,omitempty"`      // the family of inputs
+	InputLimit int           `json:"input_limit,omitempty"`
+	Effort     float64       `json:"effort,omitempty"` // the bound on the work of learning
+	Budget     time.Duration `json:"budget,omitempty"`
+	// These switch off the search for landmarks, active sampling, and seeding
+	// from the shipped predictors.
+	NoSearch  bool `json:"no_search,omitempty"`
+	NoActive  bool `json:"no_active,omitempty"`
+	NoShipped bool `json:"no_shipped,omitempty"`
+}
+
+// A Run is one sitting of work on one problem and host.
+type Run struct {
+	ID          string // the same in every copy of the database
+	Problem     string
+	Host        string // the fingerprint
+	Started     time.Time
+	Environment hostinfo.Environment
+	Settings    Settings
+}
+
+// A storedRun is a run with the ids of its rows.
+type storedRun struct {
+	Run
+	id, hostID, fitnessID int64
+	accuracyID            sql.NullInt64
+}
+
+// StartRun records the start of a run on a defined problem, and saves the host.
+func (d *DB) StartRun(problemName string, host hostinfo.Host, settings Settings) (Run, error) {
+	return transact(d, func(tx *sqlx.Tx) (Run, error) {
+		c, err := readCatalog(tx, problemName)
+		if err != nil {
+			return Run{}, err
+		}
+		run, err := startRun(tx, c, rand.Text(), host, settings)
+		return run.Run, err
+	})
+}
+
+func startRun(tx *sqlx.Tx, c *catalog, uid string, host hostinfo.Host, settings Settings) (storedRun, error) {
+	environmentJSON, err := json.Marshal(host.Environment)
+	if err != nil {
+		return storedRun{}, fmt.Errorf("the host's environment: %w", err)
+	}
+	settingsJSON, err := json.Marshal(settings)
+	if err != nil {
+		return storedRun{}, fmt.Errorf("the run's settings: %w", err)
+	}
+	hostID, err := saveHost(tx, host)
+	if err != nil {
+		return storedRun{}, err
+	}
+	// A clock that was set back must not reorder the runs.
+	if _, err := tx.Exec(`INSERT INTO run (uid, problem_id, host_id, fitness_id, accuracy_id, started, environment, settings)
+		SELECT ?1, ?2, ?3, ?4, ?5, max(?6, coalesce(max(started) + 1, 0)), ?7, ?8 FROM run WHERE problem_id = ?2 AND host_id = ?3`,
+		uid, c.id, hostID, c.fitnessID, c.accuracyID, time.Now().UnixNano(), string(environmentJSON), string(settingsJSON)); err != nil {
+		return storedRun{}, err
+	}
+	return findRun(tx, uid)
+}
+
+// LastRun returns the latest run of a problem on a host, or an error that
+// wraps [ErrNotFound].
+func (d *DB) LastRun(problemName, fingerprint string) (Run, error) {
+	return transact(d, func(tx *sqlx.Tx) (Run, error) {
+		runs, err := runsOn(tx, problemName, fingerprint)
+		if err != nil {
+			return Run{}, err
+		}
+		if len(runs) == 0 {
+			return Run{}, fmt.Errorf("a run of problem %q on host %s: %w", problemName, fingerprint, ErrNotFound)
+		}
+		return runs[len(runs)-1].Run, nil
+	})
+}
+
+func findRun(tx *sqlx.Tx, uid string) (storedRun, error) {
+	runs, err := readRuns(tx, "r.uid = ?", uid)
+	if err != nil {
+		return storedRun{}, err
+	}
+	if len(runs) == 0 {
+		return storedRun{}, fmt.Errorf("run %q: %w", uid, ErrNotFound)
+	}
+	return runs[0], nil
+}
+
+func runsOn(tx *sqlx.Tx, problemName, fingerprint string) ([]storedRun, error) {
+	return readRuns(tx, "p.name = ? AND h.fingerprint = ?", problemName, fingerprint)
+}
+
+func readRuns(tx *sqlx.Tx, condition string, args ...any) ([]storedRun, error) {
+	var (
+		runs                  []storedRun
+		r                     storedRun
+		started               int64
+		environment, settings []byte
+	)
+	err := each(tx, `SELECT r.id, r.uid, p.name, h.fingerprint, h.id, r.fitness_id, r.accuracy_id, r.started, r.environment, r.settings
+		FROM run r JOIN problem p ON p.id = r.problem_id JOIN host h ON h.id = r.host_id
+		WHERE `+condition+` ORDER BY r.started, r.uid`, args,
+		[]any{&r.id, &r.ID, &r.Problem, &r.Host, &r.hostID, &r.fitnessID, &r.accuracyID, &started, &environment, &settings},
+		func() error {
+			run := r
+			run.Started = time.Unix(0, started).UTC()
+			err := errors.Join(json.Unmarshal(environment, &run.Environment), json.Unmarshal(settings, &run.Settings))
+			runs = append(runs, run)
+			return err
+		})
+	return runs, err
+}
