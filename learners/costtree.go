@@ -1,0 +1,374 @@
+package learners
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/attune/attune/model"
+)
+
+// CostTree is a decision tree that minimises loss itself, and pays for the
+// attributes on each path. It grows several trees, refits each test to the
+// subtrees below it, prunes what could be noise, and keeps the best; then it
+// does the same for each branch, as far as its budget goes.
+type CostTree struct{}
+
+// Name returns "costtree".
+func (CostTree) Name() string { return "costtree" }
+
+const (
+	mostContenders = 16 // configurations that the search for splits looks at
+	mostAttempts   = 6  // trees grown for one region
+)
+
+var (
+	xAttempts = 6
+	xDepth    = 3
+	xNoise    = 0.0
+	xRounds   = 2
+)
+
+func (CostTree) work(t *Table) float64 {
+	return 2000 + float64(len(t.Attributes))*(300+25*float64(min(len(t.Configurations), mostContenders)))
+}
+
+// A gardener grows and prunes cost trees. A tree's cost on some rows is their
+// weighted loss, the price of the tests they pass through, and for each test a
+// penalty of noise·√(weight of its rows): about what a split gains by chance.
+type gardener struct {
+	*dataset
+	grower  *splitter // sums the contenders' losses
+	refiner *splitter // sums the costs of a node's two subtrees
+	paid    []int     // costs needed on the path to the current node
+	noise   float64
+	style   style
+}
+
+// A style is one way to grow a tree greedily.
+type style struct {
+	// softness blurs the least loss of a region into a mean of the low ones,
+	// in units of the dataset's scale. Then a split also gains by sorting out
+	// configurations that only win after further splits.
+	softness float64
+	thrift   float64 // weight of an attribute's price
+	columns  float64 // chance that a column is considered at a node
+}
+
+var styles = [mostAttempts]style{{0.3, 1, 1}, {1.5, 0.5, 1}, {0.05, 2, 1}, {0.3, 4, 0.6}, {1, 1, 0.5}, {0.1, 0.5, 0.5}}
+
+// A place is where in a tree a subtree stands.
+type place struct {
+	region
+	expected []float64 // the parent's mean losses
+	depth    int
+}
+
+func (CostTree) learn(d *dataset) *model.Model {
+	g := newGardener(d)
+	root := place{d.newRegion(d.rows, upTo(len(d.Attributes))), d.meanLosses(d.rows), 0}
+	g.chooseNoise(root.expected)
+	tree := g.search(&node{}, root, d.budget, 0)
+	tree, _ = g.polish(tree, root, 0)
+	return d.treeModel(tree, d.rows)
+}
+
+func newGardener(d *dataset) *gardener {
+	g := &gardener{dataset: d, paid: make([]int, d.costs), style: styles[0]}
+	contenders := d.contenders()
+	vectors := make([]float64, len(d.examples)*len(contenders))
+	for _, i := range d.rows {
+		for n, k := range contenders {
+			vectors[int(i)*len(contenders)+n] = d.examples[i].weight * d.losses[i][k]
+		}
+	}
+	g.grower = d.newSplitter(len(contenders), vectors, g.softLoss, 1.5)
+	g.refiner = d.newSplitter(2, make([]float64, 2*len(d.examples)), func(costs []float64, _ float64) float64 {
+		return min(costs[0], costs[1])
+	}, 1)
+	return g
+}
+
+func (g *gardener) spent() float64 { return g.grower.spent + g.refiner.spent }
+
+// contenders returns the few configurations that together come closest to the oracle.
+func (d *dataset) contenders() []int {
+	sample := d.rows[:min(len(d.rows), 1000)]
+	reached := slices.Repeat([]float64{math.Inf(1)}, len(sample))
+	sums := make([]float64, len(d.Configurations))
+	var chosen []int
+	for last := math.Inf(1); len(chosen) < mostContenders; {
+		clear(sums)
+		for n, i := range sample {
+			for k, loss := range d.losses[i] {
+				if loss > reached[n] {
+					loss = reached[n]
+				}
+				sums[k] += d.examples[i].weight * loss
+			}
+		}
+		next := floats.MinIdx(sums)
+		if sums[next] >= last {
+			break
+		}
+		chosen, last = append(chosen, next), sums[next]
+		for n, i := range sample {
+			reached[n] = min(reached[n], d.losses[i][next])
+		}
+	}
+	return chosen
+}
+
+// softLoss is a smooth stand-in for the least of the summed losses: their power
+// mean of order -4, after a shift that sets how soft it is.
+func (g *gardener) softLoss(sums []float64, weight float64) float64 {
+	shift := g.style.softness * g.scale * weight
+	total := 0.0
+	for _, sum := range sums {
+		x := shift / (sum + shift)
+		x *= x
+		total += x * x
+	}
+	return shift/math.Sqrt(math.Sqrt(total)) - shift
+}
+
+// chooseNoise sets the penalty under which pruned trees do best on held-out
+// rows, if the budget allows for finding out.
+func (g *gardener) chooseNoise(expected []float64) {
+	const usual, heldOutTrees = 0.25, 3
+	g.noise = usual * g.scale
+	if g.Relative {
+		g.noise = min(g.noise, 0.02)
+	}
+	if xNoise > 0 {
+		g.noise = xNoise
+		return
+	}
+	if g.budget < 2*(CostTree{}).work(g.Table)*float64(len(g.rows)) {
+		return
+	}
+	levels := []float64{g.noise / 2, g.noise, 2 * g.noise, 4 * g.noise, 8 * g.noise}
+	costs := make([]float64, len(levels))
+	for third := range heldOutTrees {
+		fit, test := g.holdOut(third)
+		p := place{g.newRegion(fit, upTo(len(g.Attributes))), expected, 0}
+		g.noise = levels[0]
+		tree := g.grow(p.region, 0)
+		g.prune(tree, fit, expected)
+		g.refit(tree, p.region)
+		for l, level := range levels {
+			g.noise = level
+			g.prune(tree, fit, expected)
+			costs[l] += g.total(tree, test)
+		}
+	}
+	// Of levels that do about equally well, the highest gives the smallest tree.
+	least := floats.Min(costs)
+	for l, cost := range costs {
+		if cost <= 1.01*least {
+			g.noise = levels[l]
+		}
+	}
+}
+
+// search returns the best of tree and of new trees for its place, with its
+// branches searched in turn, until the work done reaches limit.
+func (g *gardener) search(tree *node, p place, limit float64, level int) *node {
+	least := g.prune(tree, p.rows, p.expected)
+	// Half of the work that is left goes to this level.
+	own := g.spent() + (limit-g.spent())/2
+	for attempt, last := 0, 0.0; attempt < xAttempts && (g.spent()+last < own || level+attempt == 0); attempt++ {
+		start := g.spent()
+		g.style = styles[(attempt+level)%len(styles)]
+		if rival, cost := g.polish(g.grow(p.region, p.depth), p, xRounds); cost < least {
+			tree, least = rival, cost
+		}
+		last = g.spent() - start
+	}
+	if tree.isLeaf() || level == xDepth || g.spent() >= limit {
+		return tree
+	}
+	yes, no := g.grower.divide(p.region, &tree.test)
+	expected := g.shrunkLosses(p.rows, p.expected)
+	share := float64(len(yes.rows)) / float64(len(p.rows))
+	g.pay(g.paid, tree.test.Column, 1)
+	tree.yes = g.search(tree.yes, place{yes, expected, p.depth + 1}, g.spent()+share*(limit-g.spent()), level+1)
+	tree.no = g.search(tree.no, place{no, expected, p.depth + 1}, limit, level+1)
+	g.pay(g.paid, tree.test.Column, -1)
+	return tree
+}
+
+// polish prunes and refits a tree, and then for some rounds regrows its leaves
+// and does so again. It returns the best tree that it saw, and its cost.
+func (g *gardener) polish(tree *node, p place, rounds int) (*node, float64) {
+	least := g.prune(tree, p.rows, p.expected)
+	for round := 0; round <= rounds; round++ {
+		rival := tree.clone()
+		if round > 0 {
+			g.regrow(rival, p.region, p.depth)
+			g.prune(rival, p.rows, p.expected)
+		}
+		g.refit(rival, p.region)
+		if cost := g.prune(rival, p.rows, p.expected); cost <= least {
+			tree, least = rival, cost
+		} else if round > 0 {
+			break
+		}
+	}
+	return tree, least
+}
+
+func (g *gardener) penalty(weight float64) float64 { return g.noise * math.Sqrt(weight) }
+
+// grow splits a region greedily, for as long as a split could pay its penalty.
+// The leaves have no choices yet.
+func (g *gardener) grow(r region, depth int) *node {
+	s := g.grower
+	before := s.enter(r)
+	if depth >= maxDepth || floats.Min(s.total.sums) <= g.penalty(s.total.weight) {
+		return &node{}
+	}
+	best, least := -1, before
+	for j := range r.sorted {
+		if g.style.columns < 1 && g.random.Float64() > g.style.columns {
+			continue
+		}
+		if cost := s.best(r, j, false).impurity; cost < least {
+			if cost += g.style.thrift * g.testPrice(r.rows, j, g.paid); cost < least {
+				best, least = j, cost
+			}
+		}
+	}
+	if best < 0 {
+		return &node{}
+	}
+	n := &node{test: s.best(r, best, true).test}
+	yes, no := s.divide(r, &n.test)
+	g.pay(g.paid, best, 1)
+	n.yes, n.no = g.grow(yes, depth+1), g.grow(no, depth+1)
+	g.pay(g.paid, best, -1)
+	return n
+}
+
+// regrow grows a subtree at each leaf.
+func (g *gardener) regrow(n *node, r region, depth int) {
+	if n.isLeaf() {
+		*n = *g.grow(r, depth)
+		return
+	}
+	yes, no := g.grower.divide(r, &n.test)
+	g.pay(g.paid, n.test.Column, 1)
+	g.regrow(n.yes, yes, depth+1)
+	g.regrow(n.no, no, depth+1)
+	g.pay(g.paid, n.test.Column, -1)
+}
+
+// prune sets each leaf's choice, removes the tests that do not pay, and returns
+// the tree's cost.
+func (g *gardener) prune(n *node, rows []int32, expected []float64) float64 {
+	sums, weight := g.sumLosses(rows), g.weightOf(rows)
+	g.grower.spent += 300 + float64(len(rows))*(15+0.4*float64(len(sums)))
+	expected = shrink(sums, weight, expected)
+	n.choice = floats.MinIdx(expected)
+	if n.isLeaf() {
+		return sums[n.choice]
+	}
+	yes, no := g.route(rows, &n.test)
+	if len(yes) == 0 || len(no) == 0 {
+		if len(yes) == 0 {
+			*n = *n.no
+		} else {
+			*n = *n.yes
+		}
+		return g.prune(n, rows, expected)
+	}
+	cost := g.testPrice(rows, n.test.Column, g.paid) + g.penalty(weight)
+	g.pay(g.paid, n.test.Column, 1)
+	cost += g.prune(n.yes, yes, expected) + g.prune(n.no, no, expected)
+	g.pay(g.paid, n.test.Column, -1)
+	if cost < sums[n.choice] {
+		return cost
+	}
+	*n = node{choice: n.choice}
+	return sums[n.choice]
+}
+
+// rowCost returns a row's loss under a tree, with the price of its path.
+func (g *gardener) rowCost(n *node, i int32) float64 {
+	if n.isLeaf() {
+		return g.losses[i][n.choice]
+	}
+	e, column := &g.examples[i], n.test.Column
+	next := n.no
+	if n.test.Passes(e.Values[column]) {
+		next = n.yes
+	}
+	g.refiner.spent += 15
+	cost := e.stepPrice + g.price(i, column, g.paid)
+	g.pay(g.paid, column, 1)
+	cost += g.rowCost(next, i)
+	g.pay(g.paid, column, -1)
+	return cost
+}
+
+func (g *gardener) total(n *node, rows []int32) float64 {
+	total := 0.0
+	for _, i := range rows {
+		total += g.examples[i].weight * g.rowCost(n, i)
+	}
+	return total
+}
+
+// refit replaces each test, from the root down, by the one that best sends rows
+// to the subtree that serves them better. A greedy test was chosen before those
+// subtrees existed.
+func (g *gardener) refit(n *node, r region) {
+	if n.isLeaf() {
+		return
+	}
+	g.refitTest(n, r)
+	yes, no := g.refiner.divide(r, &n.test)
+	g.pay(g.paid, n.test.Column, 1)
+	g.refit(n.yes, yes)
+	g.refit(n.no, no)
+	g.pay(g.paid, n.test.Column, -1)
+}
+
+func (g *gardener) refitTest(n *node, r region) {
+	// Only rows that care take part, so a threshold falls midway between those.
+	s := g.refiner
+	g.pay(g.paid, n.test.Column, 1)
+	for _, i := range r.rows {
+		w := g.examples[i].weight
+		s.vectors[2*i], s.vectors[2*i+1] = w*g.rowCost(n.yes, i), w*g.rowCost(n.no, i)
+		s.marks[i] = s.vectors[2*i] != s.vectors[2*i+1]
+	}
+	g.pay(g.paid, n.test.Column, -1)
+	caring, _ := s.divideMarked(r)
+	s.enter(caring)
+
+	// The best test of the present column, and the most promising other column.
+	columns := []int{n.test.Column}
+	least := math.Inf(1)
+	for j := range r.sorted {
+		if cost := s.best(caring, j, false).impurity; j != columns[0] && cost < least {
+			if cost += g.testPrice(r.rows, j, g.paid); cost < least {
+				columns, least = append(columns[:1], j), cost
+			}
+		}
+	}
+	least = g.total(n, r.rows) * (1 + 1e-12)
+	yes, no := n.yes, n.no
+	for _, j := range columns {
+		found := s.best(caring, j, true)
+		if math.IsInf(found.impurity, 1) {
+			continue
+		}
+		for _, rival := range [...]node{{test: found.test, yes: yes, no: no}, {test: found.test, yes: no, no: yes}} {
+			if cost := g.total(&rival, r.rows); cost < least {
+				*n, least = rival, cost
+			}
+		}
+	}
+}

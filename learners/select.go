@@ -1,0 +1,269 @@
+package learners
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/attune/attune/model"
+)
+
+// Criterion is what a learner is chosen by.
+type Criterion int
+
+// The criteria.
+const (
+	ByLoss     Criterion = iota // least loss, attributes and prediction included
+	ByAccuracy                  // most choices that are the best
+)
+
+// Options steer learning. The zero value tries every learner in ten folds.
+type Options struct {
+	Learners []Learner // the candidates; none means all that suit the table
+	Seed     uint64
+	By       Criterion
+	Folds    int // 0 means 10
+	// Effort bounds the work, in about seconds on two cores; 0 means no bound.
+	// Work is counted, not timed. Under the bound, learners cross-validate on a
+	// sample of the rows and search less, and dear ones are left out unless
+	// Learners names them.
+	Effort float64
+}
+
+// Selection is the result of [Select].
+type Selection struct {
+	Scores []Score      // in the order of the candidates
+	Chosen int          // index in Scores
+	Model  *model.Model // the chosen learner's, trained on all rows
+	// Unsatisfied is set if no learner reached the goal's satisfaction rate,
+	// so that the one that came closest was chosen.
+	Unsatisfied bool
+	Skipped     []string // learners that were too dear for the effort
+}
+
+// Select cross-validates the candidates, chooses one, and trains it on all rows.
+// By loss, the smallest model wins among those within noise of the least loss.
+//
+// With a goal, only learners that reach its satisfaction rate are eligible, and
+// one that does not is tried again with a heavier accuracy penalty.
+//
+// With too few groups to cross-validate, scores have no folds, and [Single] is
+// chosen if it is a candidate.
+func Select(ctx context.Context, t *Table, o Options) (*Selection, error) {
+	s, err := newStudy(t, o)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := s.scoreAll(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := &Selection{Scores: scores, Skipped: s.skipped}
+	result.Chosen, result.Unsatisfied = s.choose(scores)
+	chosen := scores[result.Chosen]
+	if result.Model, err = s.train(ctx, s.trials[result.Chosen], chosen.Lambda); err != nil {
+		return nil, err
+	}
+	result.Model.Provenance.CrossValidation = chosen.CrossValidation
+	if len(s.folds) == 0 && t.Goal != nil {
+		fit := s.test(result.Model, s.all())
+		result.Unsatisfied = !s.satisfies(fit.good / fit.weight)
+	}
+	return result, nil
+}
+
+// Train fits one learner to all rows, without cross-validation.
+func Train(ctx context.Context, t *Table, l Learner, o Options) (*model.Model, error) {
+	o.Learners = []Learner{l}
+	s, err := newStudy(t, o)
+	if err != nil {
+		return nil, err
+	}
+	return s.train(ctx, s.trials[0], s.lambda())
+}
+
+const (
+	workPerEffort = 2e9 // two cores for a second
+	finalFits     = 2   // the last fit's budget, in folds' budgets
+	leastRows     = 100 // a sample below this size teaches too little
+	// penaltyRounds is how often a learner is tried under a goal, with
+	// lambda growing by penaltyGrowth.
+	penaltyRounds = 3
+	penaltyGrowth = 4
+)
+
+// A study is one comparison of learners on one table.
+type study struct {
+	*corpus
+	Options
+	folds   [][]int32
+	trials  []trial
+	skipped []string
+}
+
+// A trial is a learner with its allowance for each fit.
+type trial struct {
+	Learner
+	rows   int
+	budget float64
+}
+
+func newStudy(t *Table, o Options) (*study, error) {
+	switch {
+	case o.Folds < 0 || o.Folds == 1:
+		return nil, fmt.Errorf("cross-validation needs at least 2 folds, not %d", o.Folds)
+	case !(o.Effort >= 0):
+		return nil, fmt.Errorf("the effort cannot be %v", o.Effort)
+	case o.By != ByLoss && o.By != ByAccuracy:
+		return nil, fmt.Errorf("unknown criterion %d", o.By)
+	}
+	c, err := newCorpus(t)
+	if err != nil {
+		return nil, err
+	}
+	s := &study{corpus: c, Options: o, folds: c.makeFolds(cmp.Or(o.Folds, 10), o.Seed)}
+	var entries []entry
+	for _, l := range o.Learners {
+		if err := refusal(l, t); err != nil {
+			return nil, err
+		}
+		e := entryFor(l)
+		e.always = true
+		entries = append(entries, e)
+	}
+	if len(entries) == 0 {
+		entries = slices.DeleteFunc(slices.Clone(registered), func(e entry) bool { return refusal(e.Learner, t) != nil })
+	}
+	s.allot(entries)
+	return s, nil
+}
+
+// allot shares the effort out among the learners that it suffices for.
+func (s *study) allot(entries []entry) {
+	fits := float64(len(s.folds) + finalFits)
+	if s.Goal != nil {
+		fits *= 2 // some learners are tried again
+	}
+	least := float64(min(leastRows, len(s.examples)))
+	for {
+		shares := 0.0
+		for _, e := range entries {
+			shares += e.share
+		}
+		s.trials = s.trials[:0]
+		tooDear := -1
+		for i, e := range entries {
+			budget := cmp.Or(s.Effort, math.Inf(1)) * workPerEffort * e.share / shares / fits
+			rows := min(budget/e.work(s.Table), float64(len(s.examples)))
+			// A dear learner is not worth running on a small part of the rows.
+			if !e.always && tooDear < 0 && rows < max(least, float64(len(s.examples))/4) {
+				tooDear = i
+			}
+			s.trials = append(s.trials, trial{e.Learner, int(max(rows, least)), budget})
+		}
+		if tooDear < 0 {
+			return
+		}
+		s.skipped = append(s.skipped, entries[tooDear].Name())
+		entries = slices.Delete(entries, tooDear, tooDear+1)
+	}
+}
+
+func (s *study) lambda() float64 {
+	if s.Goal == nil {
+		return 0
+	}
+	return cmp.Or(s.Goal.Lambda, 0.5)
+}
+
+// satisfies reports whether good results on that share of the inputs meet the goal.
+func (t *Table) satisfies(rate float64) bool {
+	return t.Goal == nil || rate >= cmp.Or(t.Goal.Satisfaction, 0.95)-1e-9
+}
+
+// fit runs the trial on its sample of a training set.
+func (t trial) fit(set *dataset, seed uint64) *model.Model {
+	d := *set
+	d.rows, d.budget, d.random = d.rows[:min(len(d.rows), t.rows)], t.budget, newRandom(seed, t.Name())
+	m := t.learn(&d)
+	m.Provenance = model.Provenance{Learner: t.Name(), Inputs: len(d.rows)}
+	return m
+}
+
+func (s *study) train(ctx context.Context, t trial, lambda float64) (*model.Model, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	t.rows, t.budget = len(s.examples), t.budget*finalFits
+	m := t.fit(s.newDataset(s.all(), lambda, newRandom(s.Seed, "rows")), s.Seed)
+	if err := m.Validate(); err != nil {
+		return nil, fmt.Errorf("learner %s: %w", t.Name(), err)
+	}
+	return m, nil
+}
+
+// scoreAll cross-validates every trial, raising the accuracy penalty for those
+// that miss the goal, and keeps each one's most satisfying score.
+func (s *study) scoreAll(ctx context.Context) ([]Score, error) {
+	lambda := s.lambda()
+	scores, err := s.crossValidate(ctx, s.trials, lambda)
+	if err != nil {
+		return nil, err
+	}
+	pending := upTo(len(scores))
+	for range penaltyRounds - 1 {
+		pending = slices.DeleteFunc(pending, func(i int) bool { return s.satisfies(scores[i].Satisfaction) })
+		if len(pending) == 0 {
+			break
+		}
+		var trials []trial
+		for _, i := range pending {
+			trials = append(trials, s.trials[i])
+		}
+		lambda *= penaltyGrowth
+		again, err := s.crossValidate(ctx, trials, lambda)
+		if err != nil {
+			return nil, err
+		}
+		for n, i := range pending {
+			if again[n].Satisfaction > scores[i].Satisfaction {
+				scores[i] = again[n]
+			}
+		}
+	}
+	return scores, nil
+}
+
+// noiseShare caps what counts as noise, as a share of the least loss. Where
+// results vary wildly everything is within a standard error, and a small model
+// must not win by that alone.
+const noiseShare = 0.05
+
+func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
+	if len(s.folds) == 0 {
+		return max(0, slices.IndexFunc(scores, func(c Score) bool { return c.Learner == Single{}.Name() })), false
+	}
+	highest := slices.MaxFunc(scores, func(a, b Score) int { return cmp.Compare(a.Satisfaction, b.Satisfaction) }).Satisfaction
+	eligible := slices.DeleteFunc(upTo(len(scores)), func(i int) bool {
+		return !s.satisfies(scores[i].Satisfaction) && scores[i].Satisfaction < highest
+	})
+	chosen = slices.MinFunc(eligible, func(a, b int) int {
+		order := cmp.Compare(scores[a].Loss, scores[b].Loss)
+		if s.By == ByAccuracy {
+			order = cmp.Or(cmp.Compare(scores[b].Accuracy, scores[a].Accuracy), order)
+		}
+		return order
+	})
+	if s.By == ByLoss {
+		best := &scores[chosen]
+		for _, i := range eligible {
+			noise := min(pairedError(&scores[i], best), noiseShare*best.Loss)
+			if scores[i].Loss <= best.Loss+noise && scores[i].size < scores[chosen].size {
+				chosen = i
+			}
+		}
+	}
+	return chosen, !s.satisfies(highest)
+}
