@@ -1,0 +1,133 @@
+package gonumblas
+
+import (
+	"gonum.org/v1/gonum/blas"
+
+	fast "github.com/attune/attune/internal/blas"
+	"github.com/attune/attune/palgo"
+)
+
+// Each function here makes a call on our kernels, or reports that it is left to
+// gonum, which then also raises its own panic for a bad argument.
+
+// cutoffs holds the work, in multiply-adds, from which each kind of call gains.
+type cutoffs struct{ gemm, level2, level3 float64 }
+
+var least = cutoffs{gemm: 1, level2: 256, level3: 512}
+
+func work(m, n, k int) float64 { return float64(m) * float64(n) * float64(k) }
+
+// holds reports whether data holds a matrix that is not empty.
+func holds[T any](data []T, rows, cols, stride int) bool {
+	return rows > 0 && cols > 0 && stride >= cols && len(data) >= cols &&
+		(rows-1) <= (len(data)-cols)/stride
+}
+
+func holdsVector[T any](data []T, n, inc int) bool { return holds(data, n, 1, max(inc, -inc)) }
+
+// holdsOp is holds for the matrix whose op has these rows and columns.
+func holdsOp[T any](t blas.Transpose, data []T, rows, cols, stride int) bool {
+	if t == blas.NoTrans {
+		return holds(data, rows, cols, stride)
+	}
+	return (t == blas.Trans || t == blas.ConjTrans) && holds(data, cols, rows, stride)
+}
+
+// op returns the view of a matrix that holdsOp accepted.
+func op[F fast.Float](t blas.Transpose, data []F, rows, cols, stride int) fast.Matrix[F] {
+	return fast.Matrix[F]{Rows: rows, Cols: cols, Data: data, Stride: stride, Transposed: t != blas.NoTrans}
+}
+
+func isTriangle(ul blas.Uplo) bool { return ul == blas.Lower || ul == blas.Upper }
+
+func tryGemm[T palgo.Scalar](tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
+	if work(m, n, k) < least.gemm || !holdsOp(tA, a, m, k, lda) || !holdsOp(tB, b, k, n, ldb) || !holds(c, m, n, ldc) {
+		return false
+	}
+	left, opA := stored(tA, a, m, k, lda)
+	right, opB := stored(tB, b, k, n, ldb)
+	palgo.Gemm(opA, opB, alpha, left, right, beta, palgo.Matrix[T]{Rows: m, Cols: n, Data: c, Stride: ldc})
+	return true
+}
+
+// stored is op for palgo.Gemm, which takes a matrix as it lies in memory.
+func stored[T palgo.Scalar](t blas.Transpose, data []T, rows, cols, stride int) (palgo.Matrix[T], palgo.Transpose) {
+	op := palgo.NoTrans
+	switch t {
+	case blas.Trans:
+		op, rows, cols = palgo.Trans, cols, rows
+	case blas.ConjTrans:
+		op, rows, cols = palgo.ConjTrans, cols, rows
+	}
+	return palgo.Matrix[T]{Rows: rows, Cols: cols, Data: data, Stride: stride}, op
+}
+
+func trySyrk[F fast.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha F, a []F, lda int, beta F, c []F, ldc int) bool {
+	if work(n, n, k) < least.level3 || alpha == 0 || !isTriangle(ul) || !holdsOp(tA, a, n, k, lda) || !holds(c, n, n, ldc) {
+		return false
+	}
+	fast.Syrk(alpha, op(tA, a, n, k, lda), beta, op(blas.NoTrans, c, n, n, ldc), ul == blas.Lower)
+	return true
+}
+
+func tryTrsm[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha F, a []F, lda int, b []F, ldb int) bool {
+	t, x, ok := onTheLeft(s, ul, tA, d, m, n, a, lda, b, ldb)
+	if !ok || alpha == 0 {
+		return false
+	}
+	fast.Trsm(alpha, t, x)
+	return true
+}
+
+func tryTrmm[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha F, a []F, lda int, b []F, ldb int) bool {
+	t, x, ok := onTheLeft(s, ul, tA, d, m, n, a, lda, b, ldb)
+	if !ok || alpha == 0 {
+		return false
+	}
+	fast.Trmm(alpha, t, x)
+	return true
+}
+
+// onTheLeft returns the operands of TRSM or TRMM, transposed if need be so that
+// the triangle stands on the left.
+func onTheLeft[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, a []F, lda int, b []F, ldb int) (t fast.Triangle[F], x fast.Matrix[F], ok bool) {
+	order := m
+	if s == blas.Right {
+		order = n
+	}
+	if work(m, n, order) < least.level3 || s != blas.Left && s != blas.Right || d != blas.Unit && d != blas.NonUnit ||
+		!isTriangle(ul) || !holdsOp(tA, a, order, order, lda) || !holds(b, m, n, ldb) {
+		return t, x, false
+	}
+	t = fast.Triangle[F]{
+		Matrix: op(tA, a, order, order, lda),
+		Lower:  (ul == blas.Lower) == (tA == blas.NoTrans),
+		Unit:   d == blas.Unit,
+	}
+	x = op(blas.NoTrans, b, m, n, ldb)
+	if s == blas.Right {
+		return t.T(), x.T(), true
+	}
+	return t, x, true
+}
+
+func tryGemv[F fast.Float](tA blas.Transpose, m, n int, alpha F, a []F, lda int, x []F, incX int, beta F, y []F, incY int) bool {
+	if tA != blas.NoTrans {
+		m, n = n, m
+	}
+	if work(m, n, 1) < least.level2 || alpha == 0 || !holdsOp(tA, a, m, n, lda) || !holdsVector(x, n, incX) || !holdsVector(y, m, incY) {
+		return false
+	}
+	fast.Gemv(alpha, op(tA, a, m, n, lda), fast.NewVector(x, n, incX), beta, fast.NewVector(y, m, incY))
+	return true
+}
+
+func tryGer[F fast.Float](m, n int, alpha F, x []F, incX int, y []F, incY int, a []F, lda int) bool {
+	// gonum 0.17's GER gives wrong results for negative increments on amd64.
+	small := work(m, n, 1) < least.level2 && incX > 0 && incY > 0
+	if small || alpha == 0 || !holds(a, m, n, lda) || !holdsVector(x, m, incX) || !holdsVector(y, n, incY) {
+		return false
+	}
+	fast.Ger(alpha, fast.NewVector(x, m, incX), fast.NewVector(y, n, incY), op(blas.NoTrans, a, m, n, lda))
+	return true
+}
