@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/attune/attune/internal/gemm"
+	"github.com/attune/attune/internal/numsort"
 )
 
 // A tunedProblem lists the algorithms of one problem.
@@ -14,7 +17,10 @@ type tunedProblem struct {
 }
 
 func tunedProblems() []tunedProblem {
-	return []tunedProblem{}
+	return []tunedProblem{
+		{gemm.Problem, forMatMul, gemm.Algorithms},
+		{"sort", forSort, numsort.Algorithms},
+	}
 }
 
 // Algorithms returns the names that [Algorithm] takes for a problem, or nil if

@@ -1,0 +1,172 @@
+// Package avx2 generates the AVX2+FMA kernels with avo.
+//
+// Registers are assigned by hand, since a tile uses all sixteen.
+package avx2
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/pass"
+	"github.com/mmcloughlin/avo/printer"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/gemm/spec"
+)
+
+const (
+	vectorBytes = 32
+	lineBytes   = 64 // of the caches
+)
+
+var ymm = []reg.VecPhysical{
+	reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7,
+	reg.Y8, reg.Y9, reg.Y10, reg.Y11, reg.Y12, reg.Y13, reg.Y14, reg.Y15,
+}
+
+// args holds the address of every kernel's argument structure.
+var args = reg.RAX
+
+// A generator emits one assembly file.
+type generator struct {
+	*build.Context
+	masks  op.Mem // 32 bytes of ones, then 32 of zeros
+	record string // the Go type that args points to
+	labels int
+}
+
+// Generate returns the assembly file.
+func Generate() ([]byte, error) {
+	g := &generator{Context: build.NewContext()}
+	g.ConstraintExpr("!purego")
+	g.masks = g.table("masks", func(word int) uint32 { return uint32(word/8 - 1) }, 16)
+	for _, e := range spec.Elements {
+		g.strip(e)
+		if e.Parts == 1 {
+			g.dots(e)
+		}
+	}
+	g.lines()
+	g.panels()
+	for _, size := range []int{4, 8, 16} {
+		g.transpose(size)
+	}
+	file, err := g.Result()
+	if err != nil {
+		return nil, err
+	}
+	file.Includes = append(file.Includes, "go_asm.h")
+	if err := pass.Compile.Execute(file); err != nil {
+		return nil, err
+	}
+	return printer.NewGoAsm(printer.Config{Name: "internal/asmgen/gemm"}).Print(file)
+}
+
+// table emits constant 32-bit words.
+func (g *generator) table(name string, word func(i int) uint32, words int) op.Mem {
+	address := g.StaticGlobal(name)
+	g.DataAttributes(attr.RODATA | attr.NOPTR)
+	for i := range words {
+		g.AddDatum(4*i, op.U32(word(i)))
+	}
+	return address
+}
+
+// begin starts a function whose first parameter, of the given name, points to
+// the named Go structure.
+func (g *generator) begin(name, param, record, moreParams string) {
+	g.Function(name)
+	g.Attributes(attr.NOSPLIT)
+	g.SignatureExpr(fmt.Sprintf("func(%s *struct{}%s)", param, moreParams))
+	g.Load(g.Param(param), args)
+	g.record, g.labels = record, 0
+}
+
+func (g *generator) leave() {
+	g.VZEROUPPER()
+	g.RET()
+}
+
+// field addresses a field of the argument structure.
+func (g *generator) field(name string) op.Mem {
+	return op.Mem{Symbol: op.Symbol{Name: g.record + "_" + name}, Base: args}
+}
+
+// label makes a name that is new in this function.
+func (g *generator) label(name string) op.LabelRef {
+	g.labels++
+	return op.LabelRef(fmt.Sprintf("%s%d", name, g.labels))
+}
+
+func (g *generator) place(l op.LabelRef) { g.Label(string(l)) }
+
+// here places a new label.
+func (g *generator) here(name string) op.LabelRef {
+	l := g.label(name)
+	g.place(l)
+	return l
+}
+
+// align starts the next instruction on a cache line.
+func (g *generator) align() {
+	g.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []op.Op{op.U8(lineBytes)}})
+}
+
+// maskAt points dst at a mask of as many bytes as the register count holds,
+// less skip, which leaves between 0 and 32.
+func (g *generator) maskAt(dst, count reg.Register, skip int) {
+	g.LEAQ(g.masks.Offset(vectorBytes+skip), dst)
+	g.SUBQ(count, dst)
+}
+
+// loadMasked loads through the mask at the given address, with no other register.
+func (g *generator) loadMasked(src op.Mem, mask reg.Register, dst reg.VecPhysical) {
+	g.VMOVUPS(mem(mask, 0), dst)
+	g.VMASKMOVPS(src, dst, dst)
+}
+
+// clampedLines points each register at the line after that of the one before,
+// or at the same line once the count is used up.
+func (g *generator) clampedLines(lines []reg.GPPhysical, stride, count reg.Register) {
+	for i := 1; i < len(lines); i++ {
+		g.LEAQ(indexed(lines[i-1], stride, 1), lines[i])
+		g.CMPQ(count, imm(i))
+		g.CMOVQLE(lines[i-1], lines[i])
+	}
+}
+
+func mem(base reg.Register, disp int) op.Mem { return op.Mem{Base: base, Disp: disp} }
+
+func indexed(base, index reg.Register, scale int) op.Mem {
+	if scale == 0 {
+		return op.Mem{Base: base}
+	}
+	return op.Mem{Base: base, Index: index, Scale: uint8(scale)}
+}
+
+func imm(n int) op.Op { return op.I32(n) }
+
+// arithmetic holds the instructions that differ between the two precisions.
+type arithmetic struct {
+	broadcast               func(src, dst op.Op)
+	add, mul, fma, fmaddsub func(...op.Op)
+	swapParts               func(src, dst op.Op)
+}
+
+func (g *generator) arithmetic(e spec.Element) arithmetic {
+	if e.Real == 4 {
+		return arithmetic{
+			broadcast: func(src, dst op.Op) { g.VBROADCASTSS(src, dst) },
+			add:       g.VADDPS, mul: g.VMULPS, fma: g.VFMADD231PS, fmaddsub: g.VFMADDSUB213PS,
+			swapParts: func(src, dst op.Op) { g.VPERMILPS(op.U8(0xb1), src, dst) },
+		}
+	}
+	return arithmetic{
+		broadcast: func(src, dst op.Op) { g.VBROADCASTSD(src, dst) },
+		add:       g.VADDPD, mul: g.VMULPD, fma: g.VFMADD231PD, fmaddsub: g.VFMADDSUB213PD,
+		swapParts: func(src, dst op.Op) { g.VPERMILPD(op.U8(5), src, dst) },
+	}
+}

@@ -1,0 +1,130 @@
+package avx2
+
+import (
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/gemm/spec"
+)
+
+// The registers of the dot-product kernels.
+var (
+	xLines        = []reg.GPPhysical{reg.RSI, reg.R8, reg.R9, reg.R10}
+	yAt, yStride  = reg.RDI, reg.R11
+	xAt, xLeft    = reg.RBX, reg.R12 // the offset into the lines; the lines still to do
+	out, tailMask = reg.RDX, reg.R13
+	wholeBytes    = reg.R14
+	spare         = reg.RCX
+)
+
+// A dotGroup is the code for a few lines of X and a fixed number of lines of Y.
+type dotGroup struct {
+	*generator
+	arithmetic
+	spec.Element
+	xs, ys int
+}
+
+func (g *generator) dots(e spec.Element) {
+	g.begin("dots"+e.Name, "d", "Dots", "")
+	g.MOVQ(g.field("X"), xLines[0])
+	g.MOVQ(g.field("XLines"), xLeft)
+	g.MOVQ(g.field("YStride"), yStride)
+	g.MOVQ(g.field("Out"), out)
+	g.MOVQ(g.field("Bytes"), spare)
+	g.LEAQ(mem(spare, -1), wholeBytes)
+	g.ANDQ(imm(-vectorBytes), wholeBytes)
+	g.SUBQ(wholeBytes, spare)
+	g.maskAt(tailMask, spare, 0)
+	for ys := 1; ys <= spec.MaxDots; ys++ {
+		other := g.label("other")
+		g.CMPQ(g.field("YLines"), imm(ys))
+		g.JNE(other)
+		dotGroup{g, g.arithmetic(e), e, min(4, 12/ys), ys}.emit()
+		g.place(other)
+	}
+	g.UD2()
+}
+
+func (d dotGroup) sum(x, y int) reg.VecPhysical { return ymm[y*d.xs+min(x, d.xs-1)] }
+
+func (d dotGroup) emit() {
+	group, tail := d.here("group"), d.label("tail")
+	d.MOVQ(d.field("XStride"), spare)
+	d.clampedLines(xLines[:d.xs], spare, xLeft)
+	for _, y := range ymm[:d.xs*d.ys] {
+		d.VXORPS(y.AsX(), y.AsX(), y.AsX())
+	}
+	d.MOVQ(d.field("Y"), yAt)
+	d.LEAQ(indexed(yStride, yStride, 2), spare)
+	d.XORL(xAt.As32(), xAt.As32())
+	d.TESTQ(wholeBytes, wholeBytes)
+	d.JEQ(tail)
+	d.align()
+	loop := d.here("vector")
+	d.step(func(src op.Mem, dst reg.VecPhysical) { d.VMOVUPS(src, dst) })
+	d.ADDQ(imm(vectorBytes), xAt)
+	d.ADDQ(imm(vectorBytes), yAt)
+	d.CMPQ(xAt, wholeBytes)
+	d.JLT(loop)
+	d.place(tail)
+	d.step(func(src op.Mem, dst reg.VecPhysical) { d.loadMasked(src, tailMask, dst) })
+
+	d.MOVQ(out, spare)
+	for y := range d.ys {
+		d.VMOVUPS(d.reduce(y), mem(spare, 0))
+		d.ADDQ(d.field("OutStride"), spare)
+	}
+	d.ADDQ(imm(d.xs*d.Real), out)
+	d.MOVQ(xLines[d.xs-1], xLines[0])
+	d.ADDQ(d.field("XStride"), xLines[0])
+	d.SUBQ(imm(d.xs), xLeft)
+	d.JGT(group)
+	d.leave()
+}
+
+// step multiplies one vector of every line. The side with fewer lines stays in
+// registers while the other passes through Y15.
+func (d dotGroup) step(load func(op.Mem, reg.VecPhysical)) {
+	xAddress := func(x int) op.Mem { return indexed(xLines[x], xAt, 1) }
+	yAddress := func(y int) op.Mem {
+		if y == 3 {
+			return indexed(yAt, spare, 1)
+		}
+		return indexed(yAt, yStride, y)
+	}
+	held, passing, heldAt, passingAt, sum := d.xs, d.ys, xAddress, yAddress, d.sum
+	if d.ys < d.xs {
+		held, passing, heldAt, passingAt = d.ys, d.xs, yAddress, xAddress
+		sum = func(y, x int) reg.VecPhysical { return d.sum(x, y) }
+	}
+	for h := range held {
+		load(heldAt(h), ymm[12+h])
+	}
+	for p := range passing {
+		load(passingAt(p), ymm[15])
+		for h := range held {
+			d.fma(ymm[12+h], ymm[15], sum(h, p))
+		}
+	}
+}
+
+// reduce adds up the lanes of the four sums for line y, and returns a register
+// that holds the four totals.
+func (d dotGroup) reduce(y int) reg.Register {
+	p, q, r := ymm[12], ymm[13], ymm[14]
+	if d.Real == 4 {
+		d.VHADDPS(d.sum(1, y), d.sum(0, y), p)
+		d.VHADDPS(d.sum(3, y), d.sum(2, y), q)
+		d.VHADDPS(q, p, p)
+		d.VEXTRACTF128(op.U8(1), p, q.AsX())
+		d.add(q.AsX(), p.AsX(), p.AsX())
+		return p.AsX()
+	}
+	d.VHADDPD(d.sum(1, y), d.sum(0, y), p)
+	d.VHADDPD(d.sum(3, y), d.sum(2, y), q)
+	d.VPERM2F128(op.U8(0x21), q, p, r)
+	d.VBLENDPD(op.U8(0xc), q, p, p)
+	d.add(r, p, p)
+	return p
+}

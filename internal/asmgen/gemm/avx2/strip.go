@@ -1,0 +1,255 @@
+package avx2
+
+import (
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/gemm/spec"
+)
+
+// The registers of a strip.
+var (
+	aTop   = reg.RSI // rows 0 to 2 of A, at the current k
+	aLow   = reg.RDI // rows 3 to 5
+	aRow   = reg.R8
+	aCol   = reg.R9
+	bAt    = reg.RBX // the current row of the panel
+	bRow   = reg.R10
+	bPanel = reg.R11 // the start of the panel
+	bNext  = reg.R12
+	aNext  = reg.R13 // what to prefetch of A; in a masked tile, the address of the mask
+	cAt    = reg.RDX // the tile
+	steps  = reg.RCX
+	width  = reg.R14 // bytes of the strip still to do
+
+	// Before and after the loop over k, C is addressed as A is within it.
+	cLow, cRow = aLow, aTop
+)
+
+const unroll = 4
+
+// A tile is the code for one height and width.
+type tile struct {
+	*generator
+	arithmetic
+	spec.Element
+	rows, vectors int
+	masked        bool   // the last vector is partly filled
+	signs         op.Mem // see signTable
+}
+
+// strip emits the micro-kernel: a tile for every height and width, and the
+// branches that lead to them.
+func (g *generator) strip(e spec.Element) {
+	t := tile{generator: g, arithmetic: g.arithmetic(e), Element: e}
+	if e.Parts == 2 {
+		t.signs = g.signTable(e)
+	}
+	g.begin("strip"+e.Name, "s", "Strip", "")
+	g.MOVQ(g.field("ARow"), aRow)
+	g.MOVQ(g.field("ACol"), aCol)
+	g.MOVQ(g.field("B"), bPanel)
+	g.MOVQ(g.field("BRow"), bRow)
+	g.MOVQ(g.field("NextB"), bNext)
+	g.MOVQ(g.field("C"), cAt)
+	g.MOVQ(g.field("Width"), width)
+	g.MOVQ(g.field("Rows"), steps)
+	heights := map[int]op.LabelRef{}
+	for rows := e.MaxRows(); rows >= 1; rows-- {
+		heights[rows] = g.label("height")
+		if rows > 1 {
+			g.CMPQ(steps, imm(rows))
+			g.JEQ(heights[rows])
+		}
+	}
+	for t.rows = 1; t.rows <= e.MaxRows(); t.rows++ {
+		t.height(heights[t.rows])
+	}
+}
+
+// height emits the tiles of t.rows rows.
+func (t tile) height(choose op.LabelRef) {
+	t.place(choose)
+	t.MOVQ(t.field("Panel"), steps)
+	t.CMPQ(width, steps)
+	t.CMOVQLT(width, steps)
+	var whole, partial []op.LabelRef
+	for bytes := vectorBytes; bytes <= t.MaxBytes(t.rows); bytes += vectorBytes {
+		whole, partial = append(whole, t.label("whole")), append(partial, t.label("partial"))
+		t.CMPQ(steps, imm(bytes))
+		t.JEQ(whole[len(whole)-1])
+		t.JLT(partial[len(whole)-1])
+	}
+	t.UD2()
+	for v := range whole {
+		t.vectors, t.masked = v+1, false
+		t.Commentf("%d rows of %d vectors", t.rows, t.vectors)
+		t.place(whole[v])
+		t.multiply()
+		t.update()
+		t.ADDQ(t.field("BPanel"), bPanel)
+		t.ADDQ(imm(t.vectors*vectorBytes), cAt)
+		t.SUBQ(imm(t.vectors*vectorBytes), width)
+		t.CMPQ(width, imm(t.vectors*vectorBytes))
+		t.JGE(whole[v])
+		t.TESTQ(width, width)
+		t.JNE(choose)
+		t.leave()
+
+		t.masked = true
+		t.Commentf("%d rows of %d vectors, the last masked", t.rows, t.vectors)
+		t.place(partial[v])
+		t.maskAt(aNext, width, v*vectorBytes)
+		t.multiply()
+		t.update()
+		t.leave()
+	}
+}
+
+// sum is the accumulator of vector v of row i. Part 1 is for the imaginary parts of A.
+func (t tile) sum(i, part, v int) reg.VecPhysical { return ymm[(i*t.Parts+part)*t.vectors+v] }
+
+func (t tile) sums() int { return t.rows * t.Parts * t.vectors }
+
+// rowOf addresses row i of a matrix whose rows 0 and 3 are at top and low.
+func rowOf(top, low, stride reg.Register, i int) op.Mem {
+	if i >= 3 {
+		top = low
+	}
+	return indexed(top, stride, i%3)
+}
+
+// pointLow sets low to three rows below top, if the tile is that high.
+func (t tile) pointLow(top, low, stride reg.Register) {
+	if t.rows > 3 {
+		t.LEAQ(indexed(top, stride, 2), low)
+		t.ADDQ(stride, low)
+	}
+}
+
+func (t tile) pointAtC() {
+	t.MOVQ(t.field("CRow"), cRow)
+	t.pointLow(cAt, cLow, cRow)
+}
+
+// multiply emits the loops over k. Whole tiles of some size get an unrolled one
+// for rows of A whose elements are adjacent.
+func (t tile) multiply() {
+	for _, y := range ymm[:t.sums()] {
+		t.VXORPS(y.AsX(), y.AsX(), y.AsX())
+	}
+	t.MOVQ(t.field("K"), steps)
+	t.prefetchC()
+	t.MOVQ(t.field("A"), aTop)
+	t.pointLow(aTop, aLow, aRow)
+	t.MOVQ(bPanel, bAt)
+	single, done := t.label("single"), t.label("summed")
+	if !t.masked {
+		t.MOVQ(t.field("NextA"), aNext)
+		if t.sums() >= 5 {
+			t.unrolled(single, done)
+		}
+	} else if t.holdsMask() {
+		t.VMOVUPS(mem(aNext, 0), ymm[14])
+	}
+	t.place(single)
+	t.step(0)
+	if !t.masked {
+		t.PREFETCHT0(indexed(aTop, aNext, 1))
+	}
+	t.advanceA(aCol)
+	t.DECQ(steps)
+	t.JNE(single)
+	t.place(done)
+}
+
+// prefetchC fetches the tile, if the loop over k is long enough to hide that.
+func (t tile) prefetchC() {
+	short := t.label("short")
+	t.CMPQ(steps, imm(48))
+	t.JLT(short)
+	t.pointAtC()
+	for i := range t.rows {
+		for at := 0; at < t.vectors*vectorBytes; at += lineBytes {
+			t.PREFETCHT0(rowOf(cAt, cLow, cRow, i).Offset(at))
+		}
+		t.PREFETCHT0(rowOf(cAt, cLow, cRow, i).Offset(t.vectors*vectorBytes - 1))
+	}
+	t.place(short)
+}
+
+// unrolled emits the main loop. It falls through to single for the steps left
+// over. Tiles take turns to prefetch the upper and lower half of the next A.
+func (t tile) unrolled(single, done op.LabelRef) {
+	t.CMPQ(aCol, imm(t.Size()))
+	t.JNE(single)
+	t.CMPQ(steps, imm(unroll))
+	t.JLT(single)
+	half := (t.rows + 1) / 2
+	upper := t.label("upper")
+	t.ADDQ(aTop, aNext)
+	t.TESTQ(imm(t.vectors*vectorBytes&-(t.vectors*vectorBytes)), width)
+	t.JEQ(upper)
+	for range t.rows - half {
+		t.ADDQ(aRow, aNext)
+	}
+	t.place(upper)
+	t.SUBQ(imm(unroll), steps)
+	t.align()
+	loop := t.here("unrolled")
+	for u := range unroll {
+		t.step(u * t.Size())
+		if u < half {
+			t.PREFETCHT1(indexed(aNext, aRow, u))
+		}
+	}
+	t.ADDQ(imm(unroll*t.Size()), aNext)
+	t.advanceA(imm(unroll * t.Size()))
+	t.SUBQ(imm(unroll), steps)
+	t.JGE(loop)
+	t.ADDQ(imm(unroll), steps)
+	t.JEQ(done)
+	t.XORL(aNext.As32(), aNext.As32())
+}
+
+func (t tile) advanceA(by op.Op) {
+	t.ADDQ(by, aTop)
+	if t.rows > 3 {
+		t.ADDQ(by, aLow)
+	}
+}
+
+// holdsMask reports whether Y14 is free to keep the mask during the loop.
+func (t tile) holdsMask() bool { return t.sums()+t.vectors <= 14 }
+
+// step adds the product of one column of A, disp bytes on, and one row of B.
+func (t tile) step(disp int) {
+	b, a := ymm[t.sums():][:t.vectors], ymm[15]
+	for v := range b {
+		src := mem(bAt, v*vectorBytes)
+		switch {
+		case !t.partial(v):
+			t.VMOVUPS(src, b[v])
+		case t.holdsMask():
+			t.VMASKMOVPS(src, ymm[14], b[v])
+		default:
+			t.loadMasked(src, aNext, b[v])
+		}
+	}
+	for i := range t.rows {
+		for part := range t.Parts {
+			t.broadcast(rowOf(aTop, aLow, aRow, i).Offset(disp+part*t.Real), a)
+			for v := range b {
+				t.fma(b[v], a, t.sum(i, part, v))
+			}
+		}
+	}
+	if t.vectors > 1 {
+		for at := 0; at < t.vectors*vectorBytes; at += lineBytes {
+			t.PREFETCHT0(indexed(bAt, bNext, 1).Offset(at))
+		}
+	}
+	t.ADDQ(bRow, bAt)
+}
+
+func (t tile) partial(v int) bool { return t.masked && v == t.vectors-1 }

@@ -1,0 +1,34 @@
+// Command gemm writes the assembly kernels of internal/gemm/kernel.
+//
+// The kernels find the fields of their arguments through go_asm.h, so the Go
+// declarations are the only description of the layout.
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/attune/attune/internal/asmgen/gemm/avx2"
+)
+
+//go:generate go run . ../../gemm/kernel
+
+func main() {
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: gemm FOLDER")
+		os.Exit(2)
+	}
+	for name, generate := range map[string]func() ([]byte, error){
+		"avx2_amd64.s": avx2.Generate,
+	} {
+		text, err := generate()
+		if err == nil {
+			err = os.WriteFile(filepath.Join(os.Args[1], name), text, 0o644)
+		}
+		if err != nil {
+			fmt.Fprintf(os.Stderr, "gemm: %s: %v\n", name, err)
+			os.Exit(1)
+		}
+	}
+}

@@ -1,0 +1,38 @@
+// Package spec holds what the generators for all processors must agree on with
+// internal/gemm/kernel.
+package spec
+
+// An Element is an element type.
+type Element struct {
+	Name  string // as in the kernels' names
+	Real  int    // bytes of a real number
+	Parts int    // 1, or 2 if complex
+}
+
+// Elements lists the types, the real ones first.
+var Elements = []Element{{"Float32", 4, 1}, {"Float64", 8, 1}, {"Complex64", 4, 2}, {"Complex128", 8, 2}}
+
+// Size returns the bytes of an element.
+func (e Element) Size() int { return e.Real * e.Parts }
+
+// MaxRows returns the height of the tallest tile.
+func (e Element) MaxRows() int { return 6 / e.Parts }
+
+// MaxBytes returns the width of the widest tile that has so many rows.
+func (e Element) MaxBytes(rows int) int { return 160 - (rows*e.Parts+1)/2*32 }
+
+// The values of kernel.Flags.
+const (
+	ConjA = 1 << iota
+	ConjB
+	AlphaOne
+	BetaZero
+	BetaOne
+)
+
+// PanelWidths lists the bytes in a row of a packed panel: the widths of the
+// shapes, and their heights in every type.
+var PanelWidths = []int{64, 96, 128, 48, 32, 24, 16, 8}
+
+// MaxDots is kernel.MaxDots.
+const MaxDots = 4

@@ -1,0 +1,104 @@
+// Package cyclic multiplies matrices that are dealt out to a grid of ranks in
+// square blocks: Cannon's algorithm, broadcast-multiply-roll, and SUMMA.
+//
+// On a P×Q grid, block (i, j) of any matrix belongs to rank (i mod P, j mod Q).
+// A piece is what one rank owns of one block column of A, or of one block row
+// of B. Pieces are packed once, by their owners, and travel in that form.
+//
+// The owners repeat after L = lcm(P, Q) blocks of k, so the algorithms work in
+// rounds of L steps. That makes them fit any grid, and bounds their memory by
+// two rounds of pieces.
+package cyclic
+
+import (
+	"unsafe"
+
+	"github.com/attune/attune/internal/gemm/block"
+	"github.com/attune/attune/internal/gemm/kernel"
+)
+
+// A Layout is a distributed product, as all ranks know it.
+type Layout struct {
+	Type    kernel.Type
+	M, N, K int
+	P, Q    int // the stencil
+	Block   int // rows and columns of a block
+	// Shape is the kernel's, and NC the columns of B that it keeps in cache: a
+	// multiple of the shape's.
+	Shape kernel.Shape
+	NC    int
+}
+
+// Local is the blocks of a matrix that one rank owns.
+type Local struct {
+	First        block.View // the first of them; unused if there are none
+	Down, Across int        // bytes from one of them to the next
+}
+
+func (l Local) block(i, j int) block.View {
+	l.First.P = unsafe.Add(l.First.P, i*l.Down+j*l.Across)
+	return l.First
+}
+
+// A Share is one rank's part of a product. Rows of C hold adjacent elements.
+type Share struct {
+	Layout
+	A, B, C Local
+	kernel.Update
+}
+
+// ShareOf returns a rank's part of a product that lies in shared memory.
+func (l *Layout) ShareOf(p *block.Product, rank int) Share {
+	i, j := rank/l.Q*l.Block, rank%l.Q*l.Block
+	local := func(v block.View, rows, cols int) Local {
+		if i >= rows || j >= cols {
+			return Local{}
+		}
+		return Local{v.From(i, j), l.P * l.Block * v.Row, l.Q * l.Block * v.Col}
+	}
+	return Share{*l, local(p.A, l.M, l.K), local(p.B, l.K, l.N), local(p.C, l.M, l.N), p.Update}
+}
+
+// owned returns how many of n rows or columns fall to one of so many ranks.
+func (l *Layout) owned(n, rank, ranks int) int {
+	cycle := l.Block * ranks
+	return n/cycle*l.Block + min(max(n%cycle-rank*l.Block, 0), l.Block)
+}
+
+// steps returns the length of a round.
+func (l *Layout) steps() int {
+	n := l.P
+	for n%l.Q != 0 {
+		n += l.P
+	}
+	return n
+}
+
+// aBytes returns the size of a piece of A.
+func (l *Layout) aBytes(rows, depth int) int { return block.RowsBytes(l.Type, rows, depth) }
+
+// bBlockBytes returns the size of one block within a piece of B.
+func (l *Layout) bBlockBytes(depth int) int {
+	return block.PanelsBytes(l.Type, l.Shape, depth, min(l.Block, l.N))
+}
+
+// bBytes returns the size of a piece of B.
+func (l *Layout) bBytes(cols, depth int) int {
+	return block.Count(cols, l.Block) * l.bBlockBytes(depth)
+}
+
+// pools returns how many pieces of A and B a rank may have out at once, and the
+// bytes for them. The first rank needs the most.
+func (l *Layout) pools() (aPieces, aBytes, bPieces, bBytes int) {
+	inFlight := min(2*l.steps(), block.Count(l.K, l.Block))
+	aPieces, bPieces = block.Count(inFlight, l.Q), block.Count(inFlight, l.P)
+	depth := min(l.Block, l.K)
+	return aPieces, aPieces * l.aBytes(l.owned(l.M, 0, l.P), depth),
+		bPieces, bPieces * l.bBytes(l.owned(l.N, 0, l.Q), depth)
+}
+
+// Scratch returns the bytes that each rank needs, a multiple of 64.
+func (l *Layout) Scratch() int {
+	_, a, _, b := l.pools()
+	return a + b
+}

@@ -1,0 +1,176 @@
+// Package kernel holds the innermost loops of matrix multiplication: in AVX2
+// and NEON assembly, each with a twin in plain Go.
+//
+// Kernels take addresses, and strides in bytes, so that one driver serves all
+// four element types. They check nothing. They never touch memory outside the
+// elements that their contracts name, and they may prefetch any address.
+package kernel
+
+import "unsafe"
+
+// Scalar is an element type.
+type Scalar interface {
+	float32 | float64 | complex64 | complex128
+}
+
+// A Type names an element type at run time.
+type Type uint8
+
+// The element types.
+const (
+	Float32 Type = iota
+	Float64
+	Complex64
+	Complex128
+)
+
+// TypeOf returns the Type of T.
+func TypeOf[T Scalar]() Type {
+	switch any(*new(T)).(type) {
+	case float32:
+		return Float32
+	case float64:
+		return Float64
+	case complex64:
+		return Complex64
+	}
+	return Complex128
+}
+
+// Shift returns the binary logarithm of an element's size.
+func (t Type) Shift() uint { return uint(t+5) / 2 & 7 }
+
+// Size returns the bytes of an element.
+func (t Type) Size() int { return 1 << t.Shift() }
+
+// IsComplex reports whether an element has two parts.
+func (t Type) IsComplex() bool { return t >= Complex64 }
+
+// A Shape is a way to fill the registers with a tile of C.
+type Shape uint8
+
+// The shapes. Tall and Wide keep the multipliers busy; Flat suits products that
+// have too few rows for them.
+const (
+	Tall Shape = iota
+	Wide
+	Flat
+)
+
+// Rows returns the height of a tile. A complex row takes two real ones.
+func (s Shape) Rows(t Type) int { return (6 - 2*int(s)) >> (t >> 1 & 1) }
+
+// Bytes returns the width of a tile.
+func (s Shape) Bytes() int { return 64 + 32*int(s) }
+
+// Cols returns the width of a tile in elements.
+func (s Shape) Cols(t Type) int { return s.Bytes() >> t.Shift() }
+
+// A Factor holds one scalar of any element type.
+type Factor [2]uint64
+
+func valueOf[T any](f *Factor) *T { return (*T)(unsafe.Pointer(f)) }
+
+// Flags tell the kernels what they may skip, and what to conjugate.
+type Flags uint
+
+// The flags. The generators in internal/asmgen/gemm know their values.
+const (
+	ConjA Flags = 1 << iota
+	ConjB
+	alphaOne
+	betaZero
+	betaOne
+)
+
+// An Update says how a sum of products enters C: C = alpha·sum + beta·C.
+// C is not read if beta is 0, and a factor of 1 is not multiplied by.
+type Update struct {
+	alpha, beta Factor
+	flags       Flags
+}
+
+// SetFactors sets alpha and beta. conj is any of ConjA and ConjB.
+func SetFactors[T Scalar](u *Update, alpha, beta T, conj Flags) {
+	*valueOf[T](&u.alpha), *valueOf[T](&u.beta) = alpha, beta
+	if alpha == 1 {
+		conj |= alphaOne
+	}
+	switch beta {
+	case 0:
+		conj |= betaZero
+	case 1:
+		conj |= betaOne
+	}
+	u.flags = conj
+}
+
+// Accumulate sets beta to 1, for the slices of k that follow the first.
+func (u *Update) Accumulate() { u.flags = u.flags&^betaZero | betaOne }
+
+// Overwrite sets beta to 0.
+func (u *Update) Overwrite() { u.flags = u.flags&^betaOne | betaZero }
+
+// Unscale sets alpha to 1.
+func (u *Update) Unscale() { u.flags |= alphaOne }
+
+// ReadsC reports whether beta is other than 0.
+func (u *Update) ReadsC() bool { return u.flags&betaZero == 0 }
+
+// SwapOperands makes what was conjugated in A conjugated in B, and the reverse.
+func (u *Update) SwapOperands() {
+	u.flags = u.flags&^(ConjA|ConjB) | u.flags&ConjA<<1 | u.flags&ConjB>>1
+}
+
+// A Strip is the work of one call of the micro-kernel: a few rows of C, updated
+// tile by tile from left to right.
+//
+// B comes in panels as wide as a tile, and only the last may be narrower. The
+// elements of a row of a panel, and of a row of C, are adjacent. Everything else
+// has a stride, so the same kernel reads packed and unpacked operands.
+//
+// Every element of C is one chain of multiply-adds in rising order of k. Its
+// bits therefore depend neither on the shape nor on its place in a tile.
+type Strip struct {
+	A, B, C    unsafe.Pointer
+	ARow, ACol int // from one row of A to the next, and one column
+	BRow       int // from one row of a panel to the next
+	BPanel     int // from one panel to the next
+	CRow       int // from one row of C to the next
+	Rows       int // from 1 to the shape's Rows
+	K          int // at least 1
+	Width      int // bytes in a row of C; at least one element
+	Panel      int // the shape's Bytes
+	NextA      int // from A to the A of the next strip, to prefetch
+	NextB      int // from an element of B to one that is needed soon, to prefetch
+	Update
+}
+
+// A Copy describes the source and destination of a packing kernel. The source
+// is a number of lines of adjacent elements.
+type Copy struct {
+	Dst, Src  unsafe.Pointer
+	DstStride int // see each kernel
+	SrcStride int // from one line to the next
+	Lines     int // at least 1
+	Bytes     int // in a line; at least one element
+}
+
+// Slack is how many bytes a packing kernel may write beyond a row of its
+// destination. It writes rows in rising order, so only the last needs room.
+const Slack = 32
+
+// MaxDots is the most lines of Y that one Dots may have.
+const MaxDots = 4
+
+// A Dots is the dot products of many lines of X with a few lines of Y.
+// Row j of Out gets those of line j of Y, and may be overrun by [Slack].
+type Dots struct {
+	X, Y, Out        unsafe.Pointer
+	XStride, YStride int // from one line to the next
+	OutStride        int
+	XLines, YLines   int // at least 1
+	Bytes            int // in a line; at least one element
+}
+
+func at[T any](p unsafe.Pointer, offset int) *T { return (*T)(unsafe.Add(p, offset)) }

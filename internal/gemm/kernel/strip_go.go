@@ -1,0 +1,101 @@
+package kernel
+
+import "unsafe"
+
+type float interface{ float32 | float64 }
+
+// stripGo is the plain twin of the micro-kernels.
+func stripGo(t Type, s *Strip) {
+	switch t {
+	case Float32:
+		stripReal[float32](s)
+	case Float64:
+		stripReal[float64](s)
+	case Complex64:
+		stripComplex[float32](s)
+	default:
+		stripComplex[float64](s)
+	}
+}
+
+// sums multiplies two rows of reals, at a and a+down, by up to four adjacent
+// columns of reals at b. Columns beyond those given repeat the last.
+func sums[F float](s *Strip, a unsafe.Pointer, down int, b unsafe.Pointer, cols int, out *[2][4]F) {
+	size := int(unsafe.Sizeof(F(0)))
+	var u0, u1, u2, u3, v0, v1, v2, v3 F
+	o1, o2, o3 := min(1, cols-1)*size, min(2, cols-1)*size, (cols-1)*size
+	aCol, bRow := s.ACol, s.BRow
+	for k := s.K; ; a, b = unsafe.Add(a, aCol), unsafe.Add(b, bRow) {
+		x, y := *at[F](a, 0), *at[F](a, down)
+		z := *at[F](b, 0)
+		u0 += x * z
+		v0 += y * z
+		z = *at[F](b, o1)
+		u1 += x * z
+		v1 += y * z
+		z = *at[F](b, o2)
+		u2 += x * z
+		v2 += y * z
+		z = *at[F](b, o3)
+		u3 += x * z
+		v3 += y * z
+		// Leave before the pointers move past the end of their matrices.
+		if k--; k == 0 {
+			break
+		}
+	}
+	out[0][0], out[0][1], out[0][2], out[0][3] = u0, u1, u2, u3
+	out[1][0], out[1][1], out[1][2], out[1][3] = v0, v1, v2, v3
+}
+
+func stripReal[F float](s *Strip) {
+	size := int(unsafe.Sizeof(F(0)))
+	var tile [2][4]F
+	for left, panel := 0, 0; left < s.Width; left, panel = left+s.Panel, panel+s.BPanel {
+		width := min(s.Panel, s.Width-left)
+		for i := 0; i < s.Rows; i += 2 {
+			rows := min(2, s.Rows-i)
+			for j := 0; j < width; j += 4 * size {
+				cols := min(4, (width-j)/size)
+				sums(s, unsafe.Add(s.A, i*s.ARow), (rows-1)*s.ARow, unsafe.Add(s.B, panel+j), cols, &tile)
+				for r := range rows {
+					for c, sum := range tile[r][:cols] {
+						apply(&s.Update, at[F](s.C, (i+r)*s.CRow+left+j+c*size), sum)
+					}
+				}
+			}
+		}
+	}
+}
+
+// stripComplex treats the real and imaginary parts of a row of A as two rows.
+func stripComplex[F float](s *Strip) {
+	part := int(unsafe.Sizeof(F(0)))
+	signA, signB := F(1), F(1)
+	if s.flags&ConjA != 0 {
+		signA = -1
+	}
+	if s.flags&ConjB != 0 {
+		signB = -1
+	}
+	var tile [2][4]F
+	for left, panel := 0, 0; left < s.Width; left, panel = left+s.Panel, panel+s.BPanel {
+		width := min(s.Panel, s.Width-left)
+		for i := range s.Rows {
+			for j := 0; j < width; j += 4 * part {
+				cols := min(4, (width-j)/part)
+				sums(s, unsafe.Add(s.A, i*s.ARow), part, unsafe.Add(s.B, panel+j), cols, &tile)
+				for c := 0; c < cols; c += 2 {
+					re := tile[0][c] - signA*signB*tile[1][c+1]
+					im := signB*tile[0][c+1] + signA*tile[1][c]
+					dst := unsafe.Add(s.C, i*s.CRow+left+j+c*part)
+					if part == 4 {
+						apply(&s.Update, (*complex64)(dst), complex(float32(re), float32(im)))
+					} else {
+						apply(&s.Update, (*complex128)(dst), complex(float64(re), float64(im)))
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package gemm
+
+import (
+	"slices"
+
+	"github.com/attune/attune/internal/cache"
+	"github.com/attune/attune/internal/gemm/kernel"
+	"github.com/attune/attune/internal/registry"
+)
+
+// Problem is the name under which products are tuned.
+const Problem = "matmul"
+
+// Algorithms names the entries of algorithms. It is apart from them so that a
+// program can list the names without linking the code.
+var Algorithms = []string{"packed", "direct", "packb", "skinny", "matvec", "rank1", "cannon", "bmr", "summa"}
+
+// algorithms holds, for each algorithm, the function that fills in a job. It
+// reports whether the algorithm is applicable.
+var algorithms = [...]func(*job) bool{packed, direct, packB, skinny, matVec, rank1, cannon, bmr, summa}
+
+// directIndex is the place of direct among the algorithms.
+const directIndex = 1
+
+// A Parameter is an int, or an index into Values.
+type Parameter struct {
+	Name              string
+	Values            []string
+	Default, Min, Max int
+	// Algorithms holds those that it applies to; nil means all.
+	Algorithms []string
+	// Parallel says that it applies only where workers is many.
+	Parallel bool
+}
+
+// The parameters, as indices into [Parameters].
+const (
+	parWorkers = iota
+	parGrain
+	parSplit
+	parKernel
+	parDepth
+	parPanel
+	parStreams
+	parStencil
+	parBlock
+	parameterCount
+)
+
+// The values of the parameter split.
+const (
+	splitBoth = iota
+	splitM
+	splitN
+	splitK
+)
+
+// Parameters lists the parameters other than the algorithm.
+var Parameters = [parameterCount]Parameter{
+	parWorkers: {Name: "workers", Values: []string{"one", "many"}, Default: 1},
+	// The least work for a worker.
+	parGrain: {Name: "grain", Default: 1 << 18, Min: 1 << 14, Max: 1 << 23, Parallel: true},
+	parSplit: {
+		Name: "split", Values: []string{"mn", "m", "n", "k"}, Parallel: true,
+		Algorithms: []string{"packed", "direct", "packb", "skinny", "matvec"},
+	},
+	parKernel: {
+		Name: "kernel", Values: []string{"tall", "wide"},
+		Algorithms: []string{"packed", "direct", "packb", "skinny"},
+	},
+	// The percentage of the first-level cache for eight rows of A, which sets
+	// the steps of k in a block.
+	parDepth: {Name: "depth", Default: 50, Min: 12, Max: 150, Algorithms: []string{"packed", "direct", "packb"}},
+	// The percentage of the second-level cache for a block of B.
+	parPanel: {Name: "panel", Default: 50, Min: 6, Max: 100, Algorithms: []string{"packed", "packb"}},
+	// The rows of the larger operand that are read side by side.
+	parStreams: {Name: "streams", Default: 16, Min: 4, Max: 128, Algorithms: []string{"skinny"}},
+	// The shape of the grid of ranks, from one row at 0 to one column at 100.
+	parStencil: {Name: "stencil", Default: 50, Max: 100, Parallel: true, Algorithms: []string{"cannon", "bmr", "summa"}},
+	// The side of a distributed block.
+	parBlock: {Name: "block", Default: 256, Min: 16, Max: 1024, Algorithms: []string{"cannon", "bmr", "summa"}},
+}
+
+// A Plan is a configuration, ready to run.
+type Plan struct {
+	algorithm int
+	values    [parameterCount]int
+	// rowBytes is the length of a row of A in a block, and panelBytes the size
+	// of a block of B.
+	rowBytes, panelBytes int
+}
+
+func parse(algorithm int, s *registry.Settings) Plan {
+	plan := Plan{algorithm: algorithm}
+	for i, p := range &Parameters {
+		switch {
+		case p.Parallel && !plan.parallel(), p.Algorithms != nil && !slices.Contains(p.Algorithms, Algorithms[algorithm]):
+			plan.values[i] = p.Default
+		case p.Values != nil:
+			plan.values[i] = s.Enum(p.Name, p.Default, p.Values...)
+		default:
+			plan.values[i] = s.Int(p.Name, p.Default, p.Min, p.Max)
+		}
+	}
+	plan.rowBytes = cache.L1() / 8 * plan.values[parDepth] / 100
+	plan.panelBytes = cache.L2() / 4 * plan.values[parPanel] / 25
+	return plan
+}
+
+// ParsePlan returns the plan of a configuration, or nil if there is none such.
+func ParsePlan(configuration string) *Plan {
+	if c := slot.Choice(configuration); c != nil {
+		return &c.Plan
+	}
+	return nil
+}
+
+func (plan *Plan) parallel() bool { return plan.values[parWorkers] == 1 }
+
+func (plan *Plan) shape() kernel.Shape { return kernel.Shape(plan.values[parKernel]) }
