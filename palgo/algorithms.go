@@ -5,8 +5,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/funcsort"
 	"github.com/attune/attune/internal/gemm"
+	"github.com/attune/attune/internal/keysort"
 	"github.com/attune/attune/internal/numsort"
+	"github.com/attune/attune/internal/partial"
+	"github.com/attune/attune/internal/strsort"
 )
 
 // A tunedProblem lists the algorithms of one problem.
@@ -20,6 +24,10 @@ func tunedProblems() []tunedProblem {
 	return []tunedProblem{
 		{gemm.Problem, forMatMul, gemm.Algorithms},
 		{"sort", forSort, numsort.Algorithms},
+		{"sortstrings", forSort, strsort.Algorithms},
+		{"sortfunc", forSort, funcsort.Algorithms},
+		{"sortkeys", forSort, keysort.Algorithms},
+		{"partialsort", forSort, partial.Algorithms},
 	}
 }
 

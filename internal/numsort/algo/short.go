@@ -1,0 +1,109 @@
+package algo
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/attune/attune/internal/numsort/kernel"
+	"github.com/attune/attune/internal/numsort/quick"
+	"github.com/attune/attune/internal/scratch"
+)
+
+// Short is the bits of an integer type narrower than a key. XOR with a flip
+// puts them in unsigned order.
+type Short interface{ uint8 | uint16 }
+
+// stackKeys is the most short elements that are widened on the stack.
+const stackKeys = 1024
+
+// countsShort reports whether the job counts n elements of size bytes as they
+// are, with a counter for every value of the type.
+func (j Job) countsShort(n, size int) bool {
+	return j.Algorithm == Counting && n >= 1<<(8*size)/4 && uint64(n) <= math.MaxUint32
+}
+
+// NeedShort is Need for SortShort.
+func (j Job) NeedShort(n, size int) int {
+	switch {
+	case j.Algorithm == Quick && j.Workers == 1:
+		return 0
+	case j.countsShort(n, size):
+		return countNeed(j.Workers, 1<<(8*size))
+	}
+	return scratch.Footprint(4*n) + j.Need(n, 4)
+}
+
+// SortShort runs the job on 8- or 16-bit elements. Counting sort and sequential
+// quicksort take them as they are, and the rest work on a widened copy.
+func SortShort[E Short](x []E, flip E, j Job) {
+	switch size := int(unsafe.Sizeof(flip)); {
+	case j.Algorithm == Quick && j.Workers == 1:
+		quickShort(x, flip, 0, 1<<(8*size))
+	case j.countsShort(len(x), size):
+		countShort(j.Workers, x, flip)
+	default:
+		wide := scratch.Get[int32](len(x))
+		defer wide.Release()
+		Spread(j.Workers, len(x), func(lo, hi int) { convert(wide.S[lo:hi], x[lo:hi], 0, flip) })
+		Sort(wide.S, j)
+		Spread(j.Workers, len(x), func(lo, hi int) { convert(x[lo:hi], wide.S[lo:hi], flip, 0) })
+	}
+}
+
+func convert[To, From Short | int32](to []To, from []From, flipTo To, flipFrom From) {
+	to = to[:len(from)]
+	for i, e := range from {
+		to[i] = To(e^flipFrom) ^ flipTo
+	}
+}
+
+func countShort[E Short](workers int, x []E, flip E) {
+	countInto(workers, len(x), int(^E(0))+1,
+		func(lo, hi int, counts []uint32) { tallyShort(x[lo:hi], counts, flip, 0) },
+		func(lo, hi, first int, counts []uint32) { expandShort(x[lo:hi], counts, flip, first) })
+}
+
+func tallyShort[E Short](x []E, counts []uint32, flip E, first int) {
+	for _, e := range x {
+		counts[int(e^flip)-first]++
+	}
+}
+
+// expandShort is expand for the values from first up, flipped. Flipping the top
+// bit is an addition, and flipping the others turns the direction round.
+func expandShort[E Short](x []E, counts []uint32, flip E, first int) {
+	expand(x, counts, E(first)^flip, (1^flip)-flip)
+}
+
+// quickShort sorts in place elements whose flipped values lie among the given
+// number from first up. It halves that range until the stack holds either the
+// widened elements or a counter for each value.
+func quickShort[E Short](x []E, flip E, first, values int) {
+	switch {
+	case len(x) <= 64:
+		var wide [64]int32
+		sortWidened(x, wide[:len(x)], flip)
+	case values <= 256 && len(x) > 256 && uint64(len(x)) <= math.MaxUint32:
+		var counts [256]uint32
+		tallyShort(x, counts[:], flip, first)
+		expandShort(x, counts[:values], flip, first)
+	case len(x) <= stackKeys:
+		var wide [stackKeys]int32
+		sortWidened(x, wide[:len(x)], flip)
+	case values > 1:
+		half, low := values/2, 0
+		for i, e := range x {
+			x[i] = x[low]
+			x[low] = e
+			low += kernel.Bit(int(e^flip) < first+half)
+		}
+		quickShort(x[:low], flip, first, half)
+		quickShort(x[low:], flip, first+half, half)
+	}
+}
+
+func sortWidened[E Short](x []E, wide []int32, flip E) {
+	convert(wide, x, 0, flip)
+	quick.Sort(wide)
+	convert(x, wide, flip, 0)
+}

@@ -1,0 +1,112 @@
+// Package quick is the sequential quicksort that the other number sorts finish with.
+package quick
+
+import (
+	"math/bits"
+
+	"github.com/attune/attune/internal/numsort/kernel"
+	"github.com/attune/attune/internal/parallel"
+)
+
+// pacedKeys is the size above which a range is worth a look at the clock.
+const pacedKeys = 8 << 10
+
+// Sort sorts x in place, in O(n log n) time.
+func Sort[K kernel.Key](x []K) {
+	if len(x) <= kernel.NetworkSize[K]() {
+		kernel.Small(x)
+		return
+	}
+	Within(x, kernel.Survey(x))
+}
+
+// Within sorts keys that are known to lie within b.
+func Within[K kernel.Key](x []K, b kernel.Bounds[K]) {
+	within(x, b, 2*bits.Len(uint(len(x))))
+}
+
+func within[K kernel.Key](x []K, b kernel.Bounds[K], patience int) {
+	if kernel.Narrows(len(x), b) {
+		packed, bounds := kernel.Narrow(x, b)
+		within(packed, bounds, patience)
+		kernel.Widen(x, b)
+		return
+	}
+	s := sorter[K]{x: x, bounds: b, loose: kernel.Size[K]() == 8 && !kernel.Tight(b.Lo, b.Hi)}
+	s.sort(0, len(x), b.Lo, b.Hi, patience)
+}
+
+// A sorter sorts ranges of x. It keeps the whole slice because a network
+// reaches past the ends of its range.
+type sorter[K kernel.Key] struct {
+	x      []K
+	bounds kernel.Bounds[K]
+	loose  bool // the bounds rule out the faster network
+	pacer  parallel.Pacer
+}
+
+// sort sorts x[from:to], whose keys lie in [lo, hi]. Every pivot tightens
+// those bounds, which is how runs of equal keys are found to be done.
+func (s *sorter[K]) sort(from, to int, lo, hi K, patience int) {
+	step := K(1) << (s.bounds.Shift & 63)
+	for lo != hi {
+		x, b := s.x[from:to], kernel.Bounds[K]{Lo: lo, Hi: hi, Shift: s.bounds.Shift}
+		if len(x) <= kernel.NetworkSize[K]() {
+			kernel.Network(s.x, from, to, s.bounds.Lo, s.bounds.Hi)
+			return
+		}
+		if kernel.Narrows(len(x), b) || s.loose && kernel.Tight(lo, hi) {
+			within(x, b, patience)
+			return
+		}
+		if len(x) > pacedKeys {
+			s.pacer.Pace()
+		}
+		pivot, uniform := choosePivot(x)
+		if uniform {
+			if b = kernel.Survey(x); b.Lo == b.Hi {
+				return
+			}
+			lo, hi = b.Lo, b.Hi
+		}
+		if patience--; patience < 0 {
+			// The samples mislead. Halving the bounds ends within a key's width.
+			pivot = lo + K(kernel.Distance(lo, hi)/2)&-step
+		}
+		if pivot == hi {
+			pivot -= step
+		}
+		middle := from + kernel.Partition(x, pivot)
+		s.sort(from, middle, lo, pivot, patience)
+		from, lo = middle, pivot+step
+	}
+}
+
+// choosePivot returns a key near the median of x, which holds more than nine, and
+// whether the keys that it looked at suggest that all are equal.
+func choosePivot[K kernel.Key](x []K) (pivot K, uniform bool) {
+	if len(x) < 32*kernel.NetworkSize[K]() {
+		d := len(x) / 9
+		y := x[d/2:]
+		a, b, c := median(y[0], y[3*d], y[6*d]), median(y[d], y[4*d], y[7*d]), median(y[2*d], y[5*d], y[8*d])
+		return median(a, b, c), (a^b)|(a^c) == 0
+	}
+	var buffer [64]K
+	sample := buffer[:min(len(buffer), kernel.NetworkSize[K]())]
+	Sample(sample, x)
+	kernel.Small(sample)
+	return sample[len(sample)/2], sample[0] == sample[len(sample)-1]
+}
+
+func median[K kernel.Key](a, b, c K) K { return max(min(a, b), min(max(a, b), c)) }
+
+// Sample fills sample with one key from each of as many equal parts of x,
+// which is no shorter. The places depend only on the lengths.
+func Sample[K kernel.Key](sample, x []K) {
+	stride, random := len(x)/len(sample), uint64(len(x))
+	for i := range sample {
+		random = random*6364136223846793005 + 1442695040888963407
+		offset, _ := bits.Mul64(random, uint64(stride))
+		sample[i] = x[i*stride+int(offset)]
+	}
+}

@@ -1,0 +1,141 @@
+// Package numsort sorts numbers. It holds the dispatcher: early exits, then the
+// predictor's first applicable plan, run on the keys that the numbers map to.
+package numsort
+
+import (
+	"cmp"
+	"math"
+	"sync/atomic"
+
+	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/numsort/algo"
+	"github.com/attune/attune/internal/numsort/kernel"
+	"github.com/attune/attune/internal/numsort/probe"
+	"github.com/attune/attune/internal/parallel"
+	"github.com/attune/attune/internal/registry"
+	"github.com/attune/attune/internal/scratch"
+)
+
+// Sort sorts x as slices.Sort does, or in the opposite order if o says so. E
+// must be an integer or float type. Floats keep their bit patterns.
+func Sort[E cmp.Ordered](x []E, o *call.Options) { SortWith(x, o, nil) }
+
+// SortWith is Sort with a choice in place of the predictor's, unless it is nil.
+// The choice must be applicable: see Resolve.
+func SortWith[E cmp.Ordered](x []E, o *call.Options, choice *registry.Choice[algo.Plan]) {
+	if len(x) <= tinyKeys && o.Algorithm == "" && o.Explain == nil && !o.Descending && finishTiny(x) {
+		return
+	}
+	in := probe.Of(x, o.Descending)
+	dispatch(&in, o, choice)
+}
+
+func dispatch(in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan]) {
+	if o.Algorithm == "" && exitEarly(in, o) {
+		return
+	}
+	if choice == nil {
+		choice = choose(in, o)
+	}
+	if in.Len < 2*Grain.Least { // too short to count as using a processor
+		run(in, algo.Job{Plan: &choice.Plan, Workers: 1})
+		return
+	}
+	j, _ := Resolve(in, o, &choice.Plan)
+	j.Workers = parallel.Acquire(j.Workers)
+	defer parallel.Release(j.Workers)
+	if o.Explain != nil {
+		o.Explain.Workers = j.Workers
+	}
+	run(in, j)
+}
+
+// Resolve returns the job that a plan amounts to on an input, and whether it is
+// applicable: whether its scratch keeps to the cap and to the memory limit.
+func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok bool) {
+	j = algo.Job{Plan: p, Workers: 1}
+	if p.Grain > 0 && in.Len >= 2*p.Grain {
+		j.Workers = min(allotted(in.Len, o), in.Len/p.Grain)
+	}
+	// An int can be too narrow for the need of an input that fills the memory.
+	if in.Len > math.MaxInt/32 && (p.Algorithm != algo.Quick || in.Size < 4 && j.Workers > 1) {
+		return j, false
+	}
+	var need int
+	if in.Size < 4 {
+		need = j.NeedShort(in.Len, int(in.Size))
+	} else {
+		need = j.Need(in.Len, int(in.Size))
+	}
+	j.Spare = o.MaxScratch - need
+	return j, j.Spare >= 0
+}
+
+func predict(in *probe.Input, o *call.Options) *registry.Choice[algo.Plan] {
+	warm := math.NaN() // asking twice would change the answer
+	return Slot.Choose(o, func(index, level int) float64 {
+		if index != attrWarm {
+			return Attribute(in, o, index, level)
+		}
+		if math.IsNaN(warm) {
+			warm = Attribute(in, o, index, level)
+		}
+		return warm
+	}, func(p *algo.Plan) bool {
+		j, ok := Resolve(in, o, p)
+		return ok && scratch.Affordable(o.MaxScratch-j.Spare)
+	})
+}
+
+// A memo holds one predictor's choices for inputs so short that only their type
+// and length matter.
+type memo struct {
+	of      *registry.Bound[algo.Plan]
+	choices [probe.Types][probe.LeastSampled]atomic.Pointer[registry.Choice[algo.Plan]]
+}
+
+var remembered atomic.Pointer[memo]
+
+func choose(in *probe.Input, o *call.Options) *registry.Choice[algo.Plan] {
+	// No plan for so short an input needs this much.
+	const ample = 128 << 10
+	if in.Len >= probe.LeastSampled || o.Algorithm != "" || o.Explain != nil || o.MaxScratch < ample {
+		return predict(in, o)
+	}
+	m, current := remembered.Load(), Slot.Current()
+	if m == nil || m.of != current {
+		m = &memo{of: current}
+		remembered.Store(m)
+	}
+	entry := &m.choices[in.Type][in.Len]
+	c := entry.Load()
+	if c == nil {
+		c = predict(in, o)
+		entry.Store(c)
+	}
+	return c
+}
+
+func run(in *probe.Input, j algo.Job) {
+	switch in.Size {
+	case 1:
+		algo.SortShort(probe.Bits[uint8](in), uint8(in.Flip()), j)
+	case 2:
+		algo.SortShort(probe.Bits[uint16](in), in.Flip(), j)
+	case 4:
+		runKeys[int32](in, j)
+	default:
+		runKeys[int64](in, j)
+	}
+}
+
+func runKeys[K kernel.Key](in *probe.Input, j algo.Job) {
+	x, r := probe.Bits[K](in), probe.Recoding[K](in)
+	if r == (kernel.Recoding[K]{}) {
+		algo.Sort(x, j)
+		return
+	}
+	algo.Recode(j.Workers, x, r)
+	algo.Sort(x, j)
+	algo.Recode(j.Workers, x, r.Inverse())
+}

@@ -1,0 +1,139 @@
+// Package training defines the problem "sort", on which the dispatcher of
+// package numsort gets its predictor.
+package training
+
+import (
+	"github.com/attune/attune/internal/numsort"
+	"github.com/attune/attune/internal/numsort/algo"
+	"github.com/attune/attune/internal/registry"
+	"github.com/attune/attune/problem"
+)
+
+// Problem returns the problem of sorting numbers.
+func Problem() *problem.Problem {
+	inPlace := problem.Configuration{}.WithEnum("algorithm", "quick")
+	return problem.MustDefine(problem.Definition[*input]{
+		Name:       numsort.Slot.Problem,
+		Attributes: attributes(),
+		Parameters: parameters(),
+		Traits: problem.Traits{
+			Group: "sort", Suites: []string{paperSuite},
+			Sizes: sizes, Scored: 1000, Draw: draw, FromColumn: fromColumn,
+			Allowed:   allowed,
+			Fallbacks: []problem.Configuration{inPlace.WithEnum("workers", "many"), inPlace.WithEnum("workers", "one")},
+			Revision:  func(problem.Configuration) int { return 1 },
+			Terms: func(problem.Configuration) []problem.Term {
+				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
+			},
+		},
+		Generate: generate,
+		Reset:    (*input).reset,
+		Resolve:  resolve,
+		Prepare: func(c problem.Configuration) func(*input) {
+			choice := choiceOf(c)
+			return func(in *input) { in.sort(&in.options, choice) }
+		},
+		Check:    func(in *input) error { return in.check() },
+		Adaptive: func(in *input) { in.sort(&in.options, nil) },
+		Peers:    []problem.Peer[*input]{{Name: "slices.Sort", Run: func(in *input) { in.sortByPeer() }}},
+	})
+}
+
+func choiceOf(c problem.Configuration) *registry.Choice[algo.Plan] {
+	choice := numsort.Slot.Choice(c.String())
+	if choice == nil {
+		panic("palgo: " + c.String() + " is not a configuration of " + numsort.Slot.Problem)
+	}
+	return choice
+}
+
+// resolve replaces the grain by the workers that it gives, and drops what makes
+// no difference.
+func resolve(in *input, c problem.Configuration) (problem.Values, bool) {
+	p, plan := in.probe(), &choiceOf(c).Plan
+	job, ok := numsort.Resolve(&p, &in.options, plan)
+	c = c.With(numsort.Grain.Name, problem.Value{}).WithInt("workers", job.Workers)
+	if plan.Selector.Small == plan.Selector.Large {
+		for _, s := range numsort.Selectors() {
+			c = c.With(s.Name+"1_upto", problem.Value{})
+		}
+	}
+	if plan.Algorithm == algo.InPlace {
+		c = c.WithInt("block", plan.Block)
+	}
+	return c, ok
+}
+
+// allowed keeps the sorts that are slow on long inputs to short recursive calls.
+func allowed(c problem.Configuration) bool {
+	for _, s := range numsort.Selectors() {
+		if large := c.Enum(s.Name + "2"); large == algo.Names[algo.Insertion] || large == algo.Names[algo.Bitonic] {
+			return false
+		}
+	}
+	return true
+}
+
+func attributes() []problem.AttributeOf[*input] {
+	free := map[string]problem.Field{
+		"size":       {Kind: problem.Int, Log: true},
+		"type":       {Kind: problem.Enum},
+		"processors": {Kind: problem.Int, Log: true},
+		"cache":      {Kind: problem.Int, Log: true},
+		"warm":       {Kind: problem.Bool},
+	}
+	var all []problem.AttributeOf[*input]
+	for i, a := range numsort.Slot.Attributes {
+		f := problem.Field{Kind: problem.Float}
+		if a.Levels == 0 {
+			f = free[a.Name]
+		}
+		f.Name, f.Values = a.Name, a.Values
+		all = append(all, problem.AttributeOf[*input]{
+			Attribute: problem.Attribute{Field: f, Levels: a.Levels},
+			Of:        func(in *input, level int) float64 { return in.attribute(i, level) },
+		})
+	}
+	return all
+}
+
+func parameters() []problem.Parameter {
+	enum := func(name string, values []string) problem.Field {
+		return problem.Field{Name: name, Kind: problem.Enum, Values: values}
+	}
+	number := func(k numsort.Knob, when []problem.Condition) problem.Parameter {
+		return problem.Parameter{
+			Field:   problem.Field{Name: k.Name, Kind: problem.Int, Min: float64(k.Least), Max: float64(k.Most), Log: true},
+			Default: problem.IntValue(int64(k.Default)), When: when,
+		}
+	}
+	all := []problem.Parameter{
+		{Field: enum(problem.AlgorithmParameter, numsort.Algorithms), Primary: true},
+		{Field: enum("workers", numsort.WorkersValues), Primary: true},
+		number(numsort.Grain, problem.Is("workers", "many")),
+		{Field: enum("passes", numsort.PassesValues), When: only(algo.Radix)},
+	}
+	for _, k := range numsort.Knobs() {
+		all = append(all, number(k, only(k.Of...)))
+	}
+	for _, s := range numsort.Selectors() {
+		all = append(all, problem.Selector{
+			Name: s.Name, Algorithms: numsort.RecursiveNames(),
+			Min: numsort.LeastCutOff, Max: numsort.MostCutOff, When: only(s.Of...),
+			Default: []problem.Step{
+				{UpTo: s.Default.UpTo, Algorithm: algo.Names[s.Default.Small]},
+				{Algorithm: algo.Names[s.Default.Large]},
+			},
+		}.Parameters()...)
+	}
+	return all
+}
+
+// only returns the condition that the algorithm is one of ids.
+func only(ids ...algo.ID) []problem.Condition {
+	var names []string
+	for _, id := range ids {
+		names = append(names, algo.Names[id])
+	}
+	return problem.Is(problem.AlgorithmParameter, names...)
+}
