@@ -71,3 +71,11 @@ func Span(n, parts, i int) (lo, hi int) {
 	q, r := n/parts, n%parts
 	return i*q + min(i, r), (i+1)*q + min(i+1, r)
 }
+
+// Lend runs f with the caller's acquired workers set free, so that a dispatcher
+// that f calls can acquire them. The caller has them again afterwards.
+func Lend(workers int, f func()) {
+	Release(workers)
+	defer busy.Add(int32(workers))
+	f()
+}

@@ -30,6 +30,17 @@ func For(workers, tasks int, body func(worker, task int)) {
 	jobs.Put(j)
 }
 
+// Chunks is [For] over [0, n) cut into pieces of the given size, or somewhat
+// less. One worker gets the whole range in one call.
+func Chunks(workers, n, size int, body func(lo, hi int)) {
+	if workers <= 1 || n <= size {
+		body(0, n)
+		return
+	}
+	parts := (n-1)/size + 1
+	For(workers, parts, func(_, i int) { body(Span(n, parts, i)) })
+}
+
 // A job is one call of For.
 type job struct {
 	body  func(worker, task int)

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"unsafe"
 	"weak"
+
+	"github.com/attune/attune/internal/parallel"
 )
 
 const (
@@ -78,13 +80,20 @@ func Get[T any](n int) Buffer[T] {
 
 // Release gives the memory back. It first clears S if T holds pointers, so that
 // the pool keeps nothing alive. Releasing the zero Buffer does nothing.
-func (buf Buffer[T]) Release() {
+func (buf Buffer[T]) Release() { buf.ReleaseOn(1) }
+
+// ReleaseOn is Release with the clearing shared among workers.
+func (buf Buffer[T]) ReleaseOn(workers int) {
 	b := buf.block
 	if b == nil {
 		return
 	}
-	if b.kind != &plain {
-		clear(buf.S[:cap(buf.S)])
+	switch s := buf.S[:cap(buf.S)]; {
+	case b.kind == &plain:
+	case workers > 1 && b.bytes > smallBytes:
+		parallel.Chunks(workers, len(s), 1<<14, func(lo, hi int) { clear(s[lo:hi]) })
+	default:
+		clear(s)
 	}
 	if b.bytes > smallBytes {
 		shelf.put(b)

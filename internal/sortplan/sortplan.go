@@ -1,0 +1,113 @@
+// Package sortplan is the dispatcher that the sorts of strings and records
+// share. Each of them describes a call as a [Job], and declares a [Slot].
+package sortplan
+
+import (
+	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/parallel"
+	"github.com/attune/attune/internal/registry"
+	"github.com/attune/attune/internal/scratch"
+)
+
+// The range and the default of the parameter "grain": the least work that is
+// worth a worker, in units of one element of a full sort.
+const (
+	MinGrain     = 256
+	DefaultGrain = 2048
+	MaxGrain     = 1 << 16
+)
+
+// Every slot's attributes start with these, in this order. Its own follow.
+const (
+	Size       = iota // "size"
+	Processors        // "processors"
+	Sortedness        // "sortedness", at three levels
+	Duplicates        // "duplication", at three levels
+	Own
+)
+
+// A Plan is a configuration without its algorithm.
+type Plan struct {
+	algorithm int // index into the slot's Algorithms
+	grain     int // 0 for one worker
+}
+
+// A Slot holds the predictor of one of these problems.
+type Slot = registry.Slot[Plan]
+
+// A Job is one call, ready to be run by any of its problem's algorithms.
+type Job interface {
+	// Len returns the number of elements.
+	Len() int
+	// Work returns the length of a full sort that takes about as long.
+	Work() int
+	// Compare compares two elements of the input by their indices.
+	Compare(i, j int) int
+	// Attribute computes one of the slot's own attributes.
+	Attribute(index, level int) float64
+	// Applies reports whether an algorithm can do the job.
+	Applies(algorithm string) bool
+	// Run does the job with an algorithm that applies.
+	Run(algorithm string, workers int)
+}
+
+// Parse is the Parse of every slot.
+func Parse(algorithm int, s *registry.Settings) Plan {
+	const many = 1
+	p := Plan{algorithm: algorithm}
+	if s.Enum("workers", many, "one", "many") == many {
+		p.grain = s.Int("grain", DefaultGrain, MinGrain, MaxGrain)
+	}
+	return p
+}
+
+// Dispatch does a job with the first predicted configuration that applies.
+func Dispatch(slot *Slot, job Job, o *call.Options) {
+	Run(slot.Choose(o,
+		func(index, level int) float64 { return Attribute(job, o, index, level) },
+		func(p *Plan) bool { return job.Applies(slot.Algorithms[p.algorithm]) },
+	), job, o)
+}
+
+// Run does a job in a given configuration, which must apply.
+func Run(c *registry.Choice[Plan], job Job, o *call.Options) {
+	workers := parallel.Acquire(c.Plan.Workers(job.Work(), o))
+	defer parallel.Release(workers)
+	if o.Explain != nil {
+		o.Explain.Workers = workers
+	}
+	job.Run(c.Algorithm, workers)
+}
+
+// Workers returns how many workers the plan asks for.
+func (p Plan) Workers(work int, o *call.Options) int {
+	if p.grain == 0 || work < 2*p.grain {
+		return 1
+	}
+	return min(work/p.grain, allotted(parallel.ExactProcs(), o))
+}
+
+// Share acquires workers for a step that runs before any plan is chosen. The
+// caller releases them.
+func Share(work int, o *call.Options) int {
+	return parallel.Acquire(Plan{grain: DefaultGrain}.Workers(work, o))
+}
+
+func allotted(procs int, o *call.Options) int {
+	if o.Workers > 0 {
+		return min(o.Workers, procs)
+	}
+	return procs
+}
+
+// Exit explains a call that ended before the predictor was asked.
+func Exit(slot *Slot, o *call.Options, algorithm string, workers int) {
+	if o.Explain != nil {
+		*o.Explain = call.Decision{Problem: slot.Problem, Algorithm: algorithm, Workers: workers}
+	}
+}
+
+// Fits reports whether a call may borrow so many bytes.
+func Fits(bytes int, o *call.Options) bool {
+	return bytes <= o.MaxScratch && scratch.Affordable(bytes)
+}

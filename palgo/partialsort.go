@@ -1,0 +1,32 @@
+package palgo
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/attune/attune/internal/partial"
+)
+
+// PartialSort rearranges x so that x[:k] holds what [Sort] would put there: the
+// k least elements in order, or with [Descending] the k greatest. The others
+// are left in x[k:] in no particular order. A k above len(x) sorts all of x,
+// and a negative one panics. x escapes to the heap.
+func PartialSort[S ~[]E, E cmp.Ordered](x S, k int, opts ...Option) {
+	o := resolve("PartialSort", forSort, opts)
+	partial.Sort([]E(x), prefixLength("PartialSort", k, len(x)), &o)
+}
+
+// PartialSortFunc is [PartialSort] in the order of cmp. It is not stable. As in
+// [SortFunc], several goroutines call cmp at once, and x and cmp escape to the
+// heap.
+func PartialSortFunc[S ~[]E, E any](x S, k int, cmp func(a, b E) int, opts ...Option) {
+	o := resolve("PartialSortFunc", forSort, opts)
+	partial.SortFunc([]E(x), prefixLength("PartialSortFunc", k, len(x)), cmp, &o)
+}
+
+func prefixLength(function string, k, n int) int {
+	if k < 0 {
+		panic("palgo: " + function + ": k is " + strconv.Itoa(k) + ", which is negative")
+	}
+	return min(k, n)
+}
