@@ -32,7 +32,7 @@ func as64[F Float](x []F) *float64 { return (*float64)(unsafe.Pointer(unsafe.Sli
 // tile a, which is as wide as y. There may be no rows.
 func combine[F Float](y, a []F, stride, rows int, x Vector[F], before, after F) {
 	switch size := sizeOf[F](); {
-	case !vector || len(y) < lanes[F]():
+	case !vector:
 		combineGo(y, a, stride, rows, x, before, after)
 	case size == 8:
 		combine64(as64(y), as64(a), as64(x.data[x.first:]), len(y)*size, stride*size, x.inc*size, rows, float64(before), float64(after))
@@ -67,7 +67,7 @@ func combineGo[F Float](y, a []F, stride, rows int, x Vector[F], before, after F
 // as wide as y.
 func rankOne[F Float](y, a []F, stride, rows int, x Vector[F], alpha F) {
 	switch size := sizeOf[F](); {
-	case !vector || len(y) < lanes[F]():
+	case !vector:
 		rankOneGo(y, a, stride, rows, x, alpha)
 	case size == 8:
 		rankOne64(as64(y), as64(a), as64(x.data[x.first:]), len(y)*size, stride*size, x.inc*size, rows, float64(alpha))

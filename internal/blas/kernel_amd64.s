@@ -15,12 +15,10 @@ DATA masks<>+56(SB)/8, $0x0000000000000000
 GLOBL masks<>(SB), RODATA|NOPTR, $64
 
 // func combine32(y *float32, a *float32, x *float32, bytes int, stride int, inc int, rows int, before float32, after float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3, MMX+
 TEXT ·combine32(SB), NOSPLIT, $0-64
-	MOVSS        before+56(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        after+60(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS before+56(FP), Y0
+	VBROADCASTSS after+60(FP), Y1
 	MOVQ         y+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -29,8 +27,8 @@ TEXT ·combine32(SB), NOSPLIT, $0-64
 	MOVQ         rows+48(FP), DI
 	MOVQ         bytes+24(FP), R8
 	SUBQ         $0x20, R8
-	CMPQ         R8, $0x000000c0
-	JLE          under8
+	CMPQ         R8, $+193
+	JLT          under_vectors8
 	VMULPS       (AX), Y0, Y2
 	VMULPS       32(AX), Y0, Y3
 	VMULPS       64(AX), Y0, Y4
@@ -40,9 +38,12 @@ TEXT ·combine32(SB), NOSPLIT, $0-64
 	VMULPS       192(AX), Y0, Y8
 	VMULPS       (AX)(R8*1), Y0, Y0
 	TESTQ        DI, DI
-	JZ           done8
+	JZ           done_vectors8
+	MOVQ         SI, R9
+	SHLQ         $0x06, R9
 
-row8:
+row_vectors8:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSS (BX), Y9
 	VFMADD231PS  (CX), Y9, Y2
 	VFMADD231PS  32(CX), Y9, Y3
@@ -55,9 +56,9 @@ row8:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row8
+	JNZ          row_vectors8
 
-done8:
+done_vectors8:
 	VMULPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPS  Y3, Y1, Y3
@@ -77,9 +78,9 @@ done8:
 	VZEROUPPER
 	RET
 
-under8:
-	CMPQ   R8, $0x000000a0
-	JLE    under7
+under_vectors8:
+	CMPQ   R8, $+161
+	JLT    under_vectors7
 	VMULPS (AX), Y0, Y2
 	VMULPS 32(AX), Y0, Y3
 	VMULPS 64(AX), Y0, Y4
@@ -88,9 +89,12 @@ under8:
 	VMULPS 160(AX), Y0, Y7
 	VMULPS (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done7
+	JZ     done_vectors7
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row7:
+row_vectors7:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSS (BX), Y8
 	VFMADD231PS  (CX), Y8, Y2
 	VFMADD231PS  32(CX), Y8, Y3
@@ -102,9 +106,9 @@ row7:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row7
+	JNZ          row_vectors7
 
-done7:
+done_vectors7:
 	VMULPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPS  Y3, Y1, Y3
@@ -122,9 +126,9 @@ done7:
 	VZEROUPPER
 	RET
 
-under7:
-	CMPQ   R8, $0x00000080
-	JLE    under6
+under_vectors7:
+	CMPQ   R8, $+129
+	JLT    under_vectors6
 	VMULPS (AX), Y0, Y2
 	VMULPS 32(AX), Y0, Y3
 	VMULPS 64(AX), Y0, Y4
@@ -132,9 +136,12 @@ under7:
 	VMULPS 128(AX), Y0, Y6
 	VMULPS (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done6
+	JZ     done_vectors6
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row6:
+row_vectors6:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSS (BX), Y7
 	VFMADD231PS  (CX), Y7, Y2
 	VFMADD231PS  32(CX), Y7, Y3
@@ -145,9 +152,9 @@ row6:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row6
+	JNZ          row_vectors6
 
-done6:
+done_vectors6:
 	VMULPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPS  Y3, Y1, Y3
@@ -163,18 +170,21 @@ done6:
 	VZEROUPPER
 	RET
 
-under6:
-	CMPQ   R8, $0x00000060
-	JLE    under5
+under_vectors6:
+	CMPQ   R8, $+97
+	JLT    under_vectors5
 	VMULPS (AX), Y0, Y2
 	VMULPS 32(AX), Y0, Y3
 	VMULPS 64(AX), Y0, Y4
 	VMULPS 96(AX), Y0, Y5
 	VMULPS (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done5
+	JZ     done_vectors5
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row5:
+row_vectors5:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSS (BX), Y6
 	VFMADD231PS  (CX), Y6, Y2
 	VFMADD231PS  32(CX), Y6, Y3
@@ -184,9 +194,9 @@ row5:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row5
+	JNZ          row_vectors5
 
-done5:
+done_vectors5:
 	VMULPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPS  Y3, Y1, Y3
@@ -200,17 +210,20 @@ done5:
 	VZEROUPPER
 	RET
 
-under5:
-	CMPQ   R8, $0x00000040
-	JLE    under4
+under_vectors5:
+	CMPQ   R8, $+65
+	JLT    under_vectors4
 	VMULPS (AX), Y0, Y2
 	VMULPS 32(AX), Y0, Y3
 	VMULPS 64(AX), Y0, Y4
 	VMULPS (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done4
+	JZ     done_vectors4
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row4:
+row_vectors4:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSS (BX), Y5
 	VFMADD231PS  (CX), Y5, Y2
 	VFMADD231PS  32(CX), Y5, Y3
@@ -219,9 +232,9 @@ row4:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row4
+	JNZ          row_vectors4
 
-done4:
+done_vectors4:
 	VMULPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPS  Y3, Y1, Y3
@@ -233,16 +246,19 @@ done4:
 	VZEROUPPER
 	RET
 
-under4:
-	CMPQ   R8, $0x00000020
-	JLE    under3
+under_vectors4:
+	CMPQ   R8, $+33
+	JLT    under_vectors3
 	VMULPS (AX), Y0, Y2
 	VMULPS 32(AX), Y0, Y3
 	VMULPS (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done3
+	JZ     done_vectors3
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row3:
+row_vectors3:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSS (BX), Y4
 	VFMADD231PS  (CX), Y4, Y2
 	VFMADD231PS  32(CX), Y4, Y3
@@ -250,9 +266,9 @@ row3:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row3
+	JNZ          row_vectors3
 
-done3:
+done_vectors3:
 	VMULPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPS  Y3, Y1, Y3
@@ -262,24 +278,27 @@ done3:
 	VZEROUPPER
 	RET
 
-under3:
-	CMPQ   R8, $0x00000000
-	JLE    under2
+under_vectors3:
+	CMPQ   R8, $+1
+	JLT    under_vectors2
 	VMULPS (AX), Y0, Y2
 	VMULPS (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done2
+	JZ     done_vectors2
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row2:
+row_vectors2:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSS (BX), Y3
 	VFMADD231PS  (CX), Y3, Y2
 	VFMADD231PS  (CX)(R8*1), Y3, Y0
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row2
+	JNZ          row_vectors2
 
-done2:
+done_vectors2:
 	VMULPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPS  Y0, Y1, Y0
@@ -287,30 +306,290 @@ done2:
 	VZEROUPPER
 	RET
 
-under2:
+under_vectors2:
+	CMPQ   R8, $+0
+	JLT    under_vectors1
 	VMULPS (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done1
+	JZ     done_vectors1
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row1:
+row_vectors1:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSS (BX), Y2
 	VFMADD231PS  (CX)(R8*1), Y2, Y0
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row1
+	JNZ          row_vectors1
 
-done1:
+done_vectors1:
 	VMULPS  Y0, Y1, Y0
 	VMOVUPS Y0, (AX)(R8*1)
 	VZEROUPPER
 	RET
 
+under_vectors1:
+	CMPQ   R8, $-4
+	JLT    under_elements7
+	VMULSS (AX), X0, X2
+	VMULSS 4(AX), X0, X3
+	VMULSS 8(AX), X0, X4
+	VMULSS 12(AX), X0, X5
+	VMULSS 16(AX), X0, X6
+	VMULSS 20(AX), X0, X7
+	VMULSS 24(AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements7
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements7:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSS      (BX), X8
+	VFMADD231SS (CX), X8, X2
+	VFMADD231SS 4(CX), X8, X3
+	VFMADD231SS 8(CX), X8, X4
+	VFMADD231SS 12(CX), X8, X5
+	VFMADD231SS 16(CX), X8, X6
+	VFMADD231SS 20(CX), X8, X7
+	VFMADD231SS 24(CX), X8, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements7
+
+done_elements7:
+	VMULSS X2, X1, X2
+	VMOVSS X2, (AX)
+	VMULSS X3, X1, X3
+	VMOVSS X3, 4(AX)
+	VMULSS X4, X1, X4
+	VMOVSS X4, 8(AX)
+	VMULSS X5, X1, X5
+	VMOVSS X5, 12(AX)
+	VMULSS X6, X1, X6
+	VMOVSS X6, 16(AX)
+	VMULSS X7, X1, X7
+	VMOVSS X7, 20(AX)
+	VMULSS X0, X1, X0
+	VMOVSS X0, 24(AX)
+	VZEROUPPER
+	RET
+
+under_elements7:
+	CMPQ   R8, $-8
+	JLT    under_elements6
+	VMULSS (AX), X0, X2
+	VMULSS 4(AX), X0, X3
+	VMULSS 8(AX), X0, X4
+	VMULSS 12(AX), X0, X5
+	VMULSS 16(AX), X0, X6
+	VMULSS 20(AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements6
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements6:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSS      (BX), X7
+	VFMADD231SS (CX), X7, X2
+	VFMADD231SS 4(CX), X7, X3
+	VFMADD231SS 8(CX), X7, X4
+	VFMADD231SS 12(CX), X7, X5
+	VFMADD231SS 16(CX), X7, X6
+	VFMADD231SS 20(CX), X7, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements6
+
+done_elements6:
+	VMULSS X2, X1, X2
+	VMOVSS X2, (AX)
+	VMULSS X3, X1, X3
+	VMOVSS X3, 4(AX)
+	VMULSS X4, X1, X4
+	VMOVSS X4, 8(AX)
+	VMULSS X5, X1, X5
+	VMOVSS X5, 12(AX)
+	VMULSS X6, X1, X6
+	VMOVSS X6, 16(AX)
+	VMULSS X0, X1, X0
+	VMOVSS X0, 20(AX)
+	VZEROUPPER
+	RET
+
+under_elements6:
+	CMPQ   R8, $-12
+	JLT    under_elements5
+	VMULSS (AX), X0, X2
+	VMULSS 4(AX), X0, X3
+	VMULSS 8(AX), X0, X4
+	VMULSS 12(AX), X0, X5
+	VMULSS 16(AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements5
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements5:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSS      (BX), X6
+	VFMADD231SS (CX), X6, X2
+	VFMADD231SS 4(CX), X6, X3
+	VFMADD231SS 8(CX), X6, X4
+	VFMADD231SS 12(CX), X6, X5
+	VFMADD231SS 16(CX), X6, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements5
+
+done_elements5:
+	VMULSS X2, X1, X2
+	VMOVSS X2, (AX)
+	VMULSS X3, X1, X3
+	VMOVSS X3, 4(AX)
+	VMULSS X4, X1, X4
+	VMOVSS X4, 8(AX)
+	VMULSS X5, X1, X5
+	VMOVSS X5, 12(AX)
+	VMULSS X0, X1, X0
+	VMOVSS X0, 16(AX)
+	VZEROUPPER
+	RET
+
+under_elements5:
+	CMPQ   R8, $-16
+	JLT    under_elements4
+	VMULSS (AX), X0, X2
+	VMULSS 4(AX), X0, X3
+	VMULSS 8(AX), X0, X4
+	VMULSS 12(AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements4
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements4:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSS      (BX), X5
+	VFMADD231SS (CX), X5, X2
+	VFMADD231SS 4(CX), X5, X3
+	VFMADD231SS 8(CX), X5, X4
+	VFMADD231SS 12(CX), X5, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements4
+
+done_elements4:
+	VMULSS X2, X1, X2
+	VMOVSS X2, (AX)
+	VMULSS X3, X1, X3
+	VMOVSS X3, 4(AX)
+	VMULSS X4, X1, X4
+	VMOVSS X4, 8(AX)
+	VMULSS X0, X1, X0
+	VMOVSS X0, 12(AX)
+	VZEROUPPER
+	RET
+
+under_elements4:
+	CMPQ   R8, $-20
+	JLT    under_elements3
+	VMULSS (AX), X0, X2
+	VMULSS 4(AX), X0, X3
+	VMULSS 8(AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements3
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements3:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSS      (BX), X4
+	VFMADD231SS (CX), X4, X2
+	VFMADD231SS 4(CX), X4, X3
+	VFMADD231SS 8(CX), X4, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements3
+
+done_elements3:
+	VMULSS X2, X1, X2
+	VMOVSS X2, (AX)
+	VMULSS X3, X1, X3
+	VMOVSS X3, 4(AX)
+	VMULSS X0, X1, X0
+	VMOVSS X0, 8(AX)
+	VZEROUPPER
+	RET
+
+under_elements3:
+	CMPQ   R8, $-24
+	JLT    under_elements2
+	VMULSS (AX), X0, X2
+	VMULSS 4(AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements2
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements2:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSS      (BX), X3
+	VFMADD231SS (CX), X3, X2
+	VFMADD231SS 4(CX), X3, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements2
+
+done_elements2:
+	VMULSS X2, X1, X2
+	VMOVSS X2, (AX)
+	VMULSS X0, X1, X0
+	VMOVSS X0, 4(AX)
+	VZEROUPPER
+	RET
+
+under_elements2:
+	CMPQ   R8, $-28
+	JLT    under_elements1
+	VMULSS (AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements1
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements1:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSS      (BX), X2
+	VFMADD231SS (CX), X2, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements1
+
+done_elements1:
+	VMULSS X0, X1, X0
+	VMOVSS X0, (AX)
+	VZEROUPPER
+	RET
+
+under_elements1:
+	VZEROUPPER
+	RET
+
 // func rankOne32(y *float32, a *float32, x *float32, bytes int, stride int, inc int, rows int, alpha float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3, MMX+
 TEXT ·rankOne32(SB), NOSPLIT, $0-60
-	MOVSS        alpha+56(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS alpha+56(FP), Y0
 	MOVQ         y+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -319,8 +598,8 @@ TEXT ·rankOne32(SB), NOSPLIT, $0-60
 	MOVQ         rows+48(FP), DI
 	MOVQ         bytes+24(FP), R8
 	SUBQ         $0x20, R8
-	CMPQ         R8, $0x000000c0
-	JLE          under8
+	CMPQ         R8, $+193
+	JLT          under_vectors8
 	VMOVUPS      (AX), Y1
 	VMOVUPS      32(AX), Y2
 	VMOVUPS      64(AX), Y3
@@ -330,9 +609,12 @@ TEXT ·rankOne32(SB), NOSPLIT, $0-60
 	VMOVUPS      192(AX), Y7
 	VMOVUPS      (AX)(R8*1), Y8
 	TESTQ        DI, DI
-	JZ           done8
+	JZ           done_vectors8
+	MOVQ         SI, AX
+	SHLQ         $0x06, AX
 
-row8:
+row_vectors8:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSS (BX), Y9
 	VMULPS       Y9, Y0, Y9
 	VMOVUPS      (CX)(R8*1), Y11
@@ -362,15 +644,15 @@ row8:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row8
+	JNZ          row_vectors8
 
-done8:
+done_vectors8:
 	VZEROUPPER
 	RET
 
-under8:
-	CMPQ    R8, $0x000000a0
-	JLE     under7
+under_vectors8:
+	CMPQ    R8, $+161
+	JLT     under_vectors7
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS 64(AX), Y3
@@ -379,9 +661,12 @@ under8:
 	VMOVUPS 160(AX), Y6
 	VMOVUPS (AX)(R8*1), Y7
 	TESTQ   DI, DI
-	JZ      done7
+	JZ      done_vectors7
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row7:
+row_vectors7:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSS (BX), Y8
 	VMULPS       Y8, Y0, Y8
 	VMOVUPS      (CX)(R8*1), Y10
@@ -408,15 +693,15 @@ row7:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row7
+	JNZ          row_vectors7
 
-done7:
+done_vectors7:
 	VZEROUPPER
 	RET
 
-under7:
-	CMPQ    R8, $0x00000080
-	JLE     under6
+under_vectors7:
+	CMPQ    R8, $+129
+	JLT     under_vectors6
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS 64(AX), Y3
@@ -424,9 +709,12 @@ under7:
 	VMOVUPS 128(AX), Y5
 	VMOVUPS (AX)(R8*1), Y6
 	TESTQ   DI, DI
-	JZ      done6
+	JZ      done_vectors6
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row6:
+row_vectors6:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSS (BX), Y7
 	VMULPS       Y7, Y0, Y7
 	VMOVUPS      (CX)(R8*1), Y9
@@ -450,24 +738,27 @@ row6:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row6
+	JNZ          row_vectors6
 
-done6:
+done_vectors6:
 	VZEROUPPER
 	RET
 
-under6:
-	CMPQ    R8, $0x00000060
-	JLE     under5
+under_vectors6:
+	CMPQ    R8, $+97
+	JLT     under_vectors5
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS 64(AX), Y3
 	VMOVUPS 96(AX), Y4
 	VMOVUPS (AX)(R8*1), Y5
 	TESTQ   DI, DI
-	JZ      done5
+	JZ      done_vectors5
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row5:
+row_vectors5:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSS (BX), Y6
 	VMULPS       Y6, Y0, Y6
 	VMOVUPS      (CX)(R8*1), Y8
@@ -488,23 +779,26 @@ row5:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row5
+	JNZ          row_vectors5
 
-done5:
+done_vectors5:
 	VZEROUPPER
 	RET
 
-under5:
-	CMPQ    R8, $0x00000040
-	JLE     under4
+under_vectors5:
+	CMPQ    R8, $+65
+	JLT     under_vectors4
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS 64(AX), Y3
 	VMOVUPS (AX)(R8*1), Y4
 	TESTQ   DI, DI
-	JZ      done4
+	JZ      done_vectors4
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row4:
+row_vectors4:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSS (BX), Y5
 	VMULPS       Y5, Y0, Y5
 	VMOVUPS      (CX)(R8*1), Y7
@@ -522,22 +816,25 @@ row4:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row4
+	JNZ          row_vectors4
 
-done4:
+done_vectors4:
 	VZEROUPPER
 	RET
 
-under4:
-	CMPQ    R8, $0x00000020
-	JLE     under3
+under_vectors4:
+	CMPQ    R8, $+33
+	JLT     under_vectors3
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS (AX)(R8*1), Y3
 	TESTQ   DI, DI
-	JZ      done3
+	JZ      done_vectors3
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row3:
+row_vectors3:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSS (BX), Y4
 	VMULPS       Y4, Y0, Y4
 	VMOVUPS      (CX)(R8*1), Y6
@@ -552,21 +849,24 @@ row3:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row3
+	JNZ          row_vectors3
 
-done3:
+done_vectors3:
 	VZEROUPPER
 	RET
 
-under3:
-	CMPQ    R8, $0x00000000
-	JLE     under2
+under_vectors3:
+	CMPQ    R8, $+1
+	JLT     under_vectors2
 	VMOVUPS (AX), Y1
 	VMOVUPS (AX)(R8*1), Y2
 	TESTQ   DI, DI
-	JZ      done2
+	JZ      done_vectors2
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row2:
+row_vectors2:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSS (BX), Y3
 	VMULPS       Y3, Y0, Y3
 	VMOVUPS      (CX)(R8*1), Y5
@@ -578,18 +878,23 @@ row2:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row2
+	JNZ          row_vectors2
 
-done2:
+done_vectors2:
 	VZEROUPPER
 	RET
 
-under2:
+under_vectors2:
+	CMPQ    R8, $+0
+	JLT     under_vectors1
 	VMOVUPS (AX)(R8*1), Y1
 	TESTQ   DI, DI
-	JZ      done1
+	JZ      done_vectors1
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row1:
+row_vectors1:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSS (BX), Y2
 	VMULPS       Y2, Y0, Y2
 	VMOVUPS      (CX)(R8*1), Y3
@@ -598,9 +903,272 @@ row1:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row1
+	JNZ          row_vectors1
 
-done1:
+done_vectors1:
+	VZEROUPPER
+	RET
+
+under_vectors1:
+	CMPQ   R8, $-4
+	JLT    under_elements7
+	VMOVSS (AX), X1
+	VMOVSS 4(AX), X2
+	VMOVSS 8(AX), X3
+	VMOVSS 12(AX), X4
+	VMOVSS 16(AX), X5
+	VMOVSS 20(AX), X6
+	VMOVSS 24(AX), X7
+	TESTQ  DI, DI
+	JZ     done_elements7
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements7:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSS      (BX), X8
+	VMULSS      X8, X0, X8
+	VMOVSS      24(CX), X10
+	VMOVSS      (CX), X9
+	VFMADD231SS X1, X8, X9
+	VMOVSS      X9, (CX)
+	VMOVSS      4(CX), X9
+	VFMADD231SS X2, X8, X9
+	VMOVSS      X9, 4(CX)
+	VMOVSS      8(CX), X9
+	VFMADD231SS X3, X8, X9
+	VMOVSS      X9, 8(CX)
+	VMOVSS      12(CX), X9
+	VFMADD231SS X4, X8, X9
+	VMOVSS      X9, 12(CX)
+	VMOVSS      16(CX), X9
+	VFMADD231SS X5, X8, X9
+	VMOVSS      X9, 16(CX)
+	VMOVSS      20(CX), X9
+	VFMADD231SS X6, X8, X9
+	VMOVSS      X9, 20(CX)
+	VFMADD231SS X7, X8, X10
+	VMOVSS      X10, 24(CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements7
+
+done_elements7:
+	VZEROUPPER
+	RET
+
+under_elements7:
+	CMPQ   R8, $-8
+	JLT    under_elements6
+	VMOVSS (AX), X1
+	VMOVSS 4(AX), X2
+	VMOVSS 8(AX), X3
+	VMOVSS 12(AX), X4
+	VMOVSS 16(AX), X5
+	VMOVSS 20(AX), X6
+	TESTQ  DI, DI
+	JZ     done_elements6
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements6:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSS      (BX), X7
+	VMULSS      X7, X0, X7
+	VMOVSS      20(CX), X9
+	VMOVSS      (CX), X8
+	VFMADD231SS X1, X7, X8
+	VMOVSS      X8, (CX)
+	VMOVSS      4(CX), X8
+	VFMADD231SS X2, X7, X8
+	VMOVSS      X8, 4(CX)
+	VMOVSS      8(CX), X8
+	VFMADD231SS X3, X7, X8
+	VMOVSS      X8, 8(CX)
+	VMOVSS      12(CX), X8
+	VFMADD231SS X4, X7, X8
+	VMOVSS      X8, 12(CX)
+	VMOVSS      16(CX), X8
+	VFMADD231SS X5, X7, X8
+	VMOVSS      X8, 16(CX)
+	VFMADD231SS X6, X7, X9
+	VMOVSS      X9, 20(CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements6
+
+done_elements6:
+	VZEROUPPER
+	RET
+
+under_elements6:
+	CMPQ   R8, $-12
+	JLT    under_elements5
+	VMOVSS (AX), X1
+	VMOVSS 4(AX), X2
+	VMOVSS 8(AX), X3
+	VMOVSS 12(AX), X4
+	VMOVSS 16(AX), X5
+	TESTQ  DI, DI
+	JZ     done_elements5
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements5:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSS      (BX), X6
+	VMULSS      X6, X0, X6
+	VMOVSS      16(CX), X8
+	VMOVSS      (CX), X7
+	VFMADD231SS X1, X6, X7
+	VMOVSS      X7, (CX)
+	VMOVSS      4(CX), X7
+	VFMADD231SS X2, X6, X7
+	VMOVSS      X7, 4(CX)
+	VMOVSS      8(CX), X7
+	VFMADD231SS X3, X6, X7
+	VMOVSS      X7, 8(CX)
+	VMOVSS      12(CX), X7
+	VFMADD231SS X4, X6, X7
+	VMOVSS      X7, 12(CX)
+	VFMADD231SS X5, X6, X8
+	VMOVSS      X8, 16(CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements5
+
+done_elements5:
+	VZEROUPPER
+	RET
+
+under_elements5:
+	CMPQ   R8, $-16
+	JLT    under_elements4
+	VMOVSS (AX), X1
+	VMOVSS 4(AX), X2
+	VMOVSS 8(AX), X3
+	VMOVSS 12(AX), X4
+	TESTQ  DI, DI
+	JZ     done_elements4
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements4:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSS      (BX), X5
+	VMULSS      X5, X0, X5
+	VMOVSS      12(CX), X7
+	VMOVSS      (CX), X6
+	VFMADD231SS X1, X5, X6
+	VMOVSS      X6, (CX)
+	VMOVSS      4(CX), X6
+	VFMADD231SS X2, X5, X6
+	VMOVSS      X6, 4(CX)
+	VMOVSS      8(CX), X6
+	VFMADD231SS X3, X5, X6
+	VMOVSS      X6, 8(CX)
+	VFMADD231SS X4, X5, X7
+	VMOVSS      X7, 12(CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements4
+
+done_elements4:
+	VZEROUPPER
+	RET
+
+under_elements4:
+	CMPQ   R8, $-20
+	JLT    under_elements3
+	VMOVSS (AX), X1
+	VMOVSS 4(AX), X2
+	VMOVSS 8(AX), X3
+	TESTQ  DI, DI
+	JZ     done_elements3
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements3:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSS      (BX), X4
+	VMULSS      X4, X0, X4
+	VMOVSS      8(CX), X6
+	VMOVSS      (CX), X5
+	VFMADD231SS X1, X4, X5
+	VMOVSS      X5, (CX)
+	VMOVSS      4(CX), X5
+	VFMADD231SS X2, X4, X5
+	VMOVSS      X5, 4(CX)
+	VFMADD231SS X3, X4, X6
+	VMOVSS      X6, 8(CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements3
+
+done_elements3:
+	VZEROUPPER
+	RET
+
+under_elements3:
+	CMPQ   R8, $-24
+	JLT    under_elements2
+	VMOVSS (AX), X1
+	VMOVSS 4(AX), X2
+	TESTQ  DI, DI
+	JZ     done_elements2
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements2:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSS      (BX), X3
+	VMULSS      X3, X0, X3
+	VMOVSS      4(CX), X5
+	VMOVSS      (CX), X4
+	VFMADD231SS X1, X3, X4
+	VMOVSS      X4, (CX)
+	VFMADD231SS X2, X3, X5
+	VMOVSS      X5, 4(CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements2
+
+done_elements2:
+	VZEROUPPER
+	RET
+
+under_elements2:
+	CMPQ   R8, $-28
+	JLT    under_elements1
+	VMOVSS (AX), X1
+	TESTQ  DI, DI
+	JZ     done_elements1
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements1:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSS      (BX), X2
+	VMULSS      X2, X0, X2
+	VMOVSS      (CX), X3
+	VFMADD231SS X1, X2, X3
+	VMOVSS      X3, (CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements1
+
+done_elements1:
+	VZEROUPPER
+	RET
+
+under_elements1:
 	VZEROUPPER
 	RET
 
@@ -696,12 +1264,10 @@ reduce:
 	RET
 
 // func combine64(y *float64, a *float64, x *float64, bytes int, stride int, inc int, rows int, before float64, after float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, FMA3, MMX+
 TEXT ·combine64(SB), NOSPLIT, $0-72
-	MOVSD        before+56(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        after+64(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD before+56(FP), Y0
+	VBROADCASTSD after+64(FP), Y1
 	MOVQ         y+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -710,8 +1276,8 @@ TEXT ·combine64(SB), NOSPLIT, $0-72
 	MOVQ         rows+48(FP), DI
 	MOVQ         bytes+24(FP), R8
 	SUBQ         $0x20, R8
-	CMPQ         R8, $0x000000c0
-	JLE          under8
+	CMPQ         R8, $+193
+	JLT          under_vectors8
 	VMULPD       (AX), Y0, Y2
 	VMULPD       32(AX), Y0, Y3
 	VMULPD       64(AX), Y0, Y4
@@ -721,9 +1287,12 @@ TEXT ·combine64(SB), NOSPLIT, $0-72
 	VMULPD       192(AX), Y0, Y8
 	VMULPD       (AX)(R8*1), Y0, Y0
 	TESTQ        DI, DI
-	JZ           done8
+	JZ           done_vectors8
+	MOVQ         SI, R9
+	SHLQ         $0x06, R9
 
-row8:
+row_vectors8:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSD (BX), Y9
 	VFMADD231PD  (CX), Y9, Y2
 	VFMADD231PD  32(CX), Y9, Y3
@@ -736,9 +1305,9 @@ row8:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row8
+	JNZ          row_vectors8
 
-done8:
+done_vectors8:
 	VMULPD  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPD  Y3, Y1, Y3
@@ -758,9 +1327,9 @@ done8:
 	VZEROUPPER
 	RET
 
-under8:
-	CMPQ   R8, $0x000000a0
-	JLE    under7
+under_vectors8:
+	CMPQ   R8, $+161
+	JLT    under_vectors7
 	VMULPD (AX), Y0, Y2
 	VMULPD 32(AX), Y0, Y3
 	VMULPD 64(AX), Y0, Y4
@@ -769,9 +1338,12 @@ under8:
 	VMULPD 160(AX), Y0, Y7
 	VMULPD (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done7
+	JZ     done_vectors7
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row7:
+row_vectors7:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSD (BX), Y8
 	VFMADD231PD  (CX), Y8, Y2
 	VFMADD231PD  32(CX), Y8, Y3
@@ -783,9 +1355,9 @@ row7:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row7
+	JNZ          row_vectors7
 
-done7:
+done_vectors7:
 	VMULPD  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPD  Y3, Y1, Y3
@@ -803,9 +1375,9 @@ done7:
 	VZEROUPPER
 	RET
 
-under7:
-	CMPQ   R8, $0x00000080
-	JLE    under6
+under_vectors7:
+	CMPQ   R8, $+129
+	JLT    under_vectors6
 	VMULPD (AX), Y0, Y2
 	VMULPD 32(AX), Y0, Y3
 	VMULPD 64(AX), Y0, Y4
@@ -813,9 +1385,12 @@ under7:
 	VMULPD 128(AX), Y0, Y6
 	VMULPD (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done6
+	JZ     done_vectors6
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row6:
+row_vectors6:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSD (BX), Y7
 	VFMADD231PD  (CX), Y7, Y2
 	VFMADD231PD  32(CX), Y7, Y3
@@ -826,9 +1401,9 @@ row6:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row6
+	JNZ          row_vectors6
 
-done6:
+done_vectors6:
 	VMULPD  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPD  Y3, Y1, Y3
@@ -844,18 +1419,21 @@ done6:
 	VZEROUPPER
 	RET
 
-under6:
-	CMPQ   R8, $0x00000060
-	JLE    under5
+under_vectors6:
+	CMPQ   R8, $+97
+	JLT    under_vectors5
 	VMULPD (AX), Y0, Y2
 	VMULPD 32(AX), Y0, Y3
 	VMULPD 64(AX), Y0, Y4
 	VMULPD 96(AX), Y0, Y5
 	VMULPD (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done5
+	JZ     done_vectors5
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row5:
+row_vectors5:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSD (BX), Y6
 	VFMADD231PD  (CX), Y6, Y2
 	VFMADD231PD  32(CX), Y6, Y3
@@ -865,9 +1443,9 @@ row5:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row5
+	JNZ          row_vectors5
 
-done5:
+done_vectors5:
 	VMULPD  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPD  Y3, Y1, Y3
@@ -881,17 +1459,20 @@ done5:
 	VZEROUPPER
 	RET
 
-under5:
-	CMPQ   R8, $0x00000040
-	JLE    under4
+under_vectors5:
+	CMPQ   R8, $+65
+	JLT    under_vectors4
 	VMULPD (AX), Y0, Y2
 	VMULPD 32(AX), Y0, Y3
 	VMULPD 64(AX), Y0, Y4
 	VMULPD (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done4
+	JZ     done_vectors4
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row4:
+row_vectors4:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSD (BX), Y5
 	VFMADD231PD  (CX), Y5, Y2
 	VFMADD231PD  32(CX), Y5, Y3
@@ -900,9 +1481,9 @@ row4:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row4
+	JNZ          row_vectors4
 
-done4:
+done_vectors4:
 	VMULPD  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPD  Y3, Y1, Y3
@@ -914,16 +1495,19 @@ done4:
 	VZEROUPPER
 	RET
 
-under4:
-	CMPQ   R8, $0x00000020
-	JLE    under3
+under_vectors4:
+	CMPQ   R8, $+33
+	JLT    under_vectors3
 	VMULPD (AX), Y0, Y2
 	VMULPD 32(AX), Y0, Y3
 	VMULPD (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done3
+	JZ     done_vectors3
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row3:
+row_vectors3:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSD (BX), Y4
 	VFMADD231PD  (CX), Y4, Y2
 	VFMADD231PD  32(CX), Y4, Y3
@@ -931,9 +1515,9 @@ row3:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row3
+	JNZ          row_vectors3
 
-done3:
+done_vectors3:
 	VMULPD  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPD  Y3, Y1, Y3
@@ -943,24 +1527,27 @@ done3:
 	VZEROUPPER
 	RET
 
-under3:
-	CMPQ   R8, $0x00000000
-	JLE    under2
+under_vectors3:
+	CMPQ   R8, $+1
+	JLT    under_vectors2
 	VMULPD (AX), Y0, Y2
 	VMULPD (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done2
+	JZ     done_vectors2
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row2:
+row_vectors2:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSD (BX), Y3
 	VFMADD231PD  (CX), Y3, Y2
 	VFMADD231PD  (CX)(R8*1), Y3, Y0
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row2
+	JNZ          row_vectors2
 
-done2:
+done_vectors2:
 	VMULPD  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)
 	VMULPD  Y0, Y1, Y0
@@ -968,30 +1555,122 @@ done2:
 	VZEROUPPER
 	RET
 
-under2:
+under_vectors2:
+	CMPQ   R8, $+0
+	JLT    under_vectors1
 	VMULPD (AX)(R8*1), Y0, Y0
 	TESTQ  DI, DI
-	JZ     done1
+	JZ     done_vectors1
+	MOVQ   SI, R9
+	SHLQ   $0x06, R9
 
-row1:
+row_vectors1:
+	PREFETCHT0   (BX)(R9*1)
 	VBROADCASTSD (BX), Y2
 	VFMADD231PD  (CX)(R8*1), Y2, Y0
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row1
+	JNZ          row_vectors1
 
-done1:
+done_vectors1:
 	VMULPD  Y0, Y1, Y0
 	VMOVUPS Y0, (AX)(R8*1)
 	VZEROUPPER
 	RET
 
+under_vectors1:
+	CMPQ   R8, $-8
+	JLT    under_elements3
+	VMULSD (AX), X0, X2
+	VMULSD 8(AX), X0, X3
+	VMULSD 16(AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements3
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements3:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSD      (BX), X4
+	VFMADD231SD (CX), X4, X2
+	VFMADD231SD 8(CX), X4, X3
+	VFMADD231SD 16(CX), X4, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements3
+
+done_elements3:
+	VMULSD X2, X1, X2
+	VMOVSD X2, (AX)
+	VMULSD X3, X1, X3
+	VMOVSD X3, 8(AX)
+	VMULSD X0, X1, X0
+	VMOVSD X0, 16(AX)
+	VZEROUPPER
+	RET
+
+under_elements3:
+	CMPQ   R8, $-16
+	JLT    under_elements2
+	VMULSD (AX), X0, X2
+	VMULSD 8(AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements2
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements2:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSD      (BX), X3
+	VFMADD231SD (CX), X3, X2
+	VFMADD231SD 8(CX), X3, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements2
+
+done_elements2:
+	VMULSD X2, X1, X2
+	VMOVSD X2, (AX)
+	VMULSD X0, X1, X0
+	VMOVSD X0, 8(AX)
+	VZEROUPPER
+	RET
+
+under_elements2:
+	CMPQ   R8, $-24
+	JLT    under_elements1
+	VMULSD (AX), X0, X0
+	TESTQ  DI, DI
+	JZ     done_elements1
+	MOVQ   SI, R8
+	SHLQ   $0x06, R8
+
+row_elements1:
+	PREFETCHT0  (BX)(R8*1)
+	VMOVSD      (BX), X2
+	VFMADD231SD (CX), X2, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements1
+
+done_elements1:
+	VMULSD X0, X1, X0
+	VMOVSD X0, (AX)
+	VZEROUPPER
+	RET
+
+under_elements1:
+	VZEROUPPER
+	RET
+
 // func rankOne64(y *float64, a *float64, x *float64, bytes int, stride int, inc int, rows int, alpha float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, FMA3, MMX+
 TEXT ·rankOne64(SB), NOSPLIT, $0-64
-	MOVSD        alpha+56(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD alpha+56(FP), Y0
 	MOVQ         y+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -1000,8 +1679,8 @@ TEXT ·rankOne64(SB), NOSPLIT, $0-64
 	MOVQ         rows+48(FP), DI
 	MOVQ         bytes+24(FP), R8
 	SUBQ         $0x20, R8
-	CMPQ         R8, $0x000000c0
-	JLE          under8
+	CMPQ         R8, $+193
+	JLT          under_vectors8
 	VMOVUPS      (AX), Y1
 	VMOVUPS      32(AX), Y2
 	VMOVUPS      64(AX), Y3
@@ -1011,9 +1690,12 @@ TEXT ·rankOne64(SB), NOSPLIT, $0-64
 	VMOVUPS      192(AX), Y7
 	VMOVUPS      (AX)(R8*1), Y8
 	TESTQ        DI, DI
-	JZ           done8
+	JZ           done_vectors8
+	MOVQ         SI, AX
+	SHLQ         $0x06, AX
 
-row8:
+row_vectors8:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSD (BX), Y9
 	VMULPD       Y9, Y0, Y9
 	VMOVUPS      (CX)(R8*1), Y11
@@ -1043,15 +1725,15 @@ row8:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row8
+	JNZ          row_vectors8
 
-done8:
+done_vectors8:
 	VZEROUPPER
 	RET
 
-under8:
-	CMPQ    R8, $0x000000a0
-	JLE     under7
+under_vectors8:
+	CMPQ    R8, $+161
+	JLT     under_vectors7
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS 64(AX), Y3
@@ -1060,9 +1742,12 @@ under8:
 	VMOVUPS 160(AX), Y6
 	VMOVUPS (AX)(R8*1), Y7
 	TESTQ   DI, DI
-	JZ      done7
+	JZ      done_vectors7
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row7:
+row_vectors7:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSD (BX), Y8
 	VMULPD       Y8, Y0, Y8
 	VMOVUPS      (CX)(R8*1), Y10
@@ -1089,15 +1774,15 @@ row7:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row7
+	JNZ          row_vectors7
 
-done7:
+done_vectors7:
 	VZEROUPPER
 	RET
 
-under7:
-	CMPQ    R8, $0x00000080
-	JLE     under6
+under_vectors7:
+	CMPQ    R8, $+129
+	JLT     under_vectors6
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS 64(AX), Y3
@@ -1105,9 +1790,12 @@ under7:
 	VMOVUPS 128(AX), Y5
 	VMOVUPS (AX)(R8*1), Y6
 	TESTQ   DI, DI
-	JZ      done6
+	JZ      done_vectors6
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row6:
+row_vectors6:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSD (BX), Y7
 	VMULPD       Y7, Y0, Y7
 	VMOVUPS      (CX)(R8*1), Y9
@@ -1131,24 +1819,27 @@ row6:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row6
+	JNZ          row_vectors6
 
-done6:
+done_vectors6:
 	VZEROUPPER
 	RET
 
-under6:
-	CMPQ    R8, $0x00000060
-	JLE     under5
+under_vectors6:
+	CMPQ    R8, $+97
+	JLT     under_vectors5
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS 64(AX), Y3
 	VMOVUPS 96(AX), Y4
 	VMOVUPS (AX)(R8*1), Y5
 	TESTQ   DI, DI
-	JZ      done5
+	JZ      done_vectors5
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row5:
+row_vectors5:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSD (BX), Y6
 	VMULPD       Y6, Y0, Y6
 	VMOVUPS      (CX)(R8*1), Y8
@@ -1169,23 +1860,26 @@ row5:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row5
+	JNZ          row_vectors5
 
-done5:
+done_vectors5:
 	VZEROUPPER
 	RET
 
-under5:
-	CMPQ    R8, $0x00000040
-	JLE     under4
+under_vectors5:
+	CMPQ    R8, $+65
+	JLT     under_vectors4
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS 64(AX), Y3
 	VMOVUPS (AX)(R8*1), Y4
 	TESTQ   DI, DI
-	JZ      done4
+	JZ      done_vectors4
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row4:
+row_vectors4:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSD (BX), Y5
 	VMULPD       Y5, Y0, Y5
 	VMOVUPS      (CX)(R8*1), Y7
@@ -1203,22 +1897,25 @@ row4:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row4
+	JNZ          row_vectors4
 
-done4:
+done_vectors4:
 	VZEROUPPER
 	RET
 
-under4:
-	CMPQ    R8, $0x00000020
-	JLE     under3
+under_vectors4:
+	CMPQ    R8, $+33
+	JLT     under_vectors3
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VMOVUPS (AX)(R8*1), Y3
 	TESTQ   DI, DI
-	JZ      done3
+	JZ      done_vectors3
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row3:
+row_vectors3:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSD (BX), Y4
 	VMULPD       Y4, Y0, Y4
 	VMOVUPS      (CX)(R8*1), Y6
@@ -1233,21 +1930,24 @@ row3:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row3
+	JNZ          row_vectors3
 
-done3:
+done_vectors3:
 	VZEROUPPER
 	RET
 
-under3:
-	CMPQ    R8, $0x00000000
-	JLE     under2
+under_vectors3:
+	CMPQ    R8, $+1
+	JLT     under_vectors2
 	VMOVUPS (AX), Y1
 	VMOVUPS (AX)(R8*1), Y2
 	TESTQ   DI, DI
-	JZ      done2
+	JZ      done_vectors2
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row2:
+row_vectors2:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSD (BX), Y3
 	VMULPD       Y3, Y0, Y3
 	VMOVUPS      (CX)(R8*1), Y5
@@ -1259,18 +1959,23 @@ row2:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row2
+	JNZ          row_vectors2
 
-done2:
+done_vectors2:
 	VZEROUPPER
 	RET
 
-under2:
+under_vectors2:
+	CMPQ    R8, $+0
+	JLT     under_vectors1
 	VMOVUPS (AX)(R8*1), Y1
 	TESTQ   DI, DI
-	JZ      done1
+	JZ      done_vectors1
+	MOVQ    SI, AX
+	SHLQ    $0x06, AX
 
-row1:
+row_vectors1:
+	PREFETCHT0   (BX)(AX*1)
 	VBROADCASTSD (BX), Y2
 	VMULPD       Y2, Y0, Y2
 	VMOVUPS      (CX)(R8*1), Y3
@@ -1279,9 +1984,100 @@ row1:
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          row1
+	JNZ          row_vectors1
 
-done1:
+done_vectors1:
+	VZEROUPPER
+	RET
+
+under_vectors1:
+	CMPQ   R8, $-8
+	JLT    under_elements3
+	VMOVSD (AX), X1
+	VMOVSD 8(AX), X2
+	VMOVSD 16(AX), X3
+	TESTQ  DI, DI
+	JZ     done_elements3
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements3:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSD      (BX), X4
+	VMULSD      X4, X0, X4
+	VMOVSD      16(CX), X6
+	VMOVSD      (CX), X5
+	VFMADD231SD X1, X4, X5
+	VMOVSD      X5, (CX)
+	VMOVSD      8(CX), X5
+	VFMADD231SD X2, X4, X5
+	VMOVSD      X5, 8(CX)
+	VFMADD231SD X3, X4, X6
+	VMOVSD      X6, 16(CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements3
+
+done_elements3:
+	VZEROUPPER
+	RET
+
+under_elements3:
+	CMPQ   R8, $-16
+	JLT    under_elements2
+	VMOVSD (AX), X1
+	VMOVSD 8(AX), X2
+	TESTQ  DI, DI
+	JZ     done_elements2
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements2:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSD      (BX), X3
+	VMULSD      X3, X0, X3
+	VMOVSD      8(CX), X5
+	VMOVSD      (CX), X4
+	VFMADD231SD X1, X3, X4
+	VMOVSD      X4, (CX)
+	VFMADD231SD X2, X3, X5
+	VMOVSD      X5, 8(CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements2
+
+done_elements2:
+	VZEROUPPER
+	RET
+
+under_elements2:
+	CMPQ   R8, $-24
+	JLT    under_elements1
+	VMOVSD (AX), X1
+	TESTQ  DI, DI
+	JZ     done_elements1
+	MOVQ   SI, AX
+	SHLQ   $0x06, AX
+
+row_elements1:
+	PREFETCHT0  (BX)(AX*1)
+	VMOVSD      (BX), X2
+	VMULSD      X2, X0, X2
+	VMOVSD      (CX), X3
+	VFMADD231SD X1, X2, X3
+	VMOVSD      X3, (CX)
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	DECQ        DI
+	JNZ         row_elements1
+
+done_elements1:
+	VZEROUPPER
+	RET
+
+under_elements1:
 	VZEROUPPER
 	RET
 

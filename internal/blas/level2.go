@@ -150,13 +150,13 @@ func weigh[F Float](sums []F, a Matrix[F], x Vector[F]) {
 
 // merge sets y to alpha·sums + beta·y, and does not read y if beta is 0.
 func merge[F Float](alpha F, sums []F, beta F, y Vector[F]) {
-	if beta == 0 {
-		for i, sum := range sums {
-			*y.at(i) = alpha * sum
+	data, at, inc := y.data, y.first, y.inc
+	for _, sum := range sums {
+		sum *= alpha
+		if beta != 0 {
+			sum += beta * data[at]
 		}
-		return
-	}
-	for i, sum := range sums {
-		*y.at(i) = alpha*sum + beta**y.at(i)
+		data[at] = sum
+		at += inc
 	}
 }

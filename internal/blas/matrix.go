@@ -1,5 +1,6 @@
 // Package blas holds the real BLAS routines that gonum's factorisations lean
-// on: SYRK, TRSM and TRMM, which recurse onto internal/gemm, and GEMV and GER.
+// on: SYRK, TRSM and TRMM, which recurse onto internal/gemm, and GEMV, GER
+// and NRM2.
 //
 // Callers check the arguments: no dimension is zero, every slice is long enough,
 // and what is written overlaps nothing that is read.

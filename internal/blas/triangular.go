@@ -110,19 +110,14 @@ func (l *leaf[F]) others(i int) span {
 }
 
 // apply sweeps a copy of each tile of b. The copy has adjacent rows whatever
-// b's stride and transposition, and is at least one vector wide.
+// b's stride and transposition.
 func (l *leaf[F]) apply(b Matrix[F]) {
-	n, width := l.order, max(lanes[F](), min(tileCols[F](), b.Cols))
+	n, width := l.order, min(tileCols[F](), b.Cols)
 	buf := scratch.Get[F](n * width)
 	defer buf.Release()
 	for j := 0; j < b.Cols; j += width {
 		view := b.block(span{0, n}, span{j, min(j+width, b.Cols)})
 		tile := Matrix[F]{Rows: n, Cols: view.Cols, Data: buf.S, Stride: width}
-		cols := tile.Cols
-		if vector && cols < lanes[F]() {
-			cols = lanes[F]()
-			clear(tile.Data) // stale padding could be subnormal, which is slow
-		}
 		view.copyTo(tile)
 		for step := range n {
 			i := step
@@ -130,7 +125,7 @@ func (l *leaf[F]) apply(b Matrix[F]) {
 				i = n - 1 - step
 			}
 			k := l.others(i)
-			combine(tile.Data[i*width:][:cols], tile.Data[k.lo*width:], width, k.len(),
+			combine(tile.Data[i*width:][:tile.Cols], tile.Data[k.lo*width:], width, k.len(),
 				vectorOf(l.weights[i*n+k.lo:]), l.before[i], l.after[i])
 		}
 		tile.copyTo(view)

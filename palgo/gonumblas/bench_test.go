@@ -40,12 +40,16 @@ func BenchmarkMat(b *testing.B) {
 
 // BenchmarkRoutines shows from which size each routine gains.
 func BenchmarkRoutines(b *testing.B) {
-	for _, n := range []int{2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 256, 1000} {
+	for _, n := range []int{4, 8, 12, 16, 24, 32, 48, 64, 128, 256, 1000} {
 		// Triangles are near the identity, so that repeated calls stay in range.
 		a, c := slices.Repeat([]float64{1e-12}, n*n), slices.Repeat([]float64{1}, n*n)
 		run := func(name string, call func(impl blas.Float64)) { onBoth(b, fmt.Sprintf("%s/n=%d", name, n), call) }
 		run("trsm", func(i blas.Float64) { i.Dtrsm(blas.Left, blas.Lower, blas.NoTrans, blas.Unit, n, n, 1, a, n, c, n) })
 		run("trmm", func(i blas.Float64) { i.Dtrmm(blas.Right, blas.Upper, blas.Trans, blas.Unit, n, n, 1, a, n, c, n) })
+		run("trsm, one column", func(i blas.Float64) { i.Dtrsm(blas.Left, blas.Lower, blas.NoTrans, blas.Unit, n, 1, 1, a, n, c, 1) })
+		run("trsvN", func(i blas.Float64) { i.Dtrsv(blas.Upper, blas.NoTrans, blas.Unit, n, a, n, c, 1) })
+		run("trsvT", func(i blas.Float64) { i.Dtrsv(blas.Upper, blas.Trans, blas.Unit, n, a, n, c, 1) })
+		run("nrm2", func(i blas.Float64) { i.Dnrm2(n, a, n) })
 		run("gemm", func(i blas.Float64) { i.Dgemm(blas.NoTrans, blas.NoTrans, n, n, n, 1, a, n, a, n, 1, c, n) })
 		run("syrk", func(i blas.Float64) { i.Dsyrk(blas.Upper, blas.NoTrans, n, n, 1, a, n, 1, c, n) })
 		run("gemvN", func(i blas.Float64) { i.Dgemv(blas.NoTrans, n, n, 1, a, n, a, 1, 1, c, 1) })

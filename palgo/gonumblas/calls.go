@@ -11,9 +11,10 @@ import (
 // gonum, which then also raises its own panic for a bad argument.
 
 // cutoffs holds the work, in multiply-adds, from which each kind of call gains.
-type cutoffs struct{ gemm, level2, level3 float64 }
+type cutoffs struct{ gemm, level1, level2, level3, trsv float64 }
 
-var least = cutoffs{gemm: 1, level2: 256, level3: 512}
+// least comes from BenchmarkRoutines.
+var least = cutoffs{gemm: 512, level1: 1024, level2: 8192, level3: 4096, trsv: 100_000}
 
 func work(m, n, k int) float64 { return float64(m) * float64(n) * float64(k) }
 
@@ -79,6 +80,11 @@ func tryTrsm[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.
 	return true
 }
 
+// tryTrsv treats x as a matrix of one column.
+func tryTrsv[F fast.Float](ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []F, lda int, x []F, incX int) bool {
+	return work(n, n, 1) >= least.trsv && tryTrsm(blas.Left, ul, tA, d, n, 1, 1, a, lda, x, incX)
+}
+
 func tryTrmm[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha F, a []F, lda int, b []F, ldb int) bool {
 	t, x, ok := onTheLeft(s, ul, tA, d, m, n, a, lda, b, ldb)
 	if !ok || alpha == 0 {
@@ -120,6 +126,13 @@ func tryGemv[F fast.Float](tA blas.Transpose, m, n int, alpha F, a []F, lda int,
 	}
 	fast.Gemv(alpha, op(tA, a, m, n, lda), fast.NewVector(x, n, incX), beta, fast.NewVector(y, m, incY))
 	return true
+}
+
+func tryNrm2[F fast.Float](n int, x []F, incX int) (norm F, ok bool) {
+	if work(n, 1, 1) < least.level1 || !holds(x, n, 1, incX) {
+		return 0, false
+	}
+	return fast.Nrm2(x, n, incX)
 }
 
 func tryGer[F fast.Float](m, n int, alpha F, x []F, incX int, y []F, incY int, a []F, lda int) bool {

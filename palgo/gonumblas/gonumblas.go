@@ -5,15 +5,15 @@
 // gonum's own matrix products, factorisations and solvers use them, with no
 // other change to the program. The same value serves blas32, cblas128 and cblas64.
 //
-// It replaces GEMM for all four element types, and SYRK, TRSM, TRMM, GEMV and
-// GER for the real ones. Every other routine is gonum's. So are calls that are
-// too small to gain, and calls with bad arguments, which therefore panic just
-// as they do without the adapter.
+// It replaces GEMM for all four element types, and SYRK, TRSM, TRMM, GEMV,
+// GER, TRSV and NRM2 for the real ones. Every other routine is gonum's. So are
+// calls that are too small to gain, and calls with bad arguments, which
+// therefore panic just as they do without the adapter.
 //
 // Results differ from gonum's by rounding. The kernels do not skip zeros, so
 // 0 × Inf is NaN where gonum may give 0. As in any BLAS, what a routine writes
-// must not overlap what it reads. The workers are those that palgo.SetDefaults
-// allows.
+// must not overlap what it reads; a GEMM that runs on palgo panics if it does.
+// The workers are those that palgo.SetDefaults allows.
 package gonumblas
 
 import (
@@ -118,6 +118,20 @@ func (impl Implementation) Sgemv(tA blas.Transpose, m, n int, alpha float32, a [
 	}
 }
 
+// Dtrsv overwrites x with op(A)⁻¹·x, where A is n×n and triangular.
+func (impl Implementation) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float64, lda int, x []float64, incX int) {
+	if !tryTrsv(ul, tA, d, n, a, lda, x, incX) {
+		impl.Implementation.Dtrsv(ul, tA, d, n, a, lda, x, incX)
+	}
+}
+
+// Strsv is [Implementation.Dtrsv] for float32.
+func (impl Implementation) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float32, lda int, x []float32, incX int) {
+	if !tryTrsv(ul, tA, d, n, a, lda, x, incX) {
+		impl.Implementation.Strsv(ul, tA, d, n, a, lda, x, incX)
+	}
+}
+
 // Dger adds alpha·x·yᵀ to the m×n matrix A.
 func (impl Implementation) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
 	if !tryGer(m, n, alpha, x, incX, y, incY, a, lda) {
@@ -130,4 +144,20 @@ func (impl Implementation) Sger(m, n int, alpha float32, x []float32, incX int, 
 	if !tryGer(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
+}
+
+// Dnrm2 returns the Euclidean norm of x.
+func (impl Implementation) Dnrm2(n int, x []float64, incX int) float64 {
+	if norm, ok := tryNrm2(n, x, incX); ok {
+		return norm
+	}
+	return impl.Implementation.Dnrm2(n, x, incX)
+}
+
+// Snrm2 is [Implementation.Dnrm2] for float32.
+func (impl Implementation) Snrm2(n int, x []float32, incX int) float32 {
+	if norm, ok := tryNrm2(n, x, incX); ok {
+		return norm
+	}
+	return impl.Implementation.Snrm2(n, x, incX)
 }

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
+	"gonum.org/v1/gonum/floats/scalar"
 )
 
 // routines holds the replaced routines of one real type, ours or gonum's.
@@ -19,14 +20,16 @@ type routines[F float32 | float64] struct {
 	trsm, trmm func(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha F, a []F, lda int, b []F, ldb int)
 	gemv       func(tA blas.Transpose, m, n int, alpha F, a []F, lda int, x []F, incX int, beta F, y []F, incY int)
 	ger        func(m, n int, alpha F, x []F, incX int, y []F, incY int, a []F, lda int)
+	trsv       func(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []F, lda int, x []F, incX int)
+	nrm2       func(n int, x []F, incX int) F
 }
 
 func double(i blas.Float64) routines[float64] {
-	return routines[float64]{i.Dgemm, i.Dsyrk, i.Dtrsm, i.Dtrmm, i.Dgemv, i.Dger}
+	return routines[float64]{i.Dgemm, i.Dsyrk, i.Dtrsm, i.Dtrmm, i.Dgemv, i.Dger, i.Dtrsv, i.Dnrm2}
 }
 
 func single(i blas.Float32) routines[float32] {
-	return routines[float32]{i.Sgemm, i.Ssyrk, i.Strsm, i.Strmm, i.Sgemv, i.Sger}
+	return routines[float32]{i.Sgemm, i.Ssyrk, i.Strsm, i.Strmm, i.Sgemv, i.Sger, i.Strsv, i.Snrm2}
 }
 
 var (
@@ -159,6 +162,8 @@ func (t trial[F]) triangular(s blas.Side, ul blas.Uplo, trans blas.Transpose, d 
 	name := fmt.Sprintf(" %c%c%c%c %d×%d", s, ul, trans, d, m, n)
 	t.agree("trsm"+name, b, func(r routines[F], b []F) { r.trsm(s, ul, trans, d, m, n, alpha, a, lda, b, ldb) })
 	t.agree("trmm"+name, b, func(r routines[F], b []F) { r.trmm(s, ul, trans, d, m, n, alpha, a, lda, b, ldb) })
+	x, incX := t.matrix(order, 1)
+	t.agree("trsv"+name, x, func(r routines[F], x []F) { r.trsv(ul, trans, d, order, a, lda, x, incX) })
 }
 
 func (t trial[F]) level2(m, n int) {
@@ -168,6 +173,7 @@ func (t trial[F]) level2(m, n int) {
 	v, incV := t.matrix(n, 1)
 	name := fmt.Sprintf(" %d×%d", m, n)
 	t.agree("ger"+name, a, func(r routines[F], a []F) { r.ger(m, n, alpha, u, incU, v, incV, a, lda) })
+	t.agree("nrm2"+name, []F{0}, func(r routines[F], norm []F) { norm[0] = r.nrm2(m, u, incU) })
 	t.agree("gemv N"+name, u, func(r routines[F], u []F) { r.gemv(blas.NoTrans, m, n, alpha, a, lda, v, incV, beta, u, incU) })
 	t.agree("gemv T"+name, v, func(r routines[F], v []F) { r.gemv(blas.Trans, m, n, alpha, a, lda, u, incU, beta, v, incV) })
 }
@@ -189,6 +195,23 @@ func TestNegativeIncrements(t *testing.T) {
 	impl.Dgemv(blas.Trans, 2, 5, 1, a, 5, []float64{1, 100}, -1, 0, y, -1)
 	if want := []float64{1001, 2002, 3003, 4004, 5005}; !slices.Equal(y, want) {
 		t.Errorf("gemv T gives %v, want %v", y, want)
+	}
+}
+
+func TestNrm2Extremes(t *testing.T) {
+	const n = 2500
+	var impl Implementation
+	for _, inc := range []int{1, 3} {
+		for _, v := range []float64{0, 1e-320, 1e-200, 1e-160, 1e153, 1e300, math.Inf(1), math.NaN()} {
+			if got := impl.Dnrm2(n, slices.Repeat([]float64{v}, n*inc), inc); !scalar.Same(got, 50*v) && !scalar.EqualWithinAbs(got/v, 50, 1e-11) {
+				t.Errorf("Dnrm2 of %d × %g is %g", n, v, got)
+			}
+		}
+		for _, v := range []float32{1e-30, 1e-21, 1e18, 1e30} {
+			if got := impl.Snrm2(n, slices.Repeat([]float32{v}, n*inc), inc); !scalar.EqualWithinAbs(float64(got/v), 50, 1e-3) {
+				t.Errorf("Snrm2 of %d × %g is %g", n, v, got)
+			}
+		}
 	}
 }
 
@@ -261,7 +284,7 @@ func TestArguments(t *testing.T) {
 		side, ul, diag := blas.Side(pick("LR")), blas.Uplo(pick("LU")), blas.Diag(pick("NU"))
 		alpha, out := float64(rarely(0, 3)), data()
 		defer func() { result = fmt.Sprint(recover(), out) }()
-		switch seed % 6 {
+		switch seed % 8 {
 		case 0:
 			r.gemm(trans(), trans(), size(), size(), size(), alpha, data(), stride(), data(), stride(), 2, out, stride())
 		case 1:
@@ -275,6 +298,10 @@ func TestArguments(t *testing.T) {
 		case 5:
 			// Not negative increments, for which gonum is no reference.
 			r.ger(size(), size(), alpha, data(), max(0, stride()), data(), max(0, stride()), out, stride())
+		case 6:
+			r.trsv(ul, trans(), diag, size(), data(), stride(), out, stride())
+		case 7:
+			out = []float64{float64(float32(r.nrm2(size(), out, stride())))}
 		}
 		return
 	}

@@ -22,6 +22,8 @@ func TestGonumSuite(t *testing.T) {
 		t.Run("Dtrsm", func(t *testing.T) { testblas.DtrsmTest(t, impl) })
 		t.Run("Dtrmm", func(t *testing.T) { testblas.DtrmmTest(t, impl) })
 		t.Run("Dgemv", func(t *testing.T) { testblas.DgemvTest(t, impl) })
+		t.Run("Dtrsv", func(t *testing.T) { testblas.DtrsvTest(t, impl) })
+		t.Run("Dnrm2", func(t *testing.T) { testblas.Dnrm2Test(t, impl) })
 		t.Run("Dger", func(t *testing.T) { testblas.DgerTest(t, impl) })
 	}
 	t.Run("as shipped", suite)

@@ -24,14 +24,22 @@ type width struct {
 	broadcast, mul, add func(...operand.Op)
 	fma                 func(...operand.Op)
 	pairs, maskedLoad   func(a, b, c operand.Op)
+	// The same on one element.
+	moveOne, mulOne, fmaOne func(...operand.Op)
 }
 
 func main() {
 	build.ConstraintExpr("!purego")
 	masks := maskTable()
 	for _, w := range []width{
-		{"32", "float32", 4, build.VBROADCASTSS, build.VMULPS, build.VADDPS, build.VFMADD231PS, build.VHADDPS, build.VMASKMOVPS},
-		{"64", "float64", 8, build.VBROADCASTSD, build.VMULPD, build.VADDPD, build.VFMADD231PD, build.VHADDPD, build.VMASKMOVPD},
+		{
+			"32", "float32", 4, build.VBROADCASTSS, build.VMULPS, build.VADDPS, build.VFMADD231PS,
+			build.VHADDPS, build.VMASKMOVPS, build.VMOVSS, build.VMULSS, build.VFMADD231SS,
+		},
+		{
+			"64", "float64", 8, build.VBROADCASTSD, build.VMULPD, build.VADDPD, build.VFMADD231PD,
+			build.VHADDPD, build.VMASKMOVPD, build.VMOVSD, build.VMULSD, build.VFMADD231SD,
+		},
 	} {
 		w.combine()
 		w.rankOne()
@@ -47,10 +55,15 @@ func (w width) function(name, signature string) {
 
 func integer(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
 
-// scalar returns a floating-point argument in every lane.
+// scalar returns a floating-point argument in every lane. It avoids build.Load,
+// whose SSE move stalls for some 100 ns once an AVX register is in use.
 func (w width) scalar(name string) reg.VecVirtual {
+	argument, err := build.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
 	v := build.YMM()
-	w.broadcast(build.Load(build.Param(name), build.XMM()), v)
+	w.broadcast(argument.Addr, v)
 	return v
 }
 

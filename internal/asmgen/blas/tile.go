@@ -8,74 +8,113 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A tile is the arguments that combine and rankOne share. A row's last vector
-// ends where the row does, and so may overlap the one before. Both hold the
-// same values in the shared lanes, provided that neither is stored before the
-// other is loaded. That avoids masked stores, which are slow on AMD.
+// aheadRows is how far ahead x is prefetched, as a power of two. Where x is a
+// column of a tall matrix, the processor's own prefetching stops at each page.
+const aheadRows = 6
+
+// A tile is the arguments that combine and rankOne share, and one way to hold a
+// row in registers: as count vectors or, if it is shorter than one, count elements.
+//
+// A row's last vector ends where the row does, and so may overlap the one
+// before. Both hold the same values in the shared lanes, provided that neither
+// is stored before the other is loaded. That avoids masked stores, which are
+// slow on AMD.
 type tile struct {
 	y, a, stride, x, inc, rows reg.Register
 	last                       reg.Register // offset of the last vector
+
+	name                      string
+	count, step               int // step is the bytes in a register
+	broadcast, move, mul, fma func(...operand.Op)
 }
 
-// eachWidth emits body once for each number of vectors, and the jump to the right one.
-func eachWidth(body func(t tile, count int)) {
-	t := tile{integer("y"), integer("a"), integer("stride"), integer("x"), integer("inc"), integer("rows"), integer("bytes")}
-	build.SUBQ(operand.Imm(vectorBytes), t.last)
-	for count := tileVectors; count >= 1; count-- {
-		narrower := fmt.Sprintf("under%d", count)
-		if count > 1 {
-			build.CMPQ(t.last, operand.U32(uint32((count-2)*vectorBytes)))
-			build.JLE(operand.LabelRef(narrower))
-		}
-		body(t, count)
-		leave()
-		if count > 1 {
-			build.Label(narrower)
-		}
+// eachTile emits body once for each way to hold a row, and the jumps to the right one.
+func (w width) eachTile(body func(t tile)) {
+	t := tile{
+		y: integer("y"), a: integer("a"), stride: integer("stride"),
+		x: integer("x"), inc: integer("inc"), rows: integer("rows"), last: integer("bytes"),
 	}
+	build.SUBQ(operand.Imm(vectorBytes), t.last)
+	// emit writes the case of rows that have at least so many bytes.
+	emit := func(kind string, count, least int) {
+		t.name, t.count = fmt.Sprint(kind, count), count
+		build.CMPQ(t.last, operand.I32(int32(least-vectorBytes)))
+		build.JLT(operand.LabelRef("under_" + t.name))
+		body(t)
+		leave()
+		build.Label("under_" + t.name)
+	}
+
+	t.step, t.broadcast, t.move, t.mul, t.fma = vectorBytes, w.broadcast, build.VMOVUPS, w.mul, w.fma
+	for count := tileVectors; count >= 1; count-- {
+		emit("vectors", count, max(vectorBytes, (count-1)*vectorBytes+1))
+	}
+	t.step, t.broadcast, t.move, t.mul, t.fma = w.bytes, w.moveOne, w.moveOne, w.mulOne, w.fmaOne
+	for count := vectorBytes/w.bytes - 1; count >= 1; count-- {
+		emit("elements", count, count*w.bytes)
+	}
+	leave()
 }
 
-// at addresses vector i of count in the row at base.
-func (t tile) at(base reg.Register, i, count int) operand.Mem {
-	if i == count-1 {
+// sized returns as much of v as the tile works on.
+func (t tile) sized(v reg.VecVirtual) reg.Register {
+	if t.step < vectorBytes {
+		return v.AsX()
+	}
+	return v
+}
+
+// row returns registers for one row.
+func (t tile) row() (row []reg.Register) {
+	for _, v := range vectors(t.count) {
+		row = append(row, t.sized(v))
+	}
+	return row
+}
+
+// at addresses register i's part of the row at base.
+func (t tile) at(base reg.Register, i int) operand.Mem {
+	if t.step == vectorBytes && i == t.count-1 {
 		return operand.Mem{Base: base, Index: t.last, Scale: 1}
 	}
-	return operand.Mem{Base: base, Disp: i * vectorBytes}
+	return operand.Mem{Base: base, Disp: i * t.step}
 }
 
 // eachRow emits a loop over the rows, of which there may be none. Its body
 // receives the row's element of x in every lane.
-func (w width) eachRow(t tile, count int, body func(x reg.VecVirtual)) {
-	loop, done := fmt.Sprintf("row%d", count), fmt.Sprintf("done%d", count)
+func (t tile) eachRow(body func(x reg.Register)) {
+	ahead, x := build.GP64(), t.sized(build.YMM())
 	build.TESTQ(t.rows, t.rows)
-	build.JZ(operand.LabelRef(done))
-	build.Label(loop)
-	x := build.YMM()
-	w.broadcast(operand.Mem{Base: t.x}, x)
+	build.JZ(operand.LabelRef("done_" + t.name))
+	build.MOVQ(t.inc, ahead)
+	build.SHLQ(operand.Imm(aheadRows), ahead)
+	build.Label("row_" + t.name)
+	build.PREFETCHT0(operand.Mem{Base: t.x, Index: ahead, Scale: 1})
+	t.broadcast(operand.Mem{Base: t.x}, x)
 	body(x)
 	build.ADDQ(t.stride, t.a)
 	build.ADDQ(t.inc, t.x)
 	build.DECQ(t.rows)
-	build.JNZ(operand.LabelRef(loop))
-	build.Label(done)
+	build.JNZ(operand.LabelRef("row_" + t.name))
+	build.Label("done_" + t.name)
 }
 
 func (w width) combine() {
 	w.function("combine", fmt.Sprintf("func(y, a, x *%[1]s, bytes, stride, inc, rows int, before, after %[1]s)", w.element))
 	before, after := w.scalar("before"), w.scalar("after")
-	eachWidth(func(t tile, count int) {
-		sums := vectors(count)
+	w.eachTile(func(t tile) {
+		sums := t.row()
 		for i, sum := range sums {
-			w.mul(t.at(t.y, i, count), before, sum)
+			t.mul(t.at(t.y, i), t.sized(before), sum)
 		}
-		w.eachRow(t, count, func(x reg.VecVirtual) {
+		t.eachRow(func(x reg.Register) {
 			for i, sum := range sums {
-				w.fma(t.at(t.a, i, count), x, sum)
+				t.fma(t.at(t.a, i), x, sum)
 			}
 		})
 		for i, sum := range sums {
-			w.mul(sum, after, sum)
-			build.VMOVUPS(sum, t.at(t.y, i, count))
+			t.mul(sum, t.sized(after), sum)
+			t.move(sum, t.at(t.y, i))
 		}
 	})
 }
@@ -83,21 +122,21 @@ func (w width) combine() {
 func (w width) rankOne() {
 	w.function("rankOne", fmt.Sprintf("func(y, a, x *%[1]s, bytes, stride, inc, rows int, alpha %[1]s)", w.element))
 	alpha := w.scalar("alpha")
-	eachWidth(func(t tile, count int) {
-		ys := vectors(count)
+	w.eachTile(func(t tile) {
+		ys := t.row()
 		for i, y := range ys {
-			build.VMOVUPS(t.at(t.y, i, count), y)
+			t.move(t.at(t.y, i), y)
 		}
-		w.eachRow(t, count, func(x reg.VecVirtual) {
-			w.mul(x, alpha, x)
-			row := vectors(count)
-			build.VMOVUPS(t.at(t.a, count-1, count), row[count-1])
+		t.eachRow(func(x reg.Register) {
+			t.mul(x, t.sized(alpha), x)
+			row, last := t.row(), t.count-1
+			t.move(t.at(t.a, last), row[last])
 			for i, v := range row {
-				if i < count-1 {
-					build.VMOVUPS(t.at(t.a, i, count), v)
+				if i < last {
+					t.move(t.at(t.a, i), v)
 				}
-				w.fma(ys[i], x, v)
-				build.VMOVUPS(v, t.at(t.a, i, count))
+				t.fma(ys[i], x, v)
+				t.move(v, t.at(t.a, i))
 			}
 		})
 	})
