@@ -1,0 +1,50 @@
+# Benchmarks of palgo beside its peers. See README.md.
+
+# Flags for the programs, as in: make sort ARGS='-only int64/1e5 -rounds 5'
+ARGS ?=
+# The folder of real inputs, which is left out where it is missing.
+DATA ?= $(wildcard ../../shared/data)
+
+# The tags of the peers that are installed. Evaluated after the peers are.
+TAGS = $(shell test -e .peers/lib/libhwy_contrib.so && echo highway) \
+       $(shell test -e .peers/lib/libopenblas.so && echo openblas) \
+       $(shell echo | $(CC) -include blis.h -E - >/dev/null 2>&1 && echo blis)
+FLAGS = $(if $(DATA),-data '$(DATA)') $(ARGS)
+
+.PHONY: bench sort matmul build build-sort build-matmul peers test lint clean
+.NOTPARALLEL:
+
+bench: sort matmul
+
+sort: build-sort
+	@.bin/sort -purego .bin/sort-purego $(FLAGS)
+
+matmul: build-matmul
+	@.bin/matmul $(FLAGS)
+
+build: build-sort build-matmul
+
+build-sort: peers
+	@go build -tags '$(filter highway,$(TAGS))' -o .bin/sort ./sort
+	@go build -tags purego -o .bin/sort-purego ./sort
+
+build-matmul: peers
+	@go build -tags '$(filter-out highway,$(TAGS))' -o .bin/matmul ./matmul
+
+peers:
+	@test -e .peers/lib/libhwy_contrib.so -a -e .peers/lib/libopenblas.so || \
+	if command -v micromamba >/dev/null; then \
+		micromamba create -q -y -p '$(CURDIR)/.peers' -c conda-forge libhwy=1.4 openblas=0.3.34 >&2; \
+	else \
+		echo 'micromamba is missing, so Highway and OpenBLAS are left out' >&2; \
+	fi
+
+test:
+	go test -tags '$(strip $(TAGS))' ./...
+
+lint:
+	go vet ./...
+	golangci-lint run ./...
+
+clean:
+	rm -rf .bin .peers

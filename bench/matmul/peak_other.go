@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package main
+
+const hasFMA = false
+
+func fmaLoop(int) {}

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"unsafe"
+
+	"github.com/attune/attune/bench/internal/harness"
+)
+
+// A family is a set of shapes that weighs a third of the mean.
+type family struct {
+	name, title string
+	shapes      []shape
+}
+
+// fixedBytes is the most that a warm call may allocate and still count as
+// allocating nothing that grows with the matrices, which reach gigabytes.
+const fixedBytes = 16 << 10
+
+// A standing holds what the shapes of all families showed, for both types.
+type standing struct {
+	means            *harness.Table
+	overGonum        harness.Series
+	cells, smallOnes int
+	most, mostSmall  allocation // of all warm calls, and of those up to 64³
+}
+
+type allocation struct {
+	bytes float64
+	cell  string
+}
+
+func (a *allocation) raise(bytes float64, cell string) {
+	if bytes > a.bytes {
+		*a = allocation{bytes, cell}
+	}
+}
+
+func (a allocation) over(cells int) string {
+	if a.bytes == 0 {
+		return fmt.Sprintf("nothing, in %d cells", cells)
+	}
+	return fmt.Sprintf("at most %s B a call in %d cells, at %s", harness.Number(a.bytes), cells, a.cell)
+}
+
+func (b *bench) shapes() {
+	families := []family{{"square", "Squares", squares()}, {"skinny", "Tall, wide, deep and shallow shapes", skinny()}}
+	if b.Data != "" {
+		shapes, err := readShapes(filepath.Join(b.Data, "gemm", "deepbench_gemm.csv"))
+		if err != nil {
+			b.Fail("real", err)
+		}
+		families = append(families, family{"real", "Real shapes", shapes})
+	}
+	families = append(families, family{"extra", "Shapes from the command line", b.extra})
+
+	st := &standing{means: &harness.Table{
+		Title:  "Means by family",
+		Header: []string{"shapes", "type", "cells", "vs OpenBLAS", "vs BLIS", "vs the better", "vs gonum"},
+	}}
+	shapesOf[float64](b, st, families)
+	shapesOf[float32](b, st, families)
+	b.Print(st.means)
+
+	b.NoneUnder("Any shape under 2 GFLOP", 1, gonum, &st.overGonum)
+	if st.cells > 0 {
+		b.Target("A warm call", "allocates nothing that grows (here: "+harness.Bytes(fixedBytes)+" at most)",
+			st.most.over(st.cells), st.most.bytes <= fixedBytes)
+	}
+	if st.smallOnes > 0 {
+		b.Target("A warm call up to 64³", "allocates nothing", st.mostSmall.over(st.smallOnes), st.mostSmall.bytes == 0)
+	}
+}
+
+func shapesOf[F float](b *bench, st *standing, families []family) {
+	element := fmt.Sprintf("%T", F(0))
+	cellOf := func(f family, s shape) string { return fmt.Sprintf("%s/%s/%v", f.name, element, s) }
+	var wanted []family
+	for _, f := range families {
+		chosen := family{name: f.name, title: f.title}
+		for _, s := range f.shapes {
+			if b.Wants(cellOf(f, s)) {
+				chosen.shapes = append(chosen.shapes, s)
+				b.pool.reserve((s.M*s.K+s.K*s.N)*int(unsafe.Sizeof(F(0))) + batchBytes) // once, for the largest
+			}
+		}
+		wanted = append(wanted, chosen)
+	}
+
+	var groups []*harness.Series
+	var overBetter harness.Series
+	for _, f := range wanted {
+		t := &harness.Table{
+			Title:  f.title + ", " + element,
+			Note:   "Row-major m×n×k; -tn transposes A, -nt B. Speeds are GFLOP/s; a ratio over 1 means that palgo is faster.",
+			Header: []string{"shape", "ran", "palgo", "OpenBLAS", "BLIS", "gonum", "vs OpenBLAS", "vs BLIS", "vs gonum"},
+		}
+		var open, other, better, plain harness.Series
+		for _, s := range f.shapes {
+			cell := cellOf(f, s)
+			o := race[F, F](b, cell, s, b.cores, ordinary)
+			t.Add(s.String(), o.algorithm(), o.gflops(ours), o.gflops(openBLAS), o.gflops(blis), o.gflops(gonum),
+				o.Speedup(ours, openBLAS).String(), o.Speedup(ours, blis).String(), o.Speedup(ours, gonum).String())
+			open.Add(cell, o.Speedup(ours, openBLAS))
+			other.Add(cell, o.Speedup(ours, blis))
+			better.Add(cell, o.overBetterPeer())
+			plain.Add(cell, o.Speedup(ours, gonum))
+			overBetter.Add(cell, o.overBetterPeer())
+			st.add(cell, s, o)
+		}
+		b.Print(t)
+		if len(f.shapes) > 0 {
+			st.means.Add(f.name, element, fmt.Sprint(len(f.shapes)), harness.Number(open.Mean()),
+				harness.Number(other.Mean()), harness.Number(better.Mean()), harness.Number(plain.Mean()))
+		}
+		groups = append(groups, &open)
+	}
+	b.MeanAtLeast("All shapes, "+element, 1.1, openBLAS, groups...)
+	b.NoneUnder("All shapes, "+element, 0.8, "the better of OpenBLAS and BLIS", &overBetter)
+}
+
+func (st *standing) add(cell string, s shape, o *outcome) {
+	st.overGonum.Add(cell, o.Speedup(ours, gonum))
+	if len(o.Results[ours]) == 0 {
+		return
+	}
+	st.cells++
+	st.most.raise(o.bytes, cell)
+	if max(s.M, s.N, s.K) <= 64 {
+		st.smallOnes++
+		st.mostSmall.raise(o.bytes, cell)
+	}
+}
