@@ -11,19 +11,21 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/problem"
 )
 
 // Settings are what a run was asked to do. They are stored as JSON, so a new
 // field needs no migration if its zero value means what older runs did.
 type Settings struct {
-	Seed       uint64        `json:"seed"`
-	Learners   []string      `json:"learners,omitempty"`   // empty means all
-	Algorithms []string      `json:"algorithms,omitempty"` // empty means all
-	SelectBy   string        `json:"select_by,omitempty"`  // what picks the learner; empty means time lost
-	Suite      string        `json:"suite,omitempty"`      // the family of inputs
-	InputLimit int           `json:"input_limit,omitempty"`
-	Effort     float64       `json:"effort,omitempty"` // the bound on the work of learning
-	Budget     time.Duration `json:"budget,omitempty"`
+	Seed       uint64         `json:"seed"`
+	Learners   []string       `json:"learners,omitempty"`   // empty means all
+	Algorithms []string       `json:"algorithms,omitempty"` // empty means all
+	Fixed      problem.Values `json:"fixed,omitzero"`       // parameters held at one value
+	SelectBy   string         `json:"select_by,omitempty"`  // what picks the learner; empty means time lost
+	Suite      string         `json:"suite,omitempty"`      // the family of inputs
+	InputLimit int            `json:"input_limit,omitempty"`
+	Effort     float64        `json:"effort,omitempty"` // the bound on the work of learning
+	Budget     time.Duration  `json:"budget,omitempty"`
 	// These switch off the search for landmarks, active sampling, and seeding
 	// from the shipped predictors.
 	NoSearch  bool `json:"no_search,omitempty"`

@@ -1,6 +1,9 @@
 package palgo
 
-import "github.com/attune/attune/internal/registry"
+import (
+	"github.com/attune/attune/internal/registry"
+	_ "github.com/attune/attune/internal/shipped" // registers the shipped predictors
+)
 
 // A Predictor is one problem's model as generated code states it. It names
 // attributes and configurations in text, so it still compiles after the

@@ -107,6 +107,9 @@ type Problem struct {
 	// through a predictor.
 	Peers    []string
 	Adaptive bool
+	// Shipped holds measurements that come with a library, from which an
+	// install starts. It is nil for most problems.
+	Shipped []byte
 	// Load makes an input, ready to be measured.
 	Load func(in Input, column *Column) (Batch, error)
 }

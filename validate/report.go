@@ -35,6 +35,9 @@ type Trial struct {
 	// Others are further baselines.
 	Others []Strategy
 	Peers  []Peer
+	// Shipped, if set, is the measured cost on each case of a call through the
+	// predictor that the library comes with.
+	Shipped []float64
 	// Landmarks orders configurations by what each added in training.
 	Landmarks []int
 }
@@ -52,6 +55,8 @@ type Report struct {
 	// Noise is the median relative difference between two measurements of the
 	// oracle's configuration.
 	Noise float64 `json:"noise"`
+	// Shipped compares the predictor with the one the library comes with.
+	Shipped *Gain `json:"shipped,omitempty"`
 	// Baselines holds the predictor itself, both oracles and the others.
 	Baselines []Baseline `json:"baselines"`
 	// Algorithms scores each algorithm alone, in its best configuration for
@@ -72,6 +77,14 @@ type Baseline struct {
 	Figures
 	Speedup     float64 `json:"speedup"`
 	BareSpeedup float64 `json:"speedup_without_overhead"`
+}
+
+// A Gain holds another predictor's share of the oracle, and by how much ours is
+// greater, with the half-width of that difference's 95% interval.
+type Gain struct {
+	Share float64 `json:"share_of_oracle"`
+	Gain  float64 `json:"gain"`
+	CI95  float64 `json:"ci95"`
 }
 
 // A Decade holds the figures of the sizes from From to ten times that.
@@ -99,14 +112,14 @@ func (t *Trial) Report() Report {
 	r := scored.overall()
 	var starts []int64
 	for _, c := range t.Cases {
-		starts = append(starts, decade(c.Size))
+		starts = append(starts, DecadeOf(c.Size))
 	}
 	slices.Sort(starts)
 	for _, from := range slices.Compact(starts) {
 		if from == 0 {
 			continue // imported inputs have no size
 		}
-		part := t.where(func(c *Case) bool { return decade(c.Size) == from })
+		part := t.where(func(c *Case) bool { return DecadeOf(c.Size) == from })
 		r.BySize = append(r.BySize, Decade{
 			From: from, Inputs: len(part.Cases), Peers: part.peers(),
 			Share: part.judge(part.Ours).Share, BestSingleShare: part.judge(part.BestSingle).Share,
@@ -115,7 +128,8 @@ func (t *Trial) Report() Report {
 	return r
 }
 
-func decade(size int64) int64 {
+// DecadeOf returns the greatest power of ten up to size, or 0.
+func DecadeOf(size int64) int64 {
 	from := min(size, 1)
 	for ; size >= 10; size /= 10 {
 		from *= 10
@@ -154,6 +168,7 @@ func (t *Trial) overall() Report {
 	for _, s := range slices.Concat([]Strategy{oracle, t.Ours}, t.Others, []Strategy{static}) {
 		r.Baselines = append(r.Baselines, t.baseline(s))
 	}
+	r.Shipped = t.gain()
 	r.Algorithms, r.RandomShare = t.algorithms()
 	for n := range t.Landmarks {
 		s := t.among("", func(c int) bool { return slices.Contains(t.Landmarks[:n+1], c) })
@@ -226,6 +241,22 @@ func (t *Trial) peers() []Speedup {
 	return all
 }
 
+func (t *Trial) gain() *Gain {
+	var theirs, difference mean
+	for i, cost := range t.Shipped {
+		if c := &t.Cases[i]; cost != 0 && c.usable(t.Ours.Choices[i]) {
+			ours, _ := c.cost(t.Ours.Choices[i])
+			best := c.Score[c.Oracle()]
+			theirs.add(Share(best, cost), c.weight())
+			difference.add(Share(best, ours)-Share(best, cost), c.weight())
+		}
+	}
+	if len(theirs.xs) == 0 {
+		return nil
+	}
+	return &Gain{Share: theirs.value(), Gain: difference.value(), CI95: difference.ci95()}
+}
+
 func (t *Trial) noise() float64 {
 	var differences []float64
 	for i := range t.Cases {
@@ -257,6 +288,9 @@ func (t *Trial) where(keep func(*Case) bool) *Trial {
 	}
 	for _, p := range t.Peers {
 		part.Peers = append(part.Peers, Peer{p.Name, at(p.Costs, kept)})
+	}
+	if t.Shipped != nil {
+		part.Shipped = at(t.Shipped, kept)
 	}
 	return &part
 }

@@ -35,6 +35,7 @@ func TestFiguresWorkedByHand(t *testing.T) {
 		Ours:       Strategy{"ours", []Choice{{1, 0, 0}, {0, 2.5, 0}, {0, 0, 0}, {1, 0, 0}, {2, 0, 125}}},
 		BestSingle: Strategy{"a", always(0, 0, 0, 0, 0)},
 		Peers:      []Peer{{"rival", []float64{0, 25, 80, 0, 0}}},
+		Shipped:    []float64{0, 20, 16, 200, 200},
 		Landmarks:  []int{0, 1},
 	}
 	r := trial.Report()
@@ -53,6 +54,7 @@ func TestFiguresWorkedByHand(t *testing.T) {
 	want(t, "b alone", r.Algorithms[1].Share, (0.5+1+100.0/102+1)/4)
 	want(t, "random", r.RandomShare, (r.Algorithms[0].Share+r.Algorithms[1].Share)/2)
 	want(t, "peer", r.Peers[0].Speedup, 4)
+	want(t, "gain over shipped", r.Shipped.Gain, r.Share-0.5)
 	want(t, "one landmark", r.Landmarks[0], 1)
 	want(t, "two landmarks", r.Landmarks[1], math.Pow(1.25*2, 0.25))
 	want(t, "decades", float64(len(r.BySize)), 3)

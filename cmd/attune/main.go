@@ -1,0 +1,10 @@
+// Attune runs the steps of tuning palgo, all at once or one at a time. Run
+// "attune --help" for the commands.
+package main
+
+import (
+	"github.com/attune/attune/internal/builtin"
+	"github.com/attune/attune/tune/cli"
+)
+
+func main() { cli.Main(builtin.Problems()...) }

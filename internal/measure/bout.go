@@ -1,0 +1,184 @@
+package measure
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/attune/attune/internal/race"
+	"github.com/attune/attune/problem"
+)
+
+const (
+	// A batch grows until a run takes about this long, or has this many calls.
+	batchTime  = 200 * time.Microsecond
+	batchCalls = 2048
+
+	// A run is cut off after this long, plus so many times the quickest run.
+	cutOffFloor  = 500 * time.Millisecond
+	cutOffFactor = 10
+)
+
+// A Result is all that one contestant did on one input.
+type Result struct {
+	Status problem.Status
+	// Fitness and Accuracy hold the samples in the order of the rounds. After
+	// a cut-off, Fitness holds one lower bound. Both are empty for a
+	// contestant that was left out.
+	Fitness, Accuracy []float64
+	Message           string
+}
+
+// A Bout is an input that the child holds. It lasts until the next Open.
+type Bout struct {
+	Attributes
+	worker  *Worker
+	problem *problem.Problem
+	// quickest is the least time that a run took, with its reset and check.
+	quickest time.Duration
+}
+
+// Open makes an input in the child. Where fitness is time, the first of the
+// pilots that applies is run to size the batch; without any, the batch is one.
+func (w *Worker) Open(ctx context.Context, p *problem.Problem, in problem.Input, pilots []string) (*Bout, error) {
+	if err := w.load(ctx, p.Name, in); err != nil {
+		return nil, err
+	}
+	b := &Bout{worker: w, problem: p}
+	if p.Fitness == problem.Time && len(pilots) > 0 {
+		if err := b.calibrate(ctx, pilots); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	b.Attributes, err = w.describe(ctx)
+	return b, err
+}
+
+func (b *Bout) calibrate(ctx context.Context, pilots []string) error {
+	keys, err := b.Resolve(ctx, pilots)
+	if err != nil {
+		return err
+	}
+	for i := 0; i < len(pilots); {
+		if keys[i] == "" {
+			i++
+			continue
+		}
+		s, err := b.worker.run(ctx, Contestant{Name: pilots[i]}, b.worker.Patience)
+		if err != nil {
+			return err
+		}
+		if s.Status != problem.OK {
+			i++ // the race will meet and record the fault
+			continue
+		}
+		calls := int(min(batchCalls, batchTime.Seconds()/s.Fitness))
+		if calls < 2*b.worker.calls {
+			break
+		}
+		if err := b.worker.grow(ctx, calls); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Resolve returns a key for each configuration. It is "" if the configuration
+// does not apply to the input, and equal for those that amount to the same.
+func (b *Bout) Resolve(ctx context.Context, configurations []string) ([]string, error) {
+	if len(configurations) == 0 {
+		return nil, nil
+	}
+	return b.worker.resolve(ctx, configurations)
+}
+
+// Cost turns a fitness into a number of which less is better, and back.
+func Cost(f problem.Fitness, x float64) float64 {
+	if f.Goal == problem.Maximise {
+		return -x
+	}
+	return x
+}
+
+// Race races the contestants, of which the likeliest winner should come first.
+// Predictors and peers stay in for every round and set no bar, except that a
+// dear peer runs once. Configurations that amount to the same share one result.
+func (b *Bout) Race(ctx context.Context, field []Contestant, rules race.Rules, rng *rand.Rand) ([]*Result, error) {
+	results, runners, err := b.enter(ctx, field)
+	if err != nil {
+		return nil, err
+	}
+	inaccurate := make([]bool, len(runners))
+	rules.Pinned = func(i int) bool { return field[runners[i]].Kind != Configured || inaccurate[i] }
+	_, err = race.Run(len(runners), rules, rng, func(i int) (float64, bool, error) {
+		who, r := field[runners[i]], results[runners[i]]
+		s, err := b.run(ctx, who)
+		if err != nil || s.Status != problem.OK {
+			r.end(s)
+			return 0, false, err
+		}
+		r.Fitness, r.Accuracy = append(r.Fitness, s.Fitness), append(r.Accuracy, s.Accuracy)
+		// A quick but inaccurate result must not drive accurate ones out.
+		inaccurate[i] = b.problem.Accuracy != nil && s.Accuracy < b.problem.Accuracy.Threshold
+		dearPeer := who.Kind == Peer && s.Seconds > 20*batchTime.Seconds()
+		return Cost(b.problem.Fitness, s.Fitness), !dearPeer, nil
+	})
+	return results, err
+}
+
+// end notes why a contestant left the race. A cut-off after a finished run is
+// a disturbance, and the finished runs stand.
+func (r *Result) end(s sample) {
+	switch {
+	case s.Status != problem.CutOff:
+		*r = Result{Status: s.Status, Message: s.Message}
+	case len(r.Fitness) == 0:
+		*r = Result{Status: s.Status, Fitness: []float64{s.Fitness}, Accuracy: []float64{math.NaN()}}
+	}
+}
+
+// enter returns a result for each contestant, and the indices of those that
+// have to run.
+func (b *Bout) enter(ctx context.Context, field []Contestant) (results []*Result, runners []int, err error) {
+	var configurations []string
+	for _, who := range field {
+		if who.Kind == Configured {
+			configurations = append(configurations, who.Name)
+		}
+	}
+	keys, err := b.Resolve(ctx, configurations)
+	if err != nil {
+		return nil, nil, err
+	}
+	shared := map[string]*Result{"": {Status: problem.NotApplicable}}
+	for i, who := range field {
+		r := new(Result)
+		if who.Kind == Configured {
+			key := keys[0]
+			keys = keys[1:]
+			if twin, ok := shared[key]; ok {
+				results = append(results, twin)
+				continue
+			}
+			shared[key] = r
+		}
+		results, runners = append(results, r), append(runners, i)
+	}
+	return results, runners, nil
+}
+
+func (b *Bout) run(ctx context.Context, who Contestant) (sample, error) {
+	limit := b.worker.Patience
+	if who.Kind == Configured && b.quickest > 0 && b.problem.Fitness == problem.Time {
+		limit = cutOffFloor + cutOffFactor*b.quickest
+	}
+	start := time.Now()
+	s, err := b.worker.run(ctx, who, limit)
+	accurate := b.problem.Accuracy == nil || s.Accuracy >= b.problem.Accuracy.Threshold
+	if took := time.Since(start); err == nil && s.Status == problem.OK && accurate && (b.quickest == 0 || took < b.quickest) {
+		b.quickest = took
+	}
+	return s, err
+}

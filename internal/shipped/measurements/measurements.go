@@ -1,0 +1,20 @@
+// Package measurements holds what the shipped predictors were learned from. It
+// is a package of its own so that only the installer carries the data.
+package measurements
+
+import "embed"
+
+//go:embed *
+var files embed.FS
+
+// FileName returns the name of a problem's file in this folder.
+func FileName(problem string) string { return problem + ".json.gz" }
+
+// Of returns a problem's snapshot, or nil if none is shipped.
+func Of(problem string) []byte {
+	data, err := files.ReadFile(FileName(problem))
+	if err != nil {
+		return nil
+	}
+	return data
+}

@@ -1,0 +1,238 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/attune/attune/internal/measure"
+	"github.com/attune/attune/internal/race"
+	"github.com/attune/attune/problem"
+)
+
+// columnShare is the share of inputs cut from users' columns, among those of a
+// size that some column can give.
+const columnShare = 0.25
+
+// A Recorder keeps what a campaign finds.
+type Recorder interface {
+	Observed(o *Observation) error
+	Landmarked(landmarks []Landmark) error
+}
+
+// A Column is a user's data, stored under an identifier.
+type Column struct {
+	ID   string
+	Data *problem.Column
+	Role problem.Role
+}
+
+// A Campaign measures one problem.
+type Campaign struct {
+	*History
+	Worker   *measure.Worker
+	Recorder Recorder
+	Env      problem.Env
+	Columns  []Column
+	Seed     uint64
+	// Even gives every size class as many inputs, whatever they cost.
+	Even bool
+
+	rng      *rand.Rand
+	schedule *schedule
+	form     formBook
+	// dear is the least size at which inputs are scouted, or 0.
+	dear int64
+}
+
+// A Limit says when a step of a campaign ends.
+type Limit struct {
+	Until time.Time
+	// Inputs, unless 0, ends it once there are that many inputs of its role.
+	Inputs int
+}
+
+var (
+	trainingRules = race.Rules{Margins: []float64{2, 1.2, 1.1}}
+	// A dear run is long enough to average out most disturbances.
+	dearTrainingRules = race.Rules{Margins: []float64{1.2}}
+)
+
+// stream returns a generator for one role that differs from run to run as long
+// as inputs are added, so that a second run draws new ones.
+func (c *Campaign) stream(role problem.Role) *rand.Rand {
+	h := fnv.New64a()
+	fmt.Fprint(h, c.Space.Problem.Name, role, len(c.Training), len(c.Validation))
+	return rand.New(rand.NewPCG(c.Seed, h.Sum64()))
+}
+
+func (c *Campaign) begin() {
+	if c.schedule != nil {
+		return
+	}
+	p := c.Space.Problem
+	least, greatest := p.Sizes(c.Env)
+	thrift := 0.7
+	if c.Even {
+		thrift = 0
+	}
+	c.rng, c.schedule = c.stream(problem.Training), newSchedule(least, greatest, p.Scored, thrift)
+	for _, o := range c.Training {
+		c.schedule.count[classOf(o.Input.Size)]++
+		c.form.add(c.Space, o)
+	}
+}
+
+// Explore measures the candidates on inputs drawn at random.
+func (c *Campaign) Explore(ctx context.Context, limit Limit) error {
+	c.begin()
+	return c.sample(ctx, limit, func(class int) problem.Input {
+		return c.draw(c.schedule, class, problem.Training, c.rng)
+	})
+}
+
+// sample measures the inputs that draw gives for the classes whose turn it is.
+func (c *Campaign) sample(ctx context.Context, limit Limit, draw func(class int) problem.Input) error {
+	for limit.Inputs == 0 || len(c.Training) < limit.Inputs {
+		class, ok := c.schedule.next(time.Until(limit.Until))
+		if !ok {
+			break
+		}
+		if _, _, err := c.observe(ctx, draw(class)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// draw returns a new input of a size class.
+func (c *Campaign) draw(s *schedule, class int, role problem.Role, rng *rand.Rand) problem.Input {
+	d := problem.Draw{Env: c.Env, Rand: rng, Size: s.size(class, rng), Role: role}
+	fitting := slices.DeleteFunc(slices.Clone(c.Columns), func(column Column) bool {
+		return column.Role != role || classOf(int64(column.Data.Len())) < class
+	})
+	if len(fitting) > 0 && rng.Float64() < columnShare {
+		if in, ok := c.cut(fitting[rng.IntN(len(fitting))], d); ok {
+			return in
+		}
+	}
+	return problem.Input{Recipe: c.Space.Problem.Draw(d), Size: d.Size, Seed: rng.Uint64()}
+}
+
+// cut returns an input that is cut from a column.
+func (c *Campaign) cut(column Column, d problem.Draw) (problem.Input, bool) {
+	d.Size = min(d.Size, int64(column.Data.Len()))
+	recipe, ok := c.Space.Problem.FromColumn(column.Data, d)
+	return problem.Input{Recipe: recipe, Size: d.Size, Seed: d.Rand.Uint64(), Column: column.ID, Source: "column " + column.ID}, ok
+}
+
+// observe measures a training input and records it. It also returns the
+// slowdown of each candidate that was run, or estimated from a scout.
+func (c *Campaign) observe(ctx context.Context, in problem.Input) (*Observation, slowdowns, error) {
+	start := time.Now()
+	candidates := c.form.byForm(c.candidates(false), classOf(in.Size))
+	if len(candidates) == 0 {
+		return nil, nil, c.allFailed()
+	}
+	var scouted slowdowns
+	entry := entry{field: c.form.stillInForm(candidates, classOf(in.Size), c.rng), rules: trainingRules}
+	if scout, ok := c.scoutOf(in, c.schedule, len(candidates)); ok {
+		var err error
+		if _, scouted, err = c.observe(ctx, scout); err != nil {
+			return nil, nil, err
+		}
+		entry.field, entry.rules, entry.dear = c.shortlist(candidates, scouted, in.Size, trainingShortlist), dearTrainingRules, true
+	}
+	o, _, err := c.measure(ctx, in, problem.Training, candidates, entry)
+	if err != nil {
+		return nil, nil, err
+	}
+	c.form.add(c.Space, o)
+	c.schedule.count[classOf(in.Size)]++
+	c.schedule.note(in.Size, time.Since(start))
+	return o, c.Space.slowdowns(o, scouted), c.record(o)
+}
+
+func (c *Campaign) record(o *Observation) error {
+	c.Add(o)
+	return c.Recorder.Observed(o)
+}
+
+func (c *Campaign) allFailed() error {
+	failures := c.Failures()
+	if len(failures) == 0 {
+		return fmt.Errorf("problem %q: its constraints allow no configuration", c.Space.Problem.Name)
+	}
+	f := failures[0]
+	return fmt.Errorf("problem %q: all %d configurations failed; for instance %s on %s: %s: %s",
+		c.Space.Problem.Name, len(failures), f.Configuration, f.Input, f.Status, f.Message)
+}
+
+// An entry says who races on an input, and how.
+type entry struct {
+	field []string
+	// more returns configurations to add, once the attributes are known.
+	more   func(values []float64, applies func(string) bool) []string
+	extras []measure.Contestant
+	rules  race.Rules
+	// dear says that one call is long enough to time.
+	dear bool
+}
+
+// measure races an entry on an input. Of the other candidates it notes which do
+// not apply, and which amount to one that ran. It returns the results of the
+// extras apart.
+func (c *Campaign) measure(ctx context.Context, in problem.Input, role problem.Role, candidates []string, e entry) (*Observation, []*measure.Result, error) {
+	pilots := candidates
+	if e.dear {
+		pilots = nil
+	}
+	bout, err := c.Worker.Open(ctx, c.Space.Problem, in, pilots)
+	if err != nil {
+		return nil, nil, err
+	}
+	keys, err := bout.Resolve(ctx, candidates)
+	if err != nil {
+		return nil, nil, err
+	}
+	keyOf := map[string]string{}
+	for i, text := range candidates {
+		keyOf[text] = keys[i]
+	}
+	field := e.field
+	if e.more != nil {
+		field = slices.Concat(field, e.more(bout.Values, func(text string) bool { return keyOf[text] != "" }))
+	}
+	wanted := map[string]bool{"": true}
+	for _, text := range field {
+		wanted[keyOf[text]] = true
+	}
+	for _, text := range candidates {
+		// Where nothing that was entered applies, everything runs.
+		if len(wanted) == 1 || wanted[keyOf[text]] {
+			field = append(slices.Clip(field), text)
+		}
+	}
+	results, err := bout.Race(ctx, append(configured(field), e.extras...), e.rules, c.rng)
+	if err != nil {
+		return nil, nil, err
+	}
+	o := &Observation{Input: in, Role: role, Attributes: bout.Attributes, Results: map[string]*measure.Result{}}
+	for i, text := range field {
+		o.Results[text] = results[i]
+	}
+	maps.DeleteFunc(o.Results, func(_ string, r *measure.Result) bool { return r.Status == problem.OK && len(r.Fitness) == 0 })
+	return o, results[len(field):], nil
+}
+
+func configured(texts []string) []measure.Contestant {
+	field := make([]measure.Contestant, len(texts))
+	for i, text := range texts {
+		field[i].Name = text
+	}
+	return field
+}

@@ -1,0 +1,183 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/attune/attune/internal/measure"
+	"github.com/attune/attune/internal/race"
+	"github.com/attune/attune/model"
+	"github.com/attune/attune/problem"
+)
+
+// The oracle is picked on the odd rounds and scored on the even ones, so every
+// race has at least two.
+var (
+	validationRules     = race.Rules{Margins: []float64{2, 1.3, 1.3, 1.15, 1.15, 1.1, 1.1}, Least: 4}
+	dearValidationRules = race.Rules{Margins: []float64{1.3, 1.15, 1.15}, Least: 2}
+	// Past this size class cost, two rounds must do.
+	dearestValidation      = 600 * time.Millisecond
+	dearestValidationRules = race.Rules{Margins: []float64{1.25}, Least: 2}
+)
+
+// An Exam says what to validate.
+type Exam struct {
+	// Ours is the predictor under test. Single and OneLevel are baselines
+	// learned from the same table.
+	Ours, Single, OneLevel *model.Model
+	// Shipped says that the library has a predictor of its own to compare with.
+	Shipped bool
+	// Inputs, if set, are used instead of new ones.
+	Inputs []problem.Input
+	// Rivals are further configurations for the oracle.
+	Rivals []string
+}
+
+// A sitting is an exam in progress.
+type sitting struct {
+	*Campaign
+	Exam
+	candidates []string
+	extras     []measure.Contestant
+	schedule   *schedule
+	done       []*Observation
+	// extraResults holds, for each observation, the results of the extras.
+	extraResults map[*Observation][]*measure.Result
+}
+
+// Examine measures inputs that were never trained on: between the training
+// sizes and half again beyond them, with the whole of each held-out column.
+func (c *Campaign) Examine(ctx context.Context, exam Exam, limit Limit) (*Outcome, error) {
+	c.begin()
+	p := c.Space.Problem
+	s := &sitting{Campaign: c, Exam: exam, candidates: c.candidates(true), extraResults: map[*Observation][]*measure.Result{}}
+	for _, text := range exam.Rivals {
+		if c.Space.admits(text) && !slices.Contains(s.candidates, text) {
+			s.candidates = append(s.candidates, text)
+		}
+	}
+	if p.Adaptive {
+		if err := c.Worker.UseModel(ctx, exam.Ours); err != nil {
+			return nil, err
+		}
+		s.extras = append(s.extras, measure.Contestant{Kind: measure.Learned})
+		if exam.Shipped {
+			s.extras = append(s.extras, measure.Contestant{Kind: measure.Shipped})
+		}
+	}
+	for _, name := range p.Peers {
+		s.extras = append(s.extras, measure.Contestant{Kind: measure.Peer, Name: name})
+	}
+	least, greatest := p.Sizes(c.Env)
+	var trained int64
+	for _, e := range c.entries() {
+		trained = max(trained, e.Input.Size)
+	}
+	s.schedule = newSchedule(least, min(trained, greatest)*3/2, p.Scored, 0.6)
+	err := s.sit(ctx, limit)
+	return s.outcome(), err
+}
+
+func (s *sitting) sit(ctx context.Context, limit Limit) error {
+	rng := s.stream(problem.Validation)
+	// Inputs that are named in advance wait until their class has its turn.
+	waiting := slices.Clone(s.Inputs)
+	for _, column := range s.Columns {
+		if column.Role == problem.Validation && s.Inputs == nil {
+			if in, ok := s.cut(column, problem.Draw{Env: s.Env, Rand: rng, Size: s.schedule.greatest, Role: column.Role}); ok {
+				waiting = append(waiting, in)
+			}
+		}
+	}
+	for limit.Inputs == 0 || len(s.done) < limit.Inputs {
+		class, ok := s.schedule.next(time.Until(limit.Until))
+		i := slices.IndexFunc(waiting, func(in problem.Input) bool { return classOf(in.Size) == class })
+		if s.Inputs != nil {
+			i, ok = 0, len(waiting) > 0 && time.Now().Before(limit.Until)
+		}
+		if !ok {
+			break
+		}
+		in := s.draw(s.schedule, max(class, 0), problem.Validation, rng)
+		if i >= 0 {
+			in, waiting = waiting[i], slices.Delete(waiting, i, i+1)
+		}
+		if _, err := s.observe(ctx, in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// observe measures a validation input, and returns the slowdowns on it.
+func (s *sitting) observe(ctx context.Context, in problem.Input) (slowdowns, error) {
+	start := time.Now()
+	s.candidates = slices.DeleteFunc(s.candidates, func(text string) bool { _, failed := s.failed[text]; return failed })
+	candidates := s.form.byForm(slices.Clone(s.candidates), classOf(in.Size))
+	if len(candidates) == 0 {
+		return nil, s.allFailed()
+	}
+	var scouted slowdowns
+	e := entry{field: candidates, more: s.predicted, extras: s.extras, rules: validationRules}
+	if scout, ok := s.scoutOf(in, s.schedule, len(candidates)); ok {
+		var err error
+		if scouted, err = s.scout(ctx, scout); err != nil {
+			return nil, err
+		}
+		e.field, e.rules, e.dear = s.shortlist(candidates, scouted, in.Size, validationShortlist), dearValidationRules, true
+		if cost, _ := s.schedule.cost(classOf(in.Size)); cost > dearestValidation {
+			e.rules = dearestValidationRules
+		}
+	}
+	o, extras, err := s.measure(ctx, in, problem.Validation, candidates, e)
+	if err != nil {
+		return nil, err
+	}
+	s.done, s.extraResults[o] = append(s.done, o), extras
+	s.schedule.count[classOf(in.Size)]++
+	s.schedule.note(in.Size, time.Since(start))
+	return s.Space.slowdowns(o, scouted), s.record(o)
+}
+
+// scout is observe, unless the input was measured in this sitting.
+func (s *sitting) scout(ctx context.Context, in problem.Input) (slowdowns, error) {
+	same := func(o *Observation) bool { return o.Input.Seed == in.Seed && o.Input.Size == in.Size }
+	if !slices.ContainsFunc(s.done, same) {
+		return s.observe(ctx, in)
+	}
+	entries := s.Space.scouted(slices.DeleteFunc(slices.Clone(s.done), func(o *Observation) bool { return o.Input.Seed != in.Seed }))
+	if i := slices.IndexFunc(entries, func(e tableEntry) bool { return same(e.Observation) }); i >= 0 {
+		return entries[i].slowdowns, nil
+	}
+	return nil, nil
+}
+
+// predicted returns what the models under test choose, which must be measured
+// whatever a scout says.
+func (s *sitting) predicted(values []float64, applies func(string) bool) []string {
+	var chosen []string
+	for _, m := range []*model.Model{s.Ours, s.Single} {
+		for _, i := range m.Rankings[m.Choose(func(column int) float64 { return values[column] })] {
+			if text := m.Configurations[i].Text; applies(text) {
+				chosen = append(chosen, text)
+				break
+			}
+		}
+	}
+	return chosen
+}
+
+// halves returns the typical costs of a result's odd and even rounds. One that
+// lost its first round clearly has only that, and cannot be picked.
+func (s *Space) halves(r *measure.Result) (pick, score float64) {
+	if r.Status != problem.OK || len(r.Fitness) < 2 {
+		return math.Inf(1), s.cost(r)
+	}
+	var rounds [2][]float64
+	for i, x := range r.Fitness {
+		rounds[i%2] = append(rounds[i%2], x)
+	}
+	return s.typical(rounds[0]), s.typical(rounds[1])
+}

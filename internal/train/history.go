@@ -1,0 +1,182 @@
+// Package train decides what to measure for one problem, and turns what was
+// measured into a table for the learners and a trial for validation.
+package train
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/attune/attune/internal/measure"
+	"github.com/attune/attune/internal/race"
+	"github.com/attune/attune/problem"
+)
+
+// An Observation is one input with all that was measured on it.
+type Observation struct {
+	Input problem.Input
+	Role  problem.Role
+	measure.Attributes
+	// Results is keyed by the text of a configuration.
+	Results map[string]*measure.Result
+}
+
+// group names the inputs that must stay in one fold with o. An input and its
+// scouts share their seed.
+func (o *Observation) group() string {
+	if o.Input.Source != "" {
+		return o.Input.Source
+	}
+	return strconv.FormatUint(o.Input.Seed, 36)
+}
+
+// A Landmark is a configuration that the search found. One that is not kept is
+// no longer trained on, but still belongs to the oracle.
+type Landmark struct {
+	Configuration string
+	Kept          bool
+}
+
+// A Failure rules a configuration out.
+type Failure struct {
+	Configuration string `json:"configuration"`
+	Status        string `json:"status"`
+	Message       string `json:"message"`
+	Input         string `json:"input"`
+}
+
+// A History is what is known of one problem on one host.
+type History struct {
+	Space      *Space
+	Training   []*Observation
+	Validation []*Observation
+	Landmarks  []Landmark
+	// Prior is what the library ships with, or nil. Host tells whether it
+	// comes from this kind of machine.
+	Prior *Snapshot
+	Host  string
+
+	failed map[string]Failure
+}
+
+// Add files an observation under its role.
+func (h *History) Add(o *Observation) {
+	if o.Role == problem.Training {
+		h.Training = append(h.Training, o)
+	} else {
+		h.Validation = append(h.Validation, o)
+	}
+	for text, r := range o.Results {
+		if _, known := h.failed[text]; known || !r.Status.Failed() {
+			continue
+		}
+		if h.failed == nil {
+			h.failed = map[string]Failure{}
+		}
+		h.failed[text] = Failure{
+			Configuration: text, Status: r.Status.String(), Message: r.Message,
+			Input: "size " + strconv.FormatInt(o.Input.Size, 10) + " " + o.Input.Recipe.String(),
+		}
+	}
+}
+
+// Failures lists the configurations that are ruled out.
+func (h *History) Failures() []Failure {
+	var all []Failure
+	for _, text := range slices.Sorted(maps.Keys(h.failed)) {
+		all = append(all, h.failed[text])
+	}
+	return all
+}
+
+// Measurements counts the runs on training inputs.
+func (h *History) Measurements() int {
+	n := 0
+	for _, o := range h.Training {
+		for _, r := range o.Results {
+			n += len(r.Fitness)
+		}
+	}
+	return n
+}
+
+// candidates returns the configurations worth measuring: the baselines, the
+// shipped ones and the landmarks, dropped ones only on request.
+func (h *History) candidates(dropped bool) []string {
+	all := slices.Clone(h.Space.always)
+	if h.Prior != nil {
+		for _, c := range h.Prior.Configurations {
+			all = append(all, c.Text)
+		}
+	}
+	out := map[string]bool{}
+	for _, l := range h.Landmarks {
+		all = append(all, l.Configuration)
+		out[l.Configuration] = !l.Kept && !dropped
+	}
+	var list []string
+	for _, text := range all {
+		_, failed := h.failed[text]
+		if !failed && !out[text] && !slices.Contains(list, text) && h.Space.admits(text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
+
+// cost returns the typical cost of a result: +Inf if it does not apply, and
+// NaN if there is none.
+func (s *Space) cost(r *measure.Result) float64 {
+	switch {
+	case r == nil:
+		return math.NaN()
+	case r.Status == problem.NotApplicable:
+		return math.Inf(1)
+	case len(r.Fitness) == 0:
+		return math.NaN()
+	}
+	return s.typical(r.Fitness)
+}
+
+func (s *Space) typical(fitness []float64) float64 {
+	if s.Problem.Fitness.Goal == problem.Minimise {
+		return race.Typical(fitness)
+	}
+	costs := make([]float64, len(fitness))
+	for i, x := range fitness {
+		costs[i] = measure.Cost(s.Problem.Fitness, x)
+	}
+	return race.Typical(costs)
+}
+
+// accuracy returns the mean accuracy of a result, or NaN.
+func accuracy(r *measure.Result) float64 {
+	if r == nil {
+		return math.NaN()
+	}
+	sum := 0.0
+	for _, a := range r.Accuracy {
+		sum += a
+	}
+	return sum / float64(len(r.Accuracy))
+}
+
+// good reports whether a result is measured, right and accurate enough.
+func (s *Space) good(r *measure.Result) bool {
+	if r == nil || r.Status != problem.OK || len(r.Fitness) == 0 {
+		return false
+	}
+	return s.Problem.Accuracy == nil || accuracy(r) >= s.Problem.Accuracy.Threshold
+}
+
+// best returns the least cost among the good results of o, or +Inf.
+func (s *Space) best(o *Observation) float64 {
+	best := math.Inf(1)
+	for _, r := range o.Results {
+		if s.good(r) {
+			best = min(best, s.cost(r))
+		}
+	}
+	return best
+}

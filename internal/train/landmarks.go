@@ -1,0 +1,284 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/attune/attune/internal/measure"
+	"github.com/attune/attune/internal/race"
+	"github.com/attune/attune/internal/search"
+	"github.com/attune/attune/internal/tabular"
+	"github.com/attune/attune/learners"
+	"github.com/attune/attune/problem"
+	"github.com/attune/attune/validate"
+)
+
+const (
+	// Each cluster gets at least clusterTime, and has at least clusterInputs
+	// inputs on average.
+	clusterTime   = 700 * time.Millisecond
+	clusterInputs = 6
+	maxClusters   = 40
+	// searchRuns is how many runs a cluster's time must allow at the full size.
+	searchRuns = 100
+	// pays is how much better than the known configurations a landmark must be.
+	pays = 1.025
+	// fruitless is the number of clusters in a row without a new landmark after
+	// which the search ends.
+	fruitless = 8
+	// probation is the number of inputs that a landmark is given before it can
+	// be dropped.
+	probation = 100
+)
+
+var confirmRules = race.Rules{Margins: []float64{1.5, 1.25, 1.15, 1.1, 1.1}}
+
+// Search clusters the training inputs by their attributes, tunes a
+// configuration on the most central input of each cluster, and keeps it as a
+// landmark if it then beats the known ones on inputs it was not tuned on.
+func (c *Campaign) Search(ctx context.Context, until time.Time) error {
+	c.begin()
+	if c.Space.whole {
+		return nil
+	}
+	clusters := c.clusters(min(int(time.Until(until)/clusterTime), maxClusters))
+	for i, idle := 0, 0; i < len(clusters) && idle < fruitless && time.Now().Before(until); i++ {
+		found, err := c.tune(ctx, clusters[i], time.Until(until)/time.Duration(len(clusters)-i))
+		if err != nil {
+			return err
+		}
+		if idle++; found == "" {
+			continue
+		}
+		idle = 0
+		c.Landmarks = slices.DeleteFunc(c.Landmarks, func(l Landmark) bool { return l.Configuration == found })
+		c.Landmarks = append(c.Landmarks, Landmark{found, true})
+		if err := c.Recorder.Landmarked(c.Landmarks); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// clusters returns up to k clusters, each with its most central input first.
+func (c *Campaign) clusters(k int) [][]*Observation {
+	p := c.Space.Problem
+	inputs := slices.DeleteFunc(slices.Clone(c.Training), func(o *Observation) bool { return len(o.Results) == 0 })
+	if scored := slices.DeleteFunc(slices.Clone(inputs), func(o *Observation) bool { return o.Input.Size < p.Scored }); len(scored) > 0 {
+		inputs = scored
+	}
+	if len(inputs) == 0 {
+		return nil
+	}
+	// Each attribute counts once, at its most exact level.
+	columns := tabular.Columns(&p.Spec)
+	var exact []int
+	for i, r := range p.Readings() {
+		if r.Level == p.Attributes[r.Attribute].Levels {
+			exact = append(exact, i)
+		}
+	}
+	points := make([][]float64, len(inputs))
+	for i, o := range inputs {
+		points[i] = pick(o.Values, exact)
+	}
+	found := learners.KMeans(learners.Normalize(pick(columns, exact), points), max(1, min(k, len(inputs)/clusterInputs)), c.rng.Uint64())
+	clusters := make([][]*Observation, len(found.Nearest))
+	for i, central := range found.Nearest {
+		clusters[i] = []*Observation{inputs[central]}
+	}
+	for _, i := range c.rng.Perm(len(inputs)) {
+		if cluster := found.Cluster[i]; i != found.Nearest[cluster] {
+			clusters[cluster] = append(clusters[cluster], inputs[i])
+		}
+	}
+	slices.SortStableFunc(clusters, func(a, b []*Observation) int { return cmp.Compare(len(b), len(a)) })
+	return clusters
+}
+
+func pick[T any](all []T, indices []int) []T {
+	some := make([]T, len(indices))
+	for i, j := range indices {
+		some[i] = all[j]
+	}
+	return some
+}
+
+// leaders returns up to n candidates to beat on o: the best there, and the
+// landmarks that are newer than it.
+func (c *Campaign) leaders(o *Observation, n int) []string {
+	slowdown := c.Space.slowdowns(o, nil)
+	var ran, newer []string
+	for _, text := range c.candidates(false) {
+		if r := o.Results[text]; r == nil && slices.Contains(c.Landmarks, Landmark{text, true}) {
+			newer = append(newer, text)
+		} else if r != nil && r.Status == problem.OK {
+			ran = append(ran, text)
+		}
+	}
+	slices.SortStableFunc(ran, func(a, b string) int { return cmp.Compare(slowdown[a], slowdown[b]) })
+	return append(ran[:min(n, len(ran))], newer[max(0, len(newer)-n):]...)
+}
+
+// affordable returns a new input like o, shrunk until a run fits the time.
+func (c *Campaign) affordable(o *Observation, run time.Duration) (in problem.Input, seconds float64) {
+	in = o.Input
+	in.Seed = c.rng.Uint64()
+	if seconds = c.Space.best(o); c.Space.Problem.Fitness != problem.Time || math.IsInf(seconds, 1) {
+		return in, 0
+	}
+	shrink := min(1, run.Seconds()/seconds)
+	in.Size = max(c.schedule.least, int64(float64(in.Size)*shrink))
+	return in, seconds * shrink
+}
+
+// tune returns a new landmark for a cluster, or "".
+func (c *Campaign) tune(ctx context.Context, cluster []*Observation, budget time.Duration) (string, error) {
+	known := c.leaders(cluster[0], 4)
+	if len(known) == 0 {
+		return "", nil
+	}
+	in, seconds := c.affordable(cluster[0], budget/searchRuns)
+	t := &trial{ctx: ctx, campaign: c, inputs: []problem.Input{in}, start: time.Now(), budget: budget * 2 / 3, open: -1}
+	// Below a millisecond, a smaller input only means a larger batch.
+	for ; seconds > 1e-3 && in.Size/4 >= c.schedule.least; seconds /= 4 {
+		in.Size /= 4
+		t.inputs = slices.Insert(t.inputs, 0, in)
+	}
+	var seeds []problem.Configuration
+	for _, text := range known {
+		seeds = append(seeds, parsed(text))
+	}
+	best, ok, err := search.Run(c.Space.search, seeds, t, c.rng)
+	if err != nil || !ok {
+		return "", err
+	}
+	found, err := t.plainest(best)
+	if err != nil || slices.Contains(c.candidates(false), found) {
+		return "", err
+	}
+	if ok, err := c.confirm(ctx, found, cluster, budget/searchRuns); !ok {
+		return "", err
+	}
+	return found, nil
+}
+
+// confirm reports whether a find beats the leaders on fresh inputs like the
+// cluster's: like its centre, and then like the centre again or another member.
+// One lucky race is not enough.
+func (c *Campaign) confirm(ctx context.Context, found string, cluster []*Observation, run time.Duration) (bool, error) {
+	for i, o := range []*Observation{cluster[0], cluster[len(cluster)-1], cluster[0]} {
+		in, _ := c.affordable(o, run)
+		t := &trial{ctx: ctx, campaign: c, inputs: []problem.Input{in}, open: -1}
+		costs, err := t.race(0, append(c.leaders(o, 3), found), confirmRules)
+		if err != nil {
+			return false, err
+		}
+		ours, theirs := costs[len(costs)-1], slices.Min(append(costs[:len(costs)-1:len(costs)-1], math.Inf(1)))
+		won := ours < theirs && (math.IsInf(theirs, 1) || 1/validate.Share(ours, theirs) >= pays)
+		if won != (i == 0) {
+			return won, nil
+		}
+	}
+	return false, nil
+}
+
+// A trial lets the search race configurations on inputs of growing size.
+type trial struct {
+	ctx      context.Context
+	campaign *Campaign
+	inputs   []problem.Input
+	start    time.Time
+	budget   time.Duration
+
+	open int // the stage that bout holds
+	bout *measure.Bout
+}
+
+func (t *trial) Stages() int { return len(t.inputs) }
+
+func (t *trial) Spent() float64 { return float64(time.Since(t.start)) / float64(t.budget) }
+
+func (t *trial) Race(stage int, field []problem.Configuration, rules race.Rules) ([]float64, error) {
+	texts := make([]string, len(field))
+	for i, c := range field {
+		texts[i] = c.String()
+	}
+	return t.race(stage, texts, rules)
+}
+
+// race returns a cost for each configuration. Where none is accurate enough,
+// the most accurate has the least.
+func (t *trial) race(stage int, field []string, rules race.Rules) ([]float64, error) {
+	c := t.campaign
+	if t.open != stage {
+		bout, err := c.Worker.Open(t.ctx, c.Space.Problem, t.inputs[stage], field)
+		if err != nil {
+			return nil, err
+		}
+		t.open, t.bout = stage, bout
+	}
+	results, err := t.bout.Race(t.ctx, configured(field), rules, c.rng)
+	if err != nil {
+		return nil, err
+	}
+	anyGood := slices.ContainsFunc(results, c.Space.good)
+	failed := map[string]*measure.Result{}
+	costs := make([]float64, len(field))
+	for i, r := range results {
+		costs[i] = math.Inf(1)
+		switch {
+		case c.Space.good(r):
+			costs[i] = c.Space.cost(r)
+		case r.Status == problem.OK && !anyGood:
+			costs[i] = -accuracy(r)
+		case r.Status.Failed():
+			failed[field[i]] = r
+		}
+	}
+	if len(failed) > 0 {
+		err = c.record(&Observation{Input: t.inputs[stage], Attributes: t.bout.Attributes, Results: failed})
+	}
+	return costs, err
+}
+
+// plainest returns c with every parameter at its default where that makes no
+// difference on the trial's input. The search had no reason for such a value,
+// and on other inputs it could do harm.
+func (t *trial) plainest(c problem.Configuration) (string, error) {
+	space := t.campaign.Space
+	for _, p := range space.search.Spec.Parameters {
+		plainer := space.search.Spec.Complete(c.With(p.Name, p.Start()))
+		if p.Primary || !space.admits(plainer.String()) {
+			continue
+		}
+		keys, err := t.bout.Resolve(t.ctx, []string{c.String(), plainer.String()})
+		if err != nil {
+			return "", err
+		}
+		if keys[0] == keys[1] {
+			c = plainer
+		}
+	}
+	return c.String(), nil
+}
+
+// Prune drops the landmarks that had their chance and add nothing.
+func (c *Campaign) Prune() error {
+	paying := c.paying(c.entries(), c.candidates(false))
+	for i, l := range c.Landmarks {
+		runs := 0
+		for _, o := range c.Training {
+			if r := o.Results[l.Configuration]; r != nil && r.Status != problem.NotApplicable {
+				runs++
+			}
+		}
+		if runs >= probation && !slices.Contains(paying, l.Configuration) && c.Space.admits(l.Configuration) {
+			c.Landmarks[i].Kept = false
+		}
+	}
+	return c.Recorder.Landmarked(c.Landmarks)
+}

@@ -1,0 +1,98 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+	"time"
+)
+
+// Sizes are sorted into classes, two to a decade.
+const classesPerDecade = 2
+
+func classOf(size int64) int {
+	return int(math.Floor(classesPerDecade*math.Log10(float64(max(size, 1))) + 1e-9))
+}
+
+func classStart(class int) float64 { return math.Pow(10, float64(class)/classesPerDecade) }
+
+// A schedule spreads inputs over the size classes. It climbs from cheap to dear,
+// so that the cost of each class is known roughly before it is tried, and then
+// gives dear classes fewer inputs but more time.
+type schedule struct {
+	least, greatest int64
+	// scored is the least size that counts; smaller ones get fewer inputs.
+	scored int64
+	// thrift is how fast the number of inputs falls with their cost: 0 gives
+	// each class as many inputs, and 1 as much time.
+	thrift float64
+	count  map[int]int
+	spent  map[int]time.Duration
+	timed  map[int]int
+}
+
+func newSchedule(least, greatest, scored int64, thrift float64) *schedule {
+	least = max(least, 1)
+	return &schedule{
+		least: least, greatest: max(least, greatest), scored: scored, thrift: thrift,
+		count: map[int]int{}, spent: map[int]time.Duration{}, timed: map[int]int{},
+	}
+}
+
+// note records what an input of that size took.
+func (s *schedule) note(size int64, took time.Duration) {
+	s.spent[classOf(size)] += took
+	s.timed[classOf(size)]++
+}
+
+// cost estimates what an input of the class takes, from the class below if it
+// was never tried. It returns false if that was never tried either.
+func (s *schedule) cost(class int) (time.Duration, bool) {
+	switch {
+	case s.timed[class] > 0:
+		return s.spent[class] / time.Duration(s.timed[class]), true
+	case class == classOf(s.least):
+		return 0, true
+	case s.timed[class-1] > 0:
+		return 4 * s.spent[class-1] / time.Duration(s.timed[class-1]), true
+	}
+	return 0, false
+}
+
+// next returns the class that is furthest behind among those that fit in the
+// time left, or false if none does.
+func (s *schedule) next(left time.Duration) (int, bool) {
+	best, bestDebt := -1, math.Inf(1)
+	for class := classOf(s.least); class <= classOf(s.greatest); class++ {
+		cost, known := s.cost(class)
+		if !known || cost > left || left <= 0 {
+			continue
+		}
+		count := s.count[class]
+		if s.timed[class] == 0 {
+			count = 0 // stored inputs must not keep the classes above from being reached
+		}
+		// Below a few milliseconds, an input costs more to learn from than to measure.
+		debt := float64(count+1) * math.Pow(max(cost, 10*time.Millisecond).Seconds(), s.thrift)
+		if classStart(class+1) <= float64(s.scored) {
+			debt *= 2
+		}
+		if debt < bestDebt {
+			best, bestDebt = class, debt
+		}
+	}
+	return best, best >= 0
+}
+
+// size draws a size from the class, evenly in its logarithm.
+func (s *schedule) size(class int, rng *rand.Rand) int64 {
+	from := max(classStart(class), float64(s.least))
+	to := min(classStart(class+1), float64(s.greatest)+1)
+	return s.clamp(class, from*math.Pow(to/from, rng.Float64()))
+}
+
+// clamp returns the size nearest to x in the class.
+func (s *schedule) clamp(class int, x float64) int64 {
+	from := max(int64(math.Ceil(classStart(class))), s.least)
+	to := min(int64(math.Ceil(classStart(class+1)))-1, s.greatest)
+	return max(from, min(int64(x), to))
+}

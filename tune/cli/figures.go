@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/model"
+	"github.com/attune/attune/tune"
+	"github.com/attune/attune/validate"
+)
+
+const (
+	// rare is the share of inputs below which a choice is not worth naming.
+	rare         = 0.08
+	mostFailures = 5
+)
+
+func counts(p *tune.ProblemResult) string {
+	text := fmt.Sprintf("%s: %d inputs, %d measurements", model.Printable(p.Name), p.Inputs, p.Measurements)
+	if p.Landmarks > 0 {
+		text += fmt.Sprintf(", %d landmarks found", p.Landmarks)
+	}
+	if p.ShippedInputs > 0 {
+		text += fmt.Sprintf(", beside %d shipped inputs", p.ShippedInputs)
+	}
+	return text
+}
+
+func printHeading(w io.Writer, p *tune.ProblemResult) { fmt.Fprintf(w, "\n%s\n", counts(p)) }
+
+func loss(s tune.Score) string {
+	if s.Relative {
+		return interval(s.Loss, s.LossCI95)
+	}
+	return fmt.Sprintf("%.4g ± %.2g", s.Loss, s.LossCI95)
+}
+
+func printLearners(w io.Writer, p *tune.ProblemResult) {
+	if len(p.Learners) == 0 {
+		return
+	}
+	t := newTable(w, "learner", "accuracy", "within 3%", "time lost")
+	for _, s := range p.Learners {
+		if s.Name == p.Chosen {
+			s.Name += " (chosen)"
+		}
+		t.row(s.Name, interval(s.Accuracy, s.CI95), percent(s.NearAccuracy), loss(s))
+	}
+	t.Flush()
+}
+
+func printCurve(w io.Writer, p *tune.ProblemResult) {
+	if len(p.Curve) == 0 {
+		return
+	}
+	fmt.Fprintln(w)
+	t := newTable(w, "training inputs", "accuracy", "time lost")
+	for _, s := range p.Curve {
+		t.row(fmt.Sprint(s.Inputs), interval(s.Accuracy, s.CI95), loss(s))
+	}
+	t.Flush()
+}
+
+func speedups(peers []validate.Speedup) string {
+	var parts []string
+	for _, p := range peers {
+		parts = append(parts, factor(p.Speedup)+" "+p.Name)
+	}
+	if len(parts) == 0 {
+		return "-"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// printRegions shows, for each decade of size, what is chosen and how it does.
+func printRegions(w io.Writer, p *tune.ProblemResult) {
+	if len(p.Regions) == 0 {
+		return
+	}
+	var decades []validate.Decade
+	if p.Validation != nil {
+		decades = p.Validation.BySize
+	}
+	fmt.Fprintln(w)
+	t := newTable(w, "size", "of oracle (inputs)", "speed", "chosen")
+	for _, r := range p.Regions {
+		var chosen []string
+		for i, u := range r.Choices {
+			if i == 0 || u.Share >= rare {
+				chosen = append(chosen, fmt.Sprintf("%s %.0f%%", u.Algorithm, 100*u.Share))
+			}
+		}
+		share, speed := "-", "-"
+		if i := slices.IndexFunc(decades, func(d validate.Decade) bool { return d.From == r.From }); i >= 0 {
+			share, speed = fmt.Sprintf("%s (%d)", percent(decades[i].Share), decades[i].Inputs), speedups(decades[i].Peers)
+		}
+		t.row(sizes(r.From), share, speed, strings.Join(chosen, ", "))
+	}
+	t.Flush()
+}
+
+func printVerdict(w io.Writer, v *validate.Report) {
+	if v == nil {
+		return
+	}
+	fmt.Fprintf(w, "\n  On %d unseen inputs: %s of the oracle; the best single configuration gets %s.\n",
+		v.Inputs, interval(v.Share, v.CI95), percent(v.BestSingleShare))
+	fmt.Fprintf(w, "  The choice is the best on %s, and within 3%% of it on %s; noise is %s.\n",
+		percent(v.Accuracy), percent(v.NearAccuracy), percent(v.Noise))
+	if v.Satisfaction < 1 {
+		fmt.Fprintf(w, "  The accuracy threshold is met on %s.\n", percent(v.Satisfaction))
+	}
+	if g := v.Shipped; g != nil {
+		fmt.Fprintf(w, "  Gain over the shipped predictor: %+.1f ± %.1f points (it gets %s).\n", 100*g.Gain, 100*g.CI95, percent(g.Share))
+	}
+}
+
+func printBaselines(w io.Writer, v *validate.Report) {
+	if v == nil {
+		return
+	}
+	fmt.Fprintf(w, "  Mean fitness %.6g; the oracle's is %.6g and the best single configuration's %.6g, so %s of the gap is closed.\n",
+		v.Mean, v.OracleMean, v.BestSingleMean, percent(v.GapClosed))
+	fmt.Fprintf(w, "  The best single configuration is %s.\n\n", model.Printable(v.BestSingle))
+	t := newTable(w, "method", "of oracle", "without overhead", "speed-up", "without overhead", "penalty", "worst")
+	for _, b := range v.Baselines {
+		t.row(b.Name, percent(b.Share), percent(b.BareShare), factor(b.Speedup), factor(b.BareSpeedup), percent(b.MeanPenalty), percent(b.WorstPenalty))
+	}
+	t.Flush()
+	fmt.Fprintln(w)
+	t = newTable(w, "algorithm alone", "of oracle", "best on", "penalty", "inputs it applies to")
+	for _, f := range v.Algorithms {
+		t.row(f.Name, percent(f.Share), percent(f.Accuracy), percent(f.MeanPenalty), fmt.Sprint(f.Inputs))
+	}
+	t.row("one at random", percent(v.RandomShare), "-", "-", fmt.Sprint(v.Inputs))
+	t.Flush()
+
+	var steps []string
+	for i, speedup := range v.Landmarks {
+		if n := i + 1; n&i == 0 || n == len(v.Landmarks) {
+			steps = append(steps, fmt.Sprintf("%d: %s", n, factor(speedup)))
+		}
+	}
+	if len(steps) > 0 {
+		fmt.Fprintf(w, "\n  Speed-up by number of landmarks: %s\n", strings.Join(steps, ", "))
+	}
+}
+
+func printFailures(w io.Writer, p *tune.ProblemResult) {
+	for i, f := range p.Failures {
+		if i == mostFailures {
+			fmt.Fprintf(w, "  … and %d more failures, which --json lists.\n", len(p.Failures)-i)
+			break
+		}
+		fmt.Fprintf(w, "  Never chosen for %s: %s (%s on %s: %s)\n", p.Name, f.Configuration, f.Status, f.Input, model.Printable(f.Message))
+	}
+}

@@ -1,0 +1,104 @@
+package tune
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/attune/attune/internal/train"
+	"github.com/attune/attune/learners"
+)
+
+func (j *job) learning() (learners.Options, error) {
+	o := learners.Options{Seed: j.settings.Seed, Effort: j.settings.Effort}
+	if j.settings.SelectBy == string(ByAccuracy) {
+		o.By = learners.ByAccuracy
+	}
+	var err error
+	if len(j.settings.Learners) > 0 {
+		o.Learners, err = learners.ByName(j.settings.Learners...)
+	}
+	return o, err
+}
+
+// learn gives each job that has measurements a model.
+func (s *session) learn(ctx context.Context) error {
+	var empty []string
+	for _, j := range s.jobs {
+		if err := s.tabulate(j); err != nil {
+			return err
+		}
+		own := len(j.table.Rows) - j.result.ShippedInputs
+		if own == 0 || len(j.table.Configurations) == 0 {
+			j.result.Model, empty = nil, append(empty, j.result.Name)
+			continue
+		}
+		s.report("learning", j.result.Name, own)
+		if err := s.selectLearner(ctx, j); err != nil {
+			return fmt.Errorf("learning %s: %w", j.result.Name, err)
+		}
+	}
+	if len(empty) == len(s.jobs) {
+		return fmt.Errorf("%w: %s has none of %q from this host (%s) and this code; run the install first, or for longer",
+			ErrNoMeasurements, s.DB, empty, s.host.Fingerprint)
+	}
+	for _, name := range empty {
+		s.note("%s: there are no measurements from this host and this code, so its predictor stays as it is", name)
+	}
+	return nil
+}
+
+// tabulate makes a job's table. After measuring it reads the database again,
+// so that a later Generate learns from the very same numbers.
+func (s *session) tabulate(j *job) error {
+	if j.problem == nil {
+		return nil
+	}
+	if s.access == measuring {
+		if _, err := s.reload(j); err != nil {
+			return err
+		}
+	}
+	j.table, j.result.ShippedInputs = j.history.Table(), 0
+	for _, row := range j.table.Rows {
+		if row.TrainOnly {
+			j.result.ShippedInputs++
+		}
+	}
+	return nil
+}
+
+func (s *session) selectLearner(ctx context.Context, j *job) error {
+	options, err := j.learning()
+	if err != nil {
+		return err
+	}
+	selection, err := learners.Select(ctx, j.table, options)
+	if err != nil {
+		return err
+	}
+	r := j.result
+	r.Model, r.Learners, r.Chosen = selection.Model, scoresOf(selection.Scores), selection.Scores[selection.Chosen].Learner
+	r.Predictor = r.Model.Text()
+	if j.problem != nil {
+		r.Model.Provenance.Fingerprint, r.Model.Provenance.Host = train.HostKey(s.host), s.host.CPU
+		r.Regions = j.history.Regions(r.Model)
+	}
+	if selection.Unsatisfied {
+		s.note("%s: no learner meets the accuracy threshold often enough; the most accurate one was chosen", r.Name)
+	}
+	if !s.Curve {
+		return nil
+	}
+	chosen, err := learners.ByName(r.Chosen)
+	if err != nil {
+		return err
+	}
+	var sizes []int
+	for n := len(j.table.Rows) - r.ShippedInputs; n >= 20 || len(sizes) == 0; n /= 2 {
+		sizes = slices.Insert(sizes, 0, n)
+	}
+	curve, err := learners.LearningCurve(ctx, j.table, chosen[0], sizes, options)
+	r.Curve = scoresOf(curve)
+	return err
+}

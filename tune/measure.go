@@ -1,0 +1,122 @@
+package tune
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/attune/attune/internal/train"
+)
+
+// overrun is the share of the budget by which the last input of a step may run
+// over before it is abandoned.
+const overrun = 0.04
+
+// A phase is a part of the measuring. Every problem gets its turn in each, so
+// that a run which is stopped early has something on all of them.
+type phase struct {
+	activity string
+	share    float64 // of the time
+	inputs   float64 // the share of an input limit that is reached by its end
+	run      func(ctx context.Context, c *train.Campaign, j *job, limit train.Limit) error
+}
+
+var phases = []phase{
+	{"measuring", 0.12, 0.2, explore},
+	{"searching", 0.22, 0.2, func(ctx context.Context, c *train.Campaign, j *job, limit train.Limit) error {
+		if j.settings.NoSearch {
+			return nil
+		}
+		return c.Search(ctx, limit.Until)
+	}},
+	{"measuring", 0.38, 0.6, explore},
+	{"refining", 0.14, 0.8, refine},
+	{"refining", 0.14, 1, refine},
+}
+
+func explore(ctx context.Context, c *train.Campaign, _ *job, limit train.Limit) error {
+	return c.Explore(ctx, limit)
+}
+
+func refine(ctx context.Context, c *train.Campaign, j *job, limit train.Limit) error {
+	if err := c.Prune(); err != nil {
+		return err
+	}
+	if j.settings.NoActive {
+		return c.Explore(ctx, limit)
+	}
+	return c.Refine(ctx, limit)
+}
+
+// A sitting is a job's campaign, with the store that it writes to.
+type sitting struct {
+	*train.Campaign
+	store *train.Store
+}
+
+func (s *session) sit(j *job) (sitting, error) {
+	run, err := s.db.StartRun(j.problem.Name, s.host, j.settings)
+	if err != nil {
+		return sitting{}, err
+	}
+	store := &train.Store{DB: s.db, Run: run, Problem: j.problem}
+	env := s.env()
+	env.Suite = j.settings.Suite
+	return sitting{store: store, Campaign: &train.Campaign{
+		History: j.history, Worker: s.worker, Recorder: store, Env: env,
+		Columns: j.columns, Seed: j.settings.Seed, Even: j.settings.InputLimit > 0,
+	}}, nil
+}
+
+// A clock shares the time up to an end among turns. What a turn leaves over, or
+// takes too much, is spread over those that follow.
+type clock struct {
+	end    time.Time
+	shares float64 // of the turns still to come
+}
+
+func (c *clock) turn(share float64) time.Time {
+	part := min(1, share/c.shares)
+	c.shares = max(c.shares-share, math.SmallestNonzeroFloat64)
+	return time.Now().Add(time.Duration(part * float64(time.Until(c.end))))
+}
+
+// bounded returns a context that ends soon after the end of a step, and a
+// function that tells the step's errors from that.
+func (s *session) bounded(ctx context.Context, end time.Time) (context.Context, context.CancelFunc, func(error) error) {
+	limited, cancel := context.WithDeadline(ctx, end.Add(time.Duration(overrun*float64(s.Budget))))
+	return limited, cancel, func(err error) error {
+		if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+			return nil
+		}
+		return err
+	}
+}
+
+func (s *session) measure(ctx context.Context, end time.Time) error {
+	ctx, cancel, excuse := s.bounded(ctx, end)
+	defer cancel()
+	turns := clock{end: end}
+	sittings := make([]sitting, len(s.jobs))
+	for i, j := range s.jobs {
+		var err error
+		if sittings[i], err = s.sit(j); err != nil {
+			return err
+		}
+		turns.shares += j.weight()
+	}
+	for _, phase := range phases {
+		for i, j := range s.jobs {
+			sitting := sittings[i]
+			sitting.store.Notify = func() { s.report(phase.activity, j.problem.Name, len(j.history.Training)) }
+			sitting.store.Notify()
+			limit := train.Limit{Until: turns.turn(phase.share * j.weight()), Inputs: int(math.Ceil(phase.inputs * float64(j.settings.InputLimit)))}
+			err := phase.run(ctx, sitting.Campaign, j, limit)
+			if err := errors.Join(excuse(err), sitting.store.Flush()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

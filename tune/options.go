@@ -1,0 +1,161 @@
+package tune
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/train"
+	"github.com/attune/attune/learners"
+	"github.com/attune/attune/problem"
+)
+
+const (
+	leastBudget = time.Second
+	// Learning gets this share of the budget, but no more than keeps
+	// "go generate" a matter of seconds.
+	learningShare = 0.05
+	mostEffort    = 10.0
+)
+
+// choose checks the options and makes a job for each problem that they select.
+// It returns the names that can only be those of imported problems.
+func (s *session) choose(problems []*problem.Problem) (imported []string, err error) {
+	switch {
+	case s.Budget < leastBudget:
+		return nil, fmt.Errorf("the budget is %v; it must be at least %v", s.Budget, leastBudget)
+	case s.Inputs < 0:
+		return nil, fmt.Errorf("the number of inputs is %d; it cannot be negative", s.Inputs)
+	case s.Select != "" && s.Select != ByLoss && s.Select != ByAccuracy:
+		return nil, fmt.Errorf("learners are selected by %q or %q, not by %q", ByLoss, ByAccuracy, s.Select)
+	}
+	if _, err := learners.ByName(s.Learners...); err != nil {
+		return nil, err
+	}
+	all := len(s.Problems) == 0 || slices.Contains(s.Problems, "all")
+	var names []string
+	for _, p := range problems {
+		names = append(names, p.Name)
+	}
+	for _, name := range s.Problems {
+		if name != "all" && !slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Name == name || p.Group == name }) {
+			if s.access == measuring {
+				return nil, fmt.Errorf("there is no problem %q; there are %s", name, strings.Join(names, ", "))
+			}
+			imported = append(imported, name)
+		}
+	}
+	problems = slices.DeleteFunc(slices.Clone(problems), func(p *problem.Problem) bool {
+		return !all && !slices.Contains(s.Problems, p.Name) && !slices.Contains(s.Problems, p.Group)
+	})
+	if problems, err = s.restrict(problems); err != nil {
+		return nil, err
+	}
+	for _, p := range problems {
+		s.jobs = append(s.jobs, &job{problem: p, result: &ProblemResult{Name: p.Name, Group: p.Group}})
+	}
+	if len(s.jobs)+len(imported) == 0 {
+		return nil, errors.New("the options leave no problem to work on")
+	}
+	return imported, nil
+}
+
+// restrict leaves out the problems that lack the suite or all the algorithms,
+// and refuses a name that none of them knows.
+func (s *session) restrict(problems []*problem.Problem) ([]*problem.Problem, error) {
+	var kept []*problem.Problem
+	var algorithms, parameters, suites []string
+	for _, p := range problems {
+		var own []string
+		for _, q := range p.Parameters {
+			if parameters = append(parameters, q.Name); q.Name == problem.AlgorithmParameter {
+				own = q.Values
+			}
+		}
+		algorithms, suites = append(algorithms, own...), append(suites, p.Suites...)
+		if s.Suite != "" && !slices.Contains(p.Suites, s.Suite) ||
+			len(s.Algorithms) > 0 && !slices.ContainsFunc(own, func(a string) bool { return slices.Contains(s.Algorithms, a) }) {
+			continue
+		}
+		if _, err := train.NewSpace(p, s.Algorithms, s.Fixed); err != nil {
+			return nil, err
+		}
+		kept = append(kept, p)
+	}
+	var fixed []string
+	for name := range s.Fixed.All() {
+		fixed = append(fixed, name)
+	}
+	return kept, errors.Join(
+		among("algorithm", s.Algorithms, algorithms),
+		among("parameter", fixed, parameters),
+		among("suite", strings.Fields(s.Suite), suites))
+}
+
+func among(what string, given, known []string) error {
+	for _, name := range given {
+		if !slices.Contains(known, name) {
+			known = slices.Compact(slices.Sorted(slices.Values(known)))
+			return fmt.Errorf("there is no %s %q; there are %s", what, name, cmp.Or(strings.Join(known, ", "), "none"))
+		}
+	}
+	return nil
+}
+
+// settle fixes a job's settings: the options, over those of the last run unless
+// this is a new one.
+func (s *session) settle(j *job) error {
+	total := 0.0
+	for _, other := range s.jobs {
+		total += other.weight()
+	}
+	last := db.Settings{Budget: s.Budget, Effort: min(learningShare*s.Budget.Seconds(), mostEffort) * j.weight() / total}
+	if s.access != measuring {
+		if run, err := s.db.LastRun(j.problem.Name, s.host.Fingerprint); err == nil {
+			last = run.Settings
+		} else if !errors.Is(err, db.ErrNotFound) {
+			return err
+		}
+	}
+	j.settings = s.over(last)
+	return nil
+}
+
+func (o *Options) over(s db.Settings) db.Settings {
+	if len(o.Algorithms) > 0 {
+		s.Algorithms = o.Algorithms
+	}
+	if len(o.Learners) > 0 {
+		s.Learners = o.Learners
+	}
+	if o.Fixed.Len() > 0 {
+		s.Fixed = o.Fixed
+	}
+	s.Seed, s.InputLimit = cmp.Or(o.Seed, s.Seed), cmp.Or(o.Inputs, s.InputLimit)
+	s.SelectBy, s.Suite = cmp.Or(string(o.Select), s.SelectBy), cmp.Or(o.Suite, s.Suite)
+	s.NoSearch, s.NoActive, s.NoShipped = s.NoSearch || o.NoSearch, s.NoActive || o.NoActive, s.NoShipped || o.NoShipped
+	return s
+}
+
+// memory returns what the measuring process may hold. With this process, a run
+// stays within half of what is available.
+func (s *session) memory() int64 {
+	const unknown, own = 2 << 30, 128 << 20
+	half := cmp.Or(s.host.AvailableMemory, unknown) / 2
+	return half - min(own, half/3)
+}
+
+// env returns what the problems are offered. One input gets half the measuring
+// process's memory, since the one before it may not be collected yet.
+func (s *session) env() problem.Env {
+	h := s.host
+	return problem.Env{
+		Processors: min(h.UsableCores, runtime.GOMAXPROCS(0)), Memory: s.memory() / 2,
+		L1: cmp.Or(h.L1, 32<<10), L2: cmp.Or(h.L2, 512<<10), L3: cmp.Or(h.L3, max(h.L2, 8<<20)),
+	}
+}

@@ -1,0 +1,229 @@
+package tune
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/aslib"
+	"github.com/attune/attune/internal/home"
+	"github.com/attune/attune/internal/measure"
+	"github.com/attune/attune/internal/train"
+	"github.com/attune/attune/learners"
+	"github.com/attune/attune/problem"
+)
+
+// An access is what a step does with the database.
+type access int
+
+const (
+	reading    access = iota
+	validating        // adds validation inputs to a database that exists
+	measuring
+)
+
+// A session is one step's hold on the host, the database and the problems.
+type session struct {
+	Options
+	access access
+	start  time.Time
+	place  home.Place
+	host   hostinfo.Host
+	db     *db.DB
+	worker *measure.Worker
+	jobs   []*job
+	result *Result
+}
+
+// A job is one problem in a session. It has code, or else was imported.
+type job struct {
+	problem  *problem.Problem
+	scenario *aslib.Scenario
+	fitness  problem.Fitness // of the scenario
+	settings db.Settings
+	history  *train.History
+	columns  []train.Column
+	table    *learners.Table
+	result   *ProblemResult
+}
+
+func (j *job) weight() float64 { return cmp.Or(j.problem.Weight, 1) }
+
+// run opens a session, does a step in it, and closes it.
+func run(problems []*problem.Problem, o Options, a access, command string, step func(*session) error) (result *Result, err error) {
+	s := &session{Options: o, access: a, start: time.Now(), host: hostinfo.Probe()}
+	if s.place, err = home.Find(); err != nil {
+		return nil, err
+	}
+	s.DB, s.Budget = cmp.Or(s.DB, s.place.Database()), cmp.Or(s.Budget, DefaultBudget)
+	s.result = &Result{Host: s.host, Database: s.DB, Problems: []*ProblemResult{}}
+	imported, err := s.choose(problems)
+	if err != nil {
+		return nil, &OptionError{err}
+	}
+	files, err := s.readData()
+	if err != nil {
+		return nil, err
+	}
+	release, err := s.open(command)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, release()) }()
+	if err := s.load(imported); err != nil {
+		return nil, err
+	}
+	if a != reading {
+		if err := s.attachColumns(files); err != nil {
+			return nil, err
+		}
+		s.worker = &measure.Worker{
+			Memory: s.memory(), Processors: s.env().Processors,
+			Columns: home.Columns(s.DB), Patience: max(10*time.Second, s.Budget/5),
+		}
+		defer s.worker.Close()
+	}
+	if err := step(s); err != nil {
+		return nil, err
+	}
+	for _, j := range s.jobs {
+		j.count()
+		s.result.Problems = append(s.result.Problems, j.result)
+	}
+	s.result.Seconds = time.Since(s.start).Seconds()
+	return s.result, nil
+}
+
+// open opens the database, under the run lock if the step writes to it.
+func (s *session) open(command string) (release func() error, err error) {
+	if s.access != measuring {
+		if s.db, err = db.OpenReadOnly(s.DB); errors.Is(err, db.ErrNotFound) {
+			return nil, fmt.Errorf("%w: there is no database at %s; run the install first", ErrNoMeasurements, s.DB)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if s.access == reading || len(s.jobs) == 0 {
+			return s.db.Close, nil
+		}
+		if err := s.db.Close(); err != nil {
+			return nil, err
+		}
+	}
+	s.db, release, err = openLocked(s.DB, command)
+	return release, err
+}
+
+func openLocked(path, command string) (d *db.DB, release func() error, err error) {
+	if err := home.Prepare(path); err != nil {
+		return nil, nil, fmt.Errorf("making the database's folder: %w", err)
+	}
+	unlock, err := db.Lock(path, "attune "+command)
+	if err != nil {
+		return nil, nil, err
+	}
+	if d, err = db.Open(path); err != nil {
+		return nil, nil, errors.Join(err, unlock())
+	}
+	return d, func() error { return errors.Join(d.Close(), unlock()) }, nil
+}
+
+// load settles each job's settings and reads its history, and adds a job for
+// each imported problem.
+func (s *session) load(imported []string) error {
+	for _, j := range s.jobs {
+		if s.access == measuring {
+			if err := s.db.Define(j.problem.Spec); err != nil {
+				return err
+			}
+		}
+		if err := s.settle(j); err != nil {
+			return err
+		}
+		stale, err := s.reload(j)
+		if err != nil {
+			return err
+		}
+		if stale > 0 {
+			s.note("%s: %d stored measurements are of other code or other instructions, and are not used", j.problem.Name, stale)
+		}
+	}
+	for _, name := range imported {
+		j, err := s.importedJob(name)
+		if err != nil {
+			return err
+		}
+		s.jobs = append(s.jobs, j)
+	}
+	return nil
+}
+
+// reload reads a job's history from the database.
+func (s *session) reload(j *job) (stale int, err error) {
+	space, err := train.NewSpace(j.problem, j.settings.Algorithms, j.settings.Fixed)
+	if err != nil {
+		return 0, err
+	}
+	if j.history, stale, err = s.historyIn(s.db, space); err != nil {
+		return 0, err
+	}
+	if j.problem.Shipped != nil && !j.settings.NoShipped {
+		j.history.Prior, err = train.ReadSnapshot(j.problem, j.problem.Shipped)
+	}
+	return stale, err
+}
+
+func (s *session) historyIn(d *db.DB, space *train.Space) (h *train.History, stale int, err error) {
+	data, err := d.Load(space.Problem.Name, s.host.Fingerprint)
+	if errors.Is(err, db.ErrNotFound) {
+		data, err = new(db.Dataset), nil
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	h, stale = train.FromDataset(space, data, s.host)
+	return h, stale, nil
+}
+
+// count brings the job's result up to date with its history.
+func (j *job) count() {
+	if j.history == nil {
+		return
+	}
+	r := j.result
+	r.Inputs, r.Measurements, r.Failures = len(j.history.Training), j.history.Measurements(), j.history.Failures()
+	r.Landmarks = len(slices.DeleteFunc(slices.Clone(j.history.Landmarks), func(l train.Landmark) bool { return !l.Kept }))
+}
+
+func (s *session) failures() (n int) {
+	for _, j := range s.jobs {
+		n += len(j.history.Failures())
+	}
+	return n
+}
+
+// after returns the time at which a share of the budget is spent.
+func (s *session) after(share float64) time.Time {
+	return s.start.Add(time.Duration(share * float64(s.Budget)))
+}
+
+func (s *session) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(s.result.Notes, note) {
+		s.result.Notes = append(s.result.Notes, note)
+	}
+}
+
+func (s *session) report(activity, name string, inputs int) {
+	if s.Progress == nil {
+		return
+	}
+	p := Progress{Activity: activity, Problem: name, Inputs: inputs}
+	if s.worker != nil && s.jobs[0].problem != nil {
+		p.Deadline = s.after(1)
+	}
+	s.Progress(p)
+}
