@@ -1,0 +1,145 @@
+package columns
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/attune/attune/problem"
+)
+
+// A stored column is a line with the format and its version, a line with the
+// quoted name, and the content: a letter for the type, then the values. Numbers
+// take 8 bytes, little-endian; a string is its length as a varint, and its bytes.
+const (
+	format    = "attune column "
+	version   = "1"
+	extension = ".column"
+	idBytes   = 12
+)
+
+// Save stores a column in dir, which it creates if need be, and returns its id.
+// The id depends on the values alone. The file appears whole or not at all.
+func Save(dir string, c *problem.Column) (id string, err error) {
+	content, err := encode(c)
+	if err != nil {
+		return "", err
+	}
+	id = digest(content)
+	head := fmt.Sprintf("%s%s\n%q\n", format, version, c.Name)
+	if err := writeAtomically(filepath.Join(dir, id+extension), head, content); err != nil {
+		return "", fmt.Errorf("cannot store column %q: %w", c.Name, err)
+	}
+	return id, nil
+}
+
+func writeAtomically(path, head string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name()) // finds nothing after the rename
+	_, errHead := f.WriteString(head)
+	_, errContent := f.Write(content)
+	if err := errors.Join(errHead, errContent, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}
+
+// Load returns the column that Save gave this id, after checking its content.
+// If there is none, the error wraps [os.ErrNotExist].
+func Load(dir, id string) (*problem.Column, error) {
+	if raw, err := hex.DecodeString(id); err != nil || len(raw) != idBytes {
+		return nil, fmt.Errorf("%q is not the id of a column", id)
+	}
+	path := filepath.Join(dir, id+extension)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("a stored column: %w", err)
+	}
+	first, rest, _ := bytes.Cut(data, []byte("\n"))
+	if found, ours := strings.CutPrefix(string(first), format); ours && found != version {
+		return nil, fmt.Errorf("%s has format %.10q, and this version of Attune reads format %s", path, found, version)
+	}
+	quoted, content, _ := bytes.Cut(rest, []byte("\n"))
+	name, err := strconv.Unquote(string(quoted))
+	c, ok := decode(content)
+	if err != nil || !ok || string(first) != format+version || digest(content) != id {
+		return nil, fmt.Errorf("%s is damaged: give its data file again to replace it", path)
+	}
+	c.Name = name
+	return c, nil
+}
+
+func digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:idBytes])
+}
+
+func encode(c *problem.Column) ([]byte, error) {
+	b := make([]byte, 0, 1+8*c.Len())
+	switch c.Len() {
+	case 0:
+		return nil, fmt.Errorf("column %q is empty", c.Name)
+	case len(c.Ints):
+		b = append(b, 'i')
+		for _, n := range c.Ints {
+			b = binary.LittleEndian.AppendUint64(b, uint64(n))
+		}
+	case len(c.Floats):
+		b = append(b, 'f')
+		for _, x := range c.Floats {
+			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(x))
+		}
+	case len(c.Strings):
+		b = append(b, 's')
+		for _, s := range c.Strings {
+			b = append(binary.AppendUvarint(b, uint64(len(s))), s...)
+		}
+	default:
+		return nil, fmt.Errorf("column %q holds values of several types", c.Name)
+	}
+	return b, nil
+}
+
+func decode(content []byte) (c *problem.Column, ok bool) {
+	if len(content) == 0 {
+		return nil, false
+	}
+	c, values := &problem.Column{}, content[1:]
+	switch content[0] {
+	case 'i':
+		c.Ints = make([]int64, len(values)/8)
+		for i := range c.Ints {
+			c.Ints[i] = int64(binary.LittleEndian.Uint64(values[8*i:]))
+		}
+	case 'f':
+		c.Floats = make([]float64, len(values)/8)
+		for i := range c.Floats {
+			c.Floats[i] = math.Float64frombits(binary.LittleEndian.Uint64(values[8*i:]))
+		}
+	case 's':
+		text := string(values) // one allocation for all
+		for at := 0; at < len(values); {
+			length, n := binary.Uvarint(values[at:])
+			if at += n; n <= 0 || length > uint64(len(values)-at) {
+				return nil, false
+			}
+			c.Strings = append(c.Strings, text[at:at+int(length)])
+			at += int(length)
+		}
+	}
+	return c, c.Len() > 0
+}
