@@ -143,6 +143,9 @@ func (p *parser) column(s *scanner) error {
 	if err != nil {
 		return err
 	}
+	if name.text == "" {
+		return errors.New("an @attribute has no name")
+	}
 	if p.names[name.text] {
 		return fmt.Errorf("attribute %q is declared twice", name.text)
 	}
