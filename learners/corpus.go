@@ -14,7 +14,7 @@ type corpus struct {
 	columns  [][]float64 // [column][row]
 	sorted   [][]int32   // for each column, the rows that have a value, by rising value
 	costs    int         // entries of example.prices
-	needed   [][]int     // for each column, the prices it needs
+	needed   [][]int     // for each column, the prices it needs, less those that are always 0
 }
 
 // An example is a row with what follows from it.
@@ -33,9 +33,6 @@ func newCorpus(t *Table) (*corpus, error) {
 		return nil, err
 	}
 	c := &corpus{Table: t, costs: t.costCount()}
-	for j := range t.Attributes {
-		c.needed = append(c.needed, t.needs(j))
-	}
 	total := 0.0
 	for i := range t.Rows {
 		if row := &t.Rows[i]; slices.ContainsFunc(row.Fitness, isFinite) {
@@ -45,6 +42,11 @@ func newCorpus(t *Table) (*corpus, error) {
 	}
 	for i := range c.examples {
 		c.examples[i].weight = cmp.Or(c.examples[i].Weight, 1) * float64(len(c.examples)) / total
+	}
+	for j := range t.Attributes {
+		c.needed = append(c.needed, slices.DeleteFunc(slices.Clone(t.needs(j)), func(k int) bool {
+			return !slices.ContainsFunc(c.examples, func(e example) bool { return e.prices[k] > 0 })
+		}))
 	}
 	c.estimateCensored()
 	c.estimateUnmeasured()

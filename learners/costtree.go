@@ -20,14 +20,7 @@ func (CostTree) Name() string { return "costtree" }
 
 const (
 	mostContenders = 16 // configurations that the search for splits looks at
-	mostAttempts   = 6  // trees grown for one region
-)
-
-var (
-	xAttempts = 6
-	xDepth    = 3
-	xNoise    = 0.0
-	xRounds   = 2
+	searchLevels   = 3  // from the root down, whose nodes are grown anew in several styles
 )
 
 func (CostTree) work(t *Table) float64 {
@@ -36,13 +29,13 @@ func (CostTree) work(t *Table) float64 {
 
 // A gardener grows and prunes cost trees. A tree's cost on some rows is their
 // weighted loss, the price of the tests they pass through, and for each test a
-// penalty of noise·√(weight of its rows): about what a split gains by chance.
+// penalty: about what a split gains by chance.
 type gardener struct {
 	*dataset
 	grower  *splitter // sums the contenders' losses
 	refiner *splitter // sums the costs of a node's two subtrees
 	paid    []int     // costs needed on the path to the current node
-	noise   float64
+	penalty float64
 	style   style
 }
 
@@ -56,7 +49,7 @@ type style struct {
 	columns  float64 // chance that a column is considered at a node
 }
 
-var styles = [mostAttempts]style{{0.3, 1, 1}, {1.5, 0.5, 1}, {0.05, 2, 1}, {0.3, 4, 0.6}, {1, 1, 0.5}, {0.1, 0.5, 0.5}}
+var styles = [...]style{{0.3, 1, 1}, {1.5, 0.5, 1}, {0.05, 2, 1}, {0.3, 4, 0.6}}
 
 // A place is where in a tree a subtree stands.
 type place struct {
@@ -68,9 +61,9 @@ type place struct {
 func (CostTree) learn(d *dataset) *model.Model {
 	g := newGardener(d)
 	root := place{d.newRegion(d.rows, upTo(len(d.Attributes))), d.meanLosses(d.rows), 0}
-	g.chooseNoise(root.expected)
+	g.choosePenalty(root.expected)
 	tree := g.search(&node{}, root, d.budget, 0)
-	tree, _ = g.polish(tree, root, 0)
+	tree, _ = g.polish(tree, root)
 	return d.treeModel(tree, d.rows)
 }
 
@@ -133,32 +126,28 @@ func (g *gardener) softLoss(sums []float64, weight float64) float64 {
 	return shift/math.Sqrt(math.Sqrt(total)) - shift
 }
 
-// chooseNoise sets the penalty under which pruned trees do best on held-out
+// choosePenalty sets the penalty under which pruned trees do best on held-out
 // rows, if the budget allows for finding out.
-func (g *gardener) chooseNoise(expected []float64) {
-	const usual, heldOutTrees = 0.25, 3
-	g.noise = usual * g.scale
+func (g *gardener) choosePenalty(expected []float64) {
+	// By default a test must save what one row loses under the best single configuration.
+	g.penalty = g.scale
 	if g.Relative {
-		g.noise = min(g.noise, 0.02)
+		g.penalty = min(max(g.scale, 0.1), 0.4)
 	}
-	if xNoise > 0 {
-		g.noise = xNoise
+	if g.budget < 3*(CostTree{}).work(g.Table)*float64(len(g.rows)) {
 		return
 	}
-	if g.budget < 2*(CostTree{}).work(g.Table)*float64(len(g.rows)) {
-		return
-	}
-	levels := []float64{g.noise / 2, g.noise, 2 * g.noise, 4 * g.noise, 8 * g.noise}
+	levels := []float64{g.penalty / 3, g.penalty, 2 * g.penalty, 4 * g.penalty, 10 * g.penalty}
 	costs := make([]float64, len(levels))
-	for third := range heldOutTrees {
+	for third := range 3 {
 		fit, test := g.holdOut(third)
 		p := place{g.newRegion(fit, upTo(len(g.Attributes))), expected, 0}
-		g.noise = levels[0]
+		g.penalty = levels[0]
 		tree := g.grow(p.region, 0)
 		g.prune(tree, fit, expected)
 		g.refit(tree, p.region)
 		for l, level := range levels {
-			g.noise = level
+			g.penalty = level
 			g.prune(tree, fit, expected)
 			costs[l] += g.total(tree, test)
 		}
@@ -167,7 +156,7 @@ func (g *gardener) chooseNoise(expected []float64) {
 	least := floats.Min(costs)
 	for l, cost := range costs {
 		if cost <= 1.01*least {
-			g.noise = levels[l]
+			g.penalty = levels[l]
 		}
 	}
 }
@@ -178,15 +167,15 @@ func (g *gardener) search(tree *node, p place, limit float64, level int) *node {
 	least := g.prune(tree, p.rows, p.expected)
 	// Half of the work that is left goes to this level.
 	own := g.spent() + (limit-g.spent())/2
-	for attempt, last := 0, 0.0; attempt < xAttempts && (g.spent()+last < own || level+attempt == 0); attempt++ {
+	for attempt, last := 0, 0.0; attempt < len(styles) && (g.spent()+last < own || level+attempt == 0); attempt++ {
 		start := g.spent()
 		g.style = styles[(attempt+level)%len(styles)]
-		if rival, cost := g.polish(g.grow(p.region, p.depth), p, xRounds); cost < least {
+		if rival, cost := g.polish(g.grow(p.region, p.depth), p); cost < least {
 			tree, least = rival, cost
 		}
 		last = g.spent() - start
 	}
-	if tree.isLeaf() || level == xDepth || g.spent() >= limit {
+	if tree.isLeaf() || level+1 == searchLevels || g.spent() >= limit {
 		return tree
 	}
 	yes, no := g.grower.divide(p.region, &tree.test)
@@ -199,34 +188,24 @@ func (g *gardener) search(tree *node, p place, limit float64, level int) *node {
 	return tree
 }
 
-// polish prunes and refits a tree, and then for some rounds regrows its leaves
-// and does so again. It returns the best tree that it saw, and its cost.
-func (g *gardener) polish(tree *node, p place, rounds int) (*node, float64) {
-	least := g.prune(tree, p.rows, p.expected)
-	for round := 0; round <= rounds; round++ {
-		rival := tree.clone()
-		if round > 0 {
-			g.regrow(rival, p.region, p.depth)
-			g.prune(rival, p.rows, p.expected)
-		}
-		g.refit(rival, p.region)
-		if cost := g.prune(rival, p.rows, p.expected); cost <= least {
-			tree, least = rival, cost
-		} else if round > 0 {
-			break
-		}
+// polish prunes and refits a tree. It returns the better of the trees before
+// and after refitting, and its cost.
+func (g *gardener) polish(tree *node, p place) (*node, float64) {
+	cost := g.prune(tree, p.rows, p.expected)
+	rival := tree.clone()
+	g.refit(rival, p.region)
+	if rivalCost := g.prune(rival, p.rows, p.expected); rivalCost <= cost {
+		return rival, rivalCost
 	}
-	return tree, least
+	return tree, cost
 }
-
-func (g *gardener) penalty(weight float64) float64 { return g.noise * math.Sqrt(weight) }
 
 // grow splits a region greedily, for as long as a split could pay its penalty.
 // The leaves have no choices yet.
 func (g *gardener) grow(r region, depth int) *node {
 	s := g.grower
 	before := s.enter(r)
-	if depth >= maxDepth || floats.Min(s.total.sums) <= g.penalty(s.total.weight) {
+	if depth >= maxDepth || floats.Min(s.total.sums) <= g.penalty {
 		return &node{}
 	}
 	best, least := -1, before
@@ -251,19 +230,6 @@ func (g *gardener) grow(r region, depth int) *node {
 	return n
 }
 
-// regrow grows a subtree at each leaf.
-func (g *gardener) regrow(n *node, r region, depth int) {
-	if n.isLeaf() {
-		*n = *g.grow(r, depth)
-		return
-	}
-	yes, no := g.grower.divide(r, &n.test)
-	g.pay(g.paid, n.test.Column, 1)
-	g.regrow(n.yes, yes, depth+1)
-	g.regrow(n.no, no, depth+1)
-	g.pay(g.paid, n.test.Column, -1)
-}
-
 // prune sets each leaf's choice, removes the tests that do not pay, and returns
 // the tree's cost.
 func (g *gardener) prune(n *node, rows []int32, expected []float64) float64 {
@@ -283,7 +249,7 @@ func (g *gardener) prune(n *node, rows []int32, expected []float64) float64 {
 		}
 		return g.prune(n, rows, expected)
 	}
-	cost := g.testPrice(rows, n.test.Column, g.paid) + g.penalty(weight)
+	cost := g.testPrice(rows, n.test.Column, g.paid) + g.penalty
 	g.pay(g.paid, n.test.Column, 1)
 	cost += g.prune(n.yes, yes, expected) + g.prune(n.no, no, expected)
 	g.pay(g.paid, n.test.Column, -1)
@@ -292,83 +258,4 @@ func (g *gardener) prune(n *node, rows []int32, expected []float64) float64 {
 	}
 	*n = node{choice: n.choice}
 	return sums[n.choice]
-}
-
-// rowCost returns a row's loss under a tree, with the price of its path.
-func (g *gardener) rowCost(n *node, i int32) float64 {
-	if n.isLeaf() {
-		return g.losses[i][n.choice]
-	}
-	e, column := &g.examples[i], n.test.Column
-	next := n.no
-	if n.test.Passes(e.Values[column]) {
-		next = n.yes
-	}
-	g.refiner.spent += 15
-	cost := e.stepPrice + g.price(i, column, g.paid)
-	g.pay(g.paid, column, 1)
-	cost += g.rowCost(next, i)
-	g.pay(g.paid, column, -1)
-	return cost
-}
-
-func (g *gardener) total(n *node, rows []int32) float64 {
-	total := 0.0
-	for _, i := range rows {
-		total += g.examples[i].weight * g.rowCost(n, i)
-	}
-	return total
-}
-
-// refit replaces each test, from the root down, by the one that best sends rows
-// to the subtree that serves them better. A greedy test was chosen before those
-// subtrees existed.
-func (g *gardener) refit(n *node, r region) {
-	if n.isLeaf() {
-		return
-	}
-	g.refitTest(n, r)
-	yes, no := g.refiner.divide(r, &n.test)
-	g.pay(g.paid, n.test.Column, 1)
-	g.refit(n.yes, yes)
-	g.refit(n.no, no)
-	g.pay(g.paid, n.test.Column, -1)
-}
-
-func (g *gardener) refitTest(n *node, r region) {
-	// Only rows that care take part, so a threshold falls midway between those.
-	s := g.refiner
-	g.pay(g.paid, n.test.Column, 1)
-	for _, i := range r.rows {
-		w := g.examples[i].weight
-		s.vectors[2*i], s.vectors[2*i+1] = w*g.rowCost(n.yes, i), w*g.rowCost(n.no, i)
-		s.marks[i] = s.vectors[2*i] != s.vectors[2*i+1]
-	}
-	g.pay(g.paid, n.test.Column, -1)
-	caring, _ := s.divideMarked(r)
-	s.enter(caring)
-
-	// The best test of the present column, and the most promising other column.
-	columns := []int{n.test.Column}
-	least := math.Inf(1)
-	for j := range r.sorted {
-		if cost := s.best(caring, j, false).impurity; j != columns[0] && cost < least {
-			if cost += g.testPrice(r.rows, j, g.paid); cost < least {
-				columns, least = append(columns[:1], j), cost
-			}
-		}
-	}
-	least = g.total(n, r.rows) * (1 + 1e-12)
-	yes, no := n.yes, n.no
-	for _, j := range columns {
-		found := s.best(caring, j, true)
-		if math.IsInf(found.impurity, 1) {
-			continue
-		}
-		for _, rival := range [...]node{{test: found.test, yes: yes, no: no}, {test: found.test, yes: no, no: yes}} {
-			if cost := g.total(&rival, r.rows); cost < least {
-				*n, least = rival, cost
-			}
-		}
-	}
 }

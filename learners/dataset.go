@@ -116,7 +116,7 @@ func (d *dataset) fallThrough(ranking func(k int) []int) {
 
 // rank extends head to an order of all configurations. While there are rows to
 // which nothing ranked so far applies, the next entry is the one that loses the
-// least on them, with expected counting as one more row. The rest follow by expected loss.
+// least on them, drawn towards expected. The rest follow by expected loss.
 func (d *dataset) rank(rows []int32, head []int, expected []float64) []int {
 	ranking := slices.Clone(head)
 	for {
@@ -157,7 +157,7 @@ func (d *dataset) meanLosses(rows []int32) []float64 {
 }
 
 // shrinkage is the weight, in rows, of what is expected before rows are seen.
-const shrinkage = 0.5
+const shrinkage = 2
 
 // shrunkLosses returns mean losses over the rows, drawn towards expected. Where
 // a few rows leave configurations tied, the one that does well more widely wins.

@@ -32,6 +32,7 @@ var (
 	xLog    = 0.5
 	xLeafLg = 0.0
 	xBoot   = 1.0
+	xTrees  = 200
 )
 
 func (Forest) work(t *Table) float64 {
@@ -98,7 +99,7 @@ func (f *forester) affordableTrees() int {
 		stepPrice += f.examples[i].weight * f.examples[i].stepPrice
 	}
 	perTree := stepPrice / f.weightOf(f.rows) * (30 + float64(len(f.Configurations))/2)
-	return int(min(max(0.02*f.scale/perTree, leastTrees), mostTrees))
+	return int(min(max(0.02*f.scale/perTree, leastTrees), float64(xTrees)))
 }
 
 // chooseColumns compares small forests on all columns and on ever cheaper sets of them.

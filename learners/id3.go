@@ -37,7 +37,11 @@ func (ID3) work(t *Table) float64 {
 }
 
 func (l ID3) learn(d *dataset) *model.Model {
-	root := d.newLabelGrower().grow(d.newRegion(d.rows, upTo(len(d.Attributes))), 0)
+	g := d.newLabelGrower()
+	if l.Pruning != PruneNothing {
+		g.leastRows = 2 // neither pruning can judge a branch of one row
+	}
+	root := g.grow(d.newRegion(d.rows, upTo(len(d.Attributes))), 0)
 	if l.Pruning == PruneBoth || l.Pruning == PruneChiSquare {
 		root.pruneChance()
 	}

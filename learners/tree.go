@@ -49,6 +49,9 @@ func (d *dataset) treeModel(root *node, rows []int32) *model.Model {
 	var emit func(n *node, rows []int32, expected []float64) int
 	emit = func(n *node, rows []int32, expected []float64) int {
 		at := len(m.Tree)
+		if !n.isLeaf() && n.test.Missing && len(d.sorted[n.test.Column]) == len(d.examples) {
+			n = d.withoutMissing(n, rows)
+		}
 		m.Tree = append(m.Tree, n.test)
 		here := d.shrunkLosses(rows, expected)
 		if !n.isLeaf() {
@@ -72,4 +75,22 @@ func (d *dataset) treeModel(root *node, rows []int32) *model.Model {
 	}
 	emit(root, rows, d.meanLosses(rows))
 	return m
+}
+
+// withoutMissing restates a test of a column that is never missing, so that it
+// need not mention missing values. An unknown enum value still goes the same way.
+func (c *corpus) withoutMissing(n *node, rows []int32) *node {
+	test := n.test
+	test.Missing = false
+	_, no := c.route(rows, &test)
+	if len(test.Values) == 0 || len(no) == 0 {
+		return &node{test: test, yes: n.yes, no: n.no}
+	}
+	test.Values = nil
+	for _, i := range no {
+		test.Values = append(test.Values, int(c.columns[test.Column][i]))
+	}
+	slices.Sort(test.Values)
+	test.Values = slices.Clone(slices.Compact(test.Values))
+	return &node{test: test, yes: n.no, no: n.yes}
 }
