@@ -4,9 +4,10 @@ package problem
 // so that a quick call can be timed and its branches cannot be learned. The
 // measuring process uses it; a problem's author has no need to.
 type Batch interface {
-	// Grow extends the batch to the given number of calls.
+	// Grow extends the batch to the given number of timed calls, and adds a
+	// third as many, at least one, to warm up on.
 	Grow(calls int) error
-	// Calls returns the number of calls that one run makes.
+	// Calls returns the number of timed calls.
 	Calls() int
 	// Reset makes every input fresh.
 	Reset()
@@ -16,22 +17,26 @@ type Batch interface {
 	// Resolve is [Definition.Resolve] on the first input.
 	Resolve(c Configuration) (Values, bool)
 	// Configured returns a run of the batch in a configuration.
-	Configured(c Configuration) func()
+	Configured(c Configuration) Run
 	// Adaptive returns a run through the predictor, or nil.
-	Adaptive() func()
+	Adaptive() Run
 	// Peer returns a run by the named rival, or nil if it does not apply.
-	Peer(name string) func()
+	Peer(name string) Run
 	// Check checks every result, and returns the mean score and accuracy where
 	// the problem computes them.
 	Check() (score, accuracy float64, err error)
 }
+
+// A Run makes a batch's calls: those to warm up on, or else the timed ones.
+type Run func(warmUp bool)
 
 type batch[In any] struct {
 	d      *Definition[In]
 	input  Input
 	column *Column
 	inputs []In
-	passes int
+	// The calls take the inputs in turn: first the timed ones, then the others.
+	timed, warm int
 }
 
 func load[In any](d *Definition[In], in Input, column *Column) (Batch, error) {
@@ -39,15 +44,13 @@ func load[In any](d *Definition[In], in Input, column *Column) (Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &batch[In]{d: d, input: in, column: column, inputs: []In{first}, passes: 1}, nil
+	return &batch[In]{d: d, input: in, column: column, inputs: []In{first}, timed: 1}, nil
 }
 
 func (b *batch[In]) Grow(calls int) error {
-	if b.d.Repeatable {
-		b.passes = max(b.passes, calls)
-		return nil
-	}
-	for len(b.inputs) < calls {
+	b.timed = max(b.timed, calls)
+	b.warm = max(1, b.timed/3)
+	for !b.d.Repeatable && len(b.inputs) < b.timed+b.warm {
 		like := b.input
 		like.Seed += uint64(len(b.inputs)) * 0x9e3779b97f4a7c15
 		in, err := b.d.Generate(like, b.column)
@@ -59,7 +62,7 @@ func (b *batch[In]) Grow(calls int) error {
 	return nil
 }
 
-func (b *batch[In]) Calls() int { return b.passes * len(b.inputs) }
+func (b *batch[In]) Calls() int { return b.timed }
 
 func (b *batch[In]) Reset() {
 	if b.d.Reset == nil {
@@ -86,24 +89,32 @@ func (b *batch[In]) Resolve(c Configuration) (Values, bool) {
 	return b.d.Resolve(b.inputs[0], c)
 }
 
-func (b *batch[In]) over(run func(In)) func() {
+func (b *batch[In]) over(run func(In)) Run {
 	if run == nil {
 		return nil
 	}
-	return func() {
-		for range b.passes {
-			for _, in := range b.inputs {
-				run(in)
+	return func(warmUp bool) {
+		from, to := 0, b.timed
+		if warmUp {
+			from, to = b.timed, b.timed+b.warm
+		}
+		if b.d.Repeatable {
+			for range to - from {
+				run(b.inputs[0])
 			}
+			return
+		}
+		for _, in := range b.inputs[from:to] {
+			run(in)
 		}
 	}
 }
 
-func (b *batch[In]) Configured(c Configuration) func() { return b.over(b.d.Prepare(c)) }
+func (b *batch[In]) Configured(c Configuration) Run { return b.over(b.d.Prepare(c)) }
 
-func (b *batch[In]) Adaptive() func() { return b.over(b.d.Adaptive) }
+func (b *batch[In]) Adaptive() Run { return b.over(b.d.Adaptive) }
 
-func (b *batch[In]) Peer(name string) func() {
+func (b *batch[In]) Peer(name string) Run {
 	for _, p := range b.d.Peers {
 		if p.Name == name && (p.Applies == nil || p.Applies(b.inputs[0])) {
 			return b.over(p.Run)

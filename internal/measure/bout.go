@@ -14,6 +14,8 @@ const (
 	// A batch grows until a run takes about this long, or has this many calls.
 	batchTime  = 200 * time.Microsecond
 	batchCalls = 2048
+	// A call that is longer than this needs no warm-up.
+	warmUpBelow = time.Millisecond
 
 	// A run is cut off after this long, plus so many times the quickest run.
 	cutOffFloor  = 500 * time.Millisecond
@@ -61,7 +63,7 @@ func (b *Bout) calibrate(ctx context.Context, pilots []string) error {
 	if err != nil {
 		return err
 	}
-	for i := 0; i < len(pilots); {
+	for i, grown := 0, false; i < len(pilots); {
 		if keys[i] == "" {
 			i++
 			continue
@@ -75,11 +77,14 @@ func (b *Bout) calibrate(ctx context.Context, pilots []string) error {
 			continue
 		}
 		calls := int(min(batchCalls, batchTime.Seconds()/s.Fitness))
-		if calls < 2*b.worker.calls {
+		if s.Fitness > warmUpBelow.Seconds() || grown && calls < 2*b.worker.calls {
 			break
 		}
-		if err := b.worker.grow(ctx, calls); err != nil {
+		if err := b.worker.grow(ctx, max(1, calls)); err != nil {
 			return err
+		}
+		if grown = true; calls <= 4 {
+			break // a single call was long enough to be timed well
 		}
 	}
 	return nil

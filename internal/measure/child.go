@@ -21,9 +21,8 @@ import (
 )
 
 const (
-	// A first run that is shorter than this, or that allocates more than this,
-	// is mostly warm-up, and is done again.
-	warmUpBelow      = time.Millisecond
+	// A first run that allocates more than this is mostly the cost of fresh
+	// memory, and is done again.
 	warmUpAllocation = 256 << 10
 
 	// attributeInputs is how many inputs of a batch an attribute is timed on.
@@ -203,7 +202,7 @@ func (c *child) resolve(configurations []string) ([]string, error) {
 }
 
 // prepare returns the run of a contestant, or nil if it does not apply.
-func (c *child) prepare(who Contestant) (func(), error) {
+func (c *child) prepare(who Contestant) (problem.Run, error) {
 	if who.Kind == Learned {
 		p, ok := c.models[c.problem.Name]
 		if !ok {
@@ -212,9 +211,7 @@ func (c *child) prepare(who Contestant) (func(), error) {
 		registry.Put(registry.Loaded, p)
 		return c.batch.Adaptive(), nil
 	}
-	if registry.Get(registry.Loaded, c.problem.Name) != nil {
-		registry.Remove(registry.Loaded, c.problem.Name)
-	}
+	registry.Remove(registry.Loaded, c.problem.Name)
 	switch who.Kind {
 	case Shipped:
 		return c.batch.Adaptive(), nil
@@ -236,9 +233,7 @@ func (c *child) run(who Contestant) (sample, error) {
 	timed := c.problem.Fitness == problem.Time
 	before := allocated()
 	took := c.time(run)
-	// A predictor is looked up afresh after each change of the registry.
-	first := !c.warm[who] || who.Kind == Learned || who.Kind == Shipped
-	if timed && (first && took < warmUpBelow || !c.warm[who] && allocated()-before > warmUpAllocation) {
+	if timed && !c.warm[who] && allocated()-before > warmUpAllocation {
 		took = c.time(run)
 	}
 	c.warm[who] = true
@@ -256,9 +251,12 @@ func (c *child) run(who Contestant) (sample, error) {
 	return sample{Fitness: score, Accuracy: accuracy, Seconds: took.Seconds()}, nil
 }
 
-func (c *child) time(run func()) time.Duration {
+// time warms up on inputs of its own, so that every contestant starts with its
+// code in the caches, but has not seen the branches of the timed inputs.
+func (c *child) time(run problem.Run) time.Duration {
 	c.batch.Reset()
+	run(true)
 	start := time.Now()
-	run()
+	run(false)
 	return time.Since(start)
 }

@@ -44,9 +44,14 @@ func findColumn(attributes []Attribute, text string) (column, bool) {
 	return c, true
 }
 
-// rebind binds the predictor of the latest home that has a usable one.
-func (s *Slot[P]) rebind() *Bound[P] {
-	b := &Bound[P]{from: current.Load(), model: call.Model{Source: "built-in"}}
+// refresh binds the predictor of the latest home that has a usable one. The
+// caller holds the registry's lock.
+func (s *Slot[P]) refresh() {
+	predictors := registered[s.Problem]
+	if old := s.bound.Load(); old != nil && old.from == predictors {
+		return
+	}
+	b := &Bound[P]{from: predictors, model: call.Model{Source: "built-in"}}
 	for _, text := range s.Fallback {
 		c := s.Choice(text)
 		if c == nil {
@@ -57,7 +62,6 @@ func (s *Slot[P]) rebind() *Bound[P] {
 	for _, name := range s.Algorithms {
 		b.defaults = append(b.defaults, s.Choice("algorithm="+name))
 	}
-	predictors := b.from.of(s.Problem)
 	for home, p := range slices.Backward(predictors[:]) {
 		if p != nil && s.bind(b, p) {
 			b.model = call.Model{Source: homeNames[home], Learner: p.Learner, Host: p.Host, CPU: p.CPU}
@@ -65,7 +69,6 @@ func (s *Slot[P]) rebind() *Bound[P] {
 		}
 	}
 	s.bound.Store(b)
-	return b
 }
 
 // bind fills b from p, unless p asks for an attribute that no longer exists or

@@ -2,11 +2,7 @@
 // fills it, and so does the installer, from models.
 package registry
 
-import (
-	"maps"
-	"sync"
-	"sync/atomic"
-)
+import "sync"
 
 // A Predictor is one problem's model as generated code states it. Everything is
 // named in text, so that the code outlives changes to the algorithms.
@@ -42,14 +38,12 @@ const (
 
 var homeNames = [homes]string{"shipped", "generated", "loaded"}
 
-// contents is immutable once published, so its address identifies a state.
-type contents struct {
-	problems map[string][homes]*Predictor
-}
-
 var (
-	writing sync.Mutex
-	current atomic.Pointer[contents]
+	writing    sync.Mutex
+	registered = map[string][homes]*Predictor{}
+	// inUse holds the slots that were ever asked. A change binds them again at
+	// once, so that no call has to look for one.
+	inUse []interface{ refresh() }
 )
 
 // Put files p under a home. It is safe while other goroutines dispatch.
@@ -61,25 +55,13 @@ func Ship(p Predictor) { Put(Shipped, p) }
 // Remove takes a problem's predictor out of a home.
 func Remove(home Home, problem string) { set(home, problem, nil) }
 
-// Get returns a problem's predictor in a home, or nil.
-func Get(home Home, problem string) *Predictor { return current.Load().of(problem)[home] }
-
-func (c *contents) of(problem string) (predictors [homes]*Predictor) {
-	if c != nil {
-		predictors = c.problems[problem]
-	}
-	return predictors
-}
-
 func set(home Home, problem string, p *Predictor) {
 	writing.Lock()
 	defer writing.Unlock()
-	next := &contents{problems: map[string][homes]*Predictor{}}
-	if old := current.Load(); old != nil {
-		maps.Copy(next.problems, old.problems)
-	}
-	predictors := next.problems[problem]
+	predictors := registered[problem]
 	predictors[home] = p
-	next.problems[problem] = predictors
-	current.Store(next)
+	registered[problem] = predictors
+	for _, slot := range inUse {
+		slot.refresh()
+	}
 }

@@ -58,13 +58,23 @@ func (s *Slot[P]) Choice(configuration string) *Choice[P] {
 	return &Choice[P]{Plan: plan, Algorithm: s.Algorithms[algorithm], settings: settings.used}
 }
 
-// Current returns the predictor in use. The pointer changes when the registry
+// Current returns the predictor in use. The pointer changes when the predictor
 // does, so it can be the key of a cache.
 func (s *Slot[P]) Current() *Bound[P] {
-	if b := s.bound.Load(); b != nil && b.from == current.Load() {
+	if b := s.bound.Load(); b != nil {
 		return b
 	}
-	return s.rebind()
+	return s.firstUse()
+}
+
+func (s *Slot[P]) firstUse() *Bound[P] {
+	writing.Lock()
+	defer writing.Unlock()
+	if s.bound.Load() == nil {
+		s.refresh()
+		inUse = append(inUse, s)
+	}
+	return s.bound.Load()
 }
 
 // Choose returns the first choice in the predicted ranking to which applies
@@ -101,7 +111,7 @@ func (s *Slot[P]) explain(b *Bound[P], o *call.Options, attribute func(index, le
 
 // Bound is a predictor whose names have been looked up in a slot.
 type Bound[P any] struct {
-	from     *contents
+	from     [homes]*Predictor
 	model    call.Model
 	columns  []column
 	choose   func(attribute func(column int) float64) int
