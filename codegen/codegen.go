@@ -172,11 +172,15 @@ func (g *generator) header(o Options) []byte {
 		}
 	}
 	h = fmt.Appendf(h, "\npackage %s\n\n", o.Package)
+	var imports []string
 	if g.usesMath {
-		h = append(h, "import \"math\"\n\n"...)
+		imports = append(imports, `"math"`)
 	}
 	if r := o.Register; r != nil && r.Import != "" {
-		h = fmt.Appendf(h, "import %s %q\n\n", importName(r.Import), r.Import)
+		imports = append(imports, fmt.Sprintf("%s %q", importName(r.Import), r.Import))
+	}
+	if imports != nil {
+		h = fmt.Appendf(h, "import (\n%s\n)\n\n", strings.Join(imports, "\n\n"))
 	}
 	return h
 }

@@ -69,8 +69,8 @@ func Load(r io.Reader) ([]*Model, error) {
 		return nil, fmt.Errorf("%w: it ends after %d bytes", ErrTruncated, len(text))
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrForeign, err)
-	case file.Format != format || file.Version < 1 || file.Models == nil:
-		return nil, fmt.Errorf("%w: want the format %q, a version and models", ErrForeign, format)
+	case file.Format != format || file.Version < 1:
+		return nil, fmt.Errorf("%w: want the format %q and a version", ErrForeign, format)
 	case file.Version > Version:
 		return nil, fmt.Errorf("%w: version %d, and this program reads up to %d", ErrNewer, file.Version, Version)
 	case len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0:
