@@ -45,7 +45,7 @@ func (b *bench) adapter() {
 			continue
 		}
 		work := c.task()
-		r := b.Race(c.cell, several, work.on(gonum, plain.Implementation{}), work.on(adapted, gonumblas.Implementation{}))
+		r := b.Race(c.cell, headline, work.on(gonum, plain.Implementation{}), work.on(adapted, gonumblas.Implementation{}))
 		t.Add(c.work, harness.Number(1e3*r[gonum].Median()), harness.Number(1e3*r[adapted].Median()),
 			r.Speedup(adapted, gonum).String())
 		if c.floor > 0 {

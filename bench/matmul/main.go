@@ -28,7 +28,6 @@ const (
 // Schedules, by what hangs on a cell.
 var (
 	ordinary = harness.Schedule{Min: 2, Max: 11, Budget: 100 * time.Millisecond}
-	several  = harness.Schedule{Min: 3, Max: 9, Budget: 500 * time.Millisecond}
 	headline = harness.Schedule{Min: 5, Max: 15, Budget: time.Second}
 )
 

@@ -116,7 +116,7 @@ func (b *bench) large() {
 		for _, row := range [][3]string{
 			{ours, "`palgo.Sort`", c.algorithm(ours)},
 			{oursOne, "with `Workers(1)`", c.algorithm(oursOne)},
-			{firstCall, "fresh call in a new process", fresh.Algorithm},
+			{firstCall, "first call in a new process", fresh.Algorithm},
 			{capped, "with `MaxScratch(1<<20)`", c.algorithm(capped)},
 			{pureGo, "built with `-tags purego`", pure.Algorithm},
 			{vqsort, "vqsort"}, {twotwotwo, "twotwotwo/sorts"}, {standard, "`slices.Sort`"},
@@ -131,7 +131,7 @@ func (b *bench) large() {
 	const work, sort = "10⁷ random int64", "`slices.Sort`"
 	b.AtLeast(work, 13, sort, r.Speedup(ours, standard))
 	b.AtLeast(work, 2, vqsort, r.Speedup(ours, vqsort))
-	b.AtLeast("The same, fresh call in a new process", 8, sort, r.Speedup(firstCall, standard))
+	b.AtLeast("The same, first call in a new process", 8, sort, r.Speedup(firstCall, standard))
 	b.AtLeast("The same, `-tags purego`", 8, sort, r.Speedup(pureGo, standard))
 	b.AtLeast("The same, `MaxScratch(1<<20)`", 9, sort, r.Speedup(capped, standard))
 	if wantCapped {

@@ -20,7 +20,11 @@ func fenced[F Float](t *testing.T, atEnd bool, seed uint64) func(n int) []F {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { unix.Munmap(memory) })
+	t.Cleanup(func() {
+		if err := unix.Munmap(memory); err != nil {
+			t.Error(err)
+		}
+	})
 	open := memory[page : 5*page]
 	if err := unix.Mprotect(open, unix.PROT_READ|unix.PROT_WRITE); err != nil {
 		t.Fatal(err)
