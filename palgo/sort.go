@@ -3,10 +3,10 @@ package palgo
 import (
 	"cmp"
 	"reflect"
-	"slices"
 	"unsafe"
 
 	"github.com/attune/attune/internal/numsort"
+	"github.com/attune/attune/internal/strsort"
 )
 
 // Sort sorts x into the order that [slices.Sort] gives, or with [Descending]
@@ -14,20 +14,24 @@ import (
 // equal, and every float keeps its bit pattern.
 //
 // Sort takes O(n log n) time whatever the input, and linear time if x is
-// already sorted or reversed; [Explain] then names the algorithm "sorted" or
-// "reversed". It may use several goroutines, which have stopped working on x
-// when it returns, so x escapes to the heap. It may borrow up to twice the size
-// of x as scratch (more for 8- and 16-bit types): see [Workers] and [MaxScratch].
+// already sorted or reversed. For numbers, [Explain] then names the algorithm
+// "sorted" or "reversed", or "repaired" if a few were out of place.
+//
+// It may use several goroutines, which have stopped working on x when it
+// returns, so x escapes to the heap. It may borrow scratch of the order of x's
+// size: see [Workers] and [MaxScratch].
 func Sort[S ~[]E, E cmp.Ordered](x S, opts ...Option) {
-	o := resolve("Sort", forSort, opts)
 	// The size is a constant, which spares programs that sort only numbers the
 	// code for strings.
-	if unsafe.Sizeof(x[0]) == unsafe.Sizeof("") && reflect.TypeFor[E]().Kind() == reflect.String {
-		slices.Sort(x)
-		if o.Descending {
-			slices.Reverse(x)
-		}
+	text := unsafe.Sizeof(x[0]) == unsafe.Sizeof("") && reflect.TypeFor[E]().Kind() == reflect.String
+	if !text && len(opts) == 0 {
+		numsort.Sort(x, nil)
 		return
 	}
-	numsort.Sort(x, &o)
+	o := resolve("Sort", forSort, opts)
+	if text {
+		strsort.Sort(unsafe.Slice((*string)(unsafe.Pointer(unsafe.SliceData(x))), len(x)), &o)
+	} else {
+		numsort.Sort(x, &o)
+	}
 }

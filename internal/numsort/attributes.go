@@ -41,7 +41,13 @@ var Slot = registry.Slot[algo.Plan]{
 	},
 	Algorithms: algo.Names,
 	Parse:      parse,
-	Fallback:   []string{"algorithm=quick workers=many", "algorithm=quick workers=one"},
+	Fallback: []string{
+		"algorithm=quick kernels=vector",
+		"algorithm=radix kernels=plain",
+		"algorithm=inplace kernels=plain",
+		"algorithm=quick kernels=plain",
+		"algorithm=quick kernels=plain workers=one",
+	},
 }
 
 // Attribute computes the attribute with an index in Slot.Attributes.

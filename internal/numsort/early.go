@@ -1,7 +1,7 @@
 package numsort
 
 import (
-	"cmp"
+	"sort"
 	"sync/atomic"
 
 	"github.com/attune/attune/internal/call"
@@ -11,65 +11,44 @@ import (
 	"github.com/attune/attune/internal/parallel"
 )
 
-// tinyKeys is the length up to which a prediction could cost more than it saves.
-const tinyKeys = 12
-
-// finishTiny sorts x by insertion if it has few descents, and reports whether it did.
-func finishTiny[E cmp.Ordered](x []E) bool {
-	descents := 0
-	for i := 1; i < len(x); i++ {
-		descents += kernel.Bit(!(x[i-1] <= x[i])) // a NaN counts too
-	}
-	if descents > 2 && len(x) > 6 {
-		return false
-	}
-	for i := 1; i < len(x) && descents > 0; i++ {
-		e, at := x[i], i
-		for ; at > 0 && cmp.Less(e, x[at-1]); at-- {
-			x[at] = x[at-1]
-		}
-		x[at] = e
-	}
-	return true
-}
-
 // What Explain reports as the algorithm after an early exit.
 const (
 	exitSorted   = "sorted"
 	exitReversed = "reversed"
+	exitRepaired = "repaired"
 )
 
 const (
-	// glanceKeys is how many elements at each end are checked before workers
-	// are called in.
-	glanceKeys = 256
 	// scanGrain is the fewest bytes worth a worker for checking or reversing.
 	scanGrain = 512 << 10
+	// maxStrays is the most elements that are put in place one at a time.
+	maxStrays = 6
+	// maxRepairWorkers is the most workers that a repair, on one, can beat.
+	maxRepairWorkers = 4
 )
 
-// exitEarly finishes an input that is sorted or reversed, and reports whether it was.
+// exitEarly finishes an input that is sorted or reversed, but perhaps for a few
+// elements, and reports whether it was.
 func exitEarly(in *probe.Input, o *call.Options) bool {
-	backwards := false
-	if !inOrder(in, 0, min(in.Len, glanceKeys), false) {
-		if backwards = true; !inOrder(in, 0, min(in.Len, glanceKeys), true) {
-			return false
-		}
+	s, ok := guessOrder(in)
+	if !ok {
+		return false
 	}
 	workers := 1
 	if bytes := in.Len * int(in.Size); bytes >= 2*scanGrain {
 		workers = parallel.Acquire(min(allotted(in.Len, o), bytes/scanGrain))
 		defer parallel.Release(workers)
 	}
-	if in.Len > glanceKeys && !allInOrder(in, workers, backwards) {
-		// A start of equal elements says nothing about the direction.
-		if backwards || !inOrder(in, 0, glanceKeys, true) || !allInOrder(in, workers, true) {
+	exit := exitSorted
+	if s.backwards {
+		exit = exitReversed
+	}
+	if first := s.firstDescent(workers); first < in.Len {
+		if exit = exitRepaired; workers > maxRepairWorkers || !s.repair(first) {
 			return false
 		}
-		backwards = true
 	}
-	exit := exitSorted
-	if backwards {
-		exit = exitReversed
+	if s.backwards {
 		reverse(in, workers)
 	}
 	if o.Explain != nil {
@@ -78,69 +57,125 @@ func exitEarly(in *probe.Input, o *call.Options) bool {
 	return true
 }
 
-func allInOrder(in *probe.Input, workers int, backwards bool) bool {
-	if in.Len > 8*glanceKeys && !inOrder(in, in.Len-glanceKeys, in.Len, backwards) {
-		return false
+// A scan looks at an input in the order wanted, or in the opposite one.
+type scan struct {
+	*probe.Input
+	backwards bool
+}
+
+// guessOrder looks at five elements for a direction that all but one follow.
+func guessOrder(in *probe.Input) (s scan, ok bool) {
+	if in.Len < 2 {
+		return scan{Input: in}, true
 	}
+	last, rises, falls := in.Len-1, 0, 0
+	previous := in.Key(0)
+	for _, i := range [...]int{last / 4, last / 2, last - last/4, last} {
+		k := in.Key(i)
+		rises, falls, previous = rises+kernel.Bit(k > previous), falls+kernel.Bit(k < previous), k
+	}
+	return scan{in, falls > rises}, min(rises, falls) < 2
+}
+
+// falls reports whether element j belongs before element i.
+func (s scan) falls(i, j int) bool {
+	if s.backwards {
+		i, j = j, i
+	}
+	return s.Key(j) < s.Key(i)
+}
+
+// firstDescent is descent on the whole input.
+func (s scan) firstDescent(workers int) int {
+	const glance = 1 << 10 // ends the scan of most inputs before a worker is woken
 	if workers == 1 {
-		return inOrder(in, 0, in.Len, backwards)
+		return s.descent(0, s.Len)
 	}
-	var broken atomic.Bool
-	shared := *in // so that in stays on the caller's stack
+	if at := s.descent(0, glance); at < glance {
+		return at
+	}
+	var first atomic.Int64
+	first.Store(int64(s.Len))
+	in, backwards := *s.Input, s.backwards // so that s.Input stays on the caller's stack
 	algo.Spread(workers, in.Len-1, func(lo, hi int) {
-		if !broken.Load() && !inOrder(&shared, lo, hi+1, backwards) {
-			broken.Store(true)
+		if int64(lo) >= first.Load() {
+			return
+		}
+		at := int64(scan{&in, backwards}.descent(lo, hi+1))
+		for old := first.Load(); at <= int64(hi) && at < old && !first.CompareAndSwap(old, at); {
+			old = first.Load()
 		}
 	})
-	return !broken.Load()
+	return int(first.Load())
 }
 
-// inOrder reports whether the elements from lo to hi are in the order wanted,
-// or in the opposite one.
-func inOrder(in *probe.Input, lo, hi int, backwards bool) bool {
-	switch in.Size {
-	case 8:
-		return keysInOrder[int64](in, lo, hi, backwards)
-	case 4:
-		return keysInOrder[int32](in, lo, hi, backwards)
-	case 2:
-		return shortsInOrder(probe.Bits[uint16](in)[lo:hi], in.Flip(), backwards)
+// repair moves a few stray elements to their places, given the first descent,
+// and reports whether that was enough. It leaves a permutation in any case.
+func (s scan) repair(first int) bool {
+	// Look before moving anything: where two long runs meet, it would not help.
+	for at, strays := first, 0; at < s.Len; at = s.descent(at, s.Len) {
+		inner := at > maxStrays && at < s.Len-maxStrays
+		if strays++; strays > maxStrays || inner && s.falls(at-2, at) && s.falls(at-1, at+1) {
+			return false
+		}
 	}
-	return shortsInOrder(probe.Bits[uint8](in)[lo:hi], uint8(in.Flip()), backwards)
+	at := first
+	for moves := 0; at < s.Len && moves < 2*maxStrays; moves++ {
+		if at+1 == s.Len || !s.falls(at-1, at+1) || at > 1 && s.falls(at-2, at) && s.falls(at-2, at+1) {
+			s.Move(at, sort.Search(at, func(i int) bool { return s.falls(i, at) }))
+			at = s.descent(at, s.Len)
+			continue
+		}
+		run := s.descent(at, s.Len) - at
+		s.Move(at-1, at-1+sort.Search(run, func(i int) bool { return !s.falls(at-1, at+i) }))
+		at = s.descent(max(at-2, 0), s.Len)
+	}
+	return at == s.Len
 }
 
-func keysInOrder[K kernel.Key](in *probe.Input, lo, hi int, backwards bool) bool {
-	x, r := probe.Bits[K](in)[lo:hi], probe.Recoding[K](in)
-	if backwards {
+// descent returns the first element after lo that belongs before its
+// predecessor, or hi if there is none before that.
+func (s scan) descent(lo, hi int) int {
+	switch {
+	case s.Uniform(lo, hi):
+		return hi
+	case s.Size == 8:
+		return lo + keysInOrder[int64](s, lo, hi)
+	case s.Size == 4:
+		return lo + keysInOrder[int32](s, lo, hi)
+	case s.Size == 2:
+		return lo + shortsInOrder(probe.Bits[uint16](s.Input)[lo:hi], s.Flip(), s.backwards)
+	}
+	return lo + shortsInOrder(probe.Bits[uint8](s.Input)[lo:hi], uint8(s.Flip()), s.backwards)
+}
+
+func keysInOrder[K kernel.Key](s scan, lo, hi int) int {
+	x, r := probe.Bits[K](s.Input)[lo:hi], probe.Recoding[K](s.Input)
+	if s.backwards {
 		r = r.Reversed()
 	}
-	for {
-		n := kernel.Ascending(x, r)
-		if n == len(x) {
-			return true
-		}
-		if !in.Float() || !probe.Tied(x[n-1], x[n]) {
-			return false
+	for n := 0; ; {
+		if n += kernel.Ascending(x[n:], r); n == len(x) || !s.Float() || !probe.Tied(x[n-1], x[n]) {
+			return n
 		}
 		for n+1 < len(x) && probe.Tied(x[n], x[n+1]) {
 			n++
 		}
-		x = x[n:]
 	}
 }
 
-func shortsInOrder[E algo.Short](x []E, flip E, backwards bool) bool {
+func shortsInOrder[E algo.Short](x []E, flip E, backwards bool) int {
 	if backwards {
 		flip = ^flip
 	}
 	var previous E
-	for _, e := range x {
+	for i, e := range x {
 		if e ^= flip; e < previous {
-			return false
+			return i
 		}
 		previous = e
 	}
-	return true
+	return len(x)
 }
 
 func reverse(in *probe.Input, workers int) {

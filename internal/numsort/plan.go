@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/numsort/algo"
+	"github.com/attune/attune/internal/numsort/kernel"
 	"github.com/attune/attune/internal/registry"
 )
 
@@ -35,13 +36,27 @@ func Knobs() []Knob {
 	}
 }
 
-// The values of the enum parameters. The first is the default.
-var (
-	// WorkersValues says whether a call may use more than one worker.
-	WorkersValues = []string{"many", "one"}
-	// PassesValues says at which end radix sort's in-cache passes begin.
-	PassesValues = []string{"msd", "lsd"}
-)
+// An Enum is an enum parameter and its domain.
+type Enum struct {
+	Name    string
+	Values  []string
+	Default int
+}
+
+func (e Enum) is(value string, s *registry.Settings) bool {
+	return e.Values[s.Enum(e.Name, e.Default, e.Values...)] == value
+}
+
+// Workers says whether a call may use more than one worker.
+func Workers() Enum { return Enum{"workers", []string{"many", "one"}, 0} }
+
+// Kernels says with which kernels a configuration was found to be fast. One for
+// the vector kernels does not apply without them, where others win.
+func Kernels() Enum { return Enum{"kernels", []string{"plain", "vector"}, kernel.Bit(kernel.Vector())} }
+
+// Passes says at which digit radix sort's in-cache passes begin. Beginning at
+// the most significant leaves the rest to the sorting networks.
+func Passes() Enum { return Enum{"passes", []string{"lsd", "msd"}, kernel.Bit(kernel.Vector())} }
 
 // A Selector is the parameters Name+"1", Name+"1_upto" and Name+"2", which
 // choose the algorithm of recursive calls up to a size and above it.
@@ -61,7 +76,7 @@ const (
 // top bits, and one for the parts of those that compare.
 func Selectors() []Selector {
 	return []Selector{
-		{"bucket", algo.Selector{Small: algo.Quick, UpTo: 1024, Large: algo.Radix}, []algo.ID{algo.Radix, algo.InPlace}},
+		{"bucket", algo.Selector{Small: algo.Quick, UpTo: 8 * kernel.NetworkSize[int64](), Large: algo.Radix}, []algo.ID{algo.Radix, algo.InPlace}},
 		{"part", algo.Selector{Small: algo.Quick, UpTo: 1024, Large: algo.Quick}, []algo.ID{algo.Quick, algo.Sample, algo.Column, algo.Merge}},
 	}
 }
@@ -78,8 +93,8 @@ func RecursiveNames() []string {
 // parse makes a plan. Parameters that are not in effect keep their defaults,
 // which serve the recursive calls.
 func parse(algorithm int, s *registry.Settings) algo.Plan {
-	p := algo.Plan{Algorithm: algo.ID(algorithm)}
-	if s.Enum("workers", 0, WorkersValues...) == 0 {
+	p := algo.Plan{Algorithm: algo.ID(algorithm), Vector: Kernels().is("vector", s), LeastFirst: !kernel.Vector()}
+	if Workers().is("many", s) {
 		p.Grain = s.Int(Grain.Name, Grain.Default, Grain.Least, Grain.Most)
 	}
 	if p.Algorithm == algo.Insertion {
@@ -92,7 +107,7 @@ func parse(algorithm int, s *registry.Settings) algo.Plan {
 	}
 	p.Block = 1 << (bits.Len(uint(p.Block)) - 1)
 	if p.Algorithm == algo.Radix {
-		p.LeastFirst = s.Enum("passes", 0, PassesValues...) == 1
+		p.LeastFirst = Passes().is("lsd", s)
 	}
 	recursive := func(name string, def algo.ID) algo.ID {
 		return algo.Recursive[s.Enum(name, slices.Index(algo.Recursive, def), RecursiveNames()...)]

@@ -17,23 +17,29 @@ import (
 )
 
 // Sort sorts x as slices.Sort does, or in the opposite order if o says so. E
-// must be an integer or float type. Floats keep their bit patterns.
+// must be an integer or float type. Floats keep their bit patterns. A nil o
+// stands for the defaults.
 func Sort[E cmp.Ordered](x []E, o *call.Options) { SortWith(x, o, nil) }
 
 // SortWith is Sort with a choice in place of the predictor's, unless it is nil.
 // The choice must be applicable: see Resolve.
 func SortWith[E cmp.Ordered](x []E, o *call.Options, choice *registry.Choice[algo.Plan]) {
-	if len(x) <= tinyKeys && o.Algorithm == "" && o.Explain == nil && !o.Descending && finishTiny(x) {
+	short := len(x) <= shortKeys && (o == nil || o.Algorithm == "" && o.Explain == nil && !o.Descending)
+	if short && finishShort(x) {
 		return
 	}
-	in := probe.Of(x, o.Descending)
-	dispatch(&in, o, choice)
+	if o == nil {
+		defaults := call.Defaults()
+		o = &defaults
+	}
+	var in probe.Input
+	probe.Describe(&in, x, o.Descending)
+	if short || o.Algorithm != "" || !exitEarly(&in, o) {
+		dispatch(&in, o, choice)
+	}
 }
 
 func dispatch(in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan]) {
-	if o.Algorithm == "" && exitEarly(in, o) {
-		return
-	}
 	if choice == nil {
 		choice = choose(in, o)
 	}
@@ -51,11 +57,14 @@ func dispatch(in *probe.Input, o *call.Options, choice *registry.Choice[algo.Pla
 }
 
 // Resolve returns the job that a plan amounts to on an input, and whether it is
-// applicable: whether its scratch keeps to the cap and to the memory limit.
+// applicable: whether its kernels exist here and its scratch keeps to the cap.
 func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok bool) {
 	j = algo.Job{Plan: p, Workers: 1}
 	if p.Grain > 0 && in.Len >= 2*p.Grain {
 		j.Workers = min(allotted(in.Len, o), in.Len/p.Grain)
+	}
+	if p.Vector && !kernel.Vector() {
+		return j, false
 	}
 	// An int can be too narrow for the need of an input that fills the memory.
 	if in.Len > math.MaxInt/32 && (p.Algorithm != algo.Quick || in.Size < 4 && j.Workers > 1) {

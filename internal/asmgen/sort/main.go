@@ -71,7 +71,8 @@ func main() {
 		partitionBlocks(w, table)
 		survey(w)
 		recode(w)
-		ascending(w)
+		ascending(w, "ascending", w.recoder)
+		ascending(w, "ascendingInt", w.flipper)
 	}
 	networks("network32", flavour{w32, exchange32, false}, reverse)
 	networks("network64", flavour{w64, exchange64, false}, reverse)

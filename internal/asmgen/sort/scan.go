@@ -90,7 +90,7 @@ func survey(w width) {
 // recoder loads a kernel.Recoding and returns code that applies it to v.
 func (w width) recoder() func(v reg.VecVirtual) {
 	from := Mem{Base: Load(Param("r"), GP64())}
-	var c [5]reg.VecVirtual
+	var c [4]reg.VecVirtual
 	for i := range c {
 		c[i] = YMM()
 		w.broadcast(from.Offset(i*w.bytes), c[i])
@@ -99,13 +99,12 @@ func (w width) recoder() func(v reg.VecVirtual) {
 	VPXOR(zero, zero, zero)
 	return func(v reg.VecVirtual) {
 		negative := YMM()
-		VPXOR(c[0], v, v)
-		w.add(c[1], v, v)
+		w.add(c[0], v, v)
 		w.greater(v, zero, negative)
-		VPAND(c[2], negative, negative)
+		VPAND(c[1], negative, negative)
+		VPXOR(c[2], v, v)
 		VPXOR(negative, v, v)
 		w.add(c[3], v, v)
-		VPXOR(c[4], v, v)
 	}
 }
 
@@ -121,10 +120,17 @@ func recode(w width) {
 	leave()
 }
 
-func ascending(w width) {
-	function(w.name("ascending"), "func(x *byte, size int, r *byte) int",
+// flipper is recoder for a Recoding that has only Flip set.
+func (w width) flipper() func(v reg.VecVirtual) {
+	flip := YMM()
+	w.broadcast(Mem{Base: Load(Param("r"), GP64()), Disp: 2 * w.bytes}, flip)
+	return func(v reg.VecVirtual) { VPXOR(flip, v, v) }
+}
+
+func ascending(w width, name string, recoder func() func(reg.VecVirtual)) {
+	function(w.name(name), "func(x *byte, size int, r *byte) int",
 		"returns the bytes of the leading strides in which no key, once recoded, is above the next. It reads one key past size.")
-	apply := w.recoder()
+	apply := recoder()
 	x, descents := Load(Param("x"), GP64()), YMM()
 	VPXOR(descents, descents, descents)
 	eachStride(x, func(_ int, at Mem) {

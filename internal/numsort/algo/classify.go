@@ -91,33 +91,14 @@ func newRuler[K kernel.Key](sample []K, buckets int, room []uint16) (r ruler[K],
 
 func (r *ruler[K]) cell(k K) uint64 { return uint64(int64(k)-int64(r.lo)) >> (r.shift & 63) }
 
-// The loops below clamp each key to the sample's range. They spell that out on
-// copies of the fields, which the compiler then keeps in registers.
-
-func (r *ruler[K]) classify(keys []K, out []uint8) {
+// measure sets out[i] to the bucket of keys[i]. Keys beyond the sample's range
+// go to the outermost buckets.
+//
+//go:noinline
+func measure[K kernel.Key, B bucket](r *ruler[K], keys []K, out []B) {
 	lo, hi, shift, cells := r.lo, r.hi, r.shift&63, r.cells
 	out = out[:len(keys)]
 	for i, k := range keys {
-		out[i] = uint8(cells[cellOf(k, lo, hi, shift)])
+		out[i] = B(cells[uint64(int64(min(max(k, lo), hi))-int64(lo))>>shift])
 	}
-}
-
-func (r *ruler[K]) tally(keys []K, sizes []int) {
-	lo, hi, shift, cells := r.lo, r.hi, r.shift&63, r.cells
-	for _, k := range keys {
-		sizes[cells[cellOf(k, lo, hi, shift)]]++
-	}
-}
-
-func (r *ruler[K]) scatter(keys, to []K, next []int) {
-	lo, hi, shift, cells := r.lo, r.hi, r.shift&63, r.cells
-	for _, k := range keys {
-		place := &next[cells[cellOf(k, lo, hi, shift)]]
-		to[*place] = k
-		*place++
-	}
-}
-
-func cellOf[K kernel.Key](k, lo, hi K, shift uint8) uint64 {
-	return uint64(int64(min(max(k, lo), hi))-int64(lo)) >> (shift & 63)
 }

@@ -124,13 +124,6 @@ func countInto(workers, n, values int, tally func(lo, hi int, counts []uint32), 
 	})
 }
 
-func tally[K kernel.Key](x []K, counts []uint32, b kernel.Bounds[K]) {
-	lo, shift := int64(b.Lo), b.Shift&63
-	for _, k := range x {
-		counts[uint64(int64(k)-lo)>>shift]++
-	}
-}
-
 // expand fills x with counts[i] copies of first + i·step, for rising i.
 func expand[E kernel.Key | uint8 | uint16](x []E, counts []uint32, first, step E) {
 	at := 0

@@ -25,7 +25,7 @@ func inPlaceSort[K kernel.Key](x []K, j Job) {
 	sample := sortedSample(keys.S[:min(shape.buckets*rulerOversampling, len(x))], x)
 	// Top bits are the quicker way to a bucket, but only splitters cope with any skew.
 	if r, crowd := newRuler(sample, shape.buckets, cells.S); crowd <= max(len(sample)/16, 2*rulerOversampling) {
-		d.classify = r.classify
+		d.classify = func(keys []K, buckets []uint8) { measure(&r, keys, buckets) }
 	} else {
 		d.classify = newTree(sample, shape.buckets).classify
 	}
@@ -41,9 +41,6 @@ func inPlaceSort[K kernel.Key](x []K, j Job) {
 		func(lo, hi int) { quickWith(x[lo:hi], room, j) },
 		func(worker, lo, hi int) { recurse(x[lo:hi], room.of(worker), j) })
 }
-
-// batchKeys is how many keys are classified at a time.
-const batchKeys = 256
 
 // A blockShape holds the sizes of an in-place distribution.
 type blockShape struct{ stripes, buckets, block int }

@@ -101,23 +101,6 @@ func (d *blockDistribution[K]) collect(_, stripe int) {
 	d.written[stripe] = slot
 }
 
-// bufferKeys appends keys to the buffers of their buckets. It returns the index
-// of the first that fills a buffer, or len(keys).
-//
-//go:noinline
-func bufferKeys[K kernel.Key](keys []K, buckets []uint8, buffers []K, next *[maxTreeBuckets]uint32, mask uint32) int {
-	buckets = buckets[:len(keys)]
-	for i, k := range keys {
-		at := next[buckets[i]]
-		next[buckets[i]] = at + 1
-		buffers[at] = k
-		if at&mask == mask {
-			return i
-		}
-	}
-	return len(keys)
-}
-
 // layOut gives each bucket its place, and the slots that start within that.
 func (d *blockDistribution[K]) layOut() {
 	for b := range d.buckets {

@@ -48,7 +48,7 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 			i++
 		}
 	}
-	small := max(fair/16, leastSharedKeys)
+	small := max(fair/16, min(fair/3, chunkKeys/8), leastSharedKeys)
 	parallel.Recurse(j.Workers, pieces, func(q *parallel.Queue[piece[K]], worker int, p piece[K]) {
 		for len(p.keys) > small && p.patience > 0 {
 			var high piece[K]

@@ -3,6 +3,7 @@ package algo
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/attune/attune/internal/cache"
 	"github.com/attune/attune/internal/numsort/kernel"
@@ -17,9 +18,16 @@ const MaxBits = 11
 // rulerOversampling is the keys sampled for each of a ruler's buckets.
 const rulerOversampling = 16
 
+// Up to leastRadixKeys, clearing the counters takes longer than sorting.
+const leastRadixKeys = 48
+
 // radixSort splits the keys once on their top bits, in parallel, into buckets
 // that fit the cache, and sorts those by further digits.
 func radixSort[K kernel.Key](x []K, j Job) {
+	if len(x) <= leastRadixKeys {
+		quick.Sort(x)
+		return
+	}
 	tmp := scratch.Get[K](len(x))
 	defer tmp.Release()
 	if buckets := radixBuckets(len(x), kernel.Size[K](), j); buckets > 1 {
@@ -48,9 +56,19 @@ func radixSplit[K kernel.Key](x, tmp []K, buckets int, j Job) {
 	cells := scratch.Get[uint16](rulerCells(len(x)))
 	defer cells.Release()
 	r, _ := newRuler(sortedSample(tmp[:buckets*rulerOversampling], x), buckets, cells.S)
-	distribute(x, tmp, buckets, j,
-		func(lo, hi int, sizes []int) { r.tally(x[lo:hi], sizes) },
-		func(lo, hi int, next []int) { r.scatter(x[lo:hi], tmp, next) })
+	distribute(x, tmp, buckets, j, func(lo, hi int, sizes []int) {
+		var found [batchKeys]uint16
+		for keys := range slices.Chunk(x[lo:hi], batchKeys) {
+			measure(&r, keys, found[:])
+			tallyBuckets(found[:len(keys)], sizes)
+		}
+	}, func(lo, hi int, next []int) {
+		var found [batchKeys]uint16
+		for keys := range slices.Chunk(x[lo:hi], batchKeys) {
+			measure(&r, keys, found[:])
+			scatterBuckets(tmp, keys, found[:], next)
+		}
+	})
 }
 
 // radixInCache sorts x, whose keys lie within b, on the bits that differ. tmp
@@ -73,28 +91,6 @@ func radixInCache[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 		radixLeastFirst(x, tmp, b, j)
 	default:
 		radixMostFirst(x, tmp, b, j)
-	}
-}
-
-// digitEnds holds, after a pass, where the keys with each digit end.
-type digitEnds [1 << MaxBits]uint32
-
-// digitPass copies from to to, ordered stably by the width bits of key-lo from
-// shift up. ends must be zero.
-func digitPass[K kernel.Key](to, from []K, lo K, shift, width int, ends *digitEnds) {
-	mask := uint(1<<width-1) % uint(len(ends))
-	shift &= 63
-	for _, k := range from {
-		ends[uint((int64(k)-int64(lo))>>shift)&mask]++
-	}
-	var sum uint32
-	for i, n := range ends[:mask+1] {
-		ends[i], sum = sum, sum+n
-	}
-	for _, k := range from {
-		place := &ends[uint((int64(k)-int64(lo))>>shift)&mask]
-		to[*place] = k
-		*place++
 	}
 }
 

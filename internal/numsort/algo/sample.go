@@ -18,15 +18,9 @@ func sampleSort[K kernel.Key](x []K, j Job) {
 	splitters := newTree(sortedSample(sample, x), buckets)
 	distribute(x, tmp.S, buckets, j, func(lo, hi int, sizes []int) {
 		splitters.classify(x[lo:hi], found.S[lo:hi])
-		for _, b := range found.S[lo:hi] {
-			sizes[b]++
-		}
+		tallyBuckets(found.S[lo:hi], sizes)
 	}, func(lo, hi int, next []int) {
-		keys, to := x[lo:hi], tmp.S
-		for i, b := range found.S[lo:hi] {
-			to[next[b]] = keys[i]
-			next[b]++
-		}
+		scatterBuckets(tmp.S, x[lo:hi], found.S[lo:hi], next)
 	})
 }
 

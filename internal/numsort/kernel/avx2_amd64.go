@@ -29,6 +29,11 @@ func recode32(x *byte, size int, r *byte)
 //go:noescape
 func ascending32(x *byte, size int, r *byte) int
 
+// ascendingInt32 returns the bytes of the leading strides in which no key, once recoded, is above the next. It reads one key past size.
+//
+//go:noescape
+func ascendingInt32(x *byte, size int, r *byte) int
+
 // partition64 moves the keys above pivot to the end of the size bytes at x, and returns the bytes before them. size is at least two blocks.
 //
 //go:noescape
@@ -53,6 +58,11 @@ func recode64(x *byte, size int, r *byte)
 //
 //go:noescape
 func ascending64(x *byte, size int, r *byte) int
+
+// ascendingInt64 returns the bytes of the leading strides in which no key, once recoded, is above the next. It reads one key past size.
+//
+//go:noescape
+func ascendingInt64(x *byte, size int, r *byte) int
 
 // network32 sorts rows vectors of keys; rows is a network size.
 //

@@ -15,15 +15,40 @@ func Partition[K Key](x []K, pivot K) int {
 	return partition64(address(x), size, int64(pivot)) >> 3
 }
 
-// partitionScalar is Lomuto's scheme without a branch.
+// scalarBlock is the keys that the plain partition reads at a time.
+const scalarBlock = 16
+
+// partitionScalar is the vector kernel's method, a key at a time: it sets some
+// keys aside to make room at both ends, and reads from the end with less.
 func partitionScalar[K Key](x []K, pivot K) int {
-	low := 0
-	for i, k := range x {
-		x[i] = x[low]
-		x[low] = k
-		low += Bit(k <= pivot)
+	var held [3 * scalarBlock]K
+	low, high := 0, len(x)-1
+	if len(x) <= len(held) {
+		low, _ = distribute(x, held[:copy(held[:], x)], pivot, low, high)
+		return low
 	}
+	left, right := scalarBlock+len(x)%scalarBlock, len(x)-scalarBlock
+	aside := held[:left+scalarBlock]
+	copy(aside[copy(aside, x[:left]):], x[right:])
+	for left < right {
+		fromLeft := -Bit(left-low <= scalarBlock)
+		block := [scalarBlock]K(x[left&fromLeft|(right-scalarBlock)&^fromLeft:])
+		left, right = left+scalarBlock&fromLeft, right-scalarBlock&^fromLeft
+		low, high = distribute(x, block[:], pivot, low, high)
+	}
+	low, _ = distribute(x, aside, pivot, low, high)
 	return low
+}
+
+// distribute writes each key to both x[low] and x[high], and moves on only at
+// the end where it belongs.
+func distribute[K Key](x, keys []K, pivot K, low, high int) (int, int) {
+	for _, k := range keys {
+		x[low], x[high] = k, k
+		above := Bit(k > pivot)
+		low, high = low+1-above, high-above
+	}
+	return low, high
 }
 
 // partitionLong works inwards from both ends in bounded steps, with a block

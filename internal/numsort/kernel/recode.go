@@ -4,28 +4,32 @@ import "unsafe"
 
 // A Recoding is a one-to-one map of bit patterns that can take unsigned
 // integers and floats to keys in the same or the opposite order, and back.
-// The zero value changes nothing. The kernels rely on the order of the fields.
+// The zero value changes nothing. The steps, and the kernels, follow the order
+// of the fields.
 type Recoding[K Key] struct {
-	FlipBefore, AddBefore K
-	FlipNegative          K // never includes the sign bit
-	AddAfter, FlipAfter   K
+	AddBefore    K
+	FlipNegative K // never includes the sign bit
+	Flip         K
+	AddAfter     K
 }
 
 // Of returns what r maps k to.
-func (r *Recoding[K]) Of(k K) K {
-	k = (k ^ r.FlipBefore) + r.AddBefore
-	return ((k ^ k>>(unsafe.Sizeof(k)*8-1)&r.FlipNegative) + r.AddAfter) ^ r.FlipAfter
+func (r Recoding[K]) Of(k K) K {
+	k += r.AddBefore
+	return (k ^ k>>(unsafe.Sizeof(k)*8-1)&r.FlipNegative ^ r.Flip) + r.AddAfter
 }
+
+// onlyFlips reports whether r is as simple as those of integers.
+func (r Recoding[K]) onlyFlips() bool { return r.AddBefore|r.FlipNegative|r.AddAfter == 0 }
 
 // Inverse returns the recoding that undoes r.
 func (r Recoding[K]) Inverse() Recoding[K] {
-	return Recoding[K]{r.FlipAfter, -r.AddAfter, r.FlipNegative, -r.AddBefore, r.FlipBefore}
+	return Recoding[K]{-r.AddAfter, r.FlipNegative, Recoding[K]{FlipNegative: r.FlipNegative}.Of(r.Flip), -r.AddBefore}
 }
 
 // Reversed returns the recoding that gives the opposite order.
 func (r Recoding[K]) Reversed() Recoding[K] {
-	r.FlipAfter = ^r.FlipAfter
-	return r
+	return Recoding[K]{r.AddBefore, r.FlipNegative, ^r.Flip, -r.AddAfter}
 }
 
 // Recode applies r to every element of x.
@@ -55,10 +59,15 @@ func Ascending[K Key](x []K, r Recoding[K]) int {
 	var p pacer
 	for n := strides[K](len(x) - 1); n > 0; n = strides[K](len(x) - 1 - i) {
 		var done int
-		if Size[K]() == 4 {
-			done = ascending32(address(x[i:]), n*4, (*byte)(unsafe.Pointer(&r))) >> 2
-		} else {
-			done = ascending64(address(x[i:]), n*8, (*byte)(unsafe.Pointer(&r))) >> 3
+		switch from, how := address(x[i:]), (*byte)(unsafe.Pointer(&r)); {
+		case Size[K]() == 4 && r.onlyFlips():
+			done = ascendingInt32(from, n*4, how) >> 2
+		case Size[K]() == 4:
+			done = ascending32(from, n*4, how) >> 2
+		case r.onlyFlips():
+			done = ascendingInt64(from, n*8, how) >> 3
+		default:
+			done = ascending64(from, n*8, how) >> 3
 		}
 		if i += done; done < n {
 			break
@@ -70,9 +79,9 @@ func Ascending[K Key](x []K, r Recoding[K]) int {
 
 func ascendingScalar[K Key](x []K, r Recoding[K]) int {
 	previous := Min[K]()
-	if r.FlipBefore|r.AddBefore|r.FlipNegative|r.AddAfter == 0 { // integers
+	if r.onlyFlips() {
 		for i, k := range x {
-			if k ^= r.FlipAfter; k < previous {
+			if k ^= r.Flip; k < previous {
 				return i
 			}
 			previous = k

@@ -18,6 +18,8 @@ func recode32(*byte, int, *byte)                   { panic(noVector) }
 func recode64(*byte, int, *byte)                   { panic(noVector) }
 func ascending32(*byte, int, *byte) int            { panic(noVector) }
 func ascending64(*byte, int, *byte) int            { panic(noVector) }
+func ascendingInt32(*byte, int, *byte) int         { panic(noVector) }
+func ascendingInt64(*byte, int, *byte) int         { panic(noVector) }
 func merge32(_, _, _ *byte, _ int) int             { panic(noVector) }
 func merge64(_, _, _ *byte, _ int) int             { panic(noVector) }
 func network32(*byte, int)                         { panic(noVector) }

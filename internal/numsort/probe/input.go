@@ -38,20 +38,54 @@ type Input struct {
 	unsigned, descending bool
 }
 
-// Of describes x. E must not be a string type.
-func Of[E cmp.Ordered](x []E, descending bool) Input {
-	var e E
+// Describe makes in describe x. E must not be a string type.
+func Describe[E cmp.Ordered](in *Input, x []E, descending bool) {
+	in.data, in.Len, in.Size = unsafe.Pointer(unsafe.SliceData(x)), len(x), uint8(unsafe.Sizeof(x[0]))
 	kind := reflect.TypeFor[E]().Kind()
-	t := Type(bits.TrailingZeros(uint(unsafe.Sizeof(e))))
+	in.Type = Type(bits.TrailingZeros(uint(unsafe.Sizeof(x[0]))))
 	if kind >= reflect.Float32 {
-		t += Float32 - Int32
+		in.Type += Float32 - Int32
 	}
-	unsigned := reflect.Uint <= kind && kind <= reflect.Uintptr
-	return Input{unsafe.Pointer(unsafe.SliceData(x)), len(x), t, uint8(unsafe.Sizeof(e)), unsigned, descending}
+	in.unsigned, in.descending = reflect.Uint <= kind && kind <= reflect.Uintptr, descending
 }
 
 // Bits returns the elements as a slice of E, which must have their size.
 func Bits[E any](in *Input) []E { return unsafe.Slice((*E)(in.data), in.Len) }
+
+// Uniform reports whether the elements from lo to hi have the same bits.
+func (in *Input) Uniform(lo, hi int) bool {
+	size := int(in.Size)
+	raw := unsafe.String((*byte)(in.data), in.Len*size)[lo*size : hi*size]
+	return raw == "" || raw[0] == raw[len(raw)-size] && raw[size:] == raw[:len(raw)-size]
+}
+
+// Key returns a key for element i that ascends in the order wanted.
+func (in *Input) Key(i int) int64 {
+	switch in.Size {
+	case 8:
+		return Recoding[int64](in).Of(Bits[int64](in)[i])
+	case 4:
+		return int64(Recoding[int32](in).Of(Bits[int32](in)[i]))
+	case 2:
+		return int64(Bits[uint16](in)[i] ^ in.Flip())
+	}
+	return int64(Bits[uint8](in)[i] ^ uint8(in.Flip()))
+}
+
+// Move takes out element from and puts it back at to, shifting those between.
+func (in *Input) Move(from, to int) {
+	size := int(in.Size)
+	raw := unsafe.Slice((*byte)(in.data), in.Len*size)
+	from, to = from*size, to*size
+	var held [8]byte
+	copy(held[:size], raw[from:])
+	if from < to {
+		copy(raw[from:to], raw[from+size:])
+	} else {
+		copy(raw[to+size:], raw[to:from])
+	}
+	copy(raw[to:], held[:size])
+}
 
 // Float reports whether the elements are floats.
 func (in *Input) Float() bool { return in.Type >= Float32 }
@@ -60,7 +94,7 @@ func (in *Input) Float() bool { return in.Type >= Float32 }
 // the order wanted.
 func Recoding[K kernel.Key](in *Input) (r kernel.Recoding[K]) {
 	if in.unsigned {
-		r.FlipAfter = kernel.Min[K]()
+		r.Flip = kernel.Min[K]()
 	}
 	if in.Float() {
 		// Flipping negative floats puts all in order, with NaNs at both ends.
@@ -68,7 +102,7 @@ func Recoding[K kernel.Key](in *Input) (r kernel.Recoding[K]) {
 		r.FlipNegative, r.AddAfter = kernel.Max[K](), fraction[K]()
 	}
 	if in.descending {
-		r.FlipAfter = ^r.FlipAfter
+		return r.Reversed()
 	}
 	return r
 }
@@ -122,7 +156,7 @@ func (in *Input) gather(keys []int64, stretch int) {
 		kernel.Recode(keys, Recoding[int64](in))
 		return
 	}
-	kernel.Recode(keys, kernel.Recoding[int64]{FlipAfter: int64(in.Flip())})
+	kernel.Recode(keys, kernel.Recoding[int64]{Flip: int64(in.Flip())})
 }
 
 func gather[E uint8 | uint16 | int32 | int64](keys []int64, x []E, stretch int) {

@@ -42,9 +42,13 @@ type typed[E pattern.Number] struct {
 	hash           uint64
 }
 
-func (t *typed[E]) probe() probe.Input { return probe.Of(t.work, false) }
-func (t *typed[E]) restore()           { copy(t.work, t.original) }
-func (t *typed[E]) sortByPeer()        { slices.Sort(t.work) }
+func (t *typed[E]) probe() (in probe.Input) {
+	probe.Describe(&in, t.work, false)
+	return in
+}
+
+func (t *typed[E]) restore()    { copy(t.work, t.original) }
+func (t *typed[E]) sortByPeer() { slices.Sort(t.work) }
 
 func (t *typed[E]) sort(o *call.Options, c *registry.Choice[algo.Plan]) {
 	numsort.SortWith(t.work, o, c)

@@ -64,8 +64,12 @@ func resolve(in *input, c problem.Configuration) (problem.Values, bool) {
 	return c, ok
 }
 
-// allowed keeps the sorts that are slow on long inputs to short recursive calls.
+// allowed keeps the sorts that are slow on long inputs to short recursive calls,
+// and makes every configuration name the kernels that it is measured with.
 func allowed(c problem.Configuration) bool {
+	if k := numsort.Kernels(); c.Enum(k.Name) != k.Values[k.Default] {
+		return false
+	}
 	for _, s := range numsort.Selectors() {
 		if large := c.Enum(s.Name + "2"); large == algo.Names[algo.Insertion] || large == algo.Names[algo.Bitonic] {
 			return false
@@ -98,8 +102,11 @@ func attributes() []problem.AttributeOf[*input] {
 }
 
 func parameters() []problem.Parameter {
-	enum := func(name string, values []string) problem.Field {
-		return problem.Field{Name: name, Kind: problem.Enum, Values: values}
+	enum := func(e numsort.Enum, primary bool, when []problem.Condition) problem.Parameter {
+		return problem.Parameter{
+			Field:   problem.Field{Name: e.Name, Kind: problem.Enum, Values: e.Values},
+			Default: problem.EnumValue(e.Values[e.Default]), Primary: primary, When: when,
+		}
 	}
 	number := func(k numsort.Knob, when []problem.Condition) problem.Parameter {
 		return problem.Parameter{
@@ -108,10 +115,11 @@ func parameters() []problem.Parameter {
 		}
 	}
 	all := []problem.Parameter{
-		{Field: enum(problem.AlgorithmParameter, numsort.Algorithms), Primary: true},
-		{Field: enum("workers", numsort.WorkersValues), Primary: true},
+		enum(numsort.Enum{Name: problem.AlgorithmParameter, Values: numsort.Algorithms}, true, nil),
+		enum(numsort.Workers(), true, nil),
 		number(numsort.Grain, problem.Is("workers", "many")),
-		{Field: enum("passes", numsort.PassesValues), When: only(algo.Radix)},
+		enum(numsort.Kernels(), false, nil),
+		enum(numsort.Passes(), false, only(algo.Radix)),
 	}
 	for _, k := range numsort.Knobs() {
 		all = append(all, number(k, only(k.Of...)))
