@@ -30,11 +30,20 @@ func direct(j *job) bool {
 // isOneBlock reports whether the plan is direct, and p small enough to go
 // straight to the kernel.
 func (plan *Plan) isOneBlock(p *block.Product, o *call.Options) bool {
-	return plan.algorithm == directIndex && p.Adjacent(p.B) &&
-		p.K*p.N<<p.Type.Shift() <= plan.panelBytes && (p.K <= reproducibleDepth || !o.Reproducible)
+	if plan.algorithm != directIndex {
+		return false
+	}
+	if !p.Adjacent(p.B) {
+		return p.K <= block.TinyPanelRows && p.M <= 4*block.TinyPanelRows
+	}
+	return p.K*p.N<<p.Type.Shift() <= plan.panelBytes && (p.K <= reproducibleDepth || !o.Reproducible)
 }
 
 func (plan *Plan) runOneBlock(p *block.Product) {
+	if !p.Adjacent(p.B) {
+		p.StripsOnStack()
+		return
+	}
 	shape := block.ShapeFor(plan.shape(), p.Type, p.M)
-	p.Strips(block.Layout{Shape: shape, BPanel: shape.Bytes(), NextB: shape.Bytes()})
+	p.Strips(&block.Layout{Shape: shape, BPanel: shape.Bytes(), NextB: shape.Bytes()})
 }

@@ -54,7 +54,7 @@ func (j *job) elements(bytes int) int { return bytes >> j.Type.Shift() }
 func (j *job) keepB() {
 	panel := j.elements(j.plan.panelBytes)
 	// A narrow B leaves room for more of k, so that A is read in longer runs.
-	j.setDepth(max(j.elements(j.plan.rowBytes), panel/block.RoundUp(j.n, j.loops.Shape.Cols(j.Type))))
+	j.setDepth(max(j.plan.depth, panel/block.RoundUp(j.n, j.loops.Shape.Cols(j.Type))))
 	no, mc := j.n, j.m
 	if j.loops.PackA {
 		mc = j.elements(min(cache.L3()/4, 8<<20)) / j.loops.KC

@@ -68,13 +68,13 @@ var Parameters = [parameterCount]Parameter{
 		Name: "kernel", Values: []string{"tall", "wide"},
 		Algorithms: []string{"packed", "direct", "packb", "skinny"},
 	},
-	// The percentage of the first-level cache for eight rows of A, which sets
+	// The percentage of the first-level cache for a tall panel of B, which sets
 	// the steps of k in a block.
 	parDepth: {Name: "depth", Default: 50, Min: 12, Max: 150, Algorithms: []string{"packed", "direct", "packb"}},
 	// The percentage of the second-level cache for a block of B.
 	parPanel: {Name: "panel", Default: 50, Min: 6, Max: 100, Algorithms: []string{"packed", "packb"}},
 	// The rows of the larger operand that are read side by side.
-	parStreams: {Name: "streams", Default: 16, Min: 4, Max: 128, Algorithms: []string{"skinny"}},
+	parStreams: {Name: "streams", Default: 32, Min: 4, Max: 128, Algorithms: []string{"skinny"}},
 	// The shape of the grid of ranks, from one row at 0 to one column at 100.
 	parStencil: {Name: "stencil", Default: 50, Max: 100, Parallel: true, Algorithms: []string{"cannon", "bmr", "summa"}},
 	// The side of a distributed block.
@@ -85,9 +85,8 @@ var Parameters = [parameterCount]Parameter{
 type Plan struct {
 	algorithm int
 	values    [parameterCount]int
-	// rowBytes is the length of a row of A in a block, and panelBytes the size
-	// of a block of B.
-	rowBytes, panelBytes int
+	// depth is the steps of k in a block, and panelBytes the size of one of B.
+	depth, panelBytes int
 }
 
 func parse(algorithm int, s *registry.Settings) Plan {
@@ -102,7 +101,7 @@ func parse(algorithm int, s *registry.Settings) Plan {
 			plan.values[i] = s.Int(p.Name, p.Default, p.Min, p.Max)
 		}
 	}
-	plan.rowBytes = cache.L1() / 8 * plan.values[parDepth] / 100
+	plan.depth = cache.L1() / kernel.Tall.Bytes() * plan.values[parDepth] / 100
 	plan.panelBytes = cache.L2() / 4 * plan.values[parPanel] / 25
 	return plan
 }

@@ -1,6 +1,8 @@
 package gemm
 
-import "github.com/attune/attune/internal/cache"
+import (
+	"github.com/attune/attune/internal/cache"
+)
 
 // skinny packs only the smaller operand, and reads the larger once, where it
 // lies and in the order in which it lies.
@@ -35,10 +37,12 @@ func (j *job) streamB(rows int) {
 	j.setDepth(rows)
 	mc := min(j.m, 256)
 	no := j.elements(cache.L2()/2) / mc
-	nc := no
-	if j.m > j.loops.Shape.Rows(j.Type) {
-		nc = j.elements(cache.L1()/4) / j.loops.KC
+	if j.m <= j.loops.Shape.Rows(j.Type) {
+		j.setBlocks(no, mc, no)
+		j.loops.NextB = j.loops.Shape.Bytes()
+		return
 	}
-	j.setBlocks(no, mc, nc)
-	j.loops.NextB = 512
+	// The strips share a small block of B, and meanwhile prefetch the next.
+	j.setBlocks(no, mc, j.elements(cache.L1()/4)/j.loops.KC)
+	j.loops.NextB = j.loops.NC * j.Type.Size()
 }

@@ -83,8 +83,7 @@ func (j *job) part(task int) block.Product {
 	if j.through == 1 {
 		return j.Part(task/j.across*j.m, task%j.across*j.n, j.m, j.n)
 	}
-	p := j.Product
-	p.Slice(task*j.k, j.k)
+	p := j.Slice(task*j.k, j.k)
 	if task > 0 {
 		p.C = j.partial(task)
 		p.Unscale()

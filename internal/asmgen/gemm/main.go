@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/attune/attune/internal/asmgen/gemm/avx2"
+	"github.com/attune/attune/internal/asmgen/gemm/neon"
 )
 
 //go:generate go run . ../../gemm/kernel
@@ -21,6 +22,7 @@ func main() {
 	}
 	for name, generate := range map[string]func() ([]byte, error){
 		"avx2_amd64.s": avx2.Generate,
+		"neon_arm64.s": neon.Generate,
 	} {
 		text, err := generate()
 		if err == nil {

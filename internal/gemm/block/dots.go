@@ -32,12 +32,9 @@ func (d Dots) Run(p *Product, scratch unsafe.Pointer) {
 	t := p.Type
 	work := kernel.Dots{XStride: p.A.Row, Out: unsafe.Pointer(&sums), OutStride: int(unsafe.Sizeof(sums[0]))}
 	for k := 0; k < p.K; k += d.KC {
+		slice := p.Slice(k, d.KC)
 		for j := 0; j < p.N; j += kernel.MaxDots {
-			part := p.Part(0, j, p.M, kernel.MaxDots)
-			part.Slice(k, d.KC)
-			if k > 0 {
-				part.Accumulate()
-			}
+			part := slice.Part(0, j, p.M, kernel.MaxDots)
 			y := part.B.Transposed()
 			if !p.Adjacent(y) {
 				y = PackRows(t, scratch, y, part.N, part.K)

@@ -89,13 +89,9 @@ func (l *Loops) Run(p *Product, scratch unsafe.Pointer) {
 func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 	layout := Layout{Shape: l.Shape, BPanel: l.Shape.Bytes(), NextB: l.NextB}
 	for k := 0; k < p.K; k += l.KC {
-		part := *p
-		part.Slice(k, l.KC)
-		if k > 0 {
-			part.Accumulate()
-		}
+		part := p.Slice(k, l.KC)
 		if l.PackA {
-			part.packA(scratch, &layout)
+			part.A = part.packA(scratch, &layout)
 		}
 		b := part.B
 		for j := 0; j < p.N; j += l.NC {
@@ -103,9 +99,9 @@ func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 			if l.PackB {
 				panels := unsafe.Add(scratch, bAt)
 				PackPanels(p.Type, l.Shape, panels, part.B, part.K, part.N)
-				part.UsePanels(panels, &layout)
+				part.B = layout.Panels(p.Type, panels, part.K)
 			}
-			part.Strips(layout)
+			part.Strips(&layout)
 		}
 	}
 }
@@ -115,14 +111,24 @@ const StackBytes = 256*64 + line
 
 // RunOnStack is Run with scratch from the goroutine's stack.
 func (l *Loops) RunOnStack(p *Product) {
-	// Go clears what it puts on the stack, so a small product gets a small array.
-	const small = 2 << 10
-	if l.Scratch(p) <= small {
-		var room [small + line]byte
-		l.Run(p, aligned(room[:]))
-	} else {
-		var room [StackBytes + line]byte
-		l.Run(p, aligned(room[:]))
+	var room [StackBytes + line]byte
+	l.Run(p, aligned(room[:]))
+}
+
+// TinyPanelRows is the most steps of k for [Product.StripsOnStack]. Go clears
+// what it puts on the stack, so a tiny product needs a tiny array.
+const TinyPanelRows = 32
+
+// StripsOnStack computes p as one block, packing B on the stack a panel at a time.
+func (p *Product) StripsOnStack() {
+	var room [TinyPanelRows*64 + 2*line]byte
+	panel, layout, cols := aligned(room[:]), Layout{Shape: kernel.Tall}, kernel.Tall.Cols(p.Type)
+	part := *p
+	part.B = layout.Panels(p.Type, panel, p.K)
+	for j := 0; j < p.N; j += cols {
+		part.N, part.C = min(cols, p.N-j), p.C.From(0, j)
+		PackPanels(p.Type, kernel.Tall, panel, p.B.From(0, j), p.K, part.N)
+		part.Strips(&layout)
 	}
 }
 

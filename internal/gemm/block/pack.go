@@ -10,8 +10,8 @@ import (
 // for [kernel.Slack].
 const line = 64
 
-// PackedAhead is how far ahead to prefetch in a packed B.
-const PackedAhead = 512
+// packedAhead is how far ahead to prefetch in a packed B.
+const packedAhead = 512
 
 // RowStride returns a stride for packed rows of n elements. It is an odd number
 // of cache lines, so that the rows of a strip do not compete for cache sets.
@@ -44,21 +44,20 @@ func aBytes(t kernel.Type, shape kernel.Shape, m, k int) int {
 
 // packA packs the A of p. The kernels take any strides in A, so it is never
 // transposed: rows stay rows, and columns are cut into strips.
-func (p *Product) packA(dst unsafe.Pointer, l *Layout) {
+func (p *Product) packA(dst unsafe.Pointer, l *Layout) View {
 	t := p.Type
 	if p.Adjacent(p.A) {
-		p.A = PackRows(t, dst, p.A, p.M, p.K)
-		return
+		return PackRows(t, dst, p.A, p.M, p.K)
 	}
 	width := l.Shape.Rows(t) << t.Shift()
 	l.AStrip = l.Shape.Rows(t) * RowStride(t, p.K)
 	kernel.Panels(&kernel.Copy{Dst: dst, DstStride: l.AStrip, Src: p.A.P, SrcStride: p.A.Col, Lines: p.K, Bytes: p.M << t.Shift()}, width)
-	p.A = View{dst, t.Size(), width}
+	return View{dst, t.Size(), width}
 }
 
 // PanelsBytes returns the room that [PackPanels] needs.
 func PanelsBytes(t kernel.Type, shape kernel.Shape, k, n int) int {
-	return RoundUp(Count(n, shape.Cols(t))*k*shape.Bytes(), line) + line
+	return RoundUp(RoundUp(n<<t.Shift(), shape.Bytes())*k, line) + line
 }
 
 // PackPanels copies a k×n matrix into panels of k·shape.Bytes() bytes each.
@@ -78,8 +77,8 @@ func PackPanels(t kernel.Type, shape kernel.Shape, dst unsafe.Pointer, v View, k
 	}
 }
 
-// UsePanels makes panels at b, as [PackPanels] leaves them, the B of p.
-func (p *Product) UsePanels(b unsafe.Pointer, l *Layout) {
-	p.B = View{b, l.Shape.Bytes(), p.Type.Size()}
-	l.BPanel, l.NextB = p.K*l.Shape.Bytes(), PackedAhead
+// Panels sets l for a B that [PackPanels] left at b, and returns its view.
+func (l *Layout) Panels(t kernel.Type, b unsafe.Pointer, k int) View {
+	l.BPanel, l.NextB = k*l.Shape.Bytes(), packedAhead
+	return View{b, l.Shape.Bytes(), t.Size()}
 }

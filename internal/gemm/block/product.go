@@ -54,14 +54,24 @@ func (p *Product) Part(i, j, m, n int) Product {
 	return part
 }
 
-// Slice narrows p to at most k columns of A and rows of B.
-func (p *Product) Slice(from, k int) {
-	p.K = min(k, p.K-from)
-	p.A, p.B = p.A.From(0, from), p.B.From(from, 0)
+// Slice returns the product for at most k columns of A and rows of B. It adds to
+// C unless it is the first.
+func (p *Product) Slice(from, k int) Product {
+	part := *p
+	part.K, part.A, part.B = min(k, p.K-from), p.A.From(0, from), p.B.From(from, 0)
+	if from > 0 {
+		part.Accumulate()
+	}
+	return part
 }
 
 // Count returns how many pieces of the given length cover n.
-func Count(n, length int) int { return (n + length - 1) / length }
+func Count(n, length int) int {
+	if 0 < n && n <= length {
+		return 1 // spares a small product its divisions
+	}
+	return (n + length - 1) / length
+}
 
 // RoundUp returns the least multiple of unit that is at least n.
 func RoundUp(n, unit int) int { return Count(n, unit) * unit }

@@ -21,14 +21,14 @@ type Layout struct {
 
 // Strips computes p as one block, strip by strip. The rows of B and C must hold
 // adjacent elements.
-func (p *Product) Strips(l Layout) {
+func (p *Product) Strips(l *Layout) {
 	height := l.Shape.Rows(p.Type)
 	var s kernel.Strip
 	s.A, s.ARow, s.ACol = p.A.P, p.A.Row, p.A.Col
 	s.B, s.BRow, s.BPanel, s.NextB = p.B.P, p.B.Row, l.BPanel, l.NextB
 	s.C, s.CRow = p.C.P, p.C.Row
 	s.K, s.Width, s.Panel = p.K, p.N<<p.Type.Shift(), l.Shape.Bytes()
-	s.Update = p.Update
+	s.Update = &p.Update
 	for left := p.M; ; {
 		s.Rows, s.NextA = min(height, left), l.AStrip
 		if l.AStrip == 0 {

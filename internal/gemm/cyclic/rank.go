@@ -103,10 +103,10 @@ func (r *rank[T]) multiply(piece int, a, b *comm.Block[T]) {
 	for j := 0; j < r.cols; j += p.N {
 		across, within := j/r.Block, j%r.Block
 		p.N = min(r.NC, r.Block-within, r.cols-j)
-		p.UsePanels(unsafe.Add(address(b), across*r.bBlockBytes(p.K)+within*p.K<<r.Type.Shift()), &layout)
+		p.B = layout.Panels(r.Type, unsafe.Add(address(b), across*r.bBlockBytes(p.K)+within*p.K<<r.Type.Shift()), p.K)
 		for i := 0; i < r.rows; i += r.Block {
 			p.M, p.A, p.C = min(r.Block, r.rows-i), left.From(i, 0), r.C.block(i/r.Block, across).From(0, within)
-			p.Strips(layout)
+			p.Strips(&layout)
 		}
 	}
 	r.Accumulate()

@@ -88,11 +88,12 @@ single16:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single16
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled18
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 
 scaled18:
@@ -104,7 +105,7 @@ scaled18:
 	JMP    store20
 
 general19:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 
 store20:
@@ -144,11 +145,12 @@ single22:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single22
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled24
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 
 scaled24:
@@ -162,7 +164,7 @@ scaled24:
 	JMP        store26
 
 general25:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y0
@@ -220,11 +222,12 @@ single31:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single31
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled33
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 
@@ -238,7 +241,7 @@ scaled33:
 	JMP    store35
 
 general34:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 
@@ -284,11 +287,12 @@ single37:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single37
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled39
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 
@@ -304,7 +308,7 @@ scaled39:
 	JMP        store41
 
 general40:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -369,11 +373,12 @@ single46:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single46
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled48
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -389,7 +394,7 @@ scaled48:
 	JMP    store50
 
 general49:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  64(DX), Y12, Y2
@@ -442,11 +447,12 @@ single52:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single52
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled54
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -464,7 +470,7 @@ scaled54:
 	JMP        store56
 
 general55:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VMOVUPS      (R13), Y14
@@ -534,11 +540,12 @@ single61:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single61
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled63
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -556,7 +563,7 @@ scaled63:
 	JMP    store65
 
 general64:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  64(DX), Y12, Y2
@@ -614,11 +621,12 @@ single67:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single67
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled69
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -638,7 +646,7 @@ scaled69:
 	JMP        store71
 
 general70:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  64(DX), Y12, Y2
@@ -721,11 +729,12 @@ single84:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single84
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled86
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 
@@ -739,7 +748,7 @@ scaled86:
 	JMP    store88
 
 general87:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
 
@@ -786,11 +795,12 @@ single90:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single90
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled92
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 
@@ -808,7 +818,7 @@ scaled92:
 	JMP        store94
 
 general93:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y0
@@ -881,11 +891,12 @@ single99:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single99
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled101
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -903,7 +914,7 @@ scaled101:
 	JMP    store103
 
 general102:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  (DX)(SI*1), Y12, Y2
@@ -960,11 +971,12 @@ single105:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single105
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled107
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -986,7 +998,7 @@ scaled107:
 	JMP        store109
 
 general108:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -1151,11 +1163,12 @@ single114:
 	JNE          single114
 
 summed115:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled118
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -1177,7 +1190,7 @@ scaled118:
 	JMP    store120
 
 general119:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  64(DX), Y12, Y2
@@ -1246,11 +1259,12 @@ single122:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single122
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled124
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -1276,7 +1290,7 @@ scaled124:
 	JMP        store126
 
 general125:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VMOVUPS      (R13), Y14
@@ -1462,11 +1476,12 @@ single131:
 	JNE          single131
 
 summed132:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled135
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -1492,7 +1507,7 @@ scaled135:
 	JMP    store137
 
 general136:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  64(DX), Y12, Y2
@@ -1570,11 +1585,12 @@ single139:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single139
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled141
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -1604,7 +1620,7 @@ scaled141:
 	JMP        store143
 
 general142:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  64(DX), Y12, Y2
@@ -1703,11 +1719,12 @@ single154:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single154
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled156
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -1723,7 +1740,7 @@ scaled156:
 	JMP    store158
 
 general157:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
 	VFMADD231PS  (DX)(SI*2), Y12, Y2
@@ -1777,11 +1794,12 @@ single160:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single160
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled162
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -1803,7 +1821,7 @@ scaled162:
 	JMP        store164
 
 general163:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y0
@@ -1968,11 +1986,12 @@ single169:
 	JNE          single169
 
 summed170:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled173
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -1994,7 +2013,7 @@ scaled173:
 	JMP    store175
 
 general174:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  (DX)(SI*1), Y12, Y2
@@ -2062,11 +2081,12 @@ single177:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single177
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled179
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -2094,7 +2114,7 @@ scaled179:
 	JMP        store181
 
 general180:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -2296,11 +2316,12 @@ single186:
 	JNE          single186
 
 summed187:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled190
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -2328,7 +2349,7 @@ scaled190:
 	JMP    store192
 
 general191:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  64(DX), Y12, Y2
@@ -2413,11 +2434,12 @@ single194:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single194
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled196
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -2451,7 +2473,7 @@ scaled196:
 	JMP        store198
 
 general197:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VMOVUPS      (R13), Y14
@@ -2568,13 +2590,14 @@ single209:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single209
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled211
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -2592,7 +2615,7 @@ scaled211:
 	JMP    store213
 
 general212:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
 	VFMADD231PS  (DX)(SI*2), Y12, Y2
@@ -2658,13 +2681,14 @@ single215:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single215
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled217
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -2690,7 +2714,7 @@ scaled217:
 	JMP        store219
 
 general218:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y0
@@ -2889,13 +2913,14 @@ single224:
 	JNE          single224
 
 summed225:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled228
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -2921,7 +2946,7 @@ scaled228:
 	JMP    store230
 
 general229:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  (DX)(SI*1), Y12, Y2
@@ -3005,13 +3030,14 @@ single232:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single232
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled234
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -3045,7 +3071,7 @@ scaled234:
 	JMP        store236
 
 general235:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -3290,13 +3316,14 @@ single241:
 	JNE          single241
 
 summed242:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled245
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -3330,7 +3357,7 @@ scaled245:
 	JMP    store247
 
 general246:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  64(DX), Y12, Y2
@@ -3436,13 +3463,14 @@ single249:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single249
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled251
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -3484,7 +3512,7 @@ scaled251:
 	JMP        store253
 
 general252:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VMOVUPS      (R13), Y14
@@ -3691,13 +3719,14 @@ single262:
 	JNE          single262
 
 summed263:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled266
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -3717,7 +3746,7 @@ scaled266:
 	JMP    store268
 
 general267:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
 	VFMADD231PS  (DX)(SI*2), Y12, Y2
@@ -3790,13 +3819,14 @@ single270:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single270
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled272
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -3826,7 +3856,7 @@ scaled272:
 	JMP        store274
 
 general273:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y0
@@ -4053,13 +4083,14 @@ single279:
 	JNE          single279
 
 summed280:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled283
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -4089,7 +4120,7 @@ scaled283:
 	JMP    store285
 
 general284:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  (DX)(SI*1), Y12, Y2
@@ -4184,13 +4215,14 @@ single287:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single287
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled289
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -4230,7 +4262,7 @@ scaled289:
 	JMP        store291
 
 general290:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -4453,13 +4485,14 @@ single300:
 	JNE          single300
 
 summed301:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled304
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -4481,7 +4514,7 @@ scaled304:
 	JMP    store306
 
 general305:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
 	VFMADD231PS  (DX)(SI*2), Y12, Y2
@@ -4561,13 +4594,14 @@ single308:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single308
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled310
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -4601,7 +4635,7 @@ scaled310:
 	JMP        store312
 
 general311:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y0
@@ -4856,13 +4890,14 @@ single317:
 	JNE          single317
 
 summed318:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled321
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -4896,7 +4931,7 @@ scaled321:
 	JMP    store323
 
 general322:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
 	VFMADD231PS  (DX)(SI*1), Y12, Y2
@@ -5002,13 +5037,14 @@ single325:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single325
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled327
-	VBROADCASTSS Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -5054,7 +5090,7 @@ scaled327:
 	JMP        store329
 
 general328:
-	VBROADCASTSS Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -5619,11 +5655,12 @@ single16:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single16
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled18
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 
 scaled18:
@@ -5635,7 +5672,7 @@ scaled18:
 	JMP    store20
 
 general19:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 
 store20:
@@ -5675,11 +5712,12 @@ single22:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single22
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled24
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 
 scaled24:
@@ -5693,7 +5731,7 @@ scaled24:
 	JMP        store26
 
 general25:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y0
@@ -5743,11 +5781,12 @@ single30:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single30
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled32
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 
@@ -5761,7 +5800,7 @@ scaled32:
 	JMP    store34
 
 general33:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 
@@ -5807,11 +5846,12 @@ single36:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single36
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled38
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 
@@ -5827,7 +5867,7 @@ scaled38:
 	JMP        store40
 
 general39:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -5884,11 +5924,12 @@ single44:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single44
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled46
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -5904,7 +5945,7 @@ scaled46:
 	JMP    store48
 
 general47:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  64(DX), Y12, Y2
@@ -5957,11 +5998,12 @@ single50:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single50
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled52
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -5979,7 +6021,7 @@ scaled52:
 	JMP        store54
 
 general53:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VMOVUPS      (R13), Y14
@@ -6041,11 +6083,12 @@ single58:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single58
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled60
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -6063,7 +6106,7 @@ scaled60:
 	JMP    store62
 
 general61:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  64(DX), Y12, Y2
@@ -6121,11 +6164,12 @@ single64:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single64
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled66
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -6145,7 +6189,7 @@ scaled66:
 	JMP        store68
 
 general67:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  64(DX), Y12, Y2
@@ -6220,11 +6264,12 @@ single80:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single80
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled82
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 
@@ -6238,7 +6283,7 @@ scaled82:
 	JMP    store84
 
 general83:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
 
@@ -6285,11 +6330,12 @@ single86:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single86
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled88
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 
@@ -6307,7 +6353,7 @@ scaled88:
 	JMP        store90
 
 general89:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y0
@@ -6370,11 +6416,12 @@ single94:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single94
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled96
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -6392,7 +6439,7 @@ scaled96:
 	JMP    store98
 
 general97:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  (DX)(SI*1), Y12, Y2
@@ -6449,11 +6496,12 @@ single100:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single100
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled102
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -6475,7 +6523,7 @@ scaled102:
 	JMP        store104
 
 general103:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -6630,11 +6678,12 @@ single108:
 	JNE          single108
 
 summed109:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled112
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -6656,7 +6705,7 @@ scaled112:
 	JMP    store114
 
 general113:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  64(DX), Y12, Y2
@@ -6725,11 +6774,12 @@ single116:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single116
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled118
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -6755,7 +6805,7 @@ scaled118:
 	JMP        store120
 
 general119:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VMOVUPS      (R13), Y14
@@ -6931,11 +6981,12 @@ single124:
 	JNE          single124
 
 summed125:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled128
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -6961,7 +7012,7 @@ scaled128:
 	JMP    store130
 
 general129:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  64(DX), Y12, Y2
@@ -7039,11 +7090,12 @@ single132:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single132
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled134
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -7073,7 +7125,7 @@ scaled134:
 	JMP        store136
 
 general135:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  64(DX), Y12, Y2
@@ -7162,11 +7214,12 @@ single146:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single146
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled148
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -7182,7 +7235,7 @@ scaled148:
 	JMP    store150
 
 general149:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
 	VFMADD231PD  (DX)(SI*2), Y12, Y2
@@ -7236,11 +7289,12 @@ single152:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single152
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled154
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -7262,7 +7316,7 @@ scaled154:
 	JMP        store156
 
 general155:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y0
@@ -7415,11 +7469,12 @@ single160:
 	JNE          single160
 
 summed161:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled164
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -7441,7 +7496,7 @@ scaled164:
 	JMP    store166
 
 general165:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  (DX)(SI*1), Y12, Y2
@@ -7509,11 +7564,12 @@ single168:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single168
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled170
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -7541,7 +7597,7 @@ scaled170:
 	JMP        store172
 
 general171:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -7731,11 +7787,12 @@ single176:
 	JNE          single176
 
 summed177:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled180
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -7763,7 +7820,7 @@ scaled180:
 	JMP    store182
 
 general181:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  64(DX), Y12, Y2
@@ -7848,11 +7905,12 @@ single184:
 	ADDQ         R9, SI
 	DECQ         CX
 	JNE          single184
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
 	JNE          scaled186
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -7886,7 +7944,7 @@ scaled186:
 	JMP        store188
 
 general187:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VMOVUPS      (R13), Y14
@@ -7991,13 +8049,14 @@ single198:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single198
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled200
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -8015,7 +8074,7 @@ scaled200:
 	JMP    store202
 
 general201:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
 	VFMADD231PD  (DX)(SI*2), Y12, Y2
@@ -8081,13 +8140,14 @@ single204:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single204
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled206
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -8113,7 +8173,7 @@ scaled206:
 	JMP        store208
 
 general207:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y0
@@ -8298,13 +8358,14 @@ single212:
 	JNE          single212
 
 summed213:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled216
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -8330,7 +8391,7 @@ scaled216:
 	JMP    store218
 
 general217:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  (DX)(SI*1), Y12, Y2
@@ -8414,13 +8475,14 @@ single220:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single220
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled222
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -8454,7 +8516,7 @@ scaled222:
 	JMP        store224
 
 general223:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -8685,13 +8747,14 @@ single228:
 	JNE          single228
 
 summed229:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled232
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -8725,7 +8788,7 @@ scaled232:
 	JMP    store234
 
 general233:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  64(DX), Y12, Y2
@@ -8831,13 +8894,14 @@ single236:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single236
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled238
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -8879,7 +8943,7 @@ scaled238:
 	JMP        store240
 
 general239:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VMOVUPS      (R13), Y14
@@ -9072,13 +9136,14 @@ single248:
 	JNE          single248
 
 summed249:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled252
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -9098,7 +9163,7 @@ scaled252:
 	JMP    store254
 
 general253:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
 	VFMADD231PD  (DX)(SI*2), Y12, Y2
@@ -9171,13 +9236,14 @@ single256:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single256
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled258
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -9207,7 +9273,7 @@ scaled258:
 	JMP        store260
 
 general259:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y0
@@ -9418,13 +9484,14 @@ single264:
 	JNE          single264
 
 summed265:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled268
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -9454,7 +9521,7 @@ scaled268:
 	JMP    store270
 
 general269:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  (DX)(SI*1), Y12, Y2
@@ -9549,13 +9616,14 @@ single272:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single272
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled274
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -9595,7 +9663,7 @@ scaled274:
 	JMP        store276
 
 general275:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -9802,13 +9870,14 @@ single284:
 	JNE          single284
 
 summed285:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled288
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -9830,7 +9899,7 @@ scaled288:
 	JMP    store290
 
 general289:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
 	VFMADD231PD  (DX)(SI*2), Y12, Y2
@@ -9910,13 +9979,14 @@ single292:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single292
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled294
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -9950,7 +10020,7 @@ scaled294:
 	JMP        store296
 
 general295:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y0
@@ -10187,13 +10257,14 @@ single300:
 	JNE          single300
 
 summed301:
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled304
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -10227,7 +10298,7 @@ scaled304:
 	JMP    store306
 
 general305:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
 	VFMADD231PD  (DX)(SI*1), Y12, Y2
@@ -10333,13 +10404,14 @@ single308:
 	ADDQ         R9, DI
 	DECQ         CX
 	JNE          single308
-	MOVQ         Strip_Update+Update_flags+0(AX), CX
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
 	JNE          scaled310
-	VBROADCASTSD Strip_Update+Update_alpha+0(AX), Y12
+	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -10385,7 +10457,7 @@ scaled310:
 	JMP        store312
 
 general311:
-	VBROADCASTSD Strip_Update+Update_beta+0(AX), Y12
+	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   32(DX), Y14, Y14
@@ -10995,7 +11067,8 @@ single13:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single13
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -11009,8 +11082,8 @@ single13:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled15
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -11024,8 +11097,8 @@ scaled15:
 	JMP    store17
 
 general16:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -11072,7 +11145,8 @@ single19:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single19
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -11086,8 +11160,8 @@ single19:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled21
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -11103,8 +11177,8 @@ scaled21:
 	JMP        store23
 
 general22:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (R13), Y14
 	VMASKMOVPS     (DX), Y14, Y14
 	VPERMILPS      $0xb1, Y14, Y15
@@ -11162,7 +11236,8 @@ single27:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single27
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -11180,8 +11255,8 @@ single27:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled29
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -11199,8 +11274,8 @@ scaled29:
 	JMP    store31
 
 general30:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -11259,7 +11334,8 @@ single33:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single33
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -11277,8 +11353,8 @@ single33:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled35
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -11298,8 +11374,8 @@ scaled35:
 	JMP        store37
 
 general36:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -11449,7 +11525,8 @@ single41:
 	JNE          single41
 
 summed42:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -11471,8 +11548,8 @@ summed42:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled45
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -11494,8 +11571,8 @@ scaled45:
 	JMP    store47
 
 general46:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -11567,7 +11644,8 @@ single49:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single49
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -11589,8 +11667,8 @@ single49:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled51
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -11614,8 +11692,8 @@ scaled51:
 	JMP        store53
 
 general52:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -11788,7 +11866,8 @@ single57:
 	JNE          single57
 
 summed58:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -11814,8 +11893,8 @@ summed58:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled61
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -11841,8 +11920,8 @@ scaled61:
 	JMP    store63
 
 general62:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -11925,7 +12004,8 @@ single65:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single65
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -11951,8 +12031,8 @@ single65:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled67
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -11980,8 +12060,8 @@ scaled67:
 	JMP        store69
 
 general68:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -12074,7 +12154,8 @@ single79:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single79
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -12092,8 +12173,8 @@ single79:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled81
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -12111,8 +12192,8 @@ scaled81:
 	JMP    store83
 
 general82:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -12173,7 +12254,8 @@ single85:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single85
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -12191,8 +12273,8 @@ single85:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled87
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -12214,8 +12296,8 @@ scaled87:
 	JMP        store89
 
 general88:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (R13), Y14
 	VMASKMOVPS     (DX), Y14, Y14
 	VPERMILPS      $0xb1, Y14, Y15
@@ -12382,7 +12464,8 @@ single93:
 	JNE          single93
 
 summed94:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -12408,8 +12491,8 @@ summed94:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled97
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -12435,8 +12518,8 @@ scaled97:
 	JMP    store99
 
 general98:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -12519,7 +12602,8 @@ single101:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single101
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -12545,8 +12629,8 @@ single101:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled103
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -12576,8 +12660,8 @@ scaled103:
 	JMP        store105
 
 general104:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -12792,7 +12876,8 @@ single109:
 	JNE          single109
 
 summed110:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -12826,8 +12911,8 @@ summed110:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled113
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -12861,8 +12946,8 @@ scaled113:
 	JMP    store115
 
 general114:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -12969,7 +13054,8 @@ single117:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single117
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -13003,8 +13089,8 @@ single117:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled119
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -13042,8 +13128,8 @@ scaled119:
 	JMP        store121
 
 general120:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -13237,7 +13323,8 @@ single129:
 	JNE          single129
 
 summed130:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -13259,8 +13346,8 @@ summed130:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled133
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -13282,8 +13369,8 @@ scaled133:
 	JMP    store135
 
 general134:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -13358,7 +13445,8 @@ single137:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single137
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -13380,8 +13468,8 @@ single137:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled139
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -13409,8 +13497,8 @@ scaled139:
 	JMP        store141
 
 general140:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (R13), Y14
 	VMASKMOVPS     (DX), Y14, Y14
 	VPERMILPS      $0xb1, Y14, Y15
@@ -13623,7 +13711,8 @@ single145:
 	JNE          single145
 
 summed146:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -13657,8 +13746,8 @@ summed146:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled149
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -13692,8 +13781,8 @@ scaled149:
 	JMP    store151
 
 general150:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -13800,7 +13889,8 @@ single153:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single153
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -13834,8 +13924,8 @@ single153:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled155
-	VBROADCASTSS   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_alpha+4(AX), Y13
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y0
@@ -13875,8 +13965,8 @@ scaled155:
 	JMP        store157
 
 general156:
-	VBROADCASTSS   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSS   Strip_Update+Update_beta+4(AX), Y13
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPS      $0xb1, Y14, Y15
 	VMULPS         Y13, Y15, Y15
@@ -14065,7 +14155,8 @@ single13:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single13
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -14079,8 +14170,8 @@ single13:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled15
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -14094,8 +14185,8 @@ scaled15:
 	JMP    store17
 
 general16:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -14142,7 +14233,8 @@ single19:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single19
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -14156,8 +14248,8 @@ single19:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled21
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -14173,8 +14265,8 @@ scaled21:
 	JMP        store23
 
 general22:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (R13), Y14
 	VMASKMOVPS     (DX), Y14, Y14
 	VPERMILPD      $0x05, Y14, Y15
@@ -14224,7 +14316,8 @@ single26:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single26
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -14242,8 +14335,8 @@ single26:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled28
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -14261,8 +14354,8 @@ scaled28:
 	JMP    store30
 
 general29:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -14321,7 +14414,8 @@ single32:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single32
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -14339,8 +14433,8 @@ single32:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled34
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -14360,8 +14454,8 @@ scaled34:
 	JMP        store36
 
 general35:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -14503,7 +14597,8 @@ single39:
 	JNE          single39
 
 summed40:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -14525,8 +14620,8 @@ summed40:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled43
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -14548,8 +14643,8 @@ scaled43:
 	JMP    store45
 
 general44:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -14621,7 +14716,8 @@ single47:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single47
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -14643,8 +14739,8 @@ single47:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled49
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -14668,8 +14764,8 @@ scaled49:
 	JMP        store51
 
 general50:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -14834,7 +14930,8 @@ single54:
 	JNE          single54
 
 summed55:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -14860,8 +14957,8 @@ summed55:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled58
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -14887,8 +14984,8 @@ scaled58:
 	JMP    store60
 
 general59:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -14971,7 +15068,8 @@ single62:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single62
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -14997,8 +15095,8 @@ single62:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled64
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -15026,8 +15124,8 @@ scaled64:
 	JMP        store66
 
 general65:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -15112,7 +15210,8 @@ single75:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single75
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -15130,8 +15229,8 @@ single75:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled77
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -15149,8 +15248,8 @@ scaled77:
 	JMP    store79
 
 general78:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -15211,7 +15310,8 @@ single81:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single81
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -15229,8 +15329,8 @@ single81:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled83
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -15252,8 +15352,8 @@ scaled83:
 	JMP        store85
 
 general84:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (R13), Y14
 	VMASKMOVPS     (DX), Y14, Y14
 	VPERMILPD      $0x05, Y14, Y15
@@ -15410,7 +15510,8 @@ single88:
 	JNE          single88
 
 summed89:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -15436,8 +15537,8 @@ summed89:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled92
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -15463,8 +15564,8 @@ scaled92:
 	JMP    store94
 
 general93:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -15547,7 +15648,8 @@ single96:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single96
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -15573,8 +15675,8 @@ single96:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled98
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -15604,8 +15706,8 @@ scaled98:
 	JMP        store100
 
 general99:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -15810,7 +15912,8 @@ single103:
 	JNE          single103
 
 summed104:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -15844,8 +15947,8 @@ summed104:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled107
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -15879,8 +15982,8 @@ scaled107:
 	JMP    store109
 
 general108:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -15987,7 +16090,8 @@ single111:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single111
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -16021,8 +16125,8 @@ single111:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled113
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -16060,8 +16164,8 @@ scaled113:
 	JMP        store115
 
 general114:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -16245,7 +16349,8 @@ single122:
 	JNE          single122
 
 summed123:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -16267,8 +16372,8 @@ summed123:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled126
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -16290,8 +16395,8 @@ scaled126:
 	JMP    store128
 
 general127:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -16366,7 +16471,8 @@ single130:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single130
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -16388,8 +16494,8 @@ single130:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled132
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -16417,8 +16523,8 @@ scaled132:
 	JMP        store134
 
 general133:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (R13), Y14
 	VMASKMOVPS     (DX), Y14, Y14
 	VPERMILPD      $0x05, Y14, Y15
@@ -16619,7 +16725,8 @@ single137:
 	JNE          single137
 
 summed138:
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -16653,8 +16760,8 @@ summed138:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled141
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -16688,8 +16795,8 @@ scaled141:
 	JMP    store143
 
 general142:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15
@@ -16796,7 +16903,8 @@ single145:
 	ADDQ           R9, SI
 	DECQ           CX
 	JNE            single145
-	MOVQ           Strip_Update+Update_flags+0(AX), CX
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
 	ANDQ           $+3, SI
 	SHLQ           $0x06, SI
@@ -16830,8 +16938,8 @@ single145:
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
 	JNE            scaled147
-	VBROADCASTSD   Strip_Update+Update_alpha+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_alpha+8(AX), Y13
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y0
@@ -16871,8 +16979,8 @@ scaled147:
 	JMP        store149
 
 general148:
-	VBROADCASTSD   Strip_Update+Update_beta+0(AX), Y12
-	VBROADCASTSD   Strip_Update+Update_beta+8(AX), Y13
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
 	VPERMILPD      $0x05, Y14, Y15
 	VMULPD         Y13, Y15, Y15

@@ -26,15 +26,16 @@ const (
 
 // TypeOf returns the Type of T.
 func TypeOf[T Scalar]() Type {
-	switch any(*new(T)).(type) {
-	case float32:
+	switch unsafe.Sizeof(*new(T)) {
+	case 4:
 		return Float32
-	case float64:
-		return Float64
-	case complex64:
-		return Complex64
+	case 16:
+		return Complex128
 	}
-	return Complex128
+	if _, ok := any((*T)(nil)).(*float64); ok {
+		return Float64
+	}
+	return Complex64
 }
 
 // Shift returns the binary logarithm of an element's size.
@@ -143,7 +144,7 @@ type Strip struct {
 	Panel      int // the shape's Bytes
 	NextA      int // from A to the A of the next strip, to prefetch
 	NextB      int // from an element of B to one that is needed soon, to prefetch
-	Update
+	*Update
 }
 
 // A Copy describes the source and destination of a packing kernel. The source

@@ -60,7 +60,7 @@ func stripReal[F float](s *Strip) {
 				sums(s, unsafe.Add(s.A, i*s.ARow), (rows-1)*s.ARow, unsafe.Add(s.B, panel+j), cols, &tile)
 				for r := range rows {
 					for c, sum := range tile[r][:cols] {
-						apply(&s.Update, at[F](s.C, (i+r)*s.CRow+left+j+c*size), sum)
+						apply(s.Update, at[F](s.C, (i+r)*s.CRow+left+j+c*size), sum)
 					}
 				}
 			}
@@ -90,9 +90,9 @@ func stripComplex[F float](s *Strip) {
 					im := signB*tile[0][c+1] + signA*tile[1][c]
 					dst := unsafe.Add(s.C, i*s.CRow+left+j+c*part)
 					if part == 4 {
-						apply(&s.Update, (*complex64)(dst), complex(float32(re), float32(im)))
+						apply(s.Update, (*complex64)(dst), complex(float32(re), float32(im)))
 					} else {
-						apply(&s.Update, (*complex128)(dst), complex(float64(re), float64(im)))
+						apply(s.Update, (*complex128)(dst), complex(float64(re), float64(im)))
 					}
 				}
 			}

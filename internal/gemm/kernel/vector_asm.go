@@ -1,4 +1,4 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package kernel
 
@@ -22,9 +22,6 @@ func dotsFloat32(d *Dots)
 
 //go:noescape
 func dotsFloat64(d *Dots)
-
-//go:noescape
-func linesVector(c *Copy)
 
 //go:noescape
 func panelsVector(c *Copy, width int)

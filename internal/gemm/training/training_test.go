@@ -25,7 +25,7 @@ func TestEveryWayPassesTheCheckAndAnUnwrittenResultFails(t *testing.T) {
 				t.Errorf("%v: attribute %s is %v", recipe, a.Name, v)
 			}
 		}
-		ways := map[string]func(){"adaptive": batch.Adaptive(), "gonum": batch.Peer("gonum")}
+		ways := map[string]problem.Run{"adaptive": batch.Adaptive(), "gonum": batch.Peer("gonum")}
 		for _, c := range p.Baselines() {
 			if _, ok := batch.Resolve(c); !ok {
 				t.Errorf("%v does not apply to %v", c, recipe)
@@ -40,7 +40,8 @@ func TestEveryWayPassesTheCheckAndAnUnwrittenResultFails(t *testing.T) {
 			if run == nil {
 				continue
 			}
-			run()
+			run(true)
+			run(false)
 			if _, _, err := batch.Check(); err != nil {
 				t.Fatalf("%s on %v: %v", name, recipe, err)
 			}

@@ -35,7 +35,7 @@ type tile struct {
 	spec.Element
 	rows, vectors int
 	masked        bool   // the last vector is partly filled
-	signs         op.Mem // see signTable
+	signs         op.Mem // see spec.Element.SignWord
 }
 
 // strip emits the micro-kernel: a tile for every height and width, and the
@@ -43,7 +43,7 @@ type tile struct {
 func (g *generator) strip(e spec.Element) {
 	t := tile{generator: g, arithmetic: g.arithmetic(e), Element: e}
 	if e.Parts == 2 {
-		t.signs = g.signTable(e)
+		t.signs = g.table("signs"+e.Name, e.SignWord, spec.SignWords)
 	}
 	g.begin("strip"+e.Name, "s", "Strip", "")
 	g.MOVQ(g.field("ARow"), aRow)

@@ -12,21 +12,8 @@ var (
 	factorRe, factorIm = ymm[12], ymm[13]
 	oldC, temp         = ymm[14], ymm[15]
 	flags              = steps
+	updateAt           = bAt
 )
-
-// signTable emits two vectors of sign bits for each setting of ConjA and ConjB.
-// The first is for the sums (ar·br, ar·bi), the second for (ai·bi, ai·br).
-func (g *generator) signTable(e spec.Element) op.Mem {
-	words := e.Real / 4
-	return g.table("signs"+e.Name, func(i int) uint32 {
-		conjA, conjB := i/16&spec.ConjA != 0, i/16&spec.ConjB != 0
-		negate := [2][2]bool{{false, conjB}, {conjA == conjB, conjA}}
-		if i%words == words-1 && negate[i/8%2][i/words%2] {
-			return 1 << 31
-		}
-		return 0
-	}, 4*16)
-}
 
 // each visits the vectors of the tile.
 func (t tile) each(visit func(sum reg.VecPhysical, c op.Mem, partial bool)) {
@@ -39,6 +26,7 @@ func (t tile) each(visit func(sum reg.VecPhysical, c op.Mem, partial bool)) {
 
 // update emits C = alpha·sums + beta·C.
 func (t tile) update() {
+	t.MOVQ(t.field("Update"), updateAt)
 	t.MOVQ(t.updateField("flags"), flags)
 	if t.Parts == 2 {
 		t.joinParts()
@@ -83,7 +71,9 @@ func (t tile) update() {
 	}
 }
 
-func (t tile) updateField(name string) op.Mem { return t.field("Update+Update_" + name) }
+func (t tile) updateField(name string) op.Mem {
+	return op.Mem{Symbol: op.Symbol{Name: "Update_" + name}, Base: updateAt}
+}
 
 // joinParts makes complex sums of those for the real and imaginary parts of A.
 func (t tile) joinParts() {

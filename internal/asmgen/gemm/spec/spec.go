@@ -36,3 +36,19 @@ var PanelWidths = []int{64, 96, 128, 48, 32, 24, 16, 8}
 
 // MaxDots is kernel.MaxDots.
 const MaxDots = 4
+
+// SignWords is the number of 32-bit words in a complex type's table of signs.
+const SignWords = 4 * 16
+
+// SignWord returns a word of the table of signs. The table has two vectors of 32
+// bytes for each setting of ConjA and ConjB. The first holds the sign bits to
+// flip in the sums (ar·br, ar·bi), the second those in (ai·bi, ai·br).
+func (e Element) SignWord(i int) uint32 {
+	words := e.Real / 4
+	conjA, conjB := i/16&ConjA != 0, i/16&ConjB != 0
+	negate := [2][2]bool{{false, conjB}, {conjA == conjB, conjA}}
+	if i%words == words-1 && negate[i/8%2][i/words%2] {
+		return 1 << 31
+	}
+	return 0
+}

@@ -1,0 +1,220 @@
+package neon
+
+import (
+	"fmt"
+
+	"github.com/attune/attune/internal/asmgen/gemm/spec"
+)
+
+// The registers of a strip.
+const (
+	aAt, aCol    = "R7", "R8" // the offset of the current k in each row of A, and its step
+	bAt, bRow    = "R9", "R10"
+	bPanel       = "R11" // the start of the panel
+	bTile        = "R20" // the tile's place in the panel's first row
+	cTile, cRow  = "R12", "R13"
+	steps        = "R14"
+	width        = "R15" // bytes of the strip after this panel
+	inPanel      = "R19" // bytes of this panel still to do
+	update       = "R21"
+	flags, signs = "R22", "R23"
+	address      = "R24"
+
+	// Vector registers that are free once a tile's sums are complete.
+	factor, oldC, temp, signA, signB = 24, 25, 26, 27, 28
+)
+
+var aRows = []string{"R1", "R2", "R3", "R4", "R5", "R6"}
+
+// A tile is the code for one height and width.
+type tile struct {
+	precision
+	rows, bytes int
+}
+
+// strip emits the micro-kernel. There are no masks, so a narrow panel is covered
+// by tiles of falling width.
+func (g *generator) strip(e spec.Element) {
+	if e.Parts == 2 {
+		g.WriteString("\n")
+		for i := range spec.SignWords {
+			fmt.Fprintf(g, "DATA signs%s<>+%d(SB)/4, $%#08x\n", e.Name, 4*i, e.SignWord(i))
+		}
+		fmt.Fprintf(g, "GLOBL signs%s<>(SB), RODATA|NOPTR, $%d\n", e.Name, 4*spec.SignWords)
+	}
+	g.begin("strip"+e.Name, "s", "Strip", 1)
+	for _, f := range [][2]string{
+		{"A", aRows[0]}, {"ARow", address}, {"ACol", aCol}, {"B", bPanel}, {"BRow", bRow},
+		{"C", cTile}, {"CRow", cRow}, {"Width", width}, {"Rows", steps}, {"Update", update},
+	} {
+		g.field(f[0], f[1])
+	}
+	g.clampedLines(aRows[:e.MaxRows()], address, steps)
+	g.op("MOVD Update_flags(%s), %s", update, flags)
+	if e.Parts == 2 {
+		g.op("MOVD $signs%s<>(SB), %s", e.Name, signs)
+	}
+	for rows := e.MaxRows(); rows >= 1; rows-- {
+		lower := g.label("lower")
+		g.branch(steps, "NE", rows, lower)
+		tile{precision: precision{g, e}, rows: rows}.height()
+		g.place(lower)
+	}
+	g.op("UNDEF")
+}
+
+// height emits the tiles of t.rows rows.
+func (t tile) height() {
+	panel := t.here("panel")
+	t.field("Panel", inPanel)
+	t.op("CMP %s, %s", inPanel, width)
+	t.op("CSEL LT, %s, %s, %[2]s", width, inPanel)
+	t.op("SUB %s, %s", inPanel, width)
+	t.op("MOVD %s, %s", bPanel, bTile)
+	for _, t.bytes = range []int{128, 96, 64, 32, 16, 8, 4} {
+		if t.bytes > t.MaxBytes(t.rows) || t.bytes < t.Size() {
+			continue
+		}
+		narrower := t.label("narrower")
+		t.op("// %d rows of %d bytes", t.rows, t.bytes)
+		t.branch(inPanel, "LT", t.bytes, narrower)
+		t.multiply()
+		t.update()
+		t.op("ADD $%d, %s", t.bytes, bTile)
+		t.op("ADD $%d, %s", t.bytes, cTile)
+		t.op("SUB $%d, %s", t.bytes, inPanel)
+		t.place(narrower)
+	}
+	t.field("BPanel", address)
+	t.op("ADD %s, %s", address, bPanel)
+	t.op("CBNZ %s, %s", width, panel)
+	t.op("RET")
+}
+
+// piece returns the bytes of a vector that are in use, and across how many
+// vectors a row has.
+func (t tile) piece() int  { return min(t.bytes, vectorBytes) }
+func (t tile) across() int { return t.bytes / t.piece() }
+
+// sum is the accumulator of vector v of row i. Part 1 is for the imaginary parts of A.
+func (t tile) sum(i, part, v int) int { return (i*t.Parts+part)*t.across() + v }
+
+func (t tile) multiply() {
+	b := t.sum(t.rows, 0, 0)
+	t.clear(b)
+	t.field("K", steps)
+	t.op("MOVD ZR, %s", aAt)
+	t.op("MOVD %s, %s", bTile, bAt)
+	loop := t.here("step")
+	for v := range t.across() {
+		if v%2 == 0 && t.across() > 1 {
+			t.op("FLDPQ %d(%s), (F%d, F%d)", v*vectorBytes, bAt, b+v, b+v+1)
+		} else if t.across() == 1 {
+			t.load(t.piece(), bAt, 0, b)
+		}
+	}
+	for i := range t.rows {
+		a := 30 + i%2
+		if t.Size() < vectorBytes {
+			t.op("%s (%s)(%s), F%d", moves[t.Size()], aRows[i], aAt, a)
+		} else {
+			t.op("ADD %s, %s, %s", aRows[i], aAt, address)
+			t.load(vectorBytes, address, 0, a)
+		}
+		for part := range t.Parts {
+			for v := range t.across() {
+				t.byLane(fmlaLane, t.sum(i, part, v), b+v, a, part)
+			}
+		}
+	}
+	t.op("ADD %s, %s", aCol, aAt)
+	t.op("ADD %s, %s", bRow, bAt)
+	t.op("SUBS $1, %s", steps)
+	t.op("BNE %s", loop)
+}
+
+// each visits the vectors of the tile, with address at their row of C if asked.
+func (t tile) each(inC bool, visit func(sum, offset int)) {
+	for i := range t.rows {
+		if inC && i == 0 {
+			t.op("MOVD %s, %s", cTile, address)
+		} else if inC {
+			t.op("ADD %s, %s", cRow, address)
+		}
+		for v := range t.across() {
+			visit(t.sum(i, 0, v), v*vectorBytes)
+		}
+	}
+}
+
+func (t tile) ifFlag(flag int, condition, label string) {
+	t.op("TST $%d, %s", flag, flags)
+	t.op("B%s %s", condition, label)
+}
+
+// update emits C = alpha·sums + beta·C.
+func (t tile) update() {
+	if t.Parts == 2 {
+		t.joinParts()
+	}
+	scaled, general, store := t.label("scaled"), t.label("general"), t.label("store")
+	t.ifFlag(spec.AlphaOne, "NE", scaled)
+	t.op("FMOVQ Update_alpha(%s), F%d", update, factor)
+	t.each(false, func(sum, _ int) { t.scale(sum) })
+	t.place(scaled)
+	addC := func(scale bool) {
+		t.each(true, func(sum, offset int) {
+			t.load(t.piece(), address, offset, oldC)
+			if scale {
+				t.scale(oldC)
+			}
+			t.vectors(fadd, sum, sum, oldC)
+		})
+	}
+	t.ifFlag(spec.BetaZero, "NE", store)
+	t.ifFlag(spec.BetaOne, "EQ", general)
+	addC(false)
+	t.op("B %s", store)
+	t.place(general)
+	t.op("FMOVQ Update_beta(%s), F%d", update, factor)
+	addC(true)
+	t.place(store)
+	t.each(true, func(sum, offset int) { t.store(t.piece(), sum, address, offset) })
+}
+
+// joinParts makes complex sums of those for the real and imaginary parts of A.
+// It leaves in signA what negates real parts.
+func (t tile) joinParts() {
+	t.op("AND $%d, %s, %s", spec.ConjA|spec.ConjB, flags, address)
+	t.op("ADD %s<<6, %s, %[1]s", address, signs)
+	t.load(vectorBytes, address, 0, signA)
+	t.load(vectorBytes, address, 32, signB)
+	t.each(false, func(re, _ int) {
+		im := re + t.across()
+		t.swapParts(im, im)
+		t.xor(re, re, signA)
+		t.xor(im, im, signB)
+		t.vectors(fadd, re, re, im)
+	})
+	t.load(vectorBytes, signs, 32, signA)
+}
+
+func (t tile) swapParts(dst, src int) {
+	if t.Real == 4 {
+		t.op("VREV64 V%d.S4, V%d.S4", src, dst)
+	} else {
+		t.op("VEXT $8, V%d.B16, V%[1]d.B16, V%d.B16", src, dst)
+	}
+}
+
+// scale multiplies x by the factor last loaded.
+func (t tile) scale(x int) {
+	if t.Parts == 2 {
+		t.swapParts(temp, x)
+		t.xor(temp, temp, signA)
+	}
+	t.byLane(fmulLane, x, x, factor, 0)
+	if t.Parts == 2 {
+		t.byLane(fmlaLane, x, temp, factor, 1)
+	}
+}
