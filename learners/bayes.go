@@ -15,7 +15,7 @@ type Bayes struct{}
 // Name returns "bayes".
 func (Bayes) Name() string { return "bayes" }
 
-func (Bayes) work(t *Table) float64 { return 20 + 15*float64(len(t.Attributes)) }
+func (Bayes) work(t *Table) float64 { return 50 + 40*float64(len(t.Attributes)) }
 
 func (Bayes) learn(d *dataset) *model.Model {
 	r := d.newRegion(d.rows, upTo(len(d.Attributes)))

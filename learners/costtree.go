@@ -24,7 +24,7 @@ const (
 )
 
 func (CostTree) work(t *Table) float64 {
-	return 2000 + float64(len(t.Attributes))*(300+25*float64(min(len(t.Configurations), mostContenders)))
+	return 4000 + float64(len(t.Attributes))*(600+55*float64(min(len(t.Configurations), mostContenders)))
 }
 
 // A gardener grows and prunes cost trees. A tree's cost on some rows is their
@@ -134,7 +134,7 @@ func (g *gardener) choosePenalty(expected []float64) {
 	if g.Relative {
 		g.penalty = min(max(g.scale, 0.1), 0.4)
 	}
-	if g.budget < 3*(CostTree{}).work(g.Table)*float64(len(g.rows)) {
+	if g.budget < 2.5*(CostTree{}).work(g.Table)*float64(len(g.rows)) {
 		return
 	}
 	levels := []float64{g.penalty / 3, g.penalty, 2 * g.penalty, 4 * g.penalty, 10 * g.penalty}

@@ -26,28 +26,18 @@ const (
 	mostScores = 2 << 20 // in a forest
 )
 
-var (
-	xTries  = 0.33
-	xLeaf   = 2
-	xLog    = 0.5
-	xLeafLg = 0.0
-	xBoot   = 1.0
-	xTrees  = 200
-)
-
 func (Forest) work(t *Table) float64 {
-	return leastTrees * 10 * float64(2+forestTries(len(t.Attributes))) * (6 + 0.3*float64(len(t.Configurations)))
+	return leastTrees * 22 * float64(2+forestTries(len(t.Attributes))) * (6 + 0.3*float64(len(t.Configurations)))
 }
 
 // forestTries returns how many random tests a node chooses among.
-func forestTries(columns int) int { return min(max(int(xTries*float64(columns)), 4), 40) }
+func forestTries(columns int) int { return min(max(columns/3, 4), 40) }
 
 // A forester grows the trees of one forest.
 type forester struct {
 	*dataset
 	columns []int       // in use
-	targets [][]float64 // weighted: what splits keep alike
-	values  [][]float64 // what leaves predict
+	targets [][]float64 // for each row, weighted
 	spent   float64
 	sums    [2][]float64
 }
@@ -59,7 +49,7 @@ func (Forest) learn(d *dataset) *model.Model {
 	return f.grow(d.rows, f.affordableTrees(), d.budget)
 }
 
-// setTargets describes each row by its losses and by their logarithms. Losses
+// setTargets describes each row by a blend of its losses and their logarithms. Losses
 // alone would let a few huge ones, such as time-outs, decide every split, and
 // hide the small differences that foretell them.
 func (f *forester) setTargets() {
@@ -77,15 +67,12 @@ func (f *forester) setTargets() {
 			sizes[part] += floats.Dot(x, x)
 		}
 	}
-	f.targets, f.values = make([][]float64, len(f.examples)), make([][]float64, len(f.examples))
-	a, b := 1/math.Sqrt(cmp.Or(sizes[0], 1)), 1/math.Sqrt(cmp.Or(sizes[1], 1))
+	const logShare = 0.6
+	f.targets = make([][]float64, len(f.examples))
 	for n, i := range f.rows {
-		f.values[i] = make([]float64, k)
-		floats.AddScaled(f.values[i], (1-xLeafLg)*a, plain[n])
-		floats.AddScaled(f.values[i], xLeafLg*b, logs[n])
-		floats.Scale((1-xLog)*a, plain[n])
-		floats.AddScaled(plain[n], xLog*b, logs[n])
-		floats.Scale(f.examples[i].weight, plain[n])
+		weight := f.examples[i].weight
+		floats.Scale(weight*(1-logShare)/math.Sqrt(cmp.Or(sizes[0], 1)), plain[n])
+		floats.AddScaled(plain[n], weight*logShare/math.Sqrt(cmp.Or(sizes[1], 1)), logs[n])
 		f.targets[i] = plain[n]
 	}
 	f.sums = [2][]float64{make([]float64, k), make([]float64, k)}
@@ -99,7 +86,7 @@ func (f *forester) affordableTrees() int {
 		stepPrice += f.examples[i].weight * f.examples[i].stepPrice
 	}
 	perTree := stepPrice / f.weightOf(f.rows) * (30 + float64(len(f.Configurations))/2)
-	return int(min(max(0.02*f.scale/perTree, leastTrees), float64(xTrees)))
+	return int(min(max(0.02*f.scale/perTree, leastTrees), mostTrees))
 }
 
 // chooseColumns compares small forests on all columns and on ever cheaper sets of them.
@@ -114,7 +101,7 @@ func (f *forester) chooseColumns() {
 		cost := 0.0
 		for third := range 3 {
 			fit, test := f.holdOut(third)
-			cost += f.cost(f.grow(fit, leastTrees, f.spent+f.budget/float64(6*len(sets))), test)
+			cost += f.cost(f.grow(fit, leastTrees/2, f.spent+f.budget/float64(6*len(sets))), test)
 		}
 		if cost < least {
 			best, least = f.columns, cost
@@ -163,7 +150,7 @@ func (f *forester) cheaperSets() [][]int {
 func (f *forester) grow(rows []int32, trees int, limit float64) *model.Model {
 	m := f.scoring()
 	var leaves [][]float64 // of all trees, in order
-	leastRows := max(xLeaf, 2*len(rows)/mostLeaves)
+	leastRows := max(2, 2*len(rows)/mostLeaves)
 	for len(m.Forest) < 2 || len(m.Forest) < trees && f.spent < limit && len(leaves)*len(m.Rankings) < mostScores {
 		var tree model.Tree
 		var emit func(rows []int32, depth int) int
@@ -181,21 +168,21 @@ func (f *forester) grow(rows []int32, trees int, limit float64) *model.Model {
 			tree[at].Yes, tree[at].No = yesAt, noAt
 			return at
 		}
-		emit(shuffled(rows, f.random)[:max(1, int(xBoot*float64(len(rows))))], 0)
+		emit(rows, 0)
 		m.Forest = append(m.Forest, tree)
 	}
 	setScores(m.Forest, leaves)
 	return m
 }
 
-// predict returns the rows' mean losses, less the least of them.
+// predict returns the rows' mean targets, less the least of them.
 func (f *forester) predict(rows []int32) []float64 {
 	means, total := make([]float64, len(f.Configurations)), f.weightOf(rows)
 	for _, i := range rows {
-		floats.AddScaled(means, f.examples[i].weight/total, f.values[i])
+		floats.AddScaled(means, 1/total, f.targets[i])
 	}
 	floats.AddConst(-floats.Min(means), means)
-	f.spent += 200 + 8*float64(len(means))
+	f.spent += 400 + 15*float64(len(means))
 	return means
 }
 
@@ -254,7 +241,7 @@ func (f *forester) split(rows []int32, leastRows int) (best model.Node, ok bool)
 				count++
 			}
 		}
-		f.spent += 80 + float64(len(rows))*(6+0.3*float64(len(side)))
+		f.spent += 180 + float64(len(rows))*(11+0.55*float64(len(side)))
 		if count < leastRows || len(rows)-count < leastRows {
 			continue
 		}

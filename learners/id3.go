@@ -33,7 +33,7 @@ const (
 func (ID3) Name() string { return "id3" }
 
 func (ID3) work(t *Table) float64 {
-	return 1000 + float64(len(t.Attributes))*(250+10*float64(len(t.Configurations)))
+	return 1500 + float64(len(t.Attributes))*(300+18*float64(len(t.Configurations)))
 }
 
 func (l ID3) learn(d *dataset) *model.Model {
@@ -63,7 +63,7 @@ type labelNode struct {
 type labelGrower struct{ *splitter }
 
 func (d *dataset) newLabelGrower() labelGrower {
-	return labelGrower{d.newSplitter(len(d.Configurations), nil, entropy, 2)}
+	return labelGrower{d.newSplitter(len(d.Configurations), nil, entropy, 3)}
 }
 
 // entropy returns the information, in bits, of all the labels counted.

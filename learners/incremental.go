@@ -22,7 +22,7 @@ const maxExamined = 8
 
 func (Incremental) work(t *Table) float64 {
 	k := float64(len(t.Configurations))
-	return 500 + 150*k + float64(len(t.Attributes))*(100+6*k)
+	return 500 + 150*k + float64(len(t.Attributes))*(220+8*k)
 }
 
 func (Incremental) learn(d *dataset) *model.Model {

@@ -85,9 +85,9 @@ func Train(ctx context.Context, t *Table, l Learner, o Options) (*model.Model, e
 }
 
 const (
-	workPerEffort = 2e9 // two cores for a second
-	finalFits     = 2   // the last fit's budget, in folds' budgets
-	leastRows     = 100 // a sample below this size teaches too little
+	workPerEffort = 2e9  // two cores for a second
+	finalShare    = 0.15 // of the effort, for the last fit, which has one core
+	leastRows     = 100  // a sample below this size teaches too little
 	// penaltyRounds is how often a learner is tried under a goal, with
 	// lambda growing by penaltyGrowth.
 	penaltyRounds = 3
@@ -142,7 +142,7 @@ func newStudy(t *Table, o Options) (*study, error) {
 
 // allot shares the effort out among the learners that it suffices for.
 func (s *study) allot(entries []entry) {
-	fits := float64(len(s.folds) + finalFits)
+	fits := float64(max(len(s.folds), 1)) / (1 - finalShare)
 	if s.Goal != nil {
 		fits *= 2 // some learners are tried again
 	}
@@ -155,7 +155,7 @@ func (s *study) allot(entries []entry) {
 		s.trials = s.trials[:0]
 		tooDear := -1
 		for i, e := range entries {
-			budget := cmp.Or(s.Effort, math.Inf(1)) * workPerEffort * e.share / shares / fits
+			budget := s.budget() * e.share / shares / fits
 			rows := min(budget/e.work(s.Table), float64(len(s.examples)))
 			// A dear learner is not worth running on a small part of the rows.
 			if !e.always && tooDear < 0 && rows < max(least, float64(len(s.examples))/4) {
@@ -170,6 +170,8 @@ func (s *study) allot(entries []entry) {
 		entries = slices.Delete(entries, tooDear, tooDear+1)
 	}
 }
+
+func (s *study) budget() float64 { return cmp.Or(s.Effort, math.Inf(1)) * workPerEffort }
 
 func (s *study) lambda() float64 {
 	if s.Goal == nil {
@@ -196,7 +198,7 @@ func (s *study) train(ctx context.Context, t trial, lambda float64) (*model.Mode
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	t.rows, t.budget = len(s.examples), t.budget*finalFits
+	t.rows, t.budget = len(s.examples), s.budget()*finalShare/2
 	m := t.fit(s.newDataset(s.all(), lambda, newRandom(s.Seed, "rows")), s.Seed)
 	if err := m.Validate(); err != nil {
 		return nil, fmt.Errorf("learner %s: %w", t.Name(), err)

@@ -108,9 +108,9 @@ func (s *splitter) add(t *tallied, rows []int32) {
 		}
 	}
 	t.rows += len(rows)
-	s.spent += 4 * float64(len(rows))
+	s.spent += 5 * float64(len(rows))
 	if s.vectors != nil {
-		s.spent += 0.6 * float64(len(rows)*s.width)
+		s.spent += 0.8 * float64(len(rows)*s.width)
 	}
 }
 
@@ -128,7 +128,7 @@ func (s *splitter) divided(side *tallied) float64 {
 	}
 	s.rest.set(&s.total)
 	s.rest.merge(side, -1)
-	s.spent += 20 + float64(s.width)*(1+2*s.perImpurity)
+	s.spent += 30 + float64(s.width)*(1.5+2*s.perImpurity)
 	return s.impurity(side.sums, side.weight) + s.impurity(s.rest.sums, s.rest.weight)
 }
 

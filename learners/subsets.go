@@ -18,7 +18,7 @@ type Subsets struct{}
 // Name returns "subsets".
 func (Subsets) Name() string { return "subsets" }
 
-func (Subsets) work(t *Table) float64 { return 3 * ID3{}.work(t) }
+func (Subsets) work(t *Table) float64 { return 5 * ID3{}.work(t) }
 
 const (
 	maxSubsets      = 256 // tried one by one
@@ -118,7 +118,7 @@ func (s *subsetSearch) descend(options [][]int) {
 // try reports whether a subset beats the best so far, which it then replaces.
 func (s *subsetSearch) try(subset []int) bool {
 	s.trials++
-	s.grower.spent += 10 * float64(len(s.rows)*len(s.Configurations))
+	s.grower.spent += float64(len(s.rows)) * (500 + 30*float64(len(s.Configurations)))
 	cost := s.dataset.cost(s.tree(s.fit, subset), s.test)
 	if cost >= s.cost {
 		return false
