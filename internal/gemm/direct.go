@@ -18,7 +18,7 @@ func direct(j *job) bool {
 		return j.fitLoops()
 	}
 	j.method, j.loops = byLoopsOnStack, block.Loops{Shape: kernel.Tall, PackB: true}
-	if !j.split(kernel.Tall, leastPacked, leastInPlace) {
+	if !j.split(kernel.Tall, leastRowsPacking) {
 		return false
 	}
 	panelRows := block.StackBytes/kernel.Tall.Bytes() - 1

@@ -10,24 +10,13 @@ import (
 // Changing it changes users' results.
 const reproducibleDepth = 256
 
-// What a task should keep when it is cut further: much if that repeats packing,
-// and otherwise enough to be worth handing out.
-const (
-	leastPacked  = 1024
-	leastInPlace = 96
-)
-
 // startLoops sets the shape and the packing, and splits the product.
 func (j *job) startLoops(shape kernel.Shape, packA, packB bool) bool {
 	j.loops = block.Loops{Shape: block.ShapeFor(shape, j.Type, j.M), PackA: packA, PackB: packB}
-	leastM, leastN := leastInPlace, leastInPlace
 	if packB {
-		leastM = leastPacked
+		return j.split(j.loops.Shape, leastRowsPacking)
 	}
-	if packA || !packB {
-		leastN = leastPacked
-	}
-	return j.split(j.loops.Shape, leastM, leastN)
+	return j.split(j.loops.Shape, leastRows)
 }
 
 // setDepth cuts k evenly into blocks of at most so many steps.

@@ -23,7 +23,7 @@ func matVec(j *job) bool {
 		return false
 	}
 	j.method = byDots
-	if !j.split(kernel.Wide, leastInPlace, leastPacked) {
+	if !j.split(kernel.Wide, leastRows) {
 		return false
 	}
 	j.dots.KC = min(j.k, block.Even(j.k, j.elements(cache.L2()/4)/min(j.n, kernel.MaxDots), 16))

@@ -49,7 +49,7 @@ const (
 
 // The values of the parameter split.
 const (
-	splitBoth = iota
+	splitAny = iota
 	splitM
 	splitN
 	splitK
@@ -61,7 +61,7 @@ var Parameters = [parameterCount]Parameter{
 	// The least work for a worker.
 	parGrain: {Name: "grain", Default: 1 << 18, Min: 1 << 14, Max: 1 << 23, Parallel: true},
 	parSplit: {
-		Name: "split", Values: []string{"mn", "m", "n", "k"}, Parallel: true,
+		Name: "split", Values: []string{"any", "m", "n", "k"}, Parallel: true,
 		Algorithms: []string{"packed", "direct", "packb", "skinny", "matvec"},
 	},
 	parKernel: {

@@ -19,10 +19,18 @@ func (t *tasks) count() int { return t.down * t.across * t.through }
 // core take work from a slow or late one.
 const tasksEach = 8
 
+// What a task should keep when it is cut further. It packs its operands anew, and
+// short pieces of rows are slow to read and write.
+const (
+	leastCols        = 1024
+	leastRowsPacking = 1024 // if it packs B
+	leastRows        = 96
+)
+
 // split cuts the product as the plan says. Tasks beyond one for each worker are
-// made only while they keep at least leastM rows or leastN columns, since each
-// packs its operands anew. It reports whether the split is applicable.
-func (j *job) split(shape kernel.Shape, leastM, leastN int) bool {
+// made only while they keep at least leastM rows or leastCols columns.
+// It reports whether the split is applicable.
+func (j *job) split(shape kernel.Shape, leastM int) bool {
 	j.tasks = tasks{j.M, j.N, j.K, 1, 1, 1}
 	if j.workers == 1 {
 		return true
@@ -30,6 +38,9 @@ func (j *job) split(shape kernel.Shape, leastM, leastN int) bool {
 	how := j.plan.values[parSplit]
 	if j.transposed && (how == splitM || how == splitN) {
 		how = splitM + splitN - how
+	}
+	if how == splitAny && j.isDeep() {
+		how = splitK
 	}
 	switch how {
 	case splitK:
@@ -48,7 +59,7 @@ func (j *job) split(shape kernel.Shape, leastM, leastN int) bool {
 		m, n := j.M/j.down, j.N/j.across
 		if how != splitN && m >= 2*leastM && 4*m >= n {
 			j.down *= 2
-		} else if how != splitM && n >= 2*leastN && 4*n >= m {
+		} else if how != splitM && n >= 2*leastCols && 4*n >= m {
 			j.across *= 2
 		} else {
 			break
@@ -63,6 +74,13 @@ func (j *job) split(shape kernel.Shape, leastM, leastN int) bool {
 	j.k, j.through = cut(j.K, j.through, 16)
 	j.workers = min(j.workers, j.count())
 	return true
+}
+
+// isDeep reports whether k is by far the longest side, and may be split. Workers
+// then read different parts of both operands, and their sums are quickly added.
+func (j *job) isDeep() bool {
+	return j.K/4/j.workers >= max(j.M, j.N) && !j.reproducible &&
+		j.partialBytes() <= min(j.maxScratch/4, 4<<20)/j.workers && j.maxScratch >= 4<<10
 }
 
 // squarest returns the grid of so many boxes in which each reads least of A and
