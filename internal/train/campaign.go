@@ -45,8 +45,6 @@ type Campaign struct {
 	rng      *rand.Rand
 	schedule *schedule
 	form     formBook
-	// dear is the least size at which inputs are scouted, or 0.
-	dear int64
 }
 
 // A Limit says when a step of a campaign ends.
@@ -57,9 +55,9 @@ type Limit struct {
 }
 
 var (
-	trainingRules = race.Rules{Margins: []float64{2, 1.2, 1.1}}
-	// A dear run is long enough to average out most disturbances.
-	dearTrainingRules = race.Rules{Margins: []float64{1.2}}
+	trainingRules = race.Rules{Margins: []float64{2.5, 1.35, 1.2, 1.15}}
+	// A long run averages out more of the disturbances.
+	longTrainingRules = race.Rules{Margins: []float64{1.35, 1.15}}
 )
 
 // stream returns a generator for one role that differs from run to run as long
@@ -141,19 +139,21 @@ func (c *Campaign) observe(ctx context.Context, in problem.Input) (*Observation,
 	var scouted slowdowns
 	entry := entry{field: c.form.stillInForm(candidates, classOf(in.Size), c.rng), rules: trainingRules}
 	if scout, ok := c.scoutOf(in, c.schedule, len(candidates)); ok {
-		var err error
-		if _, scouted, err = c.observe(ctx, scout); err != nil {
+		seen, slowdowns, err := c.observe(ctx, scout)
+		if err != nil {
 			return nil, nil, err
 		}
-		entry.field, entry.rules, entry.dear = c.shortlist(candidates, scouted, in.Size, trainingShortlist), dearTrainingRules, true
+		scouted, entry.long = slowdowns, c.Space.bestCall(seen) > longScout
+		if entry.field = c.shortlist(candidates, scouted, in.Size, trainingShortlist); entry.long {
+			entry.rules = longTrainingRules
+		}
 	}
 	o, _, err := c.measure(ctx, in, problem.Training, candidates, entry)
 	if err != nil {
 		return nil, nil, err
 	}
 	c.form.add(c.Space, o)
-	c.schedule.count[classOf(in.Size)]++
-	c.schedule.note(in.Size, time.Since(start))
+	c.schedule.note(in.Size, time.Since(start), c.Space.bestCall(o))
 	return o, c.Space.slowdowns(o, scouted), c.record(o)
 }
 
@@ -179,8 +179,8 @@ type entry struct {
 	more   func(values []float64, applies func(string) bool) []string
 	extras []measure.Contestant
 	rules  race.Rules
-	// dear says that one call is long enough to time.
-	dear bool
+	// long says that one call is known to need neither a batch nor a warm-up.
+	long bool
 }
 
 // measure races an entry on an input. Of the other candidates it notes which do
@@ -188,7 +188,7 @@ type entry struct {
 // extras apart.
 func (c *Campaign) measure(ctx context.Context, in problem.Input, role problem.Role, candidates []string, e entry) (*Observation, []*measure.Result, error) {
 	pilots := candidates
-	if e.dear {
+	if e.long {
 		pilots = nil
 	}
 	bout, err := c.Worker.Open(ctx, c.Space.Problem, in, pilots)

@@ -13,14 +13,16 @@ import (
 )
 
 // The oracle is picked on the odd rounds and scored on the even ones, so every
-// race has at least two.
+// race runs all its rounds, of which there is an even number.
 var (
-	validationRules     = race.Rules{Margins: []float64{2, 1.3, 1.3, 1.15, 1.15, 1.1, 1.1}, Least: 4}
-	dearValidationRules = race.Rules{Margins: []float64{1.3, 1.15, 1.15}, Least: 2}
-	// Past this size class cost, two rounds must do.
-	dearestValidation      = 600 * time.Millisecond
-	dearestValidationRules = race.Rules{Margins: []float64{1.25}, Least: 2}
+	validationRules     = race.Rules{Margins: []float64{2.5, 1.4, 1.4, 1.2, 1.2, 1.15, 1.15, 1.1, 1.1, 1.1, 1.1}}
+	longValidationRules = race.Rules{Margins: []float64{1.4, 1.2, 1.2, 1.1, 1.1}}
+	// Where the best call on the scout takes more than longestScout, fewer
+	// rounds must do.
+	longestValidationRules = race.Rules{Margins: []float64{1.3, 1.1, 1.1}}
 )
+
+const longestScout = 2 * time.Millisecond
 
 // An Exam says what to validate.
 type Exam struct {
@@ -42,7 +44,7 @@ type sitting struct {
 	candidates []string
 	extras     []measure.Contestant
 	schedule   *schedule
-	done       []*Observation
+	done       []tableEntry
 	// extraResults holds, for each observation, the results of the extras.
 	extraResults map[*Observation][]*measure.Result
 }
@@ -111,47 +113,45 @@ func (s *sitting) sit(ctx context.Context, limit Limit) error {
 	return nil
 }
 
-// observe measures a validation input, and returns the slowdowns on it.
-func (s *sitting) observe(ctx context.Context, in problem.Input) (slowdowns, error) {
+// observe measures a validation input.
+func (s *sitting) observe(ctx context.Context, in problem.Input) (tableEntry, error) {
 	start := time.Now()
 	s.candidates = slices.DeleteFunc(s.candidates, func(text string) bool { _, failed := s.failed[text]; return failed })
 	candidates := s.form.byForm(slices.Clone(s.candidates), classOf(in.Size))
 	if len(candidates) == 0 {
-		return nil, s.allFailed()
+		return tableEntry{}, s.allFailed()
 	}
 	var scouted slowdowns
 	e := entry{field: candidates, more: s.predicted, extras: s.extras, rules: validationRules}
 	if scout, ok := s.scoutOf(in, s.schedule, len(candidates)); ok {
-		var err error
-		if scouted, err = s.scout(ctx, scout); err != nil {
-			return nil, err
+		seen, err := s.scout(ctx, scout)
+		if err != nil {
+			return tableEntry{}, err
 		}
-		e.field, e.rules, e.dear = s.shortlist(candidates, scouted, in.Size, validationShortlist), dearValidationRules, true
-		if cost, _ := s.schedule.cost(classOf(in.Size)); cost > dearestValidation {
-			e.rules = dearestValidationRules
+		scouted, e.field = seen.slowdowns, s.shortlist(candidates, seen.slowdowns, in.Size, validationShortlist)
+		if call := s.Space.bestCall(seen.Observation); call > longestScout {
+			e.long, e.rules = true, longestValidationRules
+		} else if call > longScout {
+			e.long, e.rules = true, longValidationRules
 		}
 	}
+	e.rules.Least = len(e.rules.Margins) + 1
 	o, extras, err := s.measure(ctx, in, problem.Validation, candidates, e)
 	if err != nil {
-		return nil, err
+		return tableEntry{}, err
 	}
-	s.done, s.extraResults[o] = append(s.done, o), extras
-	s.schedule.count[classOf(in.Size)]++
-	s.schedule.note(in.Size, time.Since(start))
-	return s.Space.slowdowns(o, scouted), s.record(o)
+	entry := tableEntry{Observation: o, slowdowns: s.Space.slowdowns(o, scouted)}
+	s.done, s.extraResults[o] = append(s.done, entry), extras
+	s.schedule.note(in.Size, time.Since(start), s.Space.bestCall(o))
+	return entry, s.record(o)
 }
 
 // scout is observe, unless the input was measured in this sitting.
-func (s *sitting) scout(ctx context.Context, in problem.Input) (slowdowns, error) {
-	same := func(o *Observation) bool { return o.Input.Seed == in.Seed && o.Input.Size == in.Size }
-	if !slices.ContainsFunc(s.done, same) {
-		return s.observe(ctx, in)
+func (s *sitting) scout(ctx context.Context, in problem.Input) (tableEntry, error) {
+	if i := slices.IndexFunc(s.done, func(e tableEntry) bool { return e.Input.Seed == in.Seed && e.Input.Size == in.Size }); i >= 0 {
+		return s.done[i], nil
 	}
-	entries := s.Space.scouted(slices.DeleteFunc(slices.Clone(s.done), func(o *Observation) bool { return o.Input.Seed != in.Seed }))
-	if i := slices.IndexFunc(entries, func(e tableEntry) bool { return same(e.Observation) }); i >= 0 {
-		return entries[i].slowdowns, nil
-	}
-	return nil, nil
+	return s.observe(ctx, in)
 }
 
 // predicted returns what the models under test choose, which must be measured

@@ -34,7 +34,7 @@ func (s *sitting) outcome() *Outcome {
 	for _, c := range s.Ours.Configurations {
 		t.Landmarks = append(t.Landmarks, slices.Index(texts, c.Text))
 	}
-	entries := s.Space.scouted(s.done)
+	entries := slices.DeleteFunc(s.done, func(e tableEntry) bool { return !s.Space.ran(e.Observation) })
 	for i, weight := range evenWeights(entries) {
 		t.Cases = append(t.Cases, s.caseOf(entries[i], texts, weight))
 	}

@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 )
 
@@ -26,36 +27,51 @@ type schedule struct {
 	// each class as many inputs, and 1 as much time.
 	thrift float64
 	count  map[int]int
-	spent  map[int]time.Duration
-	timed  map[int]int
+	// spent and calls hold, in ascending order, what each input of a class took
+	// in this run, and what one call on it took at best.
+	spent, calls map[int][]time.Duration
 }
 
 func newSchedule(least, greatest, scored int64, thrift float64) *schedule {
 	least = max(least, 1)
 	return &schedule{
 		least: least, greatest: max(least, greatest), scored: scored, thrift: thrift,
-		count: map[int]int{}, spent: map[int]time.Duration{}, timed: map[int]int{},
+		count: map[int]int{}, spent: map[int][]time.Duration{}, calls: map[int][]time.Duration{},
 	}
 }
 
-// note records what an input of that size took.
-func (s *schedule) note(size int64, took time.Duration) {
-	s.spent[classOf(size)] += took
-	s.timed[classOf(size)]++
+// note records an input of that size, what it took, and its best call.
+func (s *schedule) note(size int64, took, call time.Duration) {
+	class := classOf(size)
+	s.count[class]++
+	s.spent[class], s.calls[class] = insert(s.spent[class], took), insert(s.calls[class], call)
 }
 
-// cost estimates what an input of the class takes, from the class below if it
-// was never tried. It returns false if that was never tried either.
-func (s *schedule) cost(class int) (time.Duration, bool) {
+func insert(sorted []time.Duration, d time.Duration) []time.Duration {
+	i, _ := slices.BinarySearch(sorted, d)
+	return slices.Insert(sorted, i, d)
+}
+
+// estimate returns the median of a class, or else a multiple of that of the
+// class below. It returns false if that was never tried either.
+func (s *schedule) estimate(times map[int][]time.Duration, class int) (time.Duration, bool) {
+	own, below := times[class], times[class-1]
 	switch {
-	case s.timed[class] > 0:
-		return s.spent[class] / time.Duration(s.timed[class]), true
-	case class == classOf(s.least):
-		return 0, true
-	case s.timed[class-1] > 0:
-		return 4 * s.spent[class-1] / time.Duration(s.timed[class-1]), true
+	case len(own) > 0:
+		return own[len(own)/2], true
+	case len(below) > 0:
+		return 3 * below[len(below)/2], true
 	}
-	return 0, false
+	return 0, class == classOf(s.least)
+}
+
+// cost estimates what an input of the class takes.
+func (s *schedule) cost(class int) (time.Duration, bool) { return s.estimate(s.spent, class) }
+
+// call estimates what the best call on an input of the class takes.
+func (s *schedule) call(class int) time.Duration {
+	d, _ := s.estimate(s.calls, class)
+	return d
 }
 
 // next returns the class that is furthest behind among those that fit in the
@@ -68,7 +84,7 @@ func (s *schedule) next(left time.Duration) (int, bool) {
 			continue
 		}
 		count := s.count[class]
-		if s.timed[class] == 0 {
+		if len(s.spent[class]) == 0 {
 			count = 0 // stored inputs must not keep the classes above from being reached
 		}
 		// Below a few milliseconds, an input costs more to learn from than to measure.

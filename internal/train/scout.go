@@ -15,8 +15,10 @@ import (
 // dear input is preceded by a scout, the same recipe at a fraction of the size,
 // and only those who did well there, or usually do at its size, run on it.
 const (
-	dearInput     = 150 * time.Millisecond
+	dearCall      = 700 * time.Microsecond // at best
 	scoutFraction = 8
+	// Where the best call on the scout takes longer, that on the input is long.
+	longScout = 400 * time.Microsecond
 	// scoutMargin is the slowdown on the scout up to which a candidate goes on.
 	scoutMargin = 1.7
 
@@ -49,19 +51,20 @@ func (s *Space) slowdowns(o *Observation, scouted slowdowns) slowdowns {
 
 // scoutOf returns the scout of an input, if it needs one.
 func (c *Campaign) scoutOf(in problem.Input, s *schedule, candidates int) (problem.Input, bool) {
-	if c.Space.Problem.Fitness != problem.Time || c.Space.Problem.Accuracy != nil || candidates <= trainingShortlist+regulars {
+	if c.Space.Problem.Accuracy != nil || candidates <= trainingShortlist+regulars {
 		return in, false
-	}
-	// Two classes in a row must be dear, or one slow start would do.
-	class := classOf(in.Size)
-	cost, _ := s.cost(class)
-	below, _ := s.cost(class - 1)
-	if from := int64(classStart(class)); cost > dearInput && below > dearInput/6 && (c.dear == 0 || from < c.dear) {
-		c.dear = from
 	}
 	scout := in
 	scout.Size /= scoutFraction
-	return scout, c.dear > 0 && in.Size >= c.dear && scout.Size >= s.least
+	return scout, s.call(classOf(in.Size)) > dearCall && scout.Size >= s.least
+}
+
+// bestCall returns the time of the best call on o, or 0 if that is unknown.
+func (s *Space) bestCall(o *Observation) time.Duration {
+	if best := s.best(o); s.Problem.Fitness == problem.Time && !math.IsInf(best, 1) {
+		return time.Duration(best * float64(time.Second))
+	}
+	return 0
 }
 
 // shortlist returns the candidates that run on a dear input, best first.

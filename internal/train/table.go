@@ -85,17 +85,23 @@ func (s *Space) scouted(observations []*Observation) []tableEntry {
 	var entries []tableEntry
 	known := map[key]slowdowns{} // a scout is measured before its input
 	for _, o := range observations {
-		ran := false
-		for text, r := range o.Results {
-			ran = ran || r.Status == problem.OK && s.admits(text)
-		}
-		if ran {
+		if s.ran(o) {
 			e := tableEntry{Observation: o, weight: 1}
 			e.slowdowns = s.slowdowns(o, known[key{o.Input.Seed, o.Input.Size / scoutFraction}])
 			entries, known[key{o.Input.Seed, o.Input.Size}] = append(entries, e), e.slowdowns
 		}
 	}
 	return entries
+}
+
+// ran reports whether some configuration of the space was measured on o.
+func (s *Space) ran(o *Observation) bool {
+	for text, r := range o.Results {
+		if r.Status == problem.OK && s.admits(text) {
+			return true
+		}
+	}
+	return false
 }
 
 // paying returns the candidates that earn their place, in the order of what
