@@ -2,6 +2,7 @@ package numsort
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/attune/attune/internal/numsort/kernel"
@@ -11,34 +12,36 @@ const (
 	// Up to shortKeys, finishShort takes the place of exitEarly, whose fixed
 	// cost would be most of the time.
 	shortKeys = 600
-	// Up to tinyKeys, insertion costs less than choosing an algorithm.
-	tinyKeys = 8
+	// Up to tinyKeys, insertion costs little more than choosing an algorithm.
+	tinyKeys = 12
 	// glanceKeys is enough to tell that most inputs are far from any order.
-	glanceKeys = 12
+	glanceKeys = 16
+	// insertionCost is the mispredicted branch of an insertion, in moves.
+	insertionCost = 8
 )
 
 // finishShort sorts x if it is tiny, or nearly sorted or reversed, and reports
 // whether it did. It leaves a permutation in any case.
 func finishShort[E cmp.Ordered](x []E) bool {
-	at := 1
-	for at < len(x) && x[at-1] <= x[at] {
-		at++
-	}
-	if at >= len(x) {
-		return true
-	}
+	at, patience := 1, math.MaxInt
 	if len(x) > tinyKeys {
-		falls, rises := trend(x[at-1 : min(len(x), at-1+glanceKeys)])
-		if min(falls, rises) > 2 {
-			return false
+		for at < len(x) && x[at-1] <= x[at] {
+			at++
 		}
-		if falls > rises && x[0] >= x[at-1] {
+		if at == len(x) {
+			return true
+		}
+		if falls, rises := trend(x[at-1 : min(len(x), at-1+glanceKeys)]); falls > 2 {
+			if rises > 2 || rises > falls/4 || x[0] < x[at-1] {
+				return false
+			}
 			slices.Reverse(x)
 			at = 1
 		}
+		patience = 2*len(x) + 2*insertionCost
 	}
-	// Insertion sort, for as long as its moves stay in proportion to the length.
-	for patience := 2*len(x) + tinyKeys*tinyKeys/2; at < len(x); at++ {
+	// Insertion sort, for as long as its work stays in proportion to the length.
+	for ; at < len(x); at++ {
 		e, to := x[at], at
 		if !cmp.Less(e, x[at-1]) {
 			continue
@@ -47,7 +50,9 @@ func finishShort[E cmp.Ordered](x []E) bool {
 			x[to] = x[to-1]
 		}
 		x[to] = e
-		if patience -= at - to; patience < 0 {
+		// An element that is too early makes each of the next move by one, and
+		// those branches are predicted.
+		if patience -= at - to + insertionCost*kernel.Bit(at-to > 1); patience < 0 {
 			return false
 		}
 	}

@@ -41,7 +41,7 @@ func radixBuckets(n, size int, j Job) int {
 	if n < 2*leastChunkKeys || j.Workers == 1 && n*size <= 2*cache.L2() {
 		return 1
 	}
-	return min(1<<j.Bits, n/256, max(8*j.Workers, n*size/(cache.L2()/4)))
+	return min(1<<j.Bits, n/256, max(32*j.Workers, n*size/(cache.L2()/4)))
 }
 
 func radixNeed(n, size int, j Job) int {

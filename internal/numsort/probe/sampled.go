@@ -3,7 +3,6 @@ package probe
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/attune/attune/internal/numsort/kernel"
 	"github.com/attune/attune/internal/numsort/quick"
@@ -71,8 +70,8 @@ func (in *Input) measure(s Statistic, keys []int64) float64 {
 	case Sortedness:
 		in.gather(keys, stretch)
 		descents := 0
-		for part := range slices.Chunk(keys, stretch) {
-			descents += countDescents(part)
+		for i := 0; i < len(keys); i += stretch {
+			descents += countDescents(keys[i : i+stretch])
 		}
 		return 1 - share(descents, len(keys)/stretch*(stretch-1))
 	case TestSort:
