@@ -2,10 +2,14 @@
 package builtin
 
 import (
+	funcs "github.com/attune/attune/internal/funcsort/training"
 	products "github.com/attune/attune/internal/gemm/training"
+	keys "github.com/attune/attune/internal/keysort/training"
 	numbers "github.com/attune/attune/internal/numsort/training"
+	partial "github.com/attune/attune/internal/partial/training"
 	_ "github.com/attune/attune/internal/shipped" // validation compares with these predictors
 	"github.com/attune/attune/internal/shipped/measurements"
+	text "github.com/attune/attune/internal/strsort/training"
 	"github.com/attune/attune/problem"
 )
 
@@ -13,6 +17,10 @@ import (
 func Problems() []*problem.Problem {
 	problems := []*problem.Problem{
 		numbers.Problem(),
+		text.Problem(),
+		funcs.Problem(),
+		keys.Problem(),
+		partial.Problem(),
 		products.Problem(),
 	}
 	for _, p := range problems {

@@ -3,17 +3,11 @@ package funcsort
 // maxInsertion is the longest input of insertion sort, which is quadratic.
 const maxInsertion = 512
 
-// insertionSort is stable. It finds each element's place before it moves
-// anything, so a panic in cmp loses no element.
+// insertionSort is stable. It leaves no hole, so a panic in cmp loses nothing.
 func insertionSort[E any](x []E, cmp func(a, b E) int) {
 	for i := 1; i < len(x); i++ {
-		v, place := x[i], i
-		for place > 0 && cmp(v, x[place-1]) < 0 {
-			place--
-		}
-		if place < i {
-			copy(x[place+1:i+1], x[place:i])
-			x[place] = v
+		for v, k := x[i], i; k > 0 && cmp(v, x[k-1]) < 0; k-- {
+			x[k], x[k-1] = x[k-1], v
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 const (
 	// mergeLeaf is the longest run that insertion sort makes.
-	mergeLeaf = 8
+	mergeLeaf = 16
 	// mergeChunk is the most elements that one task sorts, and a quarter of
 	// what one task merges.
 	mergeChunk = 4096
@@ -123,28 +123,25 @@ func merge[E any](dst, a, b []E, cmp func(a, b E) int) {
 // values take few comparisons. Even after a panic, *doneA and *doneB say how
 // much of each was written. b may be the end of dst.
 func mergeUntilOneEnds[E any](dst, a, b []E, doneA, doneB *int, cmp func(a, b E) int) {
-	const streak = 12
+	const streak = 10
 	i, j := 0, 0
-	for i < len(a) && j < len(b) {
-		fromA, fromB := i, j
-		for end := i + j + streak; i+j < end && i < len(a) && j < len(b); {
-			if cmp(a[i], b[j]) <= 0 {
-				dst[i+j] = a[i]
-				i++
+	for gallopA, gallopB := streak, streak; i < len(a) && j < len(b); {
+		if cmp(a[i], b[j]) <= 0 {
+			dst[i+j] = a[i]
+			*doneA = i + 1
+			if i++; i == gallopA {
+				i += copy(dst[i+j:], a[i:i+gallop(a[i:], b[j], 1, cmp)])
 				*doneA = i
-			} else {
-				dst[i+j] = b[j]
-				j++
+			}
+			gallopB = j + streak
+		} else {
+			dst[i+j] = b[j]
+			*doneB = j + 1
+			if j++; j == gallopB {
+				j += copy(dst[i+j:], b[j:j+gallop(b[j:], a[i], 0, cmp)])
 				*doneB = j
 			}
-		}
-		switch streak {
-		case i - fromA:
-			i += copy(dst[i+j:], a[i:i+gallop(a[i:], b[j], 1, cmp)])
-			*doneA = i
-		case j - fromB:
-			j += copy(dst[i+j:], b[j:j+gallop(b[j:], a[i], 0, cmp)])
-			*doneB = j
+			gallopA = i + streak
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package funcsort
 
 import (
-	"slices"
+	"math/bits"
 
 	"github.com/attune/attune/internal/parallel"
 )
@@ -10,21 +10,20 @@ import (
 // front, and returns their number. A limit of 0 takes the smaller ones, and 1
 // the equal ones too.
 //
-// It notes the misplaced elements of a block at each end, and then swaps them
-// in pairs, so that no branch depends on a comparison.
+// It marks the misplaced elements of a block at each end in a word, and then
+// swaps them in pairs, so that no branch or address depends on a comparison.
 func Partition[E any](x []E, pivot E, limit int, cmp func(a, b E) int) int {
 	const block = 64
 	var (
-		left, right         [block]uint8 // offsets of the misplaced, from each end
-		l, lEnd, r, rEnd    int          // the parts of those that are still to swap
-		leftSize, rightSize int          // the lengths of the blocks in hand
+		late, early         uint64 // bit i marks x[lo+i] and x[hi-rightSize+i]
+		leftSize, rightSize int    // the lengths of the blocks in hand
 	)
 	lo, hi := 0, len(x) // the blocks in hand are the two ends of x[lo:hi]
 	for {
-		if l == lEnd {
+		if late == 0 {
 			lo, leftSize = lo+leftSize, 0
 		}
-		if r == rEnd {
+		if early == 0 {
 			hi, rightSize = hi-rightSize, 0
 		}
 		unseen := hi - lo - leftSize - rightSize
@@ -34,48 +33,34 @@ func Partition[E any](x []E, pivot E, limit int, cmp func(a, b E) int) int {
 		if leftSize == 0 {
 			leftSize = min(block, unseen>>bit(rightSize == 0))
 			unseen -= leftSize
-			l, lEnd = 0, noteLate(&left, x[lo:lo+leftSize], pivot, limit, cmp)
+			late = ^markEarly(x[lo:lo+leftSize], pivot, limit, cmp) & (1<<leftSize - 1)
 		}
 		if rightSize == 0 {
 			rightSize = min(block, unseen)
-			r, rEnd = 0, noteEarly(&right, x[hi-rightSize:hi], pivot, limit, cmp)
+			early = markEarly(x[hi-rightSize:hi], pivot, limit, cmp)
 		}
-		for ; l < lEnd && r < rEnd; l, r = l+1, r+1 {
-			a, b := &x[lo+int(left[l])], &x[hi-1-int(right[r])]
+		for ; late != 0 && early != 0; late, early = late&(late-1), early&(early-1) {
+			a, b := &x[lo+bits.TrailingZeros64(late)], &x[hi-rightSize+bits.TrailingZeros64(early)]
 			*a, *b = *b, *a
 		}
 	}
-	// At most one block is left. Its misplaced elements go to its inner end.
-	if l < lEnd {
-		for _, offset := range slices.Backward(left[l:lEnd]) {
-			hi--
-			x[lo+int(offset)], x[hi] = x[hi], x[lo+int(offset)]
-		}
-		return hi
+	// At most one block is left, and it is all of x[lo:hi].
+	if late != 0 {
+		early = ^late & (1<<leftSize - 1)
 	}
-	for _, offset := range slices.Backward(right[r:rEnd]) {
-		x[hi-1-int(offset)], x[lo] = x[lo], x[hi-1-int(offset)]
-		lo++
+	for start := lo; early != 0; early, lo = early&(early-1), lo+1 {
+		a, b := &x[lo], &x[start+bits.TrailingZeros64(early)]
+		*a, *b = *b, *a
 	}
 	return lo
 }
 
-// noteLate lists the offsets of the elements that belong after the pivot.
-func noteLate[E any](offsets *[64]uint8, x []E, pivot E, limit int, cmp func(a, b E) int) (n int) {
-	for i := range x {
-		offsets[n&63] = uint8(i)
-		n += bit(cmp(x[i], pivot) >= limit)
+// markEarly sets bit i if x[i] belongs in front.
+func markEarly[E any](x []E, pivot E, limit int, cmp func(a, b E) int) (marks uint64) {
+	for i := len(x) - 1; i >= 0; i-- {
+		marks = 2*marks + uint64(bit(cmp(x[i], pivot) < limit))
 	}
-	return n
-}
-
-// noteEarly lists the offsets, from the end, of those that belong before it.
-func noteEarly[E any](offsets *[64]uint8, x []E, pivot E, limit int, cmp func(a, b E) int) (n int) {
-	for i := range x {
-		offsets[n&63] = uint8(i)
-		n += bit(cmp(x[len(x)-1-i], pivot) < limit)
-	}
-	return n
+	return marks
 }
 
 // PartitionOn partitions x in parallel: local partitions each of some pieces,

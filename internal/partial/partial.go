@@ -90,7 +90,7 @@ type Job[E any] struct {
 
 // NewJob returns the job that Sort does.
 func NewJob[E cmp.Ordered](x []E, k int, o *call.Options) *Job[E] {
-	return &Job[E]{x, k, natural[E](o.Descending), !packed.IsString[E](), sortAll[E], *o}
+	return &Job[E]{x, k, newNatural[E](o.Descending), !packed.IsString[E](), sortAll[E], *o}
 }
 
 // NewFuncJob returns the job that SortFunc does.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/attune/attune/internal/numsort/kernel"
 	"github.com/attune/attune/internal/parallel"
 )
 
@@ -16,6 +17,42 @@ import (
 // number of bytes that are left, up to one more than a digit takes, which tells
 // "a" from "a\x00" and a finished string from one that goes on.
 const countBits = 3
+
+// ahead is the number of strings that are fetched into the cache together.
+const ahead = 64
+
+// touch reads the words' strings from depth on. Its loop is short and has no
+// branch to mispredict, so the cache misses overlap, as they cannot in the loops
+// that do the real work. The result only keeps the reads from being dropped.
+//
+//go:noinline
+func touch(w []int64, mask int64, keys []string, depth int) (sum byte) {
+	var batch [ahead]string
+	for i, word := range w {
+		batch[i] = keys[word&mask]
+	}
+	for _, key := range batch[:len(w)] {
+		if last := len(key) - 1; last >= 0 {
+			over := depth + 7 - last
+			sum += key[last+over&(over>>63)] // min(depth+7, last)
+		}
+	}
+	return sum
+}
+
+// touchTies touches the strings of those of at most ahead words that have the
+// digit of a neighbour.
+func (s *sorter) touchTies(w []int64, at cursor) {
+	var tied [ahead + 1]int64
+	n, previous := 0, 0
+	for i := 1; i < len(w); i++ {
+		next := kernel.Bit(w[i]^w[i-1] <= s.mask)
+		tied[n] = w[i-1]
+		n, previous = n+(previous|next), next
+	}
+	tied[n] = w[len(w)-1]
+	touch(tied[:n+previous], s.mask, s.columns[at.column].Strings, at.depth)
+}
 
 // encode gives each word the next digit of its key, unless all keys in the
 // cursor's column are equal.
@@ -104,9 +141,12 @@ func (s *sorter) commonPrefix(w []int64, keys []string, depth, workers int) (len
 // sharedWith returns how much of prefix all the strings have from depth on, and
 // whether equal is set and that is the whole of each.
 func (s *sorter) sharedWith(prefix string, equal bool, w []int64, keys []string, depth int) (int, bool) {
-	for _, word := range w {
+	for i, word := range w {
 		if len(prefix) == 0 && !equal {
 			break
+		}
+		if i%ahead == 1 && len(w) > ahead {
+			touch(w[i:min(i+ahead, len(w))], s.mask, keys, depth)
 		}
 		key := keys[word&s.mask][depth:]
 		equal = equal && len(key) == len(prefix)
@@ -157,6 +197,9 @@ func (s *sorter) encodeStrings(w []int64, c *Column, depth int) {
 		flip = 1<<(8*width+countBits) - 1
 	}
 	for i, word := range w {
+		if i%ahead == 0 && len(w) > ahead {
+			touch(w[i:min(i+ahead, len(w))], mask, keys, depth)
+		}
 		index := word & mask
 		key := view(keys[index])
 		left := len(key) - depth

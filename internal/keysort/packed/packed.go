@@ -121,12 +121,16 @@ func (s *sorter) sortWords(w []int64, workers int) {
 
 // sortTies sorts each group of equal digits in w.
 func (s *sorter) sortTies(w []int64, r round) {
-	mask := s.mask
+	mask, touched := s.mask, 0
 	for i := 1; i < len(w); i++ {
 		if w[i]^w[i-1] > mask {
 			continue
 		}
 		lo := i - 1
+		if lo >= touched && r.text && r.size > ahead {
+			touched = min(lo+ahead, len(w))
+			s.touchTies(w[lo:touched], r.next)
+		}
 		for i++; i < len(w) && w[i]^w[lo] <= mask; {
 			i++
 		}

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package partial
+
+func kernelFor(uintptr, bool) skipKernel { return nil }

@@ -1,0 +1,30 @@
+// Package training defines the problem "sortstrings".
+package training
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/internal/call"
+	shared "github.com/attune/attune/internal/sortplan/training"
+	"github.com/attune/attune/internal/strsort"
+	"github.com/attune/attune/problem"
+)
+
+// Problem returns the problem of sorting strings.
+func Problem() *problem.Problem {
+	return shared.Sort{
+		Slot: &strsort.Slot, InPlace: "quick", Peer: "slices.Sort",
+		Greatest: 1 << 17, Bytes: 300,
+		Draw: shared.DrawText, Generate: generate,
+	}.Problem()
+}
+
+func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {
+	text := shared.Text(from, column)
+	x, in := shared.NewInput(text, len(text), shared.Order[string]{Compare: strings.Compare, Identity: shared.StringIdentity})
+	in.Options, in.Job = o, strsort.NewJob(x, &o)
+	in.Adaptive = func() { strsort.Sort(x, &o) }
+	in.Peer = func() { slices.Sort(x) }
+	return in
+}
