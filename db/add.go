@@ -25,6 +25,7 @@ type writer struct {
 	run            storedRun
 	statements     map[string]*sql.Stmt // closed with the transaction
 	configurations map[string]int64     // by their text, as given
+	pending        []any                // the columns of measurements not yet inserted
 	inputs, rows   int64                // the next seq of host_input and of measurement
 }
 
@@ -95,7 +96,7 @@ func (w *writer) add(records []Record) error {
 			return fmt.Errorf("problem %q, input %s: %w", w.run.Problem, records[i].label(), err)
 		}
 	}
-	return nil
+	return w.flush()
 }
 
 func (w *writer) record(r *Record) error {
@@ -182,9 +183,28 @@ func (w *writer) result(inputID int64, r *Result) error {
 	if r.Message != "" {
 		message = r.Message
 	}
-	_, _, err = w.exec("INSERT INTO measurement VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		w.run.id, w.rows, inputID, configurationID, int64(r.Revision), int64(r.Status), fitness, accuracy, message)
-	w.rows++
+	w.pending = append(w.pending, w.run.id, w.rows, inputID, configurationID, int64(r.Revision), int64(r.Status), fitness, accuracy, message)
+	if w.rows++; len(w.pending) < rowsPerInsert*measurementColumns {
+		return nil
+	}
+	return w.flush()
+}
+
+// Measurements are inserted many to a statement, which opens the table, its
+// indexes and those that it refers to just once.
+const (
+	rowsPerInsert      = 32
+	measurementColumns = 9
+	measurementRow     = ", (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+)
+
+func (w *writer) flush() error {
+	if len(w.pending) == 0 {
+		return nil
+	}
+	rows := strings.Repeat(measurementRow, len(w.pending)/measurementColumns)
+	_, _, err := w.exec("INSERT INTO measurement VALUES"+rows[1:], w.pending...)
+	w.pending = w.pending[:0]
 	return err
 }
 

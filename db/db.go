@@ -59,7 +59,7 @@ func open(path string, onNetwork func(dir string) bool) (*DB, error) {
 	}
 	// A write-ahead log needs shared memory, which a network file system lacks.
 	wal := !onNetwork(filepath.Dir(resolve(path)))
-	options := "mode=rwc&_txlock=immediate&_foreign_keys=on&_synchronous=FULL"
+	options := "mode=rwc&_txlock=immediate&_foreign_keys=on&_synchronous=FULL&_cache_size=-16000"
 	d, version, err := connect(path, options)
 	if err != nil {
 		return nil, err
@@ -221,7 +221,8 @@ func (d *DB) prepare(version int64, wal bool) error {
 	if wal {
 		pragma = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
 	}
-	_, err := d.sql.Exec(pragma)
+	// An insert of many rows keeps a journal of its own, by default in a temporary file.
+	_, err := d.sql.Exec(pragma + "; PRAGMA temp_store = MEMORY")
 	return err
 }
 
