@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -50,7 +52,11 @@ func (r *reader) findLayout(content string) error {
 	headings := s.start + r.countHeadings(rows)
 	skipped := slices.Clone(s.rows[:headings])
 	if headings > s.start {
-		h := s.start + pickHeader(s.rows[s.start:headings])
+		h := headings - 1
+		for h > s.start && s.rows[h-1].after.line+1 == s.rows[h].line { // a blank line ends the titles
+			h--
+		}
+		h += pickHeader(s.rows[h:headings])
 		r.header, skipped = s.rows[h].cells, slices.Delete(skipped, h, h+1)
 	}
 	for i, above := range s.rows[:s.start] {
@@ -232,7 +238,7 @@ func (r *reader) countHeadings(rows []row) int {
 			case isMissing(cell):
 			case isNumber(cell):
 				numbers++
-			case strings.ContainsAny(cell, "0123456789"):
+			case hasLooseDigits(cell):
 				damaged++
 			default:
 				texts++
@@ -249,6 +255,14 @@ func (r *reader) countHeadings(rows []row) int {
 		}
 	}
 	return count
+}
+
+// hasLooseDigits tells a damaged number ("about 5", "5x") from a name ("p99", "run_2").
+func hasLooseDigits(cell string) bool {
+	return slices.ContainsFunc(strings.Fields(cell), func(word string) bool {
+		first, _ := utf8.DecodeRuneInString(word)
+		return !unicode.IsLetter(first) && strings.ContainsAny(word, "0123456789")
+	})
 }
 
 // numericColumns lists the columns in which numbers outnumber the text below

@@ -48,6 +48,8 @@ var readCases = []struct{ name, content, want, note string }{
 	{"f.csv", "Sales, 2024\n\nid,city,price\n" + cleanRows, clean, "line 1 is skipped"},
 	{"f.csv", "Sales,,\nYear,2024,\n,,\nid,city,price\n,,EUR\n" + cleanRows, clean, "line 5 is skipped"},
 	{"f.csv", "id,city,price\n" + cleanRows + "Total,,1232.75\nSource: us\n", clean, "line 5 is skipped, as a row of totals"},
+	{"f.csv", "Report\nof 2024\n\nprice\n1\n2\n3\n", "price=int[1 2 3]", "line 2 is skipped"},
+	{"f.csv", "Title,\np50,p99\n1,2\n3,4\n", "p50=int[1 3] p99=int[2 4]", "line 1 is skipped"},
 	{"f.csv", "1,2.5\n3,4\n", "column 1=int[1 3] column 2=float[2.5 4]", "no header"},
 	{"f.csv", "a,a,\n1,2,3\n", "a=int[1] a (2)=int[2] column 3=int[3]", ""},
 	{"f.csv", "a, b\n1,2\n3,4\n", "a=int[1 3] b=int[2 4]", ""},
