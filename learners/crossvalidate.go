@@ -196,7 +196,7 @@ func summarize(folds []tally) Score {
 	s.NearAccuracy, _ = over(func(t tally) float64 { return t.near })
 	s.Satisfaction, _ = over(func(t tally) float64 { return t.good })
 	s.Overhead, _ = over(func(t tally) float64 { return t.overhead })
-	t95 := distuv.StudentsT{Sigma: 1, Nu: float64(len(folds) - 1)}.Quantile(0.975)
+	t95 := studentT(len(folds))
 	s.CI95, s.LossCI95 = t95*standardError(accuracies), t95*standardError(s.foldLosses)
 	for _, t := range folds {
 		s.Inputs += t.inputs
@@ -205,6 +205,9 @@ func summarize(folds []tally) Score {
 	s.Inputs /= len(folds)
 	return s
 }
+
+// studentT returns the half-width, in standard errors, of a 95% interval from n folds.
+func studentT(n int) float64 { return distuv.StudentsT{Sigma: 1, Nu: float64(n - 1)}.Quantile(0.975) }
 
 func standardError(x []float64) float64 {
 	return math.Sqrt(max(stat.Variance(x, nil), 0) / float64(len(x)))

@@ -1,6 +1,7 @@
 package learners
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -34,13 +35,14 @@ func Nested(ctx context.Context, t *Table, folds []int, o Options) (*NestedResul
 	if numbers = slices.Compact(numbers); len(numbers) < 2 {
 		return nil, fmt.Errorf("table of %q: cross-validation needs at least 2 folds, not %d", t.Problem, len(numbers))
 	}
-	result := &NestedResult{Outcomes: make([]Outcome, len(t.Rows))}
-	for _, f := range numbers {
+	result := &NestedResult{Outcomes: make([]Outcome, len(t.Rows)), Chosen: make([]string, len(numbers))}
+	errs := make([]error, len(numbers))
+	forEach(len(numbers), func(n int) {
 		training := *t
 		training.Rows = nil
 		var held []int
 		for i, row := range t.Rows {
-			if folds[i] != f || row.TrainOnly {
+			if folds[i] != numbers[n] || row.TrainOnly {
 				training.Rows = append(training.Rows, row)
 			} else {
 				held = append(held, i)
@@ -48,12 +50,16 @@ func Nested(ctx context.Context, t *Table, folds []int, o Options) (*NestedResul
 		}
 		s, err := Select(ctx, &training, o)
 		if err != nil {
-			return nil, fmt.Errorf("fold %d: %w", f, err)
+			errs[n] = fmt.Errorf("fold %d: %w", numbers[n], err)
+			return
 		}
-		result.Chosen = append(result.Chosen, s.Scores[s.Chosen].Learner)
+		result.Chosen[n] = s.Scores[s.Chosen].Learner
 		for _, i := range held {
 			result.Outcomes[i] = t.Evaluate(s.Model, &t.Rows[i])
 		}
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
 	return result, nil
 }

@@ -45,6 +45,8 @@ type Selection struct {
 
 // Select cross-validates the candidates, chooses one, and trains it on all rows.
 // By loss, the smallest model wins among those within noise of the least loss.
+// Where loss is absolute and so erratic that the folds cannot tell the leader
+// from [Forest], the forest wins.
 //
 // With a goal, only learners that reach its satisfaction rate are eligible, and
 // one that does not is tried again with a heavier accuracy penalty.
@@ -236,36 +238,4 @@ func (s *study) scoreAll(ctx context.Context) ([]Score, error) {
 		}
 	}
 	return scores, nil
-}
-
-// noiseShare caps what counts as noise, as a share of the least loss. Where
-// results vary wildly everything is within a standard error, and a small model
-// must not win by that alone.
-const noiseShare = 0.05
-
-func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
-	if len(s.folds) == 0 {
-		return max(0, slices.IndexFunc(scores, func(c Score) bool { return c.Learner == Single{}.Name() })), false
-	}
-	highest := slices.MaxFunc(scores, func(a, b Score) int { return cmp.Compare(a.Satisfaction, b.Satisfaction) }).Satisfaction
-	eligible := slices.DeleteFunc(upTo(len(scores)), func(i int) bool {
-		return !s.satisfies(scores[i].Satisfaction) && scores[i].Satisfaction < highest
-	})
-	chosen = slices.MinFunc(eligible, func(a, b int) int {
-		order := cmp.Compare(scores[a].Loss, scores[b].Loss)
-		if s.By == ByAccuracy {
-			order = cmp.Or(cmp.Compare(scores[b].Accuracy, scores[a].Accuracy), order)
-		}
-		return order
-	})
-	if s.By == ByLoss {
-		best := &scores[chosen]
-		for _, i := range eligible {
-			noise := min(pairedError(&scores[i], best), noiseShare*best.Loss)
-			if scores[i].Loss <= best.Loss+noise && scores[i].size < scores[chosen].size {
-				chosen = i
-			}
-		}
-	}
-	return chosen, !s.satisfies(highest)
 }

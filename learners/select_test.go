@@ -151,6 +151,31 @@ func TestChoice(t *testing.T) {
 	}
 }
 
+func TestErraticLeadGoesToTheForest(t *testing.T) {
+	table := stepTable(50) // the best single configuration loses about 0.3
+	for name, c := range map[string]struct {
+		relative bool
+		forest   []float64
+		want     int
+	}{
+		"erratic":           {false, []float64{0.3, 0, 0.3, 0}, 1},
+		"significant":       {false, []float64{0.3, 0.25, 0.3, 0.25}, 0},
+		"little at stake":   {false, []float64{0.102, 0.099, 0.102, 0.099}, 0},
+		"losses with bound": {true, []float64{0.3, 0, 0.3, 0}, 0},
+	} {
+		table.Relative = c.relative
+		s, err := newStudy(table, Options{Folds: 4})
+		if err != nil {
+			t.Fatal(err)
+		}
+		scores := []Score{{Learner: "id3", foldLosses: []float64{0.1, 0.1, 0.1, 0.1}}, {Learner: "forest", size: 9, foldLosses: c.forest}}
+		scores[0].Loss, scores[1].Loss = 0.1, (c.forest[0]+c.forest[1])/2
+		if got, _ := s.choose(scores); got != c.want {
+			t.Errorf("%s: chose %s", name, scores[got].Learner)
+		}
+	}
+}
+
 func TestVariableAccuracy(t *testing.T) {
 	// The fast configuration is good below x = 0.4, and beyond it only by luck.
 	table := fill(newTable(2, float("x")), 400, 1, func(row *Row, random *rand.Rand) {

@@ -1,0 +1,66 @@
+package learners
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// noiseShare caps what counts as noise in favour of a smaller model, as a
+	// share of the least loss.
+	noiseShare = 0.05
+	// erraticShare is the standard error, as a share of the best single
+	// configuration's loss, above which a comparison is erratic.
+	erraticShare = 0.01
+)
+
+// choose returns the index of the winning score, and whether it misses the goal.
+func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
+	named := func(l Learner) int {
+		return slices.IndexFunc(scores, func(c Score) bool { return c.Learner == l.Name() })
+	}
+	if len(s.folds) == 0 {
+		return max(0, named(Single{})), false
+	}
+	highest := slices.MaxFunc(scores, func(a, b Score) int { return cmp.Compare(a.Satisfaction, b.Satisfaction) }).Satisfaction
+	unsatisfied = !s.satisfies(highest)
+	eligible := slices.DeleteFunc(upTo(len(scores)), func(i int) bool {
+		return !s.satisfies(scores[i].Satisfaction) && scores[i].Satisfaction < highest
+	})
+	chosen = slices.MinFunc(eligible, func(a, b int) int {
+		order := cmp.Compare(scores[a].Loss, scores[b].Loss)
+		if s.By == ByAccuracy {
+			order = cmp.Or(cmp.Compare(scores[b].Accuracy, scores[a].Accuracy), order)
+		}
+		return order
+	})
+	if s.By == ByAccuracy {
+		return chosen, unsatisfied
+	}
+	leader := &scores[chosen]
+	for _, i := range eligible {
+		noise := min(pairedError(&scores[i], leader), noiseShare*leader.Loss)
+		if scores[i].Loss <= leader.Loss+noise && scores[i].size < scores[chosen].size {
+			chosen = i
+		}
+	}
+	if forest := named(Forest{}); slices.Contains(eligible, forest) && s.mayBeLuck(&scores[chosen], &scores[forest]) {
+		chosen = forest
+	}
+	return chosen, unsatisfied
+}
+
+// mayBeLuck reports whether a comparison is erratic, and shows no significant
+// lead of one learner over the forest.
+//
+// An absolute loss has no bound, so a handful of time-outs can decide it. The
+// best of several learners is then mostly the luckiest, and does worse on new
+// inputs than the forest, whose averaging makes it vary the least.
+func (s *study) mayBeLuck(leader, forest *Score) bool {
+	if s.Relative {
+		return false
+	}
+	stake := s.newDataset(s.all(), s.lambda(), newRandom(s.Seed, "rows")).scale
+	noise := pairedError(leader, forest)
+	return noise > erraticShare*stake && forest.Loss-leader.Loss <= studentT(len(s.folds))*noise
+}
