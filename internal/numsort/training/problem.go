@@ -11,7 +11,6 @@ import (
 
 // Problem returns the problem of sorting numbers.
 func Problem() *problem.Problem {
-	inPlace := problem.Configuration{}.WithEnum("algorithm", "quick")
 	return problem.MustDefine(problem.Definition[*input]{
 		Name:       numsort.Slot.Problem,
 		Attributes: attributes(),
@@ -20,7 +19,7 @@ func Problem() *problem.Problem {
 			Group: "sort", Suites: []string{paperSuite},
 			Sizes: sizes, Scored: 1000, Draw: draw, FromColumn: fromColumn,
 			Allowed:   allowed,
-			Fallbacks: []problem.Configuration{inPlace.WithEnum("workers", "many"), inPlace.WithEnum("workers", "one")},
+			Fallbacks: fallbacks(),
 			Revision:  func(problem.Configuration) int { return 1 },
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
@@ -37,6 +36,14 @@ func Problem() *problem.Problem {
 		Adaptive: func(in *input) { in.sort(&in.options, nil) },
 		Peers:    []problem.Peer[*input]{{Name: "slices.Sort", Run: func(in *input) { in.sortByPeer() }}},
 	})
+}
+
+// fallbacks need no scratch, so one of them applies under any cap. The last two
+// hand over to radix sort where there is room, which suits wide keys.
+func fallbacks() []problem.Configuration {
+	quick := problem.Configuration{}.WithEnum(problem.AlgorithmParameter, "quick")
+	many, one := quick.WithEnum("workers", "many"), quick.WithEnum("workers", "one")
+	return []problem.Configuration{many, one, many.WithEnum("part2", "radix"), one.WithEnum("part2", "radix")}
 }
 
 func choiceOf(c problem.Configuration) *registry.Choice[algo.Plan] {
