@@ -65,7 +65,7 @@ func Select(ctx context.Context, t *Table, o Options) (*Selection, error) {
 	result := &Selection{Scores: scores, Skipped: s.skipped}
 	result.Chosen, result.Unsatisfied = s.choose(scores)
 	chosen := scores[result.Chosen]
-	if result.Model, err = s.train(ctx, s.trials[result.Chosen], chosen.Lambda); err != nil {
+	if result.Model, err = s.train(ctx, s.trials[result.Chosen].Learner, chosen.Lambda, finalShare); err != nil {
 		return nil, err
 	}
 	result.Model.Provenance.CrossValidation = chosen.CrossValidation
@@ -83,12 +83,12 @@ func Train(ctx context.Context, t *Table, l Learner, o Options) (*model.Model, e
 	if err != nil {
 		return nil, err
 	}
-	return s.train(ctx, s.trials[0], s.lambda())
+	return s.train(ctx, l, s.lambda(), 1)
 }
 
 const (
 	workPerEffort = 2e9  // two cores for a second
-	finalShare    = 0.15 // of the effort, for the last fit, which has one core
+	finalShare    = 0.15 // of the effort, for the last fit
 	leastRows     = 100  // a sample below this size teaches too little
 	// penaltyRounds is how often a learner is tried under a goal, with
 	// lambda growing by penaltyGrowth.
@@ -196,11 +196,12 @@ func (t trial) fit(set *dataset, seed uint64) *model.Model {
 	return m
 }
 
-func (s *study) train(ctx context.Context, t trial, lambda float64) (*model.Model, error) {
+// train fits a learner to all rows, on one core, in a share of the effort.
+func (s *study) train(ctx context.Context, l Learner, lambda, share float64) (*model.Model, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	t.rows, t.budget = len(s.examples), s.budget()*finalShare/2
+	t := trial{l, len(s.examples), share * s.budget() / 2}
 	m := t.fit(s.newDataset(s.all(), lambda, newRandom(s.Seed, "rows")), s.Seed)
 	if err := m.Validate(); err != nil {
 		return nil, fmt.Errorf("learner %s: %w", t.Name(), err)
