@@ -14,7 +14,7 @@ import (
 type Short interface{ uint8 | uint16 }
 
 // stackKeys is the most short elements that are widened on the stack.
-const stackKeys = 1024
+const stackKeys = 2048
 
 // countsShort reports whether the job counts n elements of size bytes as they
 // are, with a counter for every value of the type.
@@ -33,12 +33,19 @@ func (j Job) NeedShort(n, size int) int {
 	return scratch.Footprint(4*n) + j.Need(n, 4)
 }
 
-// SortShort runs the job on 8- or 16-bit elements. Counting sort and sequential
-// quicksort take them as they are, and the rest work on a widened copy.
+// SortShort runs the job on 8- or 16-bit elements. Counting sort takes them as
+// they are, and so does sequential quicksort unless it can spare a copy and
+// would gain by it. The rest work on a widened copy.
 func SortShort[E Short](x []E, flip E, j Job) {
-	switch size := int(unsafe.Sizeof(flip)); {
-	case j.Algorithm == Quick && j.Workers == 1:
-		quickShort(x, flip, 0, 1<<(8*size))
+	size := int(unsafe.Sizeof(flip))
+	if j.Algorithm == Quick && j.Workers == 1 {
+		if size == 1 || len(x) <= stackKeys || len(x) > j.Spare/8 || !scratch.Affordable(4*len(x)) {
+			quickShort(x, flip)
+			return
+		}
+		j.Spare -= scratch.Footprint(4 * len(x))
+	}
+	switch {
 	case j.countsShort(len(x), size):
 		countShort(j.Workers, x, flip)
 	default:
@@ -75,30 +82,42 @@ func expandShort[E Short](x []E, counts []uint32, flip E, first int) {
 	expand(x, counts, E(first)^flip, (1^flip)-flip)
 }
 
-// quickShort sorts in place elements whose flipped values lie among the given
-// number from first up. It halves that range until the stack holds either the
-// widened elements or a counter for each value.
-func quickShort[E Short](x []E, flip E, first, values int) {
-	switch {
-	case len(x) <= 64:
+// quickShort sorts in place. It halves the range of values until the stack holds
+// either the widened elements or a counter for each value.
+func quickShort[E Short](x []E, flip E) {
+	const counters = 256
+	if len(x) <= 64 {
 		var wide [64]int32
 		sortWidened(x, wide[:len(x)], flip)
-	case values <= 256 && len(x) > 256 && uint64(len(x)) <= math.MaxUint32:
-		var counts [256]uint32
-		tallyShort(x, counts[:], flip, first)
-		expandShort(x, counts[:values], flip, first)
+		return
+	}
+	lo, hi := E(0), ^E(0)
+	if len(x) > stackKeys && (int(hi) >= counters || uint64(len(x)) > math.MaxUint32) {
+		lo, hi = hi, lo
+		for _, e := range x {
+			lo, hi = min(lo, e^flip), max(hi, e^flip)
+		}
+	}
+	switch {
+	case int(hi-lo) < counters && len(x) > counters && uint64(len(x)) <= math.MaxUint32:
+		var counts [counters]uint32
+		tallyShort(x, counts[:], flip, int(lo))
+		expandShort(x, counts[:], flip, int(lo))
+	case len(x) <= counters:
+		var wide [counters]int32
+		sortWidened(x, wide[:len(x)], flip)
 	case len(x) <= stackKeys:
 		var wide [stackKeys]int32
 		sortWidened(x, wide[:len(x)], flip)
-	case values > 1:
-		half, low := values/2, 0
+	case lo < hi:
+		middle, low := lo+(hi-lo)/2, 0
 		for i, e := range x {
 			x[i] = x[low]
 			x[low] = e
-			low += kernel.Bit(int(e^flip) < first+half)
+			low += kernel.Bit(e^flip <= middle)
 		}
-		quickShort(x[:low], flip, first, half)
-		quickShort(x[low:], flip, first+half, half)
+		quickShort(x[:low], flip)
+		quickShort(x[low:], flip)
 	}
 }
 

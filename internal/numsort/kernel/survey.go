@@ -32,7 +32,7 @@ func Survey[K Key](x []K) Bounds[K] {
 		if n == 0 {
 			// Go back over keys already seen, if that fills a stride.
 			if n = strides[K](min(len(x), strideBytes/Size[K]())); n == 0 {
-				return surveyScalar(x)
+				return SurveyFew(x)
 			}
 			rest = x[len(x)-n:]
 		}
@@ -49,7 +49,9 @@ func Survey[K Key](x []K) Bounds[K] {
 	return Bounds[K]{lo, hi, commonBits(differ)}
 }
 
-func surveyScalar[K Key](x []K) Bounds[K] {
+// SurveyFew is the plain Go form of Survey, and the quicker one on a few keys
+// that have just been written.
+func SurveyFew[K Key](x []K) Bounds[K] {
 	first := x[0]
 	lo, hi, differ := first, first, K(0)
 	for _, k := range x {

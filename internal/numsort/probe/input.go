@@ -135,37 +135,37 @@ func (in *Input) Flip() (flip uint16) {
 	return flip
 }
 
-// gather fills keys with stretches of so many neighbouring elements, as keys.
+// gather fills keys with stretches of neighbouring elements, a power of two each.
 // One stretch comes from each of as many equal parts of the input, at a place
 // that depends only on the lengths.
 func (in *Input) gather(keys []int64, stretch int) {
 	switch in.Size {
-	case 1:
-		gather(keys, Bits[uint8](in), stretch)
-	case 2:
-		gather(keys, Bits[uint16](in), stretch)
+	case 8:
+		gather(keys, Bits[int64](in), stretch, Recoding[int64](in))
 	case 4:
-		gather(keys, Bits[int32](in), stretch)
-		r := Recoding[int32](in)
-		for i, k := range keys {
-			keys[i] = int64(r.Of(int32(k)))
-		}
-		return
+		gather(keys, Bits[int32](in), stretch, Recoding[int32](in))
+	case 2:
+		gather(keys, Bits[uint16](in), stretch, kernel.Recoding[int32]{Flip: int32(in.Flip())})
 	default:
-		gather(keys, Bits[int64](in), stretch)
-		kernel.Recode(keys, Recoding[int64](in))
-		return
+		gather(keys, Bits[uint8](in), stretch, kernel.Recoding[int32]{Flip: int32(in.Flip())})
 	}
-	kernel.Recode(keys, kernel.Recoding[int64]{Flip: int64(in.Flip())})
 }
 
-func gather[E uint8 | uint16 | int32 | int64](keys []int64, x []E, stretch int) {
+func gather[E uint8 | uint16 | kernel.Key, K kernel.Key](keys []int64, x []E, stretch int, r kernel.Recoding[K]) {
 	stride, random := len(x)/(len(keys)/stretch), uint64(len(x))
-	for part := 0; len(keys) > 0; part, keys = part+stride, keys[stretch:] {
-		random = random*0xd1342543de82ef95 + 1
-		offset, _ := bits.Mul64(random, uint64(stride-stretch+1))
-		for i, e := range x[part+int(offset):][:stretch] {
-			keys[i] = int64(e)
+	at, part := 0, 0
+	for i := range keys {
+		if i&(stretch-1) == 0 {
+			random = random*0xd1342543de82ef95 + 1
+			offset, _ := bits.Mul64(random, uint64(stride-stretch+1))
+			at, part = part+int(offset), part+stride
+		}
+		keys[i] = int64(x[at])
+		at++
+	}
+	if r != (kernel.Recoding[K]{}) {
+		for i, k := range keys {
+			keys[i] = int64(r.Of(K(k)))
 		}
 	}
 }

@@ -21,6 +21,9 @@ const (
 	mostSample  = leastSample << (2 * (Levels - 1))
 )
 
+// stretch is how many neighbours the statistics of local order read at a time.
+const stretch = 8
+
 // A Statistic is a sampled attribute.
 type Statistic uint8
 
@@ -45,14 +48,16 @@ const (
 	TestSort
 )
 
+var ofRandom = [...]float64{Presortedness: 1.0 / 3, Sortedness: 0.5, Runs: 0.5, Deviation: 0.3, TestSort: 0.5}
+
 // Measure returns a statistic at a level from 1 to Levels. It is deterministic,
 // and allocates nothing.
 func (in *Input) Measure(s Statistic, level int) float64 {
 	if in.Len < LeastSampled {
-		return [...]float64{
-			Range:         float64(8*int(in.Size) - bits.Len(uint(in.Len))),
-			Presortedness: 1.0 / 3, Sortedness: 0.5, Runs: 0.5, Deviation: 0.3, TestSort: 0.5,
-		}[s]
+		if s == Range {
+			return float64(8*int(in.Size) - bits.Len(uint(in.Len)))
+		}
+		return ofRandom[s]
 	}
 	// Look at no more than one element in 128, but for the least sample.
 	n := min(leastSample<<(2*(level-1)), in.Len/128&^(leastSample-1))
@@ -65,7 +70,6 @@ func (in *Input) Measure(s Statistic, level int) float64 {
 }
 
 func (in *Input) measure(s Statistic, keys []int64) float64 {
-	const stretch = 8
 	switch s {
 	case Sortedness:
 		in.gather(keys, stretch)
@@ -77,17 +81,15 @@ func (in *Input) measure(s Statistic, keys []int64) float64 {
 	case TestSort:
 		in.gather(keys, stretch)
 		moves := 0
-		for i, k := range keys {
-			for _, earlier := range keys[i&^(stretch-1) : i] {
-				moves += kernel.Bit(earlier > k)
-			}
+		for i := 0; i < len(keys); i += stretch {
+			moves += inversions((*[stretch]int64)(keys[i:]))
 		}
 		return share(moves, len(keys)*(stretch-1)/2)
 	}
 	in.gather(keys, 1)
 	switch s {
 	case Range:
-		return math.Log2((float64(kernel.Survey(keys).Span()) + 1) / float64(in.Len))
+		return roughLog2((float64(kernel.SurveyFew(keys).Span()) + 1) / float64(in.Len))
 	case Duplication:
 		quick.Sort(keys)
 		repeats := 0
@@ -103,6 +105,9 @@ func (in *Input) measure(s Statistic, keys []int64) float64 {
 	return deviation(keys)
 }
 
+// roughLog2 is exact at powers of two, and linear between them.
+func roughLog2(v float64) float64 { return float64(int64(math.Float64bits(v)))/(1<<52) - 1023 }
+
 func share(part, all int) float64 { return float64(part) / float64(all) }
 
 func countDescents(keys []int64) (n int) {
@@ -112,11 +117,20 @@ func countDescents(keys []int64) (n int) {
 	return n
 }
 
+func inversions(keys *[stretch]int64) (n int) {
+	for distance := 1; distance < stretch; distance++ {
+		for i, k := range keys[distance:] {
+			n += kernel.Bit(k < keys[i])
+		}
+	}
+	return n
+}
+
 // presortedness sorts each key's top bits together with its place.
 func presortedness(keys []int64) float64 {
 	const placeBits = 8 // enough for mostSample
-	b := kernel.Survey(keys)
-	drop := max(0, bits.Len64(kernel.Distance(b.Lo, b.Hi))-(62-placeBits))
+	b := kernel.SurveyFew(keys)
+	drop := max(0, bits.Len64(kernel.Distance(b.Lo, b.Hi))-(62-placeBits)) & 63
 	for i, k := range keys {
 		keys[i] = int64(kernel.Distance(b.Lo, k)>>drop)<<placeBits | int64(i)
 	}
@@ -130,15 +144,16 @@ func presortedness(keys []int64) float64 {
 }
 
 func deviation(keys []int64) float64 {
-	b := kernel.Survey(keys)
+	b := kernel.SurveyFew(keys)
 	if b.Lo == b.Hi {
 		return 0
 	}
 	var sum, squares float64
+	drop := kernel.Distance(b.Lo, b.Hi) >> 63 // signed integers convert faster
 	for _, k := range keys {
-		v := float64(kernel.Distance(b.Lo, k))
+		v := float64(int64(kernel.Distance(b.Lo, k) >> drop))
 		sum, squares = sum+v, squares+v*v
 	}
 	n := float64(len(keys))
-	return math.Sqrt(max(0, squares/n-sum*sum/(n*n))) / float64(kernel.Distance(b.Lo, b.Hi))
+	return math.Sqrt(max(0, squares/n-sum*sum/(n*n))) / float64(kernel.Distance(b.Lo, b.Hi)>>drop)
 }

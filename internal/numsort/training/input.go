@@ -23,7 +23,8 @@ import (
 // An input is numbers to sort, and the means allotted to sorting them.
 type input struct {
 	numbers
-	options call.Options
+	described probe.Input
+	options   call.Options
 	// cold inputs are sorted with no scratch at hand.
 	cold bool
 }
@@ -118,8 +119,9 @@ func generate(in problem.Input, column *problem.Column) (*input, error) {
 	if maker == nil || column == nil && !known {
 		return nil, fmt.Errorf("%q is not a recipe for numbers to sort", in.Recipe)
 	}
+	x := maker(in, column)
 	return &input{
-		numbers: maker(in, column),
+		numbers: x, described: x.probe(),
 		options: call.Options{Workers: in.Recipe.Int("processors"), MaxScratch: call.Unlimited},
 		cold:    in.Recipe.Bool("cold") && in.Size >= leastColdKeys,
 	}, nil
@@ -127,10 +129,10 @@ func generate(in problem.Input, column *problem.Column) (*input, error) {
 
 // reset restores the numbers, and leaves scratch for them at hand or not.
 func (in *input) reset() {
-	if p := in.probe(); in.cold {
+	if in.cold {
 		scratch.Drop()
 		debug.FreeOSMemory()
-	} else if bytes := p.Len * int(p.Size); !scratch.Warm[byte](bytes) {
+	} else if bytes := in.described.Len * int(in.described.Size); !scratch.Warm[byte](bytes) {
 		buffer := scratch.Get[byte](bytes)
 		clear(buffer.S) // touch its pages
 		buffer.Release()
@@ -142,6 +144,5 @@ func (in *input) attribute(index, level int) float64 {
 	if in.cold && numsort.Slot.Attributes[index].Name == "warm" {
 		defer scratch.Drop() // the question alone makes the next answer yes
 	}
-	p := in.probe()
-	return numsort.Attribute(&p, &in.options, index, level)
+	return numsort.Attribute(&in.described, &in.options, index, level)
 }

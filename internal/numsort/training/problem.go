@@ -57,8 +57,8 @@ func choiceOf(c problem.Configuration) *registry.Choice[algo.Plan] {
 // resolve replaces the grain by the workers that it gives, and drops what makes
 // no difference.
 func resolve(in *input, c problem.Configuration) (problem.Values, bool) {
-	p, plan := in.probe(), &choiceOf(c).Plan
-	job, ok := numsort.Resolve(&p, &in.options, plan)
+	plan := &choiceOf(c).Plan
+	job, ok := numsort.Resolve(&in.described, &in.options, plan)
 	c = c.With(numsort.Grain.Name, problem.Value{}).WithInt("workers", job.Workers)
 	if plan.Selector.Small == plan.Selector.Large {
 		for _, s := range numsort.Selectors() {
