@@ -8,22 +8,46 @@ import (
 	"github.com/attune/attune/internal/gemm/block"
 )
 
-// An operand is a matrix of any element type, as the caller gave it.
+// An operand is a Matrix of any element type: the lengths of its data count
+// elements, not bytes. Checks take half the time of a tiny product, so they read
+// the caller's matrices in place.
 type operand struct {
-	rows, cols, stride, length int
-	data                       unsafe.Pointer
-	op                         Transpose
+	rows, cols int
+	data       []byte
+	stride     int
 }
 
-type operands struct{ a, b, c operand }
+func operandOf[T Scalar](m *Matrix[T]) *operand { return (*operand)(unsafe.Pointer(m)) }
 
-func (m *operand) set(rows, cols, stride, length int, data unsafe.Pointer, op Transpose) {
-	m.rows, m.cols, m.stride, m.length, m.data, m.op = rows, cols, stride, length, data, op
+// describe fills in the dimensions and views of p, whose type is set. It panics
+// unless the operands make a product.
+func describe(p *block.Product, ta, tb Transpose, a, b, c *operand) {
+	m, k := a.dims(ta)
+	inner, n := b.dims(tb)
+	p.M, p.N, p.K = m, n, k
+	if k != inner || m != c.rows || n != c.cols || max(ta, tb) > ConjTrans || !a.sound() || !b.sound() || !c.sound() {
+		if why := fault(ta, tb, a, b, c); why != "" {
+			refuse(why, ta, tb, a, b, c)
+		}
+		return // the product is empty
+	}
+	size := p.Type.Size()
+	p.A, p.B, p.C = a.view(ta, size), b.view(tb, size), c.view(NoTrans, size)
+	if n == 1 {
+		p.B.Col = size
+	}
+	start, end := c.start(), c.end(size)
+	if start < a.end(size) && a.start() < end && overlap(c, a, size) {
+		refuse("C overlaps A", ta, tb, a, b, c)
+	}
+	if start < b.end(size) && b.start() < end && overlap(c, b, size) {
+		refuse("C overlaps B", ta, tb, a, b, c)
+	}
 }
 
 // dims returns the dimensions after transposition.
-func (m *operand) dims() (rows, cols int) {
-	if m.op != NoTrans {
+func (m *operand) dims(op Transpose) (rows, cols int) {
+	if op != NoTrans {
 		return m.cols, m.rows
 	}
 	return m.rows, m.cols
@@ -38,97 +62,76 @@ func (m *operand) rowBytes(size int) int {
 	return m.stride * size
 }
 
-func (m *operand) view(size int) block.View {
-	if m.op != NoTrans {
-		return block.View{P: m.data, Row: size, Col: m.rowBytes(size)}
+func (m *operand) view(op Transpose, size int) block.View {
+	v := block.View{P: unsafe.Pointer(unsafe.SliceData(m.data)), Row: m.rowBytes(size), Col: size}
+	if op != NoTrans {
+		v.Row, v.Col = v.Col, v.Row
 	}
-	return block.View{P: m.data, Row: m.rowBytes(size), Col: size}
+	return v
 }
 
 // sound reports whether the matrix has elements, all within its data.
 func (m *operand) sound() bool {
 	high, before := bits.Mul(uint(m.rows-1), uint(m.stride))
-	return m.rows > 0 && m.cols > 0 && m.stride >= m.cols && m.length >= m.cols &&
-		high == 0 && before <= uint(m.length-m.cols)
+	return m.rows > 0 && m.cols > 0 && m.stride >= m.cols && len(m.data) >= m.cols &&
+		high == 0 && before <= uint(len(m.data)-m.cols)
 }
 
-// fault says what is wrong with a matrix that is not sound, unless it is empty.
-func (m *operand) fault() string {
-	switch {
-	case m.rows < 0 || m.cols < 0:
-		return "has a negative dimension"
-	case m.rows == 0 || m.cols == 0 || m.sound():
-		return ""
-	case m.stride < m.cols:
-		return "has a stride of " + strconv.Itoa(m.stride) + ", shorter than its rows"
+// fault says what is wrong with the operands, if anything is.
+func fault(ta, tb Transpose, a, b, c *operand) string {
+	if max(ta, tb) > ConjTrans {
+		return "a transposition is none of NoTrans, Trans and ConjTrans"
 	}
-	return "has too little data: " + strconv.Itoa(m.length) + " elements at a stride of " + strconv.Itoa(m.stride)
-}
-
-// check panics unless the operands make a product, whose dimensions it returns.
-func (x *operands) check(size int) (m, n, k int) {
-	if x.a.op > ConjTrans || x.b.op > ConjTrans {
-		x.refuse("a transposition is none of NoTrans, Trans and ConjTrans")
-	}
-	sound := x.a.sound() && x.b.sound() && x.c.sound()
-	if !sound {
-		for i, each := range [...]*operand{&x.a, &x.b, &x.c} {
-			if fault := each.fault(); fault != "" {
-				x.refuse("ABC"[i:i+1] + " " + fault)
-			}
+	for i, m := range [...]*operand{a, b, c} {
+		switch name := "ABC"[i : i+1]; {
+		case m.rows < 0 || m.cols < 0:
+			return name + " has a negative dimension"
+		case m.rows == 0 || m.cols == 0 || m.sound():
+		case m.stride < m.cols:
+			return name + " has a stride of " + strconv.Itoa(m.stride) + ", shorter than its rows"
+		default:
+			return name + " has too little data: " + strconv.Itoa(len(m.data)) + " elements at a stride of " + strconv.Itoa(m.stride)
 		}
 	}
-	m, k = x.a.dims()
-	inner, n := x.b.dims()
-	if k != inner || m != x.c.rows || n != x.c.cols {
-		x.refuse("the dimensions do not match")
+	m, k := a.dims(ta)
+	if inner, n := b.dims(tb); k != inner || m != c.rows || n != c.cols {
+		return "the dimensions do not match"
 	}
-	if sound {
-		c := x.c.extent(size)
-		if a := x.a.extent(size); c.near(a) && c.overlaps(a) {
-			x.refuse("C overlaps A")
-		}
-		if b := x.b.extent(size); c.near(b) && c.overlaps(b) {
-			x.refuse("C overlaps B")
-		}
-	}
-	return m, n, k
+	return ""
 }
 
-func (x *operands) refuse(why string) {
-	panic("palgo: matrix product: " + why + " (A is " + x.a.shape() + ", B is " + x.b.shape() + ", C is " + x.c.shape() + ")")
+func refuse(why string, ta, tb Transpose, a, b, c *operand) {
+	panic("palgo: matrix product: " + why + " (A is " + a.shape(ta) + ", B is " + b.shape(tb) + ", C is " + c.shape(NoTrans) + ")")
 }
 
-func (m *operand) shape() string {
+func (m *operand) shape(op Transpose) string {
 	shape := strconv.Itoa(m.rows) + "×" + strconv.Itoa(m.cols)
-	if m.op == Trans || m.op == ConjTrans {
+	if op == Trans || op == ConjTrans {
 		shape += " transposed"
 	}
 	return shape
 }
 
-// An extent is the addresses that a sound matrix occupies.
-type extent struct{ start, end, width, stride uintptr }
+func (m *operand) start() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(m.data))) }
 
-func (m *operand) extent(size int) extent {
-	start, width, stride := uintptr(m.data), uintptr(m.cols*size), uintptr(m.rowBytes(size))
-	return extent{start, start + uintptr(m.rows-1)*stride + width, width, stride}
+// end returns the address after the last element of a sound matrix.
+func (m *operand) end(size int) uintptr {
+	return m.start() + uintptr(((m.rows-1)*m.stride+m.cols)*size)
 }
 
-// near reports whether neither extent lies wholly before the other.
-func (e extent) near(f extent) bool { return e.start < f.end && f.start < e.end }
-
-// overlaps reports whether two extents that are near share a byte.
-func (e extent) overlaps(f extent) bool {
-	if e.start < f.start {
-		e, f = f, e
+// overlap reports whether two sound matrices share a byte.
+func overlap(x, y *operand, size int) bool {
+	if x.start() < y.start() {
+		x, y = y, x
 	}
-	for row := e.start; row < min(e.end, f.end); row += e.stride {
-		within := (row - f.start) % f.stride
-		if within < f.width || within+e.width > f.stride {
+	xWidth, xStride := uintptr(x.cols*size), uintptr(x.rowBytes(size))
+	yWidth, yStride := uintptr(y.cols*size), uintptr(y.rowBytes(size))
+	for row, end := x.start(), min(x.end(size), y.end(size)); row < end; row += xStride {
+		within := (row - y.start()) % yStride
+		if within < yWidth || within+xWidth > yStride {
 			return true
 		}
-		if e.stride == f.stride {
+		if xStride == yStride {
 			break // every other row falls into a gap in the same way
 		}
 	}

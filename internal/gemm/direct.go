@@ -39,11 +39,11 @@ func (plan *Plan) isOneBlock(p *block.Product, o *call.Options) bool {
 	return p.K*p.N<<p.Type.Shift() <= plan.panelBytes && (p.K <= reproducibleDepth || !o.Reproducible)
 }
 
-func (plan *Plan) runOneBlock(p *block.Product) {
+func runOneBlock(p *block.Product, shape kernel.Shape) {
 	if !p.Adjacent(p.B) {
 		p.StripsOnStack()
 		return
 	}
-	shape := block.ShapeFor(plan.shape(), p.Type, p.M)
+	shape = block.ShapeFor(shape, p.Type, p.M)
 	p.Strips(&block.Layout{Shape: shape, BPanel: shape.Bytes(), NextB: shape.Bytes()})
 }

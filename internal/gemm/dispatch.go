@@ -11,7 +11,7 @@ import (
 
 // Fallback is the ranking that stands without a predictor. Its last plan needs
 // no scratch, and applies to every product.
-var Fallback = []string{"algorithm=packb workers=many", "algorithm=direct workers=many"}
+var Fallback = []string{"algorithm=skinny workers=many", "algorithm=direct workers=many", "algorithm=direct workers=many split=m"}
 
 var slot = registry.Slot[Plan]{
 	Problem:    Problem,
@@ -20,6 +20,10 @@ var slot = registry.Slot[Plan]{
 	Parse:      parse,
 	Fallback:   Fallback,
 }
+
+// small is the side up to which a call promises to allocate nothing, and so must
+// start no goroutine.
+const small = 64
 
 // dispatch runs p by the fixed plan if there is one that applies, and otherwise
 // by the predictor's first choice that does.
@@ -38,7 +42,7 @@ func dispatch(p *block.Product, o *call.Options, fixed *Plan) {
 		plan = &slot.Choose(o, func(index, _ int) float64 { return Attribute(p, o.Workers, index) }, applies).Plan
 	}
 	if j == nil {
-		plan.runOneBlock(p)
+		runOneBlock(p, plan.shape())
 		return
 	}
 	workers := j.run()
@@ -49,7 +53,7 @@ func dispatch(p *block.Product, o *call.Options, fixed *Plan) {
 
 // workers returns how many workers the plan wants for p.
 func (plan *Plan) workers(p *block.Product, o *call.Options) int {
-	if !plan.parallel() || o.Workers == 1 {
+	if !plan.parallel() || o.Workers == 1 || max(p.M, p.N, p.K) <= small {
 		return 1
 	}
 	total, grain := work(p), float64(plan.values[parGrain])

@@ -6,8 +6,6 @@
 package gemm
 
 import (
-	"unsafe"
-
 	"github.com/attune/attune/internal/call"
 	"github.com/attune/attune/internal/gemm/block"
 	"github.com/attune/attune/internal/gemm/kernel"
@@ -41,45 +39,46 @@ func Gemm[T Scalar](ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matri
 // GemmWith is Gemm with a plan that overrules the predictor where it applies.
 func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matrix[T], o *call.Options) {
 	var p block.Product
-	describe(&p, ta, tb, alpha, a, b, beta, c)
-	if p.M == 0 || p.N == 0 || p.K == 0 || alpha == 0 {
+	p.Type = kernel.TypeOf[T]()
+	kernel.SetFactors(&p.Update, alpha, beta, conjugations(ta, tb))
+	describe(&p, ta, tb, operandOf(a), operandOf(b), operandOf(c))
+	switch {
+	case p.M == 0 || p.N == 0 || p.K == 0 || alpha == 0:
 		scale(c, beta)
-		if o.Explain != nil {
-			*o.Explain = call.Decision{Problem: Problem, Algorithm: "scale", Workers: 1}
-		}
-		return
+		explainEarly(o, "scale")
+	case max(p.M, p.N, p.K) <= tiny && plan == nil && o.Algorithm == "":
+		runOneBlock(&p, kernel.Tall)
+		explainEarly(o, Algorithms[directIndex])
+	default:
+		dispatch(&p, o, plan)
 	}
-	dispatch(&p, o, plan)
 }
 
-// Describe checks a call as Gemm does, and returns it in the form that
+// tiny is the side up to which a product takes less time than a prediction.
+const tiny = 8
+
+func explainEarly(o *call.Options, algorithm string) {
+	if o.Explain != nil {
+		*o.Explain = call.Decision{Problem: Problem, Algorithm: algorithm, Workers: 1}
+	}
+}
+
+// Describe checks the operands as Gemm does, and returns them in the form that
 // [Attribute] and [Plan.Resolve] take.
-func Describe[T Scalar](ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matrix[T]) *block.Product {
-	p := new(block.Product)
-	describe(p, ta, tb, alpha, a, b, beta, c)
+func Describe[T Scalar](ta, tb Transpose, a, b, c *Matrix[T]) *block.Product {
+	p := &block.Product{Type: kernel.TypeOf[T]()}
+	describe(p, ta, tb, operandOf(a), operandOf(b), operandOf(c))
 	return p
 }
 
-func describe[T Scalar](p *block.Product, ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matrix[T]) {
-	size := int(unsafe.Sizeof(alpha))
-	var x operands
-	x.a.set(a.Rows, a.Cols, a.Stride, len(a.Data), unsafe.Pointer(unsafe.SliceData(a.Data)), ta)
-	x.b.set(b.Rows, b.Cols, b.Stride, len(b.Data), unsafe.Pointer(unsafe.SliceData(b.Data)), tb)
-	x.c.set(c.Rows, c.Cols, c.Stride, len(c.Data), unsafe.Pointer(unsafe.SliceData(c.Data)), NoTrans)
-	p.M, p.N, p.K = x.check(size)
-	p.Type = kernel.TypeOf[T]()
-	p.A, p.B, p.C = x.a.view(size), x.b.view(size), x.c.view(size)
-	if p.N == 1 {
-		p.B.Col = size
-	}
-	var conj kernel.Flags
+func conjugations(ta, tb Transpose) (flags kernel.Flags) {
 	if ta == ConjTrans {
-		conj = kernel.ConjA
+		flags = kernel.ConjA
 	}
 	if tb == ConjTrans {
-		conj |= kernel.ConjB
+		flags |= kernel.ConjB
 	}
-	kernel.SetFactors(&p.Update, alpha, beta, conj)
+	return flags
 }
 
 // scale sets C to beta·C, without reading it if beta is 0.

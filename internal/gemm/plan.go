@@ -42,6 +42,7 @@ const (
 	parDepth
 	parPanel
 	parStreams
+	parReuse
 	parStencil
 	parBlock
 	parameterCount
@@ -59,7 +60,7 @@ const (
 var Parameters = [parameterCount]Parameter{
 	parWorkers: {Name: "workers", Values: []string{"one", "many"}, Default: 1},
 	// The least work for a worker.
-	parGrain: {Name: "grain", Default: 1 << 18, Min: 1 << 14, Max: 1 << 23, Parallel: true},
+	parGrain: {Name: "grain", Default: 1 << 17, Min: 1 << 15, Max: 1 << 23, Parallel: true},
 	parSplit: {
 		Name: "split", Values: []string{"any", "m", "n", "k"}, Parallel: true,
 		Algorithms: []string{"packed", "direct", "packb", "skinny", "matvec"},
@@ -73,8 +74,10 @@ var Parameters = [parameterCount]Parameter{
 	parDepth: {Name: "depth", Default: 50, Min: 12, Max: 150, Algorithms: []string{"packed", "direct", "packb"}},
 	// The percentage of the second-level cache for a block of B.
 	parPanel: {Name: "panel", Default: 50, Min: 6, Max: 100, Algorithms: []string{"packed", "packb"}},
-	// The rows of the larger operand that are read side by side.
+	// The most rows of the larger operand that are read side by side.
 	parStreams: {Name: "streams", Default: 32, Min: 4, Max: 128, Algorithms: []string{"skinny"}},
+	// The most tiles that may use an element of an operand that is not packed.
+	parReuse: {Name: "reuse", Default: 8, Min: 2, Max: 64, Algorithms: []string{"skinny"}},
 	// The shape of the grid of ranks, from one row at 0 to one column at 100.
 	parStencil: {Name: "stencil", Default: 50, Max: 100, Parallel: true, Algorithms: []string{"cannon", "bmr", "summa"}},
 	// The side of a distributed block.

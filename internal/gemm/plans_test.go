@@ -53,7 +53,7 @@ func checkPlan[T gemm.Scalar](t *testing.T, text string, c gemmtest.Case, o call
 	t.Helper()
 	plan := gemm.ParsePlan(text)
 	err := gemmtest.Check(c, func(x *gemmtest.Operands[T]) {
-		_, applied = plan.Resolve(gemm.Describe(x.TA, x.TB, x.Alpha, &x.A, &x.B, x.Beta, &x.C), &o)
+		_, applied = plan.Resolve(gemm.Describe(x.TA, x.TB, &x.A, &x.B, &x.C), &o)
 		gemm.GemmWith(plan, x.TA, x.TB, x.Alpha, &x.A, &x.B, x.Beta, &x.C, &o)
 	})
 	if err != nil {
@@ -107,8 +107,8 @@ func TestEveryStencil(t *testing.T) {
 	for _, algorithm := range []string{"cannon", "bmr", "summa"} {
 		for _, ranks := range []int{6, 64, 2, 3, 4, 12}[:rounds(6)] {
 			for stencil := 0; stencil <= 100; stencil += 20 {
-				text := fmt.Sprintf("algorithm=%s grain=16384 block=%d stencil=%d", algorithm, 16+rng.IntN(6), stencil)
-				c := gemmtest.Random(rng, 50+rng.IntN(30), 50+rng.IntN(30), 400+rng.IntN(100))
+				text := fmt.Sprintf("algorithm=%s grain=32768 block=%d stencil=%d", algorithm, 16+rng.IntN(6), stencil)
+				c := gemmtest.Random(rng, 60+rng.IntN(20), 60+rng.IntN(20), 500+rng.IntN(100))
 				checkPlan[float64](t, text, c, call.Options{Workers: ranks, MaxScratch: call.Unlimited})
 			}
 		}

@@ -20,7 +20,9 @@ func summa(j *job) bool { return j.distribute(cyclic.SUMMA) }
 // their number, so the result is not reproducible.
 func (j *job) distribute(algorithm cyclic.Algorithm) bool {
 	const leastBlock = 8
-	if j.reproducible {
+	// Every packed row takes a cache line, however short k is.
+	const longestSide = 1 << 20
+	if j.reproducible || max(j.M, j.N) > longestSide {
 		return false
 	}
 	j.method, j.ranks = byRanks, algorithm

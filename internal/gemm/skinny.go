@@ -4,13 +4,27 @@ import (
 	"github.com/attune/attune/internal/cache"
 )
 
-// skinny packs only the smaller operand, and reads the larger once, where it
-// lies and in the order in which it lies.
+// skinny reads the larger operand from memory once, in the order in which it
+// lies. It packs an operand only if that is used more often than the parameter
+// reuse allows, which for a thin product is the smaller one alone.
 func skinny(j *job) bool {
+	shape, big := j.plan.shape(), larger(&j.Product)
+	inPlace := j.plan.values[parReuse] * shape.Rows(j.Type)
+	if max(j.M, j.N) <= inPlace && j.Adjacent(j.B) {
+		return direct(j)
+	}
+	if j.Adjacent(big) {
+		inPlace = j.elements(j.plan.panelBytes) / j.plan.depth // one block of the smaller
+	} else if big.Col%2048 == 0 {
+		inPlace /= 2 // its rows evict each other from the first-level cache
+	}
+	if min(j.M, j.N) > inPlace {
+		return j.packing(true)
+	}
 	if j.turnToLarger() {
 		return j.packing(false)
 	}
-	if !j.startLoops(j.plan.shape(), true, false) {
+	if !j.startLoops(shape, true, false) {
 		return false
 	}
 	j.streamB(j.plan.values[parStreams])
@@ -34,7 +48,9 @@ func (j *job) turnToLarger() (isA bool) {
 // streamB sets blocks that keep C in the second-level cache while a few rows of
 // B at a time pass by.
 func (j *job) streamB(rows int) {
-	j.setDepth(rows)
+	// With few rows C is cheap to revisit, and the hardware prefetches few
+	// streams better than many.
+	j.setDepth(min(rows, max(8, 4*j.m)))
 	mc := min(j.m, 256)
 	no := j.elements(cache.L2()/2) / mc
 	if j.m <= j.loops.Shape.Rows(j.Type) {

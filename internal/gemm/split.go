@@ -44,7 +44,7 @@ func (j *job) split(shape kernel.Shape, leastM int) bool {
 	}
 	switch how {
 	case splitK:
-		if j.reproducible {
+		if j.reproducible || j.partialBytes() > ampleScratch/j.workers {
 			return false
 		}
 		j.through = j.workers

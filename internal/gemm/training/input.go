@@ -70,7 +70,7 @@ func newProduct[T gemm.Scalar](in problem.Input, i T, peer blasGemm[T]) *product
 	fill(rng, x.b.Data, values)
 	fill(rng, x.probe, [4]T{1, -1, 2, -2})
 	x.want = times(&x.a, x.ta, times(&x.b, x.tb, x.probe))
-	x.summary = gemm.Describe(x.ta, x.tb, 1, &x.a, &x.b, 0, &x.c)
+	x.summary = gemm.Describe(x.ta, x.tb, &x.a, &x.b, &x.c)
 	return x
 }
 

@@ -86,7 +86,20 @@ const (
 
 var dimensionNames = [3]string{"m", "n", "k"}
 
-func draw(d problem.Draw) problem.Values {
+// draw returns a recipe that comes close to the size. A thin shape cannot at the
+// greatest sizes, where its matrices would be many times the size of L3.
+func draw(d problem.Draw) (recipe problem.Values) {
+	for range 16 {
+		recipe = drawAny(d)
+		m, n, k := dimensions(problem.Input{Recipe: recipe, Size: d.Size}, kernel.Float32)
+		if int64(m)*int64(n)*int64(k) >= d.Size/2 {
+			break
+		}
+	}
+	return recipe
+}
+
+func drawAny(d problem.Draw) problem.Values {
 	rng := d.Rand
 	pick := func(from ...int) int { return from[rng.IntN(len(from))] }
 	families := trained
