@@ -39,10 +39,11 @@ type Bout struct {
 	problem *problem.Problem
 	// quickest is the least time that a run took, with its reset and check.
 	quickest time.Duration
+	grown    bool
 }
 
 // Open makes an input in the child. Where fitness is time, the first of the
-// pilots that applies is run to size the batch; without any, the batch is one.
+// pilots that applies is run to size the batch, on which attributes are timed.
 func (w *Worker) Open(ctx context.Context, p *problem.Problem, in problem.Input, pilots []string) (*Bout, error) {
 	if err := w.load(ctx, p.Name, in); err != nil {
 		return nil, err
@@ -60,34 +61,12 @@ func (w *Worker) Open(ctx context.Context, p *problem.Problem, in problem.Input,
 
 func (b *Bout) calibrate(ctx context.Context, pilots []string) error {
 	keys, err := b.Resolve(ctx, pilots)
-	if err != nil {
-		return err
-	}
-	for i, grown := 0, false; i < len(pilots); {
-		if keys[i] == "" {
-			i++
-			continue
-		}
-		s, err := b.worker.run(ctx, Contestant{Name: pilots[i]}, b.worker.Patience)
-		if err != nil {
-			return err
-		}
-		if s.Status != problem.OK {
-			i++ // the race will meet and record the fault
-			continue
-		}
-		calls := int(min(batchCalls, batchTime.Seconds()/s.Fitness))
-		if s.Fitness > warmUpBelow.Seconds() || grown && calls < 2*b.worker.calls {
-			break
-		}
-		if err := b.worker.grow(ctx, max(1, calls)); err != nil {
-			return err
-		}
-		if grown = true; calls <= 4 {
-			break // a single call was long enough to be timed well
+	for i := 0; err == nil && i < len(pilots) && b.quickest == 0; i++ {
+		if keys[i] != "" {
+			_, err = b.run(ctx, Contestant{Name: pilots[i]}) // the race will meet any fault again
 		}
 	}
-	return nil
+	return err
 }
 
 // Resolve returns a key for each configuration. It is "" if the configuration
@@ -174,16 +153,31 @@ func (b *Bout) enter(ctx context.Context, field []Contestant) (results []*Result
 	return results, runners, nil
 }
 
+// run runs a contestant. If that was too short to time well, it grows the batch
+// and runs again.
 func (b *Bout) run(ctx context.Context, who Contestant) (sample, error) {
-	limit := b.worker.Patience
-	if who.Kind == Configured && b.quickest > 0 && b.problem.Fitness == problem.Time {
-		limit = cutOffFloor + cutOffFactor*b.quickest
+	timed := b.problem.Fitness == problem.Time
+	for {
+		limit := b.worker.Patience
+		if who.Kind == Configured && b.quickest > 0 && timed {
+			limit = cutOffFloor + cutOffFactor*b.quickest
+		}
+		start := time.Now()
+		s, err := b.worker.run(ctx, who, limit)
+		if err != nil || s.Status != problem.OK {
+			return s, err
+		}
+		calls := max(1, int(min(batchCalls, batchTime.Seconds()/s.Fitness)))
+		if !timed || s.Fitness > warmUpBelow.Seconds() || b.grown && calls < 2*b.worker.calls {
+			accurate := b.problem.Accuracy == nil || s.Accuracy >= b.problem.Accuracy.Threshold
+			if took := time.Since(start); accurate && (b.quickest == 0 || took < b.quickest) {
+				b.quickest = took
+			}
+			return s, nil
+		}
+		if err := b.worker.grow(ctx, calls); err != nil {
+			return s, err
+		}
+		b.grown = true
 	}
-	start := time.Now()
-	s, err := b.worker.run(ctx, who, limit)
-	accurate := b.problem.Accuracy == nil || s.Accuracy >= b.problem.Accuracy.Threshold
-	if took := time.Since(start); err == nil && s.Status == problem.OK && accurate && (b.quickest == 0 || took < b.quickest) {
-		b.quickest = took
-	}
-	return s, err
 }
