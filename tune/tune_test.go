@@ -118,7 +118,7 @@ func TestInstallFindsTheKnownOptimum(t *testing.T) {
 func TestActiveSamplingBeatsRandomAtEqualCount(t *testing.T) {
 	t.Parallel()
 	var lost [2]float64
-	const seeds = 6
+	const seeds = 8
 	for seed := range uint64(seeds) {
 		for i, random := range []bool{false, true} {
 			o := options(t, "crossover", 200)

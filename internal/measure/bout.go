@@ -98,7 +98,7 @@ func (b *Bout) Race(ctx context.Context, field []Contestant, rules race.Rules, r
 	rules.Pinned = func(i int) bool { return field[runners[i]].Kind != Configured || inaccurate[i] }
 	_, err = race.Run(len(runners), rules, rng, func(i int) (float64, bool, error) {
 		who, r := field[runners[i]], results[runners[i]]
-		s, err := b.run(ctx, who)
+		s, err := b.next(ctx, who, r)
 		if err != nil || s.Status != problem.OK {
 			r.end(s)
 			return 0, false, err
@@ -110,6 +110,15 @@ func (b *Bout) Race(ctx context.Context, field []Contestant, rules race.Rules, r
 		return Cost(b.problem.Fitness, s.Fitness), !dearPeer, nil
 	})
 	return results, err
+}
+
+// next returns a contestant's next sample. A computed fitness that came out the
+// same twice is not computed again.
+func (b *Bout) next(ctx context.Context, who Contestant, r *Result) (sample, error) {
+	if b.problem.Fitness != problem.Time && len(r.Fitness) >= 2 && r.Fitness[0] == r.Fitness[1] && r.Accuracy[0] == r.Accuracy[1] {
+		return sample{Fitness: r.Fitness[0], Accuracy: r.Accuracy[0]}, nil
+	}
+	return b.run(ctx, who)
 }
 
 // end notes why a contestant left the race. A cut-off after a finished run is

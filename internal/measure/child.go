@@ -90,6 +90,7 @@ type child struct {
 
 	problem  *problem.Problem
 	batch    problem.Batch
+	fresh    bool // inputs were made since the last run
 	warm     map[Contestant]bool
 	column   *problem.Column
 	columnID string
@@ -100,9 +101,9 @@ func (c *child) answer(req request) (resp response, err error) {
 	case req.Model != nil:
 		err = c.useModel(req.Model)
 	case req.Load != nil:
-		err = c.load(req.Load)
+		c.fresh, err = true, c.load(req.Load)
 	case req.Grow > 0:
-		err = c.batch.Grow(req.Grow)
+		c.fresh, err = true, c.batch.Grow(req.Grow)
 	case req.Describe:
 		resp.Attributes = c.describe()
 	case req.Run != nil:
@@ -152,8 +153,6 @@ func (c *child) load(req *loadRequest) error {
 
 // describe computes and times the attributes.
 func (c *child) describe() Attributes {
-	// A collection that the generator set off must not run beside a timing.
-	runtime.GC()
 	var a Attributes
 	c.batch.Reset()
 	clock := clockCost()
@@ -231,6 +230,11 @@ func (c *child) run(who Contestant) (sample, error) {
 		return sample{Status: problem.NotApplicable}, err
 	}
 	timed := c.problem.Fitness == problem.Time
+	if timed && c.fresh {
+		// A collection that the generator set off must not run beside a timing.
+		runtime.GC()
+		c.fresh = false
+	}
 	before := allocated()
 	took := c.time(run)
 	if timed && !c.warm[who] && allocated()-before > warmUpAllocation {

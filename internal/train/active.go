@@ -7,36 +7,49 @@ import (
 	"slices"
 
 	"github.com/attune/attune/learners"
+	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
 )
 
 const (
-	committee = 3
-	// committeeEffort bounds the learning for one member, in seconds.
-	committeeEffort = 0.1
+	members = 3
+	// memberEffort bounds the learning for one member, in seconds.
+	memberEffort = 0.1
 	// leastToRefine is the number of inputs below which a model has no
 	// boundaries worth refining.
 	leastToRefine = 30
 	// calm is the doubt of an input on which nothing is lost. It keeps some
 	// inputs drawn at random, most of all in classes that are learned well.
 	calm = 0.005
+	// remade is the share of new inputs that are made like old ones.
+	remade = 0.25
+	// The others are the most disputed of this many, or the first whose stake
+	// reaches highStake. Making an input costs far less than racing on it.
+	screened  = 6
+	highStake = 0.1
 )
 
 // Refine measures new inputs where the predictor is in doubt. A committee of
-// trees is trained, each without a part of the inputs. Near a decision boundary
-// they disagree, and where the predictor is poor they all lose time. Inputs are
-// drawn in proportion to that loss, and remade with another seed and size.
+// trees is trained, each without a part of the inputs. Where they disagree on a
+// new input, it lies near a decision boundary; where they lose time on an old
+// one, the loss to expect on its likes is high.
 func (c *Campaign) Refine(ctx context.Context, limit Limit) error {
 	c.begin()
-	doubts, err := c.doubts(ctx)
+	jury, err := c.convene(ctx)
 	if err != nil {
 		return err
 	}
-	return c.sample(ctx, limit, func(class int) problem.Input {
-		parent := doubts[class].draw(c.rng)
+	if jury == nil {
+		return c.Explore(ctx, limit)
+	}
+	return c.sample(ctx, limit, func(class int) (problem.Input, error) {
+		if c.rng.Float64() >= remade {
+			return c.disputed(ctx, jury, class)
+		}
+		parent := jury.losses[class].draw(c.rng)
 		if parent == nil {
-			return c.draw(c.schedule, class, problem.Training, c.rng)
+			return c.draw(c.schedule, class, problem.Training, c.rng), nil
 		}
 		in := parent.Input
 		in.Seed, in.Source = c.rng.Uint64(), parent.group()
@@ -44,8 +57,118 @@ func (c *Campaign) Refine(ctx context.Context, limit Limit) error {
 		if in.Column != "" {
 			in.Size = min(in.Size, parent.Input.Size)
 		}
-		return in
+		return in, nil
 	})
+}
+
+// disputed draws inputs of a class, and returns the one with the most at stake.
+func (c *Campaign) disputed(ctx context.Context, jury *committee, class int) (problem.Input, error) {
+	var best problem.Input
+	most := -1.0
+	for try := 0; try < screened && most < highStake; try++ {
+		in := c.draw(c.schedule, class, problem.Training, c.rng)
+		bout, err := c.Worker.Open(ctx, c.Space.Problem, in, nil)
+		if err != nil {
+			return in, err
+		}
+		if stake := jury.stake(bout.Values); stake > most {
+			best, most = in, stake
+		}
+	}
+	return best, nil
+}
+
+// A committee is several models of the same table, and what is known of their
+// mistakes.
+type committee struct {
+	models []*model.Model
+	// disputes holds, for two configurations, the differences in share of the
+	// oracle on the inputs where one member chose each.
+	disputes map[[2]int][]float64
+	// losses draws old inputs of each size class by the time lost on them.
+	losses map[int]*lottery
+}
+
+// pairs returns each pair of differing first choices.
+func (j *committee) pairs(values []float64) [][2]int {
+	var choices []int
+	var pairs [][2]int
+	for _, m := range j.models {
+		choice := m.Rankings[m.Choose(func(column int) float64 { return values[column] })][0]
+		for _, other := range choices {
+			if other != choice {
+				pairs = append(pairs, [2]int{min(choice, other), max(choice, other)})
+			}
+		}
+		choices = append(choices, choice)
+	}
+	return pairs
+}
+
+// stake returns what the members' disagreement on an input may cost. A dispute
+// between two configurations that always tie is worth nothing.
+func (j *committee) stake(values []float64) float64 {
+	stake := 0.0
+	for _, pair := range j.pairs(values) {
+		sum := highStake // one dispute that is assumed
+		for _, difference := range j.disputes[pair] {
+			sum += difference
+		}
+		stake = max(stake, sum/float64(len(j.disputes[pair])+1))
+	}
+	return stake
+}
+
+// convene trains a committee, or returns nil if there are too few inputs.
+func (c *Campaign) convene(ctx context.Context) (*committee, error) {
+	table, entries := c.table()
+	fold := map[string]int{}
+	for _, row := range table.Rows {
+		if _, ok := fold[row.Group]; !ok {
+			fold[row.Group] = len(fold) % members
+		}
+	}
+	if len(fold) < leastToRefine {
+		return nil, nil
+	}
+	jury := &committee{disputes: map[[2]int][]float64{}, losses: map[int]*lottery{}}
+	for member := range members {
+		part := *table
+		part.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(r learners.Row) bool { return fold[r.Group] == member })
+		m, err := learners.Train(ctx, &part, learners.CostTree{}, learners.Options{Seed: c.Seed, Effort: memberEffort})
+		if err != nil {
+			return nil, err
+		}
+		jury.models = append(jury.models, m)
+	}
+	for i, e := range entries {
+		jury.hear(table, &table.Rows[i], e, c.Space.best(e.Observation))
+	}
+	return jury, nil
+}
+
+// hear notes how the members do on one row.
+func (j *committee) hear(table *learners.Table, row *learners.Row, e tableEntry, best float64) {
+	for _, pair := range j.pairs(row.Values) {
+		if a, b := row.Fitness[pair[0]], row.Fitness[pair[1]]; a-a == 0 && b-b == 0 {
+			j.disputes[pair] = append(j.disputes[pair], math.Abs(validate.Share(best, a)-validate.Share(best, b)))
+		}
+	}
+	if e.prior {
+		return
+	}
+	lost := 0.0
+	for _, m := range j.models {
+		// Differences within the noise are no reason for doubt.
+		if cost := row.Fitness[table.Evaluate(m, row).Configuration]; cost == cost {
+			lost += max(0, 1-tolerance*validate.Share(best, cost)) / members
+		}
+	}
+	class := classOf(e.Input.Size)
+	if j.losses[class] == nil {
+		j.losses[class] = new(lottery)
+	}
+	j.losses[class].add(e.Observation, lost)
 }
 
 // A lottery draws observations in proportion to their doubt.
@@ -72,50 +195,4 @@ func (l *lottery) draw(rng *rand.Rand) *Observation {
 		return nil
 	}
 	return l.inputs[i]
-}
-
-// doubts returns a lottery for each size class.
-func (c *Campaign) doubts(ctx context.Context) (map[int]*lottery, error) {
-	lotteries := map[int]*lottery{}
-	if len(c.Training) < leastToRefine {
-		return lotteries, nil
-	}
-	table, entries := c.table()
-	fold := map[string]int{}
-	for _, row := range table.Rows {
-		if _, ok := fold[row.Group]; !ok {
-			fold[row.Group] = len(fold) % committee
-		}
-	}
-	doubt := make([]float64, len(entries))
-	for member := range committee {
-		part := *table
-		part.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(r learners.Row) bool { return fold[r.Group] == member })
-		if len(part.Rows) == 0 {
-			return lotteries, nil
-		}
-		m, err := learners.Train(ctx, &part, learners.CostTree{}, learners.Options{Seed: c.Seed, Effort: committeeEffort})
-		if err != nil {
-			return nil, err
-		}
-		for i := range table.Rows {
-			row := &table.Rows[i]
-			cost := row.Fitness[table.Evaluate(m, row).Configuration]
-			// Differences within the noise are no reason for doubt.
-			if loss := 1 - validate.Share(c.Space.best(entries[i].Observation), cost) - (tolerance - 1); loss > 0 && cost == cost {
-				doubt[i] += loss / committee
-			}
-		}
-	}
-	for i, e := range entries {
-		if e.prior {
-			continue
-		}
-		class := classOf(e.Input.Size)
-		if lotteries[class] == nil {
-			lotteries[class] = new(lottery)
-		}
-		lotteries[class].add(e.Observation, doubt[i])
-	}
-	return lotteries, nil
 }

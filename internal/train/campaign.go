@@ -88,19 +88,23 @@ func (c *Campaign) begin() {
 // Explore measures the candidates on inputs drawn at random.
 func (c *Campaign) Explore(ctx context.Context, limit Limit) error {
 	c.begin()
-	return c.sample(ctx, limit, func(class int) problem.Input {
-		return c.draw(c.schedule, class, problem.Training, c.rng)
+	return c.sample(ctx, limit, func(class int) (problem.Input, error) {
+		return c.draw(c.schedule, class, problem.Training, c.rng), nil
 	})
 }
 
 // sample measures the inputs that draw gives for the classes whose turn it is.
-func (c *Campaign) sample(ctx context.Context, limit Limit, draw func(class int) problem.Input) error {
+func (c *Campaign) sample(ctx context.Context, limit Limit, draw func(class int) (problem.Input, error)) error {
 	for limit.Inputs == 0 || len(c.Training) < limit.Inputs {
 		class, ok := c.schedule.next(time.Until(limit.Until))
 		if !ok {
 			break
 		}
-		if _, _, err := c.observe(ctx, draw(class)); err != nil {
+		in, err := draw(class)
+		if err != nil {
+			return err
+		}
+		if _, _, err := c.observe(ctx, in); err != nil {
 			return err
 		}
 	}
