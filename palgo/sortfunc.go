@@ -1,6 +1,10 @@
 package palgo
 
-import "github.com/attune/attune/internal/funcsort"
+import (
+	"slices"
+
+	"github.com/attune/attune/internal/funcsort"
+)
 
 // SortFunc sorts x in the ascending order of cmp, as [slices.SortFunc] does:
 // cmp(a, b) is negative if a comes before b, positive if it comes after, and
@@ -15,6 +19,10 @@ import "github.com/attune/attune/internal/funcsort"
 // Where the order is that of a number or a string in the element, [SortByKey]
 // is several times faster.
 func SortFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
+	if len(opts) == 0 && len(x) < funcsort.Tiny {
+		slices.SortFunc(x, cmp)
+		return
+	}
 	o := resolve("SortFunc", forSort, opts)
 	funcsort.Sort([]E(x), cmp, false, &o)
 }
@@ -23,6 +31,10 @@ func SortFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
 // also with [Descending]. Several goroutines call cmp at once, and x and cmp
 // escape to the heap.
 func SortStableFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
+	if len(opts) == 0 && len(x) < funcsort.Tiny {
+		slices.SortStableFunc(x, cmp)
+		return
+	}
 	o := resolve("SortStableFunc", forSort, opts)
 	funcsort.Sort([]E(x), cmp, true, &o)
 }

@@ -35,12 +35,12 @@ const (
 	isStable
 )
 
-// tiny is the length below which choosing an algorithm costs more than it gains.
-const tiny = 96
+// Tiny is the length below which choosing an algorithm costs more than it gains.
+const Tiny = 96
 
 // Sort sorts x by cmp, keeping the order of equal elements if stable is set.
 func Sort[E any](x []E, cmp func(a, b E) int, stable bool, o *call.Options) {
-	if o.Algorithm == "" && len(x) < tiny {
+	if o.Algorithm == "" && len(x) < Tiny {
 		sortplan.Exit(&Slot, o, sortTiny(x, cmp, stable, o.Descending), 1)
 		return
 	}
@@ -54,14 +54,18 @@ func Sort[E any](x []E, cmp func(a, b E) int, stable bool, o *call.Options) {
 func sortTiny[E any](x []E, cmp func(a, b E) int, stable, descending bool) string {
 	if descending {
 		slices.Reverse(x)
-		defer slices.Reverse(x)
 	}
+	algorithm := "quick"
 	if stable {
+		algorithm = "rotate"
 		slices.SortStableFunc(x, cmp)
-		return "rotate"
+	} else {
+		slices.SortFunc(x, cmp)
 	}
-	slices.SortFunc(x, cmp)
-	return "quick"
+	if descending {
+		slices.Reverse(x)
+	}
+	return algorithm
 }
 
 // A Job is a sort by comparisons. Other problems embed it and add algorithms.
@@ -70,6 +74,9 @@ type Job[E any] struct {
 	Cmp     func(a, b E) int
 	Stable  bool
 	Options call.Options
+	// InOrder may speed up the early exit of a job that is not stable. It
+	// returns the first i at which a[i] comes after b[i], or len(a).
+	InOrder func(a, b []E) int
 }
 
 // Len implements [sortplan.Job].

@@ -118,30 +118,38 @@ func merge[E any](dst, a, b []E, cmp func(a, b E) int) {
 	copy(dst[len(a)+j:], b[j:])
 }
 
-// mergeUntilOneEnds merges a and b into dst until one of them is used up. Where
-// one side keeps winning it gallops, so nearly sorted input and few distinct
-// values take few comparisons. Even after a panic, *doneA and *doneB say how
-// much of each was written. b may be the end of dst.
+// mergeUntilOneEnds merges a and b, which are not empty, into dst until one of
+// them is used up. Where one side keeps winning it gallops, so nearly sorted
+// input and few distinct values take few comparisons. Even after a panic, *doneA
+// and *doneB say how much of each was written. b may be the end of dst.
 func mergeUntilOneEnds[E any](dst, a, b []E, doneA, doneB *int, cmp func(a, b E) int) {
 	const streak = 10
-	i, j := 0, 0
-	for gallopA, gallopB := streak, streak; i < len(a) && j < len(b); {
-		if cmp(a[i], b[j]) <= 0 {
-			dst[i+j] = a[i]
+	// Keeping the two heads at hand shortens the way from a mispredicted
+	// branch to the next comparison.
+	i, j, headA, headB := 0, 0, a[0], b[0]
+	for gallopA, gallopB := streak, streak; ; {
+		if cmp(headA, headB) <= 0 {
+			dst[i+j] = headA
 			*doneA = i + 1
 			if i++; i == gallopA {
-				i += copy(dst[i+j:], a[i:i+gallop(a[i:], b[j], 1, cmp)])
+				i += copy(dst[i+j:], a[i:i+gallop(a[i:], headB, 1, cmp)])
 				*doneA = i
 			}
-			gallopB = j + streak
+			if i >= len(a) {
+				return
+			}
+			headA, gallopB = a[i], j+streak
 		} else {
-			dst[i+j] = b[j]
+			dst[i+j] = headB
 			*doneB = j + 1
 			if j++; j == gallopB {
-				j += copy(dst[i+j:], b[j:j+gallop(b[j:], a[i], 0, cmp)])
+				j += copy(dst[i+j:], b[j:j+gallop(b[j:], headA, 0, cmp)])
 				*doneB = j
 			}
-			gallopA = i + streak
+			if j >= len(b) {
+				return
+			}
+			headB, gallopA = b[j], i+streak
 		}
 	}
 }

@@ -1,66 +1,26 @@
 package funcsort
 
-import (
-	"math/bits"
-
-	"github.com/attune/attune/internal/parallel"
-)
+import "github.com/attune/attune/internal/parallel"
 
 // Partition moves the elements that compare to pivot as less than limit to the
 // front, and returns their number. A limit of 0 takes the smaller ones, and 1
 // the equal ones too.
 //
-// It marks the misplaced elements of a block at each end in a word, and then
-// swaps them in pairs, so that no branch or address depends on a comparison.
+// It branches on each comparison. Avoiding that gains nothing, since a typical
+// cmp has just mispredicted the same branch.
 func Partition[E any](x []E, pivot E, limit int, cmp func(a, b E) int) int {
-	const block = 64
-	var (
-		late, early         uint64 // bit i marks x[lo+i] and x[hi-rightSize+i]
-		leftSize, rightSize int    // the lengths of the blocks in hand
-	)
-	lo, hi := 0, len(x) // the blocks in hand are the two ends of x[lo:hi]
-	for {
-		if late == 0 {
-			lo, leftSize = lo+leftSize, 0
+	for i, j := 0, len(x)-1; ; i, j = i+1, j-1 {
+		for i <= j && cmp(x[i], pivot) < limit {
+			i++
 		}
-		if early == 0 {
-			hi, rightSize = hi-rightSize, 0
+		for i < j && cmp(x[j], pivot) >= limit {
+			j--
 		}
-		unseen := hi - lo - leftSize - rightSize
-		if unseen == 0 {
-			break
+		if i >= j {
+			return i
 		}
-		if leftSize == 0 {
-			leftSize = min(block, unseen>>bit(rightSize == 0))
-			unseen -= leftSize
-			late = ^markEarly(x[lo:lo+leftSize], pivot, limit, cmp) & (1<<leftSize - 1)
-		}
-		if rightSize == 0 {
-			rightSize = min(block, unseen)
-			early = markEarly(x[hi-rightSize:hi], pivot, limit, cmp)
-		}
-		for ; late != 0 && early != 0; late, early = late&(late-1), early&(early-1) {
-			a, b := &x[lo+bits.TrailingZeros64(late)], &x[hi-rightSize+bits.TrailingZeros64(early)]
-			*a, *b = *b, *a
-		}
+		x[i], x[j] = x[j], x[i]
 	}
-	// At most one block is left, and it is all of x[lo:hi].
-	if late != 0 {
-		early = ^late & (1<<leftSize - 1)
-	}
-	for start := lo; early != 0; early, lo = early&(early-1), lo+1 {
-		a, b := &x[lo], &x[start+bits.TrailingZeros64(early)]
-		*a, *b = *b, *a
-	}
-	return lo
-}
-
-// markEarly sets bit i if x[i] belongs in front.
-func markEarly[E any](x []E, pivot E, limit int, cmp func(a, b E) int) (marks uint64) {
-	for i := len(x) - 1; i >= 0; i-- {
-		marks = 2*marks + uint64(bit(cmp(x[i], pivot) < limit))
-	}
-	return marks
 }
 
 // PartitionOn partitions x in parallel: local partitions each of some pieces,

@@ -27,6 +27,7 @@ type breaks struct {
 type scan[E any] struct {
 	x          []E
 	cmp        func(a, b E) int
+	inOrder    func(a, b []E) int // Job.InOrder
 	descending bool
 	limit      int
 	tolerance  int // the most breaks to accept
@@ -38,15 +39,30 @@ func (s scan[E]) add(b *breaks, lo, hi int) bool {
 	if s.descending {
 		first, second = second, first
 	}
-	for i := range first {
-		if s.cmp(first[i], second[i]) >= s.limit {
-			b.at[b.n] = lo + i
-			if b.n++; b.n > s.tolerance {
-				return false
-			}
+	for i := 0; ; i++ {
+		if s.inOrder != nil {
+			i += s.inOrder(first[i:], second[i:])
+		} else {
+			i += inOrder(first[i:], second[i:], s.limit, s.cmp)
+		}
+		if i == len(first) {
+			return true
+		}
+		b.at[b.n] = lo + i
+		if b.n++; b.n > s.tolerance {
+			return false
 		}
 	}
-	return true
+}
+
+// inOrder returns the first i with cmp(a[i], b[i]) ≥ limit, or len(a).
+func inOrder[E any](a, b []E, limit int, cmp func(a, b E) int) int {
+	for i := range b[:len(a)] {
+		if cmp(a[i], b[i]) >= limit {
+			return i
+		}
+	}
+	return len(a)
 }
 
 // finish adds the breaks from lo on, in parallel.
@@ -80,7 +96,7 @@ func (j *Job[E]) Presorted(slot *sortplan.Slot) bool {
 	if j.Options.Algorithm != "" || len(j.X) < 2 {
 		return false
 	}
-	forward := scan[E]{j.X, j.Cmp, j.Options.Descending, 1, min(maxBreaks, len(j.X)/32)}
+	forward := scan[E]{j.X, j.Cmp, j.InOrder, j.Options.Descending, 1, min(maxBreaks, len(j.X)/32)}
 	backward := forward
 	backward.descending = !forward.descending
 	if j.Stable { // a reversal must not pass over equal elements
@@ -124,7 +140,8 @@ func (j *Job[E]) mergeRuns(slot *sortplan.Slot, s scan[E]) bool {
 	if j.Options.Descending {
 		defer reverse(x, workers)
 	}
-	r := newRotator(len(x), j.Cmp, workers, j.Options.MaxScratch)
+	// Strays need next to no buffer, and a long one is dear to clear.
+	r := newRotator(len(x)/8, j.Cmp, workers, j.Options.MaxScratch)
 	defer r.buffers.Release()
 	b.at[b.n] = len(x)
 	for i := range b.n {

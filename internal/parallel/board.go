@@ -21,7 +21,19 @@ func (b *jobBoard) post(j *job, seats int) {
 	b.mu.Lock()
 	j.seats = seats
 	b.open = append(b.open, j)
-	missing := max(0, b.seats.Add(int32(seats))-b.seekers.Load())
+	b.recruit(b.seats.Add(int32(seats)))
+}
+
+// summon starts helpers for a job that is about to be posted, so that their
+// threads wake while its caller still prepares it.
+func (b *jobBoard) summon(helpers int) {
+	b.mu.Lock()
+	b.recruit(b.seats.Load() + int32(helpers))
+}
+
+// recruit brings the seekers up to the number wanted, and releases the lock.
+func (b *jobBoard) recruit(wanted int32) {
+	missing := max(0, wanted-b.seekers.Load())
 	b.seekers.Add(missing)
 	b.mu.Unlock()
 	for range missing {

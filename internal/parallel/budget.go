@@ -65,6 +65,14 @@ func Acquire(n int) int {
 // Release returns the workers that [Acquire] granted.
 func Release(workers int) { busy.Add(-int32(workers)) }
 
+// Summon starts to wake the helpers for a [For] on so many workers. Call it
+// before some tens of microseconds of serial preparation, to hide the wake-up.
+func Summon(workers int) {
+	if workers > 1 {
+		board.summon(workers - 1)
+	}
+}
+
 // Span returns the bounds of part i when n items are cut into the given number
 // of contiguous parts whose lengths differ by at most one.
 func Span(n, parts, i int) (lo, hi int) {

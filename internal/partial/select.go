@@ -24,9 +24,12 @@ const (
 func selectPick[E any](x []E, k int, o order[E], workers int) int {
 	// All of x[:lo] is wanted, and none of x[hi:].
 	lo, hi := 0, len(x)
-	for patience := 4; patience > 0 && lo < k && hi > k+k/4+slack; {
+	for patience, first := 4, true; patience > 0 && lo < k && hi > k+k/4+slack; first = false {
 		y := x[lo:hi]
 		pivot, spacing := samplePivot(y, k-lo, o)
+		if first && spacing >= rare && len(y)/spacing > 4*k+256 {
+			pivot = sharpen(y, k, pivot, o)
+		}
 		on := max(1, min(workers, len(y)/leastPiece))
 		before := funcsort.PartitionOn(y, on, func(piece []E) int {
 			if spacing >= rare {
@@ -72,6 +75,31 @@ func samplePivot[E any](x []E, k int, o order[E]) (pivot E, spacing int) {
 	rank := min(size, int(expected+2*math.Sqrt(expected*(1-float64(k)/n)))+2)
 	heapPick(x[:size], rank, o)
 	return x[0], size / rank
+}
+
+// sharpen returns a pivot that lies closer past the k-th element than one that
+// only rare elements come before. Skipping from one of those to the next is so
+// cheap that it can sample a fixed share of x, in blocks.
+func sharpen[E any](x []E, k int, pivot E, o order[E]) E {
+	const block, share = 128, 32
+	found := 0
+	for lo := block * share / 2; lo+block <= len(x); lo += block * share {
+		for rest := x[lo : lo+block]; ; {
+			i := o.next(rest, pivot)
+			if i == len(rest) {
+				break
+			}
+			x[found], rest[i] = rest[i], x[found]
+			found, rest = found+1, rest[i+1:]
+		}
+	}
+	expected := float64(k) / share
+	rank := int(expected+3*math.Sqrt(expected)) + 3
+	if found < rank {
+		return pivot
+	}
+	heapPick(x[:found], rank, o)
+	return x[0]
 }
 
 // collect is a partition for a pivot that few elements come before.

@@ -76,6 +76,7 @@ func Run(c *registry.Choice[Plan], job Job, o *call.Options) {
 	if o.Explain != nil {
 		o.Explain.Workers = workers
 	}
+	parallel.Summon(workers)
 	job.Run(c.Algorithm, workers)
 }
 

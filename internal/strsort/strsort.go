@@ -33,19 +33,47 @@ const (
 	sharedPrefix
 )
 
-// tiny is the length below which choosing an algorithm costs more than it gains.
-const tiny = 64
+const (
+	// tiny is the length below which choosing an algorithm costs more than it gains.
+	tiny = 64
+	// few is the length up to which package slices too would sort by insertion.
+	few = 12
+)
 
-// Sort sorts x.
+// Sort sorts x. Nil options stand for the defaults, which tiny input then need
+// not look up.
 func Sort(x []string, o *call.Options) {
-	if o.Algorithm == "" && len(x) < tiny {
-		sortplan.Exit(&Slot, o, "quick", 1)
-		slices.Sort(x)
+	switch {
+	case o == nil && len(x) < tiny:
+		sortTiny(x)
+	case o == nil:
+		defaults := call.Defaults()
+		dispatch(x, &defaults)
+	case o.Algorithm != "" || len(x) >= tiny:
+		dispatch(x, o)
+	default:
+		sortplan.Exit(&Slot, o, sortTiny(x), 1)
 		if o.Descending {
 			slices.Reverse(x)
 		}
-		return
 	}
+}
+
+// sortTiny returns the name of the algorithm that it used.
+func sortTiny(x []string) string {
+	if len(x) > few {
+		slices.Sort(x)
+		return "quick"
+	}
+	for i := 1; i < len(x); i++ {
+		for k := i; k > 0 && x[k] < x[k-1]; k-- {
+			x[k], x[k-1] = x[k-1], x[k]
+		}
+	}
+	return "insertion"
+}
+
+func dispatch(x []string, o *call.Options) {
 	if job := NewJob(x, o); !job.Presorted(&Slot) {
 		sortplan.Dispatch(&Slot, job, o)
 	}
@@ -56,7 +84,16 @@ type Job struct{ funcsort.Job[string] }
 
 // NewJob returns the job of sorting x.
 func NewJob(x []string, o *call.Options) *Job {
-	return &Job{funcsort.Job[string]{X: x, Cmp: strings.Compare, Options: *o}}
+	return &Job{funcsort.Job[string]{X: x, Cmp: strings.Compare, Options: *o, InOrder: inOrder}}
+}
+
+func inOrder(a, b []string) int {
+	for i := range b[:len(a)] {
+		if b[i] < a[i] {
+			return i
+		}
+	}
+	return len(a)
 }
 
 // Attribute implements [sortplan.Job].
