@@ -18,13 +18,13 @@ const MaxBits = 11
 // rulerOversampling is the keys sampled for each of a ruler's buckets.
 const rulerOversampling = 16
 
-// Up to leastRadixKeys, clearing the counters takes longer than sorting.
+// Up to leastRadixKeys, or what one network holds, all keys form one bucket.
 const leastRadixKeys = 48
 
 // radixSort splits the keys once on their top bits, in parallel, into buckets
 // that fit the cache, and sorts those by further digits.
 func radixSort[K kernel.Key](x []K, j Job) {
-	if len(x) <= leastRadixKeys {
+	if len(x) <= max(leastRadixKeys, kernel.NetworkSize[K]()) {
 		quick.Sort(x)
 		return
 	}
