@@ -3,6 +3,7 @@ package palgo
 import (
 	"cmp"
 	"strconv"
+	"unsafe"
 
 	"github.com/attune/attune/internal/keysort"
 )
@@ -22,7 +23,9 @@ func SortByKey[S ~[]E, E any, K cmp.Ordered](x S, key func(E) K, opts ...Option)
 
 // A Key is one criterion of [SortByKeys]. Make one with [Asc] or [Desc]. It can
 // be kept, and used by many calls at once.
-type Key[E any] struct{ key keysort.Key[E] }
+type Key[E any] struct {
+	key keysort.Key[E] // the only field, so that a slice of one is a slice of the other
+}
 
 // Asc returns the key that puts elements in the ascending order of f.
 func Asc[E any, K cmp.Ordered](f func(E) K) Key[E] { return Key[E]{keysort.NewKey(f, false)} }
@@ -39,14 +42,12 @@ func Desc[E any, K cmp.Ordered](f func(E) K) Key[E] { return Key[E]{keysort.NewK
 // even if an earlier key already decides its place.
 func SortByKeys[S ~[]E, E any](x S, keys []Key[E], opts ...Option) {
 	o := resolve("SortByKeys", forSort, opts)
-	inner := make([]keysort.Key[E], len(keys))
 	for i, k := range keys {
 		if k.key == nil {
 			panic("palgo: SortByKeys: keys[" + strconv.Itoa(i) + "] was not made by Asc or Desc")
 		}
-		inner[i] = k.key
 	}
-	keysort.ByKeys([]E(x), inner, &o)
+	keysort.ByKeys([]E(x), *(*[]keysort.Key[E])(unsafe.Pointer(&keys)), &o)
 }
 
 // ArgSort returns the permutation p for which x[p[0]], x[p[1]], … is sorted as

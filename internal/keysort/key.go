@@ -14,10 +14,10 @@ const extractChunk = 4096
 
 // A Key orders elements by a value computed from each.
 type Key[E any] interface {
-	compare(a, b E) int
-	isString() bool
-	// extract computes the key of every element into c, which has room for them.
-	extract(c *packed.Column, x []E, workers int)
+	Compare(a, b E) int
+	IsString() bool
+	// Extract computes the key of every element into c, which has room for them.
+	Extract(c *packed.Column, x []E, workers int)
 }
 
 // NewKey returns the key that f computes.
@@ -30,16 +30,16 @@ type funcKey[E any, K cmp.Ordered] struct {
 	descending bool
 }
 
-func (k *funcKey[E, K]) compare(a, b E) int {
+func (k *funcKey[E, K]) Compare(a, b E) int {
 	if k.descending {
 		return cmp.Compare(k.f(b), k.f(a))
 	}
 	return cmp.Compare(k.f(a), k.f(b))
 }
 
-func (*funcKey[E, K]) isString() bool { return packed.IsString[K]() }
+func (*funcKey[E, K]) IsString() bool { return packed.IsString[K]() }
 
-func (k *funcKey[E, K]) extract(c *packed.Column, x []E, workers int) {
+func (k *funcKey[E, K]) Extract(c *packed.Column, x []E, workers int) {
 	c.Descending = c.Descending != k.descending
 	ranks, strings := c.Ranks, c.Strings
 	parallel.Chunks(workers, len(x), extractChunk, func(lo, hi int) {
@@ -63,11 +63,11 @@ func (k *funcKey[E, K]) extract(c *packed.Column, x []E, workers int) {
 // all the indices, from their natural order, and so need not read them.
 type indexKey[K cmp.Ordered] struct{ values []K }
 
-func (k *indexKey[K]) compare(a, b int) int { return cmp.Compare(k.values[a], k.values[b]) }
+func (k *indexKey[K]) Compare(a, b int) int { return cmp.Compare(k.values[a], k.values[b]) }
 
-func (*indexKey[K]) isString() bool { return packed.IsString[K]() }
+func (*indexKey[K]) IsString() bool { return packed.IsString[K]() }
 
-func (k *indexKey[K]) extract(c *packed.Column, _ []int, workers int) {
+func (k *indexKey[K]) Extract(c *packed.Column, _ []int, workers int) {
 	if c.Strings != nil {
 		funcsort.Copy(c.Strings, packed.Strings(k.values), workers)
 		return

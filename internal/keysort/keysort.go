@@ -3,6 +3,7 @@ package keysort
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/attune/attune/internal/call"
 	"github.com/attune/attune/internal/funcsort"
@@ -35,11 +36,11 @@ const (
 	stringKeys
 )
 
-// tiny is the length up to which choosing an algorithm costs more than it gains.
-const tiny = 32
+// Tiny is the length up to which choosing an algorithm costs more than it gains.
+const Tiny = 32
 
 func isTiny(n int, o *call.Options) bool {
-	if o.Algorithm != "" || n > tiny {
+	if o.Algorithm != "" || n > Tiny {
 		return false
 	}
 	sortplan.Exit(&Slot, o, "insertion", 1)
@@ -49,10 +50,10 @@ func isTiny(n int, o *call.Options) bool {
 // ByKey sorts x by one key.
 func ByKey[E any, K cmp.Ordered](x []E, key func(E) K, o *call.Options) {
 	if !isTiny(len(x), o) {
-		ByKeys(x, []Key[E]{NewKey(key, false)}, o)
+		NewJob(x, []Key[E]{NewKey(key, false)}, o).dispatch(o)
 		return
 	}
-	var keys [tiny]K
+	var keys [Tiny]K
 	for i := range x {
 		keys[i] = key(x[i])
 	}
@@ -75,18 +76,34 @@ func insertByKeys[E any, K cmp.Ordered](x []E, keys []K, descending bool) {
 
 // ByKeys sorts x by the first key, elements that tie in it by the second, and so on.
 func ByKeys[E any](x []E, keys []Key[E], o *call.Options) {
-	if job := NewJob(x, keys, o); isTiny(len(x), o) {
-		job.Run("insertion", 1)
-	} else {
-		job.dispatch(o)
+	if !isTiny(len(x), o) {
+		NewJob(x, slices.Clone(keys), o).dispatch(o) // the clone keeps keys off the heap
+		return
 	}
+	for i := 1; i < len(x); i++ {
+		for k := i; k > 0; k-- {
+			if order := compare(keys, x[k-1], x[k]); order == 0 || order < 0 != o.Descending {
+				break
+			}
+			x[k-1], x[k] = x[k], x[k-1]
+		}
+	}
+}
+
+func compare[E any](keys []Key[E], a, b E) int {
+	for _, k := range keys {
+		if order := k.Compare(a, b); order != 0 {
+			return order
+		}
+	}
+	return 0
 }
 
 // ArgSort returns the indices of x in the order of its values.
 func ArgSort[K cmp.Ordered](x []K, o *call.Options) []int {
 	indices := make([]int, len(x))
 	if isTiny(len(x), o) {
-		var keys [tiny]K
+		var keys [Tiny]K
 		number(indices, 0)
 		insertByKeys(indices, keys[:copy(keys[:], x)], o.Descending)
 		return indices
@@ -118,19 +135,16 @@ type Job[E any] struct {
 func NewJob[E any](x []E, keys []Key[E], o *call.Options) *Job[E] {
 	j := &Job[E]{Job: funcsort.Job[E]{X: x, Stable: true, Options: *o}, keys: keys}
 	for _, k := range keys {
-		if k.isString() {
+		if k.IsString() {
 			j.strings++
 		} else {
 			j.numbers++
 		}
 	}
-	j.Cmp = func(a, b E) int {
-		for _, k := range keys {
-			if order := k.compare(a, b); order != 0 {
-				return order
-			}
-		}
-		return 0
+	if len(keys) == 1 {
+		j.Cmp = keys[0].Compare
+	} else {
+		j.Cmp = func(a, b E) int { return compare(keys, a, b) }
 	}
 	return j
 }
@@ -193,12 +207,12 @@ func (j *Job[E]) order(workers, spare int) packed.Order {
 	for i, k := range j.keys {
 		c := &all[i]
 		c.Descending = j.Options.Descending
-		if k.isString() {
+		if k.IsString() {
 			c.Strings, strings = strings[:n], strings[n:]
 		} else {
 			c.Ranks, ranks = ranks[:n], ranks[n:]
 		}
-		k.extract(c, j.X, workers)
+		k.Extract(c, j.X, workers)
 	}
 	return packed.Sort(n, all, workers, spare)
 }

@@ -26,7 +26,7 @@ func heapPickOn[E any](x []E, k int, o order[E], workers int) {
 
 // offer exchanges each element of rest that comes before the heap's top for it.
 func offer[E any](heap, rest []E, o order[E]) {
-	for i := o.next(rest, heap[0]); i < len(rest); i = o.next(rest, heap[0]) {
+	for i := o.Next(rest, heap[0]); i < len(rest); i = o.Next(rest, heap[0]) {
 		heap[0], rest[i] = rest[i], heap[0]
 		siftDown(heap, 0, o)
 		rest = rest[i+1:]
@@ -35,10 +35,10 @@ func offer[E any](heap, rest []E, o order[E]) {
 
 func siftDown[E any](heap []E, i int, o order[E]) {
 	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
-		if child+1 < len(heap) && o.compare(heap[child], heap[child+1]) < 0 {
+		if child+1 < len(heap) && o.Compare(heap[child], heap[child+1]) < 0 {
 			child++
 		}
-		if o.compare(heap[i], heap[child]) >= 0 {
+		if o.Compare(heap[i], heap[child]) >= 0 {
 			return
 		}
 		heap[i], heap[child] = heap[child], heap[i]

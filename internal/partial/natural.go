@@ -49,14 +49,14 @@ func newNatural[E cmp.Ordered](descending bool) *natural[E] {
 	return o
 }
 
-func (o *natural[E]) compare(a, b E) int {
+func (o *natural[E]) Compare(a, b E) int {
 	if o.descending {
 		a, b = b, a
 	}
 	return cmp.Compare(a, b)
 }
 
-func (o *natural[E]) next(x []E, bound E) int {
+func (o *natural[E]) Next(x []E, bound E) int {
 	descending, stride := o.descending, strideBytes/int(unsafe.Sizeof(bound))
 	for i := 0; i < len(x); {
 		i += o.skip(x[i:], bound)
@@ -95,7 +95,7 @@ func skipPlain[E cmp.Ordered](x []E, bound E, descending bool) int {
 	return len(x) - len(y)
 }
 
-func (o *natural[E]) partition(x []E, pivot E, equals bool) int {
+func (o *natural[E]) Partition(x []E, pivot E, equals bool) int {
 	// "Not after" is the negation of "before" with the operands exchanged.
 	n, negate := 0, kernel.Bit(equals)
 	if o.descending != equals {

@@ -8,19 +8,19 @@ import (
 // An order holds the inner loops of the partial sorts, so that those for
 // ordered types call no function for each element.
 type order[E any] interface {
-	compare(a, b E) int
-	// next returns the index of the first element that comes before bound, or len(x).
-	next(x []E, bound E) int
-	// partition moves the elements that come before pivot to the front, with
+	Compare(a, b E) int
+	// Next returns the index of the first element that comes before bound, or len(x).
+	Next(x []E, bound E) int
+	// Partition moves the elements that come before pivot to the front, with
 	// its equals if asked, and returns their number.
-	partition(x []E, pivot E, equals bool) int
+	Partition(x []E, pivot E, equals bool) int
 }
 
 type byFunc[E any] func(a, b E) int
 
-func (f byFunc[E]) compare(a, b E) int { return f(a, b) }
+func (f byFunc[E]) Compare(a, b E) int { return f(a, b) }
 
-func (f byFunc[E]) next(x []E, bound E) int {
+func (f byFunc[E]) Next(x []E, bound E) int {
 	for i := range x {
 		if f(x[i], bound) < 0 {
 			return i
@@ -29,7 +29,6 @@ func (f byFunc[E]) next(x []E, bound E) int {
 	return len(x)
 }
 
-func (f byFunc[E]) partition(x []E, pivot E, equals bool) int {
+func (f byFunc[E]) Partition(x []E, pivot E, equals bool) int {
 	return funcsort.Partition(x, pivot, kernel.Bit(equals), f)
 }
-

@@ -115,7 +115,7 @@ func (j *Job[E]) Work() int {
 }
 
 // Compare implements [sortplan.Job].
-func (j *Job[E]) Compare(a, b int) int { return j.order.compare(j.x[a], j.x[b]) }
+func (j *Job[E]) Compare(a, b int) int { return j.order.Compare(j.x[a], j.x[b]) }
 
 // Attribute implements [sortplan.Job].
 func (j *Job[E]) Attribute(index, _ int) float64 {

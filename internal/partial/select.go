@@ -35,7 +35,7 @@ func selectPick[E any](x []E, k int, o order[E], workers int) int {
 			if spacing >= rare {
 				return collect(piece, pivot, o)
 			}
-			return o.partition(piece, pivot, false)
+			return o.Partition(piece, pivot, false)
 		})
 		if lo+before >= k {
 			hi = lo + before
@@ -56,10 +56,10 @@ func selectPick[E any](x []E, k int, o order[E], workers int) int {
 // front, and returns how many it found. It may stop when it has enough.
 func takeEquals[E any](x []E, enough int, pivot E, o order[E], workers int) int {
 	head := x[:min(len(x), 64*enough, leastPiece)]
-	if n := o.partition(head, pivot, true); n >= enough || len(head) == len(x) {
+	if n := o.Partition(head, pivot, true); n >= enough || len(head) == len(x) {
 		return n
 	}
-	return funcsort.PartitionOn(x, workers, func(piece []E) int { return o.partition(piece, pivot, true) })
+	return funcsort.PartitionOn(x, workers, func(piece []E) int { return o.Partition(piece, pivot, true) })
 }
 
 // samplePivot returns an element that very likely has k others before it, and
@@ -85,7 +85,7 @@ func sharpen[E any](x []E, k int, pivot E, o order[E]) E {
 	found := 0
 	for lo := block * share / 2; lo+block <= len(x); lo += block * share {
 		for rest := x[lo : lo+block]; ; {
-			i := o.next(rest, pivot)
+			i := o.Next(rest, pivot)
 			if i == len(rest) {
 				break
 			}
@@ -104,7 +104,7 @@ func sharpen[E any](x []E, k int, pivot E, o order[E]) E {
 
 // collect is a partition for a pivot that few elements come before.
 func collect[E any](x []E, pivot E, o order[E]) (n int) {
-	for i := o.next(x, pivot); i < len(x); i += 1 + o.next(x[i+1:], pivot) {
+	for i := o.Next(x, pivot); i < len(x); i += 1 + o.Next(x[i+1:], pivot) {
 		x[n], x[i] = x[i], x[n]
 		n++
 	}

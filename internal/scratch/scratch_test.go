@@ -26,8 +26,8 @@ func TestBuffersAreAlignedAndDisjoint(t *testing.T) {
 
 func TestWarmCallsAllocateNothing(t *testing.T) {
 	type record struct {
-		name string
-		id   int
+		Name string
+		ID   int
 	}
 	if n := testing.AllocsPerRun(50, func() {
 		Get[float64](1 << 18).Release()
