@@ -210,6 +210,30 @@ func TestRecordsExitEarly(t *testing.T) {
 	}
 }
 
+func TestRecordsThatOnlyLookPresorted(t *testing.T) {
+	const n = 33_000
+	for turn, strays := range [][]int{{0}, {9000, 30_000}, {9000, 9100, 17_000, 17_100, 26_000, 26_100}, {n - 14, n - 12, n - 10, n - 8, n - 6, n - 4, n - 2}} {
+		keys := make([]int64, n)
+		for i := range keys {
+			keys[i] = int64(i / 2 * (turn%2*2 - 1))
+		}
+		for _, i := range strays {
+			keys[i] = keys[n/3] + 1
+		}
+		for _, s := range rowSorts[:3] {
+			for _, descending := range []bool{false, true} {
+				input := rowsOf(keys)
+				x := slices.Clone(input)
+				way{descending: descending}.run(t, func(opts ...palgo.Option) { s.sort(x, byKey, rowKey, opts...) })
+				same := func(a, b row) bool { return a == b || !s.stable && a.key == b.key }
+				if !slices.EqualFunc(x, stablySorted(input, byKey, descending), same) || !isPermutation(x, input) {
+					t.Errorf("%s, descending %v, strays at %v: wrong result", s.name, descending, strays)
+				}
+			}
+		}
+	}
+}
+
 func TestInconsistentOrderLeavesAPermutation(t *testing.T) {
 	input := rowsOf(someKeys(rand.New(rand.NewPCG(3, 1)), 9000, 0))
 	for name, compare := range map[string]func(a, b row) int{
