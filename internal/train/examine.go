@@ -104,7 +104,8 @@ func (s *sitting) sit(ctx context.Context, limit Limit) error {
 		}
 		in := s.draw(s.schedule, max(class, 0), problem.Validation, rng)
 		if i >= 0 {
-			in, waiting = waiting[i], slices.Delete(waiting, i, i+1)
+			in = waiting[i]
+			waiting = slices.Delete(waiting, i, i+1)
 		}
 		if _, err := s.observe(ctx, in); err != nil {
 			return err
