@@ -1,8 +1,10 @@
 package gemm
 
 import (
+	"math"
 	"math/bits"
 
+	"github.com/attune/attune/internal/cache"
 	"github.com/attune/attune/internal/gemm/block"
 	"github.com/attune/attune/internal/parallel"
 	"github.com/attune/attune/internal/registry"
@@ -22,6 +24,8 @@ const (
 	attrLong
 	attrAlongK
 	attrAlignment
+	attrRowBytes
+	attrBInL1
 )
 
 // TypeNames names the values of kernel.Type.
@@ -41,6 +45,8 @@ var Attributes = []registry.Attribute{
 	attrLong:       {Name: "long"},      // the longer side of C
 	attrAlongK:     {Name: "along_k"},   // the larger of A and B has adjacent elements along k
 	attrAlignment:  {Name: "alignment"}, // the greatest power of two that divides its stride, in bytes
+	attrRowBytes:   {Name: "row_bytes"}, // of C
+	attrBInL1:      {Name: "b_in_l1"},   // B as a percentage of the first-level cache
 }
 
 // Attribute returns one of [Attributes]. workers is the call's option.
@@ -66,6 +72,10 @@ func Attribute(p *block.Product, workers, index int) float64 {
 		return float64(min(p.M, p.N))
 	case attrLong:
 		return float64(max(p.M, p.N))
+	case attrRowBytes:
+		return float64(p.N << p.Type.Shift())
+	case attrBInL1:
+		return math.Ceil(100 * float64(p.K) * float64(p.N<<p.Type.Shift()) / float64(cache.L1()))
 	case attrAlongK:
 		return number(p.Adjacent(larger(p)))
 	}

@@ -10,7 +10,7 @@ import (
 // split. A transposed B passes through a panel on the stack.
 func direct(j *job) bool {
 	if j.Adjacent(j.B) {
-		if !j.startLoops(j.plan.shape(), false, false) {
+		if !j.startLoops(j.plan.shape(&j.Product), false, false) {
 			return false
 		}
 		j.keepB()

@@ -42,7 +42,7 @@ func dispatch(p *block.Product, o *call.Options, fixed *Plan) {
 		plan = &slot.Choose(o, func(index, _ int) float64 { return Attribute(p, o.Workers, index) }, applies).Plan
 	}
 	if j == nil {
-		runOneBlock(p, plan.shape())
+		runOneBlock(p, plan.shape(p))
 		return
 	}
 	workers := j.run()
@@ -68,7 +68,7 @@ func (plan *Plan) workers(p *block.Product, o *call.Options) int {
 func (plan *Plan) Resolve(p *block.Product, o *call.Options) (string, bool) {
 	workers := plan.workers(p, o)
 	if workers == 1 && plan.isOneBlock(p, o) {
-		return fmt.Sprint(plan.algorithm, block.ShapeFor(plan.shape(), p.Type, p.M)), true
+		return fmt.Sprint(plan.algorithm, block.ShapeFor(plan.shape(p), p.Type, p.M)), true
 	}
 	j := arrange(plan, p, o, workers)
 	if j == nil {

@@ -8,7 +8,7 @@ func packed(j *job) bool { return j.packing(true) }
 func packB(j *job) bool { return j.packing(false) }
 
 func (j *job) packing(packA bool) bool {
-	if !j.startLoops(j.plan.shape(), packA, true) {
+	if !j.startLoops(j.plan.shape(&j.Product), packA, true) {
 		return false
 	}
 	j.keepB()

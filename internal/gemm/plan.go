@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/cache"
+	"github.com/attune/attune/internal/gemm/block"
 	"github.com/attune/attune/internal/gemm/kernel"
 	"github.com/attune/attune/internal/registry"
 )
@@ -65,8 +66,9 @@ var Parameters = [parameterCount]Parameter{
 		Name: "split", Values: []string{"any", "m", "n", "k"}, Parallel: true,
 		Algorithms: []string{"packed", "direct", "packb", "skinny", "matvec"},
 	},
+	// The register shape; fit is the one that wastes least at the edges.
 	parKernel: {
-		Name: "kernel", Values: []string{"tall", "wide"},
+		Name: "kernel", Values: []string{"fit", "tall", "wide"},
 		Algorithms: []string{"packed", "direct", "packb", "skinny"},
 	},
 	// The percentage of the first-level cache for a tall panel of B, which sets
@@ -119,4 +121,10 @@ func ParsePlan(configuration string) *Plan {
 
 func (plan *Plan) parallel() bool { return plan.values[parWorkers] == 1 }
 
-func (plan *Plan) shape() kernel.Shape { return kernel.Shape(plan.values[parKernel]) }
+// shape returns the shape of the kernel for p.
+func (plan *Plan) shape(p *block.Product) kernel.Shape {
+	if named := plan.values[parKernel]; named > 0 {
+		return kernel.Shape(named - 1)
+	}
+	return block.BestFit(p.Type, p.M, p.N)
+}

@@ -2,14 +2,15 @@ package gemm
 
 import (
 	"github.com/attune/attune/internal/cache"
+	"github.com/attune/attune/internal/gemm/kernel"
 )
 
 // skinny reads the larger operand from memory once, in the order in which it
 // lies. It packs an operand only if that is used more often than the parameter
 // reuse allows, which for a thin product is the smaller one alone.
 func skinny(j *job) bool {
-	shape, big := j.plan.shape(), larger(&j.Product)
-	inPlace := j.plan.values[parReuse] * shape.Rows(j.Type)
+	big := larger(&j.Product)
+	inPlace := j.plan.values[parReuse] * kernel.Tall.Rows(j.Type)
 	if max(j.M, j.N) <= inPlace && j.Adjacent(j.B) {
 		return direct(j)
 	}
@@ -24,7 +25,7 @@ func skinny(j *job) bool {
 	if j.turnToLarger() {
 		return j.packing(false)
 	}
-	if !j.startLoops(shape, true, false) {
+	if !j.startLoops(j.plan.shape(&j.Product), true, false) {
 		return false
 	}
 	j.streamB(j.plan.values[parStreams])

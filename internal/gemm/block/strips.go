@@ -55,3 +55,24 @@ func ShapeFor(preferred kernel.Shape, t kernel.Type, m int) kernel.Shape {
 	}
 	return preferred
 }
+
+// BestFit returns whichever of the tall and the wide shape covers an m×n matrix
+// in fewer cycles. It is the tall one unless the gain is clear.
+func BestFit(t kernel.Type, m, n int) kernel.Shape {
+	// A step of a tile costs one multiply-add for each vector of sums, but with
+	// fewer than eight sums the processor waits for them.
+	const latency = 8
+	rows, vectors := uint(m), uint(n<<t.Shift()+31)/32
+	if t.IsComplex() {
+		rows *= 2
+	}
+	rows, vectors = min(rows, 1200), min(vectors, 1200) // beyond which edges do not count
+	cost := func(height, width uint) uint {
+		least := (rows + height - 1) / height * latency
+		return vectors/width*max(rows*width, least) + min(vectors%width, 1)*max(rows*(vectors%width), least)
+	}
+	if tall := cost(6, 2); cost(4, 3) < tall-tall/32 {
+		return kernel.Wide
+	}
+	return kernel.Tall
+}

@@ -58,7 +58,7 @@ type operand[T kernel.Scalar] struct {
 }
 
 func newRank[T kernel.Scalar](c comm.Comm[T], s *Share, scratch []T) *rank[T] {
-	r := &rank[T]{Share: *s, steps: s.Layout.steps()}
+	r := &rank[T]{Share: *s, steps: s.steps()}
 	side := func(ring comm.Comm[T], memory []T, pieces int) operand[T] {
 		return operand[T]{
 			rank: r, ring: ring, self: ring.Rank(), size: ring.Size(),

@@ -1073,10 +1073,9 @@ short113:
 	ADDQ  R8, R13
 
 upper116:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+	SUBQ $+4, CX
 
-unrolled117:
+unrolled118:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VMOVUPS      64(BX), Y8
@@ -1137,7 +1136,7 @@ unrolled117:
 	ADDQ         $+16, R13
 	ADDQ         $+16, SI
 	SUBQ         $+4, CX
-	JGE          unrolled117
+	JGE          unrolled118
 	ADDQ         $+4, CX
 	JEQ          summed115
 	XORL         R13, R13
@@ -1167,7 +1166,7 @@ summed115:
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled118
+	JNE          scaled119
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -1176,20 +1175,20 @@ summed115:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled118:
+scaled119:
 	TESTQ  $+8, CX
-	JNE    store120
+	JNE    store121
 	TESTQ  $+16, CX
-	JEQ    general119
+	JEQ    general120
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS 64(DX), Y2, Y2
 	VADDPS (DX)(SI*1), Y3, Y3
 	VADDPS 32(DX)(SI*1), Y4, Y4
 	VADDPS 64(DX)(SI*1), Y5, Y5
-	JMP    store120
+	JMP    store121
 
-general119:
+general120:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -1198,7 +1197,7 @@ general119:
 	VFMADD231PS  32(DX)(SI*1), Y12, Y4
 	VFMADD231PS  64(DX)(SI*1), Y12, Y5
 
-store120:
+store121:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1227,7 +1226,7 @@ partial80:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short121
+	JLT        short122
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -1236,12 +1235,12 @@ partial80:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 95(DX)(SI*1)
 
-short121:
+short122:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single122:
+single123:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VMASKMOVPS   64(BX), Y14, Y8
@@ -1258,12 +1257,12 @@ single122:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single122
+	JNE          single123
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled124
+	JNE          scaled125
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -1272,11 +1271,11 @@ single122:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled124:
+scaled125:
 	TESTQ      $+8, CX
-	JNE        store126
+	JNE        store127
 	TESTQ      $+16, CX
-	JEQ        general125
+	JEQ        general126
 	VADDPS     (DX), Y0, Y0
 	VADDPS     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -1287,9 +1286,9 @@ scaled124:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX)(SI*1), Y14, Y14
 	VADDPS     Y14, Y5, Y5
-	JMP        store126
+	JMP        store127
 
-general125:
+general126:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -1302,13 +1301,13 @@ general125:
 	VMASKMOVPS   64(DX)(SI*1), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y5
 
-store126:
+store127:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y3, (DX)(SI*1)
 	VMOVUPS      Y4, 32(DX)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored127
+	JEQ          stored128
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X5, 64(DX)(SI*1)
@@ -1316,9 +1315,9 @@ store126:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored127:
+stored128:
 	TESTQ     $+8, R14
-	JEQ       stored128
+	JEQ       stored129
 	VMOVSD    X2, 64(DX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSD    X5, 64(DX)(SI*1)
@@ -1326,13 +1325,13 @@ stored127:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored128:
+stored129:
 	TESTQ  $+4, R14
-	JEQ    stored129
+	JEQ    stored130
 	VMOVSS X2, 64(DX)
 	VMOVSS X5, 64(DX)(SI*1)
 
-stored129:
+stored130:
 	VZEROUPPER
 	RET
 
@@ -1348,7 +1347,7 @@ whole81:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short130
+	JLT        short131
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -1357,24 +1356,23 @@ whole81:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 127(DX)(SI*1)
 
-short130:
+short131:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single131
+	JNE   single132
 	CMPQ  CX, $+4
-	JLT   single131
+	JLT   single132
 	ADDQ  SI, R13
 	TESTQ $+128, R14
-	JEQ   upper133
+	JEQ   upper134
 	ADDQ  R8, R13
 
-upper133:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper134:
+	SUBQ $+4, CX
 
-unrolled134:
+unrolled136:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -1447,12 +1445,12 @@ unrolled134:
 	ADDQ         $+16, R13
 	ADDQ         $+16, SI
 	SUBQ         $+4, CX
-	JGE          unrolled134
+	JGE          unrolled136
 	ADDQ         $+4, CX
-	JEQ          summed132
+	JEQ          summed133
 	XORL         R13, R13
 
-single131:
+single132:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -1473,14 +1471,14 @@ single131:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single131
+	JNE          single132
 
-summed132:
+summed133:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled135
+	JNE          scaled137
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -1491,11 +1489,11 @@ summed132:
 	VMULPS       Y12, Y6, Y6
 	VMULPS       Y12, Y7, Y7
 
-scaled135:
+scaled137:
 	TESTQ  $+8, CX
-	JNE    store137
+	JNE    store139
 	TESTQ  $+16, CX
-	JEQ    general136
+	JEQ    general138
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS 64(DX), Y2, Y2
@@ -1504,9 +1502,9 @@ scaled135:
 	VADDPS 32(DX)(SI*1), Y5, Y5
 	VADDPS 64(DX)(SI*1), Y6, Y6
 	VADDPS 96(DX)(SI*1), Y7, Y7
-	JMP    store137
+	JMP    store139
 
-general136:
+general138:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -1517,7 +1515,7 @@ general136:
 	VFMADD231PS  64(DX)(SI*1), Y12, Y6
 	VFMADD231PS  96(DX)(SI*1), Y12, Y7
 
-store137:
+store139:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -1550,7 +1548,7 @@ partial82:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short138
+	JLT        short140
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -1559,12 +1557,12 @@ partial82:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 127(DX)(SI*1)
 
-short138:
+short140:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single139:
+single141:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -1584,12 +1582,12 @@ single139:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single139
+	JNE          single141
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled141
+	JNE          scaled143
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -1600,11 +1598,11 @@ single139:
 	VMULPS       Y12, Y6, Y6
 	VMULPS       Y12, Y7, Y7
 
-scaled141:
+scaled143:
 	TESTQ      $+8, CX
-	JNE        store143
+	JNE        store145
 	TESTQ      $+16, CX
-	JEQ        general142
+	JEQ        general144
 	VADDPS     (DX), Y0, Y0
 	VADDPS     32(DX), Y1, Y1
 	VADDPS     64(DX), Y2, Y2
@@ -1617,9 +1615,9 @@ scaled141:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 96(DX)(SI*1), Y14, Y14
 	VADDPS     Y14, Y7, Y7
-	JMP        store143
+	JMP        store145
 
-general142:
+general144:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -1634,7 +1632,7 @@ general142:
 	VMASKMOVPS   96(DX)(SI*1), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y7
 
-store143:
+store145:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y2, 64(DX)
@@ -1642,7 +1640,7 @@ store143:
 	VMOVUPS      Y5, 32(DX)(SI*1)
 	VMOVUPS      Y6, 64(DX)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored144
+	JEQ          stored146
 	VMOVUPS      X3, 96(DX)
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVUPS      X7, 96(DX)(SI*1)
@@ -1650,9 +1648,9 @@ store143:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored144:
+stored146:
 	TESTQ     $+8, R14
-	JEQ       stored145
+	JEQ       stored147
 	VMOVSD    X3, 96(DX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSD    X7, 96(DX)(SI*1)
@@ -1660,13 +1658,13 @@ stored144:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored145:
+stored147:
 	TESTQ  $+4, R14
-	JEQ    stored146
+	JEQ    stored148
 	VMOVSS X3, 96(DX)
 	VMOVSS X7, 96(DX)(SI*1)
 
-stored146:
+stored148:
 	VZEROUPPER
 	RET
 
@@ -1675,24 +1673,24 @@ height4:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole147
-	JLT     partial148
-	CMPQ    CX, $+64
 	JEQ     whole149
 	JLT     partial150
-	CMPQ    CX, $+96
+	CMPQ    CX, $+64
 	JEQ     whole151
 	JLT     partial152
+	CMPQ    CX, $+96
+	JEQ     whole153
+	JLT     partial154
 	UD2
 
 	// 3 rows of 1 vectors
-whole147:
+whole149:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short153
+	JLT        short155
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -1701,12 +1699,12 @@ whole147:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short153:
+short155:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ R11, BX
 	MOVQ Strip_NextA+0(AX), R13
 
-single154:
+single156:
 	VMOVUPS      (BX), Y3
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y3, Y15, Y0
@@ -1718,34 +1716,34 @@ single154:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single154
+	JNE          single156
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled156
+	JNE          scaled158
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
 
-scaled156:
+scaled158:
 	TESTQ  $+8, CX
-	JNE    store158
+	JNE    store160
 	TESTQ  $+16, CX
-	JEQ    general157
+	JEQ    general159
 	VADDPS (DX), Y0, Y0
 	VADDPS (DX)(SI*1), Y1, Y1
 	VADDPS (DX)(SI*2), Y2, Y2
-	JMP    store158
+	JMP    store160
 
-general157:
+general159:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
 	VFMADD231PS  (DX)(SI*2), Y12, Y2
 
-store158:
+store160:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -1753,14 +1751,14 @@ store158:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole147
+	JGE     whole149
 	TESTQ   R14, R14
 	JNE     height4
 	VZEROUPPER
 	RET
 
 	// 3 rows of 1 vectors, the last masked
-partial148:
+partial150:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -1768,7 +1766,7 @@ partial148:
 	VXORPS     X2, X2, X2
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short159
+	JLT        short161
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -1777,12 +1775,12 @@ partial148:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short159:
+short161:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single160:
+single162:
 	VMASKMOVPS   (BX), Y14, Y3
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y3, Y15, Y0
@@ -1793,22 +1791,22 @@ single160:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single160
+	JNE          single162
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled162
+	JNE          scaled164
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
 
-scaled162:
+scaled164:
 	TESTQ      $+8, CX
-	JNE        store164
+	JNE        store166
 	TESTQ      $+16, CX
-	JEQ        general163
+	JEQ        general165
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
@@ -1818,9 +1816,9 @@ scaled162:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX)(SI*2), Y14, Y14
 	VADDPS     Y14, Y2, Y2
-	JMP        store164
+	JMP        store166
 
-general163:
+general165:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -1832,9 +1830,9 @@ general163:
 	VMASKMOVPS   (DX)(SI*2), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y2
 
-store164:
+store166:
 	TESTQ        $+16, R14
-	JEQ          stored165
+	JEQ          stored167
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -1844,9 +1842,9 @@ store164:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored165:
+stored167:
 	TESTQ     $+8, R14
-	JEQ       stored166
+	JEQ       stored168
 	VMOVSD    X0, (DX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSD    X1, (DX)(SI*1)
@@ -1856,19 +1854,19 @@ stored165:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored166:
+stored168:
 	TESTQ  $+4, R14
-	JEQ    stored167
+	JEQ    stored169
 	VMOVSS X0, (DX)
 	VMOVSS X1, (DX)(SI*1)
 	VMOVSS X2, (DX)(SI*2)
 
-stored167:
+stored169:
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors
-whole149:
+whole151:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -1877,7 +1875,7 @@ whole149:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short168
+	JLT        short170
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -1886,24 +1884,23 @@ whole149:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short168:
+short170:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single169
+	JNE   single171
 	CMPQ  CX, $+4
-	JLT   single169
+	JLT   single171
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper171
+	JEQ   upper173
 	ADDQ  R8, R13
 
-upper171:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper173:
+	SUBQ $+4, CX
 
-unrolled172:
+unrolled175:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VBROADCASTSS (SI), Y15
@@ -1961,12 +1958,12 @@ unrolled172:
 	ADDQ         $+16, R13
 	ADDQ         $+16, SI
 	SUBQ         $+4, CX
-	JGE          unrolled172
+	JGE          unrolled175
 	ADDQ         $+4, CX
-	JEQ          summed170
+	JEQ          summed172
 	XORL         R13, R13
 
-single169:
+single171:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VBROADCASTSS (SI), Y15
@@ -1983,14 +1980,14 @@ single169:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single169
+	JNE          single171
 
-summed170:
+summed172:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled173
+	JNE          scaled176
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -1999,20 +1996,20 @@ summed170:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled173:
+scaled176:
 	TESTQ  $+8, CX
-	JNE    store175
+	JNE    store178
 	TESTQ  $+16, CX
-	JEQ    general174
+	JEQ    general177
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y2, Y2
 	VADDPS 32(DX)(SI*1), Y3, Y3
 	VADDPS (DX)(SI*2), Y4, Y4
 	VADDPS 32(DX)(SI*2), Y5, Y5
-	JMP    store175
+	JMP    store178
 
-general174:
+general177:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -2021,7 +2018,7 @@ general174:
 	VFMADD231PS  (DX)(SI*2), Y12, Y4
 	VFMADD231PS  32(DX)(SI*2), Y12, Y5
 
-store175:
+store178:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -2032,14 +2029,14 @@ store175:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole149
+	JGE     whole151
 	TESTQ   R14, R14
 	JNE     height4
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors, the last masked
-partial150:
+partial152:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -2050,7 +2047,7 @@ partial150:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short176
+	JLT        short179
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -2059,12 +2056,12 @@ partial150:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short176:
+short179:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single177:
+single180:
 	VMOVUPS      (BX), Y6
 	VMASKMOVPS   32(BX), Y14, Y7
 	VBROADCASTSS (SI), Y15
@@ -2080,12 +2077,12 @@ single177:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single177
+	JNE          single180
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled179
+	JNE          scaled182
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -2094,11 +2091,11 @@ single177:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled179:
+scaled182:
 	TESTQ      $+8, CX
-	JNE        store181
+	JNE        store184
 	TESTQ      $+16, CX
-	JEQ        general180
+	JEQ        general183
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -2111,9 +2108,9 @@ scaled179:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX)(SI*2), Y14, Y14
 	VADDPS     Y14, Y5, Y5
-	JMP        store181
+	JMP        store184
 
-general180:
+general183:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -2128,12 +2125,12 @@ general180:
 	VMASKMOVPS   32(DX)(SI*2), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y5
 
-store181:
+store184:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored182
+	JEQ          stored185
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -2143,9 +2140,9 @@ store181:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored182:
+stored185:
 	TESTQ     $+8, R14
-	JEQ       stored183
+	JEQ       stored186
 	VMOVSD    X1, 32(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSD    X3, 32(DX)(SI*1)
@@ -2155,19 +2152,19 @@ stored182:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored183:
+stored186:
 	TESTQ  $+4, R14
-	JEQ    stored184
+	JEQ    stored187
 	VMOVSS X1, 32(DX)
 	VMOVSS X3, 32(DX)(SI*1)
 	VMOVSS X5, 32(DX)(SI*2)
 
-stored184:
+stored187:
 	VZEROUPPER
 	RET
 
 	// 3 rows of 3 vectors
-whole151:
+whole153:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -2179,7 +2176,7 @@ whole151:
 	VXORPS     X8, X8, X8
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short185
+	JLT        short188
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -2191,24 +2188,23 @@ whole151:
 	PREFETCHT0 64(DX)(SI*2)
 	PREFETCHT0 95(DX)(SI*2)
 
-short185:
+short188:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single186
+	JNE   single189
 	CMPQ  CX, $+4
-	JLT   single186
+	JLT   single189
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper188
+	JEQ   upper191
 	ADDQ  R8, R13
 
-upper188:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper191:
+	SUBQ $+4, CX
 
-unrolled189:
+unrolled193:
 	VMOVUPS      (BX), Y9
 	VMOVUPS      32(BX), Y10
 	VMOVUPS      64(BX), Y11
@@ -2286,12 +2282,12 @@ unrolled189:
 	ADDQ         $+16, R13
 	ADDQ         $+16, SI
 	SUBQ         $+4, CX
-	JGE          unrolled189
+	JGE          unrolled193
 	ADDQ         $+4, CX
-	JEQ          summed187
+	JEQ          summed190
 	XORL         R13, R13
 
-single186:
+single189:
 	VMOVUPS      (BX), Y9
 	VMOVUPS      32(BX), Y10
 	VMOVUPS      64(BX), Y11
@@ -2313,14 +2309,14 @@ single186:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single186
+	JNE          single189
 
-summed187:
+summed190:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled190
+	JNE          scaled194
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -2332,11 +2328,11 @@ summed187:
 	VMULPS       Y12, Y7, Y7
 	VMULPS       Y12, Y8, Y8
 
-scaled190:
+scaled194:
 	TESTQ  $+8, CX
-	JNE    store192
+	JNE    store196
 	TESTQ  $+16, CX
-	JEQ    general191
+	JEQ    general195
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS 64(DX), Y2, Y2
@@ -2346,9 +2342,9 @@ scaled190:
 	VADDPS (DX)(SI*2), Y6, Y6
 	VADDPS 32(DX)(SI*2), Y7, Y7
 	VADDPS 64(DX)(SI*2), Y8, Y8
-	JMP    store192
+	JMP    store196
 
-general191:
+general195:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -2360,7 +2356,7 @@ general191:
 	VFMADD231PS  32(DX)(SI*2), Y12, Y7
 	VFMADD231PS  64(DX)(SI*2), Y12, Y8
 
-store192:
+store196:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -2374,14 +2370,14 @@ store192:
 	ADDQ    $+96, DX
 	SUBQ    $+96, R14
 	CMPQ    R14, $+96
-	JGE     whole151
+	JGE     whole153
 	TESTQ   R14, R14
 	JNE     height4
 	VZEROUPPER
 	RET
 
 	// 3 rows of 3 vectors, the last masked
-partial152:
+partial154:
 	LEAQ       masks<>+96(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -2395,7 +2391,7 @@ partial152:
 	VXORPS     X8, X8, X8
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short193
+	JLT        short197
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -2407,12 +2403,12 @@ partial152:
 	PREFETCHT0 64(DX)(SI*2)
 	PREFETCHT0 95(DX)(SI*2)
 
-short193:
+short197:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single194:
+single198:
 	VMOVUPS      (BX), Y9
 	VMOVUPS      32(BX), Y10
 	VMASKMOVPS   64(BX), Y14, Y11
@@ -2433,12 +2429,12 @@ single194:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single194
+	JNE          single198
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled196
+	JNE          scaled200
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -2450,11 +2446,11 @@ single194:
 	VMULPS       Y12, Y7, Y7
 	VMULPS       Y12, Y8, Y8
 
-scaled196:
+scaled200:
 	TESTQ      $+8, CX
-	JNE        store198
+	JNE        store202
 	TESTQ      $+16, CX
-	JEQ        general197
+	JEQ        general201
 	VADDPS     (DX), Y0, Y0
 	VADDPS     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -2470,9 +2466,9 @@ scaled196:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX)(SI*2), Y14, Y14
 	VADDPS     Y14, Y8, Y8
-	JMP        store198
+	JMP        store202
 
-general197:
+general201:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -2490,7 +2486,7 @@ general197:
 	VMASKMOVPS   64(DX)(SI*2), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y8
 
-store198:
+store202:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y3, (DX)(SI*1)
@@ -2498,7 +2494,7 @@ store198:
 	VMOVUPS      Y6, (DX)(SI*2)
 	VMOVUPS      Y7, 32(DX)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored199
+	JEQ          stored203
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X5, 64(DX)(SI*1)
@@ -2508,9 +2504,9 @@ store198:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored199:
+stored203:
 	TESTQ     $+8, R14
-	JEQ       stored200
+	JEQ       stored204
 	VMOVSD    X2, 64(DX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSD    X5, 64(DX)(SI*1)
@@ -2520,14 +2516,14 @@ stored199:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored200:
+stored204:
 	TESTQ  $+4, R14
-	JEQ    stored201
+	JEQ    stored205
 	VMOVSS X2, 64(DX)
 	VMOVSS X5, 64(DX)(SI*1)
 	VMOVSS X8, 64(DX)(SI*2)
 
-stored201:
+stored205:
 	VZEROUPPER
 	RET
 
@@ -2536,25 +2532,25 @@ height3:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole202
-	JLT     partial203
-	CMPQ    CX, $+64
-	JEQ     whole204
-	JLT     partial205
-	CMPQ    CX, $+96
 	JEQ     whole206
 	JLT     partial207
+	CMPQ    CX, $+64
+	JEQ     whole208
+	JLT     partial209
+	CMPQ    CX, $+96
+	JEQ     whole210
+	JLT     partial211
 	UD2
 
 	// 4 rows of 1 vectors
-whole202:
+whole206:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short208
+	JLT        short212
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -2567,14 +2563,14 @@ whole202:
 	PREFETCHT0 (DI)
 	PREFETCHT0 31(DI)
 
-short208:
+short212:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (SI)(R8*2), DI
 	ADDQ R8, DI
 	MOVQ R11, BX
 	MOVQ Strip_NextA+0(AX), R13
 
-single209:
+single213:
 	VMOVUPS      (BX), Y4
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y4, Y15, Y0
@@ -2589,39 +2585,39 @@ single209:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single209
+	JNE          single213
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled211
+	JNE          scaled215
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
 	VMULPS       Y12, Y3, Y3
 
-scaled211:
+scaled215:
 	TESTQ  $+8, CX
-	JNE    store213
+	JNE    store217
 	TESTQ  $+16, CX
-	JEQ    general212
+	JEQ    general216
 	VADDPS (DX), Y0, Y0
 	VADDPS (DX)(SI*1), Y1, Y1
 	VADDPS (DX)(SI*2), Y2, Y2
 	VADDPS (DI), Y3, Y3
-	JMP    store213
+	JMP    store217
 
-general212:
+general216:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
 	VFMADD231PS  (DX)(SI*2), Y12, Y2
 	VFMADD231PS  (DI), Y12, Y3
 
-store213:
+store217:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -2630,14 +2626,14 @@ store213:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole202
+	JGE     whole206
 	TESTQ   R14, R14
 	JNE     height3
 	VZEROUPPER
 	RET
 
 	// 4 rows of 1 vectors, the last masked
-partial203:
+partial207:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -2646,7 +2642,7 @@ partial203:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short214
+	JLT        short218
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -2659,14 +2655,14 @@ partial203:
 	PREFETCHT0 (DI)
 	PREFETCHT0 31(DI)
 
-short214:
+short218:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single215:
+single219:
 	VMASKMOVPS   (BX), Y14, Y4
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y4, Y15, Y0
@@ -2680,25 +2676,25 @@ single215:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single215
+	JNE          single219
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled217
+	JNE          scaled221
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
 	VMULPS       Y12, Y3, Y3
 
-scaled217:
+scaled221:
 	TESTQ      $+8, CX
-	JNE        store219
+	JNE        store223
 	TESTQ      $+16, CX
-	JEQ        general218
+	JEQ        general222
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
@@ -2711,9 +2707,9 @@ scaled217:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI), Y14, Y14
 	VADDPS     Y14, Y3, Y3
-	JMP        store219
+	JMP        store223
 
-general218:
+general222:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -2728,9 +2724,9 @@ general218:
 	VMASKMOVPS   (DI), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y3
 
-store219:
+store223:
 	TESTQ        $+16, R14
-	JEQ          stored220
+	JEQ          stored224
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -2742,9 +2738,9 @@ store219:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored220:
+stored224:
 	TESTQ     $+8, R14
-	JEQ       stored221
+	JEQ       stored225
 	VMOVSD    X0, (DX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSD    X1, (DX)(SI*1)
@@ -2756,20 +2752,20 @@ stored220:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored221:
+stored225:
 	TESTQ  $+4, R14
-	JEQ    stored222
+	JEQ    stored226
 	VMOVSS X0, (DX)
 	VMOVSS X1, (DX)(SI*1)
 	VMOVSS X2, (DX)(SI*2)
 	VMOVSS X3, (DI)
 
-stored222:
+stored226:
 	VZEROUPPER
 	RET
 
 	// 4 rows of 2 vectors
-whole204:
+whole208:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -2780,7 +2776,7 @@ whole204:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short223
+	JLT        short227
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -2793,27 +2789,26 @@ whole204:
 	PREFETCHT0 (DI)
 	PREFETCHT0 63(DI)
 
-short223:
+short227:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single224
+	JNE   single228
 	CMPQ  CX, $+4
-	JLT   single224
+	JLT   single228
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper226
+	JEQ   upper230
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper226:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper230:
+	SUBQ $+4, CX
 
-unrolled227:
+unrolled232:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSS (SI), Y15
@@ -2884,12 +2879,12 @@ unrolled227:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled227
+	JGE          unrolled232
 	ADDQ         $+4, CX
-	JEQ          summed225
+	JEQ          summed229
 	XORL         R13, R13
 
-single224:
+single228:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSS (SI), Y15
@@ -2910,16 +2905,16 @@ single224:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single224
+	JNE          single228
 
-summed225:
+summed229:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled228
+	JNE          scaled233
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -2930,11 +2925,11 @@ summed225:
 	VMULPS       Y12, Y6, Y6
 	VMULPS       Y12, Y7, Y7
 
-scaled228:
+scaled233:
 	TESTQ  $+8, CX
-	JNE    store230
+	JNE    store235
 	TESTQ  $+16, CX
-	JEQ    general229
+	JEQ    general234
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y2, Y2
@@ -2943,9 +2938,9 @@ scaled228:
 	VADDPS 32(DX)(SI*2), Y5, Y5
 	VADDPS (DI), Y6, Y6
 	VADDPS 32(DI), Y7, Y7
-	JMP    store230
+	JMP    store235
 
-general229:
+general234:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -2956,7 +2951,7 @@ general229:
 	VFMADD231PS  (DI), Y12, Y6
 	VFMADD231PS  32(DI), Y12, Y7
 
-store230:
+store235:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -2969,14 +2964,14 @@ store230:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole204
+	JGE     whole208
 	TESTQ   R14, R14
 	JNE     height3
 	VZEROUPPER
 	RET
 
 	// 4 rows of 2 vectors, the last masked
-partial205:
+partial209:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -2989,7 +2984,7 @@ partial205:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short231
+	JLT        short236
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -3002,14 +2997,14 @@ partial205:
 	PREFETCHT0 (DI)
 	PREFETCHT0 63(DI)
 
-short231:
+short236:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single232:
+single237:
 	VMOVUPS      (BX), Y8
 	VMASKMOVPS   32(BX), Y14, Y9
 	VBROADCASTSS (SI), Y15
@@ -3029,14 +3024,14 @@ single232:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single232
+	JNE          single237
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled234
+	JNE          scaled239
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -3047,11 +3042,11 @@ single232:
 	VMULPS       Y12, Y6, Y6
 	VMULPS       Y12, Y7, Y7
 
-scaled234:
+scaled239:
 	TESTQ      $+8, CX
-	JNE        store236
+	JNE        store241
 	TESTQ      $+16, CX
-	JEQ        general235
+	JEQ        general240
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -3068,9 +3063,9 @@ scaled234:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI), Y14, Y14
 	VADDPS     Y14, Y7, Y7
-	JMP        store236
+	JMP        store241
 
-general235:
+general240:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -3089,13 +3084,13 @@ general235:
 	VMASKMOVPS   32(DI), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y7
 
-store236:
+store241:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	VMOVUPS      Y6, (DI)
 	TESTQ        $+16, R14
-	JEQ          stored237
+	JEQ          stored242
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -3107,9 +3102,9 @@ store236:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored237:
+stored242:
 	TESTQ     $+8, R14
-	JEQ       stored238
+	JEQ       stored243
 	VMOVSD    X1, 32(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSD    X3, 32(DX)(SI*1)
@@ -3121,20 +3116,20 @@ stored237:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored238:
+stored243:
 	TESTQ  $+4, R14
-	JEQ    stored239
+	JEQ    stored244
 	VMOVSS X1, 32(DX)
 	VMOVSS X3, 32(DX)(SI*1)
 	VMOVSS X5, 32(DX)(SI*2)
 	VMOVSS X7, 32(DI)
 
-stored239:
+stored244:
 	VZEROUPPER
 	RET
 
 	// 4 rows of 3 vectors
-whole206:
+whole210:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -3149,7 +3144,7 @@ whole206:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short240
+	JLT        short245
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -3166,27 +3161,116 @@ whole206:
 	PREFETCHT0 64(DI)
 	PREFETCHT0 95(DI)
 
-short240:
+short245:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single241
+	JNE   single246
 	CMPQ  CX, $+4
-	JLT   single241
+	JLT   single246
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper243
+	JEQ   upper248
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper243:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper248:
+	SUBQ $+4, CX
+	CMPQ R10, $+96
+	JNE  strided250
 
-unrolled244:
+unrolled251:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VMOVUPS      64(BX), Y14
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS (DI), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      96(BX), Y12
+	VMOVUPS      128(BX), Y13
+	VMOVUPS      160(BX), Y14
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 4(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 4(DI), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMOVUPS      256(BX), Y14
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 8(DI), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      288(BX), Y12
+	VMOVUPS      320(BX), Y13
+	VMOVUPS      352(BX), Y14
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 12(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(DI), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $+384, BX
+	ADDQ         $+16, R13
+	ADDQ         $+16, SI
+	ADDQ         $+16, DI
+	SUBQ         $+4, CX
+	JGE          unrolled251
+	JMP          rest249
+
+strided250:
+unrolled252:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -3281,12 +3365,14 @@ unrolled244:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled244
-	ADDQ         $+4, CX
-	JEQ          summed242
-	XORL         R13, R13
+	JGE          unrolled252
 
-single241:
+rest249:
+	ADDQ $+4, CX
+	JEQ  summed247
+	XORL R13, R13
+
+single246:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -3313,16 +3399,16 @@ single241:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single241
+	JNE          single246
 
-summed242:
+summed247:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled245
+	JNE          scaled253
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -3337,11 +3423,11 @@ summed242:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled245:
+scaled253:
 	TESTQ  $+8, CX
-	JNE    store247
+	JNE    store255
 	TESTQ  $+16, CX
-	JEQ    general246
+	JEQ    general254
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS 64(DX), Y2, Y2
@@ -3354,9 +3440,9 @@ scaled245:
 	VADDPS (DI), Y9, Y9
 	VADDPS 32(DI), Y10, Y10
 	VADDPS 64(DI), Y11, Y11
-	JMP    store247
+	JMP    store255
 
-general246:
+general254:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -3371,7 +3457,7 @@ general246:
 	VFMADD231PS  32(DI), Y12, Y10
 	VFMADD231PS  64(DI), Y12, Y11
 
-store247:
+store255:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -3388,14 +3474,14 @@ store247:
 	ADDQ    $+96, DX
 	SUBQ    $+96, R14
 	CMPQ    R14, $+96
-	JGE     whole206
+	JGE     whole210
 	TESTQ   R14, R14
 	JNE     height3
 	VZEROUPPER
 	RET
 
 	// 4 rows of 3 vectors, the last masked
-partial207:
+partial211:
 	LEAQ       masks<>+96(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -3412,7 +3498,7 @@ partial207:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short248
+	JLT        short256
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -3429,13 +3515,13 @@ partial207:
 	PREFETCHT0 64(DI)
 	PREFETCHT0 95(DI)
 
-short248:
+short256:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (SI)(R8*2), DI
 	ADDQ R8, DI
 	MOVQ R11, BX
 
-single249:
+single257:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      (R13), Y14
@@ -3462,14 +3548,14 @@ single249:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single249
+	JNE          single257
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled251
+	JNE          scaled259
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -3484,11 +3570,11 @@ single249:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled251:
+scaled259:
 	TESTQ      $+8, CX
-	JNE        store253
+	JNE        store261
 	TESTQ      $+16, CX
-	JEQ        general252
+	JEQ        general260
 	VADDPS     (DX), Y0, Y0
 	VADDPS     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -3509,9 +3595,9 @@ scaled251:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DI), Y14, Y14
 	VADDPS     Y14, Y11, Y11
-	JMP        store253
+	JMP        store261
 
-general252:
+general260:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -3534,7 +3620,7 @@ general252:
 	VMASKMOVPS   64(DI), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y11
 
-store253:
+store261:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y3, (DX)(SI*1)
@@ -3544,7 +3630,7 @@ store253:
 	VMOVUPS      Y9, (DI)
 	VMOVUPS      Y10, 32(DI)
 	TESTQ        $+16, R14
-	JEQ          stored254
+	JEQ          stored262
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X5, 64(DX)(SI*1)
@@ -3556,9 +3642,9 @@ store253:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored254:
+stored262:
 	TESTQ     $+8, R14
-	JEQ       stored255
+	JEQ       stored263
 	VMOVSD    X2, 64(DX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSD    X5, 64(DX)(SI*1)
@@ -3570,15 +3656,15 @@ stored254:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored255:
+stored263:
 	TESTQ  $+4, R14
-	JEQ    stored256
+	JEQ    stored264
 	VMOVSS X2, 64(DX)
 	VMOVSS X5, 64(DX)(SI*1)
 	VMOVSS X8, 64(DX)(SI*2)
 	VMOVSS X11, 64(DI)
 
-stored256:
+stored264:
 	VZEROUPPER
 	RET
 
@@ -3587,192 +3673,15 @@ height2:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole257
-	JLT     partial258
+	JEQ     whole265
+	JLT     partial266
 	CMPQ    CX, $+64
-	JEQ     whole259
-	JLT     partial260
+	JEQ     whole267
+	JLT     partial268
 	UD2
 
 	// 5 rows of 1 vectors
-whole257:
-	VXORPS     X0, X0, X0
-	VXORPS     X1, X1, X1
-	VXORPS     X2, X2, X2
-	VXORPS     X3, X3, X3
-	VXORPS     X4, X4, X4
-	MOVQ       Strip_K+0(AX), CX
-	CMPQ       CX, $+48
-	JLT        short261
-	MOVQ       Strip_CRow+0(AX), SI
-	LEAQ       (DX)(SI*2), DI
-	ADDQ       SI, DI
-	PREFETCHT0 (DX)
-	PREFETCHT0 31(DX)
-	PREFETCHT0 (DX)(SI*1)
-	PREFETCHT0 31(DX)(SI*1)
-	PREFETCHT0 (DX)(SI*2)
-	PREFETCHT0 31(DX)(SI*2)
-	PREFETCHT0 (DI)
-	PREFETCHT0 31(DI)
-	PREFETCHT0 (DI)(SI*1)
-	PREFETCHT0 31(DI)(SI*1)
-
-short261:
-	MOVQ  Strip_A+0(AX), SI
-	LEAQ  (SI)(R8*2), DI
-	ADDQ  R8, DI
-	MOVQ  R11, BX
-	MOVQ  Strip_NextA+0(AX), R13
-	CMPQ  R9, $+4
-	JNE   single262
-	CMPQ  CX, $+4
-	JLT   single262
-	ADDQ  SI, R13
-	TESTQ $+32, R14
-	JEQ   upper264
-	ADDQ  R8, R13
-	ADDQ  R8, R13
-
-upper264:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
-
-unrolled265:
-	VMOVUPS      (BX), Y5
-	VBROADCASTSS (SI), Y15
-	VFMADD231PS  Y5, Y15, Y0
-	VBROADCASTSS (SI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y1
-	VBROADCASTSS (SI)(R8*2), Y15
-	VFMADD231PS  Y5, Y15, Y2
-	VBROADCASTSS (DI), Y15
-	VFMADD231PS  Y5, Y15, Y3
-	VBROADCASTSS (DI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y4
-	ADDQ         R10, BX
-	PREFETCHT1   (R13)
-	VMOVUPS      (BX), Y5
-	VBROADCASTSS 4(SI), Y15
-	VFMADD231PS  Y5, Y15, Y0
-	VBROADCASTSS 4(SI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y1
-	VBROADCASTSS 4(SI)(R8*2), Y15
-	VFMADD231PS  Y5, Y15, Y2
-	VBROADCASTSS 4(DI), Y15
-	VFMADD231PS  Y5, Y15, Y3
-	VBROADCASTSS 4(DI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y4
-	ADDQ         R10, BX
-	PREFETCHT1   (R13)(R8*1)
-	VMOVUPS      (BX), Y5
-	VBROADCASTSS 8(SI), Y15
-	VFMADD231PS  Y5, Y15, Y0
-	VBROADCASTSS 8(SI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y1
-	VBROADCASTSS 8(SI)(R8*2), Y15
-	VFMADD231PS  Y5, Y15, Y2
-	VBROADCASTSS 8(DI), Y15
-	VFMADD231PS  Y5, Y15, Y3
-	VBROADCASTSS 8(DI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y4
-	ADDQ         R10, BX
-	PREFETCHT1   (R13)(R8*2)
-	VMOVUPS      (BX), Y5
-	VBROADCASTSS 12(SI), Y15
-	VFMADD231PS  Y5, Y15, Y0
-	VBROADCASTSS 12(SI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y1
-	VBROADCASTSS 12(SI)(R8*2), Y15
-	VFMADD231PS  Y5, Y15, Y2
-	VBROADCASTSS 12(DI), Y15
-	VFMADD231PS  Y5, Y15, Y3
-	VBROADCASTSS 12(DI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y4
-	ADDQ         R10, BX
-	ADDQ         $+16, R13
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          unrolled265
-	ADDQ         $+4, CX
-	JEQ          summed263
-	XORL         R13, R13
-
-single262:
-	VMOVUPS      (BX), Y5
-	VBROADCASTSS (SI), Y15
-	VFMADD231PS  Y5, Y15, Y0
-	VBROADCASTSS (SI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y1
-	VBROADCASTSS (SI)(R8*2), Y15
-	VFMADD231PS  Y5, Y15, Y2
-	VBROADCASTSS (DI), Y15
-	VFMADD231PS  Y5, Y15, Y3
-	VBROADCASTSS (DI)(R8*1), Y15
-	VFMADD231PS  Y5, Y15, Y4
-	ADDQ         R10, BX
-	PREFETCHT0   (SI)(R13*1)
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	DECQ         CX
-	JNE          single262
-
-summed263:
-	MOVQ         Strip_Update+0(AX), BX
-	MOVQ         Update_flags+0(BX), CX
-	MOVQ         Strip_CRow+0(AX), SI
-	LEAQ         (DX)(SI*2), DI
-	ADDQ         SI, DI
-	TESTQ        $+4, CX
-	JNE          scaled266
-	VBROADCASTSS Update_alpha+0(BX), Y12
-	VMULPS       Y12, Y0, Y0
-	VMULPS       Y12, Y1, Y1
-	VMULPS       Y12, Y2, Y2
-	VMULPS       Y12, Y3, Y3
-	VMULPS       Y12, Y4, Y4
-
-scaled266:
-	TESTQ  $+8, CX
-	JNE    store268
-	TESTQ  $+16, CX
-	JEQ    general267
-	VADDPS (DX), Y0, Y0
-	VADDPS (DX)(SI*1), Y1, Y1
-	VADDPS (DX)(SI*2), Y2, Y2
-	VADDPS (DI), Y3, Y3
-	VADDPS (DI)(SI*1), Y4, Y4
-	JMP    store268
-
-general267:
-	VBROADCASTSS Update_beta+0(BX), Y12
-	VFMADD231PS  (DX), Y12, Y0
-	VFMADD231PS  (DX)(SI*1), Y12, Y1
-	VFMADD231PS  (DX)(SI*2), Y12, Y2
-	VFMADD231PS  (DI), Y12, Y3
-	VFMADD231PS  (DI)(SI*1), Y12, Y4
-
-store268:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, (DX)(SI*1)
-	VMOVUPS Y2, (DX)(SI*2)
-	VMOVUPS Y3, (DI)
-	VMOVUPS Y4, (DI)(SI*1)
-	ADDQ    Strip_BPanel+0(AX), R11
-	ADDQ    $+32, DX
-	SUBQ    $+32, R14
-	CMPQ    R14, $+32
-	JGE     whole257
-	TESTQ   R14, R14
-	JNE     height2
-	VZEROUPPER
-	RET
-
-	// 5 rows of 1 vectors, the last masked
-partial258:
-	LEAQ       masks<>+32(SB), R13
-	SUBQ       R14, R13
+whole265:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -3796,13 +3705,189 @@ partial258:
 	PREFETCHT0 31(DI)(SI*1)
 
 short269:
+	MOVQ  Strip_A+0(AX), SI
+	LEAQ  (SI)(R8*2), DI
+	ADDQ  R8, DI
+	MOVQ  R11, BX
+	MOVQ  Strip_NextA+0(AX), R13
+	CMPQ  R9, $+4
+	JNE   single270
+	CMPQ  CX, $+4
+	JLT   single270
+	ADDQ  SI, R13
+	TESTQ $+32, R14
+	JEQ   upper272
+	ADDQ  R8, R13
+	ADDQ  R8, R13
+
+upper272:
+	SUBQ $+4, CX
+
+unrolled274:
+	VMOVUPS      (BX), Y5
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y5, Y15, Y0
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y1
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y5, Y15, Y2
+	VBROADCASTSS (DI), Y15
+	VFMADD231PS  Y5, Y15, Y3
+	VBROADCASTSS (DI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y4
+	ADDQ         R10, BX
+	PREFETCHT1   (R13)
+	VMOVUPS      (BX), Y5
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y5, Y15, Y0
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y1
+	VBROADCASTSS 4(SI)(R8*2), Y15
+	VFMADD231PS  Y5, Y15, Y2
+	VBROADCASTSS 4(DI), Y15
+	VFMADD231PS  Y5, Y15, Y3
+	VBROADCASTSS 4(DI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y4
+	ADDQ         R10, BX
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      (BX), Y5
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y5, Y15, Y0
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y1
+	VBROADCASTSS 8(SI)(R8*2), Y15
+	VFMADD231PS  Y5, Y15, Y2
+	VBROADCASTSS 8(DI), Y15
+	VFMADD231PS  Y5, Y15, Y3
+	VBROADCASTSS 8(DI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y4
+	ADDQ         R10, BX
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      (BX), Y5
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y5, Y15, Y0
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y1
+	VBROADCASTSS 12(SI)(R8*2), Y15
+	VFMADD231PS  Y5, Y15, Y2
+	VBROADCASTSS 12(DI), Y15
+	VFMADD231PS  Y5, Y15, Y3
+	VBROADCASTSS 12(DI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y4
+	ADDQ         R10, BX
+	ADDQ         $+16, R13
+	ADDQ         $+16, SI
+	ADDQ         $+16, DI
+	SUBQ         $+4, CX
+	JGE          unrolled274
+	ADDQ         $+4, CX
+	JEQ          summed271
+	XORL         R13, R13
+
+single270:
+	VMOVUPS      (BX), Y5
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y5, Y15, Y0
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y1
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y5, Y15, Y2
+	VBROADCASTSS (DI), Y15
+	VFMADD231PS  Y5, Y15, Y3
+	VBROADCASTSS (DI)(R8*1), Y15
+	VFMADD231PS  Y5, Y15, Y4
+	ADDQ         R10, BX
+	PREFETCHT0   (SI)(R13*1)
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	DECQ         CX
+	JNE          single270
+
+summed271:
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
+	MOVQ         Strip_CRow+0(AX), SI
+	LEAQ         (DX)(SI*2), DI
+	ADDQ         SI, DI
+	TESTQ        $+4, CX
+	JNE          scaled275
+	VBROADCASTSS Update_alpha+0(BX), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
+	VMULPS       Y12, Y4, Y4
+
+scaled275:
+	TESTQ  $+8, CX
+	JNE    store277
+	TESTQ  $+16, CX
+	JEQ    general276
+	VADDPS (DX), Y0, Y0
+	VADDPS (DX)(SI*1), Y1, Y1
+	VADDPS (DX)(SI*2), Y2, Y2
+	VADDPS (DI), Y3, Y3
+	VADDPS (DI)(SI*1), Y4, Y4
+	JMP    store277
+
+general276:
+	VBROADCASTSS Update_beta+0(BX), Y12
+	VFMADD231PS  (DX), Y12, Y0
+	VFMADD231PS  (DX)(SI*1), Y12, Y1
+	VFMADD231PS  (DX)(SI*2), Y12, Y2
+	VFMADD231PS  (DI), Y12, Y3
+	VFMADD231PS  (DI)(SI*1), Y12, Y4
+
+store277:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(SI*1)
+	VMOVUPS Y2, (DX)(SI*2)
+	VMOVUPS Y3, (DI)
+	VMOVUPS Y4, (DI)(SI*1)
+	ADDQ    Strip_BPanel+0(AX), R11
+	ADDQ    $+32, DX
+	SUBQ    $+32, R14
+	CMPQ    R14, $+32
+	JGE     whole265
+	TESTQ   R14, R14
+	JNE     height2
+	VZEROUPPER
+	RET
+
+	// 5 rows of 1 vectors, the last masked
+partial266:
+	LEAQ       masks<>+32(SB), R13
+	SUBQ       R14, R13
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	VXORPS     X4, X4, X4
+	MOVQ       Strip_K+0(AX), CX
+	CMPQ       CX, $+48
+	JLT        short278
+	MOVQ       Strip_CRow+0(AX), SI
+	LEAQ       (DX)(SI*2), DI
+	ADDQ       SI, DI
+	PREFETCHT0 (DX)
+	PREFETCHT0 31(DX)
+	PREFETCHT0 (DX)(SI*1)
+	PREFETCHT0 31(DX)(SI*1)
+	PREFETCHT0 (DX)(SI*2)
+	PREFETCHT0 31(DX)(SI*2)
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 31(DI)(SI*1)
+
+short278:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single270:
+single279:
 	VMASKMOVPS   (BX), Y14, Y5
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y5, Y15, Y0
@@ -3818,14 +3903,14 @@ single270:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single270
+	JNE          single279
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled272
+	JNE          scaled281
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -3833,11 +3918,11 @@ single270:
 	VMULPS       Y12, Y3, Y3
 	VMULPS       Y12, Y4, Y4
 
-scaled272:
+scaled281:
 	TESTQ      $+8, CX
-	JNE        store274
+	JNE        store283
 	TESTQ      $+16, CX
-	JEQ        general273
+	JEQ        general282
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
@@ -3853,9 +3938,9 @@ scaled272:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*1), Y14, Y14
 	VADDPS     Y14, Y4, Y4
-	JMP        store274
+	JMP        store283
 
-general273:
+general282:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -3873,9 +3958,9 @@ general273:
 	VMASKMOVPS   (DI)(SI*1), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y4
 
-store274:
+store283:
 	TESTQ        $+16, R14
-	JEQ          stored275
+	JEQ          stored284
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -3889,9 +3974,9 @@ store274:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored275:
+stored284:
 	TESTQ     $+8, R14
-	JEQ       stored276
+	JEQ       stored285
 	VMOVSD    X0, (DX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSD    X1, (DX)(SI*1)
@@ -3905,21 +3990,21 @@ stored275:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored276:
+stored285:
 	TESTQ  $+4, R14
-	JEQ    stored277
+	JEQ    stored286
 	VMOVSS X0, (DX)
 	VMOVSS X1, (DX)(SI*1)
 	VMOVSS X2, (DX)(SI*2)
 	VMOVSS X3, (DI)
 	VMOVSS X4, (DI)(SI*1)
 
-stored277:
+stored286:
 	VZEROUPPER
 	RET
 
 	// 5 rows of 2 vectors
-whole259:
+whole267:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -3932,7 +4017,7 @@ whole259:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short278
+	JLT        short287
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -3947,27 +4032,26 @@ whole259:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short278:
+short287:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single279
+	JNE   single288
 	CMPQ  CX, $+4
-	JLT   single279
+	JLT   single288
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper281
+	JEQ   upper290
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper281:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper290:
+	SUBQ $+4, CX
 
-unrolled282:
+unrolled292:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSS (SI), Y15
@@ -4051,12 +4135,12 @@ unrolled282:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled282
+	JGE          unrolled292
 	ADDQ         $+4, CX
-	JEQ          summed280
+	JEQ          summed289
 	XORL         R13, R13
 
-single279:
+single288:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSS (SI), Y15
@@ -4080,16 +4164,16 @@ single279:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single279
+	JNE          single288
 
-summed280:
+summed289:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled283
+	JNE          scaled293
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4102,11 +4186,11 @@ summed280:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-scaled283:
+scaled293:
 	TESTQ  $+8, CX
-	JNE    store285
+	JNE    store295
 	TESTQ  $+16, CX
-	JEQ    general284
+	JEQ    general294
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y2, Y2
@@ -4117,9 +4201,9 @@ scaled283:
 	VADDPS 32(DI), Y7, Y7
 	VADDPS (DI)(SI*1), Y8, Y8
 	VADDPS 32(DI)(SI*1), Y9, Y9
-	JMP    store285
+	JMP    store295
 
-general284:
+general294:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -4132,7 +4216,7 @@ general284:
 	VFMADD231PS  (DI)(SI*1), Y12, Y8
 	VFMADD231PS  32(DI)(SI*1), Y12, Y9
 
-store285:
+store295:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -4147,14 +4231,14 @@ store285:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole259
+	JGE     whole267
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 5 rows of 2 vectors, the last masked
-partial260:
+partial268:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -4169,7 +4253,7 @@ partial260:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short286
+	JLT        short296
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4184,14 +4268,14 @@ partial260:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short286:
+short296:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single287:
+single297:
 	VMOVUPS      (BX), Y10
 	VMASKMOVPS   32(BX), Y14, Y11
 	VBROADCASTSS (SI), Y15
@@ -4214,14 +4298,14 @@ single287:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single287
+	JNE          single297
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled289
+	JNE          scaled299
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4234,11 +4318,11 @@ single287:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-scaled289:
+scaled299:
 	TESTQ      $+8, CX
-	JNE        store291
+	JNE        store301
 	TESTQ      $+16, CX
-	JEQ        general290
+	JEQ        general300
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -4259,9 +4343,9 @@ scaled289:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*1), Y14, Y14
 	VADDPS     Y14, Y9, Y9
-	JMP        store291
+	JMP        store301
 
-general290:
+general300:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -4284,14 +4368,14 @@ general290:
 	VMASKMOVPS   32(DI)(SI*1), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y9
 
-store291:
+store301:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	VMOVUPS      Y6, (DI)
 	VMOVUPS      Y8, (DI)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored292
+	JEQ          stored302
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -4305,9 +4389,9 @@ store291:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored292:
+stored302:
 	TESTQ     $+8, R14
-	JEQ       stored293
+	JEQ       stored303
 	VMOVSD    X1, 32(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSD    X3, 32(DX)(SI*1)
@@ -4321,16 +4405,16 @@ stored292:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored293:
+stored303:
 	TESTQ  $+4, R14
-	JEQ    stored294
+	JEQ    stored304
 	VMOVSS X1, 32(DX)
 	VMOVSS X3, 32(DX)(SI*1)
 	VMOVSS X5, 32(DX)(SI*2)
 	VMOVSS X7, 32(DI)
 	VMOVSS X9, 32(DI)(SI*1)
 
-stored294:
+stored304:
 	VZEROUPPER
 	RET
 
@@ -4339,15 +4423,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole295
-	JLT     partial296
+	JEQ     whole305
+	JLT     partial306
 	CMPQ    CX, $+64
-	JEQ     whole297
-	JLT     partial298
+	JEQ     whole307
+	JLT     partial308
 	UD2
 
 	// 6 rows of 1 vectors
-whole295:
+whole305:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -4356,7 +4440,7 @@ whole295:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short299
+	JLT        short309
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4373,28 +4457,27 @@ whole295:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short299:
+short309:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single300
+	JNE   single310
 	CMPQ  CX, $+4
-	JLT   single300
+	JLT   single310
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper302
+	JEQ   upper312
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper302:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper312:
+	SUBQ $+4, CX
 
-unrolled303:
+unrolled314:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -4458,12 +4541,12 @@ unrolled303:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled303
+	JGE          unrolled314
 	ADDQ         $+4, CX
-	JEQ          summed301
+	JEQ          summed311
 	XORL         R13, R13
 
-single300:
+single310:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -4482,16 +4565,16 @@ single300:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single300
+	JNE          single310
 
-summed301:
+summed311:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled304
+	JNE          scaled315
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4500,20 +4583,20 @@ summed301:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled304:
+scaled315:
 	TESTQ  $+8, CX
-	JNE    store306
+	JNE    store317
 	TESTQ  $+16, CX
-	JEQ    general305
+	JEQ    general316
 	VADDPS (DX), Y0, Y0
 	VADDPS (DX)(SI*1), Y1, Y1
 	VADDPS (DX)(SI*2), Y2, Y2
 	VADDPS (DI), Y3, Y3
 	VADDPS (DI)(SI*1), Y4, Y4
 	VADDPS (DI)(SI*2), Y5, Y5
-	JMP    store306
+	JMP    store317
 
-general305:
+general316:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
@@ -4522,7 +4605,7 @@ general305:
 	VFMADD231PS  (DI)(SI*1), Y12, Y4
 	VFMADD231PS  (DI)(SI*2), Y12, Y5
 
-store306:
+store317:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -4533,14 +4616,14 @@ store306:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole295
+	JGE     whole305
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 1 vectors, the last masked
-partial296:
+partial306:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -4551,7 +4634,7 @@ partial296:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short307
+	JLT        short318
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4568,14 +4651,14 @@ partial296:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short307:
+short318:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single308:
+single319:
 	VMASKMOVPS   (BX), Y14, Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -4593,14 +4676,14 @@ single308:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single308
+	JNE          single319
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled310
+	JNE          scaled321
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4609,11 +4692,11 @@ single308:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled310:
+scaled321:
 	TESTQ      $+8, CX
-	JNE        store312
+	JNE        store323
 	TESTQ      $+16, CX
-	JEQ        general311
+	JEQ        general322
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
@@ -4632,9 +4715,9 @@ scaled310:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*2), Y14, Y14
 	VADDPS     Y14, Y5, Y5
-	JMP        store312
+	JMP        store323
 
-general311:
+general322:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -4655,9 +4738,9 @@ general311:
 	VMASKMOVPS   (DI)(SI*2), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y5
 
-store312:
+store323:
 	TESTQ        $+16, R14
-	JEQ          stored313
+	JEQ          stored324
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -4673,9 +4756,9 @@ store312:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored313:
+stored324:
 	TESTQ     $+8, R14
-	JEQ       stored314
+	JEQ       stored325
 	VMOVSD    X0, (DX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSD    X1, (DX)(SI*1)
@@ -4691,9 +4774,9 @@ stored313:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored314:
+stored325:
 	TESTQ  $+4, R14
-	JEQ    stored315
+	JEQ    stored326
 	VMOVSS X0, (DX)
 	VMOVSS X1, (DX)(SI*1)
 	VMOVSS X2, (DX)(SI*2)
@@ -4701,12 +4784,12 @@ stored314:
 	VMOVSS X4, (DI)(SI*1)
 	VMOVSS X5, (DI)(SI*2)
 
-stored315:
+stored326:
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors
-whole297:
+whole307:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -4721,7 +4804,7 @@ whole297:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short316
+	JLT        short327
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4738,28 +4821,122 @@ whole297:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short316:
+short327:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single317
+	JNE   single328
 	CMPQ  CX, $+4
-	JLT   single317
+	JLT   single328
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper319
+	JEQ   upper330
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper319:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper330:
+	SUBQ $+4, CX
+	CMPQ R10, $+64
+	JNE  strided332
 
-unrolled320:
+unrolled333:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS (DI), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS (DI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS (DI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y12
+	VMOVUPS      96(BX), Y13
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 4(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 4(DI), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 4(DI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 4(DI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y12
+	VMOVUPS      160(BX), Y13
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 8(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 8(DI), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 8(DI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 8(DI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 12(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 12(DI), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 12(DI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 12(DI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         $+256, BX
+	ADDQ         $+16, R13
+	ADDQ         $+16, SI
+	ADDQ         $+16, DI
+	SUBQ         $+4, CX
+	JGE          unrolled333
+	JMP          rest331
+
+strided332:
+unrolled334:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -4855,12 +5032,14 @@ unrolled320:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled320
-	ADDQ         $+4, CX
-	JEQ          summed318
-	XORL         R13, R13
+	JGE          unrolled334
 
-single317:
+rest331:
+	ADDQ $+4, CX
+	JEQ  summed329
+	XORL R13, R13
+
+single328:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -4887,16 +5066,16 @@ single317:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single317
+	JNE          single328
 
-summed318:
+summed329:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled321
+	JNE          scaled335
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4911,11 +5090,11 @@ summed318:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled321:
+scaled335:
 	TESTQ  $+8, CX
-	JNE    store323
+	JNE    store337
 	TESTQ  $+16, CX
-	JEQ    general322
+	JEQ    general336
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y2, Y2
@@ -4928,9 +5107,9 @@ scaled321:
 	VADDPS 32(DI)(SI*1), Y9, Y9
 	VADDPS (DI)(SI*2), Y10, Y10
 	VADDPS 32(DI)(SI*2), Y11, Y11
-	JMP    store323
+	JMP    store337
 
-general322:
+general336:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -4945,7 +5124,7 @@ general322:
 	VFMADD231PS  (DI)(SI*2), Y12, Y10
 	VFMADD231PS  32(DI)(SI*2), Y12, Y11
 
-store323:
+store337:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -4962,14 +5141,14 @@ store323:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole297
+	JGE     whole307
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors, the last masked
-partial298:
+partial308:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -4986,7 +5165,7 @@ partial298:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short324
+	JLT        short338
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -5003,14 +5182,14 @@ partial298:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short324:
+short338:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single325:
+single339:
 	VMOVUPS      (BX), Y12
 	VMASKMOVPS   32(BX), Y14, Y13
 	VBROADCASTSS (SI), Y15
@@ -5036,14 +5215,14 @@ single325:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single325
+	JNE          single339
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled327
+	JNE          scaled341
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -5058,11 +5237,11 @@ single325:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled327:
+scaled341:
 	TESTQ      $+8, CX
-	JNE        store329
+	JNE        store343
 	TESTQ      $+16, CX
-	JEQ        general328
+	JEQ        general342
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -5087,9 +5266,9 @@ scaled327:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*2), Y14, Y14
 	VADDPS     Y14, Y11, Y11
-	JMP        store329
+	JMP        store343
 
-general328:
+general342:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -5116,7 +5295,7 @@ general328:
 	VMASKMOVPS   32(DI)(SI*2), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y11
 
-store329:
+store343:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
@@ -5124,7 +5303,7 @@ store329:
 	VMOVUPS      Y8, (DI)(SI*1)
 	VMOVUPS      Y10, (DI)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored330
+	JEQ          stored344
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -5140,9 +5319,9 @@ store329:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored330:
+stored344:
 	TESTQ     $+8, R14
-	JEQ       stored331
+	JEQ       stored345
 	VMOVSD    X1, 32(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSD    X3, 32(DX)(SI*1)
@@ -5158,9 +5337,9 @@ stored330:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored331:
+stored345:
 	TESTQ  $+4, R14
-	JEQ    stored332
+	JEQ    stored346
 	VMOVSS X1, 32(DX)
 	VMOVSS X3, 32(DX)(SI*1)
 	VMOVSS X5, 32(DX)(SI*2)
@@ -5168,7 +5347,7 @@ stored331:
 	VMOVSS X9, 32(DI)(SI*1)
 	VMOVSS X11, 32(DI)(SI*2)
 
-stored332:
+stored346:
 	VZEROUPPER
 	RET
 
@@ -5209,7 +5388,6 @@ group2:
 	XORL    BX, BX
 	TESTQ   R14, R14
 	JEQ     tail3
-	PCALIGN $0x40
 
 vector4:
 	VMOVUPS     (DI), Y12
@@ -5285,7 +5463,6 @@ group6:
 	XORL    BX, BX
 	TESTQ   R14, R14
 	JEQ     tail7
-	PCALIGN $0x40
 
 vector8:
 	VMOVUPS     (DI), Y12
@@ -5383,7 +5560,6 @@ group10:
 	XORL    BX, BX
 	TESTQ   R14, R14
 	JEQ     tail11
-	PCALIGN $0x40
 
 vector12:
 	VMOVUPS     (DI), Y12
@@ -5496,7 +5672,6 @@ group14:
 	XORL    BX, BX
 	TESTQ   R14, R14
 	JEQ     tail15
-	PCALIGN $0x40
 
 vector16:
 	VMOVUPS     (SI)(BX*1), Y12
@@ -6588,10 +6763,9 @@ short107:
 	ADDQ  R8, R13
 
 upper110:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+	SUBQ $+4, CX
 
-unrolled111:
+unrolled112:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VMOVUPS      64(BX), Y8
@@ -6652,7 +6826,7 @@ unrolled111:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled111
+	JGE          unrolled112
 	ADDQ         $+4, CX
 	JEQ          summed109
 	XORL         R13, R13
@@ -6682,7 +6856,7 @@ summed109:
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled112
+	JNE          scaled113
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -6691,20 +6865,20 @@ summed109:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled112:
+scaled113:
 	TESTQ  $+8, CX
-	JNE    store114
+	JNE    store115
 	TESTQ  $+16, CX
-	JEQ    general113
+	JEQ    general114
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD 64(DX), Y2, Y2
 	VADDPD (DX)(SI*1), Y3, Y3
 	VADDPD 32(DX)(SI*1), Y4, Y4
 	VADDPD 64(DX)(SI*1), Y5, Y5
-	JMP    store114
+	JMP    store115
 
-general113:
+general114:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -6713,7 +6887,7 @@ general113:
 	VFMADD231PD  32(DX)(SI*1), Y12, Y4
 	VFMADD231PD  64(DX)(SI*1), Y12, Y5
 
-store114:
+store115:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -6742,7 +6916,7 @@ partial76:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short115
+	JLT        short116
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -6751,12 +6925,12 @@ partial76:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 95(DX)(SI*1)
 
-short115:
+short116:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single116:
+single117:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VMASKMOVPS   64(BX), Y14, Y8
@@ -6773,12 +6947,12 @@ single116:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single116
+	JNE          single117
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled118
+	JNE          scaled119
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -6787,11 +6961,11 @@ single116:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled118:
+scaled119:
 	TESTQ      $+8, CX
-	JNE        store120
+	JNE        store121
 	TESTQ      $+16, CX
-	JEQ        general119
+	JEQ        general120
 	VADDPD     (DX), Y0, Y0
 	VADDPD     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -6802,9 +6976,9 @@ scaled118:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX)(SI*1), Y14, Y14
 	VADDPD     Y14, Y5, Y5
-	JMP        store120
+	JMP        store121
 
-general119:
+general120:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -6817,13 +6991,13 @@ general119:
 	VMASKMOVPS   64(DX)(SI*1), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y5
 
-store120:
+store121:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y3, (DX)(SI*1)
 	VMOVUPS      Y4, 32(DX)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored121
+	JEQ          stored122
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X5, 64(DX)(SI*1)
@@ -6831,13 +7005,13 @@ store120:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored121:
+stored122:
 	TESTQ  $+8, R14
-	JEQ    stored122
+	JEQ    stored123
 	VMOVSD X2, 64(DX)
 	VMOVSD X5, 64(DX)(SI*1)
 
-stored122:
+stored123:
 	VZEROUPPER
 	RET
 
@@ -6853,7 +7027,7 @@ whole77:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short123
+	JLT        short124
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -6862,24 +7036,23 @@ whole77:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 127(DX)(SI*1)
 
-short123:
+short124:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single124
+	JNE   single125
 	CMPQ  CX, $+4
-	JLT   single124
+	JLT   single125
 	ADDQ  SI, R13
 	TESTQ $+128, R14
-	JEQ   upper126
+	JEQ   upper127
 	ADDQ  R8, R13
 
-upper126:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper127:
+	SUBQ $+4, CX
 
-unrolled127:
+unrolled129:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -6952,12 +7125,12 @@ unrolled127:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled127
+	JGE          unrolled129
 	ADDQ         $+4, CX
-	JEQ          summed125
+	JEQ          summed126
 	XORL         R13, R13
 
-single124:
+single125:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -6978,14 +7151,14 @@ single124:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single124
+	JNE          single125
 
-summed125:
+summed126:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled128
+	JNE          scaled130
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -6996,11 +7169,11 @@ summed125:
 	VMULPD       Y12, Y6, Y6
 	VMULPD       Y12, Y7, Y7
 
-scaled128:
+scaled130:
 	TESTQ  $+8, CX
-	JNE    store130
+	JNE    store132
 	TESTQ  $+16, CX
-	JEQ    general129
+	JEQ    general131
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD 64(DX), Y2, Y2
@@ -7009,9 +7182,9 @@ scaled128:
 	VADDPD 32(DX)(SI*1), Y5, Y5
 	VADDPD 64(DX)(SI*1), Y6, Y6
 	VADDPD 96(DX)(SI*1), Y7, Y7
-	JMP    store130
+	JMP    store132
 
-general129:
+general131:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -7022,7 +7195,7 @@ general129:
 	VFMADD231PD  64(DX)(SI*1), Y12, Y6
 	VFMADD231PD  96(DX)(SI*1), Y12, Y7
 
-store130:
+store132:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -7055,7 +7228,7 @@ partial78:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short131
+	JLT        short133
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -7064,12 +7237,12 @@ partial78:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 127(DX)(SI*1)
 
-short131:
+short133:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single132:
+single134:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -7089,12 +7262,12 @@ single132:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single132
+	JNE          single134
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled134
+	JNE          scaled136
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -7105,11 +7278,11 @@ single132:
 	VMULPD       Y12, Y6, Y6
 	VMULPD       Y12, Y7, Y7
 
-scaled134:
+scaled136:
 	TESTQ      $+8, CX
-	JNE        store136
+	JNE        store138
 	TESTQ      $+16, CX
-	JEQ        general135
+	JEQ        general137
 	VADDPD     (DX), Y0, Y0
 	VADDPD     32(DX), Y1, Y1
 	VADDPD     64(DX), Y2, Y2
@@ -7122,9 +7295,9 @@ scaled134:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 96(DX)(SI*1), Y14, Y14
 	VADDPD     Y14, Y7, Y7
-	JMP        store136
+	JMP        store138
 
-general135:
+general137:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -7139,7 +7312,7 @@ general135:
 	VMASKMOVPS   96(DX)(SI*1), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y7
 
-store136:
+store138:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y2, 64(DX)
@@ -7147,7 +7320,7 @@ store136:
 	VMOVUPS      Y5, 32(DX)(SI*1)
 	VMOVUPS      Y6, 64(DX)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored137
+	JEQ          stored139
 	VMOVUPS      X3, 96(DX)
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVUPS      X7, 96(DX)(SI*1)
@@ -7155,13 +7328,13 @@ store136:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored137:
+stored139:
 	TESTQ  $+8, R14
-	JEQ    stored138
+	JEQ    stored140
 	VMOVSD X3, 96(DX)
 	VMOVSD X7, 96(DX)(SI*1)
 
-stored138:
+stored140:
 	VZEROUPPER
 	RET
 
@@ -7170,24 +7343,24 @@ height4:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole139
-	JLT     partial140
-	CMPQ    CX, $+64
 	JEQ     whole141
 	JLT     partial142
-	CMPQ    CX, $+96
+	CMPQ    CX, $+64
 	JEQ     whole143
 	JLT     partial144
+	CMPQ    CX, $+96
+	JEQ     whole145
+	JLT     partial146
 	UD2
 
 	// 3 rows of 1 vectors
-whole139:
+whole141:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short145
+	JLT        short147
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -7196,12 +7369,12 @@ whole139:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short145:
+short147:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ R11, BX
 	MOVQ Strip_NextA+0(AX), R13
 
-single146:
+single148:
 	VMOVUPS      (BX), Y3
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y3, Y15, Y0
@@ -7213,34 +7386,34 @@ single146:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single146
+	JNE          single148
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled148
+	JNE          scaled150
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
 
-scaled148:
+scaled150:
 	TESTQ  $+8, CX
-	JNE    store150
+	JNE    store152
 	TESTQ  $+16, CX
-	JEQ    general149
+	JEQ    general151
 	VADDPD (DX), Y0, Y0
 	VADDPD (DX)(SI*1), Y1, Y1
 	VADDPD (DX)(SI*2), Y2, Y2
-	JMP    store150
+	JMP    store152
 
-general149:
+general151:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
 	VFMADD231PD  (DX)(SI*2), Y12, Y2
 
-store150:
+store152:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -7248,14 +7421,14 @@ store150:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole139
+	JGE     whole141
 	TESTQ   R14, R14
 	JNE     height4
 	VZEROUPPER
 	RET
 
 	// 3 rows of 1 vectors, the last masked
-partial140:
+partial142:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -7263,7 +7436,7 @@ partial140:
 	VXORPS     X2, X2, X2
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short151
+	JLT        short153
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -7272,12 +7445,12 @@ partial140:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short151:
+short153:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single152:
+single154:
 	VMASKMOVPS   (BX), Y14, Y3
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y3, Y15, Y0
@@ -7288,22 +7461,22 @@ single152:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single152
+	JNE          single154
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled154
+	JNE          scaled156
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
 
-scaled154:
+scaled156:
 	TESTQ      $+8, CX
-	JNE        store156
+	JNE        store158
 	TESTQ      $+16, CX
-	JEQ        general155
+	JEQ        general157
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
@@ -7313,9 +7486,9 @@ scaled154:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX)(SI*2), Y14, Y14
 	VADDPD     Y14, Y2, Y2
-	JMP        store156
+	JMP        store158
 
-general155:
+general157:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -7327,9 +7500,9 @@ general155:
 	VMASKMOVPS   (DX)(SI*2), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y2
 
-store156:
+store158:
 	TESTQ        $+16, R14
-	JEQ          stored157
+	JEQ          stored159
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -7339,19 +7512,19 @@ store156:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored157:
+stored159:
 	TESTQ  $+8, R14
-	JEQ    stored158
+	JEQ    stored160
 	VMOVSD X0, (DX)
 	VMOVSD X1, (DX)(SI*1)
 	VMOVSD X2, (DX)(SI*2)
 
-stored158:
+stored160:
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors
-whole141:
+whole143:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -7360,7 +7533,7 @@ whole141:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short159
+	JLT        short161
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -7369,24 +7542,23 @@ whole141:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short159:
+short161:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single160
+	JNE   single162
 	CMPQ  CX, $+4
-	JLT   single160
+	JLT   single162
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper162
+	JEQ   upper164
 	ADDQ  R8, R13
 
-upper162:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper164:
+	SUBQ $+4, CX
 
-unrolled163:
+unrolled166:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VBROADCASTSD (SI), Y15
@@ -7444,12 +7616,12 @@ unrolled163:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled163
+	JGE          unrolled166
 	ADDQ         $+4, CX
-	JEQ          summed161
+	JEQ          summed163
 	XORL         R13, R13
 
-single160:
+single162:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VBROADCASTSD (SI), Y15
@@ -7466,14 +7638,14 @@ single160:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single160
+	JNE          single162
 
-summed161:
+summed163:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled164
+	JNE          scaled167
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -7482,20 +7654,20 @@ summed161:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled164:
+scaled167:
 	TESTQ  $+8, CX
-	JNE    store166
+	JNE    store169
 	TESTQ  $+16, CX
-	JEQ    general165
+	JEQ    general168
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y2, Y2
 	VADDPD 32(DX)(SI*1), Y3, Y3
 	VADDPD (DX)(SI*2), Y4, Y4
 	VADDPD 32(DX)(SI*2), Y5, Y5
-	JMP    store166
+	JMP    store169
 
-general165:
+general168:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -7504,7 +7676,7 @@ general165:
 	VFMADD231PD  (DX)(SI*2), Y12, Y4
 	VFMADD231PD  32(DX)(SI*2), Y12, Y5
 
-store166:
+store169:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -7515,14 +7687,14 @@ store166:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole141
+	JGE     whole143
 	TESTQ   R14, R14
 	JNE     height4
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors, the last masked
-partial142:
+partial144:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -7533,7 +7705,7 @@ partial142:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short167
+	JLT        short170
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -7542,12 +7714,12 @@ partial142:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short167:
+short170:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single168:
+single171:
 	VMOVUPS      (BX), Y6
 	VMASKMOVPS   32(BX), Y14, Y7
 	VBROADCASTSD (SI), Y15
@@ -7563,12 +7735,12 @@ single168:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single168
+	JNE          single171
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled170
+	JNE          scaled173
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -7577,11 +7749,11 @@ single168:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled170:
+scaled173:
 	TESTQ      $+8, CX
-	JNE        store172
+	JNE        store175
 	TESTQ      $+16, CX
-	JEQ        general171
+	JEQ        general174
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -7594,9 +7766,9 @@ scaled170:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX)(SI*2), Y14, Y14
 	VADDPD     Y14, Y5, Y5
-	JMP        store172
+	JMP        store175
 
-general171:
+general174:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -7611,12 +7783,12 @@ general171:
 	VMASKMOVPS   32(DX)(SI*2), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y5
 
-store172:
+store175:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored173
+	JEQ          stored176
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -7626,19 +7798,19 @@ store172:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored173:
+stored176:
 	TESTQ  $+8, R14
-	JEQ    stored174
+	JEQ    stored177
 	VMOVSD X1, 32(DX)
 	VMOVSD X3, 32(DX)(SI*1)
 	VMOVSD X5, 32(DX)(SI*2)
 
-stored174:
+stored177:
 	VZEROUPPER
 	RET
 
 	// 3 rows of 3 vectors
-whole143:
+whole145:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -7650,7 +7822,7 @@ whole143:
 	VXORPS     X8, X8, X8
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short175
+	JLT        short178
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -7662,24 +7834,23 @@ whole143:
 	PREFETCHT0 64(DX)(SI*2)
 	PREFETCHT0 95(DX)(SI*2)
 
-short175:
+short178:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single176
+	JNE   single179
 	CMPQ  CX, $+4
-	JLT   single176
+	JLT   single179
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper178
+	JEQ   upper181
 	ADDQ  R8, R13
 
-upper178:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper181:
+	SUBQ $+4, CX
 
-unrolled179:
+unrolled183:
 	VMOVUPS      (BX), Y9
 	VMOVUPS      32(BX), Y10
 	VMOVUPS      64(BX), Y11
@@ -7757,12 +7928,12 @@ unrolled179:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled179
+	JGE          unrolled183
 	ADDQ         $+4, CX
-	JEQ          summed177
+	JEQ          summed180
 	XORL         R13, R13
 
-single176:
+single179:
 	VMOVUPS      (BX), Y9
 	VMOVUPS      32(BX), Y10
 	VMOVUPS      64(BX), Y11
@@ -7784,14 +7955,14 @@ single176:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single176
+	JNE          single179
 
-summed177:
+summed180:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled180
+	JNE          scaled184
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -7803,11 +7974,11 @@ summed177:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 
-scaled180:
+scaled184:
 	TESTQ  $+8, CX
-	JNE    store182
+	JNE    store186
 	TESTQ  $+16, CX
-	JEQ    general181
+	JEQ    general185
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD 64(DX), Y2, Y2
@@ -7817,9 +7988,9 @@ scaled180:
 	VADDPD (DX)(SI*2), Y6, Y6
 	VADDPD 32(DX)(SI*2), Y7, Y7
 	VADDPD 64(DX)(SI*2), Y8, Y8
-	JMP    store182
+	JMP    store186
 
-general181:
+general185:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -7831,7 +8002,7 @@ general181:
 	VFMADD231PD  32(DX)(SI*2), Y12, Y7
 	VFMADD231PD  64(DX)(SI*2), Y12, Y8
 
-store182:
+store186:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -7845,14 +8016,14 @@ store182:
 	ADDQ    $+96, DX
 	SUBQ    $+96, R14
 	CMPQ    R14, $+96
-	JGE     whole143
+	JGE     whole145
 	TESTQ   R14, R14
 	JNE     height4
 	VZEROUPPER
 	RET
 
 	// 3 rows of 3 vectors, the last masked
-partial144:
+partial146:
 	LEAQ       masks<>+96(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -7866,7 +8037,7 @@ partial144:
 	VXORPS     X8, X8, X8
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short183
+	JLT        short187
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -7878,12 +8049,12 @@ partial144:
 	PREFETCHT0 64(DX)(SI*2)
 	PREFETCHT0 95(DX)(SI*2)
 
-short183:
+short187:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single184:
+single188:
 	VMOVUPS      (BX), Y9
 	VMOVUPS      32(BX), Y10
 	VMASKMOVPS   64(BX), Y14, Y11
@@ -7904,12 +8075,12 @@ single184:
 	ADDQ         R10, BX
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single184
+	JNE          single188
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled186
+	JNE          scaled190
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -7921,11 +8092,11 @@ single184:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 
-scaled186:
+scaled190:
 	TESTQ      $+8, CX
-	JNE        store188
+	JNE        store192
 	TESTQ      $+16, CX
-	JEQ        general187
+	JEQ        general191
 	VADDPD     (DX), Y0, Y0
 	VADDPD     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -7941,9 +8112,9 @@ scaled186:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX)(SI*2), Y14, Y14
 	VADDPD     Y14, Y8, Y8
-	JMP        store188
+	JMP        store192
 
-general187:
+general191:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -7961,7 +8132,7 @@ general187:
 	VMASKMOVPS   64(DX)(SI*2), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y8
 
-store188:
+store192:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y3, (DX)(SI*1)
@@ -7969,7 +8140,7 @@ store188:
 	VMOVUPS      Y6, (DX)(SI*2)
 	VMOVUPS      Y7, 32(DX)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored189
+	JEQ          stored193
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X5, 64(DX)(SI*1)
@@ -7979,14 +8150,14 @@ store188:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored189:
+stored193:
 	TESTQ  $+8, R14
-	JEQ    stored190
+	JEQ    stored194
 	VMOVSD X2, 64(DX)
 	VMOVSD X5, 64(DX)(SI*1)
 	VMOVSD X8, 64(DX)(SI*2)
 
-stored190:
+stored194:
 	VZEROUPPER
 	RET
 
@@ -7995,25 +8166,25 @@ height3:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole191
-	JLT     partial192
-	CMPQ    CX, $+64
-	JEQ     whole193
-	JLT     partial194
-	CMPQ    CX, $+96
 	JEQ     whole195
 	JLT     partial196
+	CMPQ    CX, $+64
+	JEQ     whole197
+	JLT     partial198
+	CMPQ    CX, $+96
+	JEQ     whole199
+	JLT     partial200
 	UD2
 
 	// 4 rows of 1 vectors
-whole191:
+whole195:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short197
+	JLT        short201
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -8026,14 +8197,14 @@ whole191:
 	PREFETCHT0 (DI)
 	PREFETCHT0 31(DI)
 
-short197:
+short201:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (SI)(R8*2), DI
 	ADDQ R8, DI
 	MOVQ R11, BX
 	MOVQ Strip_NextA+0(AX), R13
 
-single198:
+single202:
 	VMOVUPS      (BX), Y4
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y4, Y15, Y0
@@ -8048,39 +8219,39 @@ single198:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single198
+	JNE          single202
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled200
+	JNE          scaled204
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
 	VMULPD       Y12, Y3, Y3
 
-scaled200:
+scaled204:
 	TESTQ  $+8, CX
-	JNE    store202
+	JNE    store206
 	TESTQ  $+16, CX
-	JEQ    general201
+	JEQ    general205
 	VADDPD (DX), Y0, Y0
 	VADDPD (DX)(SI*1), Y1, Y1
 	VADDPD (DX)(SI*2), Y2, Y2
 	VADDPD (DI), Y3, Y3
-	JMP    store202
+	JMP    store206
 
-general201:
+general205:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
 	VFMADD231PD  (DX)(SI*2), Y12, Y2
 	VFMADD231PD  (DI), Y12, Y3
 
-store202:
+store206:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -8089,14 +8260,14 @@ store202:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole191
+	JGE     whole195
 	TESTQ   R14, R14
 	JNE     height3
 	VZEROUPPER
 	RET
 
 	// 4 rows of 1 vectors, the last masked
-partial192:
+partial196:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -8105,7 +8276,7 @@ partial192:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short203
+	JLT        short207
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -8118,14 +8289,14 @@ partial192:
 	PREFETCHT0 (DI)
 	PREFETCHT0 31(DI)
 
-short203:
+short207:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single204:
+single208:
 	VMASKMOVPS   (BX), Y14, Y4
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y4, Y15, Y0
@@ -8139,25 +8310,25 @@ single204:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single204
+	JNE          single208
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled206
+	JNE          scaled210
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
 	VMULPD       Y12, Y3, Y3
 
-scaled206:
+scaled210:
 	TESTQ      $+8, CX
-	JNE        store208
+	JNE        store212
 	TESTQ      $+16, CX
-	JEQ        general207
+	JEQ        general211
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
@@ -8170,9 +8341,9 @@ scaled206:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI), Y14, Y14
 	VADDPD     Y14, Y3, Y3
-	JMP        store208
+	JMP        store212
 
-general207:
+general211:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -8187,9 +8358,9 @@ general207:
 	VMASKMOVPS   (DI), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y3
 
-store208:
+store212:
 	TESTQ        $+16, R14
-	JEQ          stored209
+	JEQ          stored213
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -8201,20 +8372,20 @@ store208:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored209:
+stored213:
 	TESTQ  $+8, R14
-	JEQ    stored210
+	JEQ    stored214
 	VMOVSD X0, (DX)
 	VMOVSD X1, (DX)(SI*1)
 	VMOVSD X2, (DX)(SI*2)
 	VMOVSD X3, (DI)
 
-stored210:
+stored214:
 	VZEROUPPER
 	RET
 
 	// 4 rows of 2 vectors
-whole193:
+whole197:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -8225,7 +8396,7 @@ whole193:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short211
+	JLT        short215
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -8238,27 +8409,26 @@ whole193:
 	PREFETCHT0 (DI)
 	PREFETCHT0 63(DI)
 
-short211:
+short215:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single212
+	JNE   single216
 	CMPQ  CX, $+4
-	JLT   single212
+	JLT   single216
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper214
+	JEQ   upper218
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper214:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper218:
+	SUBQ $+4, CX
 
-unrolled215:
+unrolled220:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSD (SI), Y15
@@ -8329,12 +8499,12 @@ unrolled215:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled215
+	JGE          unrolled220
 	ADDQ         $+4, CX
-	JEQ          summed213
+	JEQ          summed217
 	XORL         R13, R13
 
-single212:
+single216:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSD (SI), Y15
@@ -8355,16 +8525,16 @@ single212:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single212
+	JNE          single216
 
-summed213:
+summed217:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled216
+	JNE          scaled221
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -8375,11 +8545,11 @@ summed213:
 	VMULPD       Y12, Y6, Y6
 	VMULPD       Y12, Y7, Y7
 
-scaled216:
+scaled221:
 	TESTQ  $+8, CX
-	JNE    store218
+	JNE    store223
 	TESTQ  $+16, CX
-	JEQ    general217
+	JEQ    general222
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y2, Y2
@@ -8388,9 +8558,9 @@ scaled216:
 	VADDPD 32(DX)(SI*2), Y5, Y5
 	VADDPD (DI), Y6, Y6
 	VADDPD 32(DI), Y7, Y7
-	JMP    store218
+	JMP    store223
 
-general217:
+general222:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -8401,7 +8571,7 @@ general217:
 	VFMADD231PD  (DI), Y12, Y6
 	VFMADD231PD  32(DI), Y12, Y7
 
-store218:
+store223:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -8414,14 +8584,14 @@ store218:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole193
+	JGE     whole197
 	TESTQ   R14, R14
 	JNE     height3
 	VZEROUPPER
 	RET
 
 	// 4 rows of 2 vectors, the last masked
-partial194:
+partial198:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -8434,7 +8604,7 @@ partial194:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short219
+	JLT        short224
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -8447,14 +8617,14 @@ partial194:
 	PREFETCHT0 (DI)
 	PREFETCHT0 63(DI)
 
-short219:
+short224:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single220:
+single225:
 	VMOVUPS      (BX), Y8
 	VMASKMOVPS   32(BX), Y14, Y9
 	VBROADCASTSD (SI), Y15
@@ -8474,14 +8644,14 @@ single220:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single220
+	JNE          single225
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled222
+	JNE          scaled227
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -8492,11 +8662,11 @@ single220:
 	VMULPD       Y12, Y6, Y6
 	VMULPD       Y12, Y7, Y7
 
-scaled222:
+scaled227:
 	TESTQ      $+8, CX
-	JNE        store224
+	JNE        store229
 	TESTQ      $+16, CX
-	JEQ        general223
+	JEQ        general228
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -8513,9 +8683,9 @@ scaled222:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI), Y14, Y14
 	VADDPD     Y14, Y7, Y7
-	JMP        store224
+	JMP        store229
 
-general223:
+general228:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -8534,13 +8704,13 @@ general223:
 	VMASKMOVPS   32(DI), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y7
 
-store224:
+store229:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	VMOVUPS      Y6, (DI)
 	TESTQ        $+16, R14
-	JEQ          stored225
+	JEQ          stored230
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -8552,20 +8722,20 @@ store224:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored225:
+stored230:
 	TESTQ  $+8, R14
-	JEQ    stored226
+	JEQ    stored231
 	VMOVSD X1, 32(DX)
 	VMOVSD X3, 32(DX)(SI*1)
 	VMOVSD X5, 32(DX)(SI*2)
 	VMOVSD X7, 32(DI)
 
-stored226:
+stored231:
 	VZEROUPPER
 	RET
 
 	// 4 rows of 3 vectors
-whole195:
+whole199:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -8580,7 +8750,7 @@ whole195:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short227
+	JLT        short232
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -8597,27 +8767,116 @@ whole195:
 	PREFETCHT0 64(DI)
 	PREFETCHT0 95(DI)
 
-short227:
+short232:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single228
+	JNE   single233
 	CMPQ  CX, $+4
-	JLT   single228
+	JLT   single233
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper230
+	JEQ   upper235
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper230:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper235:
+	SUBQ $+4, CX
+	CMPQ R10, $+96
+	JNE  strided237
 
-unrolled231:
+unrolled238:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VMOVUPS      64(BX), Y14
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      96(BX), Y12
+	VMOVUPS      128(BX), Y13
+	VMOVUPS      160(BX), Y14
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 8(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 8(DI), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMOVUPS      256(BX), Y14
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 16(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 16(DI), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	VMOVUPS      288(BX), Y12
+	VMOVUPS      320(BX), Y13
+	VMOVUPS      352(BX), Y14
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 24(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 24(DI), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $+384, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	SUBQ         $+4, CX
+	JGE          unrolled238
+	JMP          rest236
+
+strided237:
+unrolled239:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -8712,12 +8971,14 @@ unrolled231:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled231
-	ADDQ         $+4, CX
-	JEQ          summed229
-	XORL         R13, R13
+	JGE          unrolled239
 
-single228:
+rest236:
+	ADDQ $+4, CX
+	JEQ  summed234
+	XORL R13, R13
+
+single233:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -8744,16 +9005,16 @@ single228:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single228
+	JNE          single233
 
-summed229:
+summed234:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled232
+	JNE          scaled240
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -8768,11 +9029,11 @@ summed229:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled232:
+scaled240:
 	TESTQ  $+8, CX
-	JNE    store234
+	JNE    store242
 	TESTQ  $+16, CX
-	JEQ    general233
+	JEQ    general241
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD 64(DX), Y2, Y2
@@ -8785,9 +9046,9 @@ scaled232:
 	VADDPD (DI), Y9, Y9
 	VADDPD 32(DI), Y10, Y10
 	VADDPD 64(DI), Y11, Y11
-	JMP    store234
+	JMP    store242
 
-general233:
+general241:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -8802,7 +9063,7 @@ general233:
 	VFMADD231PD  32(DI), Y12, Y10
 	VFMADD231PD  64(DI), Y12, Y11
 
-store234:
+store242:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -8819,14 +9080,14 @@ store234:
 	ADDQ    $+96, DX
 	SUBQ    $+96, R14
 	CMPQ    R14, $+96
-	JGE     whole195
+	JGE     whole199
 	TESTQ   R14, R14
 	JNE     height3
 	VZEROUPPER
 	RET
 
 	// 4 rows of 3 vectors, the last masked
-partial196:
+partial200:
 	LEAQ       masks<>+96(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -8843,7 +9104,7 @@ partial196:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short235
+	JLT        short243
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -8860,13 +9121,13 @@ partial196:
 	PREFETCHT0 64(DI)
 	PREFETCHT0 95(DI)
 
-short235:
+short243:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (SI)(R8*2), DI
 	ADDQ R8, DI
 	MOVQ R11, BX
 
-single236:
+single244:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      (R13), Y14
@@ -8893,14 +9154,14 @@ single236:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single236
+	JNE          single244
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled238
+	JNE          scaled246
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -8915,11 +9176,11 @@ single236:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled238:
+scaled246:
 	TESTQ      $+8, CX
-	JNE        store240
+	JNE        store248
 	TESTQ      $+16, CX
-	JEQ        general239
+	JEQ        general247
 	VADDPD     (DX), Y0, Y0
 	VADDPD     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -8940,9 +9201,9 @@ scaled238:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DI), Y14, Y14
 	VADDPD     Y14, Y11, Y11
-	JMP        store240
+	JMP        store248
 
-general239:
+general247:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -8965,7 +9226,7 @@ general239:
 	VMASKMOVPS   64(DI), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y11
 
-store240:
+store248:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y3, (DX)(SI*1)
@@ -8975,7 +9236,7 @@ store240:
 	VMOVUPS      Y9, (DI)
 	VMOVUPS      Y10, 32(DI)
 	TESTQ        $+16, R14
-	JEQ          stored241
+	JEQ          stored249
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X5, 64(DX)(SI*1)
@@ -8987,15 +9248,15 @@ store240:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored241:
+stored249:
 	TESTQ  $+8, R14
-	JEQ    stored242
+	JEQ    stored250
 	VMOVSD X2, 64(DX)
 	VMOVSD X5, 64(DX)(SI*1)
 	VMOVSD X8, 64(DX)(SI*2)
 	VMOVSD X11, 64(DI)
 
-stored242:
+stored250:
 	VZEROUPPER
 	RET
 
@@ -9004,192 +9265,15 @@ height2:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole243
-	JLT     partial244
+	JEQ     whole251
+	JLT     partial252
 	CMPQ    CX, $+64
-	JEQ     whole245
-	JLT     partial246
+	JEQ     whole253
+	JLT     partial254
 	UD2
 
 	// 5 rows of 1 vectors
-whole243:
-	VXORPS     X0, X0, X0
-	VXORPS     X1, X1, X1
-	VXORPS     X2, X2, X2
-	VXORPS     X3, X3, X3
-	VXORPS     X4, X4, X4
-	MOVQ       Strip_K+0(AX), CX
-	CMPQ       CX, $+48
-	JLT        short247
-	MOVQ       Strip_CRow+0(AX), SI
-	LEAQ       (DX)(SI*2), DI
-	ADDQ       SI, DI
-	PREFETCHT0 (DX)
-	PREFETCHT0 31(DX)
-	PREFETCHT0 (DX)(SI*1)
-	PREFETCHT0 31(DX)(SI*1)
-	PREFETCHT0 (DX)(SI*2)
-	PREFETCHT0 31(DX)(SI*2)
-	PREFETCHT0 (DI)
-	PREFETCHT0 31(DI)
-	PREFETCHT0 (DI)(SI*1)
-	PREFETCHT0 31(DI)(SI*1)
-
-short247:
-	MOVQ  Strip_A+0(AX), SI
-	LEAQ  (SI)(R8*2), DI
-	ADDQ  R8, DI
-	MOVQ  R11, BX
-	MOVQ  Strip_NextA+0(AX), R13
-	CMPQ  R9, $+8
-	JNE   single248
-	CMPQ  CX, $+4
-	JLT   single248
-	ADDQ  SI, R13
-	TESTQ $+32, R14
-	JEQ   upper250
-	ADDQ  R8, R13
-	ADDQ  R8, R13
-
-upper250:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
-
-unrolled251:
-	VMOVUPS      (BX), Y5
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y5, Y15, Y0
-	VBROADCASTSD (SI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y1
-	VBROADCASTSD (SI)(R8*2), Y15
-	VFMADD231PD  Y5, Y15, Y2
-	VBROADCASTSD (DI), Y15
-	VFMADD231PD  Y5, Y15, Y3
-	VBROADCASTSD (DI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y4
-	ADDQ         R10, BX
-	PREFETCHT1   (R13)
-	VMOVUPS      (BX), Y5
-	VBROADCASTSD 8(SI), Y15
-	VFMADD231PD  Y5, Y15, Y0
-	VBROADCASTSD 8(SI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y1
-	VBROADCASTSD 8(SI)(R8*2), Y15
-	VFMADD231PD  Y5, Y15, Y2
-	VBROADCASTSD 8(DI), Y15
-	VFMADD231PD  Y5, Y15, Y3
-	VBROADCASTSD 8(DI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y4
-	ADDQ         R10, BX
-	PREFETCHT1   (R13)(R8*1)
-	VMOVUPS      (BX), Y5
-	VBROADCASTSD 16(SI), Y15
-	VFMADD231PD  Y5, Y15, Y0
-	VBROADCASTSD 16(SI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y1
-	VBROADCASTSD 16(SI)(R8*2), Y15
-	VFMADD231PD  Y5, Y15, Y2
-	VBROADCASTSD 16(DI), Y15
-	VFMADD231PD  Y5, Y15, Y3
-	VBROADCASTSD 16(DI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y4
-	ADDQ         R10, BX
-	PREFETCHT1   (R13)(R8*2)
-	VMOVUPS      (BX), Y5
-	VBROADCASTSD 24(SI), Y15
-	VFMADD231PD  Y5, Y15, Y0
-	VBROADCASTSD 24(SI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y1
-	VBROADCASTSD 24(SI)(R8*2), Y15
-	VFMADD231PD  Y5, Y15, Y2
-	VBROADCASTSD 24(DI), Y15
-	VFMADD231PD  Y5, Y15, Y3
-	VBROADCASTSD 24(DI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y4
-	ADDQ         R10, BX
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          unrolled251
-	ADDQ         $+4, CX
-	JEQ          summed249
-	XORL         R13, R13
-
-single248:
-	VMOVUPS      (BX), Y5
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y5, Y15, Y0
-	VBROADCASTSD (SI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y1
-	VBROADCASTSD (SI)(R8*2), Y15
-	VFMADD231PD  Y5, Y15, Y2
-	VBROADCASTSD (DI), Y15
-	VFMADD231PD  Y5, Y15, Y3
-	VBROADCASTSD (DI)(R8*1), Y15
-	VFMADD231PD  Y5, Y15, Y4
-	ADDQ         R10, BX
-	PREFETCHT0   (SI)(R13*1)
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	DECQ         CX
-	JNE          single248
-
-summed249:
-	MOVQ         Strip_Update+0(AX), BX
-	MOVQ         Update_flags+0(BX), CX
-	MOVQ         Strip_CRow+0(AX), SI
-	LEAQ         (DX)(SI*2), DI
-	ADDQ         SI, DI
-	TESTQ        $+4, CX
-	JNE          scaled252
-	VBROADCASTSD Update_alpha+0(BX), Y12
-	VMULPD       Y12, Y0, Y0
-	VMULPD       Y12, Y1, Y1
-	VMULPD       Y12, Y2, Y2
-	VMULPD       Y12, Y3, Y3
-	VMULPD       Y12, Y4, Y4
-
-scaled252:
-	TESTQ  $+8, CX
-	JNE    store254
-	TESTQ  $+16, CX
-	JEQ    general253
-	VADDPD (DX), Y0, Y0
-	VADDPD (DX)(SI*1), Y1, Y1
-	VADDPD (DX)(SI*2), Y2, Y2
-	VADDPD (DI), Y3, Y3
-	VADDPD (DI)(SI*1), Y4, Y4
-	JMP    store254
-
-general253:
-	VBROADCASTSD Update_beta+0(BX), Y12
-	VFMADD231PD  (DX), Y12, Y0
-	VFMADD231PD  (DX)(SI*1), Y12, Y1
-	VFMADD231PD  (DX)(SI*2), Y12, Y2
-	VFMADD231PD  (DI), Y12, Y3
-	VFMADD231PD  (DI)(SI*1), Y12, Y4
-
-store254:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, (DX)(SI*1)
-	VMOVUPS Y2, (DX)(SI*2)
-	VMOVUPS Y3, (DI)
-	VMOVUPS Y4, (DI)(SI*1)
-	ADDQ    Strip_BPanel+0(AX), R11
-	ADDQ    $+32, DX
-	SUBQ    $+32, R14
-	CMPQ    R14, $+32
-	JGE     whole243
-	TESTQ   R14, R14
-	JNE     height2
-	VZEROUPPER
-	RET
-
-	// 5 rows of 1 vectors, the last masked
-partial244:
-	LEAQ       masks<>+32(SB), R13
-	SUBQ       R14, R13
+whole251:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -9213,13 +9297,189 @@ partial244:
 	PREFETCHT0 31(DI)(SI*1)
 
 short255:
+	MOVQ  Strip_A+0(AX), SI
+	LEAQ  (SI)(R8*2), DI
+	ADDQ  R8, DI
+	MOVQ  R11, BX
+	MOVQ  Strip_NextA+0(AX), R13
+	CMPQ  R9, $+8
+	JNE   single256
+	CMPQ  CX, $+4
+	JLT   single256
+	ADDQ  SI, R13
+	TESTQ $+32, R14
+	JEQ   upper258
+	ADDQ  R8, R13
+	ADDQ  R8, R13
+
+upper258:
+	SUBQ $+4, CX
+
+unrolled260:
+	VMOVUPS      (BX), Y5
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y5, Y15, Y0
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y1
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y5, Y15, Y2
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y5, Y15, Y3
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y4
+	ADDQ         R10, BX
+	PREFETCHT1   (R13)
+	VMOVUPS      (BX), Y5
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y5, Y15, Y0
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y1
+	VBROADCASTSD 8(SI)(R8*2), Y15
+	VFMADD231PD  Y5, Y15, Y2
+	VBROADCASTSD 8(DI), Y15
+	VFMADD231PD  Y5, Y15, Y3
+	VBROADCASTSD 8(DI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y4
+	ADDQ         R10, BX
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      (BX), Y5
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y5, Y15, Y0
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y1
+	VBROADCASTSD 16(SI)(R8*2), Y15
+	VFMADD231PD  Y5, Y15, Y2
+	VBROADCASTSD 16(DI), Y15
+	VFMADD231PD  Y5, Y15, Y3
+	VBROADCASTSD 16(DI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y4
+	ADDQ         R10, BX
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      (BX), Y5
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y5, Y15, Y0
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y1
+	VBROADCASTSD 24(SI)(R8*2), Y15
+	VFMADD231PD  Y5, Y15, Y2
+	VBROADCASTSD 24(DI), Y15
+	VFMADD231PD  Y5, Y15, Y3
+	VBROADCASTSD 24(DI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y4
+	ADDQ         R10, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	SUBQ         $+4, CX
+	JGE          unrolled260
+	ADDQ         $+4, CX
+	JEQ          summed257
+	XORL         R13, R13
+
+single256:
+	VMOVUPS      (BX), Y5
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y5, Y15, Y0
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y1
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y5, Y15, Y2
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y5, Y15, Y3
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y5, Y15, Y4
+	ADDQ         R10, BX
+	PREFETCHT0   (SI)(R13*1)
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	DECQ         CX
+	JNE          single256
+
+summed257:
+	MOVQ         Strip_Update+0(AX), BX
+	MOVQ         Update_flags+0(BX), CX
+	MOVQ         Strip_CRow+0(AX), SI
+	LEAQ         (DX)(SI*2), DI
+	ADDQ         SI, DI
+	TESTQ        $+4, CX
+	JNE          scaled261
+	VBROADCASTSD Update_alpha+0(BX), Y12
+	VMULPD       Y12, Y0, Y0
+	VMULPD       Y12, Y1, Y1
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
+	VMULPD       Y12, Y4, Y4
+
+scaled261:
+	TESTQ  $+8, CX
+	JNE    store263
+	TESTQ  $+16, CX
+	JEQ    general262
+	VADDPD (DX), Y0, Y0
+	VADDPD (DX)(SI*1), Y1, Y1
+	VADDPD (DX)(SI*2), Y2, Y2
+	VADDPD (DI), Y3, Y3
+	VADDPD (DI)(SI*1), Y4, Y4
+	JMP    store263
+
+general262:
+	VBROADCASTSD Update_beta+0(BX), Y12
+	VFMADD231PD  (DX), Y12, Y0
+	VFMADD231PD  (DX)(SI*1), Y12, Y1
+	VFMADD231PD  (DX)(SI*2), Y12, Y2
+	VFMADD231PD  (DI), Y12, Y3
+	VFMADD231PD  (DI)(SI*1), Y12, Y4
+
+store263:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(SI*1)
+	VMOVUPS Y2, (DX)(SI*2)
+	VMOVUPS Y3, (DI)
+	VMOVUPS Y4, (DI)(SI*1)
+	ADDQ    Strip_BPanel+0(AX), R11
+	ADDQ    $+32, DX
+	SUBQ    $+32, R14
+	CMPQ    R14, $+32
+	JGE     whole251
+	TESTQ   R14, R14
+	JNE     height2
+	VZEROUPPER
+	RET
+
+	// 5 rows of 1 vectors, the last masked
+partial252:
+	LEAQ       masks<>+32(SB), R13
+	SUBQ       R14, R13
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	VXORPS     X4, X4, X4
+	MOVQ       Strip_K+0(AX), CX
+	CMPQ       CX, $+48
+	JLT        short264
+	MOVQ       Strip_CRow+0(AX), SI
+	LEAQ       (DX)(SI*2), DI
+	ADDQ       SI, DI
+	PREFETCHT0 (DX)
+	PREFETCHT0 31(DX)
+	PREFETCHT0 (DX)(SI*1)
+	PREFETCHT0 31(DX)(SI*1)
+	PREFETCHT0 (DX)(SI*2)
+	PREFETCHT0 31(DX)(SI*2)
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 31(DI)(SI*1)
+
+short264:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single256:
+single265:
 	VMASKMOVPS   (BX), Y14, Y5
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y5, Y15, Y0
@@ -9235,14 +9495,14 @@ single256:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single256
+	JNE          single265
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled258
+	JNE          scaled267
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9250,11 +9510,11 @@ single256:
 	VMULPD       Y12, Y3, Y3
 	VMULPD       Y12, Y4, Y4
 
-scaled258:
+scaled267:
 	TESTQ      $+8, CX
-	JNE        store260
+	JNE        store269
 	TESTQ      $+16, CX
-	JEQ        general259
+	JEQ        general268
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
@@ -9270,9 +9530,9 @@ scaled258:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*1), Y14, Y14
 	VADDPD     Y14, Y4, Y4
-	JMP        store260
+	JMP        store269
 
-general259:
+general268:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -9290,9 +9550,9 @@ general259:
 	VMASKMOVPS   (DI)(SI*1), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y4
 
-store260:
+store269:
 	TESTQ        $+16, R14
-	JEQ          stored261
+	JEQ          stored270
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -9306,21 +9566,21 @@ store260:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored261:
+stored270:
 	TESTQ  $+8, R14
-	JEQ    stored262
+	JEQ    stored271
 	VMOVSD X0, (DX)
 	VMOVSD X1, (DX)(SI*1)
 	VMOVSD X2, (DX)(SI*2)
 	VMOVSD X3, (DI)
 	VMOVSD X4, (DI)(SI*1)
 
-stored262:
+stored271:
 	VZEROUPPER
 	RET
 
 	// 5 rows of 2 vectors
-whole245:
+whole253:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -9333,7 +9593,7 @@ whole245:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short263
+	JLT        short272
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -9348,27 +9608,26 @@ whole245:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short263:
+short272:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single264
+	JNE   single273
 	CMPQ  CX, $+4
-	JLT   single264
+	JLT   single273
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper266
+	JEQ   upper275
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper266:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper275:
+	SUBQ $+4, CX
 
-unrolled267:
+unrolled277:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSD (SI), Y15
@@ -9452,12 +9711,12 @@ unrolled267:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled267
+	JGE          unrolled277
 	ADDQ         $+4, CX
-	JEQ          summed265
+	JEQ          summed274
 	XORL         R13, R13
 
-single264:
+single273:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSD (SI), Y15
@@ -9481,16 +9740,16 @@ single264:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single264
+	JNE          single273
 
-summed265:
+summed274:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled268
+	JNE          scaled278
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9503,11 +9762,11 @@ summed265:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-scaled268:
+scaled278:
 	TESTQ  $+8, CX
-	JNE    store270
+	JNE    store280
 	TESTQ  $+16, CX
-	JEQ    general269
+	JEQ    general279
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y2, Y2
@@ -9518,9 +9777,9 @@ scaled268:
 	VADDPD 32(DI), Y7, Y7
 	VADDPD (DI)(SI*1), Y8, Y8
 	VADDPD 32(DI)(SI*1), Y9, Y9
-	JMP    store270
+	JMP    store280
 
-general269:
+general279:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -9533,7 +9792,7 @@ general269:
 	VFMADD231PD  (DI)(SI*1), Y12, Y8
 	VFMADD231PD  32(DI)(SI*1), Y12, Y9
 
-store270:
+store280:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -9548,14 +9807,14 @@ store270:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole245
+	JGE     whole253
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 5 rows of 2 vectors, the last masked
-partial246:
+partial254:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -9570,7 +9829,7 @@ partial246:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short271
+	JLT        short281
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -9585,14 +9844,14 @@ partial246:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short271:
+short281:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single272:
+single282:
 	VMOVUPS      (BX), Y10
 	VMASKMOVPS   32(BX), Y14, Y11
 	VBROADCASTSD (SI), Y15
@@ -9615,14 +9874,14 @@ single272:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single272
+	JNE          single282
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled274
+	JNE          scaled284
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9635,11 +9894,11 @@ single272:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-scaled274:
+scaled284:
 	TESTQ      $+8, CX
-	JNE        store276
+	JNE        store286
 	TESTQ      $+16, CX
-	JEQ        general275
+	JEQ        general285
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -9660,9 +9919,9 @@ scaled274:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*1), Y14, Y14
 	VADDPD     Y14, Y9, Y9
-	JMP        store276
+	JMP        store286
 
-general275:
+general285:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -9685,14 +9944,14 @@ general275:
 	VMASKMOVPS   32(DI)(SI*1), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y9
 
-store276:
+store286:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	VMOVUPS      Y6, (DI)
 	VMOVUPS      Y8, (DI)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored277
+	JEQ          stored287
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -9706,16 +9965,16 @@ store276:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored277:
+stored287:
 	TESTQ  $+8, R14
-	JEQ    stored278
+	JEQ    stored288
 	VMOVSD X1, 32(DX)
 	VMOVSD X3, 32(DX)(SI*1)
 	VMOVSD X5, 32(DX)(SI*2)
 	VMOVSD X7, 32(DI)
 	VMOVSD X9, 32(DI)(SI*1)
 
-stored278:
+stored288:
 	VZEROUPPER
 	RET
 
@@ -9724,15 +9983,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole279
-	JLT     partial280
+	JEQ     whole289
+	JLT     partial290
 	CMPQ    CX, $+64
-	JEQ     whole281
-	JLT     partial282
+	JEQ     whole291
+	JLT     partial292
 	UD2
 
 	// 6 rows of 1 vectors
-whole279:
+whole289:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -9741,7 +10000,7 @@ whole279:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short283
+	JLT        short293
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -9758,28 +10017,27 @@ whole279:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short283:
+short293:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single284
+	JNE   single294
 	CMPQ  CX, $+4
-	JLT   single284
+	JLT   single294
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper286
+	JEQ   upper296
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper286:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper296:
+	SUBQ $+4, CX
 
-unrolled287:
+unrolled298:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -9843,12 +10101,12 @@ unrolled287:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled287
+	JGE          unrolled298
 	ADDQ         $+4, CX
-	JEQ          summed285
+	JEQ          summed295
 	XORL         R13, R13
 
-single284:
+single294:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -9867,16 +10125,16 @@ single284:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single284
+	JNE          single294
 
-summed285:
+summed295:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled288
+	JNE          scaled299
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9885,20 +10143,20 @@ summed285:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled288:
+scaled299:
 	TESTQ  $+8, CX
-	JNE    store290
+	JNE    store301
 	TESTQ  $+16, CX
-	JEQ    general289
+	JEQ    general300
 	VADDPD (DX), Y0, Y0
 	VADDPD (DX)(SI*1), Y1, Y1
 	VADDPD (DX)(SI*2), Y2, Y2
 	VADDPD (DI), Y3, Y3
 	VADDPD (DI)(SI*1), Y4, Y4
 	VADDPD (DI)(SI*2), Y5, Y5
-	JMP    store290
+	JMP    store301
 
-general289:
+general300:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
@@ -9907,7 +10165,7 @@ general289:
 	VFMADD231PD  (DI)(SI*1), Y12, Y4
 	VFMADD231PD  (DI)(SI*2), Y12, Y5
 
-store290:
+store301:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -9918,14 +10176,14 @@ store290:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole279
+	JGE     whole289
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 1 vectors, the last masked
-partial280:
+partial290:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -9936,7 +10194,7 @@ partial280:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short291
+	JLT        short302
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -9953,14 +10211,14 @@ partial280:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short291:
+short302:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single292:
+single303:
 	VMASKMOVPS   (BX), Y14, Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -9978,14 +10236,14 @@ single292:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single292
+	JNE          single303
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled294
+	JNE          scaled305
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9994,11 +10252,11 @@ single292:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled294:
+scaled305:
 	TESTQ      $+8, CX
-	JNE        store296
+	JNE        store307
 	TESTQ      $+16, CX
-	JEQ        general295
+	JEQ        general306
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
@@ -10017,9 +10275,9 @@ scaled294:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*2), Y14, Y14
 	VADDPD     Y14, Y5, Y5
-	JMP        store296
+	JMP        store307
 
-general295:
+general306:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -10040,9 +10298,9 @@ general295:
 	VMASKMOVPS   (DI)(SI*2), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y5
 
-store296:
+store307:
 	TESTQ        $+16, R14
-	JEQ          stored297
+	JEQ          stored308
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -10058,9 +10316,9 @@ store296:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored297:
+stored308:
 	TESTQ  $+8, R14
-	JEQ    stored298
+	JEQ    stored309
 	VMOVSD X0, (DX)
 	VMOVSD X1, (DX)(SI*1)
 	VMOVSD X2, (DX)(SI*2)
@@ -10068,12 +10326,12 @@ stored297:
 	VMOVSD X4, (DI)(SI*1)
 	VMOVSD X5, (DI)(SI*2)
 
-stored298:
+stored309:
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors
-whole281:
+whole291:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -10088,7 +10346,7 @@ whole281:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short299
+	JLT        short310
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10105,28 +10363,122 @@ whole281:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short299:
+short310:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single300
+	JNE   single311
 	CMPQ  CX, $+4
-	JLT   single300
+	JLT   single311
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper302
+	JEQ   upper313
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper302:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper313:
+	SUBQ $+4, CX
+	CMPQ R10, $+64
+	JNE  strided315
 
-unrolled303:
+unrolled316:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y12
+	VMOVUPS      96(BX), Y13
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 8(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 8(DI), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 8(DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 8(DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y12
+	VMOVUPS      160(BX), Y13
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 16(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 16(DI), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 16(DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 16(DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 24(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 24(DI), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 24(DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 24(DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	ADDQ         $+256, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	SUBQ         $+4, CX
+	JGE          unrolled316
+	JMP          rest314
+
+strided315:
+unrolled317:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -10222,12 +10574,14 @@ unrolled303:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled303
-	ADDQ         $+4, CX
-	JEQ          summed301
-	XORL         R13, R13
+	JGE          unrolled317
 
-single300:
+rest314:
+	ADDQ $+4, CX
+	JEQ  summed312
+	XORL R13, R13
+
+single311:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -10254,16 +10608,16 @@ single300:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single300
+	JNE          single311
 
-summed301:
+summed312:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled304
+	JNE          scaled318
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10278,11 +10632,11 @@ summed301:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled304:
+scaled318:
 	TESTQ  $+8, CX
-	JNE    store306
+	JNE    store320
 	TESTQ  $+16, CX
-	JEQ    general305
+	JEQ    general319
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y2, Y2
@@ -10295,9 +10649,9 @@ scaled304:
 	VADDPD 32(DI)(SI*1), Y9, Y9
 	VADDPD (DI)(SI*2), Y10, Y10
 	VADDPD 32(DI)(SI*2), Y11, Y11
-	JMP    store306
+	JMP    store320
 
-general305:
+general319:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -10312,7 +10666,7 @@ general305:
 	VFMADD231PD  (DI)(SI*2), Y12, Y10
 	VFMADD231PD  32(DI)(SI*2), Y12, Y11
 
-store306:
+store320:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -10329,14 +10683,14 @@ store306:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole281
+	JGE     whole291
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors, the last masked
-partial282:
+partial292:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -10353,7 +10707,7 @@ partial282:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short307
+	JLT        short321
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10370,14 +10724,14 @@ partial282:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short307:
+short321:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single308:
+single322:
 	VMOVUPS      (BX), Y12
 	VMASKMOVPS   32(BX), Y14, Y13
 	VBROADCASTSD (SI), Y15
@@ -10403,14 +10757,14 @@ single308:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single308
+	JNE          single322
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled310
+	JNE          scaled324
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10425,11 +10779,11 @@ single308:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled310:
+scaled324:
 	TESTQ      $+8, CX
-	JNE        store312
+	JNE        store326
 	TESTQ      $+16, CX
-	JEQ        general311
+	JEQ        general325
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -10454,9 +10808,9 @@ scaled310:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*2), Y14, Y14
 	VADDPD     Y14, Y11, Y11
-	JMP        store312
+	JMP        store326
 
-general311:
+general325:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -10483,7 +10837,7 @@ general311:
 	VMASKMOVPS   32(DI)(SI*2), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y11
 
-store312:
+store326:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
@@ -10491,7 +10845,7 @@ store312:
 	VMOVUPS      Y8, (DI)(SI*1)
 	VMOVUPS      Y10, (DI)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored313
+	JEQ          stored327
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -10507,9 +10861,9 @@ store312:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored313:
+stored327:
 	TESTQ  $+8, R14
-	JEQ    stored314
+	JEQ    stored328
 	VMOVSD X1, 32(DX)
 	VMOVSD X3, 32(DX)(SI*1)
 	VMOVSD X5, 32(DX)(SI*2)
@@ -10517,7 +10871,7 @@ stored313:
 	VMOVSD X9, 32(DI)(SI*1)
 	VMOVSD X11, 32(DI)(SI*2)
 
-stored314:
+stored328:
 	VZEROUPPER
 	RET
 
@@ -10558,7 +10912,6 @@ group2:
 	XORL    BX, BX
 	TESTQ   R14, R14
 	JEQ     tail3
-	PCALIGN $0x40
 
 vector4:
 	VMOVUPS     (DI), Y12
@@ -10634,7 +10987,6 @@ group6:
 	XORL    BX, BX
 	TESTQ   R14, R14
 	JEQ     tail7
-	PCALIGN $0x40
 
 vector8:
 	VMOVUPS     (DI), Y12
@@ -10732,7 +11084,6 @@ group10:
 	XORL    BX, BX
 	TESTQ   R14, R14
 	JEQ     tail11
-	PCALIGN $0x40
 
 vector12:
 	VMOVUPS     (DI), Y12
@@ -10845,7 +11196,6 @@ group14:
 	XORL    BX, BX
 	TESTQ   R14, R14
 	JEQ     tail15
-	PCALIGN $0x40
 
 vector16:
 	VMOVUPS     (SI)(BX*1), Y12
@@ -11435,10 +11785,9 @@ short40:
 	JEQ   upper43
 
 upper43:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+	SUBQ $+4, CX
 
-unrolled44:
+unrolled45:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VMOVUPS      64(BX), Y8
@@ -11499,7 +11848,7 @@ unrolled44:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled44
+	JGE          unrolled45
 	ADDQ         $+4, CX
 	JEQ          summed42
 	XORL         R13, R13
@@ -11547,7 +11896,7 @@ summed42:
 	VADDPS         Y5, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled45
+	JNE            scaled46
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -11560,17 +11909,17 @@ summed42:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y2
 
-scaled45:
+scaled46:
 	TESTQ  $+8, CX
-	JNE    store47
+	JNE    store48
 	TESTQ  $+16, CX
-	JEQ    general46
+	JEQ    general47
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS 64(DX), Y2, Y2
-	JMP    store47
+	JMP    store48
 
-general46:
+general47:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -11589,7 +11938,7 @@ general46:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y2, Y2
 
-store47:
+store48:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -11615,18 +11964,18 @@ partial9:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short48
+	JLT        short49
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 95(DX)
 
-short48:
+short49:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single49:
+single50:
 	VMOVUPS        (BX), Y6
 	VMOVUPS        32(BX), Y7
 	VMASKMOVPS     64(BX), Y14, Y8
@@ -11643,7 +11992,7 @@ single49:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single49
+	JNE            single50
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -11666,7 +12015,7 @@ single49:
 	VADDPS         Y5, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled51
+	JNE            scaled52
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -11679,19 +12028,19 @@ single49:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y2
 
-scaled51:
+scaled52:
 	TESTQ      $+8, CX
-	JNE        store53
+	JNE        store54
 	TESTQ      $+16, CX
-	JEQ        general52
+	JEQ        general53
 	VADDPS     (DX), Y0, Y0
 	VADDPS     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX), Y14, Y14
 	VADDPS     Y14, Y2, Y2
-	JMP        store53
+	JMP        store54
 
-general52:
+general53:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -11711,22 +12060,22 @@ general52:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y2, Y2
 
-store53:
+store54:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	TESTQ        $+16, R14
-	JEQ          stored54
+	JEQ          stored55
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored54:
+stored55:
 	TESTQ  $+8, R14
-	JEQ    stored55
+	JEQ    stored56
 	VMOVSD X2, 64(DX)
 
-stored55:
+stored56:
 	VZEROUPPER
 	RET
 
@@ -11742,29 +12091,28 @@ whole10:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short56
+	JLT        short57
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 127(DX)
 
-short56:
+short57:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single57
+	JNE   single58
 	CMPQ  CX, $+4
-	JLT   single57
+	JLT   single58
 	ADDQ  SI, R13
 	TESTQ $+128, R14
-	JEQ   upper59
+	JEQ   upper60
 
-upper59:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper60:
+	SUBQ $+4, CX
 
-unrolled60:
+unrolled62:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -11837,12 +12185,12 @@ unrolled60:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled60
+	JGE          unrolled62
 	ADDQ         $+4, CX
-	JEQ          summed58
+	JEQ          summed59
 	XORL         R13, R13
 
-single57:
+single58:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -11863,9 +12211,9 @@ single57:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single57
+	JNE          single58
 
-summed58:
+summed59:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -11892,7 +12240,7 @@ summed58:
 	VADDPS         Y7, Y3, Y3
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled61
+	JNE            scaled63
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -11908,18 +12256,18 @@ summed58:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y3
 
-scaled61:
+scaled63:
 	TESTQ  $+8, CX
-	JNE    store63
+	JNE    store65
 	TESTQ  $+16, CX
-	JEQ    general62
+	JEQ    general64
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS 64(DX), Y2, Y2
 	VADDPS 96(DX), Y3, Y3
-	JMP    store63
+	JMP    store65
 
-general62:
+general64:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -11943,7 +12291,7 @@ general62:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y3, Y3
 
-store63:
+store65:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -11972,18 +12320,18 @@ partial11:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short64
+	JLT        short66
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 127(DX)
 
-short64:
+short66:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single65:
+single67:
 	VMOVUPS        (BX), Y8
 	VMOVUPS        32(BX), Y9
 	VMOVUPS        64(BX), Y10
@@ -12003,7 +12351,7 @@ single65:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single65
+	JNE            single67
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -12030,7 +12378,7 @@ single65:
 	VADDPS         Y7, Y3, Y3
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled67
+	JNE            scaled69
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -12046,20 +12394,20 @@ single65:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y3
 
-scaled67:
+scaled69:
 	TESTQ      $+8, CX
-	JNE        store69
+	JNE        store71
 	TESTQ      $+16, CX
-	JEQ        general68
+	JEQ        general70
 	VADDPS     (DX), Y0, Y0
 	VADDPS     32(DX), Y1, Y1
 	VADDPS     64(DX), Y2, Y2
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 96(DX), Y14, Y14
 	VADDPS     Y14, Y3, Y3
-	JMP        store69
+	JMP        store71
 
-general68:
+general70:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -12084,23 +12432,23 @@ general68:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y3, Y3
 
-store69:
+store71:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y2, 64(DX)
 	TESTQ        $+16, R14
-	JEQ          stored70
+	JEQ          stored72
 	VMOVUPS      X3, 96(DX)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored70:
+stored72:
 	TESTQ  $+8, R14
-	JEQ    stored71
+	JEQ    stored73
 	VMOVSD X3, 96(DX)
 
-stored71:
+stored73:
 	VZEROUPPER
 	RET
 
@@ -12109,37 +12457,37 @@ height2:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole72
-	JLT     partial73
-	CMPQ    CX, $+64
 	JEQ     whole74
 	JLT     partial75
-	CMPQ    CX, $+96
+	CMPQ    CX, $+64
 	JEQ     whole76
 	JLT     partial77
+	CMPQ    CX, $+96
+	JEQ     whole78
+	JLT     partial79
 	UD2
 
 	// 2 rows of 1 vectors
-whole72:
+whole74:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short78
+	JLT        short80
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 31(DX)(SI*1)
 
-short78:
+short80:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ R11, BX
 	MOVQ Strip_NextA+0(AX), R13
 
-single79:
+single81:
 	VMOVUPS        (BX), Y4
 	VBROADCASTSS   (SI), Y15
 	VFMADD231PS    Y4, Y15, Y0
@@ -12153,7 +12501,7 @@ single79:
 	PREFETCHT0     (SI)(R13*1)
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single79
+	JNE            single81
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -12172,7 +12520,7 @@ single79:
 	VADDPS         Y3, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled81
+	JNE            scaled83
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -12182,16 +12530,16 @@ single79:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y2
 
-scaled81:
+scaled83:
 	TESTQ  $+8, CX
-	JNE    store83
+	JNE    store85
 	TESTQ  $+16, CX
-	JEQ    general82
+	JEQ    general84
 	VADDPS (DX), Y0, Y0
 	VADDPS (DX)(SI*1), Y2, Y2
-	JMP    store83
+	JMP    store85
 
-general82:
+general84:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -12205,21 +12553,21 @@ general82:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y2, Y2
 
-store83:
+store85:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y2, (DX)(SI*1)
 	ADDQ    Strip_BPanel+0(AX), R11
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole72
+	JGE     whole74
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 2 rows of 1 vectors, the last masked
-partial73:
+partial75:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -12228,19 +12576,19 @@ partial73:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short84
+	JLT        short86
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 31(DX)(SI*1)
 
-short84:
+short86:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single85:
+single87:
 	VMASKMOVPS     (BX), Y14, Y4
 	VBROADCASTSS   (SI), Y15
 	VFMADD231PS    Y4, Y15, Y0
@@ -12253,7 +12601,7 @@ single85:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single85
+	JNE            single87
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -12272,7 +12620,7 @@ single85:
 	VADDPS         Y3, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled87
+	JNE            scaled89
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -12282,20 +12630,20 @@ single85:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y2
 
-scaled87:
+scaled89:
 	TESTQ      $+8, CX
-	JNE        store89
+	JNE        store91
 	TESTQ      $+16, CX
-	JEQ        general88
+	JEQ        general90
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX)(SI*1), Y14, Y14
 	VADDPS     Y14, Y2, Y2
-	JMP        store89
+	JMP        store91
 
-general88:
+general90:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (R13), Y14
@@ -12311,9 +12659,9 @@ general88:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y2, Y2
 
-store89:
+store91:
 	TESTQ        $+16, R14
-	JEQ          stored90
+	JEQ          stored92
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X2, (DX)(SI*1)
@@ -12321,18 +12669,18 @@ store89:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored90:
+stored92:
 	TESTQ  $+8, R14
-	JEQ    stored91
+	JEQ    stored93
 	VMOVSD X0, (DX)
 	VMOVSD X2, (DX)(SI*1)
 
-stored91:
+stored93:
 	VZEROUPPER
 	RET
 
 	// 2 rows of 2 vectors
-whole74:
+whole76:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -12343,31 +12691,30 @@ whole74:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short92
+	JLT        short94
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 63(DX)(SI*1)
 
-short92:
+short94:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single93
+	JNE   single95
 	CMPQ  CX, $+4
-	JLT   single93
+	JLT   single95
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper95
+	JEQ   upper97
 	ADDQ  R8, R13
 
-upper95:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper97:
+	SUBQ $+4, CX
 
-unrolled96:
+unrolled99:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSS (SI), Y15
@@ -12436,12 +12783,12 @@ unrolled96:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled96
+	JGE          unrolled99
 	ADDQ         $+4, CX
-	JEQ          summed94
+	JEQ          summed96
 	XORL         R13, R13
 
-single93:
+single95:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSS (SI), Y15
@@ -12461,9 +12808,9 @@ single93:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single93
+	JNE          single95
 
-summed94:
+summed96:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -12490,7 +12837,7 @@ summed94:
 	VADDPS         Y7, Y5, Y5
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled97
+	JNE            scaled100
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -12506,18 +12853,18 @@ summed94:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y5
 
-scaled97:
+scaled100:
 	TESTQ  $+8, CX
-	JNE    store99
+	JNE    store102
 	TESTQ  $+16, CX
-	JEQ    general98
+	JEQ    general101
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y4, Y4
 	VADDPS 32(DX)(SI*1), Y5, Y5
-	JMP    store99
+	JMP    store102
 
-general98:
+general101:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -12541,7 +12888,7 @@ general98:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y5, Y5
 
-store99:
+store102:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y4, (DX)(SI*1)
@@ -12550,14 +12897,14 @@ store99:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole74
+	JGE     whole76
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 2 rows of 2 vectors, the last masked
-partial75:
+partial77:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -12570,19 +12917,19 @@ partial75:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short100
+	JLT        short103
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 63(DX)(SI*1)
 
-short100:
+short103:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single101:
+single104:
 	VMOVUPS        (BX), Y8
 	VMASKMOVPS     32(BX), Y14, Y9
 	VBROADCASTSS   (SI), Y15
@@ -12601,7 +12948,7 @@ single101:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single101
+	JNE            single104
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -12628,7 +12975,7 @@ single101:
 	VADDPS         Y7, Y5, Y5
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled103
+	JNE            scaled106
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -12644,11 +12991,11 @@ single101:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y5
 
-scaled103:
+scaled106:
 	TESTQ      $+8, CX
-	JNE        store105
+	JNE        store108
 	TESTQ      $+16, CX
-	JEQ        general104
+	JEQ        general107
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -12657,9 +13004,9 @@ scaled103:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX)(SI*1), Y14, Y14
 	VADDPS     Y14, Y5, Y5
-	JMP        store105
+	JMP        store108
 
-general104:
+general107:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -12685,11 +13032,11 @@ general104:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y5, Y5
 
-store105:
+store108:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y4, (DX)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored106
+	JEQ          stored109
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X5, 32(DX)(SI*1)
@@ -12697,18 +13044,18 @@ store105:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored106:
+stored109:
 	TESTQ  $+8, R14
-	JEQ    stored107
+	JEQ    stored110
 	VMOVSD X1, 32(DX)
 	VMOVSD X5, 32(DX)(SI*1)
 
-stored107:
+stored110:
 	VZEROUPPER
 	RET
 
 	// 2 rows of 3 vectors
-whole76:
+whole78:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -12723,7 +13070,7 @@ whole76:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short108
+	JLT        short111
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -12732,24 +13079,111 @@ whole76:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 95(DX)(SI*1)
 
-short108:
+short111:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single109
+	JNE   single112
 	CMPQ  CX, $+4
-	JLT   single109
+	JLT   single112
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper111
+	JEQ   upper114
 	ADDQ  R8, R13
 
-upper111:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper114:
+	SUBQ $+4, CX
+	CMPQ R10, $+96
+	JNE  strided116
 
-unrolled112:
+unrolled117:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VMOVUPS      64(BX), Y14
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      96(BX), Y12
+	VMOVUPS      128(BX), Y13
+	VMOVUPS      160(BX), Y14
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMOVUPS      256(BX), Y14
+	VBROADCASTSS 16(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 20(SI), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 16(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 20(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      288(BX), Y12
+	VMOVUPS      320(BX), Y13
+	VMOVUPS      352(BX), Y14
+	VBROADCASTSS 24(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 28(SI), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 24(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 28(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $+384, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	SUBQ         $+4, CX
+	JGE          unrolled117
+	JMP          rest115
+
+strided116:
+unrolled118:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -12842,12 +13276,14 @@ unrolled112:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled112
-	ADDQ         $+4, CX
-	JEQ          summed110
-	XORL         R13, R13
+	JGE          unrolled118
 
-single109:
+rest115:
+	ADDQ $+4, CX
+	JEQ  summed113
+	XORL R13, R13
+
+single112:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -12873,187 +13309,9 @@ single109:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single109
+	JNE          single112
 
-summed110:
-	MOVQ           Strip_Update+0(AX), BX
-	MOVQ           Update_flags+0(BX), CX
-	MOVQ           CX, SI
-	ANDQ           $+3, SI
-	SHLQ           $0x06, SI
-	LEAQ           signsComplex64<>+0(SB), DI
-	VMOVUPS        (DI)(SI*1), Y12
-	VMOVUPS        32(DI)(SI*1), Y13
-	VPERMILPS      $0xb1, Y3, Y3
-	VXORPS         Y12, Y0, Y0
-	VXORPS         Y13, Y3, Y3
-	VADDPS         Y3, Y0, Y0
-	VPERMILPS      $0xb1, Y4, Y4
-	VXORPS         Y12, Y1, Y1
-	VXORPS         Y13, Y4, Y4
-	VADDPS         Y4, Y1, Y1
-	VPERMILPS      $0xb1, Y5, Y5
-	VXORPS         Y12, Y2, Y2
-	VXORPS         Y13, Y5, Y5
-	VADDPS         Y5, Y2, Y2
-	VPERMILPS      $0xb1, Y9, Y9
-	VXORPS         Y12, Y6, Y6
-	VXORPS         Y13, Y9, Y9
-	VADDPS         Y9, Y6, Y6
-	VPERMILPS      $0xb1, Y10, Y10
-	VXORPS         Y12, Y7, Y7
-	VXORPS         Y13, Y10, Y10
-	VADDPS         Y10, Y7, Y7
-	VPERMILPS      $0xb1, Y11, Y11
-	VXORPS         Y12, Y8, Y8
-	VXORPS         Y13, Y11, Y11
-	VADDPS         Y11, Y8, Y8
-	MOVQ           Strip_CRow+0(AX), SI
-	TESTQ          $+4, CX
-	JNE            scaled113
-	VBROADCASTSS   Update_alpha+0(BX), Y12
-	VBROADCASTSS   Update_alpha+4(BX), Y13
-	VPERMILPS      $0xb1, Y0, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y0
-	VPERMILPS      $0xb1, Y1, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y1
-	VPERMILPS      $0xb1, Y2, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y2
-	VPERMILPS      $0xb1, Y6, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y6
-	VPERMILPS      $0xb1, Y7, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y7
-	VPERMILPS      $0xb1, Y8, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y8
-
-scaled113:
-	TESTQ  $+8, CX
-	JNE    store115
-	TESTQ  $+16, CX
-	JEQ    general114
-	VADDPS (DX), Y0, Y0
-	VADDPS 32(DX), Y1, Y1
-	VADDPS 64(DX), Y2, Y2
-	VADDPS (DX)(SI*1), Y6, Y6
-	VADDPS 32(DX)(SI*1), Y7, Y7
-	VADDPS 64(DX)(SI*1), Y8, Y8
-	JMP    store115
-
-general114:
-	VBROADCASTSS   Update_beta+0(BX), Y12
-	VBROADCASTSS   Update_beta+4(BX), Y13
-	VMOVUPS        (DX), Y14
-	VPERMILPS      $0xb1, Y14, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y14
-	VADDPS         Y14, Y0, Y0
-	VMOVUPS        32(DX), Y14
-	VPERMILPS      $0xb1, Y14, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y14
-	VADDPS         Y14, Y1, Y1
-	VMOVUPS        64(DX), Y14
-	VPERMILPS      $0xb1, Y14, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y14
-	VADDPS         Y14, Y2, Y2
-	VMOVUPS        (DX)(SI*1), Y14
-	VPERMILPS      $0xb1, Y14, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y14
-	VADDPS         Y14, Y6, Y6
-	VMOVUPS        32(DX)(SI*1), Y14
-	VPERMILPS      $0xb1, Y14, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y14
-	VADDPS         Y14, Y7, Y7
-	VMOVUPS        64(DX)(SI*1), Y14
-	VPERMILPS      $0xb1, Y14, Y15
-	VMULPS         Y13, Y15, Y15
-	VFMADDSUB213PS Y15, Y12, Y14
-	VADDPS         Y14, Y8, Y8
-
-store115:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y6, (DX)(SI*1)
-	VMOVUPS Y7, 32(DX)(SI*1)
-	VMOVUPS Y8, 64(DX)(SI*1)
-	ADDQ    Strip_BPanel+0(AX), R11
-	ADDQ    $+96, DX
-	SUBQ    $+96, R14
-	CMPQ    R14, $+96
-	JGE     whole76
-	TESTQ   R14, R14
-	JNE     height2
-	VZEROUPPER
-	RET
-
-	// 2 rows of 3 vectors, the last masked
-partial77:
-	LEAQ       masks<>+96(SB), R13
-	SUBQ       R14, R13
-	VXORPS     X0, X0, X0
-	VXORPS     X1, X1, X1
-	VXORPS     X2, X2, X2
-	VXORPS     X3, X3, X3
-	VXORPS     X4, X4, X4
-	VXORPS     X5, X5, X5
-	VXORPS     X6, X6, X6
-	VXORPS     X7, X7, X7
-	VXORPS     X8, X8, X8
-	VXORPS     X9, X9, X9
-	VXORPS     X10, X10, X10
-	VXORPS     X11, X11, X11
-	MOVQ       Strip_K+0(AX), CX
-	CMPQ       CX, $+48
-	JLT        short116
-	MOVQ       Strip_CRow+0(AX), SI
-	PREFETCHT0 (DX)
-	PREFETCHT0 64(DX)
-	PREFETCHT0 95(DX)
-	PREFETCHT0 (DX)(SI*1)
-	PREFETCHT0 64(DX)(SI*1)
-	PREFETCHT0 95(DX)(SI*1)
-
-short116:
-	MOVQ Strip_A+0(AX), SI
-	MOVQ R11, BX
-
-single117:
-	VMOVUPS        (BX), Y12
-	VMOVUPS        32(BX), Y13
-	VMOVUPS        (R13), Y14
-	VMASKMOVPS     64(BX), Y14, Y14
-	VBROADCASTSS   (SI), Y15
-	VFMADD231PS    Y12, Y15, Y0
-	VFMADD231PS    Y13, Y15, Y1
-	VFMADD231PS    Y14, Y15, Y2
-	VBROADCASTSS   4(SI), Y15
-	VFMADD231PS    Y12, Y15, Y3
-	VFMADD231PS    Y13, Y15, Y4
-	VFMADD231PS    Y14, Y15, Y5
-	VBROADCASTSS   (SI)(R8*1), Y15
-	VFMADD231PS    Y12, Y15, Y6
-	VFMADD231PS    Y13, Y15, Y7
-	VFMADD231PS    Y14, Y15, Y8
-	VBROADCASTSS   4(SI)(R8*1), Y15
-	VFMADD231PS    Y12, Y15, Y9
-	VFMADD231PS    Y13, Y15, Y10
-	VFMADD231PS    Y14, Y15, Y11
-	PREFETCHT0     (BX)(R12*1)
-	PREFETCHT0     64(BX)(R12*1)
-	ADDQ           R10, BX
-	ADDQ           R9, SI
-	DECQ           CX
-	JNE            single117
+summed113:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -13111,10 +13369,188 @@ single117:
 	VFMADDSUB213PS Y15, Y12, Y8
 
 scaled119:
+	TESTQ  $+8, CX
+	JNE    store121
+	TESTQ  $+16, CX
+	JEQ    general120
+	VADDPS (DX), Y0, Y0
+	VADDPS 32(DX), Y1, Y1
+	VADDPS 64(DX), Y2, Y2
+	VADDPS (DX)(SI*1), Y6, Y6
+	VADDPS 32(DX)(SI*1), Y7, Y7
+	VADDPS 64(DX)(SI*1), Y8, Y8
+	JMP    store121
+
+general120:
+	VBROADCASTSS   Update_beta+0(BX), Y12
+	VBROADCASTSS   Update_beta+4(BX), Y13
+	VMOVUPS        (DX), Y14
+	VPERMILPS      $0xb1, Y14, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y14
+	VADDPS         Y14, Y0, Y0
+	VMOVUPS        32(DX), Y14
+	VPERMILPS      $0xb1, Y14, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y14
+	VADDPS         Y14, Y1, Y1
+	VMOVUPS        64(DX), Y14
+	VPERMILPS      $0xb1, Y14, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y14
+	VADDPS         Y14, Y2, Y2
+	VMOVUPS        (DX)(SI*1), Y14
+	VPERMILPS      $0xb1, Y14, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y14
+	VADDPS         Y14, Y6, Y6
+	VMOVUPS        32(DX)(SI*1), Y14
+	VPERMILPS      $0xb1, Y14, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y14
+	VADDPS         Y14, Y7, Y7
+	VMOVUPS        64(DX)(SI*1), Y14
+	VPERMILPS      $0xb1, Y14, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y14
+	VADDPS         Y14, Y8, Y8
+
+store121:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y6, (DX)(SI*1)
+	VMOVUPS Y7, 32(DX)(SI*1)
+	VMOVUPS Y8, 64(DX)(SI*1)
+	ADDQ    Strip_BPanel+0(AX), R11
+	ADDQ    $+96, DX
+	SUBQ    $+96, R14
+	CMPQ    R14, $+96
+	JGE     whole78
+	TESTQ   R14, R14
+	JNE     height2
+	VZEROUPPER
+	RET
+
+	// 2 rows of 3 vectors, the last masked
+partial79:
+	LEAQ       masks<>+96(SB), R13
+	SUBQ       R14, R13
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	VXORPS     X4, X4, X4
+	VXORPS     X5, X5, X5
+	VXORPS     X6, X6, X6
+	VXORPS     X7, X7, X7
+	VXORPS     X8, X8, X8
+	VXORPS     X9, X9, X9
+	VXORPS     X10, X10, X10
+	VXORPS     X11, X11, X11
+	MOVQ       Strip_K+0(AX), CX
+	CMPQ       CX, $+48
+	JLT        short122
+	MOVQ       Strip_CRow+0(AX), SI
+	PREFETCHT0 (DX)
+	PREFETCHT0 64(DX)
+	PREFETCHT0 95(DX)
+	PREFETCHT0 (DX)(SI*1)
+	PREFETCHT0 64(DX)(SI*1)
+	PREFETCHT0 95(DX)(SI*1)
+
+short122:
+	MOVQ Strip_A+0(AX), SI
+	MOVQ R11, BX
+
+single123:
+	VMOVUPS        (BX), Y12
+	VMOVUPS        32(BX), Y13
+	VMOVUPS        (R13), Y14
+	VMASKMOVPS     64(BX), Y14, Y14
+	VBROADCASTSS   (SI), Y15
+	VFMADD231PS    Y12, Y15, Y0
+	VFMADD231PS    Y13, Y15, Y1
+	VFMADD231PS    Y14, Y15, Y2
+	VBROADCASTSS   4(SI), Y15
+	VFMADD231PS    Y12, Y15, Y3
+	VFMADD231PS    Y13, Y15, Y4
+	VFMADD231PS    Y14, Y15, Y5
+	VBROADCASTSS   (SI)(R8*1), Y15
+	VFMADD231PS    Y12, Y15, Y6
+	VFMADD231PS    Y13, Y15, Y7
+	VFMADD231PS    Y14, Y15, Y8
+	VBROADCASTSS   4(SI)(R8*1), Y15
+	VFMADD231PS    Y12, Y15, Y9
+	VFMADD231PS    Y13, Y15, Y10
+	VFMADD231PS    Y14, Y15, Y11
+	PREFETCHT0     (BX)(R12*1)
+	PREFETCHT0     64(BX)(R12*1)
+	ADDQ           R10, BX
+	ADDQ           R9, SI
+	DECQ           CX
+	JNE            single123
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
+	MOVQ           CX, SI
+	ANDQ           $+3, SI
+	SHLQ           $0x06, SI
+	LEAQ           signsComplex64<>+0(SB), DI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVUPS        32(DI)(SI*1), Y13
+	VPERMILPS      $0xb1, Y3, Y3
+	VXORPS         Y12, Y0, Y0
+	VXORPS         Y13, Y3, Y3
+	VADDPS         Y3, Y0, Y0
+	VPERMILPS      $0xb1, Y4, Y4
+	VXORPS         Y12, Y1, Y1
+	VXORPS         Y13, Y4, Y4
+	VADDPS         Y4, Y1, Y1
+	VPERMILPS      $0xb1, Y5, Y5
+	VXORPS         Y12, Y2, Y2
+	VXORPS         Y13, Y5, Y5
+	VADDPS         Y5, Y2, Y2
+	VPERMILPS      $0xb1, Y9, Y9
+	VXORPS         Y12, Y6, Y6
+	VXORPS         Y13, Y9, Y9
+	VADDPS         Y9, Y6, Y6
+	VPERMILPS      $0xb1, Y10, Y10
+	VXORPS         Y12, Y7, Y7
+	VXORPS         Y13, Y10, Y10
+	VADDPS         Y10, Y7, Y7
+	VPERMILPS      $0xb1, Y11, Y11
+	VXORPS         Y12, Y8, Y8
+	VXORPS         Y13, Y11, Y11
+	VADDPS         Y11, Y8, Y8
+	MOVQ           Strip_CRow+0(AX), SI
+	TESTQ          $+4, CX
+	JNE            scaled125
+	VBROADCASTSS   Update_alpha+0(BX), Y12
+	VBROADCASTSS   Update_alpha+4(BX), Y13
+	VPERMILPS      $0xb1, Y0, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y0
+	VPERMILPS      $0xb1, Y1, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y1
+	VPERMILPS      $0xb1, Y2, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y2
+	VPERMILPS      $0xb1, Y6, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y6
+	VPERMILPS      $0xb1, Y7, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y7
+	VPERMILPS      $0xb1, Y8, Y15
+	VMULPS         Y13, Y15, Y15
+	VFMADDSUB213PS Y15, Y12, Y8
+
+scaled125:
 	TESTQ      $+8, CX
-	JNE        store121
+	JNE        store127
 	TESTQ      $+16, CX
-	JEQ        general120
+	JEQ        general126
 	VADDPS     (DX), Y0, Y0
 	VADDPS     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -13125,9 +13561,9 @@ scaled119:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX)(SI*1), Y14, Y14
 	VADDPS     Y14, Y8, Y8
-	JMP        store121
+	JMP        store127
 
-general120:
+general126:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -13163,13 +13599,13 @@ general120:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y8, Y8
 
-store121:
+store127:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y6, (DX)(SI*1)
 	VMOVUPS      Y7, 32(DX)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored122
+	JEQ          stored128
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X8, 64(DX)(SI*1)
@@ -13177,13 +13613,13 @@ store121:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored122:
+stored128:
 	TESTQ  $+8, R14
-	JEQ    stored123
+	JEQ    stored129
 	VMOVSD X2, 64(DX)
 	VMOVSD X8, 64(DX)(SI*1)
 
-stored123:
+stored129:
 	VZEROUPPER
 	RET
 
@@ -13192,15 +13628,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole124
-	JLT     partial125
+	JEQ     whole130
+	JLT     partial131
 	CMPQ    CX, $+64
-	JEQ     whole126
-	JLT     partial127
+	JEQ     whole132
+	JLT     partial133
 	UD2
 
 	// 3 rows of 1 vectors
-whole124:
+whole130:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -13209,7 +13645,7 @@ whole124:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short128
+	JLT        short134
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -13218,24 +13654,23 @@ whole124:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short128:
+short134:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single129
+	JNE   single135
 	CMPQ  CX, $+4
-	JLT   single129
+	JLT   single135
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper131
+	JEQ   upper137
 	ADDQ  R8, R13
 
-upper131:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper137:
+	SUBQ $+4, CX
 
-unrolled132:
+unrolled139:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -13297,12 +13732,12 @@ unrolled132:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled132
+	JGE          unrolled139
 	ADDQ         $+4, CX
-	JEQ          summed130
+	JEQ          summed136
 	XORL         R13, R13
 
-single129:
+single135:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -13320,9 +13755,9 @@ single129:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single129
+	JNE          single135
 
-summed130:
+summed136:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -13345,7 +13780,7 @@ summed130:
 	VADDPS         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled133
+	JNE            scaled140
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -13358,17 +13793,17 @@ summed130:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y4
 
-scaled133:
+scaled140:
 	TESTQ  $+8, CX
-	JNE    store135
+	JNE    store142
 	TESTQ  $+16, CX
-	JEQ    general134
+	JEQ    general141
 	VADDPS (DX), Y0, Y0
 	VADDPS (DX)(SI*1), Y2, Y2
 	VADDPS (DX)(SI*2), Y4, Y4
-	JMP    store135
+	JMP    store142
 
-general134:
+general141:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -13387,7 +13822,7 @@ general134:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y4, Y4
 
-store135:
+store142:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y2, (DX)(SI*1)
 	VMOVUPS Y4, (DX)(SI*2)
@@ -13395,14 +13830,14 @@ store135:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole124
+	JGE     whole130
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 3 rows of 1 vectors, the last masked
-partial125:
+partial131:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -13413,7 +13848,7 @@ partial125:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short136
+	JLT        short143
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -13422,12 +13857,12 @@ partial125:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short136:
+short143:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single137:
+single144:
 	VMASKMOVPS     (BX), Y14, Y6
 	VBROADCASTSS   (SI), Y15
 	VFMADD231PS    Y6, Y15, Y0
@@ -13444,7 +13879,7 @@ single137:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single137
+	JNE            single144
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -13467,7 +13902,7 @@ single137:
 	VADDPS         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled139
+	JNE            scaled146
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -13480,11 +13915,11 @@ single137:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y4
 
-scaled139:
+scaled146:
 	TESTQ      $+8, CX
-	JNE        store141
+	JNE        store148
 	TESTQ      $+16, CX
-	JEQ        general140
+	JEQ        general147
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
@@ -13494,9 +13929,9 @@ scaled139:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX)(SI*2), Y14, Y14
 	VADDPS     Y14, Y4, Y4
-	JMP        store141
+	JMP        store148
 
-general140:
+general147:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (R13), Y14
@@ -13518,9 +13953,9 @@ general140:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y4, Y4
 
-store141:
+store148:
 	TESTQ        $+16, R14
-	JEQ          stored142
+	JEQ          stored149
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X2, (DX)(SI*1)
@@ -13530,19 +13965,19 @@ store141:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored142:
+stored149:
 	TESTQ  $+8, R14
-	JEQ    stored143
+	JEQ    stored150
 	VMOVSD X0, (DX)
 	VMOVSD X2, (DX)(SI*1)
 	VMOVSD X4, (DX)(SI*2)
 
-stored143:
+stored150:
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors
-whole126:
+whole132:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -13557,7 +13992,7 @@ whole126:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short144
+	JLT        short151
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -13566,24 +14001,116 @@ whole126:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short144:
+short151:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single145
+	JNE   single152
 	CMPQ  CX, $+4
-	JLT   single145
+	JLT   single152
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper147
+	JEQ   upper154
 	ADDQ  R8, R13
 
-upper147:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper154:
+	SUBQ $+4, CX
+	CMPQ R10, $+64
+	JNE  strided156
 
-unrolled148:
+unrolled157:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 4(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y12
+	VMOVUPS      96(BX), Y13
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 8(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 12(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y12
+	VMOVUPS      160(BX), Y13
+	VBROADCASTSS 16(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 20(SI), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 16(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 20(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 16(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 20(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VBROADCASTSS 24(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 28(SI), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 24(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 28(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 24(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 28(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         $+256, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	SUBQ         $+4, CX
+	JGE          unrolled157
+	JMP          rest155
+
+strided156:
+unrolled158:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -13677,12 +14204,14 @@ unrolled148:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled148
-	ADDQ         $+4, CX
-	JEQ          summed146
-	XORL         R13, R13
+	JGE          unrolled158
 
-single145:
+rest155:
+	ADDQ $+4, CX
+	JEQ  summed153
+	XORL R13, R13
+
+single152:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -13708,9 +14237,9 @@ single145:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single145
+	JNE          single152
 
-summed146:
+summed153:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -13745,7 +14274,7 @@ summed146:
 	VADDPS         Y11, Y9, Y9
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled149
+	JNE            scaled159
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -13767,20 +14296,20 @@ summed146:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y9
 
-scaled149:
+scaled159:
 	TESTQ  $+8, CX
-	JNE    store151
+	JNE    store161
 	TESTQ  $+16, CX
-	JEQ    general150
+	JEQ    general160
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y4, Y4
 	VADDPS 32(DX)(SI*1), Y5, Y5
 	VADDPS (DX)(SI*2), Y8, Y8
 	VADDPS 32(DX)(SI*2), Y9, Y9
-	JMP    store151
+	JMP    store161
 
-general150:
+general160:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -13814,7 +14343,7 @@ general150:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y9, Y9
 
-store151:
+store161:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y4, (DX)(SI*1)
@@ -13825,14 +14354,14 @@ store151:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole126
+	JGE     whole132
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors, the last masked
-partial127:
+partial133:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -13849,7 +14378,7 @@ partial127:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short152
+	JLT        short162
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -13858,12 +14387,12 @@ partial127:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short152:
+short162:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single153:
+single163:
 	VMOVUPS        (BX), Y12
 	VMASKMOVPS     32(BX), Y14, Y13
 	VBROADCASTSS   (SI), Y15
@@ -13888,7 +14417,7 @@ single153:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single153
+	JNE            single163
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -13923,7 +14452,7 @@ single153:
 	VADDPS         Y11, Y9, Y9
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled155
+	JNE            scaled165
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -13945,11 +14474,11 @@ single153:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y9
 
-scaled155:
+scaled165:
 	TESTQ      $+8, CX
-	JNE        store157
+	JNE        store167
 	TESTQ      $+16, CX
-	JEQ        general156
+	JEQ        general166
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -13962,9 +14491,9 @@ scaled155:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX)(SI*2), Y14, Y14
 	VADDPS     Y14, Y9, Y9
-	JMP        store157
+	JMP        store167
 
-general156:
+general166:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -14001,12 +14530,12 @@ general156:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y9, Y9
 
-store157:
+store167:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y4, (DX)(SI*1)
 	VMOVUPS      Y8, (DX)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored158
+	JEQ          stored168
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X5, 32(DX)(SI*1)
@@ -14016,14 +14545,14 @@ store157:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored158:
+stored168:
 	TESTQ  $+8, R14
-	JEQ    stored159
+	JEQ    stored169
 	VMOVSD X1, 32(DX)
 	VMOVSD X5, 32(DX)(SI*1)
 	VMOVSD X9, 32(DX)(SI*2)
 
-stored159:
+stored169:
 	VZEROUPPER
 	RET
 
@@ -14507,10 +15036,9 @@ short38:
 	JEQ   upper41
 
 upper41:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+	SUBQ $+4, CX
 
-unrolled42:
+unrolled43:
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
 	VMOVUPS      64(BX), Y8
@@ -14571,7 +15099,7 @@ unrolled42:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled42
+	JGE          unrolled43
 	ADDQ         $+4, CX
 	JEQ          summed40
 	XORL         R13, R13
@@ -14619,7 +15147,7 @@ summed40:
 	VADDPD         Y5, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled43
+	JNE            scaled44
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -14632,17 +15160,17 @@ summed40:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y2
 
-scaled43:
+scaled44:
 	TESTQ  $+8, CX
-	JNE    store45
+	JNE    store46
 	TESTQ  $+16, CX
-	JEQ    general44
+	JEQ    general45
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD 64(DX), Y2, Y2
-	JMP    store45
+	JMP    store46
 
-general44:
+general45:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -14661,7 +15189,7 @@ general44:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y2, Y2
 
-store45:
+store46:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -14687,18 +15215,18 @@ partial9:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short46
+	JLT        short47
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 95(DX)
 
-short46:
+short47:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single47:
+single48:
 	VMOVUPS        (BX), Y6
 	VMOVUPS        32(BX), Y7
 	VMASKMOVPS     64(BX), Y14, Y8
@@ -14715,7 +15243,7 @@ single47:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single47
+	JNE            single48
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -14738,7 +15266,7 @@ single47:
 	VADDPD         Y5, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled49
+	JNE            scaled50
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -14751,19 +15279,19 @@ single47:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y2
 
-scaled49:
+scaled50:
 	TESTQ      $+8, CX
-	JNE        store51
+	JNE        store52
 	TESTQ      $+16, CX
-	JEQ        general50
+	JEQ        general51
 	VADDPD     (DX), Y0, Y0
 	VADDPD     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX), Y14, Y14
 	VADDPD     Y14, Y2, Y2
-	JMP        store51
+	JMP        store52
 
-general50:
+general51:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -14783,14 +15311,14 @@ general50:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y2, Y2
 
-store51:
+store52:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	TESTQ   $+16, R14
-	JEQ     stored52
+	JEQ     stored53
 	VMOVUPS X2, 64(DX)
 
-stored52:
+stored53:
 	VZEROUPPER
 	RET
 
@@ -14806,29 +15334,28 @@ whole10:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short53
+	JLT        short54
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 127(DX)
 
-short53:
+short54:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+16
-	JNE   single54
+	JNE   single55
 	CMPQ  CX, $+4
-	JLT   single54
+	JLT   single55
 	ADDQ  SI, R13
 	TESTQ $+128, R14
-	JEQ   upper56
+	JEQ   upper57
 
-upper56:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper57:
+	SUBQ $+4, CX
 
-unrolled57:
+unrolled59:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -14901,12 +15428,12 @@ unrolled57:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled57
+	JGE          unrolled59
 	ADDQ         $+4, CX
-	JEQ          summed55
+	JEQ          summed56
 	XORL         R13, R13
 
-single54:
+single55:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -14927,9 +15454,9 @@ single54:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single54
+	JNE          single55
 
-summed55:
+summed56:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -14956,7 +15483,7 @@ summed55:
 	VADDPD         Y7, Y3, Y3
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled58
+	JNE            scaled60
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -14972,18 +15499,18 @@ summed55:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y3
 
-scaled58:
+scaled60:
 	TESTQ  $+8, CX
-	JNE    store60
+	JNE    store62
 	TESTQ  $+16, CX
-	JEQ    general59
+	JEQ    general61
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD 64(DX), Y2, Y2
 	VADDPD 96(DX), Y3, Y3
-	JMP    store60
+	JMP    store62
 
-general59:
+general61:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -15007,7 +15534,7 @@ general59:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y3, Y3
 
-store60:
+store62:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -15036,18 +15563,18 @@ partial11:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short61
+	JLT        short63
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 127(DX)
 
-short61:
+short63:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single62:
+single64:
 	VMOVUPS        (BX), Y8
 	VMOVUPS        32(BX), Y9
 	VMOVUPS        64(BX), Y10
@@ -15067,7 +15594,7 @@ single62:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single62
+	JNE            single64
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -15094,7 +15621,7 @@ single62:
 	VADDPD         Y7, Y3, Y3
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled64
+	JNE            scaled66
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -15110,20 +15637,20 @@ single62:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y3
 
-scaled64:
+scaled66:
 	TESTQ      $+8, CX
-	JNE        store66
+	JNE        store68
 	TESTQ      $+16, CX
-	JEQ        general65
+	JEQ        general67
 	VADDPD     (DX), Y0, Y0
 	VADDPD     32(DX), Y1, Y1
 	VADDPD     64(DX), Y2, Y2
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 96(DX), Y14, Y14
 	VADDPD     Y14, Y3, Y3
-	JMP        store66
+	JMP        store68
 
-general65:
+general67:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -15148,15 +15675,15 @@ general65:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y3, Y3
 
-store66:
+store68:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
 	TESTQ   $+16, R14
-	JEQ     stored67
+	JEQ     stored69
 	VMOVUPS X3, 96(DX)
 
-stored67:
+stored69:
 	VZEROUPPER
 	RET
 
@@ -15165,37 +15692,37 @@ height2:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole68
-	JLT     partial69
-	CMPQ    CX, $+64
 	JEQ     whole70
 	JLT     partial71
-	CMPQ    CX, $+96
+	CMPQ    CX, $+64
 	JEQ     whole72
 	JLT     partial73
+	CMPQ    CX, $+96
+	JEQ     whole74
+	JLT     partial75
 	UD2
 
 	// 2 rows of 1 vectors
-whole68:
+whole70:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short74
+	JLT        short76
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 31(DX)(SI*1)
 
-short74:
+short76:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ R11, BX
 	MOVQ Strip_NextA+0(AX), R13
 
-single75:
+single77:
 	VMOVUPS        (BX), Y4
 	VBROADCASTSD   (SI), Y15
 	VFMADD231PD    Y4, Y15, Y0
@@ -15209,7 +15736,7 @@ single75:
 	PREFETCHT0     (SI)(R13*1)
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single75
+	JNE            single77
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -15228,7 +15755,7 @@ single75:
 	VADDPD         Y3, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled77
+	JNE            scaled79
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -15238,16 +15765,16 @@ single75:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y2
 
-scaled77:
+scaled79:
 	TESTQ  $+8, CX
-	JNE    store79
+	JNE    store81
 	TESTQ  $+16, CX
-	JEQ    general78
+	JEQ    general80
 	VADDPD (DX), Y0, Y0
 	VADDPD (DX)(SI*1), Y2, Y2
-	JMP    store79
+	JMP    store81
 
-general78:
+general80:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -15261,21 +15788,21 @@ general78:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y2, Y2
 
-store79:
+store81:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y2, (DX)(SI*1)
 	ADDQ    Strip_BPanel+0(AX), R11
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole68
+	JGE     whole70
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 2 rows of 1 vectors, the last masked
-partial69:
+partial71:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -15284,19 +15811,19 @@ partial69:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short80
+	JLT        short82
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 31(DX)(SI*1)
 
-short80:
+short82:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single81:
+single83:
 	VMASKMOVPS     (BX), Y14, Y4
 	VBROADCASTSD   (SI), Y15
 	VFMADD231PD    Y4, Y15, Y0
@@ -15309,7 +15836,7 @@ single81:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single81
+	JNE            single83
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -15328,7 +15855,7 @@ single81:
 	VADDPD         Y3, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled83
+	JNE            scaled85
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -15338,20 +15865,20 @@ single81:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y2
 
-scaled83:
+scaled85:
 	TESTQ      $+8, CX
-	JNE        store85
+	JNE        store87
 	TESTQ      $+16, CX
-	JEQ        general84
+	JEQ        general86
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX)(SI*1), Y14, Y14
 	VADDPD     Y14, Y2, Y2
-	JMP        store85
+	JMP        store87
 
-general84:
+general86:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (R13), Y14
@@ -15367,18 +15894,18 @@ general84:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y2, Y2
 
-store85:
+store87:
 	TESTQ   $+16, R14
-	JEQ     stored86
+	JEQ     stored88
 	VMOVUPS X0, (DX)
 	VMOVUPS X2, (DX)(SI*1)
 
-stored86:
+stored88:
 	VZEROUPPER
 	RET
 
 	// 2 rows of 2 vectors
-whole70:
+whole72:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -15389,31 +15916,30 @@ whole70:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short87
+	JLT        short89
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 63(DX)(SI*1)
 
-short87:
+short89:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+16
-	JNE   single88
+	JNE   single90
 	CMPQ  CX, $+4
-	JLT   single88
+	JLT   single90
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper90
+	JEQ   upper92
 	ADDQ  R8, R13
 
-upper90:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper92:
+	SUBQ $+4, CX
 
-unrolled91:
+unrolled94:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSD (SI), Y15
@@ -15482,12 +16008,12 @@ unrolled91:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled91
+	JGE          unrolled94
 	ADDQ         $+4, CX
-	JEQ          summed89
+	JEQ          summed91
 	XORL         R13, R13
 
-single88:
+single90:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSD (SI), Y15
@@ -15507,9 +16033,9 @@ single88:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single88
+	JNE          single90
 
-summed89:
+summed91:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -15536,7 +16062,7 @@ summed89:
 	VADDPD         Y7, Y5, Y5
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled92
+	JNE            scaled95
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -15552,18 +16078,18 @@ summed89:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y5
 
-scaled92:
+scaled95:
 	TESTQ  $+8, CX
-	JNE    store94
+	JNE    store97
 	TESTQ  $+16, CX
-	JEQ    general93
+	JEQ    general96
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y4, Y4
 	VADDPD 32(DX)(SI*1), Y5, Y5
-	JMP    store94
+	JMP    store97
 
-general93:
+general96:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -15587,7 +16113,7 @@ general93:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y5, Y5
 
-store94:
+store97:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y4, (DX)(SI*1)
@@ -15596,14 +16122,14 @@ store94:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole70
+	JGE     whole72
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 2 rows of 2 vectors, the last masked
-partial71:
+partial73:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -15616,19 +16142,19 @@ partial71:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short95
+	JLT        short98
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 63(DX)(SI*1)
 
-short95:
+short98:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single96:
+single99:
 	VMOVUPS        (BX), Y8
 	VMASKMOVPS     32(BX), Y14, Y9
 	VBROADCASTSD   (SI), Y15
@@ -15647,7 +16173,7 @@ single96:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single96
+	JNE            single99
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -15674,7 +16200,7 @@ single96:
 	VADDPD         Y7, Y5, Y5
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled98
+	JNE            scaled101
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -15690,11 +16216,11 @@ single96:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y5
 
-scaled98:
+scaled101:
 	TESTQ      $+8, CX
-	JNE        store100
+	JNE        store103
 	TESTQ      $+16, CX
-	JEQ        general99
+	JEQ        general102
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -15703,9 +16229,9 @@ scaled98:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX)(SI*1), Y14, Y14
 	VADDPD     Y14, Y5, Y5
-	JMP        store100
+	JMP        store103
 
-general99:
+general102:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -15731,20 +16257,20 @@ general99:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y5, Y5
 
-store100:
+store103:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y4, (DX)(SI*1)
 	TESTQ   $+16, R14
-	JEQ     stored101
+	JEQ     stored104
 	VMOVUPS X1, 32(DX)
 	VMOVUPS X5, 32(DX)(SI*1)
 
-stored101:
+stored104:
 	VZEROUPPER
 	RET
 
 	// 2 rows of 3 vectors
-whole72:
+whole74:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -15759,7 +16285,7 @@ whole72:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short102
+	JLT        short105
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -15768,24 +16294,111 @@ whole72:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 95(DX)(SI*1)
 
-short102:
+short105:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+16
-	JNE   single103
+	JNE   single106
 	CMPQ  CX, $+4
-	JLT   single103
+	JLT   single106
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper105
+	JEQ   upper108
 	ADDQ  R8, R13
 
-upper105:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper108:
+	SUBQ $+4, CX
+	CMPQ R10, $+96
+	JNE  strided110
 
-unrolled106:
+unrolled111:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VMOVUPS      64(BX), Y14
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      96(BX), Y12
+	VMOVUPS      128(BX), Y13
+	VMOVUPS      160(BX), Y14
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMOVUPS      256(BX), Y14
+	VBROADCASTSD 32(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 40(SI), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 32(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 40(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	VMOVUPS      288(BX), Y12
+	VMOVUPS      320(BX), Y13
+	VMOVUPS      352(BX), Y14
+	VBROADCASTSD 48(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 56(SI), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 48(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 56(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $+384, BX
+	ADDQ         $+64, R13
+	ADDQ         $+64, SI
+	SUBQ         $+4, CX
+	JGE          unrolled111
+	JMP          rest109
+
+strided110:
+unrolled112:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -15878,12 +16491,14 @@ unrolled106:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled106
-	ADDQ         $+4, CX
-	JEQ          summed104
-	XORL         R13, R13
+	JGE          unrolled112
 
-single103:
+rest109:
+	ADDQ $+4, CX
+	JEQ  summed107
+	XORL R13, R13
+
+single106:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -15909,187 +16524,9 @@ single103:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single103
+	JNE          single106
 
-summed104:
-	MOVQ           Strip_Update+0(AX), BX
-	MOVQ           Update_flags+0(BX), CX
-	MOVQ           CX, SI
-	ANDQ           $+3, SI
-	SHLQ           $0x06, SI
-	LEAQ           signsComplex128<>+0(SB), DI
-	VMOVUPS        (DI)(SI*1), Y12
-	VMOVUPS        32(DI)(SI*1), Y13
-	VPERMILPD      $0x05, Y3, Y3
-	VXORPS         Y12, Y0, Y0
-	VXORPS         Y13, Y3, Y3
-	VADDPD         Y3, Y0, Y0
-	VPERMILPD      $0x05, Y4, Y4
-	VXORPS         Y12, Y1, Y1
-	VXORPS         Y13, Y4, Y4
-	VADDPD         Y4, Y1, Y1
-	VPERMILPD      $0x05, Y5, Y5
-	VXORPS         Y12, Y2, Y2
-	VXORPS         Y13, Y5, Y5
-	VADDPD         Y5, Y2, Y2
-	VPERMILPD      $0x05, Y9, Y9
-	VXORPS         Y12, Y6, Y6
-	VXORPS         Y13, Y9, Y9
-	VADDPD         Y9, Y6, Y6
-	VPERMILPD      $0x05, Y10, Y10
-	VXORPS         Y12, Y7, Y7
-	VXORPS         Y13, Y10, Y10
-	VADDPD         Y10, Y7, Y7
-	VPERMILPD      $0x05, Y11, Y11
-	VXORPS         Y12, Y8, Y8
-	VXORPS         Y13, Y11, Y11
-	VADDPD         Y11, Y8, Y8
-	MOVQ           Strip_CRow+0(AX), SI
-	TESTQ          $+4, CX
-	JNE            scaled107
-	VBROADCASTSD   Update_alpha+0(BX), Y12
-	VBROADCASTSD   Update_alpha+8(BX), Y13
-	VPERMILPD      $0x05, Y0, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y0
-	VPERMILPD      $0x05, Y1, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y1
-	VPERMILPD      $0x05, Y2, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y2
-	VPERMILPD      $0x05, Y6, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y6
-	VPERMILPD      $0x05, Y7, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y7
-	VPERMILPD      $0x05, Y8, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y8
-
-scaled107:
-	TESTQ  $+8, CX
-	JNE    store109
-	TESTQ  $+16, CX
-	JEQ    general108
-	VADDPD (DX), Y0, Y0
-	VADDPD 32(DX), Y1, Y1
-	VADDPD 64(DX), Y2, Y2
-	VADDPD (DX)(SI*1), Y6, Y6
-	VADDPD 32(DX)(SI*1), Y7, Y7
-	VADDPD 64(DX)(SI*1), Y8, Y8
-	JMP    store109
-
-general108:
-	VBROADCASTSD   Update_beta+0(BX), Y12
-	VBROADCASTSD   Update_beta+8(BX), Y13
-	VMOVUPS        (DX), Y14
-	VPERMILPD      $0x05, Y14, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y14
-	VADDPD         Y14, Y0, Y0
-	VMOVUPS        32(DX), Y14
-	VPERMILPD      $0x05, Y14, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y14
-	VADDPD         Y14, Y1, Y1
-	VMOVUPS        64(DX), Y14
-	VPERMILPD      $0x05, Y14, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y14
-	VADDPD         Y14, Y2, Y2
-	VMOVUPS        (DX)(SI*1), Y14
-	VPERMILPD      $0x05, Y14, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y14
-	VADDPD         Y14, Y6, Y6
-	VMOVUPS        32(DX)(SI*1), Y14
-	VPERMILPD      $0x05, Y14, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y14
-	VADDPD         Y14, Y7, Y7
-	VMOVUPS        64(DX)(SI*1), Y14
-	VPERMILPD      $0x05, Y14, Y15
-	VMULPD         Y13, Y15, Y15
-	VFMADDSUB213PD Y15, Y12, Y14
-	VADDPD         Y14, Y8, Y8
-
-store109:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y6, (DX)(SI*1)
-	VMOVUPS Y7, 32(DX)(SI*1)
-	VMOVUPS Y8, 64(DX)(SI*1)
-	ADDQ    Strip_BPanel+0(AX), R11
-	ADDQ    $+96, DX
-	SUBQ    $+96, R14
-	CMPQ    R14, $+96
-	JGE     whole72
-	TESTQ   R14, R14
-	JNE     height2
-	VZEROUPPER
-	RET
-
-	// 2 rows of 3 vectors, the last masked
-partial73:
-	LEAQ       masks<>+96(SB), R13
-	SUBQ       R14, R13
-	VXORPS     X0, X0, X0
-	VXORPS     X1, X1, X1
-	VXORPS     X2, X2, X2
-	VXORPS     X3, X3, X3
-	VXORPS     X4, X4, X4
-	VXORPS     X5, X5, X5
-	VXORPS     X6, X6, X6
-	VXORPS     X7, X7, X7
-	VXORPS     X8, X8, X8
-	VXORPS     X9, X9, X9
-	VXORPS     X10, X10, X10
-	VXORPS     X11, X11, X11
-	MOVQ       Strip_K+0(AX), CX
-	CMPQ       CX, $+48
-	JLT        short110
-	MOVQ       Strip_CRow+0(AX), SI
-	PREFETCHT0 (DX)
-	PREFETCHT0 64(DX)
-	PREFETCHT0 95(DX)
-	PREFETCHT0 (DX)(SI*1)
-	PREFETCHT0 64(DX)(SI*1)
-	PREFETCHT0 95(DX)(SI*1)
-
-short110:
-	MOVQ Strip_A+0(AX), SI
-	MOVQ R11, BX
-
-single111:
-	VMOVUPS        (BX), Y12
-	VMOVUPS        32(BX), Y13
-	VMOVUPS        (R13), Y14
-	VMASKMOVPS     64(BX), Y14, Y14
-	VBROADCASTSD   (SI), Y15
-	VFMADD231PD    Y12, Y15, Y0
-	VFMADD231PD    Y13, Y15, Y1
-	VFMADD231PD    Y14, Y15, Y2
-	VBROADCASTSD   8(SI), Y15
-	VFMADD231PD    Y12, Y15, Y3
-	VFMADD231PD    Y13, Y15, Y4
-	VFMADD231PD    Y14, Y15, Y5
-	VBROADCASTSD   (SI)(R8*1), Y15
-	VFMADD231PD    Y12, Y15, Y6
-	VFMADD231PD    Y13, Y15, Y7
-	VFMADD231PD    Y14, Y15, Y8
-	VBROADCASTSD   8(SI)(R8*1), Y15
-	VFMADD231PD    Y12, Y15, Y9
-	VFMADD231PD    Y13, Y15, Y10
-	VFMADD231PD    Y14, Y15, Y11
-	PREFETCHT0     (BX)(R12*1)
-	PREFETCHT0     64(BX)(R12*1)
-	ADDQ           R10, BX
-	ADDQ           R9, SI
-	DECQ           CX
-	JNE            single111
+summed107:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -16147,10 +16584,188 @@ single111:
 	VFMADDSUB213PD Y15, Y12, Y8
 
 scaled113:
+	TESTQ  $+8, CX
+	JNE    store115
+	TESTQ  $+16, CX
+	JEQ    general114
+	VADDPD (DX), Y0, Y0
+	VADDPD 32(DX), Y1, Y1
+	VADDPD 64(DX), Y2, Y2
+	VADDPD (DX)(SI*1), Y6, Y6
+	VADDPD 32(DX)(SI*1), Y7, Y7
+	VADDPD 64(DX)(SI*1), Y8, Y8
+	JMP    store115
+
+general114:
+	VBROADCASTSD   Update_beta+0(BX), Y12
+	VBROADCASTSD   Update_beta+8(BX), Y13
+	VMOVUPS        (DX), Y14
+	VPERMILPD      $0x05, Y14, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y14
+	VADDPD         Y14, Y0, Y0
+	VMOVUPS        32(DX), Y14
+	VPERMILPD      $0x05, Y14, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y14
+	VADDPD         Y14, Y1, Y1
+	VMOVUPS        64(DX), Y14
+	VPERMILPD      $0x05, Y14, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y14
+	VADDPD         Y14, Y2, Y2
+	VMOVUPS        (DX)(SI*1), Y14
+	VPERMILPD      $0x05, Y14, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y14
+	VADDPD         Y14, Y6, Y6
+	VMOVUPS        32(DX)(SI*1), Y14
+	VPERMILPD      $0x05, Y14, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y14
+	VADDPD         Y14, Y7, Y7
+	VMOVUPS        64(DX)(SI*1), Y14
+	VPERMILPD      $0x05, Y14, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y14
+	VADDPD         Y14, Y8, Y8
+
+store115:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y6, (DX)(SI*1)
+	VMOVUPS Y7, 32(DX)(SI*1)
+	VMOVUPS Y8, 64(DX)(SI*1)
+	ADDQ    Strip_BPanel+0(AX), R11
+	ADDQ    $+96, DX
+	SUBQ    $+96, R14
+	CMPQ    R14, $+96
+	JGE     whole74
+	TESTQ   R14, R14
+	JNE     height2
+	VZEROUPPER
+	RET
+
+	// 2 rows of 3 vectors, the last masked
+partial75:
+	LEAQ       masks<>+96(SB), R13
+	SUBQ       R14, R13
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	VXORPS     X4, X4, X4
+	VXORPS     X5, X5, X5
+	VXORPS     X6, X6, X6
+	VXORPS     X7, X7, X7
+	VXORPS     X8, X8, X8
+	VXORPS     X9, X9, X9
+	VXORPS     X10, X10, X10
+	VXORPS     X11, X11, X11
+	MOVQ       Strip_K+0(AX), CX
+	CMPQ       CX, $+48
+	JLT        short116
+	MOVQ       Strip_CRow+0(AX), SI
+	PREFETCHT0 (DX)
+	PREFETCHT0 64(DX)
+	PREFETCHT0 95(DX)
+	PREFETCHT0 (DX)(SI*1)
+	PREFETCHT0 64(DX)(SI*1)
+	PREFETCHT0 95(DX)(SI*1)
+
+short116:
+	MOVQ Strip_A+0(AX), SI
+	MOVQ R11, BX
+
+single117:
+	VMOVUPS        (BX), Y12
+	VMOVUPS        32(BX), Y13
+	VMOVUPS        (R13), Y14
+	VMASKMOVPS     64(BX), Y14, Y14
+	VBROADCASTSD   (SI), Y15
+	VFMADD231PD    Y12, Y15, Y0
+	VFMADD231PD    Y13, Y15, Y1
+	VFMADD231PD    Y14, Y15, Y2
+	VBROADCASTSD   8(SI), Y15
+	VFMADD231PD    Y12, Y15, Y3
+	VFMADD231PD    Y13, Y15, Y4
+	VFMADD231PD    Y14, Y15, Y5
+	VBROADCASTSD   (SI)(R8*1), Y15
+	VFMADD231PD    Y12, Y15, Y6
+	VFMADD231PD    Y13, Y15, Y7
+	VFMADD231PD    Y14, Y15, Y8
+	VBROADCASTSD   8(SI)(R8*1), Y15
+	VFMADD231PD    Y12, Y15, Y9
+	VFMADD231PD    Y13, Y15, Y10
+	VFMADD231PD    Y14, Y15, Y11
+	PREFETCHT0     (BX)(R12*1)
+	PREFETCHT0     64(BX)(R12*1)
+	ADDQ           R10, BX
+	ADDQ           R9, SI
+	DECQ           CX
+	JNE            single117
+	MOVQ           Strip_Update+0(AX), BX
+	MOVQ           Update_flags+0(BX), CX
+	MOVQ           CX, SI
+	ANDQ           $+3, SI
+	SHLQ           $0x06, SI
+	LEAQ           signsComplex128<>+0(SB), DI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVUPS        32(DI)(SI*1), Y13
+	VPERMILPD      $0x05, Y3, Y3
+	VXORPS         Y12, Y0, Y0
+	VXORPS         Y13, Y3, Y3
+	VADDPD         Y3, Y0, Y0
+	VPERMILPD      $0x05, Y4, Y4
+	VXORPS         Y12, Y1, Y1
+	VXORPS         Y13, Y4, Y4
+	VADDPD         Y4, Y1, Y1
+	VPERMILPD      $0x05, Y5, Y5
+	VXORPS         Y12, Y2, Y2
+	VXORPS         Y13, Y5, Y5
+	VADDPD         Y5, Y2, Y2
+	VPERMILPD      $0x05, Y9, Y9
+	VXORPS         Y12, Y6, Y6
+	VXORPS         Y13, Y9, Y9
+	VADDPD         Y9, Y6, Y6
+	VPERMILPD      $0x05, Y10, Y10
+	VXORPS         Y12, Y7, Y7
+	VXORPS         Y13, Y10, Y10
+	VADDPD         Y10, Y7, Y7
+	VPERMILPD      $0x05, Y11, Y11
+	VXORPS         Y12, Y8, Y8
+	VXORPS         Y13, Y11, Y11
+	VADDPD         Y11, Y8, Y8
+	MOVQ           Strip_CRow+0(AX), SI
+	TESTQ          $+4, CX
+	JNE            scaled119
+	VBROADCASTSD   Update_alpha+0(BX), Y12
+	VBROADCASTSD   Update_alpha+8(BX), Y13
+	VPERMILPD      $0x05, Y0, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y0
+	VPERMILPD      $0x05, Y1, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y1
+	VPERMILPD      $0x05, Y2, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y2
+	VPERMILPD      $0x05, Y6, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y6
+	VPERMILPD      $0x05, Y7, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y7
+	VPERMILPD      $0x05, Y8, Y15
+	VMULPD         Y13, Y15, Y15
+	VFMADDSUB213PD Y15, Y12, Y8
+
+scaled119:
 	TESTQ      $+8, CX
-	JNE        store115
+	JNE        store121
 	TESTQ      $+16, CX
-	JEQ        general114
+	JEQ        general120
 	VADDPD     (DX), Y0, Y0
 	VADDPD     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -16161,9 +16776,9 @@ scaled113:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX)(SI*1), Y14, Y14
 	VADDPD     Y14, Y8, Y8
-	JMP        store115
+	JMP        store121
 
-general114:
+general120:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -16199,17 +16814,17 @@ general114:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y8, Y8
 
-store115:
+store121:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y6, (DX)(SI*1)
 	VMOVUPS Y7, 32(DX)(SI*1)
 	TESTQ   $+16, R14
-	JEQ     stored116
+	JEQ     stored122
 	VMOVUPS X2, 64(DX)
 	VMOVUPS X8, 64(DX)(SI*1)
 
-stored116:
+stored122:
 	VZEROUPPER
 	RET
 
@@ -16218,15 +16833,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole117
-	JLT     partial118
+	JEQ     whole123
+	JLT     partial124
 	CMPQ    CX, $+64
-	JEQ     whole119
-	JLT     partial120
+	JEQ     whole125
+	JLT     partial126
 	UD2
 
 	// 3 rows of 1 vectors
-whole117:
+whole123:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -16235,7 +16850,7 @@ whole117:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short121
+	JLT        short127
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -16244,24 +16859,23 @@ whole117:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short121:
+short127:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+16
-	JNE   single122
+	JNE   single128
 	CMPQ  CX, $+4
-	JLT   single122
+	JLT   single128
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper124
+	JEQ   upper130
 	ADDQ  R8, R13
 
-upper124:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper130:
+	SUBQ $+4, CX
 
-unrolled125:
+unrolled132:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -16323,12 +16937,12 @@ unrolled125:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled125
+	JGE          unrolled132
 	ADDQ         $+4, CX
-	JEQ          summed123
+	JEQ          summed129
 	XORL         R13, R13
 
-single122:
+single128:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -16346,9 +16960,9 @@ single122:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single122
+	JNE          single128
 
-summed123:
+summed129:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -16371,7 +16985,7 @@ summed123:
 	VADDPD         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled126
+	JNE            scaled133
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -16384,17 +16998,17 @@ summed123:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y4
 
-scaled126:
+scaled133:
 	TESTQ  $+8, CX
-	JNE    store128
+	JNE    store135
 	TESTQ  $+16, CX
-	JEQ    general127
+	JEQ    general134
 	VADDPD (DX), Y0, Y0
 	VADDPD (DX)(SI*1), Y2, Y2
 	VADDPD (DX)(SI*2), Y4, Y4
-	JMP    store128
+	JMP    store135
 
-general127:
+general134:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -16413,7 +17027,7 @@ general127:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y4, Y4
 
-store128:
+store135:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y2, (DX)(SI*1)
 	VMOVUPS Y4, (DX)(SI*2)
@@ -16421,14 +17035,14 @@ store128:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole117
+	JGE     whole123
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 3 rows of 1 vectors, the last masked
-partial118:
+partial124:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -16439,7 +17053,7 @@ partial118:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short129
+	JLT        short136
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -16448,12 +17062,12 @@ partial118:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short129:
+short136:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single130:
+single137:
 	VMASKMOVPS     (BX), Y14, Y6
 	VBROADCASTSD   (SI), Y15
 	VFMADD231PD    Y6, Y15, Y0
@@ -16470,7 +17084,7 @@ single130:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single130
+	JNE            single137
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -16493,7 +17107,7 @@ single130:
 	VADDPD         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled132
+	JNE            scaled139
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -16506,11 +17120,11 @@ single130:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y4
 
-scaled132:
+scaled139:
 	TESTQ      $+8, CX
-	JNE        store134
+	JNE        store141
 	TESTQ      $+16, CX
-	JEQ        general133
+	JEQ        general140
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
@@ -16520,9 +17134,9 @@ scaled132:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX)(SI*2), Y14, Y14
 	VADDPD     Y14, Y4, Y4
-	JMP        store134
+	JMP        store141
 
-general133:
+general140:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (R13), Y14
@@ -16544,19 +17158,19 @@ general133:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y4, Y4
 
-store134:
+store141:
 	TESTQ   $+16, R14
-	JEQ     stored135
+	JEQ     stored142
 	VMOVUPS X0, (DX)
 	VMOVUPS X2, (DX)(SI*1)
 	VMOVUPS X4, (DX)(SI*2)
 
-stored135:
+stored142:
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors
-whole119:
+whole125:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -16571,7 +17185,7 @@ whole119:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short136
+	JLT        short143
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -16580,24 +17194,116 @@ whole119:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short136:
+short143:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+16
-	JNE   single137
+	JNE   single144
 	CMPQ  CX, $+4
-	JLT   single137
+	JLT   single144
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper139
+	JEQ   upper146
 	ADDQ  R8, R13
 
-upper139:
-	SUBQ    $+4, CX
-	PCALIGN $0x40
+upper146:
+	SUBQ $+4, CX
+	CMPQ R10, $+64
+	JNE  strided148
 
-unrolled140:
+unrolled149:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 8(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y12
+	VMOVUPS      96(BX), Y13
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 16(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 24(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y12
+	VMOVUPS      160(BX), Y13
+	VBROADCASTSD 32(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 40(SI), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 32(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 40(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 32(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 40(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VBROADCASTSD 48(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 56(SI), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 48(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 56(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 48(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 56(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	ADDQ         $+256, BX
+	ADDQ         $+64, R13
+	ADDQ         $+64, SI
+	SUBQ         $+4, CX
+	JGE          unrolled149
+	JMP          rest147
+
+strided148:
+unrolled150:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -16691,12 +17397,14 @@ unrolled140:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled140
-	ADDQ         $+4, CX
-	JEQ          summed138
-	XORL         R13, R13
+	JGE          unrolled150
 
-single137:
+rest147:
+	ADDQ $+4, CX
+	JEQ  summed145
+	XORL R13, R13
+
+single144:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -16722,9 +17430,9 @@ single137:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single137
+	JNE          single144
 
-summed138:
+summed145:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -16759,7 +17467,7 @@ summed138:
 	VADDPD         Y11, Y9, Y9
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled141
+	JNE            scaled151
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -16781,20 +17489,20 @@ summed138:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y9
 
-scaled141:
+scaled151:
 	TESTQ  $+8, CX
-	JNE    store143
+	JNE    store153
 	TESTQ  $+16, CX
-	JEQ    general142
+	JEQ    general152
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y4, Y4
 	VADDPD 32(DX)(SI*1), Y5, Y5
 	VADDPD (DX)(SI*2), Y8, Y8
 	VADDPD 32(DX)(SI*2), Y9, Y9
-	JMP    store143
+	JMP    store153
 
-general142:
+general152:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -16828,7 +17536,7 @@ general142:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y9, Y9
 
-store143:
+store153:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y4, (DX)(SI*1)
@@ -16839,14 +17547,14 @@ store143:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole119
+	JGE     whole125
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors, the last masked
-partial120:
+partial126:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -16863,7 +17571,7 @@ partial120:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short144
+	JLT        short154
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -16872,12 +17580,12 @@ partial120:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short144:
+short154:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single145:
+single155:
 	VMOVUPS        (BX), Y12
 	VMASKMOVPS     32(BX), Y14, Y13
 	VBROADCASTSD   (SI), Y15
@@ -16902,7 +17610,7 @@ single145:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single145
+	JNE            single155
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -16937,7 +17645,7 @@ single145:
 	VADDPD         Y11, Y9, Y9
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled147
+	JNE            scaled157
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x05, Y0, Y15
@@ -16959,11 +17667,11 @@ single145:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y9
 
-scaled147:
+scaled157:
 	TESTQ      $+8, CX
-	JNE        store149
+	JNE        store159
 	TESTQ      $+16, CX
-	JEQ        general148
+	JEQ        general158
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -16976,9 +17684,9 @@ scaled147:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX)(SI*2), Y14, Y14
 	VADDPD     Y14, Y9, Y9
-	JMP        store149
+	JMP        store159
 
-general148:
+general158:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -17015,17 +17723,17 @@ general148:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y9, Y9
 
-store149:
+store159:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y4, (DX)(SI*1)
 	VMOVUPS Y8, (DX)(SI*2)
 	TESTQ   $+16, R14
-	JEQ     stored150
+	JEQ     stored160
 	VMOVUPS X1, 32(DX)
 	VMOVUPS X5, 32(DX)(SI*1)
 	VMOVUPS X9, 32(DX)(SI*2)
 
-stored150:
+stored160:
 	VZEROUPPER
 	RET
 

@@ -1,6 +1,7 @@
 // Package avx2 generates the AVX2+FMA kernels with avo.
 //
-// Registers are assigned by hand, since a tile uses all sixteen.
+// Registers are assigned by hand, since a tile uses all sixteen. Loops are not
+// aligned: PCALIGN among this many branches can make Go's assembler loop forever.
 package avx2
 
 import (
@@ -8,7 +9,6 @@ import (
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/ir"
 	op "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
@@ -108,11 +108,6 @@ func (g *generator) here(name string) op.LabelRef {
 	l := g.label(name)
 	g.place(l)
 	return l
-}
-
-// align starts the next instruction on a cache line.
-func (g *generator) align() {
-	g.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []op.Op{op.U8(lineBytes)}})
 }
 
 // maskAt points dst at a mask of as many bytes as the register count holds,

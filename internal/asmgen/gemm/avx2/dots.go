@@ -60,7 +60,6 @@ func (d dotGroup) emit() {
 	d.XORL(xAt.As32(), xAt.As32())
 	d.TESTQ(wholeBytes, wholeBytes)
 	d.JEQ(tail)
-	d.align()
 	loop := d.here("vector")
 	d.step(func(src op.Mem, dst reg.VecPhysical) { d.VMOVUPS(src, dst) })
 	d.ADDQ(imm(vectorBytes), xAt)

@@ -153,7 +153,8 @@ func (t tile) multiply() {
 		t.VMOVUPS(mem(aNext, 0), ymm[14])
 	}
 	t.place(single)
-	t.step(0)
+	t.step(0, 0)
+	t.advanceB()
 	if !t.masked {
 		t.PREFETCHT0(indexed(aTop, aNext, 1))
 	}
@@ -195,21 +196,44 @@ func (t tile) unrolled(single, done op.LabelRef) {
 	}
 	t.place(upper)
 	t.SUBQ(imm(unroll), steps)
-	t.align()
+	rest := t.label("rest")
+	if t.sums() == 12 {
+		strided := t.label("strided")
+		t.CMPQ(bRow, imm(t.vectors*vectorBytes))
+		t.JNE(strided)
+		t.mainLoop(half, true)
+		t.JMP(rest)
+		t.place(strided)
+	}
+	t.mainLoop(half, false)
+	t.place(rest)
+	t.ADDQ(imm(unroll), steps)
+	t.JEQ(done)
+	t.XORL(aNext.As32(), aNext.As32())
+}
+
+// mainLoop emits the unrolled loop, which prefetches so many rows of the next A.
+// A packed B is one stream, and needs neither a stride nor a prefetch.
+func (t tile) mainLoop(nextRows int, packed bool) {
 	loop := t.here("unrolled")
 	for u := range unroll {
-		t.step(u * t.Size())
-		if u < half {
+		if packed {
+			t.step(u*t.Size(), u*t.vectors*vectorBytes)
+		} else {
+			t.step(u*t.Size(), 0)
+			t.advanceB()
+		}
+		if u < nextRows {
 			t.PREFETCHT1(indexed(aNext, aRow, u))
 		}
+	}
+	if packed {
+		t.ADDQ(imm(unroll*t.vectors*vectorBytes), bAt)
 	}
 	t.ADDQ(imm(unroll*t.Size()), aNext)
 	t.advanceA(imm(unroll * t.Size()))
 	t.SUBQ(imm(unroll), steps)
 	t.JGE(loop)
-	t.ADDQ(imm(unroll), steps)
-	t.JEQ(done)
-	t.XORL(aNext.As32(), aNext.As32())
 }
 
 func (t tile) advanceA(by op.Op) {
@@ -222,11 +246,11 @@ func (t tile) advanceA(by op.Op) {
 // holdsMask reports whether Y14 is free to keep the mask during the loop.
 func (t tile) holdsMask() bool { return t.sums()+t.vectors <= 14 }
 
-// step adds the product of one column of A, disp bytes on, and one row of B.
-func (t tile) step(disp int) {
+// step adds the product of one column of A and one row of B, so many bytes on.
+func (t tile) step(aDisp, bDisp int) {
 	b, a := ymm[t.sums():][:t.vectors], ymm[15]
 	for v := range b {
-		src := mem(bAt, v*vectorBytes)
+		src := mem(bAt, bDisp+v*vectorBytes)
 		switch {
 		case !t.partial(v):
 			t.VMOVUPS(src, b[v])
@@ -238,12 +262,15 @@ func (t tile) step(disp int) {
 	}
 	for i := range t.rows {
 		for part := range t.Parts {
-			t.broadcast(rowOf(aTop, aLow, aRow, i).Offset(disp+part*t.Real), a)
+			t.broadcast(rowOf(aTop, aLow, aRow, i).Offset(aDisp+part*t.Real), a)
 			for v := range b {
 				t.fma(b[v], a, t.sum(i, part, v))
 			}
 		}
 	}
+}
+
+func (t tile) advanceB() {
 	if t.vectors > 1 {
 		for at := 0; at < t.vectors*vectorBytes; at += lineBytes {
 			t.PREFETCHT0(indexed(bAt, bNext, 1).Offset(at))
