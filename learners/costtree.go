@@ -62,7 +62,7 @@ func (CostTree) learn(d *dataset) *model.Model {
 	g := newGardener(d)
 	root := place{d.newRegion(d.rows, upTo(len(d.Attributes))), d.meanLosses(d.rows), 0}
 	g.choosePenalty(root.expected)
-	tree := g.search(&node{}, root, d.budget, 0)
+	tree := g.search(&node{}, root, min(d.budget, mostSearch), 0)
 	tree, _ = g.polish(tree, root)
 	return d.treeModel(tree, d.rows)
 }

@@ -35,10 +35,11 @@ type subsetSearch struct {
 	best      []int
 	cost      float64
 	trials    int
+	limit     float64 // of work
 }
 
 func (Subsets) learn(d *dataset) *model.Model {
-	s := &subsetSearch{dataset: d, grower: d.newLabelGrower(), cost: math.Inf(1)}
+	s := &subsetSearch{dataset: d, grower: d.newLabelGrower(), cost: math.Inf(1), limit: min(d.budget, mostSearch)}
 	s.fit, s.test = d.holdOut(0)
 	s.matrix = d.costMatrix(s.fit)
 	options := d.levelsByAttribute()
@@ -53,7 +54,7 @@ func (Subsets) learn(d *dataset) *model.Model {
 		subset[a] = columns[len(columns)-1]
 	}
 	s.try(subset)
-	if count <= maxSubsets && count*s.grower.spent/2 <= d.budget {
+	if count <= maxSubsets && count*s.grower.spent/2 <= s.limit {
 		s.tryAll(options, nil)
 	} else {
 		s.descend(options)
@@ -103,7 +104,7 @@ func (s *subsetSearch) descend(options [][]int) {
 		improved = false
 		for _, a := range shuffled(upTo(len(options)), s.random) {
 			for _, column := range append([]int{absent}, options[a]...) {
-				if s.trials >= maxGreedyTrials || s.grower.spent*(1+2/float64(s.trials)) > s.budget {
+				if s.trials >= maxGreedyTrials || s.grower.spent*(1+2/float64(s.trials)) > s.limit {
 					return
 				}
 				if subset := slices.Clone(s.best); subset[a] != column {

@@ -9,6 +9,10 @@ import (
 // maxDepth bounds the tests on a path of a learned tree.
 const maxDepth = 40
 
+// mostSearch bounds the work spent on rival trees in one fit, whatever the
+// effort. On a table large enough to reach it, the first tree is nearly as good.
+const mostSearch = 2e9
+
 // A node is part of a binary tree under construction. A leaf has no children.
 type node struct {
 	test    model.Node
