@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/attune/attune/internal/call"
 	"github.com/attune/attune/internal/numsort"
 	"github.com/attune/attune/internal/strsort"
 )
@@ -15,7 +16,8 @@ import (
 //
 // Sort takes O(n log n) time whatever the input, and linear time if x is
 // already sorted or reversed. For numbers, [Explain] then names the algorithm
-// "sorted" or "reversed", or "repaired" if a few were out of place.
+// "sorted" or "reversed", or "repaired" if a few were out of place, or
+// "twovalues".
 //
 // It may use several goroutines, which have stopped working on x when it
 // returns, so x escapes to the heap. It may borrow scratch of the order of x's
@@ -24,14 +26,14 @@ func Sort[S ~[]E, E cmp.Ordered](x S, opts ...Option) {
 	// The size is a constant, which spares programs that sort only numbers the
 	// code for strings.
 	text := unsafe.Sizeof(x[0]) == unsafe.Sizeof("") && reflect.TypeFor[E]().Kind() == reflect.String
-	if !text && len(opts) == 0 {
-		numsort.Sort(x, nil)
-		return
+	var o *call.Options // nil stands for the defaults, and spares tiny sorts the lookup
+	if len(opts) > 0 {
+		resolved := resolve("Sort", forSort, opts)
+		o = &resolved
 	}
-	o := resolve("Sort", forSort, opts)
 	if text {
-		strsort.Sort(unsafe.Slice((*string)(unsafe.Pointer(unsafe.SliceData(x))), len(x)), &o)
+		strsort.Sort(unsafe.Slice((*string)(unsafe.Pointer(unsafe.SliceData(x))), len(x)), o)
 	} else {
-		numsort.Sort(x, &o)
+		numsort.Sort(x, o)
 	}
 }

@@ -151,7 +151,7 @@ func TestSortProcessors(t *testing.T) {
 func checkAmong[E pattern.Number](t *testing.T, values ...E) {
 	t.Helper()
 	r := rand.New(rand.NewPCG(7, uint64(len(values))))
-	for turn, n := range []int{2, 5, 11, 13, 37, 101, 131, 261, 1001, 3003, 17_001} {
+	for turn, n := range []int{2, 5, 11, 13, 17, 23, 37, 101, 131, 261, 1001, 3003, 17_001} {
 		x := make([]E, n)
 		for i := range x {
 			if x[i] = values[r.IntN(len(values))]; turn%3 == 0 && r.IntN(2) == 0 {
@@ -215,6 +215,16 @@ func TestSortExitsEarly(t *testing.T) {
 			checkSort(t, y, at%2 == 1)
 		}
 	}
+}
+
+func TestSortTwoValues(t *testing.T) {
+	x := make([]float64, 1001)
+	pattern.Fill(x, pattern.Pattern{Distribution: pattern.Few, Distinct: 2}, 1)
+	if d := checkSort(t, x, true); d.Algorithm != "twovalues" {
+		t.Errorf("%s ran on two values", d.Algorithm)
+	}
+	x[len(x)-2] = math.NaN()
+	checkSort(t, x, false)
 }
 
 func TestSortKeepsTheScratchCap(t *testing.T) {

@@ -13,9 +13,10 @@ import (
 
 // What Explain reports as the algorithm after an early exit.
 const (
-	exitSorted   = "sorted"
-	exitReversed = "reversed"
-	exitRepaired = "repaired"
+	exitSorted    = "sorted"
+	exitReversed  = "reversed"
+	exitRepaired  = "repaired"
+	exitTwoValues = "twovalues"
 )
 
 const (
@@ -27,13 +28,20 @@ const (
 	maxRepairWorkers = 4
 )
 
-// exitEarly finishes an input that is sorted or reversed, but perhaps for a few
-// elements, and reports whether it was.
+// exitEarly finishes an input that holds only two values, or is sorted or
+// reversed but perhaps for a few elements, and reports whether it was.
 func exitEarly(in *probe.Input, o *call.Options) bool {
-	s, ok := guessOrder(in)
-	if !ok {
+	if in.Len < 2 {
+		return explainExit(o, exitSorted, 1)
+	}
+	rises, falls, few := glimpse(in)
+	if few && in.Len*int(in.Size) < 2*scanGrain && (in.Size == 4 && twoValues[int32](in) || in.Size == 8 && twoValues[int64](in)) {
+		return explainExit(o, exitTwoValues, 1)
+	}
+	if min(rises, falls) > 1 { // one may be a stray
 		return false
 	}
+	s := scan{in, falls > rises}
 	workers := 1
 	if bytes := in.Len * int(in.Size); bytes >= 2*scanGrain {
 		workers = parallel.Acquire(min(allotted(in.Len, o), bytes/scanGrain))
@@ -51,6 +59,10 @@ func exitEarly(in *probe.Input, o *call.Options) bool {
 	if s.backwards {
 		reverse(in, workers)
 	}
+	return explainExit(o, exit, workers)
+}
+
+func explainExit(o *call.Options, exit string, workers int) bool {
 	if o.Explain != nil {
 		*o.Explain = call.Decision{Problem: Slot.Problem, Algorithm: exit, Workers: workers}
 	}
@@ -63,18 +75,46 @@ type scan struct {
 	backwards bool
 }
 
-// guessOrder looks at five elements for a direction that all but one follow.
-func guessOrder(in *probe.Input) (s scan, ok bool) {
-	if in.Len < 2 {
-		return scan{Input: in}, true
-	}
-	last, rises, falls := in.Len-1, 0, 0
-	previous := in.Key(0)
+// glimpse follows five evenly spaced elements. It returns how often they rise
+// and fall, and whether they hold at most two values.
+func glimpse(in *probe.Input) (rises, falls int, few bool) {
+	last, first := in.Len-1, in.Key(0)
+	previous, other, strangers := first, first, 0
 	for _, i := range [...]int{last / 4, last / 2, last - last/4, last} {
 		k := in.Key(i)
 		rises, falls, previous = rises+kernel.Bit(k > previous), falls+kernel.Bit(k < previous), k
+		if other == first {
+			other = k
+		}
+		strangers += kernel.Bit(k != first) & kernel.Bit(k != other)
 	}
-	return scan{in, falls > rises}, min(rises, falls) < 2
+	return rises, falls, strangers == 0
+}
+
+// twoValues sorts the input by counting if it holds just two values, both of
+// which occur early on, and reports whether it did.
+func twoValues[K kernel.Key](in *probe.Input) bool {
+	x := probe.Bits[K](in)
+	head := x[:min(len(x), 32)]
+	a, b := x[0], x[0]
+	for _, k := range head {
+		if k != a {
+			b = k
+		}
+	}
+	if as, bs := kernel.Count(head, a, b); a == b || as+bs != len(head) {
+		return false
+	}
+	if r := probe.Recoding[K](in); r.Of(b) < r.Of(a) {
+		a, b = b, a
+	}
+	as, bs := kernel.Count(x, a, b)
+	if as+bs != len(x) {
+		return false
+	}
+	kernel.Fill(x[:as], a)
+	kernel.Fill(x[as:], b)
+	return true
 }
 
 // falls reports whether element j belongs before element i.

@@ -18,14 +18,14 @@ const vectorBytes = 32
 
 // A width is a size of signed key and the instructions that work on it.
 type width struct {
-	bytes             int
-	broadcast         func(Op, Op)
-	add, sub, greater func(Op, Op, Op)
+	bytes               int
+	broadcast           func(Op, Op)
+	add, greater, equal func(Op, Op, Op)
 }
 
 var (
-	w32 = width{4, func(a, b Op) { VPBROADCASTD(a, b) }, three(VPADDD), three(VPSUBD), three(VPCMPGTD)}
-	w64 = width{8, func(a, b Op) { VPBROADCASTQ(a, b) }, three(VPADDQ), three(VPSUBQ), three(VPCMPGTQ)}
+	w32 = width{4, func(a, b Op) { VPBROADCASTD(a, b) }, three(VPADDD), three(VPCMPGTD), three(VPCMPEQD)}
+	w64 = width{8, func(a, b Op) { VPBROADCASTQ(a, b) }, three(VPADDQ), three(VPCMPGTQ), three(VPCMPEQQ)}
 )
 
 func three(f func(...Op)) func(Op, Op, Op) { return func(a, b, c Op) { f(a, b, c) } }
@@ -71,6 +71,8 @@ func main() {
 		partitionBlocks(w, table)
 		survey(w)
 		recode(w)
+		count(w)
+		fill(w)
 		ascending(w, "ascending", w.recoder)
 		ascending(w, "ascendingInt", w.flipper)
 	}

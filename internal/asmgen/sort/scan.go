@@ -87,6 +87,40 @@ func survey(w width) {
 	leave()
 }
 
+func count(w width) {
+	function(w.name("count"), "func(x *byte, size int, a, b int64) (lanesA, lanesB uint32)",
+		"returns the 32-bit lanes of whole strides that belong to keys equal to a, and to b.")
+	keys, sums := []reg.VecVirtual{w.splat("a", YMM()), w.splat("b", YMM())}, []reg.VecVirtual{YMM(), YMM()}
+	for _, sum := range sums {
+		VPXOR(sum, sum, sum)
+	}
+	eachStride(Load(Param("x"), GP64()), func(_ int, at Mem) {
+		for i, k := range keys {
+			match := YMM()
+			w.equal(at, k, match)
+			VPSUBD(match, sums[i], sums[i])
+		}
+	}, nil)
+	total, upper := sums[0], XMM()
+	VPHADDD(sums[1], total, total)
+	VPHADDD(total, total, total)
+	VEXTRACTI128(U8(1), total, upper)
+	VPADDD(total.AsX(), upper, upper)
+	for i := range sums {
+		out := GP32()
+		VPEXTRD(U8(i), upper, out)
+		Store(out, ReturnIndex(i))
+	}
+	leave()
+}
+
+func fill(w width) {
+	function(w.name("fill"), "func(x *byte, size int, key int64)", "sets whole strides to key.")
+	key := w.splat("key", YMM())
+	eachStride(Load(Param("x"), GP64()), func(_ int, at Mem) { VMOVDQU(key, at) }, nil)
+	leave()
+}
+
 // recoder loads a kernel.Recoding and returns code that applies it to v.
 func (w width) recoder() func(v reg.VecVirtual) {
 	from := Mem{Base: Load(Param("r"), GP64())}

@@ -24,6 +24,16 @@ func survey32(x *byte, size int) (lo int64, hi int64, differ int64)
 //go:noescape
 func recode32(x *byte, size int, r *byte)
 
+// count32 returns the 32-bit lanes of whole strides that belong to keys equal to a, and to b.
+//
+//go:noescape
+func count32(x *byte, size int, a int64, b int64) (lanesA uint32, lanesB uint32)
+
+// fill32 sets whole strides to key.
+//
+//go:noescape
+func fill32(x *byte, size int, key int64)
+
 // ascending32 returns the bytes of the leading strides in which no key, once recoded, is above the next. It reads one key past size.
 //
 //go:noescape
@@ -53,6 +63,16 @@ func survey64(x *byte, size int) (lo int64, hi int64, differ int64)
 //
 //go:noescape
 func recode64(x *byte, size int, r *byte)
+
+// count64 returns the 32-bit lanes of whole strides that belong to keys equal to a, and to b.
+//
+//go:noescape
+func count64(x *byte, size int, a int64, b int64) (lanesA uint32, lanesB uint32)
+
+// fill64 sets whole strides to key.
+//
+//go:noescape
+func fill64(x *byte, size int, key int64)
 
 // ascending64 returns the bytes of the leading strides in which no key, once recoded, is above the next. It reads one key past size.
 //

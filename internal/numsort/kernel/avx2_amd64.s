@@ -1661,6 +1661,73 @@ loop:
 	VZEROUPPER
 	RET
 
+// func count32(x *byte, size int, a int64, b int64) (lanesA uint32, lanesB uint32)
+// Requires: AVX, AVX2
+TEXT ·count32(SB), $0-40
+	MOVQ         a+16(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         b+24(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y3, Y3, Y3
+	MOVQ         x+0(FP), AX
+	MOVQ         size+8(FP), CX
+	ADDQ         AX, CX
+
+loop:
+	VPCMPEQD     (AX), Y0, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPCMPEQD     (AX), Y1, Y4
+	VPSUBD       Y4, Y3, Y3
+	VPCMPEQD     32(AX), Y0, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPCMPEQD     32(AX), Y1, Y4
+	VPSUBD       Y4, Y3, Y3
+	VPCMPEQD     64(AX), Y0, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPCMPEQD     64(AX), Y1, Y4
+	VPSUBD       Y4, Y3, Y3
+	VPCMPEQD     96(AX), Y0, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPCMPEQD     96(AX), Y1, Y4
+	VPSUBD       Y4, Y3, Y3
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCS          loop
+	VPHADDD      Y3, Y2, Y2
+	VPHADDD      Y2, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X0
+	VPADDD       X2, X0, X0
+	VPEXTRD      $0x00, X0, AX
+	MOVL         AX, lanesA+32(FP)
+	VPEXTRD      $0x01, X0, AX
+	MOVL         AX, lanesB+36(FP)
+	VZEROUPPER
+	RET
+
+// func fill32(x *byte, size int, key int64)
+// Requires: AVX, AVX2
+TEXT ·fill32(SB), $0-24
+	MOVQ         key+16(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         x+0(FP), AX
+	MOVQ         size+8(FP), CX
+	ADDQ         AX, CX
+
+loop:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	CMPQ    AX, CX
+	JCS     loop
+	VZEROUPPER
+	RET
+
 // func ascending32(x *byte, size int, r *byte) int
 // Requires: AVX, AVX2
 TEXT ·ascending32(SB), $0-32
@@ -2431,6 +2498,73 @@ loop:
 	ADDQ     $0x00000080, AX
 	CMPQ     AX, CX
 	JCS      loop
+	VZEROUPPER
+	RET
+
+// func count64(x *byte, size int, a int64, b int64) (lanesA uint32, lanesB uint32)
+// Requires: AVX, AVX2
+TEXT ·count64(SB), $0-40
+	MOVQ         a+16(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         b+24(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y3, Y3, Y3
+	MOVQ         x+0(FP), AX
+	MOVQ         size+8(FP), CX
+	ADDQ         AX, CX
+
+loop:
+	VPCMPEQQ     (AX), Y0, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPCMPEQQ     (AX), Y1, Y4
+	VPSUBD       Y4, Y3, Y3
+	VPCMPEQQ     32(AX), Y0, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPCMPEQQ     32(AX), Y1, Y4
+	VPSUBD       Y4, Y3, Y3
+	VPCMPEQQ     64(AX), Y0, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPCMPEQQ     64(AX), Y1, Y4
+	VPSUBD       Y4, Y3, Y3
+	VPCMPEQQ     96(AX), Y0, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPCMPEQQ     96(AX), Y1, Y4
+	VPSUBD       Y4, Y3, Y3
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCS          loop
+	VPHADDD      Y3, Y2, Y2
+	VPHADDD      Y2, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X0
+	VPADDD       X2, X0, X0
+	VPEXTRD      $0x00, X0, AX
+	MOVL         AX, lanesA+32(FP)
+	VPEXTRD      $0x01, X0, AX
+	MOVL         AX, lanesB+36(FP)
+	VZEROUPPER
+	RET
+
+// func fill64(x *byte, size int, key int64)
+// Requires: AVX, AVX2
+TEXT ·fill64(SB), $0-24
+	MOVQ         key+16(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         x+0(FP), AX
+	MOVQ         size+8(FP), CX
+	ADDQ         AX, CX
+
+loop:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	CMPQ    AX, CX
+	JCS     loop
 	VZEROUPPER
 	RET
 

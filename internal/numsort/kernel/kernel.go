@@ -65,6 +65,13 @@ func strides[K Key](n int) int {
 	return min(n, maxCallBytes/Size[K]()) &^ (strideBytes/Size[K]() - 1)
 }
 
+// lastStride returns the stride that ends x and its length, or 0 if there is
+// none. A kernel that may see keys twice finishes on it.
+func lastStride[K Key](x []K) ([]K, int) {
+	n := strides[K](min(len(x), strideBytes/Size[K]()))
+	return x[len(x)-n:], n
+}
+
 // A pacer keeps a loop over assembly, which the scheduler cannot preempt, from
 // holding up other goroutines.
 type pacer struct{ parallel.Pacer }

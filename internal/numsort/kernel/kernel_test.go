@@ -32,6 +32,7 @@ func testKernels[K Key](t *testing.T) {
 			c.survey()
 			c.recode()
 			c.merge()
+			c.countAndFill()
 		}
 	}
 }
@@ -137,4 +138,15 @@ func (c kernelCase[K]) merge() {
 	Merge(c.x[:first], a[:i], b[:first-i])
 	Merge(c.x[first:], a[i:], b[first-i:])
 	c.expect("Merge", c.sorted)
+}
+
+func (c kernelCase[K]) countAndFill() {
+	cut, a := c.r.IntN(len(c.x)+1), c.keys[0]
+	b := a ^ 1<<c.r.IntN(8*Size[K]())
+	Fill(c.x[:cut], a)
+	Fill(c.x[cut:], b)
+	c.expect("Fill", append(slices.Repeat([]K{a}, cut), slices.Repeat([]K{b}, len(c.x)-cut)...))
+	if as, bs := Count(c.x, a, b); as != cut || bs != len(c.x)-cut {
+		c.Fatalf("Count finds %d and %d, want %d and %d", as, bs, cut, len(c.x)-cut)
+	}
 }

@@ -30,11 +30,9 @@ func Survey[K Key](x []K) Bounds[K] {
 	for rest := x; len(rest) > 0; {
 		n := strides[K](len(rest))
 		if n == 0 {
-			// Go back over keys already seen, if that fills a stride.
-			if n = strides[K](min(len(x), strideBytes/Size[K]())); n == 0 {
+			if rest, n = lastStride(x); n == 0 {
 				return SurveyFew(x)
 			}
-			rest = x[len(x)-n:]
 		}
 		var l, h, d int64
 		if Size[K]() == 4 {
