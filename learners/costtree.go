@@ -20,6 +20,7 @@ func (CostTree) Name() string { return "costtree" }
 
 const (
 	mostContenders = 16 // configurations that the search for splits looks at
+	mostLeastRows  = 12 // the rows that a leaf needs in a large table
 	searchLevels   = 3  // from the root down, whose nodes are grown anew in several styles
 )
 
@@ -77,6 +78,9 @@ func newGardener(d *dataset) *gardener {
 		}
 	}
 	g.grower = d.newSplitter(len(contenders), vectors, g.softLoss, 1.5)
+	// A leaf on the edge of the table answers for all that lies beyond it, so it
+	// must not rest on the few rows that one burst of load can spoil.
+	g.grower.leastRows = min(max(int(math.Sqrt(float64(len(d.rows)))/6), 1), mostLeastRows)
 	g.refiner = d.newSplitter(2, make([]float64, 2*len(d.examples)), func(costs []float64, _ float64) float64 {
 		return min(costs[0], costs[1])
 	}, 1)
@@ -241,8 +245,8 @@ func (g *gardener) prune(n *node, rows []int32, expected []float64) float64 {
 		return sums[n.choice]
 	}
 	yes, no := g.route(rows, &n.test)
-	if len(yes) == 0 || len(no) == 0 {
-		if len(yes) == 0 {
+	if min(len(yes), len(no)) < g.grower.leastRows {
+		if len(yes) < len(no) {
 			*n = *n.no
 		} else {
 			*n = *n.yes

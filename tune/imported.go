@@ -20,7 +20,7 @@ import (
 )
 
 // importedEffort bounds each selection of a learner for an imported problem.
-const importedEffort = 10
+const importedEffort = 2
 
 // Import stores the ASlib scenario in dir under the one name in o.Problems, in
 // place of an earlier import of that name. On an error nothing is stored.

@@ -89,11 +89,17 @@ func Cost(f problem.Fitness, x float64) float64 {
 // Race races the contestants, of which the likeliest winner should come first.
 // Predictors and peers stay in for every round and set no bar, except that a
 // dear peer runs once. Configurations that amount to the same share one result.
+// The indices that rules.Kept is asked for are those of the field.
 func (b *Bout) Race(ctx context.Context, field []Contestant, rules race.Rules, rng *rand.Rand) ([]*Result, error) {
 	results, runners, err := b.enter(ctx, field)
 	if err != nil {
 		return nil, err
 	}
+	kept := map[*Result]bool{}
+	for i, r := range results {
+		kept[r] = kept[r] || rules.Kept != nil && rules.Kept(i)
+	}
+	rules.Kept = func(i int) bool { return kept[results[runners[i]]] }
 	inaccurate := make([]bool, len(runners))
 	rules.Pinned = func(i int) bool { return field[runners[i]].Kind != Configured || inaccurate[i] }
 	_, err = race.Run(len(runners), rules, rng, func(i int) (float64, bool, error) {

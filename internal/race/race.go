@@ -18,6 +18,8 @@ type Rules struct {
 	Least int
 	// Pinned contestants run in every round, and never make others leave.
 	Pinned func(contestant int) bool
+	// Kept contestants run in every round too, but can make others leave.
+	Kept func(contestant int) bool
 }
 
 // A Sampler returns one cost of a contestant, lower being better, or false if
@@ -58,7 +60,9 @@ func Run(n int, rules Rules, rng *rand.Rand, sample Sampler) ([][]float64, error
 			break
 		}
 		bar := best + (rules.Margins[round]-1)*math.Abs(best)
-		left = slices.DeleteFunc(next, func(i int) bool { return !pinned(i) && Typical(samples[i]) > bar })
+		left = slices.DeleteFunc(next, func(i int) bool {
+			return !pinned(i) && (rules.Kept == nil || !rules.Kept(i)) && Typical(samples[i]) > bar
+		})
 		if len(left) < 2 && round+1 >= rules.Least {
 			break
 		}

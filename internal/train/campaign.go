@@ -179,7 +179,8 @@ func (c *Campaign) allFailed() error {
 // An entry says who races on an input, and how.
 type entry struct {
 	field []string
-	// more returns configurations to add, once the attributes are known.
+	// more returns configurations to add, once the attributes are known. The
+	// first of them stays in the race to its end.
 	more   func(values []float64, applies func(string) bool) []string
 	extras []measure.Contestant
 	rules  race.Rules
@@ -210,6 +211,7 @@ func (c *Campaign) measure(ctx context.Context, in problem.Input, role problem.R
 	field := e.field
 	if e.more != nil {
 		field = slices.Concat(field, e.more(bout.Values, func(text string) bool { return keyOf[text] != "" }))
+		e.rules.Kept = func(i int) bool { return i == len(e.field) }
 	}
 	wanted := map[string]bool{"": true}
 	for _, text := range field {

@@ -15,8 +15,8 @@ import (
 // The oracle is picked on the odd rounds and scored on the even ones, so every
 // race runs all its rounds, of which there is an even number.
 var (
-	validationRules     = race.Rules{Margins: []float64{2.5, 1.4, 1.4, 1.2, 1.2, 1.15, 1.15, 1.1, 1.1, 1.1, 1.1}}
-	longValidationRules = race.Rules{Margins: []float64{1.4, 1.2, 1.2, 1.1, 1.1}}
+	validationRules     = race.Rules{Margins: []float64{6, 1.6, 1.4, 1.2, 1.2, 1.15, 1.15, 1.1, 1.1, 1.1, 1.1}}
+	longValidationRules = race.Rules{Margins: []float64{1.7, 1.3, 1.2, 1.1, 1.1}}
 	// Where the best call on the scout takes more than longestScout, fewer
 	// rounds must do.
 	longestValidationRules = race.Rules{Margins: []float64{1.3, 1.1, 1.1}}

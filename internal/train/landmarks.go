@@ -252,7 +252,7 @@ func (t *trial) plainest(c problem.Configuration) (string, error) {
 	space := t.campaign.Space
 	for _, p := range space.search.Spec.Parameters {
 		plainer := space.search.Spec.Complete(c.With(p.Name, p.Start()))
-		if p.Primary || !space.admits(plainer.String()) {
+		if p.Name == problem.AlgorithmParameter || !space.admits(plainer.String()) {
 			continue
 		}
 		keys, err := t.bout.Resolve(t.ctx, []string{c.String(), plainer.String()})

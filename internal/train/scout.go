@@ -121,10 +121,10 @@ func (f *formBook) add(s *Space, o *Observation) {
 	for text, slowdown := range s.slowdowns(o, nil) {
 		r, key := o.Results[text], formKey{text, classOf(o.Input.Size)}
 		record := (*f)[key]
-		switch {
-		case r.Status == problem.CutOff:
+		switch r.Status {
+		case problem.CutOff:
 			record.runs += outOfForm / 3
-		case r.Status == problem.OK:
+		case problem.OK:
 			record.runs++
 			if slowdown <= nearBest || math.IsInf(s.best(o), 1) {
 				record.wins++

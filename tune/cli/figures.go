@@ -121,8 +121,11 @@ func printBaselines(w io.Writer, v *validate.Report) {
 	if v == nil {
 		return
 	}
-	fmt.Fprintf(w, "  Mean fitness %.6g; the oracle's is %.6g and the best single configuration's %.6g, so %s of the gap is closed.\n",
-		v.Mean, v.OracleMean, v.BestSingleMean, percent(v.GapClosed))
+	fmt.Fprintf(w, "  Mean fitness %.6g; the oracle's is %.6g and the best single configuration's %.6g.\n", v.Mean, v.OracleMean, v.BestSingleMean)
+	// Where inputs differ in size, the largest decide a mean.
+	if len(v.BySize) == 0 {
+		fmt.Fprintf(w, "  That closes %s of the gap between the two.\n", percent(v.GapClosed))
+	}
 	fmt.Fprintf(w, "  The best single configuration is %s.\n\n", model.Printable(v.BestSingle))
 	t := newTable(w, "method", "of oracle", "without overhead", "speed-up", "without overhead", "penalty", "worst")
 	for _, b := range v.Baselines {

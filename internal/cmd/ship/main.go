@@ -30,7 +30,7 @@ import (
 // A problem of weight 1 ships up to this many inputs, and is learned with this
 // effort. The first keeps all the measurements under 1 MiB.
 const (
-	inputs = 3500
+	inputs = 5800
 	effort = 15
 )
 
@@ -90,7 +90,7 @@ func export(database string, space *train.Space, path string) error {
 	if len(history.Training) == 0 {
 		return nil
 	}
-	if p.Shipped, err = history.Snapshot(host.CPU, int(inputs*max(0.25, cmp.Or(p.Weight, 1)))); err != nil {
+	if p.Shipped, err = history.Snapshot(host.CPU, int(inputs*max(0.2, cmp.Or(p.Weight, 1)))); err != nil {
 		return err
 	}
 	return home.WriteFile(path, p.Shipped)

@@ -59,8 +59,8 @@ func (in *Input) Measure(s Statistic, level int) float64 {
 		}
 		return ofRandom[s]
 	}
-	// Look at no more than one element in 128, but for the least sample.
-	n := min(leastSample<<(2*(level-1)), in.Len/128&^(leastSample-1))
+	// Look at no more than one element in 16, but for the least sample.
+	n := min(leastSample<<(2*(level-1)), in.Len/16&^(leastSample-1))
 	if n <= leastSample {
 		var keys [leastSample]int64
 		return in.measure(s, keys[:])
