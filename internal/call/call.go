@@ -25,6 +25,17 @@ type Options struct {
 	Algorithm string
 	// Explain, if not nil, is to be overwritten with the decision.
 	Explain *Decision
+	// Fixed, if not nil, stands in for the prediction in a sort of strings or
+	// records, and changes nothing else. It must apply. Training sets it, and
+	// calls made on the way do not inherit it.
+	Fixed *Configuration
+}
+
+// A Configuration is one way to run a sort of strings or records.
+type Configuration struct {
+	Algorithm string
+	// Grain is the least work that is worth a worker, or 0 for one worker.
+	Grain int
 }
 
 var defaults atomic.Pointer[Options]

@@ -61,23 +61,33 @@ func Parse(algorithm int, s *registry.Settings) Plan {
 	return p
 }
 
-// Dispatch does a job with the first predicted configuration that applies.
-func Dispatch(slot *Slot, job Job, o *call.Options) {
-	Run(slot.Choose(o,
-		func(index, level int) float64 { return Attribute(job, o, index, level) },
-		func(p *Plan) bool { return job.Applies(slot.Algorithms[p.algorithm]) },
-	), job, o)
+// Fix returns a choice in the form of [call.Options.Fixed].
+func Fix(c *registry.Choice[Plan]) *call.Configuration {
+	return &call.Configuration{Algorithm: c.Algorithm, Grain: c.Plan.grain}
 }
 
-// Run does a job in a given configuration, which must apply.
-func Run(c *registry.Choice[Plan], job Job, o *call.Options) {
-	workers := parallel.Acquire(c.Plan.Workers(job.Work(), o))
+// Dispatch does a job with the first predicted configuration that applies, or
+// with o.Fixed.
+func Dispatch(slot *Slot, job Job, o *call.Options) {
+	if c := o.Fixed; c != nil {
+		run(c.Algorithm, Plan{grain: c.Grain}, job, o)
+		return
+	}
+	c := slot.Choose(o,
+		func(index, level int) float64 { return Attribute(job, o, index, level) },
+		func(p *Plan) bool { return job.Applies(slot.Algorithms[p.algorithm]) },
+	)
+	run(c.Algorithm, c.Plan, job, o)
+}
+
+func run(algorithm string, p Plan, job Job, o *call.Options) {
+	workers := parallel.Acquire(p.Workers(job.Work(), o))
 	defer parallel.Release(workers)
 	if o.Explain != nil {
 		o.Explain.Workers = workers
 	}
 	parallel.Summon(workers)
-	job.Run(c.Algorithm, workers)
+	job.Run(algorithm, workers)
 }
 
 // Workers returns how many workers the plan asks for.

@@ -43,7 +43,7 @@ func input[P any, K cmp.Ordered](keys []K, stable bool, o call.Options) *shared.
 	compare := func(a, b record) int { return cmp.Compare(a.Key, b.Key) }
 	x, in := shared.NewInput(shared.Records[P](keys), len(keys), shared.Order[record]{Compare: compare, Identity: record.Identity, Stable: stable})
 	in.Options, in.Job = o, &funcsort.Job[record]{X: x, Cmp: compare, Stable: stable, Options: o}
-	in.Adaptive = func() { funcsort.Sort(x, compare, stable, &o) }
+	in.Sort = func(o *call.Options) { funcsort.Sort(x, compare, stable, o) }
 	in.Peer = func() { slices.SortFunc(x, compare) }
 	if stable {
 		in.Peer = func() { slices.SortStableFunc(x, compare) }

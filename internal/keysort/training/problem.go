@@ -55,7 +55,7 @@ func input[P any, K cmp.Ordered](values []K, second bool, o call.Options) *share
 	}
 	x, in := shared.NewInput(shared.Records[P](values), len(values), shared.Order[record]{Compare: compare, Identity: record.Identity, Stable: true})
 	in.Options, in.Job = o, keysort.NewJob(x, keys, &o)
-	in.Adaptive = func() { keysort.ByKeys(x, keys, &o) }
+	in.Sort = func(o *call.Options) { keysort.ByKeys(x, keys, o) }
 	in.Peer = func() { slices.SortStableFunc(x, compare) }
 	return in
 }

@@ -40,11 +40,11 @@ func input[E cmp.Ordered](values []E, order shared.Order[E], recipe problem.Valu
 	in.Options = o
 	if recipe.Bool("func") {
 		in.Job = partial.NewFuncJob(x, k, order.Compare, &o)
-		in.Adaptive = func() { partial.SortFunc(x, k, order.Compare, &o) }
+		in.Sort = func(o *call.Options) { partial.SortFunc(x, k, order.Compare, o) }
 		in.Peer = func() { slices.SortFunc(x, order.Compare) }
 	} else {
 		in.Job = partial.NewJob(x, k, &o)
-		in.Adaptive = func() { partial.Sort(x, k, &o) }
+		in.Sort = func(o *call.Options) { partial.Sort(x, k, o) }
 		in.Peer = func() { slices.Sort(x) }
 	}
 	return in

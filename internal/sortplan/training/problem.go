@@ -11,12 +11,21 @@ import (
 // An Input is a slice to sort, with all that can be done to it.
 type Input struct {
 	Options call.Options
-	// Job sorts the slice in a given configuration, Adaptive as the library's
-	// callers do, and Peer with the standard library.
-	Job            sortplan.Job
-	Adaptive, Peer func()
-	Reset          func()
-	Check          func() error
+	// Job gives the attributes, and says which algorithms apply. It is not run.
+	Job sortplan.Job
+	// Sort enters the dispatcher where the library's callers do.
+	Sort func(o *call.Options)
+	// Peer sorts with the standard library.
+	Peer  func()
+	Reset func()
+	Check func() error
+}
+
+// run sorts in a fixed configuration, or in the predicted one if that is nil.
+// Both take the same path, so that their times compare.
+func (in *Input) run(fixed *call.Configuration) {
+	in.Options.Fixed = fixed
+	in.Sort(&in.Options)
 }
 
 // A Sort describes one of the problems.
@@ -56,7 +65,7 @@ func (s Sort) Problem() *problem.Problem {
 				return s.Draw(allot(d).WithBool("column", true), d), len(c.Strings) > 0
 			},
 			Fallbacks: []problem.Configuration{inPlace.WithEnum("workers", "many")},
-			Revision:  func(problem.Configuration) int { return 1 },
+			Revision:  func(problem.Configuration) int { return 2 },
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
 			},
@@ -73,11 +82,11 @@ func (s Sort) Problem() *problem.Problem {
 			return c.With("grain", problem.Value{}).WithInt("workers", choice.Plan.Workers(in.Job.Work(), &in.Options)), true
 		},
 		Prepare: func(c problem.Configuration) func(*Input) {
-			choice := s.Slot.Choice(c.String())
-			return func(in *Input) { sortplan.Run(choice, in.Job, &in.Options) }
+			fixed := sortplan.Fix(s.Slot.Choice(c.String()))
+			return func(in *Input) { in.run(fixed) }
 		},
 		Check:    func(in *Input) error { return in.Check() },
-		Adaptive: func(in *Input) { in.Adaptive() },
+		Adaptive: func(in *Input) { in.run(nil) },
 		Peers:    []problem.Peer[*Input]{{Name: s.Peer, Run: func(in *Input) { in.Peer() }}},
 	})
 }

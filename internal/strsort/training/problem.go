@@ -24,7 +24,7 @@ func generate(from problem.Input, column *problem.Column, o call.Options) *share
 	text := shared.Text(from, column)
 	x, in := shared.NewInput(text, len(text), shared.Order[string]{Compare: strings.Compare, Identity: shared.StringIdentity})
 	in.Options, in.Job = o, strsort.NewJob(x, &o)
-	in.Adaptive = func() { strsort.Sort(x, &o) }
+	in.Sort = func(o *call.Options) { strsort.Sort(x, o) }
 	in.Peer = func() { slices.Sort(x) }
 	return in
 }
