@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/attune/attune/internal/numsort/pattern"
@@ -108,4 +109,27 @@ func ExamplePartialSortFunc() {
 	palgo.PartialSortFunc(words, 2, func(a, b string) int { return len(a) - len(b) })
 	fmt.Println(words[:2])
 	// Output: [fig plum]
+}
+
+func TestHeapStaysLinearOnDescendingInput(t *testing.T) {
+	const n, k = 100_000, 100
+	for _, workers := range []int{1, 2} {
+		x := make([]int, n)
+		for i := range x {
+			x[i] = n - 1 - i
+		}
+		var comparisons atomic.Int64
+		palgo.PartialSortFunc(x, k, func(a, b int) int {
+			comparisons.Add(1)
+			return cmp.Compare(a, b)
+		}, palgo.Algorithm("heap"), palgo.Workers(workers))
+		if got := comparisons.Load(); got > 2*n {
+			t.Errorf("%d workers: %d comparisons for %d elements", workers, got, n)
+		}
+		for i, v := range x[:k] {
+			if v != i {
+				t.Fatalf("%d workers: element %d is %d", workers, i, v)
+			}
+		}
+	}
 }

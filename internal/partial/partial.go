@@ -141,8 +141,7 @@ func (j *Job[E]) Run(algorithm string, workers int) {
 	picked := len(j.x)
 	switch algorithm {
 	case "heap":
-		heapPickOn(j.x, j.k, j.order, workers)
-		picked = j.k
+		picked = heapPickOn(j.x, j.k, j.order, workers)
 	case "select":
 		picked = selectPick(j.x, j.k, j.order, workers)
 	}
