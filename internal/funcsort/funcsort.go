@@ -23,7 +23,7 @@ var Slot = sortplan.Slot{
 	Problem: "sortfunc",
 	Attributes: []registry.Attribute{
 		{Name: "size"}, {Name: "processors"}, {Name: "sortedness", Levels: 3}, {Name: "duplication", Levels: 3},
-		{Name: "element_bytes"}, {Name: "stable"},
+		{Name: "turns", Levels: 3}, {Name: "element_bytes"}, {Name: "stable"},
 	},
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,
@@ -96,7 +96,7 @@ func (j *Job[E]) Compare(a, b int) int {
 // Attribute implements [sortplan.Job].
 func (j *Job[E]) Attribute(index, _ int) float64 {
 	if index == isStable {
-		return float64(bit(j.Stable))
+		return float64(Bit(j.Stable))
 	}
 	return float64(SizeOf[E]())
 }
@@ -148,8 +148,9 @@ func (j *Job[E]) Run(algorithm string, workers int) {
 // SizeOf returns the bytes in an E.
 func SizeOf[E any]() int { return int(unsafe.Sizeof(*(*E)(nil))) }
 
-// bit returns 1 for true and 0 for false, without a branch.
-func bit(b bool) int {
+// Bit returns 1 for true and 0 for false, without a branch. It is generic because
+// a plain function is not inlined into the instantiations in a caller's package.
+func Bit[B ~bool](b B) int {
 	if b {
 		return 1
 	}

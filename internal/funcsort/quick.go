@@ -71,7 +71,7 @@ func split[E any](x []E, p part, cmp func(a, b E) int, workers int) (left, right
 		return part{}, part{}
 	}
 	y[0], y[i] = y[i], y[0]
-	limit := bit(p.lo > 0 && cmp(x[p.lo-1], y[0]) >= 0)
+	limit := Bit(p.lo > 0 && cmp(x[p.lo-1], y[0]) >= 0)
 	var m int
 	if workers == 1 {
 		m = Partition(y[1:], y[0], limit, cmp)

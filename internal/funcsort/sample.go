@@ -121,11 +121,11 @@ func (s splitters[E]) classify(x []E, labels []uint8, cmp func(a, b E) int) (cou
 		batch, below := x[:n], labels[:n]
 		for step := (len(s.sorted) + 1) / 2; step > 0; step /= 2 {
 			for i, b := range below {
-				below[i] = b + uint8(step&-bit(cmp(s.sorted[int(b)+step-1], batch[i]) < 0))
+				below[i] = b + uint8(step&-Bit(cmp(s.sorted[int(b)+step-1], batch[i]) < 0))
 			}
 		}
 		for i, b := range below {
-			below[i] = 2*b + uint8(bit(s.repeats && int(b) < len(s.sorted) && cmp(s.sorted[b], batch[i]) == 0))
+			below[i] = 2*b + uint8(Bit(s.repeats && int(b) < len(s.sorted) && cmp(s.sorted[b], batch[i]) == 0))
 			counts[below[i]]++
 		}
 		x, labels = x[n:], labels[n:]

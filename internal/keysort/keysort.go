@@ -23,7 +23,7 @@ var Slot = sortplan.Slot{
 	Problem: "sortkeys",
 	Attributes: []registry.Attribute{
 		{Name: "size"}, {Name: "processors"}, {Name: "sortedness", Levels: 3}, {Name: "duplication", Levels: 3},
-		{Name: "element_bytes"}, {Name: "number_keys"}, {Name: "string_keys"},
+		{Name: "turns", Levels: 3}, {Name: "element_bytes"}, {Name: "number_keys"}, {Name: "string_keys"},
 	},
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/attune/attune/internal/numsort/kernel"
+	"github.com/attune/attune/internal/funcsort"
 )
 
 const (
@@ -97,16 +97,16 @@ func skipPlain[E cmp.Ordered](x []E, bound E, descending bool) int {
 
 func (o *natural[E]) Partition(x []E, pivot E, equals bool) int {
 	// "Not after" is the negation of "before" with the operands exchanged.
-	n, negate := 0, kernel.Bit(equals)
+	n, negate := 0, funcsort.Bit(equals)
 	if o.descending != equals {
 		for i, v := range x {
 			x[i], x[n] = x[n], v
-			n += kernel.Bit(cmp.Less(pivot, v)) ^ negate
+			n += funcsort.Bit(cmp.Less(pivot, v)) ^ negate
 		}
 	} else {
 		for i, v := range x {
 			x[i], x[n] = x[n], v
-			n += kernel.Bit(cmp.Less(v, pivot)) ^ negate
+			n += funcsort.Bit(cmp.Less(v, pivot)) ^ negate
 		}
 	}
 	return n

@@ -1,9 +1,6 @@
 package partial
 
-import (
-	"github.com/attune/attune/internal/funcsort"
-	"github.com/attune/attune/internal/numsort/kernel"
-)
+import "github.com/attune/attune/internal/funcsort"
 
 // An order holds the inner loops of the partial sorts, so that those for
 // ordered types call no function for each element.
@@ -30,5 +27,5 @@ func (f byFunc[E]) Next(x []E, bound E) int {
 }
 
 func (f byFunc[E]) Partition(x []E, pivot E, equals bool) int {
-	return funcsort.Partition(x, pivot, kernel.Bit(equals), f)
+	return funcsort.Partition(x, pivot, funcsort.Bit(equals), f)
 }

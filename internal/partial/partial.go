@@ -24,7 +24,7 @@ var Slot = sortplan.Slot{
 	Problem: "partialsort",
 	Attributes: []registry.Attribute{
 		{Name: "size"}, {Name: "processors"}, {Name: "sortedness", Levels: 3}, {Name: "duplication", Levels: 3},
-		{Name: "k"}, {Name: "share"}, {Name: "numbers"},
+		{Name: "turns", Levels: 3}, {Name: "k"}, {Name: "share"}, {Name: "numbers"},
 	},
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,

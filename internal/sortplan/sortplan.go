@@ -23,6 +23,7 @@ const (
 	Processors        // "processors"
 	Sortedness        // "sortedness", at three levels
 	Duplicates        // "duplication", at three levels
+	Turns             // "turns", at three levels
 	Own
 )
 

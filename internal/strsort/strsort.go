@@ -21,7 +21,7 @@ var Slot = sortplan.Slot{
 	Problem: "sortstrings",
 	Attributes: []registry.Attribute{
 		{Name: "size"}, {Name: "processors"}, {Name: "sortedness", Levels: 3}, {Name: "duplication", Levels: 3},
-		{Name: "length", Levels: 3}, {Name: "shared_prefix", Levels: 3},
+		{Name: "turns", Levels: 3}, {Name: "length", Levels: 3}, {Name: "shared_prefix", Levels: 3},
 	},
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,
@@ -74,7 +74,7 @@ func sortTiny(x []string) string {
 }
 
 func dispatch(x []string, o *call.Options) {
-	if job := NewJob(x, o); !job.Presorted(&Slot) {
+	if job := NewJob(x, o); !job.Presorted(&Slot) && !fewValues(x, o) {
 		sortplan.Dispatch(&Slot, job, o)
 	}
 }
@@ -99,7 +99,7 @@ func inOrder(a, b []string) int {
 // Attribute implements [sortplan.Job].
 func (j *Job) Attribute(index, level int) float64 {
 	x := j.X
-	return sortplan.Mean(len(x), level, func(i int) int {
+	return sortplan.Mean(j, level, func(i int) int {
 		if index == sharedPrefix {
 			return packed.SharedPrefix(x[i], x[(i+len(x)/2)%len(x)])
 		}
