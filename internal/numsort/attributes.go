@@ -38,6 +38,7 @@ var Slot = registry.Slot[algo.Plan]{
 		{Name: "runs", Levels: probe.Levels},
 		{Name: "deviation", Levels: probe.Levels},
 		{Name: "testsort", Levels: probe.Levels},
+		{Name: "turns", Levels: probe.Levels},
 	},
 	Algorithms: algo.Names,
 	Parse:      parse,

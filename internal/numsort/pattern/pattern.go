@@ -36,6 +36,7 @@ const (
 	Runs      = "runs"      // Parts sorted runs
 	Tail      = "tail"      // sorted, but for the last share Disorder
 	Jitter    = "jitter"    // sorted, then shuffled within windows of Parts elements
+	Patchwork = "patchwork" // Parts of unequal lengths: ascending, descending or, now and then, neither
 	OrganPipe = "organpipe" // Parts runs that rise and fall in turn
 	Head      = "head"      // sorted, but for the first share Disorder
 )
@@ -43,7 +44,7 @@ const (
 // Distributions and Orders list the constants above.
 var (
 	Distributions = []string{Full, Uniform, Zipf, Normal, LogNormal, Few, Clusters, Outliers}
-	Orders        = []string{Random, Sorted, Reversed, Runs, Tail, Jitter, OrganPipe, Head}
+	Orders        = []string{Random, Sorted, Reversed, Runs, Tail, Jitter, Patchwork, OrganPipe, Head}
 )
 
 // A Pattern describes an input of any length n.
@@ -145,6 +146,14 @@ func arrange[E Number](x []E, p Pattern, r *source) {
 		for i := range p.Parts {
 			lo, hi := parallel.Span(n, p.Parts, i)
 			sort(x[lo:hi], p.Order == OrganPipe && i%2 == 1)
+		}
+	case Patchwork:
+		for lo := 0; lo < n; {
+			hi := min(n, lo+1+r.below(2*n/p.Parts+1))
+			if way := r.below(8); way > 0 {
+				sort(x[lo:hi], way%2 == 0)
+			}
+			lo = hi
 		}
 	case Tail:
 		sort(x[:n-disordered], false)

@@ -43,6 +43,9 @@ func TestStatistics(t *testing.T) {
 		{"reversed", reversed, Sortedness, 0, 0},
 		{"16 runs", runs, Runs, 15.0 / 255, 0},
 		{"random", random, Deviation, 1 / math.Sqrt(12), 0.03},
+		{"sorted", sorted, Turns, 0, 0},
+		{"reversed", reversed, Turns, 0, 0},
+		{"random", random, Turns, 11.0 / 12, 0.1},
 		{"sorted", sorted, TestSort, 0, 0},
 		{"reversed", reversed, TestSort, 1, 0},
 	} {

@@ -46,9 +46,12 @@ const (
 	// TestSort is the moves that insertion sort makes in short stretches, as a
 	// share of the most it could. It is counted, not timed.
 	TestSort
+	// Turns is the share of stretches of four that both rise and fall: 0 for
+	// long runs in either direction, and 11/12 for random keys.
+	Turns
 )
 
-var ofRandom = [...]float64{Presortedness: 1.0 / 3, Sortedness: 0.5, Runs: 0.5, Deviation: 0.3, TestSort: 0.5}
+var ofRandom = [...]float64{Presortedness: 1.0 / 3, Sortedness: 0.5, Runs: 0.5, Deviation: 0.3, TestSort: 0.5, Turns: 11.0 / 12}
 
 // Measure returns a statistic at a level from 1 to Levels. It is deterministic,
 // and allocates nothing.
@@ -85,6 +88,15 @@ func (in *Input) measure(s Statistic, keys []int64) float64 {
 			moves += inversions((*[stretch]int64)(keys[i:]))
 		}
 		return share(moves, len(keys)*(stretch-1)/2)
+	case Turns:
+		in.gather(keys, 4)
+		turns := 0
+		for i := 0; i < len(keys); i += 4 {
+			k := (*[4]int64)(keys[i:])
+			rises := kernel.Bit(k[0] < k[1]) | kernel.Bit(k[1] < k[2]) | kernel.Bit(k[2] < k[3])
+			turns += rises & min(countDescents(k[:]), 1)
+		}
+		return share(turns, len(keys)/4)
 	}
 	in.gather(keys, 1)
 	switch s {

@@ -83,7 +83,7 @@ func tableOne(r *rand.Rand) pattern.Pattern {
 // adds patterns that training never sees.
 func beyondTableOne(r *rand.Rand, role problem.Role) pattern.Pattern {
 	distributions := []string{pattern.Full, pattern.Full, pattern.Uniform, pattern.Zipf, pattern.Normal, pattern.LogNormal, pattern.Few}
-	orders := []string{pattern.Sorted, pattern.Sorted, pattern.Reversed, pattern.Runs, pattern.Runs, pattern.Tail, pattern.Jitter}
+	orders := []string{pattern.Sorted, pattern.Sorted, pattern.Reversed, pattern.Runs, pattern.Patchwork, pattern.Tail, pattern.Tail, pattern.Jitter}
 	if role == problem.Validation {
 		distributions, orders = pattern.Distributions, pattern.Orders[1:]
 	}

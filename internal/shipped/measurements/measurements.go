@@ -4,7 +4,7 @@ package measurements
 
 import "embed"
 
-//go:embed *
+//go:embed *.json.gz
 var files embed.FS
 
 // FileName returns the name of a problem's file in this folder.
