@@ -142,11 +142,6 @@ func (g *gardener) choosePenalty(expected []float64) {
 		return
 	}
 	levels := []float64{g.penalty / 3, g.penalty, 2 * g.penalty, 4 * g.penalty, 10 * g.penalty}
-	if g.Relative {
-		// These quick trees on two thirds of the rows favour more pruning than
-		// the final one needs, and a relative loss has no outliers to guard against.
-		levels = levels[1:3]
-	}
 	costs := make([]float64, len(levels))
 	for third := range 3 {
 		fit, test := g.holdOut(third)

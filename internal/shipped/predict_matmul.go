@@ -3,8 +3,8 @@
 // Problem:  matmul
 // Learner:  costtree, trained on 5797 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 58.7% ± 1.6% in 10-fold cross-validation; 70.4% of choices within 3% of the best
-// Loss:     6.27% ± 0.48% against the best, attributes and prediction included
+// Accuracy: 58.1% ± 1.6% in 10-fold cross-validation; 70.1% of choices within 3% of the best
+// Loss:     6.39% ± 0.38% against the best, attributes and prediction included
 
 package shipped
 
@@ -14,9 +14,9 @@ import (
 
 // predict_Matmul returns the choice for an input, as an index into predict_Matmul_rankings.
 func predict_Matmul(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
-	if long <= 158 {
+	if long <= 120 {
 		if k <= 32 {
-			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2272 inputs)
+			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2136 inputs)
 		}
 		if rowBytes <= 13 {
 			if work <= 3255 {
@@ -26,349 +26,182 @@ func predict_Matmul(m int, n int, k int, work int, type_ string, processors int,
 				return 2 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (46 inputs)
 			}
 			if transA {
-				if m <= 32 {
-					return 3 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (33 inputs)
+				if m <= 25 {
+					return 3 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
 				}
-				if m <= 46 {
-					return 4 // algorithm=rank1 grain=131072 workers=many (12 inputs)
+				if type_ == "float64" {
+					return 4 // algorithm=rank1 grain=131072 workers=many (14 inputs)
 				}
-				return 5 // algorithm=matvec grain=131072 split=any workers=many (41 inputs)
+				return 5 // algorithm=matvec grain=131072 split=any workers=many (46 inputs)
 			}
 			if type_ == "complex64" {
-				return 6 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (17 inputs)
+				return 6 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
 			}
-			return 7 // algorithm=matvec grain=131072 split=any workers=many (131 inputs)
+			return 7 // algorithm=matvec grain=131072 split=any workers=many (129 inputs)
 		}
 		if !transB {
-			if work <= 104106 {
-				return 8 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (229 inputs)
+			if work <= 68794 {
+				return 8 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (184 inputs)
 			}
-			if n <= 38 {
-				if work <= 300213 {
-					if m <= 83 {
-						return 9 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (43 inputs)
-					}
-					return 10 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (13 inputs)
+			if n <= 2 {
+				if m <= 48 {
+					return 9 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (17 inputs)
 				}
-				if alongK {
-					if n <= 5 {
-						return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (18 inputs)
-					}
-					return 12 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (22 inputs)
-				}
-				return 13 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (44 inputs)
+				return 10 // algorithm=matvec grain=131072 split=any workers=many (12 inputs)
 			}
-			if work <= 3681162 {
-				if alignment <= 362 {
-					return 14 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (185 inputs)
-				}
-				if transA {
-					return 15 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (15 inputs)
-				}
-				return 16 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (43 inputs)
+			if bInL1 <= 1646 {
+				return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (311 inputs)
 			}
-			return 17 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (22 inputs)
+			return 12 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (42 inputs)
 		}
 		if thin <= 4 {
 			if type_ == "complex64" {
-				return 18 // algorithm=packb depth=64 kernel=wide panel=12 workers=one (23 inputs)
+				return 13 // algorithm=packb depth=64 kernel=wide panel=12 workers=one (22 inputs)
 			}
 			if transA {
-				if long <= 17 {
-					return 19 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (34 inputs)
+				if long <= 34 {
+					return 14 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (44 inputs)
 				}
-				return 20 // algorithm=matvec grain=131072 split=any workers=many (26 inputs)
+				return 15 // algorithm=matvec grain=131072 split=any workers=many (14 inputs)
 			}
-			return 21 // algorithm=matvec grain=131072 split=any workers=many (163 inputs)
+			return 16 // algorithm=matvec grain=131072 split=any workers=many (156 inputs)
 		}
-		if work <= 51813 {
-			return 22 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (99 inputs)
+		if work <= 74500 {
+			return 17 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (122 inputs)
 		}
-		if k <= 1125 {
-			if thin <= 97 {
-				if k <= 454 {
-					if processors <= 1 {
-						if m <= 47 {
-							return 23 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (15 inputs)
-						}
-						return 24 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (29 inputs)
-					}
-					if rowBytes <= 89 {
-						return 25 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
-					}
-					if thin <= 37 {
-						return 26 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (108 inputs)
-					}
-					if rowBytes <= 791 {
-						if bInL1 <= 70 {
-							if thin <= 56 {
-								return 27 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (24 inputs)
-							}
-							return 28 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
-						}
-						return 29 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (76 inputs)
-					}
-					return 30 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (14 inputs)
-				}
-				return 31 // algorithm=matvec grain=131072 split=any workers=many (14 inputs)
-			}
-			if work <= 3300701 {
-				if n <= 132 {
-					return 32 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (26 inputs)
-				}
-				return 33 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (16 inputs)
-			}
-			return 34 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (15 inputs)
+		if k <= 468 {
+			return 18 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (244 inputs)
 		}
 		if long <= 30 {
-			return 35 // algorithm=matvec grain=131072 split=any workers=many (19 inputs)
+			return 19 // algorithm=matvec grain=131072 split=any workers=many (21 inputs)
 		}
-		return 36 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (21 inputs)
+		if work <= 4641286 {
+			return 20 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (15 inputs)
+		}
+		return 21 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
 	}
 	if thin <= 3 {
-		if !alongK {
-			if m <= 21 {
-				if rowBytes <= 2769 {
-					return 37 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (35 inputs)
-				}
-				if bInL1 <= 15794 {
-					return 38 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (30 inputs)
-				}
-				return 39 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (22 inputs)
-			}
-			if thin <= 1 {
-				if k <= 364 {
-					if m <= 340 {
-						return 40 // algorithm=rank1 grain=131072 workers=many (16 inputs)
-					}
-					return 41 // algorithm=matvec grain=131072 split=any workers=many (18 inputs)
-				}
-				return 42 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (14 inputs)
-			}
-			return 43 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (35 inputs)
-		}
 		if k <= 15 {
-			if thin <= 1 {
-				if work <= 36025 {
-					return 44 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (26 inputs)
+			if !transB {
+				if transA {
+					return 22 // algorithm=matvec grain=131072 split=any workers=many (20 inputs)
 				}
-				return 45 // algorithm=matvec grain=131072 split=any workers=many (12 inputs)
+				return 23 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (43 inputs)
 			}
-			return 46 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (28 inputs)
+			if m <= 1 {
+				return 24 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (50 inputs)
+			}
+			return 25 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (31 inputs)
+		}
+		if !alongK {
+			if m <= 19 {
+				if bInL1 <= 15456 {
+					if rowBytes <= 2769 {
+						return 26 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (39 inputs)
+					}
+					return 27 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (25 inputs)
+				}
+				return 28 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (24 inputs)
+			}
+			if k <= 351 {
+				return 29 // algorithm=matvec grain=131072 split=any workers=many (53 inputs)
+			}
+			return 30 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (27 inputs)
 		}
 		if type_ == "complex64" {
-			return 47 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (19 inputs)
+			return 31 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (25 inputs)
 		}
-		return 48 // algorithm=matvec grain=131072 split=any workers=many (143 inputs)
+		return 32 // algorithm=matvec grain=131072 split=any workers=many (156 inputs)
 	}
-	if k <= 133 {
-		if work <= 10572735 {
-			if work <= 256991 {
+	if work <= 8344638 {
+		if k <= 133 {
+			if work <= 404241 {
 				if !transB {
-					if rowBytes <= 55 {
-						return 9 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (12 inputs)
-					}
-					return 49 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (34 inputs)
+					return 33 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (100 inputs)
 				}
-				if k <= 7 {
-					return 50 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (29 inputs)
+				if k <= 11 {
+					return 34 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (64 inputs)
 				}
-				if n <= 15 {
-					return 51 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (14 inputs)
+				if n <= 12 {
+					return 35 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (19 inputs)
 				}
-				return 52 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (23 inputs)
+				return 36 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (59 inputs)
 			}
-			if m <= 31 {
-				if work <= 1516264 {
-					return 53 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
+			if alignment <= 1448 {
+				if bInL1 <= 382 {
+					if k <= 42 {
+						return 37 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (123 inputs)
+					}
+					return 38 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (101 inputs)
 				}
-				return 54 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (13 inputs)
+				return 39 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (49 inputs)
 			}
-			if alignment <= 90 {
-				if k <= 42 {
-					if rowBytes <= 863 {
-						if work <= 534331 {
-							return 55 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (14 inputs)
-						}
-						return 56 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (30 inputs)
-					}
-					if processors <= 1 {
-						return 57 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (19 inputs)
-					}
-					return 58 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (64 inputs)
-				}
-				if bInL1 <= 324 {
-					if long <= 393 {
-						if !transB {
-							return 59 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (19 inputs)
-						}
-						return 60 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (21 inputs)
-					}
-					return 61 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
-				}
-				return 62 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (19 inputs)
-			}
+			return 40 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (25 inputs)
+		}
+		if thin <= 13 {
 			if !transB {
-				return 63 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (25 inputs)
+				return 41 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (58 inputs)
 			}
-			if thin <= 107 {
-				return 64 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (12 inputs)
-			}
-			return 65 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (15 inputs)
+			return 42 // algorithm=matvec grain=131072 split=any workers=many (70 inputs)
 		}
-		if thin <= 36 {
-			if k <= 17 {
-				return 66 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
-			}
-			return 67 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
+		if n <= 67 {
+			return 43 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (42 inputs)
 		}
-		if long <= 2713 {
-			if !transA {
-				if m <= 994 {
-					return 68 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (17 inputs)
-				}
-				return 69 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (13 inputs)
-			}
-			if alignment <= 22 {
-				return 70 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (17 inputs)
-			}
-			return 71 // algorithm=summa block=256 grain=131072 stencil=50 workers=many (14 inputs)
+		if transA {
+			return 44 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (67 inputs)
 		}
-		if k <= 5 {
-			return 72 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
-		}
-		return 73 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (18 inputs)
+		return 45 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (110 inputs)
 	}
 	if thin <= 105 {
-		if thin <= 5 {
-			if !transB {
-				if bInL1 <= 9207 {
-					return 74 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (23 inputs)
-				}
-				return 75 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (16 inputs)
-			}
-			return 76 // algorithm=matvec grain=131072 split=any workers=many (39 inputs)
-		}
-		if processors <= 1 {
-			if alignment <= 2896 {
-				return 77 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (65 inputs)
-			}
-			return 78 // algorithm=packb depth=64 kernel=wide panel=12 workers=one (23 inputs)
-		}
-		if long <= 297 {
-			if thin <= 13 {
-				return 79 // algorithm=matvec grain=131072 split=any workers=many (12 inputs)
-			}
-			if transB {
-				return 80 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (18 inputs)
-			}
-			return 81 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
-		}
-		if m <= 51 {
-			if bInL1 <= 8720 {
-				if !transB {
-					return 82 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (13 inputs)
-				}
-				return 83 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
-			}
-			if k <= 1581 {
-				return 84 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (28 inputs)
-			}
-			return 85 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (16 inputs)
-		}
-		if m <= 86 {
-			return 86 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (13 inputs)
-		}
-		if n <= 24 {
-			if transA {
-				return 87 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (26 inputs)
-			}
-			if n <= 14 {
-				if !transB {
-					return 88 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (12 inputs)
-				}
-				return 89 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (12 inputs)
-			}
-			return 90 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (12 inputs)
-		}
-		if m <= 3008 {
-			return 91 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (78 inputs)
-		}
-		return 92 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (12 inputs)
+		return 46 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (288 inputs)
 	}
 	if transA {
 		if processors <= 1 {
-			if n <= 453 {
-				if work <= 32291209 {
-					return 93 // algorithm=summa block=256 grain=131072 stencil=50 workers=many (18 inputs)
-				}
-				return 94 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (12 inputs)
-			}
-			return 95 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (15 inputs)
+			return 47 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (46 inputs)
 		}
-		if alignment <= 90 {
-			if transB {
-				return 96 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (67 inputs)
+		if m <= 866 {
+			if !transB {
+				return 48 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (59 inputs)
 			}
-			if long <= 1143 {
-				if thin <= 191 {
-					return 97 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (12 inputs)
-				}
-				if type_ == "float32" || type_ == "complex64" {
-					return 98 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (17 inputs)
-				}
-				if k <= 317 {
-					return 99 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (14 inputs)
-				}
-				return 100 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (13 inputs)
-			}
-			return 101 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (12 inputs)
+			return 49 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (60 inputs)
 		}
-		return 102 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (33 inputs)
+		if alignment <= 45 {
+			if long <= 1225 {
+				return 50 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (15 inputs)
+			}
+			return 51 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (25 inputs)
+		}
+		return 52 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (14 inputs)
 	}
-	if type_ == "complex64" || type_ == "complex128" {
-		if m <= 222 {
-			return 103 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (14 inputs)
-		}
-		if k <= 434 {
-			return 104 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (18 inputs)
-		}
-		return 105 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (14 inputs)
+	if !alongK {
+		return 53 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (28 inputs)
 	}
-	if alignment <= 2896 {
-		if bInL1 <= 782 {
-			if long <= 189 {
-				return 106 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (19 inputs)
-			}
-			return 107 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (16 inputs)
+	if rowBytes <= 4827 {
+		if alignment <= 2896 {
+			return 54 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (144 inputs)
 		}
-		if processors <= 1 {
-			if rowBytes <= 4319 {
-				return 108 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (26 inputs)
-			}
-			return 109 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (12 inputs)
-		}
-		return 110 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (116 inputs)
+		return 55 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
 	}
-	return 111 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
+	if processors <= 1 {
+		return 56 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (18 inputs)
+	}
+	return 57 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (56 inputs)
 }
 
 // predict_Matmul_Algorithm returns the parameter "algorithm" of the first choice of predict_Matmul.
 func predict_Matmul_Algorithm(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 4, 40:
+	case 4:
 		return "rank1"
-	case 5, 7, 20, 21, 31, 35, 41, 45, 48, 76, 79:
+	case 5, 7, 10, 15, 16, 19, 22, 29, 32, 42:
 		return "matvec"
-	case 9, 12, 13, 23, 25, 28, 36, 39, 42, 43, 44, 51, 54, 67, 68, 70, 75, 77, 84, 85, 86, 87, 90, 91, 96, 97, 99, 101, 105, 107, 109:
+	case 9, 12, 21, 24, 28, 30, 35, 43, 44, 46, 49, 51, 56:
 		return "skinny"
-	case 15, 17, 18, 19, 22, 24, 27, 33, 46, 50, 55, 57, 61, 62, 63, 78, 81, 89, 92, 103, 106, 108, 110:
+	case 13, 14, 17, 25, 34, 45, 53, 54:
 		return "packb"
-	case 71, 93:
-		return "summa"
-	case 73, 94, 98, 100, 102, 104, 111:
+	case 40, 48, 50, 55, 57:
 		return "packed"
-	case 95:
+	case 47, 52:
 		return "cannon"
 	}
 	return "direct"
@@ -377,7 +210,7 @@ func predict_Matmul_Algorithm(m int, n int, k int, work int, type_ string, proce
 // predict_Matmul_Workers returns the parameter "workers" of the first choice of predict_Matmul.
 func predict_Matmul_Workers(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 18, 78:
+	case 13:
 		return "one"
 	}
 	return "many"
@@ -386,7 +219,7 @@ func predict_Matmul_Workers(m int, n int, k int, work int, type_ string, process
 // predict_Matmul_Grain returns the parameter "grain" of the first choice of predict_Matmul.
 func predict_Matmul_Grain(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 1, 9, 10, 11, 14, 16, 23, 25, 26, 28, 29, 36, 37, 43, 44, 49, 51, 52, 59, 65, 67, 68, 70, 80, 82, 84, 91, 101:
+	case 1, 9, 11, 18, 20, 21, 24, 26, 33, 35, 36, 43:
 		return 40960
 	}
 	return 131072
@@ -395,9 +228,9 @@ func predict_Matmul_Grain(m int, n int, k int, work int, type_ string, processor
 // predict_Matmul_Split returns the parameter "split" of the first choice of predict_Matmul.
 func predict_Matmul_Split(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 31, 33, 34, 35, 36, 37, 38, 40, 41, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 57, 59, 60, 61, 62, 63, 64, 65, 66, 67, 68, 70, 71, 72, 73, 74, 76, 77, 78, 79, 80, 81, 82, 83, 84, 86, 87, 89, 90, 91, 92, 93, 94, 95, 96, 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111:
+	case 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 29, 31, 32, 33, 34, 35, 36, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57:
 		return "any"
-	case 13, 39, 42, 75, 85:
+	case 28, 30:
 		return "k"
 	}
 	return "m"
@@ -406,7 +239,7 @@ func predict_Matmul_Split(m int, n int, k int, work int, type_ string, processor
 // predict_Matmul_Kernel returns the parameter "kernel" of the first choice of predict_Matmul.
 func predict_Matmul_Kernel(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 18, 78:
+	case 13:
 		return "wide"
 	}
 	return "fit"
@@ -415,7 +248,7 @@ func predict_Matmul_Kernel(m int, n int, k int, work int, type_ string, processo
 // predict_Matmul_Depth returns the parameter "depth" of the first choice of predict_Matmul.
 func predict_Matmul_Depth(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 18, 78:
+	case 13:
 		return 64
 	}
 	return 50
@@ -424,7 +257,7 @@ func predict_Matmul_Depth(m int, n int, k int, work int, type_ string, processor
 // predict_Matmul_Panel returns the parameter "panel" of the first choice of predict_Matmul.
 func predict_Matmul_Panel(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 18, 78:
+	case 13:
 		return 12
 	}
 	return 50
@@ -438,7 +271,7 @@ func predict_Matmul_Streams(m int, n int, k int, work int, type_ string, process
 // predict_Matmul_Reuse returns the parameter "reuse" of the first choice of predict_Matmul.
 func predict_Matmul_Reuse(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 9, 23, 25, 28, 36, 43, 44, 51, 67, 68, 70, 84, 91, 101:
+	case 9, 21, 24, 35, 43:
 		return 16
 	}
 	return 8
@@ -474,118 +307,64 @@ var predict_Matmul_configurations = []string{
 // predict_Matmul_rankings orders the configurations for each choice, best first.
 // The first that is applicable should run.
 var predict_Matmul_rankings = [][]uint16{
-	0:   {10, 0, 9, 4, 3, 1, 7, 11, 5, 6, 2, 8, 12},
-	1:   {9, 2, 3, 11, 7, 4, 1, 0, 10, 6, 5, 8, 12},
-	2:   {0, 10, 9, 2, 1, 7, 4, 3, 11, 5, 6, 12, 8},
-	3:   {0, 10, 9, 1, 7, 4, 2, 3, 5, 11, 6, 12, 8},
-	4:   {5, 2, 9, 1, 7, 0, 10, 4, 3, 11, 6, 8, 12},
-	5:   {2, 1, 7, 9, 4, 5, 10, 0, 3, 11, 6, 8, 12},
-	6:   {0, 9, 10, 4, 5, 2, 7, 1, 3, 11, 6, 12, 8},
-	7:   {2, 9, 0, 10, 4, 7, 1, 3, 11, 6, 5, 12, 8},
-	8:   {0, 10, 9, 4, 1, 7, 3, 11, 2, 6, 5, 12, 8},
-	9:   {4, 9, 0, 10, 1, 7, 3, 11, 2, 6, 5, 12, 8},
-	10:  {9, 4, 10, 0, 1, 7, 3, 2, 11, 6, 12, 5, 8},
-	11:  {9, 0, 2, 10, 4, 1, 7, 3, 11, 6, 5, 12, 8},
-	12:  {1, 9, 4, 0, 7, 10, 3, 2, 6, 11, 5, 12, 8},
-	13:  {7, 1, 4, 0, 9, 10, 2, 3, 5, 6, 11, 8, 12},
-	14:  {9, 4, 0, 10, 3, 1, 6, 7, 11, 5, 2, 12, 8},
-	15:  {3, 6, 1, 4, 9, 10, 7, 0, 11, 5, 2, 12, 8},
-	16:  {9, 4, 0, 10, 1, 3, 6, 11, 7, 5, 2, 12, 8},
-	17:  {3, 1, 6, 9, 4, 0, 10, 7, 11, 2, 5, 12, 8},
-	18:  {11, 3, 9, 0, 10, 6, 2, 4, 7, 1, 5, 8, 12},
-	19:  {3, 11, 9, 2, 0, 6, 10, 4, 7, 1, 5, 12, 8},
-	20:  {2, 9, 3, 11, 4, 7, 1, 0, 10, 6, 5, 12, 8},
-	21:  {2, 9, 3, 11, 4, 7, 1, 0, 6, 10, 5, 8, 12},
-	22:  {3, 11, 9, 4, 1, 7, 0, 10, 6, 2, 5, 12, 8},
-	23:  {4, 7, 1, 9, 0, 10, 3, 11, 6, 2, 5, 12, 8},
-	24:  {3, 0, 10, 11, 4, 9, 1, 7, 6, 12, 8, 2, 5},
-	25:  {4, 9, 1, 3, 7, 0, 10, 11, 2, 6, 5, 12, 8},
-	26:  {9, 4, 1, 3, 0, 10, 7, 6, 11, 2, 5, 8, 12},
-	27:  {3, 11, 9, 0, 10, 1, 4, 7, 6, 5, 12, 2, 8},
-	28:  {4, 3, 9, 1, 11, 6, 0, 10, 7, 5, 8, 12, 2},
-	29:  {9, 3, 1, 4, 0, 10, 6, 11, 2, 7, 5, 8, 12},
-	30:  {10, 0, 9, 4, 1, 3, 2, 6, 7, 11, 5, 12, 8},
-	31:  {2, 9, 4, 0, 7, 1, 3, 10, 6, 11, 5, 12, 8},
-	32:  {10, 0, 3, 1, 4, 9, 6, 11, 7, 5, 12, 2, 8},
-	33:  {3, 0, 10, 1, 9, 4, 6, 11, 5, 7, 2, 8, 12},
-	34:  {0, 10, 9, 1, 4, 3, 6, 2, 7, 11, 5, 12, 8},
-	35:  {2, 4, 9, 7, 1, 0, 3, 10, 6, 11, 5, 12, 8},
-	36:  {4, 1, 7, 0, 9, 2, 3, 10, 6, 5, 11, 12, 8},
-	37:  {9, 0, 5, 7, 10, 2, 4, 1, 3, 11, 6, 8, 12},
-	38:  {0, 5, 7, 4, 2, 1, 9, 10, 3, 6, 11, 8, 12},
-	39:  {7, 1, 4, 2, 5, 0, 9, 6, 10, 3, 11, 8, 12},
-	40:  {5, 2, 4, 7, 1, 9, 3, 0, 10, 11, 6, 8, 12},
-	41:  {2, 1, 4, 7, 5, 9, 3, 0, 10, 6, 11, 8, 12},
-	42:  {7, 2, 5, 1, 4, 9, 3, 0, 10, 6, 12, 8, 11},
-	43:  {4, 2, 1, 7, 9, 0, 10, 3, 11, 6, 5, 12, 8},
-	44:  {4, 1, 7, 5, 3, 2, 11, 9, 6, 0, 10, 12, 8},
-	45:  {2, 4, 1, 3, 7, 10, 0, 5, 9, 11, 6, 12, 8},
-	46:  {3, 0, 4, 1, 10, 9, 6, 11, 5, 7, 2, 12, 8},
-	47:  {0, 2, 3, 4, 1, 10, 7, 9, 6, 11, 5, 12, 8},
-	48:  {2, 4, 9, 1, 0, 7, 3, 10, 11, 6, 5, 12, 8},
-	49:  {9, 0, 10, 4, 1, 7, 3, 11, 6, 5, 2, 12, 8},
-	50:  {3, 11, 6, 9, 0, 10, 4, 5, 1, 7, 8, 12, 2},
-	51:  {4, 1, 7, 9, 3, 0, 10, 11, 2, 6, 5, 8, 12},
-	52:  {9, 4, 3, 11, 6, 0, 10, 1, 7, 5, 8, 12, 2},
-	53:  {0, 9, 6, 10, 1, 4, 3, 11, 2, 7, 5, 12, 8},
-	54:  {1, 4, 0, 2, 9, 10, 6, 3, 5, 11, 7, 8, 12},
-	55:  {3, 9, 10, 0, 1, 4, 6, 11, 5, 7, 2, 12, 8},
-	56:  {10, 0, 3, 9, 1, 4, 6, 5, 11, 7, 2, 12, 8},
-	57:  {3, 10, 6, 0, 11, 1, 4, 9, 7, 5, 8, 12, 2},
-	58:  {10, 0, 9, 6, 3, 4, 1, 5, 11, 7, 12, 8, 2},
-	59:  {9, 10, 0, 3, 1, 6, 4, 5, 11, 2, 7, 8, 12},
-	60:  {0, 10, 9, 4, 3, 1, 6, 11, 5, 7, 2, 12, 8},
-	61:  {3, 4, 0, 10, 1, 9, 6, 11, 2, 8, 12, 7, 5},
-	62:  {3, 0, 10, 6, 9, 1, 4, 11, 8, 7, 12, 5, 2},
-	63:  {3, 6, 0, 9, 1, 10, 4, 11, 8, 12, 2, 5, 7},
-	64:  {0, 10, 3, 9, 6, 4, 1, 11, 5, 7, 2, 8, 12},
-	65:  {9, 0, 6, 3, 10, 4, 1, 5, 8, 11, 7, 12, 2},
-	66:  {0, 1, 4, 10, 3, 9, 7, 6, 5, 2, 11, 12, 8},
-	67:  {4, 1, 2, 9, 0, 10, 3, 6, 7, 11, 5, 12, 8},
-	68:  {4, 1, 0, 10, 6, 3, 9, 8, 12, 11, 5, 2, 7},
-	69:  {10, 6, 0, 1, 4, 9, 12, 8, 3, 5, 7, 11, 2},
-	70:  {4, 1, 6, 3, 10, 12, 0, 8, 9, 11, 5, 7, 2},
-	71:  {12, 4, 1, 8, 10, 3, 0, 6, 9, 7, 11, 5, 2},
-	72:  {0, 3, 6, 10, 1, 4, 9, 5, 7, 11, 12, 8, 2},
-	73:  {6, 3, 1, 4, 12, 0, 10, 9, 8, 5, 7, 11, 2},
-	74:  {0, 1, 4, 9, 7, 10, 2, 3, 11, 6, 5, 8, 12},
-	75:  {7, 1, 4, 0, 2, 9, 5, 6, 3, 11, 10, 8, 12},
-	76:  {2, 4, 1, 9, 7, 0, 3, 10, 6, 11, 5, 8, 12},
-	77:  {1, 7, 4, 3, 11, 0, 10, 6, 9, 12, 2, 8, 5},
-	78:  {11, 1, 6, 7, 4, 3, 8, 12, 0, 10, 9, 2, 5},
-	79:  {2, 3, 9, 4, 1, 0, 10, 7, 6, 11, 5, 12, 8},
-	80:  {9, 4, 1, 0, 3, 6, 10, 7, 2, 11, 5, 12, 8},
-	81:  {3, 1, 9, 4, 6, 10, 0, 7, 2, 5, 11, 8, 12},
-	82:  {9, 0, 10, 4, 1, 7, 6, 3, 11, 5, 2, 12, 8},
-	83:  {0, 2, 4, 1, 3, 6, 7, 9, 10, 5, 11, 8, 12},
-	84:  {4, 1, 7, 0, 6, 2, 3, 9, 10, 5, 11, 8, 12},
-	85:  {7, 4, 1, 3, 0, 6, 9, 10, 2, 5, 11, 8, 12},
-	86:  {1, 6, 3, 4, 10, 7, 0, 9, 2, 5, 11, 8, 12},
-	87:  {1, 4, 9, 7, 2, 10, 3, 0, 6, 5, 11, 8, 12},
-	88:  {10, 0, 3, 1, 4, 9, 7, 2, 6, 11, 8, 12, 5},
-	89:  {3, 4, 1, 7, 9, 10, 0, 2, 11, 6, 12, 8, 5},
-	90:  {1, 3, 9, 4, 2, 10, 0, 7, 6, 11, 8, 12, 5},
-	91:  {4, 1, 3, 9, 7, 6, 10, 0, 2, 12, 8, 5, 11},
-	92:  {3, 4, 1, 7, 9, 6, 10, 0, 12, 8, 2, 5, 11},
-	93:  {12, 8, 1, 7, 4, 6, 3, 11, 10, 0, 9, 5, 2},
-	94:  {6, 1, 7, 4, 12, 8, 3, 11, 5, 10, 0, 9, 2},
-	95:  {8, 1, 6, 12, 7, 4, 11, 9, 10, 0, 5, 3, 2},
-	96:  {1, 4, 6, 9, 3, 10, 0, 8, 2, 7, 12, 5, 11},
-	97:  {1, 4, 3, 6, 7, 9, 10, 12, 0, 8, 2, 5, 11},
-	98:  {6, 1, 4, 9, 3, 0, 2, 7, 10, 8, 12, 5, 11},
-	99:  {1, 6, 4, 3, 7, 12, 8, 9, 0, 10, 2, 5, 11},
-	100: {6, 1, 4, 7, 12, 8, 3, 9, 2, 0, 10, 5, 11},
-	101: {4, 12, 1, 8, 6, 9, 3, 7, 2, 10, 0, 5, 11},
-	102: {6, 1, 4, 7, 3, 9, 10, 0, 8, 2, 12, 5, 11},
-	103: {3, 1, 4, 2, 6, 7, 9, 0, 10, 11, 5, 8, 12},
-	104: {6, 1, 4, 2, 3, 9, 7, 0, 10, 8, 5, 12, 11},
-	105: {1, 4, 6, 7, 3, 0, 9, 2, 10, 8, 12, 5, 11},
-	106: {3, 9, 0, 10, 6, 4, 1, 11, 5, 7, 8, 12, 2},
-	107: {1, 4, 9, 0, 10, 3, 6, 11, 7, 8, 12, 5, 2},
-	108: {3, 11, 1, 4, 6, 12, 8, 7, 9, 10, 0, 5, 2},
-	109: {1, 4, 7, 3, 12, 11, 6, 8, 10, 0, 9, 2, 5},
-	110: {3, 6, 1, 4, 9, 10, 0, 7, 2, 8, 11, 12, 5},
-	111: {6, 1, 4, 3, 9, 10, 7, 0, 12, 8, 11, 2, 5},
+	0:  {10, 0, 9, 4, 3, 7, 1, 11, 5, 6, 2, 8, 12},
+	1:  {9, 2, 3, 11, 7, 4, 1, 0, 10, 6, 5, 8, 12},
+	2:  {0, 10, 9, 2, 1, 7, 4, 3, 11, 5, 6, 12, 8},
+	3:  {0, 10, 9, 7, 1, 4, 3, 2, 11, 5, 6, 12, 8},
+	4:  {5, 2, 10, 0, 9, 1, 7, 4, 3, 11, 6, 12, 8},
+	5:  {2, 1, 7, 9, 4, 5, 10, 0, 3, 11, 6, 8, 12},
+	6:  {0, 10, 9, 4, 2, 7, 1, 3, 5, 11, 6, 12, 8},
+	7:  {2, 9, 0, 10, 4, 7, 1, 3, 11, 6, 5, 12, 8},
+	8:  {0, 10, 9, 4, 1, 7, 3, 11, 2, 6, 5, 12, 8},
+	9:  {4, 7, 0, 1, 9, 10, 2, 3, 11, 6, 5, 12, 8},
+	10: {2, 4, 1, 7, 0, 10, 9, 3, 11, 5, 6, 12, 8},
+	11: {9, 4, 0, 10, 1, 3, 7, 6, 11, 5, 2, 12, 8},
+	12: {1, 7, 4, 9, 0, 10, 3, 2, 5, 6, 11, 12, 8},
+	13: {11, 3, 9, 0, 10, 6, 2, 4, 7, 1, 5, 8, 12},
+	14: {3, 11, 9, 2, 0, 6, 10, 7, 1, 4, 5, 12, 8},
+	15: {2, 9, 7, 1, 4, 3, 11, 0, 10, 6, 5, 12, 8},
+	16: {2, 9, 3, 11, 4, 7, 1, 0, 6, 10, 5, 8, 12},
+	17: {3, 11, 9, 4, 1, 7, 0, 10, 6, 2, 5, 12, 8},
+	18: {9, 4, 0, 3, 1, 10, 6, 7, 11, 2, 5, 8, 12},
+	19: {2, 4, 9, 7, 1, 0, 3, 10, 6, 11, 5, 12, 8},
+	20: {9, 2, 4, 1, 7, 0, 3, 10, 6, 11, 5, 12, 8},
+	21: {4, 1, 7, 0, 2, 3, 9, 6, 10, 5, 11, 12, 8},
+	22: {2, 1, 4, 7, 9, 5, 0, 10, 3, 11, 6, 8, 12},
+	23: {0, 10, 9, 1, 4, 3, 2, 7, 5, 11, 6, 12, 8},
+	24: {4, 1, 7, 2, 3, 11, 5, 9, 6, 10, 0, 12, 8},
+	25: {3, 6, 9, 4, 11, 0, 1, 5, 10, 7, 2, 12, 8},
+	26: {9, 0, 5, 10, 7, 2, 4, 1, 3, 11, 6, 12, 8},
+	27: {0, 5, 7, 9, 4, 1, 2, 10, 3, 11, 6, 8, 12},
+	28: {7, 1, 2, 4, 5, 0, 9, 10, 6, 3, 11, 8, 12},
+	29: {2, 4, 1, 7, 9, 5, 0, 10, 3, 11, 6, 8, 12},
+	30: {7, 2, 4, 1, 9, 5, 3, 0, 10, 6, 11, 12, 8},
+	31: {0, 3, 2, 4, 10, 1, 9, 7, 6, 11, 5, 12, 8},
+	32: {2, 9, 4, 1, 0, 7, 3, 10, 11, 6, 5, 12, 8},
+	33: {9, 10, 0, 4, 1, 3, 7, 11, 6, 5, 2, 12, 8},
+	34: {3, 11, 9, 6, 10, 0, 4, 5, 1, 7, 12, 8, 2},
+	35: {4, 1, 7, 3, 9, 0, 10, 11, 2, 6, 5, 12, 8},
+	36: {9, 4, 3, 0, 1, 10, 6, 11, 7, 5, 2, 12, 8},
+	37: {10, 0, 3, 9, 4, 1, 6, 11, 5, 7, 8, 12, 2},
+	38: {0, 10, 9, 3, 4, 1, 6, 11, 7, 5, 2, 8, 12},
+	39: {0, 3, 10, 1, 9, 6, 4, 5, 11, 2, 7, 12, 8},
+	40: {6, 3, 1, 9, 0, 10, 4, 11, 8, 2, 5, 12, 7},
+	41: {0, 1, 4, 9, 7, 10, 3, 2, 6, 11, 5, 8, 12},
+	42: {2, 1, 4, 9, 7, 0, 3, 10, 6, 11, 5, 8, 12},
+	43: {4, 1, 3, 9, 0, 10, 7, 2, 6, 11, 5, 12, 8},
+	44: {1, 6, 4, 3, 0, 9, 10, 7, 12, 2, 8, 11, 5},
+	45: {3, 9, 1, 4, 0, 10, 6, 7, 11, 5, 2, 8, 12},
+	46: {1, 4, 7, 3, 9, 0, 6, 10, 2, 11, 8, 12, 5},
+	47: {8, 1, 12, 6, 7, 4, 11, 3, 10, 0, 9, 5, 2},
+	48: {6, 1, 4, 3, 7, 9, 12, 8, 10, 0, 2, 5, 11},
+	49: {1, 4, 6, 9, 3, 10, 0, 7, 8, 2, 12, 5, 11},
+	50: {6, 4, 1, 9, 3, 12, 8, 7, 10, 0, 2, 5, 11},
+	51: {1, 4, 12, 3, 6, 9, 10, 8, 0, 7, 5, 2, 11},
+	52: {8, 6, 1, 4, 12, 9, 3, 7, 10, 0, 2, 5, 11},
+	53: {3, 1, 4, 6, 9, 7, 10, 0, 12, 11, 8, 5, 2},
+	54: {3, 6, 1, 4, 9, 10, 0, 7, 11, 8, 2, 12, 5},
+	55: {6, 1, 4, 3, 9, 7, 10, 0, 12, 8, 2, 11, 5},
+	56: {1, 4, 7, 3, 6, 12, 11, 8, 0, 10, 9, 5, 2},
+	57: {6, 3, 1, 4, 0, 10, 9, 8, 7, 12, 5, 11, 2},
 }
 
 func init() {
@@ -619,10 +398,10 @@ func init() {
 // predict_Matmul_choose is predict_Matmul for a caller that gives attributes by number.
 func predict_Matmul_choose(ask_ func(column int) float64) int {
 	long := ask_(9)
-	if long <= 158 {
+	if long <= 120 {
 		k := ask_(2)
 		if k <= 32 {
-			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2272 inputs)
+			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2136 inputs)
 		}
 		rowBytes := ask_(12)
 		if rowBytes <= 13 {
@@ -637,393 +416,203 @@ func predict_Matmul_choose(ask_ func(column int) float64) int {
 			transA := ask_(6)
 			if transA == 1 {
 				m := ask_(0)
-				if m <= 32 {
-					return 3 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (33 inputs)
+				if m <= 25 {
+					return 3 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
 				}
-				if m <= 46 {
-					return 4 // algorithm=rank1 grain=131072 workers=many (12 inputs)
+				type_ := ask_(4)
+				if type_ == 1 {
+					return 4 // algorithm=rank1 grain=131072 workers=many (14 inputs)
 				}
-				return 5 // algorithm=matvec grain=131072 split=any workers=many (41 inputs)
+				return 5 // algorithm=matvec grain=131072 split=any workers=many (46 inputs)
 			}
 			type_ := ask_(4)
 			if type_ == 2 {
-				return 6 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (17 inputs)
+				return 6 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
 			}
-			return 7 // algorithm=matvec grain=131072 split=any workers=many (131 inputs)
+			return 7 // algorithm=matvec grain=131072 split=any workers=many (129 inputs)
 		}
 		transB := ask_(7)
 		if transB == 0 {
 			work := ask_(3)
-			if work <= 104106 {
-				return 8 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (229 inputs)
+			if work <= 68794 {
+				return 8 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (184 inputs)
 			}
 			n := ask_(1)
-			if n <= 38 {
-				if work <= 300213 {
-					m := ask_(0)
-					if m <= 83 {
-						return 9 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (43 inputs)
-					}
-					return 10 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (13 inputs)
+			if n <= 2 {
+				m := ask_(0)
+				if m <= 48 {
+					return 9 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (17 inputs)
 				}
-				alongK := ask_(10)
-				if alongK == 1 {
-					if n <= 5 {
-						return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (18 inputs)
-					}
-					return 12 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (22 inputs)
-				}
-				return 13 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (44 inputs)
+				return 10 // algorithm=matvec grain=131072 split=any workers=many (12 inputs)
 			}
-			if work <= 3681162 {
-				alignment := ask_(11)
-				if alignment <= 362 {
-					return 14 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (185 inputs)
-				}
-				transA := ask_(6)
-				if transA == 1 {
-					return 15 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (15 inputs)
-				}
-				return 16 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (43 inputs)
+			bInL1 := ask_(13)
+			if bInL1 <= 1646 {
+				return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (311 inputs)
 			}
-			return 17 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (22 inputs)
+			return 12 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (42 inputs)
 		}
 		thin := ask_(8)
 		if thin <= 4 {
 			type_ := ask_(4)
 			if type_ == 2 {
-				return 18 // algorithm=packb depth=64 kernel=wide panel=12 workers=one (23 inputs)
+				return 13 // algorithm=packb depth=64 kernel=wide panel=12 workers=one (22 inputs)
 			}
 			transA := ask_(6)
 			if transA == 1 {
-				if long <= 17 {
-					return 19 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (34 inputs)
+				if long <= 34 {
+					return 14 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (44 inputs)
 				}
-				return 20 // algorithm=matvec grain=131072 split=any workers=many (26 inputs)
+				return 15 // algorithm=matvec grain=131072 split=any workers=many (14 inputs)
 			}
-			return 21 // algorithm=matvec grain=131072 split=any workers=many (163 inputs)
+			return 16 // algorithm=matvec grain=131072 split=any workers=many (156 inputs)
 		}
 		work := ask_(3)
-		if work <= 51813 {
-			return 22 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (99 inputs)
+		if work <= 74500 {
+			return 17 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (122 inputs)
 		}
-		if k <= 1125 {
-			if thin <= 97 {
-				if k <= 454 {
-					processors := ask_(5)
-					if processors <= 1 {
-						m := ask_(0)
-						if m <= 47 {
-							return 23 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (15 inputs)
-						}
-						return 24 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (29 inputs)
-					}
-					if rowBytes <= 89 {
-						return 25 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
-					}
-					if thin <= 37 {
-						return 26 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (108 inputs)
-					}
-					if rowBytes <= 791 {
-						bInL1 := ask_(13)
-						if bInL1 <= 70 {
-							if thin <= 56 {
-								return 27 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (24 inputs)
-							}
-							return 28 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
-						}
-						return 29 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (76 inputs)
-					}
-					return 30 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (14 inputs)
-				}
-				return 31 // algorithm=matvec grain=131072 split=any workers=many (14 inputs)
-			}
-			if work <= 3300701 {
-				n := ask_(1)
-				if n <= 132 {
-					return 32 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (26 inputs)
-				}
-				return 33 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (16 inputs)
-			}
-			return 34 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (15 inputs)
+		if k <= 468 {
+			return 18 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (244 inputs)
 		}
 		if long <= 30 {
-			return 35 // algorithm=matvec grain=131072 split=any workers=many (19 inputs)
+			return 19 // algorithm=matvec grain=131072 split=any workers=many (21 inputs)
 		}
-		return 36 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (21 inputs)
+		if work <= 4641286 {
+			return 20 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (15 inputs)
+		}
+		return 21 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
 	}
 	thin := ask_(8)
 	if thin <= 3 {
+		k := ask_(2)
+		if k <= 15 {
+			transB := ask_(7)
+			if transB == 0 {
+				transA := ask_(6)
+				if transA == 1 {
+					return 22 // algorithm=matvec grain=131072 split=any workers=many (20 inputs)
+				}
+				return 23 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (43 inputs)
+			}
+			m := ask_(0)
+			if m <= 1 {
+				return 24 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (50 inputs)
+			}
+			return 25 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (31 inputs)
+		}
 		alongK := ask_(10)
 		if alongK == 0 {
 			m := ask_(0)
-			if m <= 21 {
-				rowBytes := ask_(12)
-				if rowBytes <= 2769 {
-					return 37 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (35 inputs)
-				}
+			if m <= 19 {
 				bInL1 := ask_(13)
-				if bInL1 <= 15794 {
-					return 38 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (30 inputs)
-				}
-				return 39 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (22 inputs)
-			}
-			if thin <= 1 {
-				k := ask_(2)
-				if k <= 364 {
-					if m <= 340 {
-						return 40 // algorithm=rank1 grain=131072 workers=many (16 inputs)
+				if bInL1 <= 15456 {
+					rowBytes := ask_(12)
+					if rowBytes <= 2769 {
+						return 26 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (39 inputs)
 					}
-					return 41 // algorithm=matvec grain=131072 split=any workers=many (18 inputs)
+					return 27 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (25 inputs)
 				}
-				return 42 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (14 inputs)
+				return 28 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (24 inputs)
 			}
-			return 43 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (35 inputs)
-		}
-		k := ask_(2)
-		if k <= 15 {
-			if thin <= 1 {
-				work := ask_(3)
-				if work <= 36025 {
-					return 44 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (26 inputs)
-				}
-				return 45 // algorithm=matvec grain=131072 split=any workers=many (12 inputs)
+			if k <= 351 {
+				return 29 // algorithm=matvec grain=131072 split=any workers=many (53 inputs)
 			}
-			return 46 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (28 inputs)
+			return 30 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (27 inputs)
 		}
 		type_ := ask_(4)
 		if type_ == 2 {
-			return 47 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (19 inputs)
+			return 31 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (25 inputs)
 		}
-		return 48 // algorithm=matvec grain=131072 split=any workers=many (143 inputs)
+		return 32 // algorithm=matvec grain=131072 split=any workers=many (156 inputs)
 	}
-	k := ask_(2)
-	if k <= 133 {
-		work := ask_(3)
-		if work <= 10572735 {
-			if work <= 256991 {
+	work := ask_(3)
+	if work <= 8344638 {
+		k := ask_(2)
+		if k <= 133 {
+			if work <= 404241 {
 				transB := ask_(7)
 				if transB == 0 {
-					rowBytes := ask_(12)
-					if rowBytes <= 55 {
-						return 9 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (12 inputs)
-					}
-					return 49 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (34 inputs)
+					return 33 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (100 inputs)
 				}
-				if k <= 7 {
-					return 50 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (29 inputs)
+				if k <= 11 {
+					return 34 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (64 inputs)
 				}
 				n := ask_(1)
-				if n <= 15 {
-					return 51 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (14 inputs)
+				if n <= 12 {
+					return 35 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (19 inputs)
 				}
-				return 52 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (23 inputs)
-			}
-			m := ask_(0)
-			if m <= 31 {
-				if work <= 1516264 {
-					return 53 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
-				}
-				return 54 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (13 inputs)
+				return 36 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (59 inputs)
 			}
 			alignment := ask_(11)
-			if alignment <= 90 {
-				if k <= 42 {
-					rowBytes := ask_(12)
-					if rowBytes <= 863 {
-						if work <= 534331 {
-							return 55 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (14 inputs)
-						}
-						return 56 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (30 inputs)
-					}
-					processors := ask_(5)
-					if processors <= 1 {
-						return 57 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (19 inputs)
-					}
-					return 58 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (64 inputs)
-				}
+			if alignment <= 1448 {
 				bInL1 := ask_(13)
-				if bInL1 <= 324 {
-					if long <= 393 {
-						transB := ask_(7)
-						if transB == 0 {
-							return 59 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (19 inputs)
-						}
-						return 60 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (21 inputs)
+				if bInL1 <= 382 {
+					if k <= 42 {
+						return 37 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (123 inputs)
 					}
-					return 61 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
+					return 38 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (101 inputs)
 				}
-				return 62 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (19 inputs)
+				return 39 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (49 inputs)
 			}
+			return 40 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (25 inputs)
+		}
+		if thin <= 13 {
 			transB := ask_(7)
 			if transB == 0 {
-				return 63 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (25 inputs)
+				return 41 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (58 inputs)
 			}
-			if thin <= 107 {
-				return 64 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (12 inputs)
-			}
-			return 65 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (15 inputs)
-		}
-		if thin <= 36 {
-			if k <= 17 {
-				return 66 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
-			}
-			return 67 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
-		}
-		if long <= 2713 {
-			transA := ask_(6)
-			if transA == 0 {
-				m := ask_(0)
-				if m <= 994 {
-					return 68 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (17 inputs)
-				}
-				return 69 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (13 inputs)
-			}
-			alignment := ask_(11)
-			if alignment <= 22 {
-				return 70 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (17 inputs)
-			}
-			return 71 // algorithm=summa block=256 grain=131072 stencil=50 workers=many (14 inputs)
-		}
-		if k <= 5 {
-			return 72 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
-		}
-		return 73 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (18 inputs)
-	}
-	if thin <= 105 {
-		if thin <= 5 {
-			transB := ask_(7)
-			if transB == 0 {
-				bInL1 := ask_(13)
-				if bInL1 <= 9207 {
-					return 74 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (23 inputs)
-				}
-				return 75 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (16 inputs)
-			}
-			return 76 // algorithm=matvec grain=131072 split=any workers=many (39 inputs)
-		}
-		processors := ask_(5)
-		if processors <= 1 {
-			alignment := ask_(11)
-			if alignment <= 2896 {
-				return 77 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (65 inputs)
-			}
-			return 78 // algorithm=packb depth=64 kernel=wide panel=12 workers=one (23 inputs)
-		}
-		if long <= 297 {
-			if thin <= 13 {
-				return 79 // algorithm=matvec grain=131072 split=any workers=many (12 inputs)
-			}
-			transB := ask_(7)
-			if transB == 1 {
-				return 80 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (18 inputs)
-			}
-			return 81 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
-		}
-		m := ask_(0)
-		if m <= 51 {
-			bInL1 := ask_(13)
-			if bInL1 <= 8720 {
-				transB := ask_(7)
-				if transB == 0 {
-					return 82 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (13 inputs)
-				}
-				return 83 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
-			}
-			if k <= 1581 {
-				return 84 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (28 inputs)
-			}
-			return 85 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (16 inputs)
-		}
-		if m <= 86 {
-			return 86 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (13 inputs)
+			return 42 // algorithm=matvec grain=131072 split=any workers=many (70 inputs)
 		}
 		n := ask_(1)
-		if n <= 24 {
-			transA := ask_(6)
-			if transA == 1 {
-				return 87 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (26 inputs)
-			}
-			if n <= 14 {
-				transB := ask_(7)
-				if transB == 0 {
-					return 88 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (12 inputs)
-				}
-				return 89 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (12 inputs)
-			}
-			return 90 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (12 inputs)
+		if n <= 67 {
+			return 43 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (42 inputs)
 		}
-		if m <= 3008 {
-			return 91 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (78 inputs)
+		transA := ask_(6)
+		if transA == 1 {
+			return 44 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (67 inputs)
 		}
-		return 92 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (12 inputs)
+		return 45 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (110 inputs)
+	}
+	if thin <= 105 {
+		return 46 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (288 inputs)
 	}
 	transA := ask_(6)
 	if transA == 1 {
 		processors := ask_(5)
 		if processors <= 1 {
-			n := ask_(1)
-			if n <= 453 {
-				work := ask_(3)
-				if work <= 32291209 {
-					return 93 // algorithm=summa block=256 grain=131072 stencil=50 workers=many (18 inputs)
-				}
-				return 94 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (12 inputs)
+			return 47 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (46 inputs)
+		}
+		m := ask_(0)
+		if m <= 866 {
+			transB := ask_(7)
+			if transB == 0 {
+				return 48 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (59 inputs)
 			}
-			return 95 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (15 inputs)
+			return 49 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (60 inputs)
 		}
 		alignment := ask_(11)
-		if alignment <= 90 {
-			transB := ask_(7)
-			if transB == 1 {
-				return 96 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (67 inputs)
+		if alignment <= 45 {
+			if long <= 1225 {
+				return 50 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (15 inputs)
 			}
-			if long <= 1143 {
-				if thin <= 191 {
-					return 97 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (12 inputs)
-				}
-				type_ := ask_(4)
-				if type_ == 0 || type_ == 2 {
-					return 98 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (17 inputs)
-				}
-				if k <= 317 {
-					return 99 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (14 inputs)
-				}
-				return 100 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (13 inputs)
-			}
-			return 101 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (12 inputs)
+			return 51 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (25 inputs)
 		}
-		return 102 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (33 inputs)
+		return 52 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (14 inputs)
 	}
-	type_ := ask_(4)
-	if type_ == 2 || type_ == 3 {
-		m := ask_(0)
-		if m <= 222 {
-			return 103 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (14 inputs)
-		}
-		if k <= 434 {
-			return 104 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (18 inputs)
-		}
-		return 105 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (14 inputs)
+	alongK := ask_(10)
+	if alongK == 0 {
+		return 53 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (28 inputs)
 	}
-	alignment := ask_(11)
-	if alignment <= 2896 {
-		bInL1 := ask_(13)
-		if bInL1 <= 782 {
-			if long <= 189 {
-				return 106 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (19 inputs)
-			}
-			return 107 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (16 inputs)
+	rowBytes := ask_(12)
+	if rowBytes <= 4827 {
+		alignment := ask_(11)
+		if alignment <= 2896 {
+			return 54 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (144 inputs)
 		}
-		processors := ask_(5)
-		if processors <= 1 {
-			rowBytes := ask_(12)
-			if rowBytes <= 4319 {
-				return 108 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (26 inputs)
-			}
-			return 109 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (12 inputs)
-		}
-		return 110 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (116 inputs)
+		return 55 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
 	}
-	return 111 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
+	processors := ask_(5)
+	if processors <= 1 {
+		return 56 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (18 inputs)
+	}
+	return 57 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (56 inputs)
 }

@@ -3,8 +3,8 @@
 // Problem:  partialsort
 // Learner:  costtree, trained on 1156 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 61.2% ± 3.0% in 10-fold cross-validation; 64.7% of choices within 3% of the best
-// Loss:     13.58% ± 1.35% against the best, attributes and prediction included
+// Accuracy: 59.9% ± 2.5% in 10-fold cross-validation; 63.0% of choices within 3% of the best
+// Loss:     13.66% ± 0.88% against the best, attributes and prediction included
 
 package shipped
 
@@ -15,157 +15,110 @@ import (
 // predict_Partialsort returns the choice for an input, as an index into predict_Partialsort_rankings.
 // It calls a sampled attribute only when it needs it, and once for a level.
 func predict_Partialsort(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) int {
-	if share <= 0.06355 {
-		if k <= 62 {
+	if share <= 0.0502 {
+		if k <= 56 {
 			if share <= 0.008795 {
-				if size <= 9990 {
-					return 0 // algorithm=heap grain=2048 workers=many (88 inputs)
-				}
-				if k <= 15 {
-					return 0 // algorithm=heap grain=2048 workers=many (69 inputs)
-				}
-				sortedness_3 := sortedness(3)
-				if sortedness_3 <= 0.0139 {
-					return 1 // algorithm=select grain=2048 workers=many (23 inputs)
-				}
-				return 0 // algorithm=heap grain=2048 workers=many (29 inputs)
+				return 0 // algorithm=heap grain=2048 workers=many (207 inputs)
 			}
 			if !numbers {
-				return 0 // algorithm=heap grain=2048 workers=many (56 inputs)
+				return 0 // algorithm=heap grain=2048 workers=many (50 inputs)
 			}
-			if size <= 113 {
-				return 2 // algorithm=full grain=2048 workers=many (43 inputs)
+			if size <= 185 {
+				return 1 // algorithm=full grain=2048 workers=many (49 inputs)
 			}
 			if size <= 580 {
-				if share <= 0.023 {
-					return 3 // algorithm=heap grain=2048 workers=many (18 inputs)
-				}
-				if k <= 12 {
-					return 2 // algorithm=full grain=2048 workers=many (12 inputs)
-				}
-				return 3 // algorithm=heap grain=2048 workers=many (7 inputs)
+				return 2 // algorithm=heap grain=2048 workers=many (25 inputs)
 			}
 			if k <= 39 {
 				if share <= 0.025 {
-					return 4 // algorithm=select grain=2048 workers=many (26 inputs)
+					return 3 // algorithm=select grain=2048 workers=many (26 inputs)
 				}
-				return 5 // algorithm=full grain=2048 workers=many (7 inputs)
+				return 4 // algorithm=full grain=2048 workers=many (7 inputs)
 			}
-			if size <= 3011 {
-				return 3 // algorithm=heap grain=2048 workers=many (12 inputs)
-			}
-			return 6 // algorithm=select grain=2048 workers=many (9 inputs)
+			return 2 // algorithm=heap grain=2048 workers=many (14 inputs)
 		}
-		turns_3 := turns(3)
-		if turns_3 <= 0.258 {
-			sortedness_3 := sortedness(3)
-			if sortedness_3 <= -0.0078 {
-				return 6 // algorithm=select grain=2048 workers=many (26 inputs)
+		turns_1 := turns(1)
+		if turns_1 <= 0.281 {
+			if !numbers {
+				return 5 // algorithm=select grain=2048 workers=many (37 inputs)
 			}
-			if turns_3 <= 0.0078 {
-				if k <= 558 {
-					if size <= 5483 {
-						if processors <= 1 {
-							return 6 // algorithm=select grain=2048 workers=many (5 inputs)
-						}
+			sortedness_1 := sortedness(1)
+			if sortedness_1 <= 0.146 {
+				if size <= 63760 {
+					if size <= 26731 {
 						if share <= 0.0326 {
 							if share <= 0.025349 {
-								return 5 // algorithm=full grain=2048 workers=many (12 inputs)
+								if k <= 152 {
+									if share <= 0.0138 {
+										return 6 // algorithm=select grain=2048 workers=many (10 inputs)
+									}
+									if processors <= 1 {
+										return 6 // algorithm=select grain=2048 workers=many (6 inputs)
+									}
+									if size <= 5483 {
+										return 7 // algorithm=full grain=2048 workers=many (14 inputs)
+									}
+									return 8 // algorithm=heap workers=one (6 inputs)
+								}
+								return 8 // algorithm=heap workers=one (6 inputs)
 							}
-							return 0 // algorithm=heap grain=2048 workers=many (7 inputs)
+							return 9 // algorithm=heap workers=one (8 inputs)
 						}
-						return 4 // algorithm=select grain=2048 workers=many (16 inputs)
+						return 6 // algorithm=select grain=2048 workers=many (17 inputs)
 					}
-					if processors <= 1 {
-						return 6 // algorithm=select grain=2048 workers=many (13 inputs)
-					}
-					if share <= 0.013846 {
-						if share <= 0.00296 {
-							return 0 // algorithm=heap grain=2048 workers=many (8 inputs)
-						}
-						return 6 // algorithm=select grain=2048 workers=many (7 inputs)
-					}
-					return 0 // algorithm=heap grain=2048 workers=many (26 inputs)
+					return 9 // algorithm=heap workers=one (10 inputs)
 				}
-				if sortedness_3 <= 0.4 {
-					sortedness_2 := sortedness(2)
-					if sortedness_2 <= 0.101 {
-						return 6 // algorithm=select grain=2048 workers=many (8 inputs)
-					}
-					return 0 // algorithm=heap grain=2048 workers=many (5 inputs)
-				}
-				return 7 // algorithm=select grain=2048 workers=many (8 inputs)
+				return 10 // algorithm=select grain=2048 workers=many (24 inputs)
 			}
-			if size <= 130132 {
-				return 0 // algorithm=heap grain=2048 workers=many (30 inputs)
-			}
-			return 8 // algorithm=select grain=2048 workers=many (11 inputs)
+			return 9 // algorithm=heap workers=one (43 inputs)
 		}
-		return 6 // algorithm=select grain=2048 workers=many (84 inputs)
+		return 5 // algorithm=select grain=2048 workers=many (80 inputs)
 	}
 	if size <= 1787 {
 		if numbers {
-			return 5 // algorithm=full grain=2048 workers=many (135 inputs)
+			return 4 // algorithm=full grain=2048 workers=many (141 inputs)
 		}
-		if share <= 0.2805 {
+		if share <= 0.2555 {
 			if k <= 86 {
-				if share <= 0.1535 {
-					return 0 // algorithm=heap grain=2048 workers=many (30 inputs)
-				}
-				if size <= 162 {
-					return 0 // algorithm=heap grain=2048 workers=many (15 inputs)
-				}
-				return 2 // algorithm=full grain=2048 workers=many (7 inputs)
+				return 0 // algorithm=heap grain=2048 workers=many (53 inputs)
 			}
-			return 6 // algorithm=select grain=2048 workers=many (10 inputs)
+			return 5 // algorithm=select grain=2048 workers=many (9 inputs)
 		}
-		if share <= 0.406 {
-			return 5 // algorithm=full grain=2048 workers=many (16 inputs)
+		if processors <= 1 {
+			return 3 // algorithm=select grain=2048 workers=many (18 inputs)
 		}
-		if k <= 787 {
-			if share <= 0.546 {
-				return 4 // algorithm=select grain=2048 workers=many (13 inputs)
-			}
-			if share <= 0.829 {
-				return 5 // algorithm=full grain=2048 workers=many (13 inputs)
-			}
-			return 4 // algorithm=select grain=2048 workers=many (36 inputs)
-		}
-		return 5 // algorithm=full grain=2048 workers=many (12 inputs)
+		return 4 // algorithm=full grain=2048 workers=many (78 inputs)
 	}
-	if share <= 0.236 {
+	if share <= 0.252 {
 		duplication_1 := duplication(1)
 		if duplication_1 <= 0.406 {
-			return 9 // algorithm=select grain=2048 workers=many (93 inputs)
+			return 6 // algorithm=select grain=2048 workers=many (111 inputs)
 		}
-		return 10 // algorithm=full grain=2048 workers=many (12 inputs)
+		return 7 // algorithm=full grain=2048 workers=many (14 inputs)
 	}
 	if !numbers {
-		return 11 // algorithm=select grain=2048 workers=many (23 inputs)
+		return 11 // algorithm=select grain=2048 workers=many (20 inputs)
 	}
-	if size <= 39780 {
-		return 10 // algorithm=full grain=2048 workers=many (33 inputs)
-	}
-	turns_1 := turns(1)
-	if turns_1 <= 0.188 {
-		return 5 // algorithm=full grain=2048 workers=many (21 inputs)
-	}
-	return 11 // algorithm=select grain=2048 workers=many (22 inputs)
+	return 4 // algorithm=full grain=2048 workers=many (73 inputs)
 }
 
 // predict_Partialsort_Algorithm returns the parameter "algorithm" of the first choice of predict_Partialsort.
 func predict_Partialsort_Algorithm(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) string {
 	switch predict_Partialsort(size, processors, sortedness, duplication, turns, k, share, numbers) {
-	case 1, 4, 6, 7, 8, 9, 11:
-		return "select"
-	case 2, 5, 10:
+	case 1, 4, 7:
 		return "full"
+	case 3, 5, 6, 10, 11:
+		return "select"
 	}
 	return "heap"
 }
 
 // predict_Partialsort_Workers returns the parameter "workers" of the first choice of predict_Partialsort.
 func predict_Partialsort_Workers(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) string {
+	switch predict_Partialsort(size, processors, sortedness, duplication, turns, k, share, numbers) {
+	case 8, 9:
+		return "one"
+	}
 	return "many"
 }
 
@@ -187,16 +140,16 @@ var predict_Partialsort_configurations = []string{
 // The first that is applicable should run.
 var predict_Partialsort_rankings = [][]uint16{
 	0:  {1, 4, 0, 3, 2},
-	1:  {0, 1, 3, 4, 2},
-	2:  {2, 1, 4, 0, 3},
-	3:  {1, 4, 2, 0, 3},
-	4:  {0, 3, 2, 1, 4},
-	5:  {2, 0, 3, 1, 4},
-	6:  {0, 3, 1, 4, 2},
-	7:  {0, 3, 4, 2, 1},
-	8:  {0, 4, 1, 3, 2},
-	9:  {0, 3, 2, 4, 1},
-	10: {2, 0, 3, 4, 1},
+	1:  {2, 1, 4, 0, 3},
+	2:  {1, 4, 2, 0, 3},
+	3:  {0, 3, 2, 1, 4},
+	4:  {2, 0, 3, 1, 4},
+	5:  {0, 3, 1, 4, 2},
+	6:  {0, 3, 2, 4, 1},
+	7:  {2, 0, 3, 4, 1},
+	8:  {4, 1, 2, 0, 3},
+	9:  {4, 1, 0, 3, 2},
+	10: {0, 3, 4, 1, 2},
 	11: {0, 2, 3, 1, 4},
 }
 
@@ -209,11 +162,9 @@ func init() {
 		Attributes: []string{
 			"size",
 			"processors",
-			"sortedness@2",
-			"sortedness@3",
+			"sortedness@1",
 			"duplication@1",
 			"turns@1",
-			"turns@3",
 			"k",
 			"share",
 			"numbers",
@@ -226,154 +177,101 @@ func init() {
 
 // predict_Partialsort_choose is predict_Partialsort for a caller that gives attributes by number.
 func predict_Partialsort_choose(ask_ func(column int) float64) int {
-	share := ask_(8)
-	if share <= 0.06355 {
-		k := ask_(7)
-		if k <= 62 {
+	share := ask_(6)
+	if share <= 0.0502 {
+		k := ask_(5)
+		if k <= 56 {
 			if share <= 0.008795 {
-				size := ask_(0)
-				if size <= 9990 {
-					return 0 // algorithm=heap grain=2048 workers=many (88 inputs)
-				}
-				if k <= 15 {
-					return 0 // algorithm=heap grain=2048 workers=many (69 inputs)
-				}
-				sortedness_3 := ask_(3)
-				if sortedness_3 <= 0.0139 {
-					return 1 // algorithm=select grain=2048 workers=many (23 inputs)
-				}
-				return 0 // algorithm=heap grain=2048 workers=many (29 inputs)
+				return 0 // algorithm=heap grain=2048 workers=many (207 inputs)
 			}
-			numbers := ask_(9)
+			numbers := ask_(7)
 			if numbers == 0 {
-				return 0 // algorithm=heap grain=2048 workers=many (56 inputs)
+				return 0 // algorithm=heap grain=2048 workers=many (50 inputs)
 			}
 			size := ask_(0)
-			if size <= 113 {
-				return 2 // algorithm=full grain=2048 workers=many (43 inputs)
+			if size <= 185 {
+				return 1 // algorithm=full grain=2048 workers=many (49 inputs)
 			}
 			if size <= 580 {
-				if share <= 0.023 {
-					return 3 // algorithm=heap grain=2048 workers=many (18 inputs)
-				}
-				if k <= 12 {
-					return 2 // algorithm=full grain=2048 workers=many (12 inputs)
-				}
-				return 3 // algorithm=heap grain=2048 workers=many (7 inputs)
+				return 2 // algorithm=heap grain=2048 workers=many (25 inputs)
 			}
 			if k <= 39 {
 				if share <= 0.025 {
-					return 4 // algorithm=select grain=2048 workers=many (26 inputs)
+					return 3 // algorithm=select grain=2048 workers=many (26 inputs)
 				}
-				return 5 // algorithm=full grain=2048 workers=many (7 inputs)
+				return 4 // algorithm=full grain=2048 workers=many (7 inputs)
 			}
-			if size <= 3011 {
-				return 3 // algorithm=heap grain=2048 workers=many (12 inputs)
-			}
-			return 6 // algorithm=select grain=2048 workers=many (9 inputs)
+			return 2 // algorithm=heap grain=2048 workers=many (14 inputs)
 		}
-		turns_3 := ask_(6)
-		if turns_3 <= 0.258 {
-			sortedness_3 := ask_(3)
-			if sortedness_3 <= -0.0078 {
-				return 6 // algorithm=select grain=2048 workers=many (26 inputs)
+		turns_1 := ask_(4)
+		if turns_1 <= 0.281 {
+			numbers := ask_(7)
+			if numbers == 0 {
+				return 5 // algorithm=select grain=2048 workers=many (37 inputs)
 			}
-			if turns_3 <= 0.0078 {
-				if k <= 558 {
-					size := ask_(0)
-					if size <= 5483 {
-						processors := ask_(1)
-						if processors <= 1 {
-							return 6 // algorithm=select grain=2048 workers=many (5 inputs)
-						}
+			sortedness_1 := ask_(2)
+			if sortedness_1 <= 0.146 {
+				size := ask_(0)
+				if size <= 63760 {
+					if size <= 26731 {
 						if share <= 0.0326 {
 							if share <= 0.025349 {
-								return 5 // algorithm=full grain=2048 workers=many (12 inputs)
+								if k <= 152 {
+									if share <= 0.0138 {
+										return 6 // algorithm=select grain=2048 workers=many (10 inputs)
+									}
+									processors := ask_(1)
+									if processors <= 1 {
+										return 6 // algorithm=select grain=2048 workers=many (6 inputs)
+									}
+									if size <= 5483 {
+										return 7 // algorithm=full grain=2048 workers=many (14 inputs)
+									}
+									return 8 // algorithm=heap workers=one (6 inputs)
+								}
+								return 8 // algorithm=heap workers=one (6 inputs)
 							}
-							return 0 // algorithm=heap grain=2048 workers=many (7 inputs)
+							return 9 // algorithm=heap workers=one (8 inputs)
 						}
-						return 4 // algorithm=select grain=2048 workers=many (16 inputs)
+						return 6 // algorithm=select grain=2048 workers=many (17 inputs)
 					}
-					processors := ask_(1)
-					if processors <= 1 {
-						return 6 // algorithm=select grain=2048 workers=many (13 inputs)
-					}
-					if share <= 0.013846 {
-						if share <= 0.00296 {
-							return 0 // algorithm=heap grain=2048 workers=many (8 inputs)
-						}
-						return 6 // algorithm=select grain=2048 workers=many (7 inputs)
-					}
-					return 0 // algorithm=heap grain=2048 workers=many (26 inputs)
+					return 9 // algorithm=heap workers=one (10 inputs)
 				}
-				if sortedness_3 <= 0.4 {
-					sortedness_2 := ask_(2)
-					if sortedness_2 <= 0.101 {
-						return 6 // algorithm=select grain=2048 workers=many (8 inputs)
-					}
-					return 0 // algorithm=heap grain=2048 workers=many (5 inputs)
-				}
-				return 7 // algorithm=select grain=2048 workers=many (8 inputs)
+				return 10 // algorithm=select grain=2048 workers=many (24 inputs)
 			}
-			size := ask_(0)
-			if size <= 130132 {
-				return 0 // algorithm=heap grain=2048 workers=many (30 inputs)
-			}
-			return 8 // algorithm=select grain=2048 workers=many (11 inputs)
+			return 9 // algorithm=heap workers=one (43 inputs)
 		}
-		return 6 // algorithm=select grain=2048 workers=many (84 inputs)
+		return 5 // algorithm=select grain=2048 workers=many (80 inputs)
 	}
 	size := ask_(0)
 	if size <= 1787 {
-		numbers := ask_(9)
+		numbers := ask_(7)
 		if numbers == 1 {
-			return 5 // algorithm=full grain=2048 workers=many (135 inputs)
+			return 4 // algorithm=full grain=2048 workers=many (141 inputs)
 		}
-		if share <= 0.2805 {
-			k := ask_(7)
+		if share <= 0.2555 {
+			k := ask_(5)
 			if k <= 86 {
-				if share <= 0.1535 {
-					return 0 // algorithm=heap grain=2048 workers=many (30 inputs)
-				}
-				if size <= 162 {
-					return 0 // algorithm=heap grain=2048 workers=many (15 inputs)
-				}
-				return 2 // algorithm=full grain=2048 workers=many (7 inputs)
+				return 0 // algorithm=heap grain=2048 workers=many (53 inputs)
 			}
-			return 6 // algorithm=select grain=2048 workers=many (10 inputs)
+			return 5 // algorithm=select grain=2048 workers=many (9 inputs)
 		}
-		if share <= 0.406 {
-			return 5 // algorithm=full grain=2048 workers=many (16 inputs)
+		processors := ask_(1)
+		if processors <= 1 {
+			return 3 // algorithm=select grain=2048 workers=many (18 inputs)
 		}
-		k := ask_(7)
-		if k <= 787 {
-			if share <= 0.546 {
-				return 4 // algorithm=select grain=2048 workers=many (13 inputs)
-			}
-			if share <= 0.829 {
-				return 5 // algorithm=full grain=2048 workers=many (13 inputs)
-			}
-			return 4 // algorithm=select grain=2048 workers=many (36 inputs)
-		}
-		return 5 // algorithm=full grain=2048 workers=many (12 inputs)
+		return 4 // algorithm=full grain=2048 workers=many (78 inputs)
 	}
-	if share <= 0.236 {
-		duplication_1 := ask_(4)
+	if share <= 0.252 {
+		duplication_1 := ask_(3)
 		if duplication_1 <= 0.406 {
-			return 9 // algorithm=select grain=2048 workers=many (93 inputs)
+			return 6 // algorithm=select grain=2048 workers=many (111 inputs)
 		}
-		return 10 // algorithm=full grain=2048 workers=many (12 inputs)
+		return 7 // algorithm=full grain=2048 workers=many (14 inputs)
 	}
-	numbers := ask_(9)
+	numbers := ask_(7)
 	if numbers == 0 {
-		return 11 // algorithm=select grain=2048 workers=many (23 inputs)
+		return 11 // algorithm=select grain=2048 workers=many (20 inputs)
 	}
-	if size <= 39780 {
-		return 10 // algorithm=full grain=2048 workers=many (33 inputs)
-	}
-	turns_1 := ask_(5)
-	if turns_1 <= 0.188 {
-		return 5 // algorithm=full grain=2048 workers=many (21 inputs)
-	}
-	return 11 // algorithm=select grain=2048 workers=many (22 inputs)
+	return 4 // algorithm=full grain=2048 workers=many (73 inputs)
 }

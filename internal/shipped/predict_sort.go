@@ -3,8 +3,8 @@
 // Problem:  sort
 // Learner:  costtree, trained on 5184 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 40.0% ± 1.6% in 10-fold cross-validation; 57.4% of choices within 3% of the best
-// Loss:     10.83% ± 0.43% against the best, attributes and prediction included
+// Accuracy: 40.0% ± 1.8% in 10-fold cross-validation; 57.4% of choices within 3% of the best
+// Loss:     10.45% ± 0.79% against the best, attributes and prediction included
 
 package shipped
 
@@ -15,273 +15,108 @@ import (
 // predict_Sort returns the choice for an input, as an index into predict_Sort_rankings.
 // It calls a sampled attribute only when it needs it, and once for a level.
 func predict_Sort(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) int {
-	if size <= 3086 {
-		return 0 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (2192 inputs)
+	if size <= 3093 {
+		return 0 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (2195 inputs)
 	}
 	range_1 := range_(1)
 	if range_1 <= -3.395 {
-		if size <= 17327 {
-			if range_1 <= -8.55 {
-				sortedness_1 := sortedness(1)
-				if sortedness_1 <= 0.607 {
-					return 1 // algorithm=radix bits=10 bucket1=quick bucket1_upto=1024 bucket2=radix kernels=vector passes=msd workers=one (15 inputs)
-				}
-				return 2 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (52 inputs)
+		if size <= 16817 {
+			if range_1 <= -9.4 {
+				return 1 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (53 inputs)
 			}
-			if type_ == "int8" || type_ == "float32" || type_ == "float64" {
-				return 3 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (92 inputs)
+			if type_ == "float32" || type_ == "float64" {
+				return 2 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (41 inputs)
 			}
-			if range_1 <= -5.115 {
-				return 4 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=radix workers=one (86 inputs)
-			}
-			if range_1 <= -3.845 {
-				turns_1 := turns(1)
-				if turns_1 <= 0.125 {
-					return 5 // algorithm=extract grain=8192 kernels=vector workers=many (12 inputs)
-				}
-				return 6 // algorithm=radix bits=10 bucket1=quick bucket1_upto=1024 bucket2=radix kernels=vector passes=msd workers=one (20 inputs)
-			}
-			return 7 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=radix workers=one (45 inputs)
+			return 3 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (221 inputs)
 		}
-		if type_ == "float32" || type_ == "float64" {
-			if size <= 535828 {
-				if range_1 <= -7.73 {
-					return 8 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (22 inputs)
-				}
-				duplication_1 := duplication(1)
-				if duplication_1 <= 0.0333 {
-					sortedness_1 := sortedness(1)
-					if sortedness_1 <= 0.785 {
-						return 9 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (13 inputs)
-					}
-					return 10 // algorithm=extract grain=8192 kernels=vector workers=many (18 inputs)
-				}
-				return 11 // algorithm=counting grain=8192 kernels=vector workers=many (18 inputs)
-			}
-			return 12 // algorithm=counting grain=8192 kernels=vector workers=many (20 inputs)
+		range_2 := range_(2)
+		if range_2 <= -3.14 {
+			return 4 // algorithm=counting grain=8192 kernels=vector workers=many (430 inputs)
 		}
-		if size <= 39395 {
-			if processors <= 1 {
-				return 13 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=radix workers=one (25 inputs)
-			}
-			if range_1 <= -5.82 {
-				return 14 // algorithm=counting grain=8192 kernels=vector workers=many (53 inputs)
-			}
-			sortedness_1 := sortedness(1)
-			if sortedness_1 <= 0.822 {
-				return 15 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=radix workers=one (12 inputs)
-			}
-			return 16 // algorithm=extract grain=8192 kernels=vector workers=many (13 inputs)
-		}
-		runs_1 := runs(1)
-		if runs_1 <= 0.567 {
-			if processors <= 1 {
-				if type_ == "int16" || type_ == "int64" {
-					return 17 // algorithm=counting grain=8192 kernels=vector workers=many (21 inputs)
-				}
-				return 18 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (23 inputs)
-			}
-			return 19 // algorithm=counting grain=8192 kernels=vector workers=many (148 inputs)
-		}
-		return 20 // algorithm=counting grain=8192 kernels=vector workers=many (62 inputs)
+		return 5 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (24 inputs)
 	}
-	sortedness_1 := sortedness(1)
-	if sortedness_1 <= 0.965 {
-		runs_1 := runs(1)
-		if runs_1 <= 0.9 {
-			if size <= 10016 {
-				if range_1 <= 40.95 {
-					if range_1 <= -0.962 {
-						if type_ == "float32" || type_ == "float64" {
-							return 21 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (15 inputs)
-						}
-						return 22 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (21 inputs)
-					}
-					return 23 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (211 inputs)
-				}
-				if sortedness_1 <= 0.75 {
-					if runs_1 <= 0.5 {
-						return 24 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (49 inputs)
-					}
-					if range_1 <= 50.85 {
-						return 25 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (28 inputs)
-					}
-					return 26 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (20 inputs)
-				}
-				return 27 // algorithm=extract grain=8192 kernels=vector workers=many (22 inputs)
-			}
-			if processors <= 1 {
-				if sortedness_1 <= 0.822 {
-					turns_1 := turns(1)
-					if turns_1 <= 0.625 {
-						if size <= 34551 {
-							return 28 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (16 inputs)
-						}
-						return 29 // algorithm=runs grain=8192 kernels=vector workers=many (27 inputs)
-					}
-					if range_1 <= 31.6 {
-						return 30 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (95 inputs)
-					}
-					deviation_1 := deviation(1)
-					if deviation_1 <= 0.367 {
-						duplication_2 := duplication(2)
-						if duplication_2 <= 0.0713 {
-							return 31 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (48 inputs)
-						}
-						return 32 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (18 inputs)
-					}
-					return 33 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (14 inputs)
-				}
-				return 34 // algorithm=extract grain=1280 kernels=vector workers=many (28 inputs)
-			}
-			if sortedness_1 <= 0.822 {
-				if size <= 18739 {
-					if range_1 <= 1.445 {
-						return 35 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (26 inputs)
-					}
-					return 36 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (95 inputs)
-				}
-				if range_1 <= 31.05 {
-					if range_1 <= -2.24 {
-						range_3 := range_(3)
-						if range_3 <= -1.88 {
-							return 37 // algorithm=counting grain=8192 kernels=vector workers=many (12 inputs)
-						}
-						return 38 // algorithm=runs grain=8192 kernels=vector workers=many (12 inputs)
-					}
-					if range_1 <= 8.76 {
-						deviation_1 := deviation(1)
-						if deviation_1 <= 0.2575 {
-							return 39 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (47 inputs)
-						}
-						if type_ == "int16" || type_ == "float32" {
-							return 40 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (32 inputs)
-						}
-						range_2 := range_(2)
-						if range_2 <= 3.255 {
-							return 41 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (74 inputs)
-						}
-						return 42 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (47 inputs)
-					}
-					if range_1 <= 14.2 {
-						return 43 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (42 inputs)
-					}
-					return 44 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (34 inputs)
-				}
-				if !warm {
-					return 45 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (14 inputs)
-				}
+	turns_1 := turns(1)
+	if turns_1 <= 0.375 {
+		presortedness_1 := presortedness(1)
+		if presortedness_1 <= 0.457 {
+			if presortedness_1 <= 0.113 {
 				duplication_1 := duplication(1)
-				if duplication_1 <= 0.0333 {
-					presortedness_1 := presortedness(1)
-					if presortedness_1 <= 0.238 {
-						return 46 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (30 inputs)
+				if duplication_1 <= 0.234 {
+					if type_ == "int32" || type_ == "float32" {
+						sortedness_2 := sortedness(2)
+						if sortedness_2 <= 0.991 {
+							return 6 // algorithm=extract grain=8192 kernels=vector workers=many (81 inputs)
+						}
+						if size <= 55440 {
+							return 7 // algorithm=runs kernels=vector workers=one (59 inputs)
+						}
+						return 8 // algorithm=runs grain=8192 kernels=vector workers=many (40 inputs)
 					}
-					if size <= 46874 {
-						return 47 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (39 inputs)
-					}
-					return 48 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (107 inputs)
+					return 9 // algorithm=extract grain=8192 kernels=vector workers=many (398 inputs)
 				}
-				return 49 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (26 inputs)
-			}
-			duplication_2 := duplication(2)
-			if duplication_2 <= 0.0397 {
-				return 50 // algorithm=extract grain=1280 kernels=vector workers=many (69 inputs)
-			}
-			return 51 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (21 inputs)
-		}
-		if type_ == "int16" || type_ == "float32" {
-			return 52 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (21 inputs)
-		}
-		if size <= 9959 {
-			return 53 // algorithm=extract grain=8192 kernels=vector workers=many (43 inputs)
-		}
-		return 54 // algorithm=extract grain=1280 kernels=vector workers=many (106 inputs)
-	}
-	duplication_1 := duplication(1)
-	if duplication_1 <= 0.3 {
-		if type_ == "int64" {
-			presortedness_1 := presortedness(1)
-			if presortedness_1 <= 0.137 {
-				if size <= 7453 {
-					return 55 // algorithm=extract grain=8192 kernels=vector workers=many (40 inputs)
-				}
-				if processors <= 1 {
-					sortedness_2 := sortedness(2)
-					if sortedness_2 <= 0.991 {
-						return 56 // algorithm=extract grain=1280 kernels=vector workers=many (13 inputs)
-					}
-					return 57 // algorithm=runs grain=8192 kernels=vector workers=many (16 inputs)
-				}
-				return 58 // algorithm=extract grain=1280 kernels=vector workers=many (88 inputs)
+				return 10 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (51 inputs)
 			}
 			runs_2 := runs(2)
-			if runs_2 <= 0.405 {
-				return 59 // algorithm=runs grain=8192 kernels=vector workers=many (28 inputs)
+			if runs_2 <= 0.135 {
+				return 11 // algorithm=runs grain=8192 kernels=vector workers=many (68 inputs)
 			}
-			return 60 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (27 inputs)
-		}
-		if size <= 62867 {
-			runs_1 := runs(1)
-			if runs_1 <= 0.367 {
-				if type_ == "int32" || type_ == "float32" {
-					if range_1 <= 16.25 {
-						if range_1 <= 10.85 {
-							turns_2 := turns(2)
-							if turns_2 <= 0.0312 {
-								return 61 // algorithm=runs kernels=vector workers=one (27 inputs)
-							}
-							return 62 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (22 inputs)
-						}
-						return 63 // algorithm=runs grain=8192 kernels=vector workers=many (23 inputs)
-					}
-					return 64 // algorithm=extract grain=1280 kernels=vector workers=many (32 inputs)
+			if processors <= 1 {
+				if size <= 32365 {
+					return 12 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (30 inputs)
 				}
-				if range_1 <= 3.93 {
-					return 65 // algorithm=extract grain=8192 kernels=vector workers=many (31 inputs)
-				}
-				if runs_1 <= 0.0333 {
-					if range_1 <= 40.05 {
-						return 66 // algorithm=runs grain=8192 kernels=vector workers=many (15 inputs)
-					}
-					return 67 // algorithm=extract grain=8192 kernels=vector workers=many (47 inputs)
-				}
-				return 68 // algorithm=runs grain=8192 kernels=vector workers=many (39 inputs)
+				return 13 // algorithm=runs grain=8192 kernels=vector workers=many (34 inputs)
 			}
-			if runs_1 <= 0.567 {
-				return 69 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (40 inputs)
+			if size <= 12556 {
+				return 14 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (59 inputs)
 			}
-			return 70 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (17 inputs)
-		}
-		presortedness_2 := presortedness(2)
-		if presortedness_2 <= 0.00317 {
-			if range_1 <= 3.87 {
-				return 71 // algorithm=runs grain=8192 kernels=vector workers=many (15 inputs)
+			if size <= 135680 {
+				return 15 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (82 inputs)
 			}
-			return 72 // algorithm=extract grain=8192 kernels=vector workers=many (37 inputs)
+			if presortedness_1 <= 0.316 {
+				return 16 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (16 inputs)
+			}
+			return 17 // algorithm=runs grain=8192 kernels=vector workers=many (22 inputs)
 		}
-		turns_3 := turns(3)
-		if turns_3 <= 0.0547 {
-			return 73 // algorithm=runs grain=8192 kernels=vector workers=many (70 inputs)
-		}
-		if presortedness_2 <= 0.0582 {
-			return 74 // algorithm=extract grain=8192 kernels=vector workers=many (12 inputs)
-		}
-		return 75 // algorithm=runs grain=8192 kernels=vector workers=many (13 inputs)
+		return 18 // algorithm=extract grain=8192 kernels=vector workers=many (186 inputs)
 	}
-	return 76 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (61 inputs)
+	if size <= 27001 {
+		if range_1 <= 39.85 {
+			if size <= 14320 {
+				return 19 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (248 inputs)
+			}
+			return 20 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (106 inputs)
+		}
+		return 21 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (188 inputs)
+	}
+	turns_2 := turns(2)
+	if turns_2 <= 0.406 {
+		return 22 // algorithm=extract grain=1280 kernels=vector workers=many (35 inputs)
+	}
+	if type_ == "int16" || type_ == "int32" || type_ == "float32" {
+		return 23 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (174 inputs)
+	}
+	if range_1 <= 19.6 {
+		return 24 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (120 inputs)
+	}
+	deviation_1 := deviation(1)
+	if deviation_1 <= 0.376 {
+		duplication_2 := duplication(2)
+		if duplication_2 <= 0.00795 {
+			return 25 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (149 inputs)
+		}
+		return 26 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (31 inputs)
+	}
+	return 27 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (43 inputs)
 }
 
 // predict_Sort_Algorithm returns the parameter "algorithm" of the first choice of predict_Sort.
 func predict_Sort_Algorithm(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) string {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 1, 6:
-		return "radix"
-	case 5, 10, 16, 27, 34, 50, 53, 54, 55, 56, 58, 64, 65, 67, 72, 74:
-		return "extract"
-	case 11, 12, 14, 17, 19, 20, 37:
+	case 4:
 		return "counting"
-	case 29, 38, 57, 59, 61, 63, 66, 68, 71, 73, 75:
+	case 6, 9, 18, 22:
+		return "extract"
+	case 7, 8, 11, 13, 17:
 		return "runs"
 	}
 	return "quick"
@@ -290,7 +125,7 @@ func predict_Sort_Algorithm(size int, type_ string, processors int, cache int, w
 // predict_Sort_Workers returns the parameter "workers" of the first choice of predict_Sort.
 func predict_Sort_Workers(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) string {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 1, 2, 4, 6, 7, 13, 15, 61:
+	case 1, 2, 7:
 		return "one"
 	}
 	return "many"
@@ -299,9 +134,9 @@ func predict_Sort_Workers(size int, type_ string, processors int, cache int, war
 // predict_Sort_Grain returns the parameter "grain" of the first choice of predict_Sort.
 func predict_Sort_Grain(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) int {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 24, 26, 36, 39, 41, 46, 49, 60, 69:
+	case 15, 16, 20, 21, 24:
 		return 2048
-	case 34, 50, 54, 56, 58, 64:
+	case 22:
 		return 1280
 	}
 	return 8192
@@ -365,7 +200,7 @@ func predict_Sort_Bucket2(size int, type_ string, processors int, cache int, war
 // predict_Sort_Part1 returns the parameter "part1" of the first choice of predict_Sort.
 func predict_Sort_Part1(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) string {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 8, 23, 25, 28, 30, 42, 44, 47, 51, 52, 62, 70:
+	case 10, 12, 14, 27:
 		return "radix"
 	}
 	return "quick"
@@ -374,9 +209,9 @@ func predict_Sort_Part1(size int, type_ string, processors int, cache int, warm 
 // predict_Sort_Part1Upto returns the parameter "part1_upto" of the first choice of predict_Sort.
 func predict_Sort_Part1Upto(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) int {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 8, 23, 25, 28, 30, 42, 44, 47, 51, 52, 62, 70:
+	case 10, 12, 14, 27:
 		return 48
-	case 24, 26, 36, 39, 41, 46, 49, 60, 69:
+	case 15, 16, 20, 21, 24:
 		return 65536
 	}
 	return 1024
@@ -385,7 +220,7 @@ func predict_Sort_Part1Upto(size int, type_ string, processors int, cache int, w
 // predict_Sort_Part2 returns the parameter "part2" of the first choice of predict_Sort.
 func predict_Sort_Part2(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) string {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 4, 7, 9, 13, 15, 18, 22, 24, 26, 31, 36, 39, 41, 45, 46, 48, 49, 60, 69:
+	case 3, 5, 15, 16, 20, 21, 24, 25:
 		return "radix"
 	}
 	return "quick"
@@ -414,82 +249,33 @@ var predict_Sort_configurations = []string{
 // The first that is applicable should run.
 var predict_Sort_rankings = [][]uint16{
 	0:  {0, 13, 5, 8, 4, 14, 7, 11, 2, 9, 3, 1, 12, 10, 6},
-	1:  {7, 4, 14, 8, 3, 13, 0, 6, 5, 9, 2, 1, 12, 10, 11},
-	2:  {13, 0, 8, 5, 6, 7, 14, 4, 3, 1, 12, 10, 9, 2, 11},
-	3:  {0, 13, 8, 3, 14, 4, 5, 7, 6, 1, 12, 10, 2, 9, 11},
-	4:  {14, 4, 7, 3, 0, 13, 8, 5, 6, 1, 12, 2, 9, 10, 11},
-	5:  {1, 12, 10, 7, 14, 4, 8, 0, 13, 3, 5, 9, 2, 6, 11},
-	6:  {7, 14, 4, 3, 8, 0, 13, 5, 6, 9, 2, 1, 12, 10, 11},
-	7:  {14, 4, 7, 3, 0, 13, 8, 5, 6, 10, 1, 12, 2, 9, 11},
-	8:  {8, 0, 5, 13, 4, 6, 2, 3, 9, 1, 10, 14, 7, 12, 11},
-	9:  {4, 8, 0, 5, 2, 3, 14, 13, 6, 9, 7, 1, 10, 12, 11},
-	10: {1, 10, 8, 3, 4, 5, 12, 0, 13, 6, 2, 9, 14, 7, 11},
-	11: {3, 4, 14, 8, 0, 5, 6, 2, 7, 13, 9, 1, 10, 12, 11},
-	12: {3, 4, 5, 8, 0, 2, 1, 10, 6, 9, 14, 13, 12, 7, 11},
-	13: {14, 4, 3, 7, 13, 0, 8, 5, 2, 9, 1, 10, 6, 12, 11},
-	14: {3, 14, 13, 7, 4, 0, 8, 5, 2, 6, 9, 1, 10, 12, 11},
-	15: {14, 7, 3, 0, 5, 4, 8, 13, 2, 6, 9, 1, 10, 12, 11},
-	16: {1, 10, 3, 14, 12, 7, 5, 8, 0, 6, 4, 13, 2, 9, 11},
-	17: {3, 4, 14, 8, 6, 0, 13, 1, 10, 12, 5, 2, 9, 7, 11},
-	18: {4, 14, 3, 5, 0, 13, 8, 7, 2, 9, 1, 10, 12, 6, 11},
-	19: {3, 4, 14, 5, 0, 8, 2, 13, 1, 10, 7, 9, 6, 12, 11},
-	20: {3, 0, 5, 8, 4, 14, 13, 2, 6, 1, 10, 9, 7, 12, 11},
-	21: {0, 13, 8, 5, 6, 3, 4, 14, 2, 9, 7, 1, 12, 10, 11},
-	22: {4, 14, 7, 0, 13, 8, 5, 3, 6, 2, 9, 1, 12, 10, 11},
-	23: {8, 0, 13, 5, 6, 2, 9, 4, 14, 7, 1, 12, 10, 3, 11},
-	24: {5, 8, 0, 13, 6, 7, 4, 14, 3, 2, 9, 10, 1, 12, 11},
-	25: {8, 0, 13, 5, 6, 7, 3, 4, 14, 2, 9, 10, 1, 12, 11},
-	26: {5, 0, 13, 8, 7, 4, 14, 6, 2, 9, 3, 10, 1, 12, 11},
-	27: {1, 12, 10, 0, 13, 5, 8, 6, 3, 4, 14, 7, 2, 9, 11},
-	28: {8, 0, 13, 5, 6, 2, 9, 4, 14, 3, 7, 10, 1, 12, 11},
-	29: {2, 9, 0, 13, 5, 8, 6, 10, 1, 12, 4, 14, 3, 7, 11},
-	30: {8, 0, 13, 5, 6, 2, 9, 4, 14, 7, 3, 10, 1, 12, 11},
-	31: {4, 14, 5, 0, 13, 8, 6, 7, 2, 9, 3, 10, 1, 12, 11},
-	32: {0, 13, 8, 5, 6, 2, 9, 3, 4, 14, 7, 10, 1, 12, 11},
-	33: {0, 13, 5, 8, 6, 3, 2, 9, 4, 14, 7, 10, 1, 12, 11},
-	34: {10, 1, 12, 6, 0, 13, 8, 5, 2, 9, 3, 4, 14, 7, 11},
-	35: {0, 13, 8, 5, 6, 7, 4, 14, 2, 9, 3, 10, 1, 12, 11},
-	36: {5, 8, 0, 13, 6, 2, 9, 4, 14, 7, 10, 3, 1, 12, 11},
-	37: {3, 4, 5, 8, 0, 2, 14, 13, 9, 6, 7, 10, 1, 12, 11},
-	38: {2, 5, 4, 8, 0, 9, 3, 13, 6, 10, 1, 14, 7, 12, 11},
-	39: {5, 8, 0, 2, 4, 13, 6, 9, 10, 1, 14, 7, 3, 12, 11},
-	40: {0, 5, 8, 2, 4, 13, 9, 6, 3, 10, 1, 14, 7, 12, 11},
-	41: {5, 0, 8, 2, 4, 13, 6, 9, 14, 10, 1, 3, 7, 12, 11},
-	42: {8, 5, 0, 2, 4, 6, 13, 9, 10, 1, 14, 7, 3, 12, 11},
-	43: {0, 8, 5, 2, 4, 13, 9, 6, 3, 14, 7, 10, 1, 12, 11},
-	44: {8, 5, 0, 2, 13, 6, 4, 9, 14, 3, 7, 10, 1, 12, 11},
-	45: {4, 0, 5, 8, 3, 2, 9, 6, 13, 14, 7, 10, 1, 12, 11},
-	46: {5, 8, 0, 4, 3, 2, 10, 1, 6, 9, 13, 14, 7, 12, 11},
-	47: {8, 5, 0, 4, 2, 3, 7, 14, 13, 10, 1, 6, 9, 12, 11},
-	48: {4, 8, 0, 5, 3, 2, 14, 10, 1, 9, 6, 13, 7, 12, 11},
-	49: {5, 8, 0, 4, 3, 6, 13, 9, 2, 14, 10, 1, 7, 12, 11},
-	50: {10, 1, 5, 8, 0, 12, 2, 4, 13, 6, 3, 9, 14, 7, 11},
-	51: {8, 5, 0, 6, 4, 13, 1, 10, 2, 9, 12, 3, 7, 14, 11},
-	52: {8, 0, 5, 1, 13, 10, 12, 6, 2, 4, 9, 3, 14, 7, 11},
-	53: {1, 12, 10, 8, 0, 13, 5, 6, 2, 9, 4, 14, 3, 7, 11},
-	54: {10, 1, 12, 5, 8, 0, 13, 2, 6, 4, 9, 3, 14, 7, 11},
-	55: {1, 12, 10, 2, 9, 0, 13, 8, 6, 5, 7, 4, 14, 3, 11},
-	56: {10, 1, 12, 2, 9, 5, 0, 13, 8, 6, 4, 14, 3, 7, 11},
-	57: {2, 9, 10, 1, 12, 0, 13, 5, 8, 4, 14, 3, 7, 6, 11},
-	58: {10, 1, 12, 2, 9, 0, 5, 8, 4, 13, 6, 3, 14, 7, 11},
-	59: {2, 9, 0, 8, 5, 13, 10, 4, 1, 3, 14, 12, 7, 6, 11},
-	60: {5, 0, 8, 13, 4, 6, 1, 2, 10, 14, 9, 3, 12, 7, 11},
-	61: {9, 2, 1, 12, 10, 8, 0, 13, 5, 4, 7, 14, 3, 6, 11},
-	62: {8, 0, 1, 5, 12, 10, 13, 9, 2, 6, 4, 14, 7, 3, 11},
-	63: {2, 9, 1, 12, 10, 8, 0, 13, 5, 4, 7, 14, 3, 11, 6},
-	64: {10, 1, 9, 2, 12, 8, 0, 5, 13, 3, 6, 4, 14, 7, 11},
-	65: {1, 10, 12, 0, 8, 5, 2, 13, 9, 6, 4, 14, 7, 3, 11},
-	66: {2, 9, 1, 10, 12, 5, 0, 8, 13, 4, 14, 7, 3, 6, 11},
-	67: {1, 12, 10, 2, 9, 5, 8, 0, 13, 3, 4, 6, 7, 14, 11},
-	68: {2, 9, 1, 10, 12, 5, 8, 0, 13, 3, 4, 14, 7, 6, 11},
-	69: {5, 0, 8, 9, 2, 13, 6, 4, 10, 1, 14, 3, 7, 12, 11},
-	70: {8, 0, 13, 5, 6, 1, 10, 12, 3, 9, 2, 4, 7, 14, 11},
-	71: {2, 1, 10, 9, 12, 5, 0, 8, 4, 13, 3, 14, 7, 6, 11},
-	72: {1, 10, 12, 2, 9, 5, 8, 0, 4, 6, 3, 13, 14, 7, 11},
-	73: {2, 9, 1, 10, 8, 0, 5, 4, 12, 13, 14, 3, 7, 6, 11},
-	74: {1, 10, 12, 5, 0, 8, 2, 4, 9, 6, 13, 3, 14, 7, 11},
-	75: {2, 9, 8, 0, 13, 5, 1, 10, 6, 4, 3, 12, 14, 7, 11},
-	76: {0, 8, 5, 13, 3, 4, 1, 6, 10, 2, 12, 9, 14, 7, 11},
+	1:  {13, 0, 8, 6, 7, 4, 14, 5, 3, 1, 12, 10, 9, 2, 11},
+	2:  {13, 0, 8, 3, 5, 6, 1, 12, 10, 4, 14, 7, 2, 9, 11},
+	3:  {4, 14, 7, 3, 8, 13, 0, 5, 6, 1, 12, 2, 9, 10, 11},
+	4:  {3, 4, 14, 5, 0, 8, 13, 2, 1, 10, 7, 6, 9, 12, 11},
+	5:  {4, 8, 5, 2, 0, 9, 14, 13, 6, 3, 7, 1, 10, 12, 11},
+	6:  {1, 10, 8, 0, 12, 5, 2, 9, 13, 6, 4, 3, 14, 7, 11},
+	7:  {9, 2, 1, 10, 12, 8, 0, 13, 5, 4, 7, 3, 14, 6, 11},
+	8:  {2, 9, 1, 10, 12, 8, 0, 5, 4, 13, 14, 7, 11, 6, 3},
+	9:  {1, 10, 12, 2, 9, 0, 8, 5, 13, 4, 3, 6, 14, 7, 11},
+	10: {8, 0, 5, 4, 13, 3, 2, 1, 10, 9, 12, 6, 14, 7, 11},
+	11: {2, 9, 5, 0, 8, 13, 10, 1, 4, 12, 3, 14, 6, 7, 11},
+	12: {8, 0, 13, 5, 6, 2, 9, 10, 1, 12, 4, 14, 3, 7, 11},
+	13: {2, 9, 0, 13, 6, 8, 5, 4, 14, 3, 10, 1, 12, 7, 11},
+	14: {8, 0, 13, 5, 6, 2, 9, 3, 4, 1, 14, 12, 7, 10, 11},
+	15: {5, 8, 0, 2, 9, 13, 4, 10, 6, 1, 3, 14, 7, 12, 11},
+	16: {5, 8, 0, 2, 4, 10, 1, 9, 6, 13, 3, 14, 12, 7, 11},
+	17: {2, 8, 5, 0, 4, 9, 6, 13, 10, 1, 3, 14, 7, 12, 11},
+	18: {1, 10, 12, 8, 0, 5, 13, 6, 2, 4, 9, 3, 14, 7, 11},
+	19: {0, 13, 8, 5, 6, 2, 9, 4, 14, 7, 3, 1, 12, 10, 11},
+	20: {5, 8, 0, 13, 2, 6, 9, 4, 7, 14, 3, 10, 1, 12, 11},
+	21: {5, 8, 0, 13, 4, 6, 7, 14, 3, 2, 9, 10, 1, 12, 11},
+	22: {10, 1, 5, 8, 12, 0, 2, 13, 9, 4, 6, 3, 14, 7, 11},
+	23: {0, 8, 5, 2, 4, 13, 6, 9, 14, 3, 7, 10, 1, 12, 11},
+	24: {5, 8, 0, 2, 4, 13, 6, 9, 14, 3, 10, 1, 7, 12, 11},
+	25: {4, 5, 8, 0, 3, 2, 14, 6, 13, 9, 10, 1, 7, 12, 11},
+	26: {0, 5, 8, 4, 3, 6, 13, 9, 2, 14, 7, 10, 1, 12, 11},
+	27: {8, 5, 0, 4, 3, 2, 6, 13, 9, 14, 10, 1, 7, 12, 11},
 }
 
 func init() {
@@ -502,22 +288,16 @@ func init() {
 			"size",
 			"type:int8,int16,int32,int64,float32,float64",
 			"processors",
-			"warm",
 			"range@1",
 			"range@2",
-			"range@3",
 			"duplication@1",
 			"duplication@2",
 			"presortedness@1",
-			"presortedness@2",
-			"sortedness@1",
 			"sortedness@2",
-			"runs@1",
 			"runs@2",
 			"deviation@1",
 			"turns@1",
 			"turns@2",
-			"turns@3",
 		},
 		Configurations: predict_Sort_configurations,
 		Rankings:       predict_Sort_rankings,
@@ -528,270 +308,100 @@ func init() {
 // predict_Sort_choose is predict_Sort for a caller that gives attributes by number.
 func predict_Sort_choose(ask_ func(column int) float64) int {
 	size := ask_(0)
-	if size <= 3086 {
-		return 0 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (2192 inputs)
+	if size <= 3093 {
+		return 0 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (2195 inputs)
 	}
-	range_1 := ask_(4)
+	range_1 := ask_(3)
 	if range_1 <= -3.395 {
-		if size <= 17327 {
-			if range_1 <= -8.55 {
-				sortedness_1 := ask_(11)
-				if sortedness_1 <= 0.607 {
-					return 1 // algorithm=radix bits=10 bucket1=quick bucket1_upto=1024 bucket2=radix kernels=vector passes=msd workers=one (15 inputs)
-				}
-				return 2 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (52 inputs)
+		if size <= 16817 {
+			if range_1 <= -9.4 {
+				return 1 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (53 inputs)
 			}
 			type_ := ask_(1)
-			if type_ == 0 || type_ == 4 || type_ == 5 {
-				return 3 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (92 inputs)
+			if type_ == 4 || type_ == 5 {
+				return 2 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (41 inputs)
 			}
-			if range_1 <= -5.115 {
-				return 4 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=radix workers=one (86 inputs)
-			}
-			if range_1 <= -3.845 {
-				turns_1 := ask_(16)
-				if turns_1 <= 0.125 {
-					return 5 // algorithm=extract grain=8192 kernels=vector workers=many (12 inputs)
-				}
-				return 6 // algorithm=radix bits=10 bucket1=quick bucket1_upto=1024 bucket2=radix kernels=vector passes=msd workers=one (20 inputs)
-			}
-			return 7 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=radix workers=one (45 inputs)
+			return 3 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (221 inputs)
 		}
-		type_ := ask_(1)
-		if type_ == 4 || type_ == 5 {
-			if size <= 535828 {
-				if range_1 <= -7.73 {
-					return 8 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (22 inputs)
-				}
-				duplication_1 := ask_(7)
-				if duplication_1 <= 0.0333 {
-					sortedness_1 := ask_(11)
-					if sortedness_1 <= 0.785 {
-						return 9 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (13 inputs)
-					}
-					return 10 // algorithm=extract grain=8192 kernels=vector workers=many (18 inputs)
-				}
-				return 11 // algorithm=counting grain=8192 kernels=vector workers=many (18 inputs)
-			}
-			return 12 // algorithm=counting grain=8192 kernels=vector workers=many (20 inputs)
+		range_2 := ask_(4)
+		if range_2 <= -3.14 {
+			return 4 // algorithm=counting grain=8192 kernels=vector workers=many (430 inputs)
 		}
-		if size <= 39395 {
-			processors := ask_(2)
-			if processors <= 1 {
-				return 13 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=radix workers=one (25 inputs)
-			}
-			if range_1 <= -5.82 {
-				return 14 // algorithm=counting grain=8192 kernels=vector workers=many (53 inputs)
-			}
-			sortedness_1 := ask_(11)
-			if sortedness_1 <= 0.822 {
-				return 15 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=radix workers=one (12 inputs)
-			}
-			return 16 // algorithm=extract grain=8192 kernels=vector workers=many (13 inputs)
-		}
-		runs_1 := ask_(13)
-		if runs_1 <= 0.567 {
-			processors := ask_(2)
-			if processors <= 1 {
-				if type_ == 1 || type_ == 3 {
-					return 17 // algorithm=counting grain=8192 kernels=vector workers=many (21 inputs)
-				}
-				return 18 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (23 inputs)
-			}
-			return 19 // algorithm=counting grain=8192 kernels=vector workers=many (148 inputs)
-		}
-		return 20 // algorithm=counting grain=8192 kernels=vector workers=many (62 inputs)
+		return 5 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (24 inputs)
 	}
-	sortedness_1 := ask_(11)
-	if sortedness_1 <= 0.965 {
-		runs_1 := ask_(13)
-		if runs_1 <= 0.9 {
-			if size <= 10016 {
-				if range_1 <= 40.95 {
-					if range_1 <= -0.962 {
-						type_ := ask_(1)
-						if type_ == 4 || type_ == 5 {
-							return 21 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (15 inputs)
+	turns_1 := ask_(11)
+	if turns_1 <= 0.375 {
+		presortedness_1 := ask_(7)
+		if presortedness_1 <= 0.457 {
+			if presortedness_1 <= 0.113 {
+				duplication_1 := ask_(5)
+				if duplication_1 <= 0.234 {
+					type_ := ask_(1)
+					if type_ == 2 || type_ == 4 {
+						sortedness_2 := ask_(8)
+						if sortedness_2 <= 0.991 {
+							return 6 // algorithm=extract grain=8192 kernels=vector workers=many (81 inputs)
 						}
-						return 22 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (21 inputs)
+						if size <= 55440 {
+							return 7 // algorithm=runs kernels=vector workers=one (59 inputs)
+						}
+						return 8 // algorithm=runs grain=8192 kernels=vector workers=many (40 inputs)
 					}
-					return 23 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (211 inputs)
+					return 9 // algorithm=extract grain=8192 kernels=vector workers=many (398 inputs)
 				}
-				if sortedness_1 <= 0.75 {
-					if runs_1 <= 0.5 {
-						return 24 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (49 inputs)
-					}
-					if range_1 <= 50.85 {
-						return 25 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (28 inputs)
-					}
-					return 26 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (20 inputs)
-				}
-				return 27 // algorithm=extract grain=8192 kernels=vector workers=many (22 inputs)
+				return 10 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (51 inputs)
+			}
+			runs_2 := ask_(9)
+			if runs_2 <= 0.135 {
+				return 11 // algorithm=runs grain=8192 kernels=vector workers=many (68 inputs)
 			}
 			processors := ask_(2)
 			if processors <= 1 {
-				if sortedness_1 <= 0.822 {
-					turns_1 := ask_(16)
-					if turns_1 <= 0.625 {
-						if size <= 34551 {
-							return 28 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (16 inputs)
-						}
-						return 29 // algorithm=runs grain=8192 kernels=vector workers=many (27 inputs)
-					}
-					if range_1 <= 31.6 {
-						return 30 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (95 inputs)
-					}
-					deviation_1 := ask_(15)
-					if deviation_1 <= 0.367 {
-						duplication_2 := ask_(8)
-						if duplication_2 <= 0.0713 {
-							return 31 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (48 inputs)
-						}
-						return 32 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (18 inputs)
-					}
-					return 33 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (14 inputs)
+				if size <= 32365 {
+					return 12 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (30 inputs)
 				}
-				return 34 // algorithm=extract grain=1280 kernels=vector workers=many (28 inputs)
+				return 13 // algorithm=runs grain=8192 kernels=vector workers=many (34 inputs)
 			}
-			if sortedness_1 <= 0.822 {
-				if size <= 18739 {
-					if range_1 <= 1.445 {
-						return 35 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (26 inputs)
-					}
-					return 36 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (95 inputs)
-				}
-				if range_1 <= 31.05 {
-					if range_1 <= -2.24 {
-						range_3 := ask_(6)
-						if range_3 <= -1.88 {
-							return 37 // algorithm=counting grain=8192 kernels=vector workers=many (12 inputs)
-						}
-						return 38 // algorithm=runs grain=8192 kernels=vector workers=many (12 inputs)
-					}
-					if range_1 <= 8.76 {
-						deviation_1 := ask_(15)
-						if deviation_1 <= 0.2575 {
-							return 39 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (47 inputs)
-						}
-						type_ := ask_(1)
-						if type_ == 1 || type_ == 4 {
-							return 40 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (32 inputs)
-						}
-						range_2 := ask_(5)
-						if range_2 <= 3.255 {
-							return 41 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (74 inputs)
-						}
-						return 42 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (47 inputs)
-					}
-					if range_1 <= 14.2 {
-						return 43 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (42 inputs)
-					}
-					return 44 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (34 inputs)
-				}
-				warm := ask_(3)
-				if warm == 0 {
-					return 45 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (14 inputs)
-				}
-				duplication_1 := ask_(7)
-				if duplication_1 <= 0.0333 {
-					presortedness_1 := ask_(9)
-					if presortedness_1 <= 0.238 {
-						return 46 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (30 inputs)
-					}
-					if size <= 46874 {
-						return 47 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (39 inputs)
-					}
-					return 48 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (107 inputs)
-				}
-				return 49 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (26 inputs)
+			if size <= 12556 {
+				return 14 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (59 inputs)
 			}
-			duplication_2 := ask_(8)
-			if duplication_2 <= 0.0397 {
-				return 50 // algorithm=extract grain=1280 kernels=vector workers=many (69 inputs)
+			if size <= 135680 {
+				return 15 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (82 inputs)
 			}
-			return 51 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (21 inputs)
+			if presortedness_1 <= 0.316 {
+				return 16 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (16 inputs)
+			}
+			return 17 // algorithm=runs grain=8192 kernels=vector workers=many (22 inputs)
 		}
-		type_ := ask_(1)
-		if type_ == 1 || type_ == 4 {
-			return 52 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (21 inputs)
-		}
-		if size <= 9959 {
-			return 53 // algorithm=extract grain=8192 kernels=vector workers=many (43 inputs)
-		}
-		return 54 // algorithm=extract grain=1280 kernels=vector workers=many (106 inputs)
+		return 18 // algorithm=extract grain=8192 kernels=vector workers=many (186 inputs)
 	}
-	duplication_1 := ask_(7)
-	if duplication_1 <= 0.3 {
-		type_ := ask_(1)
-		if type_ == 3 {
-			presortedness_1 := ask_(9)
-			if presortedness_1 <= 0.137 {
-				if size <= 7453 {
-					return 55 // algorithm=extract grain=8192 kernels=vector workers=many (40 inputs)
-				}
-				processors := ask_(2)
-				if processors <= 1 {
-					sortedness_2 := ask_(12)
-					if sortedness_2 <= 0.991 {
-						return 56 // algorithm=extract grain=1280 kernels=vector workers=many (13 inputs)
-					}
-					return 57 // algorithm=runs grain=8192 kernels=vector workers=many (16 inputs)
-				}
-				return 58 // algorithm=extract grain=1280 kernels=vector workers=many (88 inputs)
+	if size <= 27001 {
+		if range_1 <= 39.85 {
+			if size <= 14320 {
+				return 19 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (248 inputs)
 			}
-			runs_2 := ask_(14)
-			if runs_2 <= 0.405 {
-				return 59 // algorithm=runs grain=8192 kernels=vector workers=many (28 inputs)
-			}
-			return 60 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (27 inputs)
+			return 20 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (106 inputs)
 		}
-		if size <= 62867 {
-			runs_1 := ask_(13)
-			if runs_1 <= 0.367 {
-				if type_ == 2 || type_ == 4 {
-					if range_1 <= 16.25 {
-						if range_1 <= 10.85 {
-							turns_2 := ask_(17)
-							if turns_2 <= 0.0312 {
-								return 61 // algorithm=runs kernels=vector workers=one (27 inputs)
-							}
-							return 62 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (22 inputs)
-						}
-						return 63 // algorithm=runs grain=8192 kernels=vector workers=many (23 inputs)
-					}
-					return 64 // algorithm=extract grain=1280 kernels=vector workers=many (32 inputs)
-				}
-				if range_1 <= 3.93 {
-					return 65 // algorithm=extract grain=8192 kernels=vector workers=many (31 inputs)
-				}
-				if runs_1 <= 0.0333 {
-					if range_1 <= 40.05 {
-						return 66 // algorithm=runs grain=8192 kernels=vector workers=many (15 inputs)
-					}
-					return 67 // algorithm=extract grain=8192 kernels=vector workers=many (47 inputs)
-				}
-				return 68 // algorithm=runs grain=8192 kernels=vector workers=many (39 inputs)
-			}
-			if runs_1 <= 0.567 {
-				return 69 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (40 inputs)
-			}
-			return 70 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (17 inputs)
-		}
-		presortedness_2 := ask_(10)
-		if presortedness_2 <= 0.00317 {
-			if range_1 <= 3.87 {
-				return 71 // algorithm=runs grain=8192 kernels=vector workers=many (15 inputs)
-			}
-			return 72 // algorithm=extract grain=8192 kernels=vector workers=many (37 inputs)
-		}
-		turns_3 := ask_(18)
-		if turns_3 <= 0.0547 {
-			return 73 // algorithm=runs grain=8192 kernels=vector workers=many (70 inputs)
-		}
-		if presortedness_2 <= 0.0582 {
-			return 74 // algorithm=extract grain=8192 kernels=vector workers=many (12 inputs)
-		}
-		return 75 // algorithm=runs grain=8192 kernels=vector workers=many (13 inputs)
+		return 21 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (188 inputs)
 	}
-	return 76 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (61 inputs)
+	turns_2 := ask_(12)
+	if turns_2 <= 0.406 {
+		return 22 // algorithm=extract grain=1280 kernels=vector workers=many (35 inputs)
+	}
+	type_ := ask_(1)
+	if type_ == 1 || type_ == 2 || type_ == 4 {
+		return 23 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (174 inputs)
+	}
+	if range_1 <= 19.6 {
+		return 24 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (120 inputs)
+	}
+	deviation_1 := ask_(10)
+	if deviation_1 <= 0.376 {
+		duplication_2 := ask_(6)
+		if duplication_2 <= 0.00795 {
+			return 25 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (149 inputs)
+		}
+		return 26 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (31 inputs)
+	}
+	return 27 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (43 inputs)
 }

@@ -3,8 +3,8 @@
 // Problem:  sortfunc
 // Learner:  costtree, trained on 1156 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 52.3% ± 2.6% in 10-fold cross-validation; 69.1% of choices within 3% of the best
-// Loss:     5.28% ± 0.49% against the best, attributes and prediction included
+// Accuracy: 55.4% ± 3.7% in 10-fold cross-validation; 71.5% of choices within 3% of the best
+// Loss:     4.86% ± 0.41% against the best, attributes and prediction included
 
 package shipped
 
@@ -15,184 +15,59 @@ import (
 // predict_Sortfunc returns the choice for an input, as an index into predict_Sortfunc_rankings.
 // It calls a sampled attribute only when it needs it, and once for a level.
 func predict_Sortfunc(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, stable bool) int {
-	if size <= 1522 {
-		if size <= 92 {
-			if size <= 71 {
-				return 0 // algorithm=rotate grain=2048 workers=many (40 inputs)
-			}
-			return 1 // algorithm=insertion grain=2048 workers=many (85 inputs)
+	if size <= 1539 {
+		if size <= 94 {
+			return 0 // algorithm=insertion grain=2048 workers=many (135 inputs)
 		}
-		if !stable {
-			if size <= 191 {
-				if elementBytes <= 64 {
-					if processors <= 1 {
-						return 2 // algorithm=merge grain=1537 workers=many (12 inputs)
-					}
-					return 3 // algorithm=quick grain=1537 workers=many (29 inputs)
-				}
-				return 2 // algorithm=merge grain=1537 workers=many (21 inputs)
-			}
-			return 4 // algorithm=quick grain=1537 workers=many (100 inputs)
-		}
-		if size <= 372 {
-			return 5 // algorithm=merge grain=1537 workers=many (128 inputs)
-		}
-		if elementBytes <= 64 {
-			if size <= 551 {
-				return 6 // algorithm=rotate grain=2048 workers=many (37 inputs)
-			}
-			if elementBytes <= 22 {
-				if size <= 976 {
-					return 7 // algorithm=merge grain=1537 workers=many (19 inputs)
-				}
-				return 8 // algorithm=rotate grain=2048 workers=many (9 inputs)
-			}
-			if size <= 758 {
-				return 7 // algorithm=merge grain=1537 workers=many (20 inputs)
-			}
-			if size <= 1159 {
-				duplication_2 := duplication(2)
-				if duplication_2 <= 0.604 {
-					return 9 // algorithm=rotate grain=2048 workers=many (11 inputs)
-				}
-				return 10 // algorithm=sample grain=2048 workers=many (8 inputs)
-			}
-			return 11 // algorithm=rotate grain=2048 workers=many (13 inputs)
-		}
-		return 5 // algorithm=merge grain=1537 workers=many (24 inputs)
+		return 1 // algorithm=quick grain=1537 workers=many (427 inputs)
 	}
-	turns_2 := turns(2)
-	if turns_2 <= 0.109 {
+	turns_1 := turns(1)
+	if turns_1 <= 0.281 {
+		if size <= 3910 {
+			return 2 // algorithm=merge grain=1537 workers=many (87 inputs)
+		}
+		if size <= 6135 {
+			return 3 // algorithm=quick grain=1537 workers=many (40 inputs)
+		}
 		duplication_1 := duplication(1)
 		if duplication_1 <= 0.0938 {
-			if stable {
-				if size <= 6014 {
-					return 12 // algorithm=merge grain=1537 workers=many (26 inputs)
+			if size <= 12596 {
+				return 4 // algorithm=rotate grain=2048 workers=many (63 inputs)
+			}
+			if duplication_1 <= 0.0312 {
+				sortedness_2 := sortedness(2)
+				if sortedness_2 <= 0.0469 {
+					return 5 // algorithm=merge grain=2048 workers=many (47 inputs)
 				}
-				if processors <= 1 {
-					if elementBytes <= 64 {
-						return 13 // algorithm=merge grain=2048 workers=many (12 inputs)
-					}
-					return 14 // algorithm=rotate grain=2048 workers=many (6 inputs)
-				}
-				if size <= 81229 {
-					if size <= 43426 {
-						if turns_2 <= 0.0469 {
-							return 15 // algorithm=rotate grain=2048 workers=many (38 inputs)
-						}
-						return 16 // algorithm=merge grain=2048 workers=many (12 inputs)
-					}
-					return 13 // algorithm=merge grain=2048 workers=many (9 inputs)
-				}
-				return 17 // algorithm=rotate grain=2048 workers=many (18 inputs)
+				return 6 // algorithm=rotate grain=2048 workers=many (92 inputs)
 			}
-			sortedness_1 := sortedness(1)
-			if sortedness_1 <= 0.157 {
-				if size <= 14485 {
-					if size <= 5488 {
-						if size <= 3162 {
-							if size <= 2305 {
-								return 18 // algorithm=quick grain=1537 workers=many (5 inputs)
-							}
-							return 19 // algorithm=merge grain=1537 workers=many (7 inputs)
-						}
-						return 20 // algorithm=quick grain=1537 workers=many (10 inputs)
-					}
-					return 21 // algorithm=rotate grain=2048 workers=many (12 inputs)
-				}
-				turns_3 := turns(3)
-				if turns_3 <= 0.0703 {
-					if turns_3 <= 0.0391 {
-						return 22 // algorithm=merge grain=1537 workers=many (18 inputs)
-					}
-					return 23 // algorithm=rotate grain=2048 workers=many (6 inputs)
-				}
-				return 24 // algorithm=quick grain=1537 workers=many (5 inputs)
-			}
-			if size <= 4905 {
-				return 19 // algorithm=merge grain=1537 workers=many (28 inputs)
-			}
-			if sortedness_1 <= 0.906 {
-				return 23 // algorithm=rotate grain=2048 workers=many (27 inputs)
-			}
-			if size <= 14964 {
-				return 23 // algorithm=rotate grain=2048 workers=many (16 inputs)
-			}
-			if size <= 106327 {
-				return 19 // algorithm=merge grain=1537 workers=many (15 inputs)
-			}
-			return 23 // algorithm=rotate grain=2048 workers=many (5 inputs)
+			return 7 // algorithm=quick grain=2048 workers=many (16 inputs)
 		}
-		if duplication_1 <= 0.781 {
-			if size <= 2298 {
-				return 25 // algorithm=quick grain=2048 workers=many (9 inputs)
-			}
-			if turns_2 <= 0.0469 {
-				if duplication_1 <= 0.406 {
-					sortedness_1 := sortedness(1)
-					if sortedness_1 <= 0.0312 {
-						return 26 // algorithm=merge grain=1537 workers=many (15 inputs)
-					}
-					return 27 // algorithm=quick grain=1537 workers=many (20 inputs)
-				}
-				return 28 // algorithm=rotate grain=2048 workers=many (14 inputs)
-			}
-			return 29 // algorithm=quick grain=2048 workers=many (7 inputs)
-		}
-		return 30 // algorithm=quick grain=2048 workers=many (13 inputs)
+		return 8 // algorithm=quick grain=2048 workers=many (49 inputs)
 	}
 	if !stable {
-		sortedness_1 := sortedness(1)
-		if sortedness_1 <= 0.562 {
-			return 31 // algorithm=quick grain=1537 workers=many (76 inputs)
-		}
-		return 32 // algorithm=merge grain=1537 workers=many (5 inputs)
+		return 9 // algorithm=quick grain=1537 workers=many (66 inputs)
 	}
-	duplication_2 := duplication(2)
-	if duplication_2 <= 0.109 {
-		if size <= 3893 {
-			return 33 // algorithm=merge grain=1537 workers=many (29 inputs)
-		}
-		duplication_1 := duplication(1)
-		if duplication_1 <= 0.0312 {
-			if turns_2 <= 0.766 {
-				if size <= 14090 {
-					if elementBytes <= 22 {
-						return 34 // algorithm=rotate grain=2048 workers=many (15 inputs)
-					}
-					return 35 // algorithm=merge grain=1537 workers=many (16 inputs)
-				}
-				return 36 // algorithm=quick grain=1537 workers=many (34 inputs)
-			}
-			return 37 // algorithm=rotate grain=2048 workers=many (6 inputs)
-		}
-		return 38 // algorithm=sample grain=2048 workers=many (6 inputs)
+	duplication_1 := duplication(1)
+	if duplication_1 <= 0.0312 {
+		return 10 // algorithm=quick grain=1537 workers=many (73 inputs)
 	}
-	if duplication_2 <= 0.766 {
-		return 39 // algorithm=sample grain=2048 workers=many (42 inputs)
-	}
-	if size <= 2284 {
-		return 39 // algorithm=sample grain=2048 workers=many (5 inputs)
-	}
-	if duplication_2 <= 0.891 {
-		return 40 // algorithm=merge grain=1537 workers=many (6 inputs)
-	}
-	return 39 // algorithm=sample grain=2048 workers=many (7 inputs)
+	return 11 // algorithm=sample grain=2048 workers=many (61 inputs)
 }
 
 // predict_Sortfunc_Algorithm returns the parameter "algorithm" of the first choice of predict_Sortfunc.
 func predict_Sortfunc_Algorithm(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, stable bool) string {
 	switch predict_Sortfunc(size, processors, sortedness, duplication, turns, elementBytes, stable) {
-	case 1:
-		return "insertion"
-	case 2, 5, 7, 12, 13, 16, 19, 22, 26, 32, 33, 35, 40:
-		return "merge"
-	case 3, 4, 18, 20, 24, 25, 27, 29, 30, 31, 36:
+	case 1, 3, 7, 8, 9, 10:
 		return "quick"
-	case 10, 38, 39:
+	case 2, 5:
+		return "merge"
+	case 4, 6:
+		return "rotate"
+	case 11:
 		return "sample"
 	}
-	return "rotate"
+	return "insertion"
 }
 
 // predict_Sortfunc_Workers returns the parameter "workers" of the first choice of predict_Sortfunc.
@@ -203,7 +78,7 @@ func predict_Sortfunc_Workers(size int, processors int, sortedness func(level in
 // predict_Sortfunc_Grain returns the parameter "grain" of the first choice of predict_Sortfunc.
 func predict_Sortfunc_Grain(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, stable bool) int {
 	switch predict_Sortfunc(size, processors, sortedness, duplication, turns, elementBytes, stable) {
-	case 2, 3, 4, 5, 7, 12, 18, 19, 20, 22, 24, 26, 27, 31, 32, 33, 35, 36, 40:
+	case 1, 2, 3, 9, 10:
 		return 1537
 	}
 	return 2048
@@ -224,47 +99,18 @@ var predict_Sortfunc_configurations = []string{
 // predict_Sortfunc_rankings orders the configurations for each choice, best first.
 // The first that is applicable should run.
 var predict_Sortfunc_rankings = [][]uint16{
-	0:  {2, 7, 3, 4, 0, 5, 6, 1},
-	1:  {5, 3, 2, 7, 4, 0, 6, 1},
-	2:  {4, 0, 6, 1, 2, 7, 3, 5},
-	3:  {6, 1, 4, 0, 2, 7, 5, 3},
-	4:  {6, 1, 4, 0, 2, 7, 3, 5},
-	5:  {4, 6, 1, 0, 2, 7, 3, 5},
-	6:  {2, 7, 6, 1, 4, 0, 3, 5},
-	7:  {4, 0, 6, 1, 5, 2, 7, 3},
-	8:  {2, 7, 4, 0, 6, 1, 5, 3},
-	9:  {2, 7, 0, 4, 1, 6, 5, 3},
-	10: {3, 2, 7, 0, 4, 1, 6, 5},
-	11: {2, 7, 4, 0, 1, 6, 5, 3},
-	12: {4, 5, 1, 6, 0, 2, 7, 3},
-	13: {0, 4, 5, 1, 6, 2, 7, 3},
-	14: {2, 7, 0, 4, 5, 1, 6, 3},
-	15: {2, 0, 6, 4, 5, 1, 7, 3},
-	16: {0, 6, 4, 5, 1, 2, 7, 3},
-	17: {2, 4, 5, 1, 6, 0, 7, 3},
-	18: {6, 1, 4, 5, 0, 2, 7, 3},
-	19: {4, 5, 0, 2, 7, 6, 1, 3},
-	20: {6, 4, 5, 1, 2, 0, 7, 3},
-	21: {2, 4, 5, 0, 6, 1, 7, 3},
-	22: {4, 5, 0, 6, 1, 2, 7, 3},
-	23: {2, 4, 5, 0, 7, 6, 1, 3},
-	24: {6, 1, 4, 5, 0, 2, 3, 7},
-	25: {1, 4, 6, 5, 0, 2, 7, 3},
-	26: {4, 5, 0, 6, 2, 1, 7, 3},
-	27: {6, 4, 1, 5, 0, 2, 7, 3},
-	28: {2, 4, 5, 0, 1, 6, 7, 3},
-	29: {1, 4, 6, 5, 2, 0, 7, 3},
-	30: {1, 0, 6, 2, 4, 5, 7, 3},
-	31: {6, 1, 4, 5, 3, 0, 2, 7},
-	32: {4, 5, 6, 1, 0, 2, 7, 3},
-	33: {4, 1, 5, 6, 0, 2, 7, 3},
-	34: {2, 4, 1, 5, 0, 6, 3, 7},
-	35: {4, 1, 5, 0, 6, 2, 3, 7},
-	36: {6, 0, 4, 1, 5, 2, 3, 7},
-	37: {2, 0, 1, 4, 5, 6, 3, 7},
-	38: {3, 0, 1, 4, 5, 6, 2, 7},
-	39: {3, 6, 1, 4, 5, 0, 2, 7},
-	40: {4, 6, 1, 5, 3, 0, 2, 7},
+	0:  {5, 3, 2, 7, 4, 0, 6, 1},
+	1:  {6, 4, 1, 0, 2, 7, 3, 5},
+	2:  {4, 5, 0, 2, 7, 6, 1, 3},
+	3:  {6, 4, 1, 5, 2, 0, 7, 3},
+	4:  {2, 0, 4, 5, 1, 6, 7, 3},
+	5:  {0, 4, 5, 6, 1, 2, 7, 3},
+	6:  {2, 4, 5, 0, 6, 1, 7, 3},
+	7:  {1, 4, 6, 5, 0, 2, 7, 3},
+	8:  {1, 4, 6, 0, 5, 2, 7, 3},
+	9:  {6, 1, 3, 4, 5, 0, 2, 7},
+	10: {6, 4, 1, 5, 0, 2, 3, 7},
+	11: {3, 6, 1, 4, 5, 0, 2, 7},
 }
 
 func init() {
@@ -275,13 +121,9 @@ func init() {
 		CPU:     "AMD EPYC",
 		Attributes: []string{
 			"size",
-			"processors",
-			"sortedness@1",
+			"sortedness@2",
 			"duplication@1",
-			"duplication@2",
-			"turns@2",
-			"turns@3",
-			"element_bytes",
+			"turns@1",
 			"stable",
 		},
 		Configurations: predict_Sortfunc_configurations,
@@ -293,176 +135,43 @@ func init() {
 // predict_Sortfunc_choose is predict_Sortfunc for a caller that gives attributes by number.
 func predict_Sortfunc_choose(ask_ func(column int) float64) int {
 	size := ask_(0)
-	if size <= 1522 {
-		if size <= 92 {
-			if size <= 71 {
-				return 0 // algorithm=rotate grain=2048 workers=many (40 inputs)
-			}
-			return 1 // algorithm=insertion grain=2048 workers=many (85 inputs)
+	if size <= 1539 {
+		if size <= 94 {
+			return 0 // algorithm=insertion grain=2048 workers=many (135 inputs)
 		}
-		stable := ask_(8)
-		if stable == 0 {
-			if size <= 191 {
-				elementBytes := ask_(7)
-				if elementBytes <= 64 {
-					processors := ask_(1)
-					if processors <= 1 {
-						return 2 // algorithm=merge grain=1537 workers=many (12 inputs)
-					}
-					return 3 // algorithm=quick grain=1537 workers=many (29 inputs)
-				}
-				return 2 // algorithm=merge grain=1537 workers=many (21 inputs)
-			}
-			return 4 // algorithm=quick grain=1537 workers=many (100 inputs)
-		}
-		if size <= 372 {
-			return 5 // algorithm=merge grain=1537 workers=many (128 inputs)
-		}
-		elementBytes := ask_(7)
-		if elementBytes <= 64 {
-			if size <= 551 {
-				return 6 // algorithm=rotate grain=2048 workers=many (37 inputs)
-			}
-			if elementBytes <= 22 {
-				if size <= 976 {
-					return 7 // algorithm=merge grain=1537 workers=many (19 inputs)
-				}
-				return 8 // algorithm=rotate grain=2048 workers=many (9 inputs)
-			}
-			if size <= 758 {
-				return 7 // algorithm=merge grain=1537 workers=many (20 inputs)
-			}
-			if size <= 1159 {
-				duplication_2 := ask_(4)
-				if duplication_2 <= 0.604 {
-					return 9 // algorithm=rotate grain=2048 workers=many (11 inputs)
-				}
-				return 10 // algorithm=sample grain=2048 workers=many (8 inputs)
-			}
-			return 11 // algorithm=rotate grain=2048 workers=many (13 inputs)
-		}
-		return 5 // algorithm=merge grain=1537 workers=many (24 inputs)
+		return 1 // algorithm=quick grain=1537 workers=many (427 inputs)
 	}
-	turns_2 := ask_(5)
-	if turns_2 <= 0.109 {
-		duplication_1 := ask_(3)
+	turns_1 := ask_(3)
+	if turns_1 <= 0.281 {
+		if size <= 3910 {
+			return 2 // algorithm=merge grain=1537 workers=many (87 inputs)
+		}
+		if size <= 6135 {
+			return 3 // algorithm=quick grain=1537 workers=many (40 inputs)
+		}
+		duplication_1 := ask_(2)
 		if duplication_1 <= 0.0938 {
-			stable := ask_(8)
-			if stable == 1 {
-				if size <= 6014 {
-					return 12 // algorithm=merge grain=1537 workers=many (26 inputs)
+			if size <= 12596 {
+				return 4 // algorithm=rotate grain=2048 workers=many (63 inputs)
+			}
+			if duplication_1 <= 0.0312 {
+				sortedness_2 := ask_(1)
+				if sortedness_2 <= 0.0469 {
+					return 5 // algorithm=merge grain=2048 workers=many (47 inputs)
 				}
-				processors := ask_(1)
-				if processors <= 1 {
-					elementBytes := ask_(7)
-					if elementBytes <= 64 {
-						return 13 // algorithm=merge grain=2048 workers=many (12 inputs)
-					}
-					return 14 // algorithm=rotate grain=2048 workers=many (6 inputs)
-				}
-				if size <= 81229 {
-					if size <= 43426 {
-						if turns_2 <= 0.0469 {
-							return 15 // algorithm=rotate grain=2048 workers=many (38 inputs)
-						}
-						return 16 // algorithm=merge grain=2048 workers=many (12 inputs)
-					}
-					return 13 // algorithm=merge grain=2048 workers=many (9 inputs)
-				}
-				return 17 // algorithm=rotate grain=2048 workers=many (18 inputs)
+				return 6 // algorithm=rotate grain=2048 workers=many (92 inputs)
 			}
-			sortedness_1 := ask_(2)
-			if sortedness_1 <= 0.157 {
-				if size <= 14485 {
-					if size <= 5488 {
-						if size <= 3162 {
-							if size <= 2305 {
-								return 18 // algorithm=quick grain=1537 workers=many (5 inputs)
-							}
-							return 19 // algorithm=merge grain=1537 workers=many (7 inputs)
-						}
-						return 20 // algorithm=quick grain=1537 workers=many (10 inputs)
-					}
-					return 21 // algorithm=rotate grain=2048 workers=many (12 inputs)
-				}
-				turns_3 := ask_(6)
-				if turns_3 <= 0.0703 {
-					if turns_3 <= 0.0391 {
-						return 22 // algorithm=merge grain=1537 workers=many (18 inputs)
-					}
-					return 23 // algorithm=rotate grain=2048 workers=many (6 inputs)
-				}
-				return 24 // algorithm=quick grain=1537 workers=many (5 inputs)
-			}
-			if size <= 4905 {
-				return 19 // algorithm=merge grain=1537 workers=many (28 inputs)
-			}
-			if sortedness_1 <= 0.906 {
-				return 23 // algorithm=rotate grain=2048 workers=many (27 inputs)
-			}
-			if size <= 14964 {
-				return 23 // algorithm=rotate grain=2048 workers=many (16 inputs)
-			}
-			if size <= 106327 {
-				return 19 // algorithm=merge grain=1537 workers=many (15 inputs)
-			}
-			return 23 // algorithm=rotate grain=2048 workers=many (5 inputs)
+			return 7 // algorithm=quick grain=2048 workers=many (16 inputs)
 		}
-		if duplication_1 <= 0.781 {
-			if size <= 2298 {
-				return 25 // algorithm=quick grain=2048 workers=many (9 inputs)
-			}
-			if turns_2 <= 0.0469 {
-				if duplication_1 <= 0.406 {
-					sortedness_1 := ask_(2)
-					if sortedness_1 <= 0.0312 {
-						return 26 // algorithm=merge grain=1537 workers=many (15 inputs)
-					}
-					return 27 // algorithm=quick grain=1537 workers=many (20 inputs)
-				}
-				return 28 // algorithm=rotate grain=2048 workers=many (14 inputs)
-			}
-			return 29 // algorithm=quick grain=2048 workers=many (7 inputs)
-		}
-		return 30 // algorithm=quick grain=2048 workers=many (13 inputs)
+		return 8 // algorithm=quick grain=2048 workers=many (49 inputs)
 	}
-	stable := ask_(8)
+	stable := ask_(4)
 	if stable == 0 {
-		sortedness_1 := ask_(2)
-		if sortedness_1 <= 0.562 {
-			return 31 // algorithm=quick grain=1537 workers=many (76 inputs)
-		}
-		return 32 // algorithm=merge grain=1537 workers=many (5 inputs)
+		return 9 // algorithm=quick grain=1537 workers=many (66 inputs)
 	}
-	duplication_2 := ask_(4)
-	if duplication_2 <= 0.109 {
-		if size <= 3893 {
-			return 33 // algorithm=merge grain=1537 workers=many (29 inputs)
-		}
-		duplication_1 := ask_(3)
-		if duplication_1 <= 0.0312 {
-			if turns_2 <= 0.766 {
-				if size <= 14090 {
-					elementBytes := ask_(7)
-					if elementBytes <= 22 {
-						return 34 // algorithm=rotate grain=2048 workers=many (15 inputs)
-					}
-					return 35 // algorithm=merge grain=1537 workers=many (16 inputs)
-				}
-				return 36 // algorithm=quick grain=1537 workers=many (34 inputs)
-			}
-			return 37 // algorithm=rotate grain=2048 workers=many (6 inputs)
-		}
-		return 38 // algorithm=sample grain=2048 workers=many (6 inputs)
+	duplication_1 := ask_(2)
+	if duplication_1 <= 0.0312 {
+		return 10 // algorithm=quick grain=1537 workers=many (73 inputs)
 	}
-	if duplication_2 <= 0.766 {
-		return 39 // algorithm=sample grain=2048 workers=many (42 inputs)
-	}
-	if size <= 2284 {
-		return 39 // algorithm=sample grain=2048 workers=many (5 inputs)
-	}
-	if duplication_2 <= 0.891 {
-		return 40 // algorithm=merge grain=1537 workers=many (6 inputs)
-	}
-	return 39 // algorithm=sample grain=2048 workers=many (7 inputs)
+	return 11 // algorithm=sample grain=2048 workers=many (61 inputs)
 }
