@@ -3,8 +3,8 @@
 // Problem:  matmul
 // Learner:  costtree, trained on 5797 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 58.1% ± 1.6% in 10-fold cross-validation; 70.1% of choices within 3% of the best
-// Loss:     6.39% ± 0.38% against the best, attributes and prediction included
+// Accuracy: 59.0% ± 1.6% in 10-fold cross-validation; 70.8% of choices within 3% of the best
+// Loss:     5.91% ± 0.32% against the best, attributes and prediction included
 
 package shipped
 
@@ -14,194 +14,176 @@ import (
 
 // predict_Matmul returns the choice for an input, as an index into predict_Matmul_rankings.
 func predict_Matmul(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
-	if long <= 120 {
+	if long <= 116 {
 		if k <= 32 {
-			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2136 inputs)
+			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2112 inputs)
 		}
-		if rowBytes <= 13 {
+		if rowBytes <= 9 {
 			if work <= 3255 {
-				if transB {
-					return 1 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (20 inputs)
-				}
-				return 2 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (46 inputs)
+				return 1 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (52 inputs)
 			}
 			if transA {
-				if m <= 25 {
-					return 3 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
+				if m <= 32 {
+					return 2 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (30 inputs)
 				}
-				if type_ == "float64" {
-					return 4 // algorithm=rank1 grain=131072 workers=many (14 inputs)
+				if m <= 46 {
+					return 3 // algorithm=rank1 grain=131072 workers=many (12 inputs)
 				}
-				return 5 // algorithm=matvec grain=131072 split=any workers=many (46 inputs)
+				return 4 // algorithm=matvec grain=131072 split=any workers=many (34 inputs)
 			}
 			if type_ == "complex64" {
-				return 6 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
+				return 5 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
 			}
-			return 7 // algorithm=matvec grain=131072 split=any workers=many (129 inputs)
+			return 6 // algorithm=matvec grain=131072 split=any workers=many (123 inputs)
 		}
 		if !transB {
-			if work <= 68794 {
-				return 8 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (184 inputs)
+			if work <= 82063 {
+				return 7 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (203 inputs)
 			}
-			if n <= 2 {
-				if m <= 48 {
-					return 9 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (17 inputs)
-				}
-				return 10 // algorithm=matvec grain=131072 split=any workers=many (12 inputs)
+			if k <= 277 {
+				return 8 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (237 inputs)
 			}
-			if bInL1 <= 1646 {
-				return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (311 inputs)
+			if transA {
+				return 9 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (31 inputs)
 			}
-			return 12 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (42 inputs)
+			if long <= 40 {
+				return 10 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (58 inputs)
+			}
+			return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (33 inputs)
 		}
 		if thin <= 4 {
 			if type_ == "complex64" {
-				return 13 // algorithm=packb depth=64 kernel=wide panel=12 workers=one (22 inputs)
+				return 12 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (22 inputs)
 			}
 			if transA {
 				if long <= 34 {
-					return 14 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (44 inputs)
+					return 13 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (49 inputs)
 				}
-				return 15 // algorithm=matvec grain=131072 split=any workers=many (14 inputs)
+				return 14 // algorithm=matvec grain=131072 split=any workers=many (15 inputs)
 			}
-			return 16 // algorithm=matvec grain=131072 split=any workers=many (156 inputs)
+			return 15 // algorithm=matvec grain=131072 split=any workers=many (166 inputs)
 		}
-		if work <= 74500 {
-			return 17 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (122 inputs)
-		}
-		if k <= 468 {
-			return 18 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (244 inputs)
+		if k <= 821 {
+			if work <= 51321 {
+				return 16 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (96 inputs)
+			}
+			return 17 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (265 inputs)
 		}
 		if long <= 30 {
-			return 19 // algorithm=matvec grain=131072 split=any workers=many (21 inputs)
+			return 18 // algorithm=matvec grain=131072 split=any workers=many (19 inputs)
 		}
-		if work <= 4641286 {
-			return 20 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (15 inputs)
-		}
-		return 21 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
+		return 19 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (22 inputs)
 	}
-	if thin <= 3 {
+	if thin <= 5 {
 		if k <= 15 {
 			if !transB {
-				if transA {
-					return 22 // algorithm=matvec grain=131072 split=any workers=many (20 inputs)
+				if m <= 453 {
+					return 20 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (64 inputs)
 				}
-				return 23 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (43 inputs)
+				return 21 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (28 inputs)
 			}
 			if m <= 1 {
-				return 24 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (50 inputs)
+				return 22 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (50 inputs)
 			}
-			return 25 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (31 inputs)
+			return 23 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (46 inputs)
 		}
 		if !alongK {
-			if m <= 19 {
-				if bInL1 <= 15456 {
-					if rowBytes <= 2769 {
-						return 26 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (39 inputs)
-					}
-					return 27 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (25 inputs)
+			if m <= 25 {
+				if work <= 3193284 {
+					return 24 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (86 inputs)
 				}
-				return 28 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (24 inputs)
+				return 25 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (39 inputs)
 			}
-			if k <= 351 {
-				return 29 // algorithm=matvec grain=131072 split=any workers=many (53 inputs)
+			if k <= 366 {
+				if m <= 623 {
+					return 26 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (46 inputs)
+				}
+				return 27 // algorithm=matvec grain=131072 split=any workers=many (22 inputs)
 			}
-			return 30 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (27 inputs)
+			return 28 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (34 inputs)
 		}
 		if type_ == "complex64" {
-			return 31 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (25 inputs)
+			return 29 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (31 inputs)
 		}
-		return 32 // algorithm=matvec grain=131072 split=any workers=many (156 inputs)
+		return 30 // algorithm=matvec grain=131072 split=any workers=many (219 inputs)
 	}
-	if work <= 8344638 {
-		if k <= 133 {
-			if work <= 404241 {
-				if !transB {
-					return 33 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (100 inputs)
-				}
-				if k <= 11 {
-					return 34 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (64 inputs)
-				}
-				if n <= 12 {
-					return 35 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (19 inputs)
-				}
-				return 36 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (59 inputs)
+	if k <= 141 {
+		if work <= 256991 {
+			if !transB {
+				return 31 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (61 inputs)
+			}
+			if work <= 107832 {
+				return 32 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (48 inputs)
+			}
+			return 33 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (59 inputs)
+		}
+		if work <= 15804610 {
+			if k <= 7 {
+				return 34 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (77 inputs)
 			}
 			if alignment <= 1448 {
-				if bInL1 <= 382 {
-					if k <= 42 {
-						return 37 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (123 inputs)
-					}
-					return 38 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (101 inputs)
+				if m <= 32 {
+					return 35 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
 				}
-				return 39 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (49 inputs)
+				if rowBytes <= 391 {
+					return 36 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (49 inputs)
+				}
+				if k <= 41 {
+					return 37 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (70 inputs)
+				}
+				if !transB {
+					return 38 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (60 inputs)
+				}
+				return 39 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (86 inputs)
 			}
-			return 40 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (25 inputs)
+			return 40 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (23 inputs)
 		}
-		if thin <= 13 {
-			if !transB {
-				return 41 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (58 inputs)
-			}
-			return 42 // algorithm=matvec grain=131072 split=any workers=many (70 inputs)
+		if alignment <= 22 {
+			return 41 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (61 inputs)
 		}
-		if n <= 67 {
-			return 43 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (42 inputs)
-		}
-		if transA {
-			return 44 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (67 inputs)
-		}
-		return 45 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (110 inputs)
+		return 42 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (34 inputs)
 	}
-	if thin <= 105 {
-		return 46 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (288 inputs)
+	if thin <= 172 {
+		if m <= 112 {
+			return 43 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (182 inputs)
+		}
+		if rowBytes <= 1059 {
+			return 44 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (261 inputs)
+		}
+		return 45 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (58 inputs)
 	}
 	if transA {
 		if processors <= 1 {
-			return 47 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (46 inputs)
+			return 46 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (38 inputs)
 		}
-		if m <= 866 {
-			if !transB {
-				return 48 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (59 inputs)
-			}
-			return 49 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (60 inputs)
+		if !transB {
+			return 47 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (67 inputs)
 		}
-		if alignment <= 45 {
-			if long <= 1225 {
-				return 50 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (15 inputs)
-			}
-			return 51 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (25 inputs)
-		}
-		return 52 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (14 inputs)
+		return 48 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (75 inputs)
 	}
-	if !alongK {
-		return 53 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (28 inputs)
+	if type_ == "complex64" || type_ == "complex128" {
+		return 49 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (40 inputs)
 	}
-	if rowBytes <= 4827 {
-		if alignment <= 2896 {
-			return 54 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (144 inputs)
-		}
-		return 55 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
+	if alignment <= 2896 {
+		return 50 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (155 inputs)
 	}
-	if processors <= 1 {
-		return 56 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (18 inputs)
-	}
-	return 57 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (56 inputs)
+	return 51 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (13 inputs)
 }
 
 // predict_Matmul_Algorithm returns the parameter "algorithm" of the first choice of predict_Matmul.
 func predict_Matmul_Algorithm(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 4:
+	case 3:
 		return "rank1"
-	case 5, 7, 10, 15, 16, 19, 22, 29, 32, 42:
+	case 4, 6, 14, 15, 18, 27, 30:
 		return "matvec"
-	case 9, 12, 21, 24, 28, 30, 35, 43, 44, 46, 49, 51, 56:
+	case 9, 10, 19, 21, 22, 25, 26, 28, 42, 43, 44, 48, 49, 51:
 		return "skinny"
-	case 13, 14, 17, 25, 34, 45, 53, 54:
+	case 12, 13, 16, 23, 32, 36, 38, 45, 50:
 		return "packb"
-	case 40, 48, 50, 55, 57:
+	case 40, 41, 47:
 		return "packed"
-	case 47, 52:
+	case 46:
 		return "cannon"
 	}
 	return "direct"
@@ -209,17 +191,13 @@ func predict_Matmul_Algorithm(m int, n int, k int, work int, type_ string, proce
 
 // predict_Matmul_Workers returns the parameter "workers" of the first choice of predict_Matmul.
 func predict_Matmul_Workers(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
-	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 13:
-		return "one"
-	}
 	return "many"
 }
 
 // predict_Matmul_Grain returns the parameter "grain" of the first choice of predict_Matmul.
 func predict_Matmul_Grain(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 1, 9, 11, 18, 20, 21, 24, 26, 33, 35, 36, 43:
+	case 8, 10, 11, 17, 19, 21, 22, 26, 31, 33:
 		return 40960
 	}
 	return 131072
@@ -228,9 +206,9 @@ func predict_Matmul_Grain(m int, n int, k int, work int, type_ string, processor
 // predict_Matmul_Split returns the parameter "split" of the first choice of predict_Matmul.
 func predict_Matmul_Split(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 29, 31, 32, 33, 34, 35, 36, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57:
+	case 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 26, 27, 29, 30, 31, 32, 33, 35, 36, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51:
 		return "any"
-	case 28, 30:
+	case 25, 28:
 		return "k"
 	}
 	return "m"
@@ -238,28 +216,16 @@ func predict_Matmul_Split(m int, n int, k int, work int, type_ string, processor
 
 // predict_Matmul_Kernel returns the parameter "kernel" of the first choice of predict_Matmul.
 func predict_Matmul_Kernel(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
-	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 13:
-		return "wide"
-	}
 	return "fit"
 }
 
 // predict_Matmul_Depth returns the parameter "depth" of the first choice of predict_Matmul.
 func predict_Matmul_Depth(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
-	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 13:
-		return 64
-	}
 	return 50
 }
 
 // predict_Matmul_Panel returns the parameter "panel" of the first choice of predict_Matmul.
 func predict_Matmul_Panel(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
-	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 13:
-		return 12
-	}
 	return 50
 }
 
@@ -271,7 +237,7 @@ func predict_Matmul_Streams(m int, n int, k int, work int, type_ string, process
 // predict_Matmul_Reuse returns the parameter "reuse" of the first choice of predict_Matmul.
 func predict_Matmul_Reuse(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 9, 21, 24, 35, 43:
+	case 10, 19, 21, 22, 26:
 		return 16
 	}
 	return 8
@@ -300,71 +266,65 @@ var predict_Matmul_configurations = []string{
 	8:  "algorithm=cannon block=256 grain=131072 stencil=50 workers=many",
 	9:  "algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many",
 	10: "algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many",
-	11: "algorithm=packb depth=64 kernel=wide panel=12 workers=one",
-	12: "algorithm=summa block=256 grain=131072 stencil=50 workers=many",
+	11: "algorithm=summa block=256 grain=131072 stencil=50 workers=many",
+	12: "algorithm=skinny kernel=fit reuse=8 streams=32 workers=one",
 }
 
 // predict_Matmul_rankings orders the configurations for each choice, best first.
 // The first that is applicable should run.
 var predict_Matmul_rankings = [][]uint16{
-	0:  {10, 0, 9, 4, 3, 7, 1, 11, 5, 6, 2, 8, 12},
-	1:  {9, 2, 3, 11, 7, 4, 1, 0, 10, 6, 5, 8, 12},
-	2:  {0, 10, 9, 2, 1, 7, 4, 3, 11, 5, 6, 12, 8},
-	3:  {0, 10, 9, 7, 1, 4, 3, 2, 11, 5, 6, 12, 8},
-	4:  {5, 2, 10, 0, 9, 1, 7, 4, 3, 11, 6, 12, 8},
-	5:  {2, 1, 7, 9, 4, 5, 10, 0, 3, 11, 6, 8, 12},
-	6:  {0, 10, 9, 4, 2, 7, 1, 3, 5, 11, 6, 12, 8},
-	7:  {2, 9, 0, 10, 4, 7, 1, 3, 11, 6, 5, 12, 8},
-	8:  {0, 10, 9, 4, 1, 7, 3, 11, 2, 6, 5, 12, 8},
-	9:  {4, 7, 0, 1, 9, 10, 2, 3, 11, 6, 5, 12, 8},
-	10: {2, 4, 1, 7, 0, 10, 9, 3, 11, 5, 6, 12, 8},
-	11: {9, 4, 0, 10, 1, 3, 7, 6, 11, 5, 2, 12, 8},
-	12: {1, 7, 4, 9, 0, 10, 3, 2, 5, 6, 11, 12, 8},
-	13: {11, 3, 9, 0, 10, 6, 2, 4, 7, 1, 5, 8, 12},
-	14: {3, 11, 9, 2, 0, 6, 10, 7, 1, 4, 5, 12, 8},
-	15: {2, 9, 7, 1, 4, 3, 11, 0, 10, 6, 5, 12, 8},
-	16: {2, 9, 3, 11, 4, 7, 1, 0, 6, 10, 5, 8, 12},
-	17: {3, 11, 9, 4, 1, 7, 0, 10, 6, 2, 5, 12, 8},
-	18: {9, 4, 0, 3, 1, 10, 6, 7, 11, 2, 5, 8, 12},
-	19: {2, 4, 9, 7, 1, 0, 3, 10, 6, 11, 5, 12, 8},
-	20: {9, 2, 4, 1, 7, 0, 3, 10, 6, 11, 5, 12, 8},
-	21: {4, 1, 7, 0, 2, 3, 9, 6, 10, 5, 11, 12, 8},
-	22: {2, 1, 4, 7, 9, 5, 0, 10, 3, 11, 6, 8, 12},
-	23: {0, 10, 9, 1, 4, 3, 2, 7, 5, 11, 6, 12, 8},
-	24: {4, 1, 7, 2, 3, 11, 5, 9, 6, 10, 0, 12, 8},
-	25: {3, 6, 9, 4, 11, 0, 1, 5, 10, 7, 2, 12, 8},
-	26: {9, 0, 5, 10, 7, 2, 4, 1, 3, 11, 6, 12, 8},
-	27: {0, 5, 7, 9, 4, 1, 2, 10, 3, 11, 6, 8, 12},
-	28: {7, 1, 2, 4, 5, 0, 9, 10, 6, 3, 11, 8, 12},
-	29: {2, 4, 1, 7, 9, 5, 0, 10, 3, 11, 6, 8, 12},
-	30: {7, 2, 4, 1, 9, 5, 3, 0, 10, 6, 11, 12, 8},
-	31: {0, 3, 2, 4, 10, 1, 9, 7, 6, 11, 5, 12, 8},
-	32: {2, 9, 4, 1, 0, 7, 3, 10, 11, 6, 5, 12, 8},
-	33: {9, 10, 0, 4, 1, 3, 7, 11, 6, 5, 2, 12, 8},
-	34: {3, 11, 9, 6, 10, 0, 4, 5, 1, 7, 12, 8, 2},
-	35: {4, 1, 7, 3, 9, 0, 10, 11, 2, 6, 5, 12, 8},
-	36: {9, 4, 3, 0, 1, 10, 6, 11, 7, 5, 2, 12, 8},
-	37: {10, 0, 3, 9, 4, 1, 6, 11, 5, 7, 8, 12, 2},
-	38: {0, 10, 9, 3, 4, 1, 6, 11, 7, 5, 2, 8, 12},
-	39: {0, 3, 10, 1, 9, 6, 4, 5, 11, 2, 7, 12, 8},
-	40: {6, 3, 1, 9, 0, 10, 4, 11, 8, 2, 5, 12, 7},
-	41: {0, 1, 4, 9, 7, 10, 3, 2, 6, 11, 5, 8, 12},
-	42: {2, 1, 4, 9, 7, 0, 3, 10, 6, 11, 5, 8, 12},
-	43: {4, 1, 3, 9, 0, 10, 7, 2, 6, 11, 5, 12, 8},
-	44: {1, 6, 4, 3, 0, 9, 10, 7, 12, 2, 8, 11, 5},
-	45: {3, 9, 1, 4, 0, 10, 6, 7, 11, 5, 2, 8, 12},
-	46: {1, 4, 7, 3, 9, 0, 6, 10, 2, 11, 8, 12, 5},
-	47: {8, 1, 12, 6, 7, 4, 11, 3, 10, 0, 9, 5, 2},
-	48: {6, 1, 4, 3, 7, 9, 12, 8, 10, 0, 2, 5, 11},
-	49: {1, 4, 6, 9, 3, 10, 0, 7, 8, 2, 12, 5, 11},
-	50: {6, 4, 1, 9, 3, 12, 8, 7, 10, 0, 2, 5, 11},
-	51: {1, 4, 12, 3, 6, 9, 10, 8, 0, 7, 5, 2, 11},
-	52: {8, 6, 1, 4, 12, 9, 3, 7, 10, 0, 2, 5, 11},
-	53: {3, 1, 4, 6, 9, 7, 10, 0, 12, 11, 8, 5, 2},
-	54: {3, 6, 1, 4, 9, 10, 0, 7, 11, 8, 2, 12, 5},
-	55: {6, 1, 4, 3, 9, 7, 10, 0, 12, 8, 2, 11, 5},
-	56: {1, 4, 7, 3, 6, 12, 11, 8, 0, 10, 9, 5, 2},
-	57: {6, 3, 1, 4, 0, 10, 9, 8, 7, 12, 5, 11, 2},
+	0:  {10, 0, 9, 4, 3, 7, 1, 12, 5, 6, 2, 8, 11},
+	1:  {0, 10, 9, 2, 1, 12, 7, 4, 3, 5, 6, 11, 8},
+	2:  {0, 10, 9, 1, 7, 4, 12, 2, 5, 3, 6, 11, 8},
+	3:  {5, 2, 9, 1, 7, 12, 0, 10, 4, 3, 6, 8, 11},
+	4:  {2, 1, 7, 12, 9, 4, 5, 10, 0, 3, 6, 8, 11},
+	5:  {0, 10, 9, 4, 2, 7, 1, 12, 3, 5, 6, 11, 8},
+	6:  {2, 9, 0, 10, 4, 7, 1, 12, 3, 6, 5, 11, 8},
+	7:  {0, 10, 9, 4, 1, 12, 7, 3, 2, 6, 5, 11, 8},
+	8:  {9, 4, 0, 10, 3, 1, 6, 12, 7, 5, 2, 11, 8},
+	9:  {1, 7, 4, 9, 0, 2, 12, 3, 10, 6, 5, 11, 8},
+	10: {4, 0, 9, 7, 1, 10, 12, 3, 2, 5, 6, 11, 8},
+	11: {9, 4, 0, 1, 7, 10, 3, 2, 12, 6, 5, 11, 8},
+	12: {3, 9, 0, 10, 6, 2, 4, 7, 1, 12, 5, 8, 11},
+	13: {3, 9, 2, 0, 10, 6, 7, 1, 4, 12, 5, 11, 8},
+	14: {2, 7, 1, 12, 4, 9, 3, 0, 10, 6, 5, 11, 8},
+	15: {2, 9, 3, 4, 7, 1, 12, 6, 0, 10, 5, 8, 11},
+	16: {3, 9, 4, 1, 7, 12, 0, 10, 6, 2, 5, 11, 8},
+	17: {9, 4, 3, 0, 1, 10, 6, 7, 12, 2, 5, 8, 11},
+	18: {2, 4, 9, 7, 1, 0, 3, 10, 12, 6, 5, 11, 8},
+	19: {4, 1, 7, 2, 9, 0, 3, 6, 10, 12, 5, 11, 8},
+	20: {0, 9, 10, 5, 2, 1, 4, 12, 7, 3, 6, 11, 8},
+	21: {4, 1, 0, 10, 12, 7, 2, 3, 9, 5, 6, 11, 8},
+	22: {4, 1, 7, 12, 2, 3, 5, 9, 6, 0, 10, 11, 8},
+	23: {3, 6, 9, 4, 0, 1, 10, 5, 7, 12, 2, 11, 8},
+	24: {0, 9, 5, 7, 4, 10, 1, 12, 2, 3, 6, 11, 8},
+	25: {7, 1, 4, 2, 0, 12, 5, 9, 6, 3, 10, 8, 11},
+	26: {4, 1, 2, 7, 12, 9, 5, 0, 10, 3, 6, 11, 8},
+	27: {2, 4, 1, 12, 7, 9, 5, 0, 10, 3, 6, 8, 11},
+	28: {7, 2, 4, 1, 12, 9, 5, 3, 0, 10, 6, 11, 8},
+	29: {0, 3, 2, 4, 1, 10, 9, 7, 6, 12, 5, 11, 8},
+	30: {2, 9, 4, 1, 0, 7, 3, 10, 12, 6, 5, 11, 8},
+	31: {9, 10, 0, 4, 1, 12, 7, 3, 6, 5, 2, 11, 8},
+	32: {3, 9, 10, 0, 6, 1, 12, 7, 4, 5, 11, 8, 2},
+	33: {9, 4, 3, 6, 10, 0, 1, 12, 7, 5, 8, 11, 2},
+	34: {10, 0, 3, 9, 6, 4, 1, 5, 12, 7, 11, 8, 2},
+	35: {0, 6, 3, 1, 4, 9, 10, 2, 12, 5, 7, 11, 8},
+	36: {3, 10, 0, 9, 4, 1, 6, 12, 7, 2, 5, 11, 8},
+	37: {10, 0, 9, 3, 6, 1, 4, 5, 12, 8, 11, 7, 2},
+	38: {3, 9, 10, 0, 6, 1, 4, 12, 5, 7, 11, 8, 2},
+	39: {0, 10, 9, 3, 1, 4, 6, 12, 5, 7, 11, 8, 2},
+	40: {6, 3, 1, 9, 4, 0, 10, 12, 8, 11, 2, 7, 5},
+	41: {6, 1, 4, 3, 0, 10, 9, 11, 8, 5, 12, 7, 2},
+	42: {1, 4, 3, 10, 0, 6, 9, 11, 8, 12, 7, 5, 2},
+	43: {1, 4, 7, 6, 3, 0, 9, 10, 2, 12, 5, 8, 11},
+	44: {1, 4, 3, 9, 7, 10, 0, 6, 2, 12, 8, 11, 5},
+	45: {3, 1, 6, 4, 10, 9, 0, 7, 12, 11, 2, 8, 5},
+	46: {8, 1, 12, 6, 11, 4, 7, 3, 9, 0, 10, 5, 2},
+	47: {6, 4, 1, 3, 7, 9, 11, 8, 0, 10, 2, 12, 5},
+	48: {1, 4, 6, 9, 3, 10, 0, 7, 8, 2, 11, 5, 12},
+	49: {1, 4, 6, 3, 2, 7, 9, 0, 10, 8, 5, 11, 12},
+	50: {3, 6, 1, 4, 9, 10, 0, 7, 8, 11, 12, 5, 2},
+	51: {1, 6, 4, 3, 9, 10, 7, 0, 11, 8, 12, 2, 5},
 }
 
 func init() {
@@ -375,7 +335,6 @@ func init() {
 		CPU:     "AMD EPYC",
 		Attributes: []string{
 			"m",
-			"n",
 			"k",
 			"work",
 			"type:float32,float64,complex64,complex128",
@@ -387,7 +346,6 @@ func init() {
 			"along_k",
 			"alignment",
 			"row_bytes",
-			"b_in_l1",
 		},
 		Configurations: predict_Matmul_configurations,
 		Rankings:       predict_Matmul_rankings,
@@ -397,222 +355,196 @@ func init() {
 
 // predict_Matmul_choose is predict_Matmul for a caller that gives attributes by number.
 func predict_Matmul_choose(ask_ func(column int) float64) int {
-	long := ask_(9)
-	if long <= 120 {
-		k := ask_(2)
+	long := ask_(8)
+	if long <= 116 {
+		k := ask_(1)
 		if k <= 32 {
-			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2136 inputs)
+			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2112 inputs)
 		}
-		rowBytes := ask_(12)
-		if rowBytes <= 13 {
-			work := ask_(3)
+		rowBytes := ask_(11)
+		if rowBytes <= 9 {
+			work := ask_(2)
 			if work <= 3255 {
-				transB := ask_(7)
-				if transB == 1 {
-					return 1 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (20 inputs)
-				}
-				return 2 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (46 inputs)
+				return 1 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (52 inputs)
 			}
-			transA := ask_(6)
+			transA := ask_(5)
 			if transA == 1 {
 				m := ask_(0)
-				if m <= 25 {
-					return 3 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
+				if m <= 32 {
+					return 2 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (30 inputs)
 				}
-				type_ := ask_(4)
-				if type_ == 1 {
-					return 4 // algorithm=rank1 grain=131072 workers=many (14 inputs)
+				if m <= 46 {
+					return 3 // algorithm=rank1 grain=131072 workers=many (12 inputs)
 				}
-				return 5 // algorithm=matvec grain=131072 split=any workers=many (46 inputs)
+				return 4 // algorithm=matvec grain=131072 split=any workers=many (34 inputs)
 			}
-			type_ := ask_(4)
+			type_ := ask_(3)
 			if type_ == 2 {
-				return 6 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
+				return 5 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
 			}
-			return 7 // algorithm=matvec grain=131072 split=any workers=many (129 inputs)
+			return 6 // algorithm=matvec grain=131072 split=any workers=many (123 inputs)
 		}
-		transB := ask_(7)
+		transB := ask_(6)
 		if transB == 0 {
-			work := ask_(3)
-			if work <= 68794 {
-				return 8 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (184 inputs)
+			work := ask_(2)
+			if work <= 82063 {
+				return 7 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (203 inputs)
 			}
-			n := ask_(1)
-			if n <= 2 {
-				m := ask_(0)
-				if m <= 48 {
-					return 9 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (17 inputs)
-				}
-				return 10 // algorithm=matvec grain=131072 split=any workers=many (12 inputs)
+			if k <= 277 {
+				return 8 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (237 inputs)
 			}
-			bInL1 := ask_(13)
-			if bInL1 <= 1646 {
-				return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (311 inputs)
+			transA := ask_(5)
+			if transA == 1 {
+				return 9 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (31 inputs)
 			}
-			return 12 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (42 inputs)
+			if long <= 40 {
+				return 10 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (58 inputs)
+			}
+			return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (33 inputs)
 		}
-		thin := ask_(8)
+		thin := ask_(7)
 		if thin <= 4 {
-			type_ := ask_(4)
+			type_ := ask_(3)
 			if type_ == 2 {
-				return 13 // algorithm=packb depth=64 kernel=wide panel=12 workers=one (22 inputs)
+				return 12 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (22 inputs)
 			}
-			transA := ask_(6)
+			transA := ask_(5)
 			if transA == 1 {
 				if long <= 34 {
-					return 14 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (44 inputs)
+					return 13 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (49 inputs)
 				}
-				return 15 // algorithm=matvec grain=131072 split=any workers=many (14 inputs)
+				return 14 // algorithm=matvec grain=131072 split=any workers=many (15 inputs)
 			}
-			return 16 // algorithm=matvec grain=131072 split=any workers=many (156 inputs)
+			return 15 // algorithm=matvec grain=131072 split=any workers=many (166 inputs)
 		}
-		work := ask_(3)
-		if work <= 74500 {
-			return 17 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (122 inputs)
-		}
-		if k <= 468 {
-			return 18 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (244 inputs)
+		if k <= 821 {
+			work := ask_(2)
+			if work <= 51321 {
+				return 16 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (96 inputs)
+			}
+			return 17 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (265 inputs)
 		}
 		if long <= 30 {
-			return 19 // algorithm=matvec grain=131072 split=any workers=many (21 inputs)
+			return 18 // algorithm=matvec grain=131072 split=any workers=many (19 inputs)
 		}
-		if work <= 4641286 {
-			return 20 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (15 inputs)
-		}
-		return 21 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (13 inputs)
+		return 19 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (22 inputs)
 	}
-	thin := ask_(8)
-	if thin <= 3 {
-		k := ask_(2)
+	thin := ask_(7)
+	if thin <= 5 {
+		k := ask_(1)
 		if k <= 15 {
-			transB := ask_(7)
+			transB := ask_(6)
 			if transB == 0 {
-				transA := ask_(6)
-				if transA == 1 {
-					return 22 // algorithm=matvec grain=131072 split=any workers=many (20 inputs)
+				m := ask_(0)
+				if m <= 453 {
+					return 20 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (64 inputs)
 				}
-				return 23 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (43 inputs)
+				return 21 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (28 inputs)
 			}
 			m := ask_(0)
 			if m <= 1 {
-				return 24 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (50 inputs)
+				return 22 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (50 inputs)
 			}
-			return 25 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (31 inputs)
+			return 23 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (46 inputs)
 		}
-		alongK := ask_(10)
+		alongK := ask_(9)
 		if alongK == 0 {
 			m := ask_(0)
-			if m <= 19 {
-				bInL1 := ask_(13)
-				if bInL1 <= 15456 {
-					rowBytes := ask_(12)
-					if rowBytes <= 2769 {
-						return 26 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (39 inputs)
-					}
-					return 27 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (25 inputs)
+			if m <= 25 {
+				work := ask_(2)
+				if work <= 3193284 {
+					return 24 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (86 inputs)
 				}
-				return 28 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (24 inputs)
+				return 25 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (39 inputs)
 			}
-			if k <= 351 {
-				return 29 // algorithm=matvec grain=131072 split=any workers=many (53 inputs)
+			if k <= 366 {
+				if m <= 623 {
+					return 26 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (46 inputs)
+				}
+				return 27 // algorithm=matvec grain=131072 split=any workers=many (22 inputs)
 			}
-			return 30 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (27 inputs)
+			return 28 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (34 inputs)
 		}
-		type_ := ask_(4)
+		type_ := ask_(3)
 		if type_ == 2 {
-			return 31 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (25 inputs)
+			return 29 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (31 inputs)
 		}
-		return 32 // algorithm=matvec grain=131072 split=any workers=many (156 inputs)
+		return 30 // algorithm=matvec grain=131072 split=any workers=many (219 inputs)
 	}
-	work := ask_(3)
-	if work <= 8344638 {
-		k := ask_(2)
-		if k <= 133 {
-			if work <= 404241 {
-				transB := ask_(7)
-				if transB == 0 {
-					return 33 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (100 inputs)
-				}
-				if k <= 11 {
-					return 34 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (64 inputs)
-				}
-				n := ask_(1)
-				if n <= 12 {
-					return 35 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (19 inputs)
-				}
-				return 36 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (59 inputs)
+	k := ask_(1)
+	if k <= 141 {
+		work := ask_(2)
+		if work <= 256991 {
+			transB := ask_(6)
+			if transB == 0 {
+				return 31 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (61 inputs)
 			}
-			alignment := ask_(11)
+			if work <= 107832 {
+				return 32 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (48 inputs)
+			}
+			return 33 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (59 inputs)
+		}
+		if work <= 15804610 {
+			if k <= 7 {
+				return 34 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (77 inputs)
+			}
+			alignment := ask_(10)
 			if alignment <= 1448 {
-				bInL1 := ask_(13)
-				if bInL1 <= 382 {
-					if k <= 42 {
-						return 37 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (123 inputs)
-					}
-					return 38 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (101 inputs)
+				m := ask_(0)
+				if m <= 32 {
+					return 35 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
 				}
-				return 39 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (49 inputs)
+				rowBytes := ask_(11)
+				if rowBytes <= 391 {
+					return 36 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (49 inputs)
+				}
+				if k <= 41 {
+					return 37 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (70 inputs)
+				}
+				transB := ask_(6)
+				if transB == 0 {
+					return 38 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (60 inputs)
+				}
+				return 39 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (86 inputs)
 			}
-			return 40 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (25 inputs)
+			return 40 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (23 inputs)
 		}
-		if thin <= 13 {
-			transB := ask_(7)
-			if transB == 0 {
-				return 41 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (58 inputs)
-			}
-			return 42 // algorithm=matvec grain=131072 split=any workers=many (70 inputs)
+		alignment := ask_(10)
+		if alignment <= 22 {
+			return 41 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (61 inputs)
 		}
-		n := ask_(1)
-		if n <= 67 {
-			return 43 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (42 inputs)
-		}
-		transA := ask_(6)
-		if transA == 1 {
-			return 44 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (67 inputs)
-		}
-		return 45 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (110 inputs)
+		return 42 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (34 inputs)
 	}
-	if thin <= 105 {
-		return 46 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (288 inputs)
-	}
-	transA := ask_(6)
-	if transA == 1 {
-		processors := ask_(5)
-		if processors <= 1 {
-			return 47 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (46 inputs)
-		}
+	if thin <= 172 {
 		m := ask_(0)
-		if m <= 866 {
-			transB := ask_(7)
-			if transB == 0 {
-				return 48 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (59 inputs)
-			}
-			return 49 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (60 inputs)
+		if m <= 112 {
+			return 43 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (182 inputs)
 		}
-		alignment := ask_(11)
-		if alignment <= 45 {
-			if long <= 1225 {
-				return 50 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (15 inputs)
-			}
-			return 51 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (25 inputs)
+		rowBytes := ask_(11)
+		if rowBytes <= 1059 {
+			return 44 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (261 inputs)
 		}
-		return 52 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (14 inputs)
+		return 45 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (58 inputs)
 	}
-	alongK := ask_(10)
-	if alongK == 0 {
-		return 53 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (28 inputs)
-	}
-	rowBytes := ask_(12)
-	if rowBytes <= 4827 {
-		alignment := ask_(11)
-		if alignment <= 2896 {
-			return 54 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (144 inputs)
+	transA := ask_(5)
+	if transA == 1 {
+		processors := ask_(4)
+		if processors <= 1 {
+			return 46 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (38 inputs)
 		}
-		return 55 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (20 inputs)
+		transB := ask_(6)
+		if transB == 0 {
+			return 47 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (67 inputs)
+		}
+		return 48 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (75 inputs)
 	}
-	processors := ask_(5)
-	if processors <= 1 {
-		return 56 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (18 inputs)
+	type_ := ask_(3)
+	if type_ == 2 || type_ == 3 {
+		return 49 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (40 inputs)
 	}
-	return 57 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (56 inputs)
+	alignment := ask_(10)
+	if alignment <= 2896 {
+		return 50 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (155 inputs)
+	}
+	return 51 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (13 inputs)
 }
