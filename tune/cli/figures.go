@@ -135,7 +135,9 @@ func printBaselines(w io.Writer, v *validate.Report) {
 	fmt.Fprintln(w)
 	t = newTable(w, "algorithm alone", "of oracle", "best on", "penalty", "inputs it applies to")
 	for _, f := range v.Algorithms {
-		t.row(f.Name, percent(f.Share), percent(f.Accuracy), percent(f.MeanPenalty), fmt.Sprint(f.Inputs))
+		if f.Inputs > 0 {
+			t.row(f.Name, percent(f.Share), percent(f.Accuracy), percent(f.MeanPenalty), fmt.Sprint(f.Inputs))
+		}
 	}
 	t.row("one at random", percent(v.RandomShare), "-", "-", fmt.Sprint(v.Inputs))
 	t.Flush()

@@ -1,6 +1,7 @@
 // Paper prints the result of "make paper" beside the figures of the STAPL paper
 // (Thomas et al., "A Framework for Adaptive Algorithm Selection in STAPL",
-// 2005). It reads what "attune install --json --curve" prints.
+// 2005). Its arguments are two files: what "attune install --json --curve"
+// printed, and what "attune learn --json --learners id3" did, for the trees.
 package main
 
 import (
@@ -22,23 +23,37 @@ var published = map[string]struct{ crossValidated, accuracy, share, runnerUp, pe
 	"matmul": {"90.5–93.8%", "86.25–92%", "96.1%", "92% (summa)", "7–17.3%"},
 }
 
+func read(path string) (result tune.Result) {
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &result)
+	}
+	if err != nil {
+		log.Fatalf("paper: reading %s: %v", path, err)
+	}
+	return result
+}
+
 func main() {
-	var result tune.Result
-	if err := json.NewDecoder(os.Stdin).Decode(&result); err != nil {
-		log.Fatal("paper: reading the install's result: ", err)
+	if len(os.Args) != 3 {
+		log.Fatal("usage: paper INSTALL.json TREES.json")
+	}
+	result, trees := read(os.Args[1]), map[string]string{}
+	for _, p := range read(os.Args[2]).Problems {
+		trees[p.Name] = p.Predictor
 	}
 	fmt.Println("Host:", result.Host.Summary())
 	for _, p := range result.Problems {
 		if p.Validation == nil {
 			log.Fatalf("paper: %s was not validated; give it a larger budget", p.Name)
 		}
-		report(os.Stdout, p)
+		report(os.Stdout, p, trees[p.Name])
 	}
 }
 
-func report(w io.Writer, p *tune.ProblemResult) {
+func report(w io.Writer, p *tune.ProblemResult, tree string) {
 	v, theirs := p.Validation, published[p.Name]
-	fmt.Fprintf(w, "\n## %s: %d training and %d validation inputs\n\n```\n%s\n```\n", p.Name, p.Inputs, v.Inputs, strings.TrimSpace(p.Predictor))
+	fmt.Fprintf(w, "\n## %s: %d training and %d validation inputs\n\nThe tree of id3:\n\n```\n%s\n```\n", p.Name, p.Inputs, v.Inputs, strings.TrimSpace(tree))
 
 	fmt.Fprint(w, "\n| training inputs | cross-validated accuracy |\n|---|---|\n")
 	for _, s := range p.Curve {
