@@ -55,7 +55,7 @@ paper:
 	@go run ./install --db .attune/paper.db --budget $(PAPER_BUDGET) --inputs $(PAPER_INPUTS) --seed 1 --suite paper \
 		--algorithms sample,radix,column,cannon,bmr,summa --fix workers=many --learners id3,neural,bayes --select accuracy \
 		--no-search --no-active --no-shipped --no-generate --curve --json >.attune/paper.json
-	@go run ./cmd/attune learn --db .attune/paper.db --suite paper --learners id3 --json >.attune/paper-trees.json
+	@go run ./cmd/attune learn --db .attune/paper.db --learners id3 --json >.attune/paper-trees.json
 	@go run ./internal/cmd/paper .attune/paper.json .attune/paper-trees.json
 
 reference:
