@@ -2,9 +2,8 @@ package palgo
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/attune/attune/internal/call"
 	"github.com/attune/attune/internal/funcsort"
 	"github.com/attune/attune/internal/gemm"
 	"github.com/attune/attune/internal/keysort"
@@ -13,49 +12,34 @@ import (
 	"github.com/attune/attune/internal/strsort"
 )
 
-// A tunedProblem lists the algorithms of one problem.
-type tunedProblem struct {
-	name       string
-	family     optionKind
-	algorithms []string
-}
-
-func tunedProblems() []tunedProblem {
-	return []tunedProblem{
-		{gemm.Problem, forMatMul, gemm.Algorithms},
-		{"sort", forSort, numsort.Algorithms},
-		{"sortstrings", forSort, strsort.Algorithms},
-		{"sortfunc", forSort, funcsort.Algorithms},
-		{"sortkeys", forSort, keysort.Algorithms},
-		{"partialsort", forSort, partial.Algorithms},
+// The options and algorithms that each family of calls takes.
+var (
+	forSort = &call.Family{
+		Takes:      call.Common | call.Descending,
+		Algorithms: [][]string{numsort.Algorithms, strsort.Algorithms, funcsort.Algorithms, keysort.Algorithms, partial.Algorithms},
 	}
-}
+	forMatMul = &call.Family{Takes: call.Common | call.Reproducible, Algorithms: [][]string{gemm.Algorithms}}
+)
 
 // Algorithms returns the names that [Algorithm] takes for a problem, or nil if
-// there is no such problem.
+// there is no such problem. This package's problems are "sort", "sortstrings",
+// "sortfunc", "sortkeys", "partialsort" and "matmul". Those of a subpackage,
+// such as "binpack", exist in a program that imports it.
 func Algorithms(problem string) []string {
-	for _, p := range tunedProblems() {
-		if p.name == problem {
-			return slices.Clone(p.algorithms)
-		}
+	names := call.Offered(problem)
+	switch problem {
+	case gemm.Problem:
+		names = gemm.Algorithms
+	case "sort":
+		names = numsort.Algorithms
+	case "sortstrings":
+		names = strsort.Algorithms
+	case "sortfunc":
+		names = funcsort.Algorithms
+	case "sortkeys":
+		names = keysort.Algorithms
+	case "partialsort":
+		names = partial.Algorithms
 	}
-	return nil
-}
-
-// checkAlgorithm panics unless some problem of the family has the algorithm.
-func checkAlgorithm(function string, family optionKind, name string) {
-	problems := tunedProblems()
-	for _, p := range problems {
-		if p.family == family && slices.Contains(p.algorithms, name) {
-			return
-		}
-	}
-	var known []string
-	for _, p := range problems {
-		if p.family == family {
-			known = append(known, p.algorithms...)
-		}
-	}
-	slices.Sort(known)
-	panic("palgo: " + function + ": unknown algorithm " + strconv.Quote(name) + "; there are " + strings.Join(slices.Compact(known), ", "))
+	return slices.Clone(names)
 }

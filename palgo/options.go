@@ -9,28 +9,9 @@ import (
 // An Option adjusts one call. Passing one allocates nothing. An option that is
 // foreign to the call, such as [Descending] to [MatMul], panics. If an option
 // is given twice, the last counts. The zero Option does nothing.
-type Option struct {
-	kind     optionKind
-	n        int
-	name     string
-	decision *Decision
-}
+type Option call.Option
 
-type optionKind uint8
-
-const (
-	optWorkers optionKind = 1 << iota
-	optMaxScratch
-	optDescending
-	optReproducible
-	optAlgorithm
-	optExplain
-
-	// The options that each family of calls takes.
-	forDefaults = optWorkers | optMaxScratch
-	forSort     = forDefaults | optAlgorithm | optExplain | optDescending
-	forMatMul   = forDefaults | optAlgorithm | optExplain | optReproducible
-)
+func option(kind call.Kind, n int) Option { return Option(call.NewOption(kind, n, "", nil)) }
 
 // Workers lets a call use at most n workers. The default, which 0 also asks
 // for, is GOMAXPROCS. A negative n panics.
@@ -38,7 +19,7 @@ func Workers(n int) Option {
 	if n < 0 {
 		panic("palgo: Workers(" + strconv.Itoa(n) + "): the number is negative")
 	}
-	return Option{kind: optWorkers, n: n}
+	return option(call.Workers, n)
 }
 
 // MaxScratch caps the extra memory of a call, apart from a few kilobytes for
@@ -47,24 +28,24 @@ func MaxScratch(bytes int) Option {
 	if bytes < 0 {
 		panic("palgo: MaxScratch(" + strconv.Itoa(bytes) + "): the cap is negative")
 	}
-	return Option{kind: optMaxScratch, n: bytes}
+	return option(call.MaxScratch, bytes)
 }
 
 // Descending sorts from greatest to least. A stable sort still keeps equal
 // elements in their input order.
-func Descending() Option { return Option{kind: optDescending} }
+func Descending() Option { return option(call.Descending, 0) }
 
 // Reproducible makes a matrix product the same, bit for bit, whatever the
 // number of workers and the predictor.
-func Reproducible() Option { return Option{kind: optReproducible} }
+func Reproducible() Option { return option(call.Reproducible, 0) }
 
 // Algorithm overrules the predictor with one of [Algorithms]. Where that
 // algorithm is not applicable, the predictor chooses after all. A call panics
 // if the name is unknown.
-func Algorithm(name string) Option { return Option{kind: optAlgorithm, name: name} }
+func Algorithm(name string) Option { return Option(call.NewOption(call.Algorithm, 0, name, nil)) }
 
 // Explain makes the call overwrite *d with what it did.
-func Explain(d *Decision) Option { return Option{kind: optExplain, decision: d} }
+func Explain(d *Decision) Option { return Option(call.NewOption(call.Explain, 0, "", d)) }
 
 // A Decision tells what one call did, and why. Its fields are:
 //
@@ -82,52 +63,16 @@ type Decision = call.Decision
 // not give its own. What is left out returns to the package's default.
 func SetDefaults(opts ...Option) {
 	o := call.Options{MaxScratch: call.Unlimited}
-	apply(&o, "SetDefaults", forDefaults, opts)
+	call.Apply(&o, "SetDefaults", &call.Family{Takes: call.Workers | call.MaxScratch}, opts)
 	call.SetDefaults(o)
 }
 
 // resolve returns the options of a call to the named function, whose family is
 // forSort or forMatMul.
-func resolve(function string, family optionKind, opts []Option) call.Options {
+func resolve(function string, family *call.Family, opts []Option) call.Options {
 	o := call.Defaults()
 	if len(opts) > 0 {
-		apply(&o, function, family, opts)
+		call.Apply(&o, function, family, opts)
 	}
 	return o
-}
-
-func apply(o *call.Options, function string, family optionKind, opts []Option) {
-	for i := range opts {
-		opt := &opts[i]
-		if opt.kind&^family != 0 {
-			panic("palgo: " + function + " does not take the option " + optionName(opt.kind))
-		}
-		switch opt.kind {
-		case optWorkers:
-			o.Workers = opt.n
-		case optMaxScratch:
-			o.MaxScratch = opt.n
-		case optDescending:
-			o.Descending = true
-		case optReproducible:
-			o.Reproducible = true
-		case optAlgorithm:
-			checkAlgorithm(function, family, opt.name)
-			o.Algorithm = opt.name
-		case optExplain:
-			o.Explain = opt.decision
-		}
-	}
-}
-
-func optionName(kind optionKind) string {
-	switch kind {
-	case optDescending:
-		return "Descending"
-	case optReproducible:
-		return "Reproducible"
-	case optAlgorithm:
-		return "Algorithm"
-	}
-	return "Explain"
 }

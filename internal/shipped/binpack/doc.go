@@ -1,0 +1,2 @@
+// Package binpack registers the shipped predictor of the problem binpack.
+package binpack

@@ -1,0 +1,2 @@
+// Package cluster registers the shipped predictor of the problem cluster.
+package cluster

@@ -1,0 +1,2 @@
+// Package distmatmul registers the shipped predictor of the problem distmatmul.
+package distmatmul

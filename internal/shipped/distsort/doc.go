@@ -1,0 +1,2 @@
+// Package distsort registers the shipped predictor of the problem distsort.
+package distsort

@@ -1,0 +1,2 @@
+// Package helmholtz registers the shipped predictor of the problem helmholtz.
+package helmholtz

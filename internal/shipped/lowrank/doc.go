@@ -1,0 +1,2 @@
+// Package lowrank registers the shipped predictor of the problem lowrank.
+package lowrank

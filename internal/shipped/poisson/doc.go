@@ -1,0 +1,2 @@
+// Package poisson registers the shipped predictor of the problem poisson.
+package poisson
