@@ -1,6 +1,7 @@
 package palgo
 
 import (
+	"math"
 	"strconv"
 
 	"github.com/attune/attune/internal/call"
@@ -38,6 +39,16 @@ func Descending() Option { return option(call.Descending, 0) }
 // Reproducible makes a matrix product the same, bit for bit, whatever the
 // number of workers and the predictor.
 func Reproducible() Option { return option(call.Reproducible, 0) }
+
+// Accuracy sets the accuracy that is asked of an approximate algorithm, in the
+// packages binpack, cluster, lowrank and pde. Each defines its measure and its
+// default. A target that is not a number panics.
+func Accuracy(target float64) Option {
+	if math.IsNaN(target) {
+		panic("palgo: Accuracy(NaN): the target is not a number")
+	}
+	return Option(call.NewAccuracy(target))
+}
 
 // Algorithm overrules the predictor with one of [Algorithms]. Where that
 // algorithm is not applicable, the predictor chooses after all. A call panics

@@ -20,6 +20,9 @@ type Options struct {
 	// Reproducible asks for a result that depends on neither the number of
 	// workers nor the predictor.
 	Reproducible bool
+	// Accuracy is the accuracy asked of an approximate algorithm, if HasAccuracy.
+	HasAccuracy bool
+	Accuracy    float64
 	// Algorithm overrules the predictor where it is applicable. It may name an
 	// algorithm of a related problem, which is not applicable.
 	Algorithm string

@@ -12,6 +12,7 @@ import (
 type Option = struct {
 	kind     Kind
 	n        int
+	x        float64
 	name     string
 	decision *Decision
 }
@@ -27,17 +28,21 @@ const (
 	Reproducible
 	Algorithm
 	Explain
+	Accuracy
 
 	// Common holds the options that every tuned call takes.
 	Common = Workers | MaxScratch | Algorithm | Explain
 )
 
-var kindNames = [...]string{"Workers", "MaxScratch", "Descending", "Reproducible", "Algorithm", "Explain"}
+var kindNames = [...]string{"Workers", "MaxScratch", "Descending", "Reproducible", "Algorithm", "Explain", "Accuracy"}
 
 // NewOption returns an option of one kind, which uses at most one of the values.
 func NewOption(kind Kind, n int, name string, decision *Decision) Option {
-	return Option{kind, n, name, decision}
+	return Option{kind: kind, n: n, name: name, decision: decision}
 }
+
+// NewAccuracy returns an option of the kind Accuracy.
+func NewAccuracy(target float64) Option { return Option{kind: Accuracy, x: target} }
 
 // A Family is a set of calls that take the same options.
 type Family struct {
@@ -78,6 +83,8 @@ func Apply[O ~Option](o *Options, function string, f *Family, opts []O) {
 			o.Algorithm = opt.name
 		case Explain:
 			o.Explain = opt.decision
+		case Accuracy:
+			o.Accuracy, o.HasAccuracy = opt.x, true
 		}
 	}
 }
