@@ -1,5 +1,10 @@
 package problem
 
+import (
+	"context"
+	"time"
+)
+
 // A Batch is an input and its likes from other seeds, which are run together
 // so that a quick call can be timed and its branches cannot be learned. The
 // measuring process uses it; a problem's author has no need to.
@@ -14,6 +19,10 @@ type Batch interface {
 	// Attribute computes a reading on up to the given number of inputs, and
 	// returns that of the first, and how many it took.
 	Attribute(r Reading, most int) (value float64, inputs int)
+	// Cost is [AttributeOf.Cost] on the first input, if the attribute has it.
+	Cost(r Reading) (seconds float64, ok bool)
+	// Execute is [Definition.Execute] on the first input.
+	Execute(ctx context.Context, c Configuration, limit time.Duration) Outcome
 	// Resolve is [Definition.Resolve] on the first input.
 	Resolve(c Configuration) (Values, bool)
 	// Configured returns a run of the batch in a configuration.
@@ -80,6 +89,17 @@ func (b *batch[In]) Attribute(r Reading, most int) (float64, int) {
 		of(in, r.Level)
 	}
 	return of(b.inputs[0], r.Level), n
+}
+
+func (b *batch[In]) Cost(r Reading) (float64, bool) {
+	if cost := b.d.Attributes[r.Attribute].Cost; cost != nil {
+		return cost(b.inputs[0], r.Level), true
+	}
+	return 0, false
+}
+
+func (b *batch[In]) Execute(ctx context.Context, c Configuration, limit time.Duration) Outcome {
+	return b.d.Execute(ctx, b.inputs[0], c, limit)
 }
 
 func (b *batch[In]) Resolve(c Configuration) (Values, bool) {

@@ -1,6 +1,10 @@
 package problem
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+	"time"
+)
 
 // An AttributeOf is an attribute with the code that computes it.
 type AttributeOf[In any] struct {
@@ -8,6 +12,19 @@ type AttributeOf[In any] struct {
 	// Of returns the attribute of a fresh input as [Field.Number] encodes it,
 	// or NaN. It must not change the input. The level is 0 for a free attribute.
 	Of func(in In, level int) float64
+	// Cost, if set, returns the seconds that a sampled attribute takes, where
+	// timing Of would not tell: another process computes it, say.
+	Cost func(in In, level int) float64
+}
+
+// An Outcome is how a run by [Definition.Execute] ended.
+type Outcome struct {
+	Status Status
+	// Fitness is the run's; after a cut-off, the least that it could have been.
+	Fitness  float64
+	Accuracy float64
+	// Message says why the run failed.
+	Message string
 }
 
 // A Peer is a rival that the problem is compared with, and never chooses.
@@ -26,8 +43,8 @@ type Factor struct {
 	Power, LogPower float64
 }
 
-// Traits holds what the tuner knows of a problem without making an input. Only
-// Sizes and Draw are required.
+// Traits holds what the tuner knows of a problem without making an input. It
+// needs Sizes and Draw, or else Inputs.
 type Traits struct {
 	// Group is a name that selects this problem together with others.
 	Group string
@@ -35,7 +52,16 @@ type Traits struct {
 	Weight float64
 	// Suites lists the values of Env.Suite that Sizes and Draw know.
 	Suites []string
+	// Optional leaves the problem out unless its name, its group or "all" is
+	// asked for.
+	Optional bool
+	// Library says that the problem is one of palgo's, with which its predictor
+	// registers itself.
+	Library bool
 
+	// Inputs lists all the inputs there are. They are measured as they stand,
+	// and if there are enough, some are held out for validation.
+	Inputs []Input
 	// Sizes returns the least and the greatest size to train on. Validation
 	// goes up to 1.5 times the greatest, which must fit Env.Memory too.
 	Sizes func(Env) (least, greatest int64)
@@ -56,6 +82,13 @@ type Traits struct {
 	Revision func(Configuration) int
 	// Terms returns the terms of a configuration's analytical model.
 	Terms func(Configuration) []Term
+
+	// Start is called in the tuning process before anything is measured, and
+	// stop after the last run.
+	Start func(context.Context, Env) (stop func(), err error)
+	// Serve is called first in main. It serves and exits in a copy of the
+	// program that the problem itself started, and else returns at once.
+	Serve func()
 }
 
 // A Definition is a problem with its code. In is an input together with room
@@ -89,7 +122,8 @@ type Definition[In any] struct {
 	Prepare func(c Configuration) func(in In)
 	// Check returns an error unless the input holds a right result.
 	Check func(in In) error
-	// Score returns the fitness of the result, where that is not Time.
+	// Score returns the fitness of the result, where that is none of Time,
+	// CPUTime, PeakMemory and Allocations.
 	Score func(in In) float64
 	// Quality returns the accuracy of the result, where Accuracy is set.
 	Quality func(in In) float64
@@ -97,6 +131,13 @@ type Definition[In any] struct {
 	// the predictor in use. Validation times it, overheads and all.
 	Adaptive func(in In)
 	Peers    []Peer[In]
+
+	// Execute stands for Prepare, Check, Score and Quality where the work is
+	// done by other processes. Such a problem's code runs in the tuning
+	// process, and measures and checks each run itself. A run that takes longer
+	// than the limit, unless that is 0, is hopeless and may be cut off. Execute
+	// must return soon after ctx ends.
+	Execute func(ctx context.Context, in In, c Configuration, limit time.Duration) Outcome
 }
 
 // A Problem is a checked [Definition], whatever its type of input.
@@ -107,6 +148,8 @@ type Problem struct {
 	// through a predictor.
 	Peers    []string
 	Adaptive bool
+	// External says that the definition has Execute.
+	External bool
 	// Shipped holds measurements that come with a library, from which an
 	// install starts. It is nil for most problems.
 	Shipped []byte
@@ -123,6 +166,7 @@ func Define[In any](d Definition[In]) (*Problem, error) {
 		Spec:     Spec{Name: d.Name, Fitness: d.Fitness, Accuracy: d.Accuracy, Parameters: d.Parameters},
 		Traits:   d.Traits,
 		Adaptive: d.Adaptive != nil,
+		External: d.Execute != nil,
 		Load:     func(in Input, column *Column) (Batch, error) { return load(&d, in, column) },
 	}
 	for _, a := range d.Attributes {
@@ -142,13 +186,13 @@ func Define[In any](d Definition[In]) (*Problem, error) {
 		missing bool
 	}{
 		{"Parameters", len(d.Parameters) == 0},
-		{"Sizes", d.Sizes == nil},
-		{"Draw", d.Draw == nil},
+		{"Sizes or Inputs", d.Sizes == nil && len(d.Inputs) == 0},
+		{"Draw or Inputs", d.Draw == nil && len(d.Inputs) == 0},
 		{"Generate", d.Generate == nil},
-		{"Prepare", d.Prepare == nil},
-		{"Check", d.Check == nil},
-		{"Score, since its fitness is not Time", d.Fitness != Time && d.Score == nil},
-		{"Quality, since it has an accuracy", d.Accuracy != nil && d.Quality == nil},
+		{"Prepare", d.Prepare == nil && !p.External},
+		{"Check", d.Check == nil && !p.External},
+		{"Score, since the tuner cannot measure its fitness", !d.Fitness.measured() && d.Score == nil && !p.External},
+		{"Quality, since it has an accuracy", d.Accuracy != nil && d.Quality == nil && !p.External},
 	} {
 		if need.missing {
 			return nil, fmt.Errorf("problem %q needs %s", d.Name, need.name)

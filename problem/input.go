@@ -41,6 +41,11 @@ type Env struct {
 	L1, L2, L3 int64
 	// Suite names a family of inputs other than the usual one, or is empty.
 	Suite string
+	// Launcher is the command that starts a program on many ranks, in which
+	// {ranks} stands for their number, and Ranks lists the numbers to train on.
+	// Either may be empty.
+	Launcher []string
+	Ranks    []int
 }
 
 // A Draw asks a problem for a random recipe.

@@ -73,8 +73,21 @@ type Fitness struct {
 	Goal Goal
 }
 
-// Time is the default fitness: the seconds that one call takes.
-var Time = Fitness{Name: "time", Unit: "s"}
+// The fitnesses that the tuner measures itself, each of one call.
+var (
+	// Time, the default, is the time that passes.
+	Time = Fitness{Name: "time", Unit: "s"}
+	// CPUTime is the time that all processors together work.
+	CPUTime = Fitness{Name: "cpu", Unit: "s"}
+	// PeakMemory is the most that the heap and the stacks grow.
+	PeakMemory = Fitness{Name: "memory", Unit: "B"}
+	// Allocations counts the objects that are put on the heap.
+	Allocations = Fitness{Name: "allocations"}
+)
+
+func (f Fitness) measured() bool {
+	return f == Time || f == CPUTime || f == PeakMemory || f == Allocations
+}
 
 // Accuracy is a second measure of a result, for problems that trade it for
 // fitness. Higher is better.

@@ -12,7 +12,21 @@ import (
 	"github.com/attune/attune/codegen"
 	"github.com/attune/attune/internal/home"
 	"github.com/attune/attune/model"
+	"github.com/attune/attune/problem"
 )
+
+// Generate learns, and writes the predictors and the model file. It runs no
+// benchmark, and the same database gives the same bytes.
+func Generate(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
+	return run(ctx, problems, o, reading, "generate", func(s *session) error { return s.learnAndGenerate(ctx) })
+}
+
+func (s *session) learnAndGenerate(ctx context.Context) error {
+	if err := s.learn(ctx); err != nil || s.NoGenerate {
+		return err
+	}
+	return s.generate(ctx)
+}
 
 // generate writes the predictors, each folder's all at once, and the model file.
 func (s *session) generate(ctx context.Context) error {
@@ -25,7 +39,7 @@ func (s *session) generate(ctx context.Context) error {
 			continue
 		}
 		models = append(models, j.result.Model)
-		dir, options, err := s.place.Predictors(s.Out, j.problem != nil && j.problem.Adaptive)
+		dir, options, err := s.place.Predictors(s.Out, j.problem != nil && j.problem.Library)
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ func (s *session) choose(problems []*problem.Problem) (imported []string, err er
 	if _, err := learners.ByName(s.Learners...); err != nil {
 		return nil, err
 	}
-	all := len(s.Problems) == 0 || slices.Contains(s.Problems, "all")
+	all := slices.Contains(s.Problems, "all")
 	var names []string
 	for _, p := range problems {
 		names = append(names, p.Name)
@@ -51,6 +51,9 @@ func (s *session) choose(problems []*problem.Problem) (imported []string, err er
 		}
 	}
 	problems = slices.DeleteFunc(slices.Clone(problems), func(p *problem.Problem) bool {
+		if len(s.Problems) == 0 {
+			return p.Optional && s.access != reading
+		}
 		return !all && !slices.Contains(s.Problems, p.Name) && !slices.Contains(s.Problems, p.Group)
 	})
 	if problems, err = s.restrict(problems); err != nil {
@@ -157,5 +160,6 @@ func (s *session) env() problem.Env {
 	return problem.Env{
 		Processors: min(h.UsableCores, runtime.GOMAXPROCS(0)), Memory: s.memory() / 2,
 		L1: cmp.Or(h.L1, 32<<10), L2: cmp.Or(h.L2, 512<<10), L3: cmp.Or(h.L3, max(h.L2, 8<<20)),
+		Launcher: s.Launcher, Ranks: s.Ranks,
 	}
 }

@@ -18,6 +18,9 @@ type Result struct {
 	// Notes holds what the user should know, one sentence each.
 	Notes   []string `json:"notes,omitempty"`
 	Seconds float64  `json:"seconds"`
+	// Disturbed is the share of the measuring during which other programs
+	// loaded the processors.
+	Disturbed float64 `json:"disturbed"`
 }
 
 // A ProblemResult is a Result's part on one problem.

@@ -2,6 +2,7 @@ package tune
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/validate"
 )
 
 // An access is what a step does with the database.
@@ -48,19 +50,25 @@ type job struct {
 	history  *train.History
 	columns  []train.Column
 	table    *learners.Table
+	trial    *validate.Trial // what the result's Validation was made from
 	result   *ProblemResult
 }
 
 func (j *job) weight() float64 { return cmp.Or(j.problem.Weight, 1) }
 
 // run opens a session, does a step in it, and closes it.
-func run(problems []*problem.Problem, o Options, a access, command string, step func(*session) error) (result *Result, err error) {
-	s := &session{Options: o, access: a, start: time.Now(), host: hostinfo.Probe()}
+func run(ctx context.Context, problems []*problem.Problem, o Options, a access, command string, step func(*session) error) (*Result, error) {
+	return runAs(ctx, hostinfo.Probe(), problems, o, a, command, step)
+}
+
+// runAs is run with the measurements of any host. Only this one can be measured.
+func runAs(ctx context.Context, host hostinfo.Host, problems []*problem.Problem, o Options, a access, command string, step func(*session) error) (result *Result, err error) {
+	s := &session{Options: o, access: a, start: time.Now(), host: host}
 	if s.place, err = home.Find(); err != nil {
 		return nil, err
 	}
 	s.DB, s.Budget = cmp.Or(s.DB, s.place.Database()), cmp.Or(s.Budget, DefaultBudget)
-	s.result = &Result{Host: s.host, Database: s.DB, Problems: []*ProblemResult{}}
+	s.result = &Result{Host: s.host, Database: s.DB}
 	imported, err := s.choose(problems)
 	if err != nil {
 		return nil, &OptionError{err}
@@ -86,16 +94,32 @@ func run(problems []*problem.Problem, o Options, a access, command string, step 
 			Columns: home.Columns(s.DB), Patience: max(10*time.Second, s.Budget/5),
 		}
 		defer s.worker.Close()
+		for _, j := range s.jobs {
+			if j.problem == nil || j.problem.Start == nil {
+				continue
+			}
+			stop, err := j.problem.Start(ctx, s.env())
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", j.problem.Name, err)
+			}
+			defer stop()
+		}
 	}
 	if err := step(s); err != nil {
 		return nil, err
 	}
+	return s.summary(), nil
+}
+
+// summary returns the result so far.
+func (s *session) summary() *Result {
+	s.result.Problems = []*ProblemResult{}
 	for _, j := range s.jobs {
 		j.count()
 		s.result.Problems = append(s.result.Problems, j.result)
 	}
 	s.result.Seconds = time.Since(s.start).Seconds()
-	return s.result, nil
+	return s.result
 }
 
 // open opens the database, under the run lock if the step writes to it.
@@ -152,6 +176,11 @@ func (s *session) load(imported []string) error {
 			s.note("%s: %d stored measurements are of other code or other instructions, and are not used", j.problem.Name, stale)
 		}
 	}
+	// An optional problem that was never tuned is not worth a word, unless it
+	// was asked for.
+	s.jobs = slices.DeleteFunc(s.jobs, func(j *job) bool {
+		return j.problem.Optional && len(s.Problems) == 0 && len(j.history.Training) == 0
+	})
 	for _, name := range imported {
 		j, err := s.importedJob(name)
 		if err != nil {

@@ -40,7 +40,7 @@ func Status(problems []*problem.Problem, o Options) (*State, error) {
 	}
 	state := &State{Host: hostinfo.Probe(), Database: cmp.Or(o.DB, place.Database()), Stored: []db.Summary{}}
 	for _, p := range problems {
-		dir, _, err := place.Predictors(o.Out, p.Adaptive)
+		dir, _, err := place.Predictors(o.Out, p.Library)
 		if err != nil {
 			return nil, err
 		}

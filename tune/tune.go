@@ -36,8 +36,8 @@ func (e *OptionError) Unwrap() error { return e.Err }
 type Options struct {
 	// DB is the database; by default .attune/attune.db under the module root.
 	DB string
-	// Problems names problems, groups of them or imported ones. Empty or "all"
-	// means every problem that was passed in.
+	// Problems names problems, groups of them or imported ones. Empty means
+	// every problem that was passed in but the optional ones, and "all" those too.
 	Problems []string
 	// Budget is the time that the step may take.
 	Budget time.Duration
@@ -47,6 +47,11 @@ type Options struct {
 	Out string
 	// NoGenerate makes Install leave the predictors and the model file alone.
 	NoGenerate bool
+
+	// Launcher is the command that starts a program on many ranks, in which
+	// {ranks} stands for their number. Ranks lists the numbers to train on.
+	Launcher []string
+	Ranks    []int
 
 	// The following restrict a run. Measuring stores them, and a step that
 	// only learns takes those it is not given from the last run.
@@ -105,7 +110,7 @@ const (
 // Install runs the whole flow within the budget. If ctx is cancelled, what was
 // measured is kept, and the next run goes on from there.
 func Install(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
-	return run(problems, o, measuring, "install", func(s *session) error {
+	return run(ctx, problems, o, measuring, "install", func(s *session) error {
 		if err := s.measure(ctx, s.after(measuringShare)); err != nil {
 			return err
 		}
@@ -113,35 +118,27 @@ func Install(ctx context.Context, problems []*problem.Problem, o Options) (*Resu
 			return err
 		}
 		failures := s.failures()
-		if err := s.validate(ctx, s.after(1-lastShare)); err != nil || s.failures() == failures {
+		if err := s.validate(ctx, s.after(1-lastShare)); err != nil {
 			return err
 		}
-		s.note("validation found configurations that fail; the predictors were learned again without them, after the figures were taken")
-		return s.learnAndGenerate(ctx)
+		if s.failures() != failures {
+			s.note("validation found configurations that fail; the predictors were learned again without them, after the figures were taken")
+			if err := s.learnAndGenerate(ctx); err != nil {
+				return err
+			}
+		}
+		return s.writeReport(ctx)
 	})
-}
-
-func (s *session) learnAndGenerate(ctx context.Context) error {
-	if err := s.learn(ctx); err != nil || s.NoGenerate {
-		return err
-	}
-	return s.generate(ctx)
 }
 
 // Measure adds measurements to the database until the budget is spent.
 func Measure(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
-	return run(problems, o, measuring, "measure", func(s *session) error { return s.measure(ctx, s.after(1-lastShare)) })
+	return run(ctx, problems, o, measuring, "measure", func(s *session) error { return s.measure(ctx, s.after(1-lastShare)) })
 }
 
 // Learn cross-validates the learners on what is stored. It writes nothing.
 func Learn(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
-	return run(problems, o, reading, "learn", func(s *session) error { return s.learn(ctx) })
-}
-
-// Generate learns, and writes the predictors and the model file. It runs no
-// benchmark, and the same database gives the same bytes.
-func Generate(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
-	return run(problems, o, reading, "generate", func(s *session) error { return s.learnAndGenerate(ctx) })
+	return run(ctx, problems, o, reading, "learn", func(s *session) error { return s.learn(ctx) })
 }
 
 // Validate learns, and scores the result on new inputs. An imported problem is
@@ -150,7 +147,7 @@ func Validate(ctx context.Context, problems []*problem.Problem, o Options) (*Res
 	if o.Budget == 0 {
 		o.Budget = DefaultValidationBudget
 	}
-	return run(problems, o, validating, "validate", func(s *session) error {
+	return run(ctx, problems, o, validating, "validate", func(s *session) error {
 		if err := s.learn(ctx); err != nil {
 			return err
 		}

@@ -2,6 +2,8 @@
 package builtin
 
 import (
+	"slices"
+
 	funcs "github.com/attune/attune/internal/funcsort/training"
 	products "github.com/attune/attune/internal/gemm/training"
 	keys "github.com/attune/attune/internal/keysort/training"
@@ -15,16 +17,16 @@ import (
 
 // Problems returns the built-in problems, one line each.
 func Problems() []*problem.Problem {
-	problems := []*problem.Problem{
+	problems := slices.Concat([]*problem.Problem{
 		numbers.Problem(),
 		text.Problem(),
 		funcs.Problem(),
 		keys.Problem(),
 		partial.Problem(),
 		products.Problem(),
-	}
+	}, packingProblems(), numericProblems(), distProblems())
 	for _, p := range problems {
-		p.Shipped = measurements.Of(p.Name)
+		p.Library, p.Shipped = true, measurements.Of(p.Name)
 	}
 	return problems
 }

@@ -20,6 +20,9 @@ const (
 	// A run is cut off after this long, plus so many times the quickest run.
 	cutOffFloor  = 500 * time.Millisecond
 	cutOffFactor = 10
+	// An external run can be ended without the cost of a new child, so sooner.
+	externalFloor  = 100 * time.Millisecond
+	externalFactor = 5
 )
 
 // A Result is all that one contestant did on one input.
@@ -35,6 +38,8 @@ type Result struct {
 // A Bout is an input that the child holds. It lasts until the next Open.
 type Bout struct {
 	Attributes
+	// Spared is a configuration that is never cut off.
+	Spared  string
 	worker  *Worker
 	problem *problem.Problem
 	// quickest is the least time that a run took, with its reset and check.
@@ -45,11 +50,11 @@ type Bout struct {
 // Open makes an input in the child. Where fitness is time, the first of the
 // pilots that applies is run to size the batch, on which attributes are timed.
 func (w *Worker) Open(ctx context.Context, p *problem.Problem, in problem.Input, pilots []string) (*Bout, error) {
-	if err := w.load(ctx, p.Name, in); err != nil {
+	if err := w.load(ctx, p, in); err != nil {
 		return nil, err
 	}
 	b := &Bout{worker: w, problem: p}
-	if p.Fitness == problem.Time && len(pilots) > 0 {
+	if p.Fitness == problem.Time && !p.External && len(pilots) > 0 {
 		if err := b.calibrate(ctx, pilots); err != nil {
 			return nil, err
 		}
@@ -171,10 +176,13 @@ func (b *Bout) enter(ctx context.Context, field []Contestant) (results []*Result
 // run runs a contestant. If that was too short to time well, it grows the batch
 // and runs again.
 func (b *Bout) run(ctx context.Context, who Contestant) (sample, error) {
+	if b.problem.External {
+		return b.execute(ctx, who)
+	}
 	timed := b.problem.Fitness == problem.Time
 	for {
 		limit := b.worker.Patience
-		if who.Kind == Configured && b.quickest > 0 && timed {
+		if who.Kind == Configured && b.quickest > 0 && timed && who.Name != b.Spared {
 			limit = cutOffFloor + cutOffFactor*b.quickest
 		}
 		start := time.Now()
@@ -184,15 +192,33 @@ func (b *Bout) run(ctx context.Context, who Contestant) (sample, error) {
 		}
 		calls := max(1, int(min(batchCalls, batchTime.Seconds()/s.Fitness)))
 		if !timed || s.Fitness > warmUpBelow.Seconds() || b.grown && calls < 2*b.worker.calls {
-			accurate := b.problem.Accuracy == nil || s.Accuracy >= b.problem.Accuracy.Threshold
-			if took := time.Since(start); accurate && (b.quickest == 0 || took < b.quickest) {
-				b.quickest = took
-			}
+			b.note(s, time.Since(start))
 			return s, nil
 		}
 		if err := b.worker.grow(ctx, calls); err != nil {
 			return s, err
 		}
 		b.grown = true
+	}
+}
+
+// execute runs a configuration of an external problem.
+func (b *Bout) execute(ctx context.Context, who Contestant) (sample, error) {
+	var limit time.Duration
+	if b.quickest > 0 && who.Name != b.Spared {
+		limit = externalFloor + externalFactor*b.quickest
+	}
+	s, err := b.worker.execute(ctx, who, limit)
+	if err == nil && s.Status == problem.OK && b.problem.Fitness == problem.Time {
+		b.note(s, time.Duration(s.Fitness*float64(time.Second)))
+	}
+	return s, err
+}
+
+// note records how long a run took, if its result is good enough to set the bar.
+func (b *Bout) note(s sample, took time.Duration) {
+	accurate := b.problem.Accuracy == nil || s.Accuracy >= b.problem.Accuracy.Threshold
+	if accurate && (b.quickest == 0 || took < b.quickest) {
+		b.quickest = took
 	}
 }

@@ -32,6 +32,11 @@ const (
 // Serve returns at once in an ordinary process. In a child it answers the
 // parent until that goes away, and then exits.
 func Serve(problems []*problem.Problem) {
+	for _, p := range problems {
+		if p.Serve != nil {
+			p.Serve()
+		}
+	}
 	text, isChild := os.LookupEnv(workerVariable)
 	if !isChild {
 		return
@@ -160,6 +165,9 @@ func (c *child) describe() Attributes {
 		var value, cost float64
 		if r.Level == 0 {
 			value, _ = c.batch.Attribute(r, 1)
+		} else if stated, ok := c.batch.Cost(r); ok {
+			value, _ = c.batch.Attribute(r, 1)
+			cost = stated
 		} else {
 			var costs [3]float64
 			for i := range costs {
@@ -249,10 +257,7 @@ func (c *child) run(who Contestant) (sample, error) {
 	if timed {
 		score = max(took, time.Nanosecond).Seconds() / float64(c.batch.Calls())
 	}
-	if score-score != 0 || accuracy != accuracy {
-		return sample{Status: problem.Wrong, Message: fmt.Sprintf("the fitness is %v and the accuracy %v", score, accuracy)}, nil
-	}
-	return sample{Fitness: score, Accuracy: accuracy, Seconds: took.Seconds()}, nil
+	return sample{Fitness: score, Accuracy: accuracy, Seconds: took.Seconds()}.checked(), nil
 }
 
 // time warms up on inputs of its own, so that every contestant starts with its

@@ -5,6 +5,9 @@
 package measure
 
 import (
+	"fmt"
+	"math"
+
 	"github.com/attune/attune/problem"
 )
 
@@ -41,6 +44,14 @@ type sample struct {
 	// Seconds is how long the timed part took, over all calls of the batch.
 	Seconds float64
 	Message string
+}
+
+// checked returns s, or a failure if its figures are no numbers.
+func (s sample) checked() sample {
+	if s.Status == problem.OK && (math.IsNaN(s.Fitness) || math.IsInf(s.Fitness, 0) || math.IsNaN(s.Accuracy)) {
+		return sample{Status: problem.Wrong, Message: fmt.Sprintf("the fitness is %v and the accuracy %v", s.Fitness, s.Accuracy)}
+	}
+	return s
 }
 
 // Attributes describes the input that the child holds.

@@ -24,9 +24,11 @@ type Worker struct {
 	Patience time.Duration
 
 	process *process
-	models  []request
-	input   []request // what makes the loaded input again
-	calls   int
+	// here stands in for the child while the input is an external problem's.
+	here   *child
+	models []request
+	input  []request // what makes the loaded input again
+	calls  int
 }
 
 // Close ends the child.
@@ -40,6 +42,9 @@ func (w *Worker) Close() {
 func (w *Worker) ask(ctx context.Context, req request, limit time.Duration) (response, error) {
 	if err := ctx.Err(); err != nil {
 		return response{}, err
+	}
+	if w.here != nil {
+		return w.here.answer(req)
 	}
 	if w.process == nil {
 		p, err := start(w.Memory, w.Processors)
@@ -72,6 +77,7 @@ func (w *Worker) UseModel(ctx context.Context, m *model.Model) error {
 		return err
 	}
 	req := request{Model: file.Bytes()}
+	w.here, w.input = nil, nil
 	if _, err := w.ask(ctx, req, w.Patience); err != nil {
 		return err
 	}
@@ -79,14 +85,17 @@ func (w *Worker) UseModel(ctx context.Context, m *model.Model) error {
 	return nil
 }
 
-// load makes an input of the named problem in the child, as a batch of one.
-func (w *Worker) load(ctx context.Context, name string, in problem.Input) error {
+// load makes an input in the child, as a batch of one.
+func (w *Worker) load(ctx context.Context, p *problem.Problem, in problem.Input) error {
+	if w.here = nil; p.External {
+		w.here = &child{problems: []*problem.Problem{p}}
+	}
 	req := request{Load: &loadRequest{
-		Problem: name, Recipe: in.Recipe.String(), Size: in.Size, Seed: in.Seed, Column: in.Column, Folder: w.Columns,
+		Problem: p.Name, Recipe: in.Recipe.String(), Size: in.Size, Seed: in.Seed, Column: in.Column, Folder: w.Columns,
 	}}
 	w.input, w.calls = nil, 1
 	if _, err := w.ask(ctx, req, w.Patience); err != nil {
-		return fmt.Errorf("making an input of %s (size %d, %v): %w", name, in.Size, in.Recipe, err)
+		return fmt.Errorf("making an input of %s (size %d, %v): %w", p.Name, in.Size, in.Recipe, err)
 	}
 	w.input = []request{req}
 	return nil
@@ -135,4 +144,16 @@ func (w *Worker) run(ctx context.Context, who Contestant, limit time.Duration) (
 		return sample{Status: problem.CutOff, Fitness: bound / float64(w.calls), Seconds: bound}, nil
 	}
 	return resp.Sample, err
+}
+
+// execute runs a configuration of an external problem on the input.
+func (w *Worker) execute(ctx context.Context, who Contestant, limit time.Duration) (sample, error) {
+	configuration, err := problem.ParseValues(who.Name)
+	if err != nil {
+		return sample{}, err
+	}
+	start := time.Now()
+	o := w.here.batch.Execute(ctx, configuration, limit)
+	s := sample{Status: o.Status, Fitness: o.Fitness, Accuracy: o.Accuracy, Message: o.Message, Seconds: time.Since(start).Seconds()}
+	return s.checked(), ctx.Err()
 }

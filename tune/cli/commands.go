@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,24 +16,21 @@ import (
 )
 
 func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
+	return slices.Concat([]*cobra.Command{
 		a.command("install", "Measure, learn, generate and validate",
 			"attune install\n  attune install --budget 1m --problems sort --data prices.csv",
-			a.step(tune.Install, printInstall), a.problemFlags, a.budgetFlags(tune.DefaultBudget), a.measureFlags, a.learnFlags, a.outFlag, a.curveFlag, a.installFlags),
+			a.step(tune.Install, printInstall), a.problemFlags, a.budgetFlags(tune.DefaultBudget), a.measureFlags, a.learnFlags, a.outFlag, a.curveFlag, a.installFlags, a.rankFlags, a.slurmFlags),
 		a.command("host", "Describe this machine", "attune host --json", a.host),
 		a.command("measure", "Add measurements to the database", "attune measure --budget 20m --problems matmul",
-			a.step(tune.Measure, printMeasure), a.problemFlags, a.budgetFlags(tune.DefaultBudget), a.measureFlags, a.learnFlags),
+			a.step(tune.Measure, printMeasure), a.problemFlags, a.budgetFlags(tune.DefaultBudget), a.measureFlags, a.learnFlags, a.rankFlags, a.slurmFlags),
 		a.command("learn", "Cross-validate the learners on the stored measurements", "attune learn --problems sort --curve",
 			a.step(tune.Learn, printLearn), a.problemFlags, a.learnFlags, a.curveFlag),
 		a.command("generate", "Learn, and write the predictors", "attune generate",
 			a.generate, a.problemFlags, a.learnFlags, a.outFlag),
 		a.command("validate", "Score the predictors on inputs they never saw",
 			"attune validate --budget 2m\n  attune validate --problem sat --free-attributes",
-			a.step(tune.Validate, printValidate), a.problemFlags, a.budgetFlags(tune.DefaultValidationBudget), a.learnFlags, a.validateFlags),
-		a.command("import", "Read an ASlib scenario into the database", "attune import --problem sat aslib/SAT11-HAND",
-			a.importScenario, a.importFlags),
-		a.command("status", "Show what is stored and generated", "attune status", a.status, a.dbFlag, a.outFlag),
-	}
+			a.step(tune.Validate, printValidate), a.problemFlags, a.budgetFlags(tune.DefaultValidationBudget), a.learnFlags, a.validateFlags, a.rankFlags, a.minShareFlag),
+	}, a.programCommands(), a.reportCommands(), a.dataCommands())
 }
 
 type action func(ctx context.Context, args []string) error
@@ -91,20 +89,4 @@ func (a *app) generate(ctx context.Context, args []string) error {
 
 func (a *app) host(context.Context, []string) error {
 	return show(a, hostinfo.Probe(), func(w io.Writer, h hostinfo.Host) { fmt.Fprintln(w, h) })
-}
-
-func (a *app) status(context.Context, []string) error {
-	state, err := tune.Status(a.problems, a.options)
-	if err != nil {
-		return err
-	}
-	return show(a, state, printStatus)
-}
-
-func (a *app) importScenario(_ context.Context, args []string) error {
-	result, err := tune.Import(a.problems, args[0], a.options)
-	if err != nil {
-		return err
-	}
-	return show(a, result, printMeasure)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -84,8 +85,10 @@ func (a *app) validateFlags(c *cobra.Command) {
 	c.Flags().BoolVar(&a.options.FreeAttributes, "free-attributes", false, "leave out what an imported problem's attributes cost")
 }
 
-func (a *app) importFlags(c *cobra.Command) {
-	c.Use, c.Args = "import --problem NAME DIR", cobra.ExactArgs(1)
-	a.dbFlag(c)
-	c.Flags().StringArrayVar(&a.options.Problems, "problem", nil, "the `name` to store it under")
+func (a *app) rankFlags(c *cobra.Command) {
+	c.Flags().Func("launcher", "the `command` that starts a program on {ranks} ranks, such as \"mpirun -np {ranks}\"", func(text string) (err error) {
+		a.options.Launcher, err = shellquote.Split(text)
+		return err
+	})
+	c.Flags().IntSliceVar(&a.options.Ranks, "ranks", nil, "the `numbers` of ranks to train on")
 }
