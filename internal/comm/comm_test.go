@@ -5,16 +5,16 @@ import "testing"
 func TestGroupsDeliverInOrderWithoutCopying(t *testing.T) {
 	const rows, cols = 3, 4
 	memory := make([]int, 4*rows*cols)
-	Run(rows, cols, func(c Comm[int]) {
-		me := c.Rank()
-		pool := NewPool(c, memory[4*me:][:4], 4)
+	Run(rows, cols, func(row, col Comm[int]) {
+		me := col.Rank()*cols + row.Rank()
+		pool := NewPool(row, memory[4*me:][:4], 4)
 		i, j := me/cols, me%cols
 		groups := []struct {
 			Comm[int]
 			rank, size, previous int
 		}{
-			{c.Row(), j, cols, i*cols + (j+cols-1)%cols},
-			{c.Col(), i, rows, (i+rows-1)%rows*cols + j},
+			{row, j, cols, i*cols + (j+cols-1)%cols},
+			{col, i, rows, (i+rows-1)%rows*cols + j},
 		}
 		for _, g := range groups {
 			for message := range 2 {
@@ -48,7 +48,7 @@ func TestGroupsDeliverInOrderWithoutCopying(t *testing.T) {
 
 func TestABlockIsNotReusedWhileAnyRankHoldsIt(t *testing.T) {
 	const messages = 200
-	Run(1, 3, func(c Comm[int]) {
+	Run(1, 3, func(c, _ Comm[int]) {
 		pool := NewPool(c, make([]int, 1), 1)
 		for message := range messages {
 			if c.Rank() == 0 {
@@ -76,7 +76,7 @@ func TestAFailureEndsEveryWait(t *testing.T) {
 			t.Errorf("recovered %v, want the first panic", r)
 		}
 	}()
-	Run(3, 1, func(c Comm[int]) {
+	Run(3, 1, func(_, c Comm[int]) {
 		switch c.Rank() {
 		case 0:
 			c.Wait(c.Recv(2, 0, 1))

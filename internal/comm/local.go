@@ -8,20 +8,23 @@ import (
 )
 
 // Run runs body on a grid of rows×cols ranks, each a goroutine of this process,
-// and returns when all have. A message hands over its block without a copy. The
-// first panic of any rank reaches the caller.
-func Run[T any](rows, cols int, body func(Comm[T])) {
-	w := &world[T]{boxes: make([]mailbox[T], rows*cols), cols: cols, aborted: make(chan struct{})}
+// and returns when all have. A rank is given the groups of its row and its column.
+// A message hands over its block without a copy. The first panic of any rank
+// reaches the caller.
+func Run[T any](rows, cols int, body func(row, col Comm[T])) {
+	w := &world[T]{boxes: make([]mailbox[T], rows*cols), aborted: make(chan struct{})}
 	for i := range w.boxes {
 		w.boxes[i].bell = make(chan struct{}, 1)
 	}
-	parallel.Ranks(rows*cols, func(rank int) { body(&local[T]{w, rank, true, true}) }, func() { close(w.aborted) })
+	parallel.Ranks(rows*cols, func(rank int) {
+		i, j := rank/cols, rank%cols
+		body(&local[T]{w, i * cols, 1, j, cols, 0}, &local[T]{w, j, cols, i, rows, 1})
+	}, func() { close(w.aborted) })
 }
 
 // A world is what the ranks of one Run share.
 type world[T any] struct {
 	boxes   []mailbox[T] // by rank
-	cols    int
 	aborted chan struct{}
 }
 
@@ -50,59 +53,30 @@ func (m *mailbox[T]) take(key Request) *Block[T] {
 	return nil
 }
 
-// local is a rank's view of the whole grid, a row, a column or itself alone.
+// local is a rank's view of its row or its column.
 type local[T any] struct {
 	*world[T]
-	self             int // in the whole grid
-	allRows, allCols bool
+	first, stride int // of the group's ranks in the whole grid
+	self, size    int
+	direction     Request // 0 for a row, 1 for a column
 }
 
-// bounds returns the group's corner in the whole grid, and its extent.
-func (l *local[T]) bounds() (top, left, rows, cols int) {
-	top, left, rows, cols = l.self/l.cols, l.self%l.cols, 1, 1
-	if l.allRows {
-		top, rows = 0, len(l.boxes)/l.cols
-	}
-	if l.allCols {
-		left, cols = 0, l.cols
-	}
-	return top, left, rows, cols
-}
+func (l *local[T]) Rank() int { return l.self }
 
-func (l *local[T]) Rank() int {
-	top, left, _, cols := l.bounds()
-	return (l.self/l.cols-top)*cols + l.self%l.cols - left
-}
+func (l *local[T]) Size() int { return l.size }
 
-func (l *local[T]) Size() int {
-	_, _, rows, cols := l.bounds()
-	return rows * cols
-}
-
-func (l *local[T]) Row() Comm[T] { return &local[T]{l.world, l.self, false, l.allCols} }
-
-func (l *local[T]) Col() Comm[T] { return &local[T]{l.world, l.self, l.allRows, false} }
-
-func (l *local[T]) Aborted() <-chan struct{} { return l.aborted }
+func (l *local[T]) box(rank int) *mailbox[T] { return &l.boxes[l.first+rank*l.stride] }
 
 // key identifies the messages of this group from a rank with a tag.
 func (l *local[T]) key(from, tag int) Request {
-	key := Request(uint32(tag))<<32 | Request(from)<<2
-	if l.allRows {
-		key |= 1
-	}
-	if l.allCols {
-		key |= 2
-	}
-	return key
+	return Request(uint32(tag))<<32 | Request(from)<<1 | l.direction
 }
 
 func (l *local[T]) Send(to, tag int, b *Block[T]) {
-	top, left, _, cols := l.bounds()
-	box := &l.boxes[(top+to/cols)*l.cols+left+to%cols]
+	box := l.box(to)
 	b.Retain()
 	box.mu.Lock()
-	box.messages = append(box.messages, message[T]{l.key(l.Rank(), tag), b})
+	box.messages = append(box.messages, message[T]{l.key(l.self, tag), b})
 	box.mu.Unlock()
 	select {
 	case box.bell <- struct{}{}:
@@ -113,7 +87,7 @@ func (l *local[T]) Send(to, tag int, b *Block[T]) {
 func (l *local[T]) Recv(from, tag, _ int) Request { return l.key(from, tag) }
 
 func (l *local[T]) Wait(r Request) *Block[T] {
-	box := &l.boxes[l.self]
+	box := l.box(l.self)
 	for {
 		if b := box.take(r); b != nil {
 			return b
@@ -124,5 +98,14 @@ func (l *local[T]) Wait(r Request) *Block[T] {
 		case <-l.aborted:
 			panic(ErrAborted)
 		}
+	}
+}
+
+func (l *local[T]) Reclaim(free <-chan *Block[T]) *Block[T] {
+	select {
+	case b := <-free:
+		return b
+	case <-l.aborted:
+		panic(ErrAborted)
 	}
 }

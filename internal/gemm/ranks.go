@@ -71,9 +71,10 @@ func (j *job) runRanks() {
 }
 
 func runRanksOf[T Scalar](j *job) {
-	comm.Run(j.layout.P, j.layout.Q, func(c comm.Comm[T]) {
-		share := j.layout.ShareOf(&j.Product, c.Rank())
-		memory := unsafe.Slice((*T)(unsafe.Pointer(&j.memory[c.Rank()*j.each])), j.elements(j.each))
-		cyclic.Multiply(j.ranks, c, &share, memory)
+	comm.Run(j.layout.P, j.layout.Q, func(row, col comm.Comm[T]) {
+		rank := col.Rank()*j.layout.Q + row.Rank()
+		share := j.layout.ShareOf(&j.Product, rank)
+		memory := unsafe.Slice((*T)(unsafe.Pointer(&j.memory[rank*j.each])), j.elements(j.each))
+		cyclic.Multiply(j.ranks, row, col, &share, memory)
 	})
 }

@@ -1,18 +1,25 @@
 package cyclic
 
-// bmr runs a round of broadcast-multiply-roll. Each row of ranks starts with the
-// pieces of B that it owns, which then roll upwards, and the matching pieces of
-// A are broadcast along the row.
-func (r *rank[T]) bmr() {
+// startBMR starts a round of broadcast-multiply-roll. Each row of ranks begins
+// with the pieces of B that it owns, which then roll upwards, and the matching
+// pieces of A are broadcast along the row.
+func (r *round[T]) startBMR() {
 	b := &r.b
-	order := func(step int) int { return (b.self+step/b.share())%b.size + step%b.share()*b.size }
 	r.a.broadcast()
 	for step := range b.share() {
-		b.expect(order(step), b.self)
+		b.expect(r.orderOfBMR(step), b.self)
 	}
 	b.deal(func(int) (lo, hi int) { return b.self, b.self + 1 })
+}
+
+func (r *round[T]) finishBMR() {
 	for step := range r.steps {
-		piece := b.roll(step, order)
-		r.multiply(order(step), r.a.take(order(step)), piece)
+		piece, b := r.orderOfBMR(step), r.b.roll(step, r.orderOfBMR)
+		r.multiply(piece, r.a.take(piece), b)
 	}
+}
+
+func (r *round[T]) orderOfBMR(step int) int {
+	b := &r.b
+	return (b.self+step/b.share())%b.size + step%b.share()*b.size
 }

@@ -2,12 +2,14 @@
 // square blocks: Cannon's algorithm, broadcast-multiply-roll, and SUMMA.
 //
 // On a P×Q grid, block (i, j) of any matrix belongs to rank (i mod P, j mod Q).
-// A piece is what one rank owns of one block column of A, or of one block row
-// of B. Pieces are packed once, by their owners, and travel in that form.
+// The owners repeat after L = lcm(P, Q) blocks of k, so the values of k fall into
+// L classes. A piece is what one rank owns of some columns of A, or rows of B, that
+// are all of one class. The algorithms work in rounds of L steps, one for each
+// class. That makes them fit any grid, and bounds their memory by two rounds of
+// pieces.
 //
-// The owners repeat after L = lcm(P, Q) blocks of k, so the algorithms work in
-// rounds of L steps. That makes them fit any grid, and bounds their memory by
-// two rounds of pieces.
+// [Run] moves the pieces, whatever they look like. [Multiply] is Run for matrices
+// in shared memory, whose pieces are one block deep and travel packed.
 package cyclic
 
 import (
@@ -59,17 +61,18 @@ func (l *Layout) ShareOf(p *block.Product, rank int) Share {
 	return Share{*l, local(p.A, l.M, l.K), local(p.B, l.K, l.N), local(p.C, l.M, l.N), p.Update}
 }
 
-// owned returns how many of n rows or columns fall to one of so many ranks.
-func (l *Layout) owned(n, rank, ranks int) int {
-	cycle := l.Block * ranks
-	return n/cycle*l.Block + min(max(n%cycle-rank*l.Block, 0), l.Block)
+// Owned returns how many of n rows or columns fall to one of so many ranks, when
+// they are dealt out in blocks of the given side.
+func Owned(n, side, rank, ranks int) int {
+	cycle := side * ranks
+	return n/cycle*side + min(max(n%cycle-rank*side, 0), side)
 }
 
-// steps returns the length of a round.
-func (l *Layout) steps() int {
-	n := l.P
-	for n%l.Q != 0 {
-		n += l.P
+// Steps returns the length of a round on a p×q grid.
+func Steps(p, q int) int {
+	n := p
+	for n%q != 0 {
+		n += p
 	}
 	return n
 }
@@ -90,11 +93,11 @@ func (l *Layout) bBytes(cols, depth int) int {
 // pools returns how many pieces of A and B a rank may have out at once, and the
 // bytes for them. The first rank needs the most.
 func (l *Layout) pools() (aPieces, aBytes, bPieces, bBytes int) {
-	inFlight := min(2*l.steps(), block.Count(l.K, l.Block))
+	inFlight := min(2*Steps(l.P, l.Q), block.Count(l.K, l.Block))
 	aPieces, bPieces = block.Count(inFlight, l.Q), block.Count(inFlight, l.P)
 	depth := min(l.Block, l.K)
-	return aPieces, aPieces * l.aBytes(l.owned(l.M, 0, l.P), depth),
-		bPieces, bPieces * l.bBytes(l.owned(l.N, 0, l.Q), depth)
+	return aPieces, aPieces * l.aBytes(Owned(l.M, l.Block, 0, l.P), depth),
+		bPieces, bPieces * l.bBytes(Owned(l.N, l.Block, 0, l.Q), depth)
 }
 
 // Scratch returns the bytes that each rank needs, a multiple of 64.

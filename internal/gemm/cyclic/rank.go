@@ -1,12 +1,6 @@
 package cyclic
 
-import (
-	"unsafe"
-
-	"github.com/attune/attune/internal/comm"
-	"github.com/attune/attune/internal/gemm/block"
-	"github.com/attune/attune/internal/gemm/kernel"
-)
+import "github.com/attune/attune/internal/comm"
 
 // An Algorithm is a way to move the pieces.
 type Algorithm uint8
@@ -18,103 +12,96 @@ const (
 	SUMMA
 )
 
-// Multiply is one rank's part in computing the product. Every rank of the grid
-// must call it, with s.Scratch() bytes of scratch aligned to 64. The scratch is
-// in use until all ranks have returned.
-func Multiply[T kernel.Scalar](algorithm Algorithm, c comm.Comm[T], s *Share, scratch []T) {
-	r := newRank(c, s, scratch)
-	for ; r.first*s.Block < s.K; r.first += r.steps {
-		switch algorithm {
-		case Cannon:
-			r.cannon()
-		case BMR:
-			r.bmr()
-		case SUMMA:
-			r.summa()
+// A Side is one of the two operands.
+type Side uint8
+
+// The sides.
+const (
+	A Side = iota
+	B
+)
+
+// Pieces is a rank's own work: it makes pieces, and multiplies them.
+type Pieces[T any] interface {
+	// Depth returns the values of k in a piece, which all ranks agree on. It is 0
+	// or less beyond the end, and never rises with the round or the piece.
+	Depth(round, piece int) int
+	// Length returns the elements in a piece that this rank uses.
+	Length(s Side, depth int) int
+	// Pack fills dst with a piece that this rank owns.
+	Pack(s Side, dst []T, round, piece int)
+	// Multiply adds the product of two pieces to C.
+	Multiply(a, b []T, depth int)
+}
+
+// A Ring is the ranks among which an operand travels: a row for A, a column for
+// B. Its pool has room for this rank's pieces of two rounds.
+type Ring[T any] struct {
+	comm.Comm[T]
+	Pool comm.Pool[T]
+}
+
+// Run is one rank's part in a product. Every rank of the grid must call it. With
+// ahead set, the pieces of the next round travel while those of this one are
+// multiplied, which pays where they are copied.
+func Run[T any](algorithm Algorithm, row, col Ring[T], pieces Pieces[T], ahead bool) {
+	steps := Steps(col.Size(), row.Size())
+	var rounds [2]round[T]
+	for i := range rounds {
+		r := &rounds[i]
+		r.Pieces, r.steps = pieces, steps
+		r.a, r.b = r.operand(A, row), r.operand(B, col)
+	}
+	start, finish := (*round[T]).startSUMMA, (*round[T]).finishSUMMA
+	switch algorithm {
+	case Cannon:
+		start, finish = (*round[T]).startCannon, (*round[T]).finishCannon
+	case BMR:
+		start, finish = (*round[T]).startBMR, (*round[T]).finishBMR
+	}
+	for number, started := 0, 0; pieces.Depth(number, 0) > 0; number++ {
+		for ; started == number || ahead && started == number+1; started++ {
+			rounds[started%2].number = started
+			start(&rounds[started%2])
 		}
+		finish(&rounds[number%2])
 	}
 }
 
-// A rank is the state of one call of Multiply.
-type rank[T kernel.Scalar] struct {
-	Share
-	rows, cols int // of C, that it owns
-	steps      int // in a round
-	first      int // the block of k that this round starts with
-	a, b       operand[T]
+// A round is a rank's state while one piece of each class passes by.
+type round[T any] struct {
+	Pieces[T]
+	number, steps int
+	a, b          operand[T]
 }
 
-// An operand is A or B as a rank sees it. Its pieces travel within a ring of
-// ranks: a row for A, a column for B. They are numbered within the round, and
-// whatever is done with one that lies beyond the end of k has no effect.
-type operand[T kernel.Scalar] struct {
-	*rank[T]
-	ring       comm.Comm[T]
-	self, size int // in the ring
-	pool       comm.Pool[T]
-	bytes      func(depth int) int
-	pack       func(dst unsafe.Pointer, localBlock, depth int)
+// An operand is A or B as a rank sees it. Its pieces are numbered within the
+// round, and whatever is done with one that lies beyond the end of k has no effect.
+type operand[T any] struct {
+	*round[T]
+	side       Side
+	ring       Ring[T]
+	self, size int            // in the ring
 	requests   []comm.Request // by piece
 }
 
-func newRank[T kernel.Scalar](c comm.Comm[T], s *Share, scratch []T) *rank[T] {
-	r := &rank[T]{Share: *s, steps: s.steps()}
-	side := func(ring comm.Comm[T], memory []T, pieces int) operand[T] {
-		return operand[T]{
-			rank: r, ring: ring, self: ring.Rank(), size: ring.Size(),
-			pool: comm.NewPool(ring, memory, pieces), requests: make([]comm.Request, r.steps),
-		}
-	}
-	aPieces, aBytes, bPieces, bBytes := s.pools()
-	shift := s.Type.Shift()
-	r.a = side(c.Row(), scratch[:aBytes>>shift], aPieces)
-	r.b = side(c.Col(), scratch[aBytes>>shift:][:bBytes>>shift], bPieces)
-	r.rows, r.cols = s.owned(s.M, r.b.self, s.P), s.owned(s.N, r.a.self, s.Q)
-	r.a.bytes, r.a.pack = func(depth int) int { return r.aBytes(r.rows, depth) }, r.packA
-	r.b.bytes, r.b.pack = func(depth int) int { return r.bBytes(r.cols, depth) }, r.packB
-	return r
+func (r *round[T]) operand(s Side, ring Ring[T]) operand[T] {
+	return operand[T]{r, s, ring, ring.Rank(), ring.Size(), make([]comm.Request, r.steps)}
 }
 
-// depth returns the steps of k in a piece: 0 or less beyond the end.
-func (r *rank[T]) depth(piece int) int { return min(r.Block, r.K-(r.first+piece)*r.Block) }
+func (r *round[T]) depth(piece int) int { return r.Depth(r.number, piece) }
 
-func (r *rank[T]) packA(dst unsafe.Pointer, localBlock, depth int) {
-	for i := 0; i < r.rows; i += r.Block {
-		to := unsafe.Add(dst, i*block.RowStride(r.Type, depth))
-		block.PackRows(r.Type, to, r.A.block(i/r.Block, localBlock), min(r.Block, r.rows-i), depth)
-	}
-}
-
-func (r *rank[T]) packB(dst unsafe.Pointer, localBlock, depth int) {
-	for j := 0; j < r.cols; j += r.Block {
-		to := unsafe.Add(dst, j/r.Block*r.bBlockBytes(depth))
-		block.PackPanels(r.Type, r.Shape, to, r.B.block(localBlock, j/r.Block), depth, min(r.Block, r.cols-j))
-	}
-}
+// tag keeps the messages of a round apart from those of the next.
+func (r *round[T]) tag(piece int) int { return 2*piece + r.number%2 }
 
 // multiply adds the product of two pieces to C, and releases them.
-func (r *rank[T]) multiply(piece int, a, b *comm.Block[T]) {
-	if r.depth(piece) <= 0 {
-		return
+func (r *round[T]) multiply(piece int, a, b *comm.Block[T]) {
+	if depth := r.depth(piece); depth > 0 {
+		r.Multiply(a.Data, b.Data, depth)
+		a.Release()
+		b.Release()
 	}
-	p := block.Product{Type: r.Type, K: r.depth(piece), Update: r.Update}
-	left := block.View{P: address(a), Row: block.RowStride(r.Type, p.K), Col: r.Type.Size()}
-	layout := block.Layout{Shape: r.Shape}
-	for j := 0; j < r.cols; j += p.N {
-		across, within := j/r.Block, j%r.Block
-		p.N = min(r.NC, r.Block-within, r.cols-j)
-		p.B = layout.Panels(r.Type, unsafe.Add(address(b), across*r.bBlockBytes(p.K)+within*p.K<<r.Type.Shift()), p.K)
-		for i := 0; i < r.rows; i += r.Block {
-			p.M, p.A, p.C = min(r.Block, r.rows-i), left.From(i, 0), r.C.block(i/r.Block, across).From(0, within)
-			p.Strips(&layout)
-		}
-	}
-	r.Accumulate()
-	a.Release()
-	b.Release()
 }
-
-func address[T any](b *comm.Block[T]) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b.Data)) }
 
 // owner returns the rank of the ring that owns a piece.
 func (o *operand[T]) owner(piece int) int { return piece % o.size }
@@ -122,16 +109,16 @@ func (o *operand[T]) owner(piece int) int { return piece % o.size }
 // share returns how many pieces of a round each rank of the ring owns.
 func (o *operand[T]) share() int { return o.steps / o.size }
 
-func (o *operand[T]) length(piece int) int { return o.bytes(o.depth(piece)) >> o.Type.Shift() }
+func (o *operand[T]) length(piece int) int { return o.Length(o.side, o.depth(piece)) }
 
 // deal packs this rank's pieces, and sends each to the ranks from lo up to hi
 // that to gives for it.
 func (o *operand[T]) deal(to func(piece int) (lo, hi int)) {
 	for piece := o.self; piece < o.steps && o.depth(piece) > 0; piece += o.size {
-		b := o.pool.Get(o.length(piece))
-		o.pack(address(b), (o.first+piece)/o.size, o.depth(piece))
+		b := o.ring.Pool.Get(o.length(piece))
+		o.Pack(o.side, b.Data, o.number, piece)
 		for lo, hi := to(piece); lo < hi; lo++ {
-			o.ring.Send(lo, piece, b)
+			o.ring.Send(lo, o.tag(piece), b)
 		}
 		b.Release()
 	}
@@ -140,7 +127,7 @@ func (o *operand[T]) deal(to func(piece int) (lo, hi int)) {
 // expect starts to receive a piece.
 func (o *operand[T]) expect(piece, from int) {
 	if o.depth(piece) > 0 {
-		o.requests[piece] = o.ring.Recv(from, piece, o.length(piece))
+		o.requests[piece] = o.ring.Recv(from, o.tag(piece), o.length(piece))
 	}
 }
 
@@ -167,7 +154,7 @@ func (o *operand[T]) roll(step int, order func(step int) int) *comm.Block[T] {
 	b := o.take(order(step))
 	if later := step + o.share(); later < o.steps {
 		if b != nil {
-			o.ring.Send((o.self+o.size-1)%o.size, order(step), b)
+			o.ring.Send((o.self+o.size-1)%o.size, o.tag(order(step)), b)
 		}
 		o.expect(order(later), (o.self+1)%o.size)
 	}
