@@ -20,7 +20,11 @@ func scenario(t testing.TB, name string) *aslib.Scenario {
 		t.Fatal(err)
 	}
 	defer d.Close()
-	if _, err := aslib.Import(d, name, dir); err != nil {
+	scenario, _, err := aslib.Read(name, dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := d.Import(scenario); err != nil {
 		t.Fatal(err)
 	}
 	data, err := d.Load(name, db.ImportedHost)

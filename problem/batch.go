@@ -2,6 +2,8 @@ package problem
 
 import (
 	"context"
+	"math"
+	"slices"
 	"time"
 )
 
@@ -46,6 +48,9 @@ type batch[In any] struct {
 	inputs []In
 	// The calls take the inputs in turn: first the timed ones, then the others.
 	timed, warm int
+	// unique says that other seeds give inputs of another kind, or none, so the
+	// batch holds copies.
+	unique bool
 }
 
 func load[In any](d *Definition[In], in Input, column *Column) (Batch, error) {
@@ -53,7 +58,7 @@ func load[In any](d *Definition[In], in Input, column *Column) (Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &batch[In]{d: d, input: in, column: column, inputs: []In{first}, timed: 1}, nil
+	return &batch[In]{d: d, input: in, column: column, inputs: []In{first}, timed: 1, unique: len(d.Inputs) > 0}, nil
 }
 
 func (b *batch[In]) Grow(calls int) error {
@@ -61,14 +66,39 @@ func (b *batch[In]) Grow(calls int) error {
 	b.warm = max(1, b.timed/3)
 	for !b.d.Repeatable && len(b.inputs) < b.timed+b.warm {
 		like := b.input
-		like.Seed += uint64(len(b.inputs)) * 0x9e3779b97f4a7c15
+		if !b.unique {
+			like.Seed += uint64(len(b.inputs)) * 0x9e3779b97f4a7c15
+		}
 		in, err := b.d.Generate(like, b.column)
 		if err != nil {
 			return err
 		}
+		if !b.unique && !b.alike(in) {
+			b.unique = true
+			continue
+		}
 		b.inputs = append(b.inputs, in)
 	}
 	return nil
+}
+
+// alike reports whether the free attributes of in are within a tenth of the
+// first input's. Otherwise its time would be put down to the wrong attributes.
+func (b *batch[In]) alike(in In) bool {
+	if b.d.Library {
+		return true
+	}
+	if b.d.Reset != nil {
+		b.d.Reset(b.inputs[0])
+		b.d.Reset(in)
+	}
+	return !slices.ContainsFunc(b.d.Attributes, func(a AttributeOf[In]) bool {
+		if a.Levels > 0 {
+			return false
+		}
+		x, y := a.Of(b.inputs[0], 0), a.Of(in, 0)
+		return math.Abs(x-y) > 0.1*math.Abs(x) || a.Kind == Enum && x != y
+	})
 }
 
 func (b *batch[In]) Calls() int { return b.timed }

@@ -1,8 +1,11 @@
 package problem
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"hash/fnv"
+	"slices"
 	"time"
 )
 
@@ -44,7 +47,7 @@ type Factor struct {
 }
 
 // Traits holds what the tuner knows of a problem without making an input. It
-// needs Sizes and Draw, or else Inputs.
+// needs Sizes, or else Inputs.
 type Traits struct {
 	// Group is a name that selects this problem together with others.
 	Group string
@@ -67,11 +70,14 @@ type Traits struct {
 	Sizes func(Env) (least, greatest int64)
 	// Scored is the least size that counts towards the share of the oracle.
 	Scored int64
-	// Draw returns a random recipe.
+	// Draw returns a random recipe. Without it, inputs differ by size and seed.
 	Draw func(Draw) Values
 	// FromColumn returns a recipe for cutting Draw.Size values, at most all,
 	// from a user's column, or false if the problem has no use for it.
 	FromColumn func(c *Column, d Draw) (Values, bool)
+	// Rows says that FromColumn takes each file's numeric columns joined into
+	// rows, and not one by one.
+	Rows bool
 
 	// Allowed is a constraint on complete configurations.
 	Allowed func(Configuration) bool
@@ -187,7 +193,6 @@ func Define[In any](d Definition[In]) (*Problem, error) {
 	}{
 		{"Parameters", len(d.Parameters) == 0},
 		{"Sizes or Inputs", d.Sizes == nil && len(d.Inputs) == 0},
-		{"Draw or Inputs", d.Draw == nil && len(d.Inputs) == 0},
 		{"Generate", d.Generate == nil},
 		{"Prepare", d.Prepare == nil && !p.External},
 		{"Check", d.Check == nil && !p.External},
@@ -203,7 +208,35 @@ func Define[In any](d Definition[In]) (*Problem, error) {
 			return nil, fmt.Errorf("a fallback: %w", err)
 		}
 	}
+	if err := p.completeInputs(); err != nil {
+		return nil, fmt.Errorf("problem %q: %w", d.Name, err)
+	}
 	return p, nil
+}
+
+// completeInputs fills in what the tuner needs to tell inputs apart and draw them.
+func (t *Traits) completeInputs() error {
+	if t.Draw == nil {
+		t.Draw = func(Draw) Values { return Values{} }
+	}
+	if len(t.Inputs) == 0 {
+		return nil
+	}
+	t.Inputs = slices.Clone(t.Inputs)
+	least, greatest := t.Inputs[0].Size, t.Inputs[0].Size
+	seen := map[uint64]int{}
+	for i := range t.Inputs {
+		in := &t.Inputs[i]
+		h := fnv.New64a()
+		fmt.Fprintf(h, "%q %v %d %d", in.Name, in.Recipe, in.Size, in.Seed)
+		if earlier, ok := seen[h.Sum64()]; ok {
+			return fmt.Errorf("its inputs %d and %d are the same", earlier+1, i+1)
+		}
+		seen[h.Sum64()], in.Seed = i, cmp.Or(in.Seed, h.Sum64())
+		least, greatest = min(least, in.Size), max(greatest, in.Size)
+	}
+	t.Sizes = Between(least, greatest)
+	return nil
 }
 
 // MustDefine is Define for a definition in source code: it panics on a mistake.

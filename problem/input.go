@@ -15,7 +15,7 @@ type Input struct {
 	Column string
 	// Source is shared by inputs that must stay in one fold, or is empty.
 	Source string
-	// Name identifies an input that was imported and cannot be made again.
+	// Name identifies an input that was imported, or one of [Traits.Inputs].
 	Name string
 }
 
@@ -65,10 +65,12 @@ type Column struct {
 	Ints    []int64
 	Floats  []float64
 	Strings []string
+	// Width, unless 0, says that Floats holds rows of that many numbers.
+	Width int
 }
 
-// Len returns the number of values in c.
-func (c *Column) Len() int { return len(c.Ints) + len(c.Floats) + len(c.Strings) }
+// Len returns the number of values in c, or of rows if it has a Width.
+func (c *Column) Len() int { return len(c.Ints) + len(c.Floats)/max(c.Width, 1) + len(c.Strings) }
 
 // A Status says how a run ended.
 type Status uint8

@@ -31,8 +31,9 @@ type Attribute struct {
 // A Parameter is something to choose.
 type Parameter struct {
 	Field
-	// Default is the value to start from. If it is not set, that is the first
-	// value of an enum, false, or the middle of the range.
+	// Default is the value in use today. It is measured first, and validation
+	// compares with it. If it is not set, tuning starts from the first value of
+	// an enum, false, or the middle of the range.
 	Default Value
 	// When limits the parameter to configurations in which all the conditions
 	// hold. They may only name parameters that are declared earlier.

@@ -68,10 +68,31 @@ func (s *session) tabulate(j *job) error {
 	return nil
 }
 
+// nothingToLearn says why a job's table cannot teach a choice, or returns "".
+func (j *job) nothingToLearn() string {
+	groups, inputs := map[string]bool{}, 0
+	for _, row := range j.table.Rows {
+		if row.Group == "" || !groups[row.Group] {
+			groups[row.Group], inputs = true, inputs+1
+		}
+	}
+	switch {
+	case len(j.table.Attributes) == 0:
+		return "there are no attributes to tell inputs apart by"
+	case inputs < train.LeastToLearn:
+		return fmt.Sprintf("learning needs %d independent inputs and has %d", train.LeastToLearn, inputs)
+	}
+	return ""
+}
+
 func (s *session) selectLearner(ctx context.Context, j *job) error {
 	options, err := j.learning()
 	if err != nil {
 		return err
+	}
+	why := j.nothingToLearn()
+	if why != "" {
+		options.Learners = []learners.Learner{learners.Single{}}
 	}
 	selection, err := learners.Select(ctx, j.table, options)
 	if err != nil {
@@ -83,6 +104,13 @@ func (s *session) selectLearner(ctx context.Context, j *job) error {
 	if j.problem != nil {
 		r.Model.Provenance.Fingerprint, r.Model.Provenance.Host = train.HostKey(s.host), s.host.CPU
 		r.Regions = j.history.Regions(r.Model)
+	}
+	if r.Overall, r.Bests = "", nil; why != "" {
+		s.note("%s: %s, so the predictor gives the one configuration that is best overall", r.Name, why)
+		r.Overall = r.Model.Configurations[r.Model.Rankings[0][0]].Text
+		if j.problem != nil && (len(j.problem.Inputs) > 0 || len(j.problem.Attributes) > 0) {
+			r.Bests = j.history.Bests()
+		}
 	}
 	if selection.Unsatisfied {
 		s.note("%s: no learner meets the accuracy threshold often enough; the most accurate one was chosen", r.Name)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/attune/attune/internal/measure"
 	"github.com/attune/attune/internal/train"
 )
 
@@ -69,6 +70,36 @@ func (s *session) sit(j *job) (sitting, error) {
 	}}, nil
 }
 
+// follow reports progress and watches the load, now and after each input of a
+// sitting. The work of processes that a problem keeps running cannot be told
+// from that of other programs.
+func (s *session) follow(sitting sitting, activity string, inputs func() int) {
+	p := sitting.store.Problem
+	watched := measure.Timed(p.Fitness) && p.Serve == nil
+	if !watched {
+		s.watch.Pause()
+	}
+	sitting.store.Notify = func() {
+		if s.report(activity, p.Name, inputs()); watched {
+			s.watch.Look()
+		}
+	}
+	sitting.store.Notify()
+}
+
+// noteLoad warns if other programs disturbed much of the measuring.
+func (s *session) noteLoad() {
+	const leastTime, leastShare = time.Second, 0.05
+	if s.watch == nil {
+		return
+	}
+	took, share := s.watch.Disturbed()
+	if s.result.Disturbed = share; took >= leastTime && share >= leastShare {
+		s.note("other programs loaded the processors for %.0f%% of the measuring, so the predictors may be poorer; "+
+			"for the best ones, tune into a new database on an idle machine", 100*share)
+	}
+}
+
 // A clock shares the time up to an end among turns. What a turn leaves over, or
 // takes too much, is spread over those that follow.
 type clock struct {
@@ -109,13 +140,17 @@ func (s *session) measure(ctx context.Context, end time.Time) error {
 	for _, phase := range phases {
 		for i, j := range s.jobs {
 			sitting := sittings[i]
-			sitting.store.Notify = func() { s.report(phase.activity, j.problem.Name, len(j.history.Training)) }
-			sitting.store.Notify()
+			s.follow(sitting, phase.activity, func() int { return len(j.history.Training) })
 			limit := train.Limit{Until: turns.turn(phase.share * j.weight()), Inputs: int(math.Ceil(phase.inputs * float64(j.settings.InputLimit)))}
 			err := phase.run(ctx, sitting.Campaign, j, limit)
 			if err := errors.Join(excuse(err), sitting.store.Flush()); err != nil {
 				return err
 			}
+		}
+	}
+	for _, sitting := range sittings {
+		if err := sitting.Barren(); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -17,20 +17,24 @@ import (
 
 const (
 	leastBudget = time.Second
-	// Learning gets this share of the budget, but no more than keeps
-	// "go generate" a matter of seconds.
+	// optionalBudget is what an optional problem adds to the default budget.
+	optionalBudget = 80 * time.Second
+	// Learning gets this share of the budget, but no more for each unit of weight
+	// than keeps "go generate" a matter of seconds.
 	learningShare = 0.05
-	mostEffort    = 10.0
+	mostEffort    = 4.0
 )
 
 // choose checks the options and makes a job for each problem that they select.
 // It returns the names that can only be those of imported problems.
 func (s *session) choose(problems []*problem.Problem) (imported []string, err error) {
 	switch {
-	case s.Budget < leastBudget:
+	case s.Budget != 0 && s.Budget < leastBudget:
 		return nil, fmt.Errorf("the budget is %v; it must be at least %v", s.Budget, leastBudget)
 	case s.Inputs < 0:
 		return nil, fmt.Errorf("the number of inputs is %d; it cannot be negative", s.Inputs)
+	case slices.ContainsFunc(s.Ranks, func(n int) bool { return n < 1 }):
+		return nil, fmt.Errorf("the numbers of ranks are %v; each must be at least 1", s.Ranks)
 	case s.Select != "" && s.Select != ByLoss && s.Select != ByAccuracy:
 		return nil, fmt.Errorf("learners are selected by %q or %q, not by %q", ByLoss, ByAccuracy, s.Select)
 	}
@@ -60,12 +64,27 @@ func (s *session) choose(problems []*problem.Problem) (imported []string, err er
 		return nil, err
 	}
 	for _, p := range problems {
-		s.jobs = append(s.jobs, &job{problem: p, result: &ProblemResult{Name: p.Name, Group: p.Group}})
+		s.jobs = append(s.jobs, &job{problem: p, result: &ProblemResult{Name: p.Name, Group: p.Group, Fitness: p.Fitness.Name}})
 	}
 	if len(s.jobs)+len(imported) == 0 {
 		return nil, errors.New("the options leave no problem to work on")
 	}
+	s.Budget = cmp.Or(s.Budget, s.defaultBudget())
 	return imported, nil
+}
+
+// defaultBudget returns DefaultBudget, or more if that would leave optional
+// problems less than their due.
+func (s *session) defaultBudget() time.Duration {
+	var usual, optional time.Duration
+	for _, j := range s.jobs {
+		if j.problem.Optional {
+			optional += optionalBudget
+		} else {
+			usual = DefaultBudget
+		}
+	}
+	return max(DefaultBudget, usual+optional)
 }
 
 // restrict leaves out the problems that lack the suite or all the algorithms,
@@ -117,7 +136,7 @@ func (s *session) settle(j *job) error {
 	for _, other := range s.jobs {
 		total += other.weight()
 	}
-	last := db.Settings{Budget: s.Budget, Effort: min(learningShare*s.Budget.Seconds(), mostEffort) * j.weight() / total}
+	last := db.Settings{Budget: s.Budget, Effort: j.weight() * min(learningShare*s.Budget.Seconds()/total, mostEffort)}
 	if s.access != measuring {
 		if run, err := s.db.LastRun(j.problem.Name, s.host.Fingerprint); err == nil {
 			last = run.Settings

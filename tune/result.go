@@ -36,6 +36,16 @@ type ProblemResult struct {
 	// Landmarks counts the kept configurations that the search found here.
 	Landmarks int       `json:"landmarks"`
 	Failures  []Failure `json:"failures,omitempty"`
+	// FailedInputs holds a failure for each input of a program on which every
+	// configuration failed.
+	FailedInputs []Failure `json:"failed_inputs,omitempty"`
+	// Fitness is what configurations are judged by.
+	Fitness string `json:"fitness,omitempty"`
+
+	// Overall and Bests are set where there was nothing to learn from: the best
+	// configuration on all inputs together, and that on each.
+	Overall string `json:"best_overall,omitempty"`
+	Bests   []Best `json:"best_by_input,omitempty"`
 
 	Chosen   string  `json:"chosen,omitempty"`
 	Learners []Score `json:"learners,omitempty"`
@@ -59,6 +69,10 @@ type Score struct {
 // A Failure is a Configuration that is never chosen, with its Status and
 // Message, and the Input on which it failed.
 type Failure = train.Failure
+
+// A Best is the best Configuration on an Input, with its Fitness and that of the
+// Default configuration. It is Short if nothing was accurate enough.
+type Best = train.Best
 
 // A Region is the decade of sizes starting at From, with the Choices made
 // there: each an Algorithm and its Share of the inputs.

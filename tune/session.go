@@ -37,6 +37,7 @@ type session struct {
 	host   hostinfo.Host
 	db     *db.DB
 	worker *measure.Worker
+	watch  *measure.Watch
 	jobs   []*job
 	result *Result
 }
@@ -51,6 +52,7 @@ type job struct {
 	columns  []train.Column
 	table    *learners.Table
 	trial    *validate.Trial // what the result's Validation was made from
+	outcome  *train.Outcome  // the same, with what was measured
 	result   *ProblemResult
 }
 
@@ -67,7 +69,7 @@ func runAs(ctx context.Context, host hostinfo.Host, problems []*problem.Problem,
 	if s.place, err = home.Find(); err != nil {
 		return nil, err
 	}
-	s.DB, s.Budget = cmp.Or(s.DB, s.place.Database()), cmp.Or(s.Budget, DefaultBudget)
+	s.DB = cmp.Or(s.DB, s.place.Database())
 	s.result = &Result{Host: s.host, Database: s.DB}
 	imported, err := s.choose(problems)
 	if err != nil {
@@ -94,6 +96,7 @@ func runAs(ctx context.Context, host hostinfo.Host, problems []*problem.Problem,
 			Columns: home.Columns(s.DB), Patience: max(10*time.Second, s.Budget/5),
 		}
 		defer s.worker.Close()
+		s.watch = &measure.Watch{Worker: s.worker, Spare: max(0, s.host.LogicalCores-s.env().Processors)}
 		for _, j := range s.jobs {
 			if j.problem == nil || j.problem.Start == nil {
 				continue
@@ -118,6 +121,7 @@ func (s *session) summary() *Result {
 		j.count()
 		s.result.Problems = append(s.result.Problems, j.result)
 	}
+	s.noteLoad()
 	s.result.Seconds = time.Since(s.start).Seconds()
 	return s.result
 }
@@ -225,6 +229,7 @@ func (j *job) count() {
 	}
 	r := j.result
 	r.Inputs, r.Measurements, r.Failures = len(j.history.Training), j.history.Measurements(), j.history.Failures()
+	r.FailedInputs = j.history.FailedInputs()
 	r.Landmarks = len(slices.DeleteFunc(slices.Clone(j.history.Landmarks), func(l train.Landmark) bool { return !l.Kept }))
 }
 

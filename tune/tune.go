@@ -16,7 +16,8 @@ import (
 )
 
 // DefaultBudget is how long Install and Measure take unless told otherwise, and
-// DefaultValidationBudget how long Validate does.
+// DefaultValidationBudget how long Validate does. Optional problems add 80
+// seconds each to the first.
 const (
 	DefaultBudget           = 5 * time.Minute
 	DefaultValidationBudget = time.Minute

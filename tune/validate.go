@@ -54,7 +54,7 @@ func (s *session) examine(ctx context.Context, j *job, until time.Time) error {
 		return err
 	}
 	before := len(j.history.Validation)
-	sitting.store.Notify = func() { s.report("validating", j.problem.Name, len(j.history.Validation)-before) }
+	s.follow(sitting, "validating", func() int { return len(j.history.Validation) - before })
 	limit := train.Limit{Until: until}
 	if j.settings.InputLimit > 0 {
 		limit.Inputs = max(leastValidation, j.settings.InputLimit/3)
@@ -73,7 +73,7 @@ func (s *session) examine(ctx context.Context, j *job, until time.Time) error {
 		s.note("%s: a run through the predictor failed (%s)", j.problem.Name, outcome.Broken)
 	}
 	report := outcome.Trial.Report()
-	j.trial, j.result.Validation = &outcome.Trial, &report
+	j.outcome, j.trial, j.result.Validation = outcome, &outcome.Trial, &report
 	return nil
 }
 

@@ -29,6 +29,8 @@ type Case struct {
 	// Missed marks the configurations that fall short of the accuracy
 	// threshold. It is nil for an exact problem.
 	Missed []bool
+	// Real marks an input that is cut from a user's data.
+	Real bool
 }
 
 // A Choice is what some way of choosing does on a case.
@@ -75,6 +77,12 @@ func (c *Case) bestOf(admit func(configuration int) bool) int {
 
 // Oracle returns the best configuration, or -1 if none applies.
 func (c *Case) Oracle() int { return c.bestOf(func(int) bool { return true }) }
+
+// reachable reports whether some configuration meets the accuracy threshold.
+func (c *Case) reachable() bool {
+	oracle := c.Oracle()
+	return oracle < 0 || !c.missed(oracle)
+}
 
 // Share returns how much of the oracle's fitness a cost achieves: oracle ÷ ours
 // for a fitness to minimise, and ours ÷ oracle for one to maximise.
@@ -144,12 +152,16 @@ func Judge(name string, cases []Case, choices []Choice) Figures {
 		w, best := c.weight(), c.Score[c.Oracle()]
 		whole, bare := c.cost(choice)
 		accurate := !c.missed(choice.Configuration)
-		share.add(Share(best, whole), w)
-		bareShare.add(Share(best, bare), w)
+		fair := accurate || c.missed(c.Oracle())
+		most := math.Inf(1)
+		if !fair {
+			most = 1 // time saved by falling short earns nothing
+		}
+		share.add(min(most, Share(best, whole)), w)
+		bareShare.add(min(most, Share(best, bare)), w)
 		cost.add(whole, w)
 		bareCost.add(bare, w)
 		met.count(accurate, w)
-		fair := accurate || c.missed(c.Oracle())
 		right.count(fair && bare == best, w)
 		nearly.count(fair && bare <= best+near*math.Abs(best), w)
 		if bare != best && best != 0 {

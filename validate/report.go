@@ -32,6 +32,10 @@ type Trial struct {
 	// Ours is the predictor under test, and BestSingle the one configuration
 	// with the least loss on the training inputs: the static oracle.
 	Ours, BestSingle Strategy
+	// Default, if set, is the configuration that the user has today.
+	Default *Strategy
+	// Seen says that the cases are the training inputs, measured again.
+	Seen bool
 	// Others are further baselines.
 	Others []Strategy
 	Peers  []Peer
@@ -45,6 +49,16 @@ type Trial struct {
 // A Report holds a predictor's figures beside those of the baselines.
 type Report struct {
 	Figures
+	// Seen says that there were too few inputs to hold any out, so the figures
+	// are of the training inputs, measured again.
+	Seen bool `json:"seen,omitempty"`
+	// Small says that no input reached the size from which inputs count, so
+	// the figures are of smaller ones.
+	Small bool `json:"small,omitempty"`
+	// Unreachable counts the inputs on which no configuration meets the accuracy
+	// threshold. They count in no other figure, unless there are no others.
+	Unreachable int `json:"unreachable,omitempty"`
+
 	BestSingle      string  `json:"best_single"`
 	BestSingleShare float64 `json:"best_single_share"`
 	BestSingleMean  float64 `json:"best_single_mean"`
@@ -57,6 +71,10 @@ type Report struct {
 	Noise float64 `json:"noise"`
 	// Shipped compares the predictor with the one the library comes with.
 	Shipped *Gain `json:"shipped,omitempty"`
+	// Default compares it with the user's default configuration.
+	Default *Improvement `json:"default,omitempty"`
+	// BySource scores real and synthetic inputs apart, if there are both.
+	BySource []Source `json:"by_source,omitempty"`
 	// Baselines holds the predictor itself, both oracles and the others.
 	Baselines []Baseline `json:"baselines"`
 	// Algorithms scores each algorithm alone, in its best configuration for
@@ -71,22 +89,6 @@ type Report struct {
 	Landmarks []float64 `json:"speedup_by_landmarks,omitempty"`
 }
 
-// A Baseline is a way of choosing, with the geometric mean of its speed-up over
-// the static oracle, with and without its overhead.
-type Baseline struct {
-	Figures
-	Speedup     float64 `json:"speedup"`
-	BareSpeedup float64 `json:"speedup_without_overhead"`
-}
-
-// A Gain holds another predictor's share of the oracle, and by how much ours is
-// greater, with the half-width of that difference's 95% interval.
-type Gain struct {
-	Share float64 `json:"share_of_oracle"`
-	Gain  float64 `json:"gain"`
-	CI95  float64 `json:"ci95"`
-}
-
 // A Decade holds the figures of the sizes from From to ten times that.
 type Decade struct {
 	From            int64     `json:"from"`
@@ -96,20 +98,20 @@ type Decade struct {
 	Peers           []Speedup `json:"peers,omitempty"`
 }
 
-// A Speedup is the geometric mean of a rival's cost over ours.
-type Speedup struct {
-	Name    string  `json:"name"`
-	Inputs  int     `json:"inputs"`
-	Speedup float64 `json:"speedup"`
-}
-
 // Report scores the trial.
 func (t *Trial) Report() Report {
+	reachable := t.where((*Case).reachable)
+	unreachable := len(t.Cases) - len(reachable.Cases)
+	if len(reachable.Cases) > 0 {
+		t = reachable
+	}
 	scored := t.where(func(c *Case) bool { return c.Size >= t.Scored })
-	if len(scored.Cases) == 0 {
+	small := len(scored.Cases) == 0
+	if small {
 		scored = t
 	}
 	r := scored.overall()
+	r.Seen, r.Small, r.Unreachable = t.Seen, small, unreachable
 	var starts []int64
 	for _, c := range t.Cases {
 		starts = append(starts, DecadeOf(c.Size))
@@ -154,52 +156,24 @@ func (t *Trial) among(name string, admit func(configuration int) bool) Strategy 
 	return s
 }
 
+func (t *Trial) oracle() Strategy { return t.among("dynamic oracle", func(int) bool { return true }) }
+
 func (t *Trial) overall() Report {
-	oracle := t.among("dynamic oracle", func(int) bool { return true })
 	single := t.judge(t.BestSingle)
 	r := Report{
-		Figures: t.judge(t.Ours), OracleMean: t.judge(oracle).Mean, Noise: t.noise(), Peers: t.peers(),
+		Figures: t.judge(t.Ours), OracleMean: t.judge(t.oracle()).Mean, Noise: t.noise(), Peers: t.peers(),
 		BestSingle: single.Name, BestSingleShare: single.Share, BestSingleMean: single.Mean,
 	}
 	if gap := r.BestSingleMean - r.OracleMean; gap != 0 {
 		r.GapClosed = (r.BestSingleMean - r.Mean) / gap
 	}
-	static := Strategy{Name: "static oracle", Choices: t.BestSingle.Choices}
-	for _, s := range slices.Concat([]Strategy{oracle, t.Ours}, t.Others, []Strategy{static}) {
-		r.Baselines = append(r.Baselines, t.baseline(s))
-	}
-	r.Shipped = t.gain()
+	r.Baselines, r.Shipped, r.Default, r.BySource = t.baselines(), t.gain(), t.improvement(), t.sources()
 	r.Algorithms, r.RandomShare = t.algorithms()
 	for n := range t.Landmarks {
 		s := t.among("", func(c int) bool { return slices.Contains(t.Landmarks[:n+1], c) })
 		r.Landmarks = append(r.Landmarks, t.baseline(s).Speedup)
 	}
 	return r
-}
-
-// A geometric is a weighted geometric mean of how much better ours is.
-type geometric struct{ mean }
-
-func (g *geometric) compare(theirs, ours, w float64) {
-	if ratio := Share(theirs, ours); ratio > 0 {
-		g.add(math.Log(ratio), w)
-	}
-}
-
-func (g *geometric) ratio() float64 { return math.Exp(g.value()) }
-
-func (t *Trial) baseline(s Strategy) Baseline {
-	var with, without geometric
-	for i := range t.Cases {
-		c, single := &t.Cases[i], t.BestSingle.Choices[i]
-		if !c.usable(s.Choices[i]) || !c.usable(single) {
-			continue
-		}
-		whole, bare := c.cost(s.Choices[i])
-		with.compare(c.Score[single.Configuration], whole, c.weight())
-		without.compare(c.Score[single.Configuration], bare, c.weight())
-	}
-	return Baseline{Figures: t.judge(s), Speedup: with.ratio(), BareSpeedup: without.ratio()}
 }
 
 func (t *Trial) algorithms() (each []Figures, randomShare float64) {
@@ -222,39 +196,6 @@ func (t *Trial) algorithms() (each []Figures, randomShare float64) {
 		random.add(shares.value(), c.weight())
 	}
 	return each, random.value()
-}
-
-func (t *Trial) peers() []Speedup {
-	var all []Speedup
-	for _, p := range t.Peers {
-		var g geometric
-		for i := range t.Cases {
-			if c := &t.Cases[i]; p.Costs[i] != 0 && c.usable(t.Ours.Choices[i]) {
-				ours, _ := c.cost(t.Ours.Choices[i])
-				g.compare(p.Costs[i], ours, c.weight())
-			}
-		}
-		if len(g.xs) > 0 {
-			all = append(all, Speedup{Name: p.Name, Inputs: len(g.xs), Speedup: g.ratio()})
-		}
-	}
-	return all
-}
-
-func (t *Trial) gain() *Gain {
-	var theirs, difference mean
-	for i, cost := range t.Shipped {
-		if c := &t.Cases[i]; cost != 0 && c.usable(t.Ours.Choices[i]) {
-			ours, _ := c.cost(t.Ours.Choices[i])
-			best := c.Score[c.Oracle()]
-			theirs.add(Share(best, cost), c.weight())
-			difference.add(Share(best, ours)-Share(best, cost), c.weight())
-		}
-	}
-	if len(theirs.xs) == 0 {
-		return nil
-	}
-	return &Gain{Share: theirs.value(), Gain: difference.value(), CI95: difference.ci95()}
 }
 
 func (t *Trial) noise() float64 {
@@ -288,6 +229,9 @@ func (t *Trial) where(keep func(*Case) bool) *Trial {
 	}
 	for _, p := range t.Peers {
 		part.Peers = append(part.Peers, Peer{p.Name, at(p.Costs, kept)})
+	}
+	if t.Default != nil {
+		part.Default = &Strategy{t.Default.Name, at(t.Default.Choices, kept)}
 	}
 	if t.Shipped != nil {
 		part.Shipped = at(t.Shipped, kept)

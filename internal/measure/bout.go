@@ -54,7 +54,7 @@ func (w *Worker) Open(ctx context.Context, p *problem.Problem, in problem.Input,
 		return nil, err
 	}
 	b := &Bout{worker: w, problem: p}
-	if p.Fitness == problem.Time && !p.External && len(pilots) > 0 {
+	if Timed(p.Fitness) && !p.External && len(pilots) > 0 {
 		if err := b.calibrate(ctx, pilots); err != nil {
 			return nil, err
 		}
@@ -126,7 +126,7 @@ func (b *Bout) Race(ctx context.Context, field []Contestant, rules race.Rules, r
 // next returns a contestant's next sample. A computed fitness that came out the
 // same twice is not computed again.
 func (b *Bout) next(ctx context.Context, who Contestant, r *Result) (sample, error) {
-	if b.problem.Fitness != problem.Time && len(r.Fitness) >= 2 && r.Fitness[0] == r.Fitness[1] && r.Accuracy[0] == r.Accuracy[1] {
+	if !Timed(b.problem.Fitness) && len(r.Fitness) >= 2 && r.Fitness[0] == r.Fitness[1] && r.Accuracy[0] == r.Accuracy[1] {
 		return sample{Fitness: r.Fitness[0], Accuracy: r.Accuracy[0]}, nil
 	}
 	return b.run(ctx, who)
@@ -179,7 +179,7 @@ func (b *Bout) run(ctx context.Context, who Contestant) (sample, error) {
 	if b.problem.External {
 		return b.execute(ctx, who)
 	}
-	timed := b.problem.Fitness == problem.Time
+	timed := Timed(b.problem.Fitness)
 	for {
 		limit := b.worker.Patience
 		if who.Kind == Configured && b.quickest > 0 && timed && who.Name != b.Spared {

@@ -58,7 +58,7 @@ func Serve(problems []*problem.Problem) {
 		if err != nil {
 			resp.Error = err.Error()
 		}
-		if out.Encode(resp) != nil {
+		if resp.Worked = processTime(); out.Encode(resp) != nil {
 			os.Exit(0)
 		}
 	}
@@ -148,7 +148,7 @@ func (c *child) load(req *loadRequest) error {
 		column = c.column
 	}
 	c.problem, c.batch, c.warm = c.problems[i], nil, map[Contestant]bool{}
-	c.batch, err = c.problem.Load(problem.Input{Recipe: recipe, Size: req.Size, Seed: req.Seed, Column: req.Column}, column)
+	c.batch, err = c.problem.Load(problem.Input{Recipe: recipe, Size: req.Size, Seed: req.Seed, Name: req.Name, Column: req.Column}, column)
 	if err != nil {
 		return err
 	}
@@ -237,16 +237,17 @@ func (c *child) run(who Contestant) (sample, error) {
 	if err != nil || run == nil {
 		return sample{Status: problem.NotApplicable}, err
 	}
-	timed := c.problem.Fitness == problem.Time
+	timed := Timed(c.problem.Fitness)
 	if timed && c.fresh {
 		// A collection that the generator set off must not run beside a timing.
 		runtime.GC()
 		c.fresh = false
 	}
+	used := meterOf(c.problem.Fitness)
 	before := allocated()
-	took := c.time(run)
+	fitness := c.meter(used, run)
 	if timed && !c.warm[who] && allocated()-before > warmUpAllocation {
-		took = c.time(run)
+		fitness = c.meter(used, run)
 	}
 	c.warm[who] = true
 
@@ -254,18 +255,24 @@ func (c *child) run(who Contestant) (sample, error) {
 	if err != nil {
 		return sample{Status: problem.Wrong, Message: err.Error()}, nil
 	}
-	if timed {
-		score = max(took, time.Nanosecond).Seconds() / float64(c.batch.Calls())
+	s := sample{Fitness: score, Accuracy: accuracy}
+	if used != nil {
+		s.Fitness = fitness / float64(c.batch.Calls())
 	}
-	return sample{Fitness: score, Accuracy: accuracy, Seconds: took.Seconds()}.checked(), nil
+	if timed || used == nil {
+		s.Seconds = fitness
+	}
+	return s.checked(), nil
 }
 
-// time warms up on inputs of its own, so that every contestant starts with its
-// code in the caches, but has not seen the branches of the timed inputs.
-func (c *child) time(run problem.Run) time.Duration {
+// meter warms up on inputs of its own, so that every contestant starts with its
+// code in the caches, but has not seen the branches of the timed inputs. With no
+// meter, it returns the time.
+func (c *child) meter(used meter, run problem.Run) float64 {
+	if used == nil {
+		used = elapsed
+	}
 	c.batch.Reset()
 	run(true)
-	start := time.Now()
-	run(false)
-	return time.Since(start)
+	return used(func() { run(false) })
 }

@@ -31,6 +31,7 @@ type process struct {
 	in     *gob.Encoder
 	out    *gob.Decoder
 	stderr head
+	worked time.Duration // its processor time at its last answer
 }
 
 func start(memory int64, processors int) (*process, error) {
@@ -75,6 +76,7 @@ func (p *process) ask(ctx context.Context, req request, limit time.Duration) (re
 	}
 	killed := !disarm()
 	if err == nil && !killed {
+		p.worked = resp.Worked
 		return resp, nil
 	}
 	p.stop()

@@ -7,6 +7,7 @@ package measure
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/attune/attune/problem"
 )
@@ -76,6 +77,7 @@ type loadRequest struct {
 	Recipe  string
 	Size    int64
 	Seed    uint64
+	Name    string
 	Column  string
 	Folder  string // where columns are stored
 }
@@ -87,4 +89,6 @@ type response struct {
 	// does not apply.
 	Resolved []string
 	Sample   sample
+	// Worked is the child's processor time so far.
+	Worked time.Duration
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/attune/attune/model"
@@ -70,6 +71,14 @@ func (w *Worker) ask(ctx context.Context, req request, limit time.Duration) (res
 	return resp, err
 }
 
+// childTime returns the processor time of the child that is alive.
+func (w *Worker) childTime() time.Duration {
+	if w.process == nil {
+		return 0
+	}
+	return w.process.worked
+}
+
 // UseModel makes m the predictor of the contestant Learned, for its problem.
 func (w *Worker) UseModel(ctx context.Context, m *model.Model) error {
 	var file bytes.Buffer
@@ -91,11 +100,11 @@ func (w *Worker) load(ctx context.Context, p *problem.Problem, in problem.Input)
 		w.here = &child{problems: []*problem.Problem{p}}
 	}
 	req := request{Load: &loadRequest{
-		Problem: p.Name, Recipe: in.Recipe.String(), Size: in.Size, Seed: in.Seed, Column: in.Column, Folder: w.Columns,
+		Problem: p.Name, Recipe: in.Recipe.String(), Size: in.Size, Seed: in.Seed, Name: in.Name, Column: in.Column, Folder: w.Columns,
 	}}
 	w.input, w.calls = nil, 1
 	if _, err := w.ask(ctx, req, w.Patience); err != nil {
-		return fmt.Errorf("making an input of %s (size %d, %v): %w", p.Name, in.Size, in.Recipe, err)
+		return fmt.Errorf("making an input of %s (%s): %w", p.Name, Label(in), err)
 	}
 	w.input = []request{req}
 	return nil
@@ -156,4 +165,15 @@ func (w *Worker) execute(ctx context.Context, who Contestant, limit time.Duratio
 	o := w.here.batch.Execute(ctx, configuration, limit)
 	s := sample{Status: o.Status, Fitness: o.Fitness, Accuracy: o.Accuracy, Message: o.Message, Seconds: time.Since(start).Seconds()}
 	return s.checked(), ctx.Err()
+}
+
+// Label describes an input for people.
+func Label(in problem.Input) string {
+	if in.Name != "" {
+		return in.Name
+	}
+	if in.Size <= 1 && in.Recipe.Len() > 0 {
+		return in.Recipe.String()
+	}
+	return strings.TrimSpace(fmt.Sprintf("size %d %v", in.Size, in.Recipe))
 }

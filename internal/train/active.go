@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
@@ -35,7 +36,15 @@ const (
 // new input, it lies near a decision boundary; where they lose time on an old
 // one, the loss to expect on its likes is high.
 func (c *Campaign) Refine(ctx context.Context, limit Limit) error {
-	c.begin()
+	if c.begin(); c.Space.asTheyStand() && !c.Space.whole {
+		// Such searches are slow, and the first had little to start from.
+		if err := c.Search(ctx, time.Now().Add(time.Until(limit.Until)/2)); err != nil {
+			return err
+		}
+	}
+	if c.Space.listed() || len(c.Space.Problem.Attributes) == 0 {
+		return c.Explore(ctx, limit)
+	}
 	jury, err := c.convene(ctx)
 	if err != nil {
 		return err
@@ -53,7 +62,9 @@ func (c *Campaign) Refine(ctx context.Context, limit Limit) error {
 		}
 		in := parent.Input
 		in.Seed, in.Source = c.rng.Uint64(), parent.group()
-		in.Size = c.schedule.clamp(class, float64(in.Size)*math.Exp(0.3*c.rng.NormFloat64()))
+		if !c.Space.asTheyStand() {
+			in.Size = c.schedule.clamp(class, float64(in.Size)*math.Exp(0.3*c.rng.NormFloat64()))
+		}
 		if in.Column != "" {
 			in.Size = min(in.Size, parent.Input.Size)
 		}

@@ -45,6 +45,9 @@ type Campaign struct {
 	rng      *rand.Rand
 	schedule *schedule
 	form     formBook
+	visits   map[inputKey]visit
+	// lost counts the inputs in a row on which everything failed.
+	lost int
 }
 
 // A Limit says when a step of a campaign ends.
@@ -79,15 +82,18 @@ func (c *Campaign) begin() {
 		thrift = 0
 	}
 	c.rng, c.schedule = c.stream(problem.Training), newSchedule(least, greatest, p.Scored, thrift)
+	c.visits = map[inputKey]visit{}
 	for _, o := range c.Training {
 		c.schedule.count[classOf(o.Input.Size)]++
 		c.form.add(c.Space, o)
 	}
 }
 
-// Explore measures the candidates on inputs drawn at random.
+// Explore measures the candidates on inputs drawn at random, or on the listed ones.
 func (c *Campaign) Explore(ctx context.Context, limit Limit) error {
-	c.begin()
+	if c.begin(); c.Space.listed() {
+		return c.visit(ctx, limit)
+	}
 	return c.sample(ctx, limit, func(class int) (problem.Input, error) {
 		return c.draw(c.schedule, class, problem.Training, c.rng), nil
 	})
@@ -136,12 +142,16 @@ func (c *Campaign) cut(column Column, d problem.Draw) (problem.Input, bool) {
 // slowdown of each candidate that was run, or estimated from a scout.
 func (c *Campaign) observe(ctx context.Context, in problem.Input) (*Observation, slowdowns, error) {
 	start := time.Now()
-	candidates := c.form.byForm(c.candidates(false), classOf(in.Size))
+	gambled := c.gamble()
+	candidates := append(c.form.byForm(c.candidates(false), classOf(in.Size)), gambled...)
 	if len(candidates) == 0 {
-		return nil, nil, c.allFailed()
+		return nil, nil, c.allFailed(c.Failures())
 	}
 	var scouted slowdowns
 	entry := entry{field: c.form.stillInForm(candidates, classOf(in.Size), c.rng), rules: trainingRules}
+	if c.Space.listed() {
+		entry.field = c.unsettled(in, candidates)
+	}
 	if scout, ok := c.scoutOf(in, c.schedule, len(candidates)); ok {
 		seen, slowdowns, err := c.observe(ctx, scout)
 		if err != nil {
@@ -158,22 +168,15 @@ func (c *Campaign) observe(ctx context.Context, in problem.Input) (*Observation,
 	}
 	c.form.add(c.Space, o)
 	c.schedule.note(in.Size, time.Since(start), c.Space.bestCall(o))
-	return o, c.Space.slowdowns(o, scouted), c.record(o)
+	if err := c.record(o); err != nil {
+		return nil, nil, err
+	}
+	return o, c.Space.slowdowns(o, scouted), c.reckon(o, gambled)
 }
 
 func (c *Campaign) record(o *Observation) error {
 	c.Add(o)
 	return c.Recorder.Observed(o)
-}
-
-func (c *Campaign) allFailed() error {
-	failures := c.Failures()
-	if len(failures) == 0 {
-		return fmt.Errorf("problem %q: its constraints allow no configuration", c.Space.Problem.Name)
-	}
-	f := failures[0]
-	return fmt.Errorf("problem %q: all %d configurations failed; for instance %s on %s: %s: %s",
-		c.Space.Problem.Name, len(failures), f.Configuration, f.Input, f.Status, f.Message)
 }
 
 // An entry says who races on an input, and how.
@@ -200,26 +203,29 @@ func (c *Campaign) measure(ctx context.Context, in problem.Input, role problem.R
 	if err != nil {
 		return nil, nil, err
 	}
+	if role == problem.Validation || c.Space.listed() {
+		bout.Spared = c.Space.standard
+	}
 	keys, err := bout.Resolve(ctx, candidates)
 	if err != nil {
 		return nil, nil, err
 	}
-	keyOf := map[string]string{}
+	resolved := map[string]string{}
 	for i, text := range candidates {
-		keyOf[text] = keys[i]
+		resolved[text] = keys[i]
 	}
 	field := e.field
 	if e.more != nil {
-		field = slices.Concat(field, e.more(bout.Values, func(text string) bool { return keyOf[text] != "" }))
-		e.rules.Kept = func(i int) bool { return i == len(e.field) }
+		field = slices.Concat(field, e.more(bout.Values, func(text string) bool { return resolved[text] != "" }))
+		e.rules.Kept = func(i int) bool { return i == len(e.field) || i < len(field) && field[i] == bout.Spared }
 	}
 	wanted := map[string]bool{"": true}
 	for _, text := range field {
-		wanted[keyOf[text]] = true
+		wanted[resolved[text]] = true
 	}
 	for _, text := range candidates {
 		// Where nothing that was entered applies, everything runs.
-		if len(wanted) == 1 || wanted[keyOf[text]] {
+		if len(wanted) == 1 || wanted[resolved[text]] {
 			field = append(slices.Clip(field), text)
 		}
 	}

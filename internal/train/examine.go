@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -45,6 +46,8 @@ type sitting struct {
 	extras     []measure.Contestant
 	schedule   *schedule
 	done       []tableEntry
+	// seen says that the inputs were trained on, for want of others.
+	seen bool
 	// extraResults holds, for each observation, the results of the extras.
 	extraResults map[*Observation][]*measure.Result
 }
@@ -58,6 +61,12 @@ func (c *Campaign) Examine(ctx context.Context, exam Exam, limit Limit) (*Outcom
 	for _, text := range exam.Rivals {
 		if c.Space.admits(text) && !slices.Contains(s.candidates, text) {
 			s.candidates = append(s.candidates, text)
+		}
+	}
+	if c.Space.listed() {
+		training, validation := c.Listed()
+		if s.Inputs, s.seen = validation, len(validation) == 0; s.seen {
+			s.Inputs = training
 		}
 	}
 	if p.Adaptive {
@@ -77,7 +86,10 @@ func (c *Campaign) Examine(ctx context.Context, exam Exam, limit Limit) (*Outcom
 	for _, e := range c.entries() {
 		trained = max(trained, e.Input.Size)
 	}
-	s.schedule = newSchedule(least, min(trained, greatest)*3/2, p.Scored, 0.6)
+	if greatest = min(trained, greatest); !c.Space.asTheyStand() {
+		greatest += greatest / 2
+	}
+	s.schedule = newSchedule(least, greatest, p.Scored, 0.6)
 	err := s.sit(ctx, limit)
 	return s.outcome(), err
 }
@@ -120,7 +132,7 @@ func (s *sitting) observe(ctx context.Context, in problem.Input) (tableEntry, er
 	s.candidates = slices.DeleteFunc(s.candidates, func(text string) bool { _, failed := s.failed[text]; return failed })
 	candidates := s.form.byForm(slices.Clone(s.candidates), classOf(in.Size))
 	if len(candidates) == 0 {
-		return tableEntry{}, s.allFailed()
+		return tableEntry{}, s.allFailed(s.Failures())
 	}
 	var scouted slowdowns
 	e := entry{field: candidates, more: s.predicted, extras: s.extras, rules: validationRules}
@@ -144,6 +156,13 @@ func (s *sitting) observe(ctx context.Context, in problem.Input) (tableEntry, er
 	entry := tableEntry{Observation: o, slowdowns: s.Space.slowdowns(o, scouted)}
 	s.done, s.extraResults[o] = append(s.done, entry), extras
 	s.schedule.note(in.Size, time.Since(start), s.Space.bestCall(o))
+	if s.seen {
+		// Only failures are kept, so that the model stays the one under test.
+		o = &Observation{Input: in, Attributes: o.Attributes, Results: maps.Clone(o.Results)}
+		if maps.DeleteFunc(o.Results, func(_ string, r *measure.Result) bool { return !r.Status.Failed() }); len(o.Results) == 0 {
+			return entry, nil
+		}
+	}
 	return entry, s.record(o)
 }
 
@@ -155,8 +174,8 @@ func (s *sitting) scout(ctx context.Context, in problem.Input) (tableEntry, erro
 	return s.observe(ctx, in)
 }
 
-// predicted returns what the models under test choose, which must be measured
-// whatever a scout says.
+// predicted returns what the models under test choose, and the user's default,
+// which must be measured whatever a scout says.
 func (s *sitting) predicted(values []float64, applies func(string) bool) []string {
 	var chosen []string
 	for _, m := range []*model.Model{s.Ours, s.Single} {
@@ -166,6 +185,9 @@ func (s *sitting) predicted(values []float64, applies func(string) bool) []strin
 				break
 			}
 		}
+	}
+	if applies(s.Space.standard) {
+		chosen = append(chosen, s.Space.standard)
 	}
 	return chosen
 }

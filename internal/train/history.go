@@ -3,7 +3,6 @@
 package train
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -22,13 +21,26 @@ type Observation struct {
 	Results map[string]*measure.Result
 }
 
-// group names the inputs that must stay in one fold with o. An input and its
+func (o *Observation) group() string { return groupOf(o.Input) }
+
+// groupOf names the inputs that must stay in one fold with in. An input and its
 // scouts share their seed.
-func (o *Observation) group() string {
-	if o.Input.Source != "" {
-		return o.Input.Source
+func groupOf(in problem.Input) string {
+	if in.Source != "" {
+		return in.Source
 	}
-	return strconv.FormatUint(o.Input.Seed, 36)
+	return strconv.FormatUint(in.Seed, 36)
+}
+
+// An inputKey is an input in a form that can be compared.
+type inputKey struct {
+	recipe, column, source, name string
+	size                         int64
+	seed                         uint64
+}
+
+func keyOf(in problem.Input) inputKey {
+	return inputKey{in.Recipe.String(), in.Column, in.Source, in.Name, in.Size, in.Seed}
 }
 
 // A Landmark is a configuration that the search found. One that is not kept is
@@ -36,14 +48,6 @@ func (o *Observation) group() string {
 type Landmark struct {
 	Configuration string
 	Kept          bool
-}
-
-// A Failure rules a configuration out.
-type Failure struct {
-	Configuration string `json:"configuration"`
-	Status        string `json:"status"`
-	Message       string `json:"message"`
-	Input         string `json:"input"`
 }
 
 // A History is what is known of one problem on one host.
@@ -57,37 +61,49 @@ type History struct {
 	Prior *Snapshot
 	Host  string
 
-	failed map[string]Failure
+	failed  map[string]Failure
+	byInput map[inputKey]*Observation
+	// roles holds that of every stored input, usable today or not.
+	roles map[inputKey]problem.Role
 }
 
-// Add files an observation under its role.
+// Add files an observation under its role, or joins it to an earlier one of the
+// same input.
 func (h *History) Add(o *Observation) {
-	if o.Role == problem.Training {
-		h.Training = append(h.Training, o)
-	} else {
-		h.Validation = append(h.Validation, o)
+	if h.byInput == nil {
+		h.byInput = map[inputKey]*Observation{}
 	}
+	filed := h.byInput[keyOf(o.Input)]
+	if filed == nil {
+		filed = &Observation{Input: o.Input, Role: o.Role, Results: map[string]*measure.Result{}}
+		h.byInput[keyOf(o.Input)] = filed
+		if o.Role == problem.Training {
+			h.Training = append(h.Training, filed)
+		} else {
+			h.Validation = append(h.Validation, filed)
+		}
+	}
+	filed.Attributes = o.Attributes
 	for text, r := range o.Results {
-		if _, known := h.failed[text]; known || !r.Status.Failed() {
-			continue
-		}
-		if h.failed == nil {
-			h.failed = map[string]Failure{}
-		}
-		h.failed[text] = Failure{
-			Configuration: text, Status: r.Status.String(), Message: r.Message,
-			Input: "size " + strconv.FormatInt(o.Input.Size, 10) + " " + o.Input.Recipe.String(),
-		}
+		filed.Results[text] = h.Space.joined(filed.Results[text], r)
 	}
+	h.blame(filed)
 }
 
-// Failures lists the configurations that are ruled out.
-func (h *History) Failures() []Failure {
-	var all []Failure
-	for _, text := range slices.Sorted(maps.Keys(h.failed)) {
-		all = append(all, h.failed[text])
+// joined returns what a configuration's earlier and later results on one input
+// amount to. A failure stands, unless a user's program has been mended since.
+func (s *Space) joined(earlier, later *measure.Result) *measure.Result {
+	switch {
+	case earlier == nil:
+	case earlier.Status.Failed() && !s.program(), earlier.Status == problem.OK && later.Status == problem.CutOff:
+		return earlier
+	case earlier.Status == later.Status && !later.Status.Failed():
+		return &measure.Result{
+			Status:  later.Status,
+			Fitness: slices.Concat(earlier.Fitness, later.Fitness), Accuracy: slices.Concat(earlier.Accuracy, later.Accuracy),
+		}
 	}
-	return all
+	return later
 }
 
 // Measurements counts the runs on training inputs.

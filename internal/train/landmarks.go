@@ -29,8 +29,7 @@ const (
 	// fruitless is the number of clusters in a row without a new landmark after
 	// which the search ends.
 	fruitless = 8
-	// probation is the number of inputs that a landmark is given before it can
-	// be dropped.
+	// probation is the most inputs that a landmark is given to prove itself.
 	probation = 100
 )
 
@@ -44,7 +43,7 @@ func (c *Campaign) Search(ctx context.Context, until time.Time) error {
 	if c.Space.whole {
 		return nil
 	}
-	clusters := c.clusters(min(int(time.Until(until)/clusterTime), maxClusters))
+	clusters := c.clusters(min(int(time.Until(until)/c.clusterTime()), maxClusters))
 	for i, idle := 0, 0; i < len(clusters) && idle < fruitless && time.Now().Before(until); i++ {
 		found, err := c.tune(ctx, clusters[i], time.Until(until)/time.Duration(len(clusters)-i))
 		if err != nil {
@@ -54,19 +53,41 @@ func (c *Campaign) Search(ctx context.Context, until time.Time) error {
 			continue
 		}
 		idle = 0
-		c.Landmarks = slices.DeleteFunc(c.Landmarks, func(l Landmark) bool { return l.Configuration == found })
-		c.Landmarks = append(c.Landmarks, Landmark{found, true})
-		if err := c.Recorder.Landmarked(c.Landmarks); err != nil {
+		if err := c.adopt(found); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// adopt makes a configuration the newest landmark.
+func (c *Campaign) adopt(text string) error {
+	c.Landmarks = slices.DeleteFunc(c.Landmarks, func(l Landmark) bool { return l.Configuration == text })
+	c.Landmarks = append(c.Landmarks, Landmark{text, true})
+	return c.Recorder.Landmarked(c.Landmarks)
+}
+
+// clusterTime returns the least time that a cluster's search is given. Inputs
+// that cannot shrink need more of it.
+func (c *Campaign) clusterTime() time.Duration {
+	if !c.Space.asTheyStand() {
+		return clusterTime
+	}
+	return max(clusterTime, searchRuns*c.schedule.typicalRun())
+}
+
 // clusters returns up to k clusters, each with its most central input first.
 func (c *Campaign) clusters(k int) [][]*Observation {
 	p := c.Space.Problem
-	inputs := slices.DeleteFunc(slices.Clone(c.Training), func(o *Observation) bool { return len(o.Results) == 0 })
+	inputs := slices.DeleteFunc(slices.Clone(c.Training), func(o *Observation) bool { return !c.Space.ran(o) })
+	perCluster := clusterInputs
+	if c.Space.listed() {
+		listed := map[inputKey]bool{}
+		for _, in := range p.Inputs {
+			listed[keyOf(in)] = true
+		}
+		inputs, perCluster = slices.DeleteFunc(inputs, func(o *Observation) bool { return !listed[keyOf(o.Input)] }), 1
+	}
 	if scored := slices.DeleteFunc(slices.Clone(inputs), func(o *Observation) bool { return o.Input.Size < p.Scored }); len(scored) > 0 {
 		inputs = scored
 	}
@@ -81,11 +102,14 @@ func (c *Campaign) clusters(k int) [][]*Observation {
 			exact = append(exact, i)
 		}
 	}
+	if len(exact) == 0 {
+		return c.lots(inputs, max(1, min(k, len(inputs)/perCluster)))
+	}
 	points := make([][]float64, len(inputs))
 	for i, o := range inputs {
 		points[i] = pick(o.Values, exact)
 	}
-	found := learners.KMeans(learners.Normalize(pick(columns, exact), points), max(1, min(k, len(inputs)/clusterInputs)), c.rng.Uint64())
+	found := learners.KMeans(learners.Normalize(pick(columns, exact), points), max(1, min(k, len(inputs)/perCluster)), c.rng.Uint64())
 	clusters := make([][]*Observation, len(found.Nearest))
 	for i, central := range found.Nearest {
 		clusters[i] = []*Observation{inputs[central]}
@@ -96,6 +120,15 @@ func (c *Campaign) clusters(k int) [][]*Observation {
 		}
 	}
 	slices.SortStableFunc(clusters, func(a, b []*Observation) int { return cmp.Compare(len(b), len(a)) })
+	return clusters
+}
+
+// lots deals inputs that have no attributes into k clusters at random.
+func (c *Campaign) lots(inputs []*Observation, k int) [][]*Observation {
+	clusters := make([][]*Observation, k)
+	for turn, i := range c.rng.Perm(len(inputs)) {
+		clusters[turn%k] = append(clusters[turn%k], inputs[i])
+	}
 	return clusters
 }
 
@@ -125,9 +158,11 @@ func (c *Campaign) leaders(o *Observation, n int) []string {
 
 // affordable returns a new input like o, shrunk until a run fits the time.
 func (c *Campaign) affordable(o *Observation, run time.Duration) (in problem.Input, seconds float64) {
-	in = o.Input
+	if in = o.Input; c.Space.asTheyStand() {
+		return in, 0
+	}
 	in.Seed = c.rng.Uint64()
-	if seconds = c.Space.best(o); c.Space.Problem.Fitness != problem.Time || math.IsInf(seconds, 1) {
+	if seconds = c.Space.best(o); !measure.Timed(c.Space.Problem.Fitness) || math.IsInf(seconds, 1) {
 		return in, 0
 	}
 	shrink := min(1, run.Seconds()/seconds)
@@ -186,86 +221,6 @@ func (c *Campaign) confirm(ctx context.Context, found string, cluster []*Observa
 	return false, nil
 }
 
-// A trial lets the search race configurations on inputs of growing size.
-type trial struct {
-	ctx      context.Context
-	campaign *Campaign
-	inputs   []problem.Input
-	start    time.Time
-	budget   time.Duration
-
-	open int // the stage that bout holds
-	bout *measure.Bout
-}
-
-func (t *trial) Stages() int { return len(t.inputs) }
-
-func (t *trial) Spent() float64 { return float64(time.Since(t.start)) / float64(t.budget) }
-
-func (t *trial) Race(stage int, field []problem.Configuration, rules race.Rules) ([]float64, error) {
-	texts := make([]string, len(field))
-	for i, c := range field {
-		texts[i] = c.String()
-	}
-	return t.race(stage, texts, rules)
-}
-
-// race returns a cost for each configuration. Where none is accurate enough,
-// the most accurate has the least.
-func (t *trial) race(stage int, field []string, rules race.Rules) ([]float64, error) {
-	c := t.campaign
-	if t.open != stage {
-		bout, err := c.Worker.Open(t.ctx, c.Space.Problem, t.inputs[stage], field)
-		if err != nil {
-			return nil, err
-		}
-		t.open, t.bout = stage, bout
-	}
-	results, err := t.bout.Race(t.ctx, configured(field), rules, c.rng)
-	if err != nil {
-		return nil, err
-	}
-	anyGood := slices.ContainsFunc(results, c.Space.good)
-	failed := map[string]*measure.Result{}
-	costs := make([]float64, len(field))
-	for i, r := range results {
-		costs[i] = math.Inf(1)
-		switch {
-		case c.Space.good(r):
-			costs[i] = c.Space.cost(r)
-		case r.Status == problem.OK && !anyGood:
-			costs[i] = -accuracy(r)
-		case r.Status.Failed():
-			failed[field[i]] = r
-		}
-	}
-	if len(failed) > 0 {
-		err = c.record(&Observation{Input: t.inputs[stage], Attributes: t.bout.Attributes, Results: failed})
-	}
-	return costs, err
-}
-
-// plainest returns c with every parameter at its default where that makes no
-// difference on the trial's input. The search had no reason for such a value,
-// and on other inputs it could do harm.
-func (t *trial) plainest(c problem.Configuration) (string, error) {
-	space := t.campaign.Space
-	for _, p := range space.search.Spec.Parameters {
-		plainer := space.search.Spec.Complete(c.With(p.Name, p.Start()))
-		if p.Name == problem.AlgorithmParameter || !space.admits(plainer.String()) {
-			continue
-		}
-		keys, err := t.bout.Resolve(t.ctx, []string{c.String(), plainer.String()})
-		if err != nil {
-			return "", err
-		}
-		if keys[0] == keys[1] {
-			c = plainer
-		}
-	}
-	return c.String(), nil
-}
-
 // Prune drops the landmarks that had their chance and add nothing.
 func (c *Campaign) Prune() error {
 	paying := c.paying(c.entries(), c.candidates(false))
@@ -276,9 +231,18 @@ func (c *Campaign) Prune() error {
 				runs++
 			}
 		}
-		if runs >= probation && !slices.Contains(paying, l.Configuration) && c.Space.admits(l.Configuration) {
+		if runs >= c.probation() && !slices.Contains(paying, l.Configuration) && c.Space.admits(l.Configuration) {
 			c.Landmarks[i].Kept = false
 		}
 	}
 	return c.Recorder.Landmarked(c.Landmarks)
+}
+
+// probation returns the number of inputs that a landmark is given before it can
+// be dropped.
+func (c *Campaign) probation() int {
+	if c.Space.listed() {
+		return min(probation, max(len(c.Training), LeastToLearn))
+	}
+	return probation
 }

@@ -13,6 +13,9 @@ import (
 // An Outcome is the result of an exam.
 type Outcome struct {
 	Trial validate.Trial
+	// Configurations and Observations name the trial's configurations and cases.
+	Configurations []string
+	Observations   []*Observation
 	// Broken says what went wrong in a run through a predictor, if anything.
 	Broken string
 }
@@ -26,7 +29,7 @@ func (s *sitting) outcome() *Outcome {
 			texts = append(slices.Clip(texts), c.Text) // it failed during the exam
 		}
 	}
-	out := &Outcome{Trial: validate.Trial{Maximise: p.Fitness.Goal == problem.Maximise, Scored: p.Scored}}
+	out := &Outcome{Trial: validate.Trial{Maximise: p.Fitness.Goal == problem.Maximise, Scored: p.Scored, Seen: s.seen}, Configurations: texts}
 	t := &out.Trial
 	for _, text := range texts {
 		t.Algorithms = append(t.Algorithms, algorithmOf(text))
@@ -35,14 +38,22 @@ func (s *sitting) outcome() *Outcome {
 		t.Landmarks = append(t.Landmarks, slices.Index(texts, c.Text))
 	}
 	entries := slices.DeleteFunc(s.done, func(e tableEntry) bool { return !s.Space.ran(e.Observation) })
-	for i, weight := range evenWeights(entries) {
+	weights := evenWeights(entries)
+	if s.Space.listed() {
+		clear(weights) // the user's own inputs count alike
+	}
+	for i, weight := range weights {
 		t.Cases = append(t.Cases, s.caseOf(entries[i], texts, weight))
+		out.Observations = append(out.Observations, entries[i].Observation)
+	}
+	if i := slices.Index(texts, s.Space.standard); i >= 0 {
+		t.Default = &validate.Strategy{Name: texts[i], Choices: slices.Repeat([]validate.Choice{{Configuration: i}}, len(entries))}
 	}
 	follow := func(name string, m *model.Model) validate.Strategy {
 		strategy := validate.Strategy{Name: name}
 		for i, e := range entries {
 			costs, step := e.Costs, stepSeconds
-			if p.Fitness != problem.Time {
+			if !measure.Timed(p.Fitness) {
 				costs, step = make([]float64, len(costs)), 0
 			}
 			strategy.Choices = append(strategy.Choices, validate.Follow(m, &t.Cases[i], t.Landmarks, e.Values, costs, step))
@@ -98,7 +109,7 @@ func evenWeights(entries []tableEntry) []float64 {
 }
 
 func (s *sitting) caseOf(e tableEntry, texts []string, weight float64) validate.Case {
-	c := validate.Case{Size: e.Input.Size, Weight: weight}
+	c := validate.Case{Size: e.Input.Size, Weight: weight, Real: e.Input.Column != ""}
 	best := s.Space.best(e.Observation)
 	for _, text := range texts {
 		r := e.Results[text]

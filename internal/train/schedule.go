@@ -1,6 +1,7 @@
 package train
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -72,6 +73,15 @@ func (s *schedule) cost(class int) (time.Duration, bool) { return s.estimate(s.s
 func (s *schedule) call(class int) time.Duration {
 	d, _ := s.estimate(s.calls, class)
 	return d
+}
+
+// typicalRun returns the median of the best calls on all inputs, or 0.
+func (s *schedule) typicalRun() time.Duration {
+	all := slices.Concat(slices.Collect(maps.Values(s.calls))...)
+	if slices.Sort(all); len(all) == 0 {
+		return 0
+	}
+	return all[len(all)/2]
 }
 
 // next returns the class that is furthest behind among those that fit in the

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/attune/attune/internal/measure"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
 )
@@ -51,7 +52,7 @@ func (s *Space) slowdowns(o *Observation, scouted slowdowns) slowdowns {
 
 // scoutOf returns the scout of an input, if it needs one.
 func (c *Campaign) scoutOf(in problem.Input, s *schedule, candidates int) (problem.Input, bool) {
-	if c.Space.Problem.Accuracy != nil || candidates <= trainingShortlist+regulars {
+	if c.Space.Problem.Accuracy != nil || c.Space.asTheyStand() || candidates <= trainingShortlist+regulars {
 		return in, false
 	}
 	scout := in
@@ -61,7 +62,7 @@ func (c *Campaign) scoutOf(in problem.Input, s *schedule, candidates int) (probl
 
 // bestCall returns the time of the best call on o, or 0 if that is unknown.
 func (s *Space) bestCall(o *Observation) time.Duration {
-	if best := s.best(o); s.Problem.Fitness == problem.Time && !math.IsInf(best, 1) {
+	if best := s.best(o); measure.Timed(s.Problem.Fitness) && !math.IsInf(best, 1) {
 		return time.Duration(best * float64(time.Second))
 	}
 	return 0

@@ -56,6 +56,9 @@ type snapshotRow struct {
 	Costs     []float64 `json:"costs"`
 	Best      float64   `json:"best"`
 	Slowdowns []int     `json:"slowdowns"`
+	// Shortfalls holds by how much each result misses the accuracy threshold.
+	// It is empty if none does.
+	Shortfalls []float64 `json:"shortfalls,omitempty"`
 }
 
 func rounded(x float64, digits int) float64 {
@@ -67,8 +70,8 @@ func rounded(x float64, digits int) float64 {
 // the fullest size classes are thinned.
 func (h *History) Snapshot(cpu string, most int) ([]byte, error) {
 	p := h.Space.Problem
-	if p.Fitness != problem.Time || p.Accuracy != nil {
-		return nil, fmt.Errorf("problem %q: only an exact problem whose fitness is time has a snapshot", p.Name)
+	if p.Fitness != problem.Time {
+		return nil, fmt.Errorf("problem %q: only a problem whose fitness is time has a snapshot", p.Name)
 	}
 	t, entries := h.table()
 	s := Snapshot{Version: snapshotVersion, Problem: p.Name, Host: h.Host, CPU: cpu, Attributes: t.Attributes}
@@ -82,6 +85,9 @@ func (h *History) Snapshot(cpu string, most int) ([]byte, error) {
 			groups[row.Group] = len(groups)
 		}
 		best := h.Space.best(entries[i].Observation)
+		if math.IsInf(best, 1) { // nothing is accurate enough
+			best = slices.Min(append(slices.DeleteFunc(slices.Clone(row.Fitness), math.IsNaN), 1))
+		}
 		out := snapshotRow{Group: groups[row.Group], Size: entries[i].Input.Size, Best: rounded(best*1e9, 3)}
 		for j, v := range row.Values {
 			out.Values, out.Costs = append(out.Values, nil), append(out.Costs, math.Round(rounded(row.Costs[j]*1e9, 2)))
@@ -101,6 +107,7 @@ func (h *History) Snapshot(cpu string, most int) ([]byte, error) {
 			}
 			out.Slowdowns = append(out.Slowdowns, steps)
 		}
+		out.Shortfalls = shortfalls(p.Accuracy, row.Accuracy)
 		s.Rows = append(s.Rows, out)
 	}
 	var file bytes.Buffer
@@ -110,6 +117,19 @@ func (h *History) Snapshot(cpu string, most int) ([]byte, error) {
 	}
 	err := packer.Close()
 	return file.Bytes(), err
+}
+
+func shortfalls(goal *problem.Accuracy, accuracies []float64) []float64 {
+	var all []float64
+	for i, a := range accuracies {
+		if a < goal.Threshold {
+			if all == nil {
+				all = make([]float64, len(accuracies))
+			}
+			all[i] = rounded(min(goal.Threshold-a, 1e9), 2)
+		}
+	}
+	return all
 }
 
 // thinned returns the indices of up to most entries: the latest of each size
@@ -165,17 +185,18 @@ func ReadSnapshot(p *problem.Problem, file []byte) (*Snapshot, error) {
 	}
 	match := translate(tabular.Columns(&p.Spec), s.Attributes)
 	for i, row := range s.Rows {
-		if len(row.Values) != len(s.Attributes) || len(row.Costs) != len(s.Attributes) || len(row.Slowdowns) != len(texts) || row.Best <= 0 {
+		if len(row.Values) != len(s.Attributes) || len(row.Costs) != len(s.Attributes) || len(row.Slowdowns) != len(texts) || row.Best <= 0 ||
+			row.Shortfalls != nil && len(row.Shortfalls) != len(texts) {
 			return fail(fmt.Errorf("row %d does not match the attributes and configurations", i+1))
 		}
-		s.observations = append(s.observations, s.observation(i, match, texts))
+		s.observations = append(s.observations, s.observation(i, match, texts, p.Accuracy))
 	}
 	s.Configurations, s.Rows = usable, nil
 	return s, nil
 }
 
 // observation returns a row in terms of today's columns.
-func (s *Snapshot) observation(i int, match translation, texts []string) *Observation {
+func (s *Snapshot) observation(i int, match translation, texts []string, goal *problem.Accuracy) *Observation {
 	row := s.Rows[i]
 	o := &Observation{
 		Input:   problem.Input{Size: row.Size, Seed: uint64(i), Source: "shipped " + strconv.Itoa(row.Group)},
@@ -195,7 +216,12 @@ func (s *Snapshot) observation(i int, match translation, texts []string) *Observ
 		case steps == notApplicable:
 			o.Results[texts[j]] = &measure.Result{Status: problem.NotApplicable}
 		default:
-			o.Results[texts[j]] = &measure.Result{Fitness: []float64{row.Best / 1e9 * math.Exp(float64(steps)/slowdownSteps)}}
+			r := &measure.Result{Fitness: []float64{row.Best / 1e9 * math.Exp(float64(steps)/slowdownSteps)}}
+			if o.Results[texts[j]] = r; goal != nil {
+				if r.Accuracy = []float64{goal.Threshold}; row.Shortfalls != nil {
+					r.Accuracy[0] -= row.Shortfalls[j]
+				}
+			}
 		}
 	}
 	return o

@@ -17,7 +17,9 @@ type Space struct {
 	always    []string
 	whole     bool
 	fallbacks []string
-	admitted  map[string]bool
+	// standard is the user's default configuration, or "".
+	standard string
+	admitted map[string]bool
 }
 
 // NewSpace restricts a problem to some of its algorithms, if any are named, and
@@ -52,6 +54,11 @@ func NewSpace(p *problem.Problem, algorithms []string, fixed problem.Values) (*S
 	s := &Space{Problem: p, search: search.Space{Spec: &spec, Allowed: allowed}, admitted: map[string]bool{}}
 
 	always := spec.Baselines()
+	if !p.Library && slices.ContainsFunc(p.Parameters, func(q problem.Parameter) bool { return q.Default.Kind() != 0 }) {
+		if text := p.Complete(problem.Configuration{}).String(); s.admits(text) {
+			s.standard = text
+		}
+	}
 	if all, whole := s.search.All(search.Whole); whole {
 		always, s.whole = append(always, all...), true
 	}

@@ -49,17 +49,19 @@ func FromDataset(space *Space, data *db.Dataset, host hostinfo.Host) (h *History
 				Attributes: match.apply(measure.Attributes{Values: in.Values, Costs: in.Costs}),
 			}
 		}
-		results := observations[m.Input].Results
-		if results[text] == nil {
-			results[text] = &measure.Result{Status: m.Status, Message: m.Message}
+		r := &measure.Result{Status: m.Status, Message: m.Message}
+		if !m.Status.Failed() && !math.IsNaN(m.Fitness) {
+			r.Fitness, r.Accuracy = []float64{m.Fitness}, []float64{m.Accuracy}
 		}
-		if r := results[text]; m.Status.Failed() {
-			*r = measure.Result{Status: m.Status, Message: m.Message}
-		} else if m.Status == r.Status && !math.IsNaN(m.Fitness) {
-			r.Fitness, r.Accuracy = append(r.Fitness, m.Fitness), append(r.Accuracy, m.Accuracy)
+		results := observations[m.Input].Results
+		results[text] = space.joined(results[text], r)
+	}
+	h = &History{Space: space, Host: HostKey(host), roles: map[inputKey]problem.Role{}}
+	if space.listed() {
+		for _, in := range data.Inputs {
+			h.roles[keyOf(in.Input)] = in.Role
 		}
 	}
-	h = &History{Space: space, Host: HostKey(host)}
 	for _, o := range observations {
 		if o != nil {
 			h.Add(o)

@@ -1,15 +1,13 @@
 package train
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/measure"
 	"github.com/attune/attune/internal/tabular"
 	"github.com/attune/attune/learners"
-	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
-	"github.com/attune/attune/validate"
 )
 
 const (
@@ -87,7 +85,11 @@ func (s *Space) scouted(observations []*Observation) []tableEntry {
 	for _, o := range observations {
 		if s.ran(o) {
 			e := tableEntry{Observation: o, weight: 1}
-			e.slowdowns = s.slowdowns(o, known[key{o.Input.Seed, o.Input.Size / scoutFraction}])
+			var scout slowdowns
+			if !s.asTheyStand() {
+				scout = known[key{o.Input.Seed, o.Input.Size / scoutFraction}]
+			}
+			e.slowdowns = s.slowdowns(o, scout)
 			entries, known[key{o.Input.Seed, o.Input.Size}] = append(entries, e), e.slowdowns
 		}
 	}
@@ -146,7 +148,7 @@ func (h *History) columns(entries []tableEntry) []string {
 	candidates := h.candidates(false)
 	chosen := h.paying(entries, candidates)
 	for _, text := range candidates {
-		needed := h.Space.Problem.Accuracy != nil || slices.Contains(h.Space.fallbacks, text) || len(candidates) <= trainingShortlist
+		needed := h.Space.Problem.Accuracy != nil || slices.Contains(h.Space.fallbacks, text) || text == h.Space.standard || len(candidates) <= trainingShortlist
 		measured := slices.ContainsFunc(entries, func(e tableEntry) bool { return e.Results[text] != nil })
 		if needed && measured && !slices.Contains(chosen, text) {
 			chosen = append(chosen, text)
@@ -172,7 +174,7 @@ func (h *History) table() (*learners.Table, []tableEntry) {
 			t.Terms = append(t.Terms, tabular.Terms(t.Attributes, p.Terms(parsed(text))))
 		}
 	}
-	if p.Fitness == problem.Time {
+	if measure.Timed(p.Fitness) {
 		t.StepCost = stepSeconds
 	}
 	if a := p.Accuracy; a != nil {
@@ -189,7 +191,7 @@ func (h *History) table() (*learners.Table, []tableEntry) {
 func (h *History) row(e tableEntry, texts []string) learners.Row {
 	p := h.Space.Problem
 	row := learners.Row{Group: e.group(), Weight: e.weight, TrainOnly: e.prior, Values: e.Values}
-	if p.Fitness == problem.Time {
+	if measure.Timed(p.Fitness) {
 		row.Costs = e.Costs
 	}
 	best := h.Space.best(e.Observation)
@@ -211,47 +213,4 @@ func (e tableEntry) estimate(s *Space, text string, best float64) float64 {
 		return best * slowdown
 	}
 	return s.cost(e.Results[text])
-}
-
-// A Region is a decade of sizes, and the algorithms that a model chooses there.
-type Region struct {
-	From    int64   `json:"from"`
-	Choices []Usage `json:"choices"`
-}
-
-// Usage is how often an algorithm is chosen.
-type Usage struct {
-	Algorithm string  `json:"algorithm"`
-	Share     float64 `json:"share"`
-}
-
-// Regions returns what a model learned from h chooses on the training inputs.
-func (h *History) Regions(m *model.Model) []Region {
-	t, entries := h.table()
-	var regions []Region
-	for i, e := range entries {
-		from := validate.DecadeOf(e.Input.Size)
-		r, found := slices.BinarySearchFunc(regions, from, func(r Region, from int64) int { return cmp.Compare(r.From, from) })
-		if !found {
-			regions = slices.Insert(regions, r, Region{From: from})
-		}
-		name := algorithmOf(t.Configurations[t.Evaluate(m, &t.Rows[i]).Configuration].Text)
-		choices := &regions[r].Choices
-		u := slices.IndexFunc(*choices, func(u Usage) bool { return u.Algorithm == name })
-		if u < 0 {
-			u, *choices = len(*choices), append(*choices, Usage{Algorithm: name})
-		}
-		(*choices)[u].Share += e.weight
-	}
-	for _, r := range regions {
-		total := 0.0
-		for _, u := range r.Choices {
-			total += u.Share
-		}
-		for i := range r.Choices {
-			r.Choices[i].Share /= total
-		}
-		slices.SortStableFunc(r.Choices, func(a, b Usage) int { return cmp.Compare(b.Share, a.Share) })
-	}
-	return regions
 }

@@ -15,6 +15,7 @@ const (
 	// rare is the share of inputs below which a choice is not worth naming.
 	rare         = 0.08
 	mostFailures = 5
+	mostBests    = 30
 )
 
 func counts(p *tune.ProblemResult) string {
@@ -38,7 +39,7 @@ func loss(s tune.Score) string {
 }
 
 func printLearners(w io.Writer, p *tune.ProblemResult) {
-	if len(p.Learners) == 0 {
+	if printBests(w, p); len(p.Learners) == 0 || p.Overall != "" {
 		return
 	}
 	t := newTable(w, "learner", "accuracy", "within 3%", "time lost")
@@ -76,7 +77,7 @@ func speedups(peers []validate.Speedup) string {
 
 // printRegions shows, for each decade of size, what is chosen and how it does.
 func printRegions(w io.Writer, p *tune.ProblemResult) {
-	if len(p.Regions) == 0 {
+	if len(p.Regions) == 0 || p.Overall != "" {
 		return
 	}
 	var decades []validate.Decade
@@ -105,15 +106,70 @@ func printVerdict(w io.Writer, v *validate.Report) {
 	if v == nil {
 		return
 	}
-	fmt.Fprintf(w, "\n  On %d unseen inputs: %s of the oracle; the best single configuration gets %s.\n",
-		v.Inputs, interval(v.Share, v.CI95), percent(v.BestSingleShare))
+	inputs := "unseen inputs"
+	if v.Seen {
+		inputs = "training inputs, measured again"
+	} else if v.Small {
+		inputs += " (all smaller than those that count; a longer run reaches those)"
+	}
+	fmt.Fprintf(w, "\n  On %d %s: %s of the oracle; the best single configuration gets %s.\n",
+		v.Inputs, inputs, interval(v.Share, v.CI95), percent(v.BestSingleShare))
 	fmt.Fprintf(w, "  The choice is the best on %s, and within 3%% of it on %s; noise is %s.\n",
 		percent(v.Accuracy), percent(v.NearAccuracy), percent(v.Noise))
 	if v.Satisfaction < 1 {
 		fmt.Fprintf(w, "  The accuracy threshold is met on %s.\n", percent(v.Satisfaction))
 	}
+	if v.Unreachable > 0 {
+		fmt.Fprintf(w, "  No configuration meets the accuracy threshold on %d inputs.\n", v.Unreachable)
+	}
+	printImprovement(w, v)
 	if g := v.Shipped; g != nil {
 		fmt.Fprintf(w, "  Gain over the shipped predictor: %+.1f ± %.1f points (it gets %s).\n", 100*g.Gain, 100*g.CI95, percent(g.Share))
+	}
+}
+
+func printImprovement(w io.Writer, v *validate.Report) {
+	d := v.Default
+	if d == nil {
+		return
+	}
+	fmt.Fprintf(w, "  Against the default (%s): ", model.Printable(d.Name))
+	switch {
+	case d.Factor == 0:
+		fmt.Fprintf(w, "a mean fitness of %.4g instead of %.4g.\n", v.Mean, d.Mean)
+	case d.Low == d.High:
+		fmt.Fprintf(w, "%s as good.\n", factor(d.Factor))
+	default:
+		fmt.Fprintf(w, "%s as good (%s to %s).\n", factor(d.Factor), factor(d.Low), factor(d.High))
+	}
+	if d.Satisfaction < 1 {
+		fmt.Fprintf(w, "  The default meets the accuracy threshold on %s.\n", percent(d.Satisfaction))
+	}
+}
+
+// printBests shows the answer where there was nothing to learn from.
+func printBests(w io.Writer, p *tune.ProblemResult) {
+	if p.Overall == "" {
+		return
+	}
+	fmt.Fprintf(w, "\n  Best overall: %s\n", model.Printable(p.Overall))
+	if len(p.Bests) == 0 {
+		return
+	}
+	t := newTable(w, "input", p.Fitness, "by default", "best configuration")
+	for _, b := range p.Bests[:min(len(p.Bests), mostBests)] {
+		standard := "-"
+		if b.Default != nil {
+			standard = fmt.Sprintf("%.4g", *b.Default)
+		}
+		if b.Short {
+			b.Configuration += " (not accurate enough)"
+		}
+		t.row(b.Input, fmt.Sprintf("%.4g", b.Fitness), standard, b.Configuration)
+	}
+	t.Flush()
+	if more := len(p.Bests) - mostBests; more > 0 {
+		fmt.Fprintf(w, "  … and %d more inputs, which --json lists.\n", more)
 	}
 }
 
@@ -154,11 +210,18 @@ func printBaselines(w io.Writer, v *validate.Report) {
 }
 
 func printFailures(w io.Writer, p *tune.ProblemResult) {
-	for i, f := range p.Failures {
-		if i == mostFailures {
-			fmt.Fprintf(w, "  … and %d more failures, which --json lists.\n", len(p.Failures)-i)
-			break
+	list := func(failures []tune.Failure, line func(tune.Failure) string) {
+		for _, f := range failures[:min(len(failures), mostFailures)] {
+			fmt.Fprintf(w, "  %s\n", model.Printable(line(f)))
 		}
-		fmt.Fprintf(w, "  Never chosen for %s: %s (%s on %s: %s)\n", p.Name, f.Configuration, f.Status, f.Input, model.Printable(f.Message))
+		if more := len(failures) - mostFailures; more > 0 {
+			fmt.Fprintf(w, "  … and %d more failures, which --json lists.\n", more)
+		}
 	}
+	list(p.Failures, func(f tune.Failure) string {
+		return fmt.Sprintf("Never chosen for %s: %s (%s on %s: %s)", p.Name, f.Configuration, f.Status, f.Input, f.Message)
+	})
+	list(p.FailedInputs, func(f tune.Failure) string {
+		return fmt.Sprintf("Nothing ran on %s (%s, with %s: %s)", f.Input, f.Status, f.Configuration, f.Message)
+	})
 }
