@@ -1,82 +1,58 @@
-// Membership tunes a problem of its own: whether to answer lookups in a set
-// by scanning it, or by building a hash table first. It has all of attune's
-// commands:
+// Membership tunes package lookup, and has all of attune's commands:
 //
-//	go run ./examples/membership install --budget 10s --out lookup
+//	go run . install --budget 20s --out lookup
 package main
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 
+	"github.com/attune/attune/examples/membership/lookup"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/cli"
 )
 
-// A lookup asks how many of the queries are in the set.
-type lookup struct {
+type job struct {
 	set, queries []int
 	want, found  int
 }
 
-func byScan(l *lookup) {
-	for _, q := range l.queries {
-		if slices.Contains(l.set, q) {
-			l.found++
-		}
-	}
-}
-
-func byHash(l *lookup) {
-	has := make(map[int]bool, len(l.set))
-	for _, x := range l.set {
-		has[x] = true
-	}
-	for _, q := range l.queries {
-		if has[q] {
-			l.found++
-		}
-	}
-}
-
-func generate(in problem.Input, _ *problem.Column) (*lookup, error) {
-	rng := in.Rand()
-	l := &lookup{set: rng.Perm(int(in.Size))}
-	for range in.Recipe.Int("queries") {
-		q := rng.IntN(2 * len(l.set))
-		if l.queries = append(l.queries, q); q < len(l.set) {
-			l.want++
-		}
-	}
-	return l, nil
-}
-
-func count(name string, of func(*lookup) int) problem.AttributeOf[*lookup] {
-	return problem.AttributeOf[*lookup]{
-		Attribute: problem.Attribute{Field: problem.Field{Name: name, Kind: problem.Int, Log: true}},
-		Of:        func(l *lookup, _ int) float64 { return float64(of(l)) },
-	}
-}
-
 func main() {
-	ways := map[string]func(*lookup){"scan": byScan, "hash": byHash}
-	cli.Main(problem.MustDefine(problem.Definition[*lookup]{
+	cli.Main(problem.MustDefine(problem.Definition[*job]{
 		Name: "membership",
-		Attributes: []problem.AttributeOf[*lookup]{
-			count("size", func(l *lookup) int { return len(l.set) }),
-			count("queries", func(l *lookup) int { return len(l.queries) }),
+		Attributes: []problem.AttributeOf[*job]{
+			problem.Count("size", func(j *job) int { return len(j.set) }),
+			problem.Count("queries", func(j *job) int { return len(j.queries) }),
+			problem.Sampled("order", 2, func(j *job, level int) float64 { return lookup.Order(j.set, level) }),
 		},
-		Parameters: []problem.Parameter{{Field: problem.Field{Name: "algorithm", Kind: problem.Enum, Values: []string{"scan", "hash"}}}},
+		Parameters: []problem.Parameter{
+			problem.Choice("algorithm", "scan", "search", "hash").WithDefault(problem.EnumValue("hash")),
+		},
 		Traits: problem.Traits{
-			Sizes: func(problem.Env) (least, greatest int64) { return 1, 3000 },
-			Draw:  func(d problem.Draw) problem.Values { return problem.Values{}.WithInt("queries", 1<<d.Rand.IntN(12)) },
+			Sizes: problem.Between(1, 5000),
+			Draw: func(d problem.Draw) problem.Values {
+				return problem.Values{}.WithInt("queries", 1<<d.Rand.IntN(13)).WithBool("sorted", d.Rand.IntN(2) == 0)
+			},
 		},
-		Generate: generate,
-		Reset:    func(l *lookup) { l.found = 0 },
-		Prepare:  func(c problem.Configuration) func(*lookup) { return ways[c.Enum("algorithm")] },
-		Check: func(l *lookup) error {
-			if l.found != l.want {
-				return fmt.Errorf("found %d, want %d", l.found, l.want)
+		Generate: func(in problem.Input, _ *problem.Column) (*job, error) {
+			rng := in.Rand()
+			j := &job{set: rng.Perm(2 * int(in.Size))[:in.Size]}
+			for range in.Recipe.Int("queries") {
+				j.queries = append(j.queries, rng.IntN(2*len(j.set)))
+			}
+			if j.want = lookup.Ways["hash"](j.set, j.queries); in.Recipe.Bool("sorted") {
+				slices.Sort(j.set)
+			}
+			return j, nil
+		},
+		Reset: func(j *job) { j.found = -1 },
+		Prepare: func(c problem.Configuration) func(*job) {
+			way := lookup.Ways[c.Enum("algorithm")]
+			return func(j *job) { j.found = way(j.set, j.queries) }
+		},
+		Check: func(j *job) error {
+			if j.found != j.want {
+				return errors.New("the count is wrong")
 			}
 			return nil
 		},
