@@ -1,0 +1,111 @@
+// Command cluster generates the AVX2 kernels that find the nearest centres of a
+// tile of points, and sum their distances.
+package main
+
+//go:generate go run . -out ../../cluster/kernel/avx2_amd64.s -stubs ../../cluster/kernel/avx2_amd64.go -pkg kernel
+
+import (
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const (
+	vector  = 32
+	vectors = 4 // in a row of a tile
+	// less is the predicate LT_OQ.
+	less = 0x11
+)
+
+func main() {
+	build.ConstraintExpr("!purego")
+	nearest()
+	roots()
+	build.Generate()
+}
+
+func load(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
+
+func at(base reg.Register, i int) operand.Mem { return operand.Mem{Base: base, Disp: i * vector} }
+
+func roots() {
+	build.TEXT("rootsAVX2", attr.NOSPLIT, "func(squares *[16]float64, sums *[4]float64)")
+	build.Doc("rootsAVX2 sums the square roots of every fourth square.")
+	build.Pragma("noescape")
+	squares, sum := load("squares"), build.YMM()
+	build.VSQRTPD(at(squares, 0), sum)
+	for i := 1; i < vectors; i++ {
+		root := build.YMM()
+		build.VSQRTPD(at(squares, i), root)
+		build.VADDPD(root, sum, sum)
+	}
+	build.VMOVUPD(sum, at(load("sums"), 0))
+	build.VZEROUPPER()
+	build.RET()
+}
+
+func nearest() {
+	build.TEXT("nearestAVX2", attr.NOSPLIT, "func(tile *[16]float64, dimensions int, centres *float64, from, to int, labels *[16]int, squares *[16]float64)")
+	build.Doc("nearestAVX2 is Nearest for the centres from up to to, of which centres is the first.")
+	build.Pragma("noescape")
+	tile, dimensions, centres := load("tile"), load("dimensions"), load("centres")
+	centre, to, labels, squares := load("from"), load("to"), load("labels"), load("squares")
+
+	var best, label, sum [vectors]reg.VecVirtual
+	for i := range vectors {
+		best[i], label[i], sum[i] = build.YMM(), build.YMM(), build.YMM()
+		build.VMOVUPD(at(squares, i), best[i])
+		build.VMOVUPD(at(labels, i), label[i])
+	}
+	row, left := build.GP64(), build.GP64()
+	// dimension adds one coordinate's part to the sums, or starts them with it.
+	dimension := func(first bool) {
+		coordinate := build.YMM()
+		build.VBROADCASTSD(operand.Mem{Base: centres}, coordinate)
+		for i := range vectors {
+			d := sum[i]
+			if !first {
+				d = build.YMM()
+			}
+			build.VSUBPD(at(row, i), coordinate, d)
+			build.VMULPD(d, d, d)
+			if !first {
+				build.VADDPD(d, sum[i], sum[i])
+			}
+		}
+		build.ADDQ(operand.U8(8), centres)
+		build.ADDQ(operand.U32(vectors*vector), row)
+		build.DECQ(left)
+	}
+
+	build.Label("centre")
+	build.MOVQ(tile, row)
+	build.MOVQ(dimensions, left)
+	dimension(true)
+	build.JZ(operand.LabelRef("compare"))
+	build.Label("dimension")
+	dimension(false)
+	build.JNZ(operand.LabelRef("dimension"))
+
+	build.Label("compare")
+	number := build.YMM()
+	build.VMOVQ(centre, number.AsX())
+	build.VPBROADCASTQ(number.AsX(), number)
+	for i := range vectors {
+		nearer := build.YMM()
+		build.VCMPPD(operand.U8(less), best[i], sum[i], nearer)
+		build.VMINPD(sum[i], best[i], best[i])
+		build.VBLENDVPD(nearer, number, label[i], label[i])
+	}
+	build.INCQ(centre)
+	build.CMPQ(centre, to)
+	build.JL(operand.LabelRef("centre"))
+
+	for i := range vectors {
+		build.VMOVUPD(best[i], at(squares, i))
+		build.VMOVUPD(label[i], at(labels, i))
+	}
+	build.VZEROUPPER()
+	build.RET()
+}

@@ -1,0 +1,64 @@
+// Package kernel finds the nearest centres of points, sixteen at a time. The
+// vector code and the plain Go give the same bits.
+package kernel
+
+import "math"
+
+// Width is the number of points in a tile.
+const Width = 16
+
+// A Tile holds Width points: element [c][i] is coordinate c of point i.
+type Tile = [][Width]float64
+
+// mostTerms bounds the work of one call of assembly, which is not preempted.
+const mostTerms = 1 << 14
+
+// Nearest lowers each of squares to the least squared distance from its point
+// to one of the centres, which lie one after another. Where it does, it sets the
+// label to that centre's index, the least among equals.
+func Nearest(tile Tile, centres []float64, labels *[Width]int, squares *[Width]float64) {
+	d := len(tile)
+	if !vector {
+		nearestGo(tile, centres, labels, squares)
+		return
+	}
+	k, step := len(centres)/d, len(centres)
+	if step > mostTerms {
+		step = max(1, mostTerms/d)
+	}
+	for from := 0; from < k; from += step {
+		nearestAVX2(&tile[0], d, &centres[from*d], from, min(from+step, k), labels, squares)
+	}
+}
+
+func nearestGo(tile Tile, centres []float64, labels *[Width]int, squares *[Width]float64) {
+	for j := 0; len(centres) > 0; j, centres = j+1, centres[len(tile):] {
+		for i := 0; i < Width; i += 4 {
+			var s0, s1, s2, s3 float64
+			for c, x := range centres[:len(tile)] {
+				row := (*[4]float64)(tile[c][i:])
+				d0, d1, d2, d3 := x-row[0], x-row[1], x-row[2], x-row[3]
+				// The conversions forbid fused multiply-adds.
+				s0, s1, s2, s3 = s0+float64(d0*d0), s1+float64(d1*d1), s2+float64(d2*d2), s3+float64(d3*d3)
+			}
+			for lane, s := range [...]float64{s0, s1, s2, s3} {
+				if s < squares[i+lane] {
+					squares[i+lane], labels[i+lane] = s, j
+				}
+			}
+		}
+	}
+}
+
+// SumOfRoots returns the sum of the square roots.
+func SumOfRoots(squares *[Width]float64) float64 {
+	var sums [4]float64
+	if vector {
+		rootsAVX2(squares, &sums)
+	} else {
+		for i, q := range squares {
+			sums[i%4] += math.Sqrt(q)
+		}
+	}
+	return sums[0] + sums[1] + (sums[2] + sums[3])
+}

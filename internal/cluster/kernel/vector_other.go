@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package kernel
+
+const vector = false
+
+func nearestAVX2(*[Width]float64, int, *float64, int, int, *[Width]int, *[Width]float64) {
+	panic("palgo: no vector kernel")
+}
+
+func rootsAVX2(*[Width]float64, *[4]float64) { panic("palgo: no vector kernel") }

@@ -1,0 +1,96 @@
+// Package cluster is parallel k-means, in any number of dimensions, that works
+// only as hard as the accuracy you ask for needs.
+//
+// The accuracy of a clustering is the summed distance from the points to their
+// centres in a reference, divided by its own. The reference is k-means++ run to
+// convergence on all the points, and is what [palgo.Accuracy](1) returns.
+//
+// For less, a predictor picks the start ("kmeans++", "random" or "prefix"), the
+// size of a sample to fit the centres to, and the iterations. To know the
+// accuracy would take as long as the reference, so it is predicted and not
+// promised: the predictor is trained to reach it on at least 95% of inputs. A
+// call does check that the sample was like the rest of the points, and carries
+// on with a larger one if not. Above 0.95, the reference itself runs.
+package cluster
+
+import (
+	"context"
+
+	"github.com/attune/attune/internal/call"
+	impl "github.com/attune/attune/internal/cluster"
+	_ "github.com/attune/attune/internal/shipped/cluster" // the predictor that needs no install
+	"github.com/attune/attune/palgo"
+)
+
+// DefaultAccuracy is what a call without [palgo.Accuracy] asks for.
+const DefaultAccuracy = impl.DefaultAccuracy
+
+// The errors of this package wrap one of these, or come from the context.
+var (
+	// ErrShape is for a matrix whose sizes do not fit its data or each other.
+	ErrShape = impl.ErrShape
+	// ErrNotFinite is for a coordinate that is NaN or infinite.
+	ErrNotFinite = impl.ErrNotFinite
+	// ErrK is for fewer than one cluster, or more than there are points.
+	ErrK = impl.ErrK
+	// ErrAccuracy is for an accuracy outside 0 to 1.
+	ErrAccuracy = impl.ErrAccuracy
+)
+
+// A Result is a clustering.
+type Result struct {
+	// Centres has a row for each cluster. No cluster is without points.
+	Centres palgo.Matrix[float64]
+	// Labels holds each point's cluster: that of a nearest centre.
+	Labels []int
+	// Distance is the sum of the Euclidean distances from the points to their
+	// centres. That of the reference, divided by this, is the accuracy.
+	Distance float64
+	// Target is the accuracy that was asked for.
+	Target float64
+	// Iterations counts the times that the centres were moved.
+	Iterations int
+}
+
+var (
+	clustering = &call.Family{
+		Takes:      call.Workers | call.Algorithm | call.Explain | call.Accuracy,
+		Algorithms: [][]string{impl.Algorithms},
+	}
+	assigning = &call.Family{Takes: call.Workers}
+)
+
+func init() { call.Offer(impl.Problem, impl.Algorithms) }
+
+// KMeans puts the rows of points into k clusters, or into one for each distinct
+// point if there are fewer. It does not change points.
+//
+// It takes [palgo.Accuracy], [palgo.Workers], [palgo.Algorithm] for the start,
+// and [palgo.Explain]. The same points and configuration give the same result,
+// whatever the number of workers.
+func KMeans(ctx context.Context, points palgo.Matrix[float64], k int, opts ...palgo.Option) (Result, error) {
+	o := call.Resolve("cluster.KMeans", clustering, opts)
+	return run(ctx, impl.Task{Points: impl.Points(points), K: k}, &o)
+}
+
+// KMeansAtMost is [KMeans], but may use fewer than k clusters where that is
+// quicker and still reaches the accuracy. The reference has all k.
+func KMeansAtMost(ctx context.Context, points palgo.Matrix[float64], k int, opts ...palgo.Option) (Result, error) {
+	o := call.Resolve("cluster.KMeansAtMost", clustering, opts)
+	return run(ctx, impl.Task{Points: impl.Points(points), K: k, AtMost: true}, &o)
+}
+
+func run(ctx context.Context, t impl.Task, o *call.Options) (Result, error) {
+	r, err := impl.Run(ctx, t, o, nil)
+	return Result{
+		Centres: palgo.Matrix[float64](r.Centres), Labels: r.Labels,
+		Distance: r.Distance, Target: r.Target, Iterations: r.Iterations,
+	}, err
+}
+
+// Assign returns, for each row of points, the index of the nearest row of
+// centres, the least among equals. It takes [palgo.Workers].
+func Assign(ctx context.Context, points, centres palgo.Matrix[float64], opts ...palgo.Option) ([]int, error) {
+	o := call.Resolve("cluster.Assign", assigning, opts)
+	return impl.Assign(ctx, impl.Points(points), impl.Points(centres), &o)
+}
