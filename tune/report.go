@@ -1,6 +1,259 @@
 package tune
 
-import "context"
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
-// writeReport writes the report of an install.
-func (s *session) writeReport(ctx context.Context) error { return ctx.Err() }
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/home"
+	"github.com/attune/attune/internal/measure"
+	"github.com/attune/attune/internal/report"
+	"github.com/attune/attune/internal/train"
+	"github.com/attune/attune/learners"
+	"github.com/attune/attune/problem"
+)
+
+// The learning curve and the readable tree are learned for the report alone.
+// These are their efforts, over all problems, and the time after which an
+// install does without them.
+const (
+	installExtras = 0.6
+	reportExtras  = 4
+	extrasLimit   = 1500 * time.Millisecond
+)
+
+// Report learns from what is stored, and writes one self-contained HTML page on
+// it to the file o.Out, or else beside the database. Without o.Problems it takes
+// every problem that has measurements, imported ones too.
+//
+// It measures nothing, leaves the database as it is, and works while an install
+// runs. Models are scored on the stored validation inputs, or else on the
+// training inputs, with a note; an imported problem is scored on its folds.
+func Report(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
+	place, err := home.Find()
+	if err != nil {
+		return nil, err
+	}
+	o.DB = cmp.Or(o.DB, place.Database())
+	path := cmp.Or(o.Out, reportFile(o.DB))
+	if err := checkReportFile(path); err != nil {
+		return nil, &OptionError{err}
+	}
+	if len(o.Problems) == 0 {
+		if o.Problems, err = reportable(problems, o.DB); err != nil {
+			return nil, err
+		}
+	}
+	return run(ctx, problems, o, reading, "report", func(s *session) error {
+		if err := s.learn(ctx); err != nil {
+			return err
+		}
+		for _, j := range s.jobs {
+			if j.problem == nil && j.result.Model != nil {
+				if err := s.validateImported(ctx, j); err != nil {
+					return fmt.Errorf("validating %s: %w", j.result.Name, err)
+				}
+			}
+		}
+		return s.publish(ctx, ctx, path, reportExtras)
+	})
+}
+
+func reportFile(database string) string {
+	return strings.TrimSuffix(database, filepath.Ext(database)) + ".report.html"
+}
+
+// checkReportFile keeps a slip of the hand from replacing a database or source.
+func checkReportFile(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder; name a file, such as %s", path, filepath.Join(path, "report.html"))
+	} else if ext := strings.ToLower(filepath.Ext(path)); err == nil && ext != ".html" && ext != ".htm" {
+		return fmt.Errorf("%s exists, and is not replaced since its name does not end in .html", path)
+	}
+	return nil
+}
+
+// reportable names the stored problems that can be learned here.
+func reportable(problems []*problem.Problem, path string) (names []string, err error) {
+	d, err := db.OpenReadOnly(path)
+	if errors.Is(err, db.ErrNotFound) {
+		return nil, nil // the step says so
+	} else if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	all, err := d.Problems()
+	host := hostinfo.Probe().Fingerprint
+	for _, stored := range all {
+		known := slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Name == stored.Problem })
+		if stored.Host == db.ImportedHost || stored.Host == host && known {
+			names = append(names, stored.Problem)
+		}
+	}
+	return names, err
+}
+
+// writeReport writes the report of an install. The predictors are in place by
+// then, so a report that cannot be written is only worth a note.
+func (s *session) writeReport(ctx context.Context) error {
+	brief, cancel := context.WithTimeout(ctx, min(extrasLimit, s.Budget/20))
+	defer cancel()
+	if err := s.publish(ctx, brief, reportFile(s.DB), min(installExtras, s.Budget.Seconds()/100)); err != nil && ctx.Err() == nil {
+		s.note("there is no report: %v", err)
+	}
+	return ctx.Err()
+}
+
+// publish writes the page. It does without the extras once brief is done.
+func (s *session) publish(ctx, brief context.Context, path string, effort float64) error {
+	s.report("reporting", "", 0)
+	s.summary()
+	page := report.Page{Host: s.host, Written: time.Now(), Disturbed: s.result.Disturbed, Problems: make([]report.Problem, len(s.jobs))}
+	for i, j := range s.jobs {
+		page.Problems[i] = j.describe()
+		if err := j.addExtras(brief, &page.Problems[i], effort/float64(len(s.jobs))); err != nil && brief.Err() == nil {
+			return err
+		}
+	}
+	for i, j := range s.jobs {
+		if err := s.addSamples(ctx, j, &page.Problems[i]); err != nil {
+			return err
+		}
+	}
+	page.Notes = s.result.Notes
+	var file bytes.Buffer
+	if err := errors.Join(ctx.Err(), report.Write(&file, page)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	if err := home.WriteFile(path, file.Bytes()); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	s.result.Files = append(s.result.Files, path)
+	return nil
+}
+
+// describe returns what the job's result says already.
+func (j *job) describe() report.Problem {
+	r := j.result
+	p := report.Problem{
+		Name: r.Name, Fitness: j.fitness, Inputs: r.Inputs, Measurements: r.Measurements,
+		Model: r.Model, Chosen: r.Chosen, Learners: reportScores(r.Learners), Curve: reportScores(r.Curve),
+		Failures: reportFailures(r.Failures), FailedInputs: reportFailures(r.FailedInputs), Overall: r.Overall,
+	}
+	if j.problem != nil {
+		p.Fitness, p.Accuracy = j.problem.Fitness, j.problem.Accuracy
+	}
+	return p
+}
+
+func reportFailures(failures []Failure) (out []report.Failure) {
+	for _, f := range failures {
+		out = append(out, report.Failure{Configuration: f.Configuration, Status: f.Status, Message: f.Message, Input: f.Input})
+	}
+	return out
+}
+
+func reportScores(scores []Score) (out []report.Score) {
+	for _, s := range scores {
+		out = append(out, report.Score{Name: s.Name, Inputs: s.Inputs, CrossValidation: s.CrossValidation})
+	}
+	return out
+}
+
+// addExtras learns a curve, unless the result has one, and a tree to read where
+// the model is none.
+func (j *job) addExtras(ctx context.Context, p *report.Problem, effort float64) (err error) {
+	if p.Model == nil || p.Overall != "" {
+		return nil
+	}
+	options := learners.Options{Seed: j.settings.Seed, Effort: effort, Folds: 5}
+	if len(p.Model.Tree) == 0 {
+		if p.StandIn, err = learners.Train(ctx, j.table, learners.CostTree{}, learners.Options{Seed: options.Seed, Effort: effort / 4}); err != nil {
+			return err
+		}
+	}
+	chosen, err := learners.ByName(p.Chosen)
+	if err != nil || p.Curve != nil {
+		return err
+	}
+	var sizes []int
+	for n := len(j.table.Rows); n >= 8 && len(sizes) < 6 || len(sizes) == 0; n = n * 2 / 5 {
+		sizes = slices.Insert(sizes, 0, n)
+	}
+	curve, err := learners.LearningCurve(ctx, j.table, chosen[0], sizes, options)
+	p.Curve = reportScores(scoresOf(curve))
+	return err
+}
+
+// addSamples gives the page the best inputs there are to score the job's model on.
+func (s *session) addSamples(ctx context.Context, j *job, p *report.Problem) error {
+	if p.Model == nil {
+		return nil
+	}
+	if j.problem == nil {
+		p.Basis, p.Scored = report.Folded, j.importedSample()
+		return nil
+	}
+	exam, err := s.exam(ctx, j)
+	if err != nil {
+		return err
+	}
+	unseen := j.outcome
+	if unseen == nil {
+		p.Basis, unseen = report.Replayed, j.history.Replay(exam, problem.Validation)
+	}
+	p.Scored, p.Training = j.sample(unseen), j.sample(j.history.Replay(exam, problem.Training))
+	switch {
+	case len(unseen.Trial.Cases) == 0:
+		p.Basis, p.Scored, p.Training = report.Seen, p.Training, nil
+		s.note("%s: no validation inputs are stored, so the report's figures are taken on the training inputs", p.Name)
+	case unseen.Trial.Seen:
+		p.Basis, p.Training = report.Repeated, nil
+	case p.Basis == report.Replayed:
+		j.result.Validation = new(unseen.Trial.Report())
+	}
+	return nil
+}
+
+func (j *job) sample(o *train.Outcome) *report.Sample {
+	sample := &report.Sample{Trial: &o.Trial, Configurations: o.Configurations}
+	for _, seen := range o.Observations {
+		sample.Inputs = append(sample.Inputs, report.Input{Label: measure.Label(seen.Input), Values: seen.Values, Costs: seen.Costs})
+	}
+	return sample
+}
+
+func (j *job) importedSample() *report.Sample {
+	if j.trial == nil {
+		return nil
+	}
+	sample := &report.Sample{Trial: j.trial}
+	for _, c := range j.table.Configurations {
+		sample.Configurations = append(sample.Configurations, c.Text)
+	}
+	for i, row := range j.table.Rows {
+		in := report.Input{Label: fmt.Sprint("input ", i+1), Values: row.Values, Costs: row.Costs}
+		if row.Costs != nil && j.table.Needs != nil {
+			in.Costs = make([]float64, len(row.Values))
+			for column, needs := range j.table.Needs {
+				for _, step := range needs {
+					in.Costs[column] += row.Costs[step]
+				}
+			}
+		}
+		sample.Inputs = append(sample.Inputs, in)
+	}
+	return sample
+}

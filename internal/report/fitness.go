@@ -1,0 +1,226 @@
+package report
+
+import (
+	"cmp"
+	"html/template"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/attune/attune/validate"
+)
+
+const (
+	mostPoints = 300 // along a curve over inputs
+	mostBins   = 16  // of sizes
+	mostLines  = 24  // algorithms in a plot
+)
+
+// fitnessPlots set each algorithm beside the adaptive choice.
+type fitnessPlots struct {
+	Fitness, Share template.HTML
+	// BySize says that they run over sizes, and not over inputs in sorted order.
+	BySize bool
+}
+
+// A contender is an algorithm, the predictor or the oracle.
+type contender struct {
+	cost  func(*row) (cost float64, ran bool)
+	style draw.LineStyle
+	shape shape
+}
+
+// contenders stand in the order of drawing: the most important last.
+func (s *section) contenders() []contender {
+	var all []contender
+	for _, name := range slices.Backward(s.algorithms[:min(len(s.algorithms), mostLines)]) {
+		i := s.inks[name]
+		style := draw.LineStyle{Color: i.colour(), Width: 1.3}
+		if i == 0 {
+			style.Width = 0.6
+		}
+		all = append(all, contender{func(r *row) (float64, bool) { cost, ran := r.best[name]; return cost, ran }, style, i.shape()})
+	}
+	return append(all,
+		contender{func(r *row) (float64, bool) { return r.oracle.cost, true }, dashed, nil},
+		contender{func(r *row) (float64, bool) { return r.ours.whole, true }, draw.LineStyle{Color: black, Width: 2.2}, nil})
+}
+
+// A curve is a contender's line, in values and not yet in positions.
+type curve struct {
+	contender
+	x, y []float64
+}
+
+func (c *curve) add(x, y float64) {
+	if finite(x) && finite(y) {
+		c.x, c.y = append(c.x, x), append(c.y, y)
+	}
+}
+
+// Contest returns nil if there are too few inputs for a line.
+func (s *section) Contest() *fitnessPlots {
+	if len(s.scored) < 2 {
+		return nil
+	}
+	bins := sizeBins(s.scored)
+	plots := &fitnessPlots{BySize: len(bins) > 1}
+	var fitnesses, shares []curve
+	for _, who := range s.contenders() {
+		fitness, share := s.sorted(who)
+		if plots.BySize {
+			fitness, share = s.binned(who, bins)
+		}
+		fitnesses, shares = append(fitnesses, fitness), append(shares, share)
+	}
+	x := linearAxis("inputs, from best to worst", percentTick, 0, 1)
+	if plots.BySize {
+		x = logAxis("size", number, fitnesses[len(fitnesses)-1].x...)
+	}
+	all := func(curves []curve) []float64 {
+		return slices.Concat(mapped(curves, func(c curve) []float64 { return c.y })...)
+	}
+	plots.Fitness = drawCurves(x, fittedAxis(s.fitnessLabel(), s.fitnessTick, all(fitnesses)...), fitnesses, plots.BySize)
+	plots.Share = drawCurves(x, linearAxis("share of the oracle", percentTick, append(all(shares), 0, 1)...), shares, plots.BySize)
+	return plots
+}
+
+func drawCurves(x, y axis, curves []curve, marked bool) template.HTML {
+	c := newChart(x, y)
+	for _, curve := range curves {
+		line := make([]position, len(curve.x))
+		for i := range line {
+			line[i] = c.at(curve.x[i], curve.y[i])
+		}
+		if c.lines(curve.style, line); curve.shape != nil && marked {
+			c.marks(curve.style.Color, curve.shape, 1+curve.style.Width, true, line...)
+		}
+	}
+	return c.svg(halfWidth, halfHeight+30)
+}
+
+// sizeBins groups the rows by equal ratios of size.
+func sizeBins(rows []row) [][]row {
+	rows = slices.SortedStableFunc(slices.Values(rows), func(a, b row) int { return cmp.Compare(a.Size, b.Size) })
+	least, greatest := float64(rows[0].Size), float64(rows[len(rows)-1].Size)
+	if least <= 0 || least == greatest {
+		return nil
+	}
+	n := min(mostBins, max(3, math.Floor(math.Sqrt(float64(len(rows))))))
+	bins := make([][]row, int(n))
+	for _, r := range rows {
+		i := int(min(n-1, n*math.Log(float64(r.Size)/least)/math.Log(greatest/least)))
+		bins[i] = append(bins[i], r)
+	}
+	return slices.DeleteFunc(bins, func(bin []row) bool { return len(bin) == 0 })
+}
+
+// binned returns a contender's typical fitness and its mean share of the oracle
+// in each bin. One that ran on only some of a bin's inputs is set off from the
+// oracle by what it lost on those, so that easy inputs do not make it look good.
+func (s *section) binned(who contender, bins [][]row) (fitness, share curve) {
+	fitness.contender, share.contender = who, who
+	for _, bin := range bins {
+		var own, oracle, shares []float64
+		for i := range bin {
+			if cost, ran := who.cost(&bin[i]); ran {
+				own, oracle = append(own, s.fitness(cost)), append(oracle, s.fitness(bin[i].oracle.cost))
+				shares = append(shares, bin[i].share(cost))
+			}
+		}
+		if len(own) == 0 {
+			continue
+		}
+		size := stat.GeometricMean(mapped(bin, func(r row) float64 { return float64(r.Size) }), nil)
+		whole := mapped(bin, func(r row) float64 { return s.fitness(r.oracle.cost) })
+		if min(slices.Min(own), slices.Min(whole)) > 0 {
+			fitness.add(size, stat.GeometricMean(whole, nil)*stat.GeometricMean(own, nil)/stat.GeometricMean(oracle, nil))
+		} else {
+			fitness.add(size, stat.Mean(whole, nil)+stat.Mean(own, nil)-stat.Mean(oracle, nil))
+		}
+		share.add(size, stat.Mean(shares, nil))
+	}
+	return fitness, share
+}
+
+// sorted returns a contender's fitnesses and shares, each from best to worst.
+func (s *section) sorted(who contender) (fitness, share curve) {
+	var costs, losses []float64
+	for i := range s.scored {
+		if cost, ran := who.cost(&s.scored[i]); ran {
+			costs, losses = append(costs, cost), append(losses, -s.scored[i].share(cost))
+		}
+	}
+	fitness, share = ranked(costs, len(s.scored), mostPoints/4), ranked(losses, len(s.scored), mostPoints/4)
+	fitness.contender, share.contender = who, who
+	fitness.y, share.y = mapped(fitness.y, s.fitness), mapped(share.y, func(loss float64) float64 { return -loss })
+	return fitness, share
+}
+
+// ranked returns up to most of the values in rising order, against their rank
+// as a share of so many inputs.
+func ranked(values []float64, inputs, most int) curve {
+	var c curve
+	for i, x := range slices.Sorted(slices.Values(values)) {
+		c.add((float64(i)+0.5)/float64(inputs), x)
+	}
+	c.x, c.y = spaced(c.x, most), spaced(c.y, most)
+	return c
+}
+
+// speedupPlot shows each input's gain over the best single configuration.
+type speedupPlot struct {
+	Plot          template.HTML
+	Better, Worse float64 // shares of the inputs, by more than a tenth
+	Least, Most   float64
+}
+
+// Speedups returns nil if no ratio can be taken.
+func (s *section) Speedups() *speedupPlot {
+	type gain struct {
+		ratio float64
+		ink   ink
+	}
+	var gains []gain
+	var possible []float64
+	for _, r := range s.counted() {
+		if ratio := validate.Share(r.single.cost, r.ours.whole); r.single.configuration != "" && ratio > 0 && finite(ratio) {
+			gains, possible = append(gains, gain{ratio, s.inks[r.ours.algorithm]}), append(possible, validate.Share(r.single.cost, r.oracle.cost))
+		}
+	}
+	if len(gains) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(gains, func(a, b gain) int { return cmp.Compare(a.ratio, b.ratio) })
+	p := &speedupPlot{Least: gains[0].ratio, Most: gains[len(gains)-1].ratio}
+	for _, g := range gains {
+		if g.ratio > 1/missShare {
+			p.Better += 1 / float64(len(gains))
+		} else if g.ratio < missShare {
+			p.Worse += 1 / float64(len(gains))
+		}
+	}
+	oracle := ranked(possible, len(gains), mostPoints)
+	c := newChart(linearAxis("inputs, sorted", percentTick, 0, 1), logAxis(s.Gain(), factorTick, slices.Concat(oracle.y, []float64{p.Least, p.Most, 0.9, 1.1})...))
+	gains = spaced(gains, mostPoints)
+	bars, base := make([][][]position, len(palette)), c.y.place(1)
+	for i, g := range gains {
+		left, right, top := float64(i)/float64(len(gains)), float64(i+1)/float64(len(gains)), c.y.place(g.ratio)
+		bars[g.ink] = append(bars[g.ink], []position{{left, base}, {right, base}, {right, top}, {left, top}})
+	}
+	for i, polygons := range bars {
+		if len(polygons) > 0 {
+			c.areas(ink(i).colour(), polygons...)
+		}
+	}
+	c.lines(draw.LineStyle{Color: black, Width: 0.7}, []position{{0, base}, {1, base}})
+	line := make([]position, len(oracle.x))
+	for i := range line {
+		line[i] = c.at(oracle.x[i], oracle.y[i])
+	}
+	c.lines(dashed, line)
+	p.Plot = c.svg(fullWidth, halfHeight)
+	return p
+}

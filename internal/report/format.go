@@ -1,0 +1,107 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/attune/attune/model"
+)
+
+// The most characters of a user's text in the page, and in a plot.
+const (
+	longestText  = 400
+	longestLabel = 28
+)
+
+func percent(x float64) string { return fmt.Sprintf("%.1f%%", 100*x) }
+
+// points writes a difference of shares.
+func points(x float64) string { return fmt.Sprintf("%.1f", 100*x) }
+
+func factor(x float64) string { return fmt.Sprintf("%.2f×", x) }
+
+func percentTick(x float64) string { return number(100*x) + "%" }
+
+func factorTick(x float64) string { return number(x) + "×" }
+
+// count writes a number of things.
+func count(n int, thing string) string {
+	text := strconv.Itoa(n)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	if n != 1 {
+		thing += "s"
+	}
+	return text + " " + thing
+}
+
+// digits writes x to n significant digits, without an exponent if it is of a
+// usual size.
+func digits(x float64, n int) string {
+	text := strconv.FormatFloat(x, 'g', n, 64)
+	if size := math.Abs(x); size >= 1 && size < 1e6 {
+		rounded, _ := strconv.ParseFloat(text, 64) // it was just written
+		return strconv.FormatFloat(rounded, 'f', -1, 64)
+	}
+	return text
+}
+
+// number writes x to four digits, and a large one with a prefix.
+func number(x float64) string {
+	for i, prefix := range []string{"k", "M", "G", "T"} {
+		unit := math.Pow(1000, float64(i+1))
+		if size := math.Abs(x) / unit; size >= 0.99995 && size < 999.95 {
+			return digits(x/unit, 4) + prefix
+		}
+	}
+	return digits(x, 4)
+}
+
+func seconds(x float64) string {
+	for i, unit := range []string{" ns", " µs", " ms"} {
+		if scaled := x * math.Pow(1000, float64(3-i)); x != 0 && math.Abs(scaled) < 999.5 {
+			return digits(scaled, 3) + unit
+		}
+	}
+	return digits(x, 3) + " s"
+}
+
+// amount writes a fitness with its unit.
+func (s *section) amount(x float64) string {
+	if unit := s.Fitness.Unit; unit != "s" && unit != "" {
+		return number(x) + " " + label(unit)
+	}
+	return s.fitnessTick(x)
+}
+
+func (s *section) fitnessTick(x float64) string {
+	if s.Fitness.Unit == "s" {
+		return seconds(x)
+	}
+	return number(x)
+}
+
+// fitnessLabel names an axis of fitness. Seconds stand at its ticks.
+func (s *section) fitnessLabel() string {
+	if unit := s.Fitness.Unit; unit != "s" && unit != "" {
+		return label(s.Fitness.Name) + " (" + label(unit) + ")"
+	}
+	return label(s.Fitness.Name)
+}
+
+func shortened(text string) string { return cut(text, longestText) }
+
+func label(text string) string { return cut(text, longestLabel) }
+
+func cut(text string, most int) string {
+	if text == "" {
+		return ""
+	}
+	runes := []rune(model.Printable(text))
+	if len(runes) > most {
+		runes = append(runes[:most-1], '…')
+	}
+	return string(runes)
+}

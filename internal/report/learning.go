@@ -1,0 +1,140 @@
+package report
+
+import (
+	"cmp"
+	"html/template"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// An interval is a figure with the half-width of its 95% interval.
+type interval struct{ centre, half float64 }
+
+// ends returns the interval's ends. Neither a loss nor an accuracy is negative.
+func (i interval) ends() []float64 {
+	return []float64{max(min(0, i.centre), i.centre-i.half), i.centre + i.half}
+}
+
+func lossOf(s Score) interval { return interval{s.Loss, s.LossCI95} }
+
+func accuracyOf(s Score) interval { return interval{s.Accuracy, s.CI95} }
+
+// crossValidated leaves out the scores that have no figures.
+func crossValidated(scores []Score) []Score {
+	return slices.DeleteFunc(slices.Clone(scores), func(s Score) bool { return s.Folds == 0 || !finite(s.Loss+s.LossCI95+s.Accuracy+s.CI95) })
+}
+
+func endsOf(scores []Score, figure func(Score) interval) []float64 {
+	return slices.Concat(mapped(scores, func(s Score) []float64 { return figure(s).ends() })...)
+}
+
+// LossName says what the learners' loss is of.
+func (s *section) LossName() string {
+	if s.IsTime() {
+		return "time lost"
+	}
+	return label(s.Fitness.Name) + " lost"
+}
+
+// Loss writes a learner's loss with its interval.
+func (s *section) Loss(score Score) string {
+	if score.Relative {
+		return percent(score.Loss) + " ± " + points(score.LossCI95)
+	}
+	return s.amount(score.Loss) + " ± " + s.amount(score.LossCI95)
+}
+
+func (s *section) lossAxis(scores []Score) axis {
+	text := s.amount
+	if scores[0].Relative {
+		text = percentTick
+	}
+	return linearAxis(s.LossName()+" against the best (less is better)", text, append(endsOf(scores, lossOf), 0)...)
+}
+
+// Compared returns the learners that were cross-validated, the best first.
+func (s *section) Compared() []Score {
+	scores := crossValidated(s.Learners)
+	slices.SortStableFunc(scores, func(a, b Score) int { return cmp.Compare(a.Loss, b.Loss) })
+	return scores
+}
+
+// LearnerPlots returns the learners' losses and accuracies, or nil.
+func (s *section) LearnerPlots() []template.HTML {
+	scores := s.Compared()
+	if len(scores) == 0 {
+		return nil
+	}
+	slices.Reverse(scores)
+	places := make([]float64, len(scores))
+	for i := range places {
+		places[i] = float64(i)
+	}
+	names := bandedAxis("", func(i float64) string { return label(scores[int(i)].Name) }, places...)
+	plot := func(x axis, figure func(Score) interval) template.HTML {
+		c := newChart(x, names)
+		for i, score := range scores {
+			colour, ends, y := slate, figure(score).ends(), float64(i)
+			if score.Name == s.Chosen {
+				colour = black
+			}
+			c.lines(draw.LineStyle{Color: colour, Width: 1.4}, []position{c.at(ends[0], y), c.at(ends[1], y)})
+			c.marks(colour, round, 3.2, score.Name == s.Chosen, c.at(figure(score).centre, y))
+		}
+		return c.svg(halfWidth, vg.Length(50+17*len(scores)))
+	}
+	return []template.HTML{
+		plot(s.lossAxis(scores), lossOf),
+		plot(linearAxis("choices that are the best", percentTick, endsOf(scores, accuracyOf)...), accuracyOf),
+	}
+}
+
+// CurvePlot returns the learning curve, or nothing.
+func (s *section) CurvePlot() template.HTML {
+	scores := crossValidated(s.Curve)
+	if len(scores) < 2 {
+		return ""
+	}
+	y := s.lossAxis(scores)
+	y.title = s.LossName()
+	c := newChart(logAxis("training inputs", number, mapped(scores, func(s Score) float64 { return float64(s.Inputs) })...), y)
+	var line, low, high []position
+	for _, score := range scores {
+		x, ends := float64(score.Inputs), lossOf(score).ends()
+		line, low, high = append(line, c.at(x, score.Loss)), append(low, c.at(x, ends[0])), append(high, c.at(x, ends[1]))
+	}
+	slices.Reverse(high)
+	c.areas(faint, slices.Concat(low, high))
+	return c.through(line)
+}
+
+// LandmarkPlot returns the gain against the number of landmarks, or nothing.
+func (s *section) LandmarkPlot() template.HTML {
+	if s.Figures == nil || len(s.Figures.Landmarks) < 2 {
+		return ""
+	}
+	gains := s.Figures.Landmarks
+	whole := func(x float64) string {
+		if x != float64(int(x)) {
+			return ""
+		}
+		return number(x)
+	}
+	c := newChart(linearAxis("landmarks to choose from", whole, 1, float64(len(gains))),
+		linearAxis(s.Gain(), factorTick, slices.Concat(gains, []float64{1, s.Speedup()})...))
+	c.level(s.Speedup())
+	var line []position
+	for i, gain := range gains {
+		line = append(line, c.at(float64(i+1), gain))
+	}
+	return c.through(line)
+}
+
+// through finishes a chart with one marked line.
+func (c *chart) through(line []position) template.HTML {
+	c.lines(draw.LineStyle{Color: black, Width: 1.5}, line)
+	c.marks(black, round, 2.4, true, line...)
+	return c.svg(halfWidth, halfHeight-30)
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/model"
+)
+
+const (
+	mostBranches = 400
+	// Branches are shown unfolded, level by level, while they fit these lines.
+	unfoldedLines = 30
+)
+
+// A branch is one line of a tree: a condition, with a choice or with the
+// branches that follow from it.
+type branch struct {
+	Condition string
+	Choice    *chip
+	Inputs    int
+	// Inks are those of the choices below.
+	Inks     []ink
+	Branches []*branch
+	Open     bool
+}
+
+// Form describes a model that is no tree.
+func (s *section) Form() string {
+	if len(s.Model.Tree) > 0 {
+		return ""
+	}
+	return strings.TrimSpace(s.Model.Text())
+}
+
+// Tree returns the top branches of the chosen tree or of its stand-in, or nil.
+func (s *section) Tree() []*branch {
+	m := s.Model
+	if len(m.Tree) == 0 {
+		m = s.StandIn
+	}
+	if m == nil || len(m.Tree) == 0 {
+		return nil
+	}
+	root := s.grow(m, 0, "always")
+	top := root.Branches
+	if top == nil {
+		return []*branch{root}
+	}
+	lines := len(top)
+	for queue := slices.Clone(top); len(queue) > 0; queue = queue[1:] {
+		b := queue[0]
+		if lines += len(b.Branches); lines > mostBranches {
+			b.Branches = nil
+		}
+		b.Open, queue = lines <= unfoldedLines, append(queue, b.Branches...)
+	}
+	return top
+}
+
+// grow turns a chain of tests, each on the failing side of the last, into
+// sibling branches.
+func (s *section) grow(m *model.Model, node int, condition string) *branch {
+	b, n := &branch{Condition: condition}, &m.Tree[node]
+	if n.IsLeaf() {
+		b.Choice, b.Inputs = new(s.chipFor(m.Configurations[m.Rankings[n.Ranking][0]].Text)), n.Inputs
+		b.Inks = []ink{b.Choice.Ink}
+		return b
+	}
+	for keyword := "if "; !n.IsLeaf(); keyword = "else if " {
+		b.Branches = append(b.Branches, s.grow(m, n.Yes, keyword+testText(m.Attributes[n.Column], n)))
+		node, n = n.No, &m.Tree[n.No]
+	}
+	b.Branches = append(b.Branches, s.grow(m, node, "else"))
+	for _, below := range b.Branches {
+		b.Inputs, b.Inks = b.Inputs+below.Inputs, append(b.Inks, below.Inks...)
+	}
+	slices.Sort(b.Inks)
+	b.Inks = slices.Compact(b.Inks)
+	return b
+}
+
+func (s *section) chipFor(configuration string) chip {
+	if s.Scored != nil {
+		if i := slices.Index(s.Scored.Configurations, configuration); i >= 0 {
+			return chip{s.inks[s.Scored.Trial.Algorithms[i]], configuration}
+		}
+	}
+	return chip{Text: configuration}
+}
+
+// testText words a test, with its threshold rounded for a reader.
+func testText(a model.Attribute, n *model.Node) string {
+	text := a.Label() + " ≤ " + digits(n.Threshold, 4)
+	if len(n.Values) > 0 {
+		text = a.Label() + " is " + strings.Join(mapped(n.Values, func(v int) string { return valueText(a, float64(v)) }), " or ")
+	}
+	if n.Missing {
+		text += " or missing"
+	}
+	return text
+}
