@@ -26,18 +26,26 @@ func (s *session) readData() ([]problem.Column, error) {
 		for _, note := range notes {
 			s.note("%s", note)
 		}
+		rows, ok := columns.Rows(path, read)
+		joined := ok && s.anyTakes(&rows)
 		for i := range read {
-			if !slices.ContainsFunc(s.jobs, func(j *job) bool { return s.takes(j, &read[i]) }) {
-				s.note("%s: none of the selected problems can use the column %q", path, read[i].Name)
+			if c := &read[i]; !s.anyTakes(c) && (!joined || len(c.Strings) > 0) {
+				s.note("%s: none of the selected problems can use the column %q", path, c.Name)
 			}
 		}
-		all = append(all, read...)
+		if all = append(all, read...); joined {
+			all = append(all, rows)
+		}
 	}
 	return all, nil
 }
 
+func (s *session) anyTakes(c *problem.Column) bool {
+	return slices.ContainsFunc(s.jobs, func(j *job) bool { return s.takes(j, c) })
+}
+
 func (s *session) takes(j *job, c *problem.Column) bool {
-	if j.problem == nil || j.problem.FromColumn == nil || c.Len() == 0 {
+	if j.problem == nil || j.problem.FromColumn == nil || c.Len() == 0 || j.problem.Rows != (c.Width > 0) {
 		return false
 	}
 	_, ok := j.problem.FromColumn(c, problem.Draw{Env: s.env(), Rand: rand.New(rand.NewPCG(0, 0)), Size: int64(c.Len())})
@@ -101,14 +109,15 @@ func (s *session) recallColumns(j *job) {
 
 // split returns a column's head, for training, and its tail.
 func split(c *problem.Column) []*problem.Column {
-	head, tail := &problem.Column{Name: c.Name}, &problem.Column{Name: c.Name}
-	head.Ints, tail.Ints = cut(c.Ints)
-	head.Floats, tail.Floats = cut(c.Floats)
-	head.Strings, tail.Strings = cut(c.Strings)
-	return []*problem.Column{head, tail}
+	head, tail := *c, *c
+	at := (c.Len() - c.Len()/heldOut) * max(c.Width, 1)
+	head.Ints, tail.Ints = cut(c.Ints, at)
+	head.Floats, tail.Floats = cut(c.Floats, at)
+	head.Strings, tail.Strings = cut(c.Strings, at)
+	return []*problem.Column{&head, &tail}
 }
 
-func cut[T any](x []T) (head, tail []T) {
-	at := len(x) - len(x)/heldOut
+func cut[T any](x []T, at int) (head, tail []T) {
+	at = min(at, len(x))
 	return x[:at], x[at:]
 }

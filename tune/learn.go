@@ -103,6 +103,7 @@ func (s *session) selectLearner(ctx context.Context, j *job) error {
 	r.Predictor = r.Model.Text()
 	if j.problem != nil {
 		r.Model.Provenance.Fingerprint, r.Model.Provenance.Host = train.HostKey(s.host), s.host.CPU
+		r.Model.Provenance.Revision = train.ModelRevision(j.problem, r.Model)
 		r.Regions = j.history.Regions(r.Model)
 	}
 	if r.Overall, r.Bests = "", nil; why != "" {
