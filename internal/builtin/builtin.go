@@ -9,7 +9,6 @@ import (
 	keys "github.com/attune/attune/internal/keysort/training"
 	numbers "github.com/attune/attune/internal/numsort/training"
 	partial "github.com/attune/attune/internal/partial/training"
-	_ "github.com/attune/attune/internal/shipped" // validation compares with these predictors
 	"github.com/attune/attune/internal/shipped/measurements"
 	text "github.com/attune/attune/internal/strsort/training"
 	"github.com/attune/attune/problem"
