@@ -1,0 +1,199 @@
+package program
+
+import (
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attune/attune/internal/program/process"
+	"github.com/attune/attune/internal/program/spec"
+	"github.com/attune/attune/problem"
+)
+
+const (
+	// maxFiles bounds the files that a spec's patterns may match.
+	maxFiles = 20000
+	// Where files are combined with drawn attributes, each is listed several
+	// times, to give about drawnInputs inputs.
+	drawnInputs = 256
+	// stampedBytes is how much of an input file tells it from an earlier one of
+	// its name and size.
+	stampedBytes = 32 << 10
+	// stampKey holds that digest in a recipe. No attribute has this name.
+	stampKey = spec.Input
+)
+
+// scale returns the drawn attribute that the tuner knows as an input's size, if
+// there is one. Small inputs then come first, and large ones are fewer.
+func (p *Program) scale() *spec.Attribute {
+	a := p.Attribute(spec.Size)
+	if p.Inputs != nil || a == nil || a.Origin != spec.Drawn || a.Kind != problem.Int || !a.Log || !a.Bounded() {
+		return nil
+	}
+	return a
+}
+
+func (p *Program) sizes(problem.Env) (least, greatest int64) {
+	if a := p.scale(); a != nil {
+		return int64(a.Min), int64(a.Max)
+	}
+	return 1, 1
+}
+
+// draw returns a value for each drawn attribute but the scale.
+func (p *Program) draw(d problem.Draw) problem.Values {
+	var recipe problem.Values
+	for i := range p.Attributes {
+		if a := &p.Attributes[i]; a.Origin == spec.Drawn && a != p.scale() {
+			recipe = recipe.With(a.Name, drawValue(a, d.Rand))
+		}
+	}
+	return recipe
+}
+
+func drawValue(a *spec.Attribute, rng *rand.Rand) problem.Value {
+	if a.Listed != nil {
+		return a.Listed[rng.IntN(len(a.Listed))]
+	}
+	end := a.Max
+	if a.Kind == problem.Int {
+		end++
+	}
+	x := a.Min + rng.Float64()*(end-a.Min)
+	if a.Log {
+		x = math.Exp(math.Log(a.Min) + rng.Float64()*(math.Log(end)-math.Log(a.Min)))
+	}
+	if a.Kind == problem.Int {
+		x = math.Floor(x)
+	} else if a.Max-a.Min > math.Abs(x)/100 {
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 6, 64), 64) // for people to read
+	}
+	return a.Value(min(max(x, a.Min), a.Max))
+}
+
+// drawn returns the drawn attributes of an input. One that was stored under an
+// earlier spec may lack some, or have values that the program must not be given
+// any more, and those are drawn again.
+func (p *Program) drawn(in problem.Input) problem.Values {
+	var values problem.Values
+	rng := in.Rand()
+	for i := range p.Attributes {
+		a := &p.Attributes[i]
+		if a.Origin != spec.Drawn {
+			continue
+		}
+		v := in.Recipe.Get(a.Name)
+		if a == p.scale() {
+			v = problem.IntValue(in.Size)
+		}
+		if a.Check(v) != nil || a.Listed != nil && !slices.Contains(a.Listed, v) {
+			v = drawValue(a, rng)
+		}
+		values = values.With(a.Name, v)
+	}
+	return values
+}
+
+// files returns the inputs that the spec's files make.
+func (p *Program) files() ([]problem.Input, error) {
+	names, err := p.match(p.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	copies := 1
+	if slices.ContainsFunc(p.Attributes, func(a spec.Attribute) bool { return a.Origin == spec.Drawn }) {
+		copies = max(1, drawnInputs/max(1, len(names)))
+	}
+	var inputs []problem.Input
+	for _, name := range names {
+		stamp, size, err := digest(process.Resolve(p.dir(), name), stampedBytes)
+		if err != nil {
+			return nil, err
+		}
+		seen := map[string]bool{}
+		for i := range copies {
+			h := fnv.New64a()
+			fmt.Fprint(h, name, "\x00", i)
+			in := problem.Input{Name: name, Source: name, Size: max(1, size), Seed: h.Sum64()}
+			in.Recipe = p.draw(problem.Draw{Rand: in.Rand()}).WithEnum(stampKey, stamp)
+			if text := in.Recipe.String(); !seen[text] {
+				inputs, seen[text] = append(inputs, in), true
+			}
+		}
+	}
+	return inputs, nil
+}
+
+// match returns the files that the patterns name, once each, as they would be
+// written in the spec. A pattern that names none is a mistake.
+func (p *Program) match(patterns []spec.Pattern) ([]string, error) {
+	var names []string
+	for _, pattern := range patterns {
+		before := len(names)
+		for name := range glob(p.dir(), pattern.Glob) {
+			if names = append(names, name); len(names) > maxFiles {
+				return nil, fmt.Errorf("%s, line %d: a spec may name at most %d files", p.Path, pattern.Line, maxFiles)
+			}
+		}
+		if len(names) == before {
+			return nil, fmt.Errorf("%s, line %d: no file matches %q in %s", p.Path, pattern.Line, pattern.Glob, p.dir())
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), nil
+}
+
+// glob yields the regular files that a pattern matches. As in a shell, wildcards
+// pass over names that start with a dot, and "**" stands for any folders. A
+// folder at the end stands for all files under it.
+func glob(dir, pattern string) func(yield func(string) bool) {
+	var walk func(prefix string, parts []string, yield func(string) bool) bool
+	walk = func(prefix string, parts []string, yield func(string) bool) bool {
+		at := process.Resolve(dir, prefix)
+		if len(parts) == 0 {
+			info, err := os.Stat(at)
+			return err != nil || !info.Mode().IsRegular() || yield(prefix)
+		}
+		// A name that exists stands for itself, whatever characters it has.
+		if _, err := os.Lstat(filepath.Join(at, parts[0])); err == nil {
+			return walk(path.Join(prefix, parts[0]), parts[1:], yield)
+		}
+		deep := parts[0] == "**"
+		if deep && !walk(prefix, parts[1:], yield) {
+			return false
+		}
+		entries, _ := os.ReadDir(at) // what is no folder has none
+		return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+			matches, _ := path.Match(parts[0], e.Name()) // the reader checked the pattern
+			switch {
+			case !matches || e.Name()[0] == '.' && parts[0][0] != '.':
+				return false
+			case deep:
+				return e.IsDir() && !walk(path.Join(prefix, e.Name()), parts, yield)
+			}
+			return !walk(path.Join(prefix, e.Name()), parts[1:], yield)
+		})
+	}
+	return func(yield func(string) bool) {
+		root, rest := "", filepath.ToSlash(pattern)
+		if filepath.IsAbs(pattern) {
+			volume := len(filepath.VolumeName(pattern))
+			root, rest = rest[:volume]+"/", rest[volume:]
+		}
+		parts := strings.FieldsFunc(rest, func(r rune) bool { return r == '/' })
+		if info, err := os.Stat(process.Resolve(dir, pattern)); err == nil && info.IsDir() {
+			parts = append(parts, "**")
+		}
+		if len(parts) > 0 && parts[len(parts)-1] == "**" {
+			parts = append(parts, "*")
+		}
+		walk(root, parts, yield)
+	}
+}

@@ -1,0 +1,300 @@
+package spec
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attune/attune/problem"
+)
+
+// maxWhole is the greatest whole number that a float64 holds with all below it.
+const maxWhole = 1 << 53
+
+var kinds = map[string]problem.Kind{"int": problem.Int, "float": problem.Float, "bool": problem.Bool}
+
+// Text returns a value as a program is given it.
+func Text(v problem.Value) string {
+	switch x := math.Abs(v.Float()); {
+	case v.Kind() == problem.Enum:
+		return v.Enum()
+	case v.Kind() == problem.Float && (x == 0 || x >= 1e-6 && x < 1e21):
+		return strconv.FormatFloat(v.Float(), 'f', -1, 64)
+	}
+	return v.String()
+}
+
+// ParseValue reads the text of a field's value. It does not look at the range.
+// Text for "missing", which is "", "?" or "NaN", gives the zero Value.
+func ParseValue(f problem.Field, text string) (problem.Value, error) {
+	if f.Kind == problem.Enum && slices.Contains(f.Values, text) {
+		return problem.EnumValue(text), nil
+	}
+	if text == "" || text == "?" || strings.EqualFold(text, "nan") {
+		return problem.Value{}, nil
+	}
+	switch x, err := strconv.ParseFloat(text, 64); {
+	case f.Kind == problem.Enum:
+		return problem.Value{}, fmt.Errorf("%q has no value %q%s", f.Name, text, Suggest(text, f.Values))
+	case f.Kind == problem.Bool:
+		b, err := strconv.ParseBool(text)
+		if err != nil {
+			return problem.Value{}, fmt.Errorf("%q must be true or false, not %q", f.Name, text)
+		}
+		return problem.BoolValue(b), nil
+	case err != nil || math.IsInf(x, 0):
+		return problem.Value{}, fmt.Errorf("%q must be a number such as 1500 or 0.25, not %q", f.Name, text)
+	case f.Kind == problem.Int && (x != math.Trunc(x) || math.Abs(x) >= math.MaxInt64):
+		return problem.Value{}, fmt.Errorf("%q must be a whole number, not %q", f.Name, text)
+	default:
+		return f.Value(x), nil
+	}
+}
+
+// A domain is what attributes and parameters declare alike.
+type domain struct {
+	problem.Field
+	listed    []problem.Value
+	arguments map[problem.Value][]string
+}
+
+// fields returns the entries of [attributes] or [parameters]. An array is short
+// for a table with those values.
+func (r *reader) fields(table *node) []*node {
+	entries := r.table(table)
+	if len(entries) > maxFields {
+		r.fail(table, "a spec may have at most %d %s", maxFields, table.key)
+		return nil
+	}
+	for i, n := range entries {
+		switch {
+		case n.key == "" || strings.ContainsAny(n.key, "{}=\x00"):
+			r.fail(n, "the name %q is empty or holds one of { } =", n.key)
+		case slices.Contains([]string{Input, Tmp, Build, Seed}, n.key):
+			r.fail(n, "the name %q is taken by the placeholder {%[1]s}; choose another", n.key)
+		case r.Attribute(n.key) != nil:
+			r.fail(n, "%q is an attribute already", n.key)
+		case n.isArray():
+			values := *n
+			values.key = "values"
+			entries[i] = &node{key: n.key, line: n.line, value: map[string]any{}, items: []*node{&values}}
+		case !n.isTable():
+			r.fail(n, `%q must be a table, such as { min = 1, max = 9 } or { values = ["a", "b"] }`, n.key)
+		}
+	}
+	return entries
+}
+
+func (r *reader) domain(n *node) domain {
+	d := domain{Field: problem.Field{Name: n.key, Log: r.flag(n.get("log"))}, arguments: map[problem.Value][]string{}}
+	d.Kind = kinds[r.word(n.get("type"), "int", "float", "bool")]
+	least, most, values, flag := n.get("min"), n.get("max"), n.get("values"), n.get("flag")
+	ranged := least != nil || most != nil
+	switch {
+	case ranged && (values != nil || flag != nil || d.Kind == problem.Bool), values != nil && (flag != nil || d.Kind != 0):
+		r.fail(n, "%q mixes keys that do not go together; give it a range, or values, or a flag", n.key)
+	case ranged && (least == nil || most == nil):
+		r.fail(n, "%q needs both min and max", n.key)
+	case ranged:
+		r.bounds(&d, least, most)
+	case values != nil:
+		r.values(&d, values)
+	case flag != nil:
+		d.Kind = problem.Bool
+		d.arguments[problem.BoolValue(false)], d.arguments[problem.BoolValue(true)] = nil, r.literals(flag)
+	}
+	if d.Kind == problem.Bool && d.listed == nil {
+		d.listed = []problem.Value{problem.BoolValue(false), problem.BoolValue(true)}
+	}
+	return d
+}
+
+func (r *reader) bounds(d *domain, least, most *node) {
+	d.Min, d.Max = r.number(least), r.number(most)
+	if d.Kind == 0 {
+		if d.Kind = problem.Float; is[int64](least) && is[int64](most) {
+			d.Kind = problem.Int
+		}
+	}
+	switch {
+	case d.Min > d.Max:
+		r.fail(least, "%q has its min above its max", d.Name)
+	case !d.Bounded():
+		r.fail(least, "%q has only the value 0; write values = [0]", d.Name)
+	case d.Log && d.Min <= 0:
+		r.fail(least, "%q is logarithmic, so its min must be above 0", d.Name)
+	case math.IsInf(d.Max-d.Min, 0):
+		r.fail(least, "the range of %q is too wide", d.Name)
+	case d.Kind == problem.Int && (d.Min != math.Trunc(d.Min) || d.Max != math.Trunc(d.Max) || max(-d.Min, d.Max) > maxWhole):
+		r.fail(least, "the range of %q must have whole numbers, at most 2^53 from 0", d.Name)
+	}
+}
+
+// values reads an array of values, or a table of names with the arguments that
+// each stands for.
+func (r *reader) values(d *domain, n *node) {
+	if len(n.items) == 0 || len(n.items) > maxValues {
+		r.fail(n, `the values of %q must be 1 to %d, such as ["a", "b"] or { none = [], both = ["-a", "-b"] }`, d.Name, maxValues)
+		return
+	}
+	d.Kind = problem.Enum
+	for _, item := range n.items {
+		name, arguments := item.key, r.literals(item)
+		if n.isArray() {
+			name = strings.Join(arguments, " ")
+		}
+		if slices.Contains(d.Values, name) {
+			r.fail(item, "%q lists the value %q twice", d.Name, name)
+		}
+		v := problem.EnumValue(name)
+		d.Values, d.listed, d.arguments[v] = append(d.Values, name), append(d.listed, v), arguments
+	}
+	if n.isArray() && len(n.items) == 2 && is[bool](n.items[0]) && is[bool](n.items[1]) {
+		d.Kind, d.Values, d.listed, d.arguments = problem.Bool, nil, nil, nil
+	}
+}
+
+// literals returns the arguments that a value stands for. Empty text is none.
+func (r *reader) literals(n *node) []string {
+	var arguments []string
+	for _, item := range n.list() {
+		if text := r.literal(item); text != "" || n.isArray() {
+			arguments = append(arguments, text)
+		}
+	}
+	return arguments
+}
+
+// literal returns text, a number or a bool as text.
+func (r *reader) literal(n *node) string {
+	switch v := n.value.(type) {
+	case int64, bool:
+		return fmt.Sprint(v)
+	case float64:
+		return Text(problem.FloatValue(r.number(n)))
+	}
+	return r.text(n)
+}
+
+// value reads a value in the domain of a field.
+func (r *reader) value(f problem.Field, n *node) problem.Value {
+	v, err := ParseValue(f, strings.Join(r.literals(n), " "))
+	if err == nil && v.Kind() == 0 {
+		err = fmt.Errorf("%q needs a value here", f.Name)
+	}
+	if err == nil {
+		err = f.Check(v)
+	}
+	if err != nil {
+		r.fail(n, "%v", err)
+	}
+	return v
+}
+
+func (r *reader) attributes(root *node) {
+	for _, n := range r.fields(root.get("attributes")) {
+		r.table(n, "min", "max", "log", "values", "type", "printed")
+		d := r.domain(n)
+		a := Attribute{Field: d.Field, Listed: d.listed, Arguments: d.arguments}
+		if values := n.get("values"); values.isArray() && a.Kind == problem.Enum {
+			r.numbers(&a, values)
+		}
+		if r.flag(n.get("printed")) || n.get("min") == nil && n.get("values") == nil {
+			// What is printed need not keep to a range.
+			a.Origin, a.Min, a.Max = Printed, 0, 0
+			if a.Kind == 0 {
+				a.Kind = problem.Float
+			}
+			if root.get("describe") == nil {
+				r.fail(n, `%q needs a range or values to draw from, or else a command "describe" that prints it`, n.key)
+			}
+		}
+		r.Attributes = append(r.Attributes, a)
+	}
+	if len(r.Inputs) > 0 && r.Attribute(Size) == nil && root.get("parameters").get(Size) == nil {
+		r.Attributes = slices.Insert(r.Attributes, 0, Attribute{Field: problem.Field{Name: Size, Kind: problem.Int, Log: true}, Origin: FileSize})
+	}
+}
+
+// numbers makes a number of an attribute that lists only numbers, so that a
+// predictor answers for those between them too.
+func (r *reader) numbers(a *Attribute, values *node) {
+	kind := problem.Int
+	for _, item := range values.items {
+		if is[float64](item) {
+			kind = problem.Float
+		} else if i, ok := item.value.(int64); !ok || i > maxWhole || i < -maxWhole {
+			return
+		}
+	}
+	a.Kind, a.Values, a.Listed, a.Arguments = kind, nil, nil, nil
+	for _, item := range values.items {
+		a.Listed = append(a.Listed, a.Value(r.number(item)))
+	}
+}
+
+func (r *reader) parameters(root *node) {
+	for _, n := range r.fields(root.get("parameters")) {
+		r.table(n, "min", "max", "log", "values", "type", "flag", "default", "when")
+		d := r.domain(n)
+		if d.listed == nil && !d.Bounded() {
+			r.fail(n, "%q needs min and max, or values, or a flag", n.key)
+		}
+		if r.err != nil {
+			return
+		}
+		p := Parameter{Parameter: problem.Parameter{Field: d.Field, When: r.conditions(n.get("when"), root)}, Arguments: d.arguments}
+		if given := n.get("default"); given != nil {
+			p.Default = r.value(p.Field, given)
+		}
+		r.Parameters = append(r.Parameters, p)
+	}
+	if len(r.Parameters) == 0 {
+		r.fail(root.get("parameters"), "[parameters] is empty, so there is nothing to choose")
+	}
+	whole := r.Problem()
+	if err := whole.Validate(); err != nil {
+		r.fail(root.get("parameters"), "%v", err)
+	}
+}
+
+func (r *reader) conditions(when, root *node) []problem.Condition {
+	if when != nil && !when.isTable() {
+		r.fail(when, `"when" must be a table of parameters and their values, such as { codec = ["xz", "zstd"] }`)
+	}
+	var conditions []problem.Condition
+	for _, n := range r.table(when) {
+		subject := r.Parameter(n.key)
+		switch {
+		case subject != nil && len(n.list()) > 0:
+			c := problem.Condition{Parameter: n.key}
+			for _, item := range n.list() {
+				c.In = append(c.In, r.value(subject.Field, item))
+			}
+			conditions = append(conditions, c)
+		case subject != nil:
+			r.fail(n, "the condition on %q lists no value", n.key)
+		case root.get("parameters").get(n.key) != nil:
+			r.fail(n, "a condition names only parameters that are declared above it, and %q is not", n.key)
+		case r.Attribute(n.key) != nil:
+			r.fail(n, `%q is an attribute, and a condition names parameters; use "constraints"`, n.key)
+		default:
+			r.fail(n, "there is no parameter %q%s", n.key, Suggest(n.key, r.names()[len(r.Attributes):]))
+		}
+	}
+	return conditions
+}
+
+// names lists the attributes, and then the parameters.
+func (s *Spec) names() []string {
+	var names []string
+	for _, a := range s.Attributes {
+		names = append(names, a.Name)
+	}
+	for _, p := range s.Parameters {
+		names = append(names, p.Name)
+	}
+	return names
+}
