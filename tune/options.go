@@ -145,6 +145,7 @@ func (s *session) settle(j *job) error {
 		}
 	}
 	j.settings = s.over(last)
+	j.settings.Program = s.programs[j.problem.Name]
 	return nil
 }
 

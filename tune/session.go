@@ -71,6 +71,9 @@ func runAs(ctx context.Context, host hostinfo.Host, problems []*problem.Problem,
 	}
 	s.DB = cmp.Or(s.DB, s.place.Database())
 	s.result = &Result{Host: s.host, Database: s.DB}
+	if problems, err = s.withPrograms(problems); err != nil {
+		return nil, err
+	}
 	imported, err := s.choose(problems)
 	if err != nil {
 		return nil, &OptionError{err}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/measure"
 	"github.com/attune/attune/problem"
 )
@@ -77,6 +78,9 @@ type Options struct {
 
 	// Progress, if set, is told of each step and each input.
 	Progress func(Progress)
+
+	// programs holds the stored form of each problem that is a user's program.
+	programs map[string]*db.Program
 }
 
 // A Criterion says what picks among the learners.
