@@ -15,6 +15,9 @@ type corpus struct {
 	sorted   [][]int32   // for each column, the rows that have a value, by rising value
 	costs    int         // entries of example.prices
 	needed   [][]int     // for each column, the prices it needs, less those that are always 0
+	// Satisfaction is counted on the rows where some result is good. If that is
+	// hopeless on all, the most accurate results count instead.
+	hopeless bool
 }
 
 // An example is a row with what follows from it.
@@ -48,6 +51,7 @@ func newCorpus(t *Table) (*corpus, error) {
 			return !slices.ContainsFunc(c.examples, func(e example) bool { return e.prices[k] > 0 })
 		}))
 	}
+	c.hopeless = !slices.ContainsFunc(c.examples, func(e example) bool { return c.good(e.Row, e.label) })
 	c.estimateCensored()
 	c.estimateUnmeasured()
 	c.breakTies()

@@ -150,7 +150,9 @@ func (s *study) crossValidate(ctx context.Context, trials []trial, lambda float6
 // A tally holds one model's weighted sums over one fold.
 type tally struct {
 	weight, best, near, good, loss, overhead float64
-	inputs, size                             int
+	// fair is the weight of the rows that count towards satisfaction.
+	fair         float64
+	inputs, size int
 }
 
 func (c *corpus) test(m *model.Model, rows []int32) tally {
@@ -164,8 +166,10 @@ func (c *corpus) test(m *model.Model, rows []int32) tally {
 		t.weight += e.weight
 		t.loss += e.weight * loss
 		t.overhead += e.weight * (loss - c.loss(fitness, e.best))
-		if c.good(e.Row, k) {
-			t.good += e.weight
+		if c.hopeless || c.good(e.Row, e.label) {
+			if t.fair += e.weight; c.acceptable(e, k) {
+				t.good += e.weight
+			}
 		}
 		if c.acceptable(e, k) && fitness <= e.best+nearShare*math.Abs(e.best) {
 			t.near += e.weight
@@ -194,7 +198,10 @@ func summarize(folds []tally) Score {
 	s.Accuracy, accuracies = over(func(t tally) float64 { return t.best })
 	s.Loss, s.foldLosses = over(func(t tally) float64 { return t.loss })
 	s.NearAccuracy, _ = over(func(t tally) float64 { return t.near })
-	s.Satisfaction, _ = over(func(t tally) float64 { return t.good })
+	good, _ := over(func(t tally) float64 { return t.good })
+	if fair, _ := over(func(t tally) float64 { return t.fair }); fair > 0 {
+		s.Satisfaction = good / fair
+	}
 	s.Overhead, _ = over(func(t tally) float64 { return t.overhead })
 	t95 := studentT(len(folds))
 	s.CI95, s.LossCI95 = t95*standardError(accuracies), t95*standardError(s.foldLosses)

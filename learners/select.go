@@ -49,7 +49,8 @@ type Selection struct {
 // from [Forest], the forest wins.
 //
 // With a goal, only learners that reach its satisfaction rate are eligible, and
-// one that does not is tried again with a heavier accuracy penalty.
+// one that does not is tried again with a heavier accuracy penalty. Rows on
+// which no result is good do not count against the rate.
 //
 // With too few groups to cross-validate, scores have no folds, and [Single] is
 // chosen if it is a candidate.
@@ -71,8 +72,9 @@ func Select(ctx context.Context, t *Table, o Options) (*Selection, error) {
 	result.Model.Provenance.CrossValidation = chosen.CrossValidation
 	if len(s.folds) == 0 && t.Goal != nil {
 		fit := s.test(result.Model, s.all())
-		result.Unsatisfied = !s.satisfies(fit.good / fit.weight)
+		result.Unsatisfied = !s.satisfies(fit.good / fit.fair)
 	}
+	result.Unsatisfied = result.Unsatisfied || s.hopeless
 	return result, nil
 }
 

@@ -191,6 +191,13 @@ func TestVariableAccuracy(t *testing.T) {
 		t.Errorf("%+v\n%s", s, s.Model.Text())
 	}
 
+	for i := 0; i < len(table.Rows); i += 3 {
+		table.Rows[i].Accuracy = []float64{0.1, 0.2}
+	}
+	if s = mustSelect(t, table, o); s.Unsatisfied || s.Scores[s.Chosen].Satisfaction < 0.95 {
+		t.Errorf("a third of the inputs out of reach: %+v", s)
+	}
+
 	table.Goal.Threshold = 0.99
 	if s = mustSelect(t, table, o); !s.Unsatisfied || first(s.Model, 0.2) != 1 {
 		t.Errorf("out of reach: %+v\n%s", s, s.Model.Text())

@@ -82,7 +82,7 @@ func (c *Campaign) disputed(ctx context.Context, jury *committee, class int) (pr
 		if err != nil {
 			return in, err
 		}
-		if stake := jury.stake(bout.Values); stake > most {
+		if stake := jury.stake(bout.Values); try == 0 || stake > most {
 			best, most = in, stake
 		}
 	}

@@ -51,18 +51,6 @@ func (h *History) Bests() []Best {
 	return all
 }
 
-// better reports whether a result beats another: by meeting the accuracy
-// threshold, by cost if both do, and by accuracy if neither does.
-func (s *Space) better(a, b *measure.Result) bool {
-	switch {
-	case s.good(a) != s.good(b):
-		return s.good(a)
-	case !s.good(a) && accuracy(a) != accuracy(b):
-		return accuracy(a) > accuracy(b)
-	}
-	return s.cost(a) < s.cost(b)
-}
-
 // A Region is a decade of sizes, and the algorithms that a model chooses there.
 type Region struct {
 	From    int64   `json:"from"`

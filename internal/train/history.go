@@ -186,13 +186,29 @@ func (s *Space) good(r *measure.Result) bool {
 	return s.Problem.Accuracy == nil || accuracy(r) >= s.Problem.Accuracy.Threshold
 }
 
-// best returns the least cost among the good results of o, or +Inf.
+// best returns the cost of o's best result, or +Inf if nothing ran. Where none
+// is accurate enough, that is the cheapest of the most accurate.
 func (s *Space) best(o *Observation) float64 {
-	best := math.Inf(1)
+	var best *measure.Result
 	for _, r := range o.Results {
-		if s.good(r) {
-			best = min(best, s.cost(r))
+		if r.Status == problem.OK && len(r.Fitness) > 0 && (best == nil || s.better(r, best)) {
+			best = r
 		}
 	}
-	return best
+	if best == nil {
+		return math.Inf(1)
+	}
+	return s.cost(best)
+}
+
+// better reports whether a result beats another: by meeting the accuracy
+// threshold, by cost if both do, and by accuracy if neither does.
+func (s *Space) better(a, b *measure.Result) bool {
+	switch {
+	case s.good(a) != s.good(b):
+		return s.good(a)
+	case !s.good(a) && accuracy(a) != accuracy(b):
+		return accuracy(a) > accuracy(b)
+	}
+	return s.cost(a) < s.cost(b)
 }

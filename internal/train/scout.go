@@ -127,7 +127,7 @@ func (f *formBook) add(s *Space, o *Observation) {
 			record.runs += outOfForm / 3
 		case problem.OK:
 			record.runs++
-			if slowdown <= nearBest || math.IsInf(s.best(o), 1) {
+			if slowdown <= nearBest {
 				record.wins++
 			}
 		}

@@ -58,6 +58,9 @@ func definition(name string, algorithms ...string) problem.Definition[*Job] {
 			},
 		},
 		Generate: func(in problem.Input, column *problem.Column) (*Job, error) {
+			if in.Size < 1 {
+				return nil, errors.New("the input has no size")
+			}
 			order := in.Recipe.Float("order") + 0.03*in.Rand().NormFloat64()
 			if column != nil && slices.IsSorted(column.Ints) {
 				order = 1
