@@ -23,6 +23,8 @@ type field struct {
 	problem.Field // Values holds only those that are not dropped
 
 	id                    int64
+	role                  string
+	added, defined        int64 // stamps
 	dropped               bool
 	levels                int
 	firstStart, lastStart problem.Value
@@ -64,6 +66,7 @@ func (f *field) decode(stored any) problem.Value {
 type catalog struct {
 	id         int64
 	spec       problem.Spec
+	defined    int64
 	imported   bool
 	timeLimit  float64
 	fitnessID  int64
@@ -71,6 +74,8 @@ type catalog struct {
 	fields     map[int64]*field  // dropped ones too
 	attributes map[string]*field // in use
 	parameters map[string]*field // in use
+	steps      []Step
+	stepIDs    map[string]int64
 }
 
 // Spec returns a problem as it was last defined or imported.
@@ -87,7 +92,7 @@ func readCatalog(tx *sqlx.Tx, name string) (*catalog, error) {
 		spec:   problem.Spec{Name: name},
 		fields: map[int64]*field{}, attributes: map[string]*field{}, parameters: map[string]*field{},
 	}
-	err := tx.QueryRow("SELECT id, imported, time_limit FROM problem WHERE name = ?", name).Scan(&c.id, &c.imported, &c.timeLimit)
+	err := tx.QueryRow("SELECT id, defined, imported, time_limit FROM problem WHERE name = ?", name).Scan(&c.id, &c.defined, &c.imported, &c.timeLimit)
 	if errors.Is(err, sql.ErrNoRows) {
 		var names []string
 		if err := tx.Select(&names, "SELECT name FROM problem ORDER BY name"); err != nil {
@@ -98,7 +103,7 @@ func readCatalog(tx *sqlx.Tx, name string) (*catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, read := range []func(*sqlx.Tx) error{c.readMetrics, c.readFields, c.readConditions} {
+	for _, read := range []func(*sqlx.Tx) error{c.readMetrics, c.readFields, c.readConditions, c.readSteps} {
 		if err := read(tx); err != nil {
 			return nil, err
 		}
@@ -146,13 +151,13 @@ func (c *catalog) readFields(tx *sqlx.Tx) error {
 	}
 	var (
 		row                 field
-		role, kind          string
+		kind                string
 		primary, hasDefault bool
 		first, last         any
 	)
 	return each(tx, `SELECT id, role, name, kind, position IS NULL, least, greatest, logarithmic, levels,
-		is_primary, has_default, first_start, last_start FROM field WHERE problem_id = ? ORDER BY position`, []any{c.id},
-		[]any{&row.id, &role, &row.Name, &kind, &row.dropped, &row.Min, &row.Max, &row.Log, &row.levels, &primary, &hasDefault, &first, &last},
+		is_primary, has_default, first_start, last_start, added, defined FROM field WHERE problem_id = ? ORDER BY position`, []any{c.id},
+		[]any{&row.id, &row.role, &row.Name, &kind, &row.dropped, &row.Min, &row.Max, &row.Log, &row.levels, &primary, &hasDefault, &first, &last, &row.added, &row.defined},
 		func() error {
 			f := row
 			f.Kind, f.valueIDs, f.valueNames = kinds[kind], map[string]int64{}, map[int64]string{}
@@ -166,7 +171,7 @@ func (c *catalog) readFields(tx *sqlx.Tx) error {
 			c.fields[f.id] = &f
 			switch {
 			case f.dropped:
-			case role == roleAttribute:
+			case f.role == roleAttribute:
 				c.attributes[f.Name] = &f
 				c.spec.Attributes = append(c.spec.Attributes, problem.Attribute{Field: f.Field, Levels: f.levels})
 			default:
@@ -204,29 +209,62 @@ func (c *catalog) readConditions(tx *sqlx.Tx) error {
 		})
 }
 
+func (c *catalog) readSteps(tx *sqlx.Tx) error {
+	var (
+		id        int64
+		step      Step
+		attribute *string
+	)
+	c.stepIDs = map[string]int64{}
+	return each(tx, `SELECT s.id, s.name, s.optional, f.name
+		FROM step s LEFT JOIN step_need n ON n.step_id = s.id LEFT JOIN field f ON f.id = n.field_id
+		WHERE s.problem_id = ? ORDER BY s.id, f.position`,
+		[]any{c.id}, []any{&id, &step.Name, &step.Optional, &attribute}, func() error {
+			if _, ok := c.stepIDs[step.Name]; !ok {
+				c.stepIDs[step.Name], c.steps = id, append(c.steps, step)
+			}
+			if last := &c.steps[len(c.steps)-1]; attribute != nil {
+				last.NeededBy = append(last.NeededBy, *attribute)
+			}
+			return nil
+		})
+}
+
+// eachSetting calls take for each setting of each stored configuration, and
+// with a nil field for a configuration that has none.
+func (c *catalog) eachSetting(tx *sqlx.Tx, take func(configurationID int64, f *field, v problem.Value)) error {
+	var (
+		id      int64
+		fieldID sql.NullInt64
+		value   any
+	)
+	return each(tx, `SELECT c.id, s.field_id, s.value FROM configuration c LEFT JOIN setting s ON s.configuration_id = c.id
+		WHERE c.problem_id = ?`, []any{c.id}, []any{&id, &fieldID, &value}, func() error {
+		if f := c.fields[fieldID.Int64]; f != nil {
+			take(id, f, f.decode(value))
+		} else {
+			take(id, nil, problem.Value{})
+		}
+		return nil
+	})
+}
+
 // errDangling can only come of edits by hand, with foreign keys off.
 var errDangling = corrupt(errors.New("a row refers to one that is missing"))
 
 // configurations returns what each stored configuration amounts to under the
 // present definition, by id. Those that it can no longer express are left out.
 func (c *catalog) configurations(tx *sqlx.Tx) (map[int64]problem.Configuration, error) {
-	var (
-		id      int64
-		fieldID sql.NullInt64
-		value   any
-	)
 	stored, retired := map[int64]problem.Configuration{}, map[int64]bool{}
-	err := each(tx, `SELECT c.id, s.field_id, s.value FROM configuration c LEFT JOIN setting s ON s.configuration_id = c.id
-		WHERE c.problem_id = ?`, []any{c.id}, []any{&id, &fieldID, &value}, func() error {
+	err := c.eachSetting(tx, func(id int64, f *field, v problem.Value) {
 		config := stored[id]
-		if f := c.fields[fieldID.Int64]; f != nil && f.dropped {
+		if f != nil && f.dropped {
 			// Only what ran at the default stands for code without the parameter.
-			retired[id] = retired[id] || f.decode(value) != f.lastStart
+			retired[id] = retired[id] || v != f.lastStart
 		} else if f != nil {
-			config = config.With(f.Name, f.decode(value))
+			config = config.With(f.Name, v)
 		}
 		stored[id] = config
-		return nil
 	})
 	present := map[int64]problem.Configuration{}
 	for id, config := range stored {

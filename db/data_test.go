@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -58,8 +59,7 @@ func TestRoundTrip(t *testing.T) {
 	}, load(t, d))
 	same(t, settings, must(d.LastRun("sort", "aaaa"))(t).Settings)
 	same(t, testHost.Environment, first.Environment)
-	check(t, d.SaveHost(hostinfo.Host{Fingerprint: "cccc"}))
-	same(t, []hostinfo.Host{later, other, {Fingerprint: "cccc"}}, must(d.Hosts())(t))
+	same(t, []hostinfo.Host{later, other}, must(d.Hosts())(t))
 	check(t, d.Define(problem.Spec{Name: "unused", Fitness: problem.Time}))
 	same(t, []Summary{
 		{Problem: "sort", Host: "aaaa", Runs: 2, LastRun: second.Started, Inputs: 2, ValidationInputs: 1, Configurations: 2, Measurements: 4, Failures: 1},
@@ -190,27 +190,6 @@ func TestOldRowsStayUsable(t *testing.T) {
 	}
 }
 
-func TestRename(t *testing.T) {
-	d, run := measured(t)
-	for _, r := range []Renaming{
-		{Attribute: "n", To: "length"}, {Attribute: "type", Value: "int", To: "i64"},
-		{Parameter: "algorithm", Value: "radix", To: "lsd"}, {Parameter: "bits", To: "a"},
-	} {
-		check(t, d.Rename("sort", r))
-	}
-	spec := testSpec()
-	spec.Attributes[0].Name, spec.Attributes[1].Values[0] = "length", "i64"
-	spec.Parameters[0].Values[1], spec.Parameters[1].Name, spec.Parameters[1].When = "lsd", "a", problem.Is("algorithm", "lsd")
-	same(t, spec, must(d.Spec("sort"))(t))
-	check(t, d.Add(run, Record{Results: []Result{{Configuration: config("algorithm=lsd a=11"), Fitness: 4}}}))
-	same(t, []string{"[7 0 NaN NaN NaN]", "1 algorithm=quick", "2 a=8 algorithm=lsd", "3 a=11 algorithm=lsd", "4 a=11 algorithm=lsd"}, view(load(t, d)))
-	same(t, 3, count(t, d, "configuration"))
-
-	wantError(t, d.Rename("sort", Renaming{Attribute: "length", To: "type"}), "is taken")
-	wantError(t, d.Rename("sort", Renaming{Parameter: "algorithm", Value: "lsd", To: "quick"}), "is taken")
-	wantError(t, d.Rename("sort", Renaming{Parameter: "bits", To: "b"}), `no parameter "bits"`)
-}
-
 func TestLandmarks(t *testing.T) {
 	d, run := fresh(t)
 	a, b, c := config("algorithm=quick"), config("algorithm=radix bits=8"), config("algorithm=radix bits=9")
@@ -218,15 +197,15 @@ func TestLandmarks(t *testing.T) {
 	check(t, d.SetLandmarks(run, []Landmark{{c, false}, {b, true}}))
 	check(t, d.SetLandmarks(must(d.StartRun("sort", hostinfo.Host{Fingerprint: "bbbb"}, Settings{}))(t), []Landmark{{a, true}}))
 	want := []Landmark{{c, false}, {b, true}, {a, false}}
-	same(t, want, must(d.Landmarks("sort", "aaaa"))(t))
 	same(t, want, load(t, d).Landmarks)
 }
 
 func TestImport(t *testing.T) {
 	d, _ := measured(t)
-	im := Import{Spec: testSpec(), TimeLimit: 60, Records: grid(0, 2),
+	records := grid(0, 2)
+	im := Import{Spec: testSpec(), TimeLimit: 60, Records: slices.Values(records),
 		Steps: []Step{{"scan", true, []string{"n", "sorted"}}, {Name: "idle"}}}
-	im.Records[0].StepCosts = []StepCost{{"idle", 2}}
+	records[0].StepCosts = []StepCost{{"idle", 2}}
 	wantError(t, d.Import(im), "measured here")
 	im.Spec.Name = "outside"
 	check(t, d.Import(im))
@@ -236,7 +215,7 @@ func TestImport(t *testing.T) {
 	same(t, []any{true, 60.0, 2 * gridWidth}, []any{first.Imported, first.TimeLimit, len(first.Measurements)})
 
 	check(t, d.Import(im))
-	im.Records[1].Results[0].Fitness = nan
+	records[1].Results[0].Fitness = nan
 	wantError(t, d.Import(im), "is NaN")
 	again := must(d.Load("outside", ImportedHost))(t)
 	again.Runs[0].Started = first.Runs[0].Started
@@ -244,20 +223,4 @@ func TestImport(t *testing.T) {
 	wantError(t, d.Define(im.Spec), "imported problem")
 	same(t, 3, len(load(t, d).Measurements))
 	same(t, []hostinfo.Host{testHost}, must(d.Hosts())(t))
-}
-
-func TestRemovalCascades(t *testing.T) {
-	for table, emptied := range map[string][]string{
-		"host":    {"run", "host_input", "reading", "measurement", "landmark"},
-		"problem": {"run", "input", "reading", "measurement", "landmark", "configuration", "setting", "field", "enum_value", "condition", "metric"},
-	} {
-		d, run := measured(t)
-		check(t, d.SetLandmarks(run, []Landmark{{}}))
-		must(d.sql.Exec("DELETE FROM " + table))(t)
-		for _, other := range emptied {
-			if n := count(t, d, other); n != 0 {
-				t.Errorf("without its %s, %d rows stay in %s", table, n, other)
-			}
-		}
-	}
 }

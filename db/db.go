@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -36,6 +35,7 @@ var (
 
 const (
 	applicationID = 0x4154554e // "ATUN", in the file's header
+	cacheKiB      = "16000"
 	busyTimeout   = 30 * time.Second
 )
 
@@ -44,6 +44,8 @@ type DB struct {
 	sql  *sqlx.DB
 	path string
 	wal  bool
+	// scratch is the folder of the copy that a reader uses in place of the file, if any.
+	scratch string
 }
 
 // Open opens the database at path for writing. It creates the file and its
@@ -59,7 +61,7 @@ func open(path string, onNetwork func(dir string) bool) (*DB, error) {
 	}
 	// A write-ahead log needs shared memory, which a network file system lacks.
 	wal := !onNetwork(filepath.Dir(resolve(path)))
-	options := "mode=rwc&_txlock=immediate&_foreign_keys=on&_synchronous=FULL&_cache_size=-16000"
+	options := "mode=rwc&_txlock=immediate&_foreign_keys=on&_synchronous=FULL&_cache_size=-" + cacheKiB
 	d, version, err := connect(path, options)
 	if err != nil {
 		return nil, err
@@ -76,26 +78,6 @@ func open(path string, onNetwork func(dir string) bool) (*DB, error) {
 	return nil, d.wrap(err)
 }
 
-// OpenReadOnly opens an existing database for reading. It creates and changes
-// nothing, and works while another process writes.
-func OpenReadOnly(path string) (*DB, error) {
-	if errNoDriver != nil {
-		return nil, errNoDriver
-	}
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("database %s: %w", path, ErrNotFound)
-	}
-	d, version, err := connect(path, "mode=ro")
-	if err != nil || version == latestVersion() {
-		return d, err
-	}
-	d.sql.Close()
-	if version == 0 {
-		return nil, fmt.Errorf("database %s is empty: data %w", path, ErrNotFound)
-	}
-	return nil, fmt.Errorf("database %s is from an older version of Attune: any command that writes to it will update it", path)
-}
-
 // Close closes the database. Once its last writer has closed it, it is a
 // single file that can be copied, or read from a read-only folder.
 func (d *DB) Close() error {
@@ -103,7 +85,11 @@ func (d *DB) Close() error {
 		// This fails, harmlessly, while another process has the file open.
 		_, _ = d.sql.Exec("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
 	}
-	return d.wrap(d.sql.Close())
+	err := d.sql.Close()
+	if d.scratch != "" {
+		err = errors.Join(err, os.RemoveAll(d.scratch))
+	}
+	return d.wrap(err)
 }
 
 // resolve returns the one name of the file at path, as far as it exists.
@@ -239,6 +225,10 @@ func (d *DB) write(f func(tx *sqlx.Tx) error) error {
 	if err != nil {
 		return d.wrap(err)
 	}
+	return d.commit(tx, f)
+}
+
+func (d *DB) commit(tx *sqlx.Tx, f func(tx *sqlx.Tx) error) error {
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	if err := f(tx); err != nil {
 		return d.wrap(err)

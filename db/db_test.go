@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -51,6 +52,11 @@ func TestOddPaths(t *testing.T) {
 }
 
 func TestRefusedAndUnchanged(t *testing.T) {
+	target, _ := fresh(t)
+	merging := func(path string) (*DB, error) {
+		_, err := target.Merge(path)
+		return nil, err
+	}
 	damage := func(change func([]byte) []byte) func(*testing.T, string) {
 		return func(t *testing.T, path string) {
 			filled(t, path)
@@ -75,7 +81,7 @@ func TestRefusedAndUnchanged(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "a.db")
 		c.make(t, path)
 		before := snapshot(t, path)
-		for _, open := range []func(string) (*DB, error){Open, OpenReadOnly} {
+		for _, open := range []func(string) (*DB, error){Open, OpenReadOnly, merging} {
 			if _, err := open(path); !errors.Is(err, c.want) || !strings.Contains(err.Error(), path) {
 				t.Errorf("%s: got %v, want %v", name, err, c.want)
 			}
@@ -103,8 +109,8 @@ func TestReadOnly(t *testing.T) {
 	}
 
 	d, run := started(t, path)
-	check(t, d.writeRun(run, func(w *writer) error {
-		check(t, w.add(grid(100, 101)))
+	check(t, d.writeRun(run, func(w *runWriter) error {
+		check(t, w.add(slices.Values(grid(100, 101))))
 		if got := len(load(t, must(OpenReadOnly(path))(t)).Measurements); got != count {
 			t.Errorf("during a write: %d measurements, want %d", got, count)
 		}

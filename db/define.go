@@ -2,6 +2,8 @@ package db
 
 import (
 	"fmt"
+	"math"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 
@@ -12,25 +14,43 @@ import (
 // one. Nothing is deleted: what spec leaves out comes back, with its data,
 // when it is defined again. [DB.Load] says how older rows are then read.
 func (d *DB) Define(spec problem.Spec) error {
-	return d.write(func(tx *sqlx.Tx) error { return define(tx, spec, false) })
+	return d.write(func(tx *sqlx.Tx) error { return defineNow(tx, spec, false) })
 }
 
-func define(tx *sqlx.Tx, spec problem.Spec, imported bool) error {
+func defineNow(tx *sqlx.Tx, spec problem.Spec, imported bool) error {
 	if err := spec.Validate(); err != nil {
 		return err
 	}
-	var id int64
-	var wasImported bool
-	if err := tx.QueryRow(`INSERT INTO problem (name, imported, time_limit) VALUES (?, ?, 0)
-		ON CONFLICT DO UPDATE SET name = name RETURNING id, imported`, spec.Name, imported).Scan(&id, &wasImported); err != nil {
+	id, defined, err := claim(tx, spec.Name, imported)
+	if err != nil {
 		return err
 	}
+	return define(tx, spec, id, after(defined))
+}
+
+// never is the stamp of a problem that is claimed and not yet defined.
+const never = -1
+
+// after returns the time as a stamp, but one later than last if the clock was set back.
+func after(last int64) int64 { return max(time.Now().UnixNano(), last+1) }
+
+// claim finds or creates a problem's row, and returns the stamp of its definition.
+func claim(tx *sqlx.Tx, name string, imported bool) (id, defined int64, err error) {
+	var wasImported bool
+	err = tx.QueryRow(`INSERT INTO problem (name, imported, time_limit, defined) VALUES (?, ?, 0, ?)
+		ON CONFLICT DO UPDATE SET name = name RETURNING id, imported, defined`, name, imported, never).Scan(&id, &wasImported, &defined)
 	switch {
+	case err != nil:
 	case wasImported && !imported:
-		return fmt.Errorf("the name %q belongs to an imported problem: choose another", spec.Name)
+		err = fmt.Errorf("the name %q belongs to an imported problem: choose another, or remove that one", name)
 	case imported && !wasImported:
-		return fmt.Errorf("the name %q belongs to a problem that is measured here: import under another", spec.Name)
+		err = fmt.Errorf("the name %q belongs to a problem that is measured here: import under another", name)
 	}
+	return id, defined, err
+}
+
+// define makes a valid spec the present definition of a problem, with the given stamp.
+func define(tx *sqlx.Tx, spec problem.Spec, id, stamp int64) error {
 	for _, retire := range []string{
 		"UPDATE metric SET in_use = 0 WHERE problem_id = ?",
 		"UPDATE field SET position = NULL WHERE problem_id = ?",
@@ -60,7 +80,11 @@ func define(tx *sqlx.Tx, spec problem.Spec, imported bool) error {
 			return err
 		}
 	}
-	return nil
+	if _, err := tx.Exec("UPDATE problem SET defined = ? WHERE id = ?", stamp, id); err != nil {
+		return err
+	}
+	_, err := tx.Exec("UPDATE field SET added = min(added, ?1), defined = ?1 WHERE problem_id = ?2 AND position IS NOT NULL", stamp, id)
+	return err
 }
 
 func defineMetrics(tx *sqlx.Tx, problemID int64, spec problem.Spec) error {
@@ -77,11 +101,11 @@ func defineMetrics(tx *sqlx.Tx, problemID int64, spec problem.Spec) error {
 
 func defineField(tx *sqlx.Tx, problemID int64, role string, position int, def problem.Field, levels int) (*field, error) {
 	f := &field{Field: def, valueIDs: map[string]int64{}}
-	if err := tx.Get(&f.id, `INSERT INTO field (problem_id, role, name, kind, position, least, greatest, logarithmic, levels)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+	if err := tx.Get(&f.id, `INSERT INTO field (problem_id, role, name, kind, position, least, greatest, logarithmic, levels, added)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 		SET position = excluded.position, least = excluded.least, greatest = excluded.greatest,
 			logarithmic = excluded.logarithmic, levels = excluded.levels
-		RETURNING id`, problemID, role, f.Name, f.Kind.String(), position, f.Min, f.Max, f.Log, levels); err != nil {
+		RETURNING id`, problemID, role, f.Name, f.Kind.String(), position, f.Min, f.Max, f.Log, levels, int64(math.MaxInt64)); err != nil {
 		return nil, err
 	}
 	for i, name := range f.Values {
@@ -114,49 +138,4 @@ func defineParameter(tx *sqlx.Tx, p problem.Parameter, fields map[string]*field)
 		}
 	}
 	return nil
-}
-
-// A Renaming gives a new name to an attribute, to a parameter, or to one of
-// their enum values.
-type Renaming struct {
-	Attribute, Parameter string // exactly one is set
-	Value                string // if set, this value is renamed and not its field
-	To                   string
-}
-
-// Rename renames a part of a problem in every stored row. Call it before
-// [DB.Define] meets the new name, which it would take for an addition.
-func (d *DB) Rename(problemName string, r Renaming) error {
-	return d.write(func(tx *sqlx.Tx) error {
-		c, err := readCatalog(tx, problemName)
-		if err != nil {
-			return err
-		}
-		if (r.Attribute == "") == (r.Parameter == "") || r.To == "" {
-			return fmt.Errorf("problem %q: a renaming needs an attribute or a parameter, and a new name", problemName)
-		}
-		role, name, f := roleParameter, r.Parameter, c.parameters[r.Parameter]
-		if r.Attribute != "" {
-			role, name, f = roleAttribute, r.Attribute, c.attributes[r.Attribute]
-		}
-		if f == nil {
-			return fmt.Errorf("problem %q has no %s %q", problemName, role, name)
-		}
-		update, id := `UPDATE field SET name = ?1 WHERE id = ?2 AND NOT EXISTS
-			(SELECT 1 FROM field o WHERE (o.problem_id, o.role, o.name) = (field.problem_id, field.role, ?1))`, f.id
-		if r.Value != "" {
-			if err := f.Check(problem.EnumValue(r.Value)); err != nil {
-				return fmt.Errorf("problem %q: %s %w", problemName, role, err)
-			}
-			update, id = "UPDATE OR IGNORE enum_value SET name = ? WHERE id = ?", f.valueIDs[r.Value]
-		}
-		result, err := tx.Exec(update, r.To, id)
-		if err != nil {
-			return err
-		}
-		if n, err := result.RowsAffected(); err != nil || n == 1 {
-			return err
-		}
-		return fmt.Errorf("problem %q, %s %q: the name %q is taken, or was once", problemName, role, name, r.To)
-	})
 }

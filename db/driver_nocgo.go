@@ -9,3 +9,7 @@ var errNoDriver = errors.New("the database needs cgo, and this program was built
 	"and build again with CGO_ENABLED=1")
 
 func explain(err error, _ string) error { return err }
+
+func isStorageError(error) bool { return false }
+
+func needsRecovery(error) bool { return false }

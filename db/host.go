@@ -14,15 +14,6 @@ import (
 // imported measurements were made.
 const ImportedHost = "imported"
 
-// SaveHost stores a host's hardware under its fingerprint. [DB.StartRun] does
-// so too, and records the rest of the host with the run.
-func (d *DB) SaveHost(h hostinfo.Host) error {
-	return d.write(func(tx *sqlx.Tx) error {
-		_, err := saveHost(tx, h)
-		return err
-	})
-}
-
 func saveHost(tx *sqlx.Tx, h hostinfo.Host) (id int64, err error) {
 	if h.Fingerprint == "" {
 		return 0, errors.New("the host has no fingerprint")

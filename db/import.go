@@ -2,8 +2,13 @@ package db
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
+	"hash"
+	"iter"
+	"math"
 
 	"github.com/jmoiron/sqlx"
 
@@ -17,54 +22,75 @@ type Import struct {
 	// TimeLimit is the time at which its runs were ended, or 0.
 	TimeLimit float64
 	Steps     []Step
-	Records   []Record
+	// Settings are stored with its one run.
+	Settings Settings
+	// Records yields each input once. A record need only last until the next,
+	// so an import may be larger than memory.
+	Records iter.Seq[Record]
 }
 
 // A Step is a piece of work on an input that several attributes need, and that
 // is paid for once.
 type Step struct {
-	Name     string
-	Optional bool     // by default, its attributes are not used
-	NeededBy []string // attributes
+	Name     string   `json:"name"`
+	Optional bool     `json:"optional,omitempty"`  // by default, its attributes are not used
+	NeededBy []string `json:"needed_by,omitempty"` // attributes
 }
 
 // Import stores a problem under [ImportedHost]. It replaces an earlier import
 // of the same name, and refuses the name of a problem that is measured here.
 func (d *DB) Import(im Import) error {
-	return d.write(func(tx *sqlx.Tx) error {
-		if !finite(im.TimeLimit) || im.TimeLimit < 0 {
-			return fmt.Errorf("problem %q: its time limit is %v, not a finite number from 0", im.Spec.Name, im.TimeLimit)
-		}
-		// The inputs go first, and their many rows with them by index.
-		for _, remove := range []string{
-			"DELETE FROM input WHERE problem_id = (SELECT id FROM problem WHERE name = ? AND imported)",
-			"DELETE FROM problem WHERE name = ? AND imported",
-		} {
-			if _, err := tx.Exec(remove, im.Spec.Name); err != nil {
-				return err
-			}
-		}
-		if err := define(tx, im.Spec, true); err != nil {
+	name := im.Spec.Name
+	return d.bulk(func(tx *sqlx.Tx) error {
+		if _, _, err := claim(tx, name, true); err != nil {
 			return err
 		}
-		c, err := readCatalog(tx, im.Spec.Name)
+		if err := remove(tx, share{name, []string{ImportedHost}, true}); err != nil {
+			return err
+		}
+		if err := defineNow(tx, im.Spec, true); err != nil {
+			return err
+		}
+		c, err := defineImport(tx, name, im.TimeLimit, im.Steps)
 		if err != nil {
 			return err
 		}
-		if _, err := tx.Exec("UPDATE problem SET time_limit = ? WHERE id = ?", im.TimeLimit, c.id); err != nil {
-			return err
-		}
-		for _, step := range im.Steps {
-			if err := defineStep(tx, c, step); err != nil {
-				return fmt.Errorf("problem %q, step %q: %w", im.Spec.Name, step.Name, err)
-			}
-		}
-		run, err := startRun(tx, c, im.digest(), hostinfo.Host{Fingerprint: ImportedHost}, Settings{})
+		run, err := startRun(tx, c, "importing", hostinfo.Host{Fingerprint: ImportedHost}, im.Settings)
 		if err != nil {
 			return err
 		}
-		return newWriter(tx, c, run).add(im.Records)
+		w, sum := newWriter(tx, c), sha256.New()
+		w.fresh = true
+		if err := json.NewEncoder(sum).Encode([]any{im.Spec, im.TimeLimit, im.Steps, im.Settings}); err != nil {
+			return err
+		}
+		if err := w.writeRun(run, func(w *runWriter) error { return w.add(digested(im.Records, sum)) }); err != nil {
+			return err
+		}
+		// Named by its content, the run is the same wherever the same data is imported.
+		_, err = tx.Exec("UPDATE run SET uid = ? WHERE id = ?", hex.EncodeToString(sum.Sum(nil)[:16]), run.id)
+		return err
 	})
+}
+
+// defineImport stores what an imported problem has beyond its spec.
+func defineImport(tx *sqlx.Tx, name string, timeLimit float64, steps []Step) (*catalog, error) {
+	if !finite(timeLimit) || timeLimit < 0 {
+		return nil, fmt.Errorf("problem %q: its time limit is %v, not a finite number from 0", name, timeLimit)
+	}
+	c, err := readCatalog(tx, name)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := tx.Exec("UPDATE problem SET time_limit = ? WHERE id = ?", timeLimit, c.id); err != nil {
+		return nil, err
+	}
+	for _, step := range steps {
+		if err := defineStep(tx, c, step); err != nil {
+			return nil, fmt.Errorf("problem %q, step %q: %w", name, step.Name, err)
+		}
+	}
+	return readCatalog(tx, name)
 }
 
 func defineStep(tx *sqlx.Tx, c *catalog, step Step) error {
@@ -84,16 +110,43 @@ func defineStep(tx *sqlx.Tx, c *catalog, step Step) error {
 	return nil
 }
 
-// digest names an import's run by its results, so that two databases which
-// imported the same data hold the same run.
-func (im *Import) digest() string {
-	h := sha256.New()
-	fmt.Fprintf(h, "%q", im.Spec.Name)
-	for i := range im.Records {
-		fmt.Fprintln(h, im.Records[i].label())
-		for _, r := range im.Records[i].Results {
-			fmt.Fprintln(h, r.Configuration, r.Status, r.Fitness)
+// digested yields the records, and writes each to the hash on its way.
+func digested(records iter.Seq[Record], h hash.Hash) iter.Seq[Record] {
+	var b []byte
+	numbers := func(xs ...float64) {
+		for _, x := range xs {
+			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(x))
 		}
 	}
-	return hex.EncodeToString(h.Sum(nil)[:16])
+	text := func(s string) { b = append(append(b, s...), 0) }
+	return func(yield func(Record) bool) {
+		for r := range records {
+			text(r.label())
+			text(r.Source)
+			numbers(float64(r.Role), float64(r.Fold))
+			for _, reading := range r.Readings {
+				text(reading.Attribute)
+				text(reading.Value.Enum())
+				numbers(float64(reading.Level), reading.Value.Float(), reading.Cost)
+			}
+			for _, c := range r.StepCosts {
+				text(c.Step)
+				numbers(c.Cost)
+			}
+			for _, result := range r.Results {
+				for name, v := range result.Configuration.All() {
+					text(name)
+					text(v.Enum())
+					numbers(v.Float())
+				}
+				if numbers(float64(result.Status), float64(result.Revision), result.Fitness); result.Accuracy != nil {
+					numbers(*result.Accuracy)
+				}
+			}
+			h.Write(b)
+			if b = b[:0]; !yield(r) {
+				return
+			}
+		}
+	}
 }

@@ -18,18 +18,23 @@ type Landmark struct {
 // SetLandmarks stores the landmarks of the run's problem and host. Earlier
 // ones that it does not list stay, as dropped.
 func (d *DB) SetLandmarks(run Run, landmarks []Landmark) error {
-	return d.writeRun(run, func(w *writer) error {
-		if _, _, err := w.exec(`UPDATE landmark SET kept = 0, position = position + ?
-			WHERE host_id = ? AND configuration_id IN (SELECT id FROM configuration WHERE problem_id = ?)`,
-			len(landmarks), w.run.hostID, w.catalog.id); err != nil {
+	return d.writeRun(run, func(w *runWriter) error {
+		const own = "host_id = ? AND configuration_id IN (SELECT id FROM configuration WHERE problem_id = ?)"
+		var last int64
+		if err := w.tx.Get(&last, "SELECT coalesce(max(changed), 0) FROM landmark WHERE "+own, w.run.hostID, w.catalog.id); err != nil {
+			return err
+		}
+		now := after(last)
+		if err := w.exec("UPDATE landmark SET kept = 0, changed = ?, position = position + ? WHERE kept AND "+own,
+			now, len(landmarks), w.run.hostID, w.catalog.id); err != nil {
 			return err
 		}
 		for i, l := range landmarks {
-			id, err := w.configuration(l.Configuration)
+			id, err := w.complete(l.Configuration)
 			if err != nil {
 				return fmt.Errorf("landmark {%v}: %w", l.Configuration, err)
 			}
-			if _, _, err := w.exec("INSERT OR REPLACE INTO landmark VALUES (?, ?, ?, ?, ?)", id, w.run.hostID, w.run.id, i, l.Kept); err != nil {
+			if err := w.exec("INSERT OR REPLACE INTO landmark VALUES (?, ?, ?, ?, ?, ?)", id, w.run.hostID, w.run.id, i, l.Kept, now); err != nil {
 				return err
 			}
 		}
@@ -37,32 +42,16 @@ func (d *DB) SetLandmarks(run Run, landmarks []Landmark) error {
 	})
 }
 
-// Landmarks returns the landmarks of a problem on a host: those last set, in
-// their order, and then the older ones. They are read as [DB.Load] reads
-// configurations.
-func (d *DB) Landmarks(problemName, fingerprint string) ([]Landmark, error) {
-	return transact(d, func(tx *sqlx.Tx) ([]Landmark, error) {
-		c, err := readCatalog(tx, problemName)
-		if err != nil {
-			return nil, err
-		}
-		configurations, err := c.configurations(tx)
-		if err != nil {
-			return nil, err
-		}
-		return readLandmarks(tx, fingerprint, configurations)
-	})
-}
-
-// readLandmarks returns a host's landmarks among the given configurations.
+// readLandmarks returns a host's landmarks among the given configurations:
+// those last set, in their order, and then the older ones.
 func readLandmarks(tx *sqlx.Tx, fingerprint string, configurations map[int64]problem.Configuration) ([]Landmark, error) {
 	var (
 		landmarks []Landmark
 		id        int64
 		kept      bool
 	)
-	err := each(tx, `SELECT configuration_id, kept FROM landmark
-		WHERE host_id = (SELECT id FROM host WHERE fingerprint = ?) ORDER BY position`,
+	err := each(tx, `SELECT configuration_id, kept FROM landmark l JOIN run r ON r.id = run_id
+		WHERE l.host_id = (SELECT id FROM host WHERE fingerprint = ?) ORDER BY changed DESC, position, r.uid`,
 		[]any{fingerprint}, []any{&id, &kept}, func() error {
 			config, ok := configurations[id]
 			if ok && !slices.ContainsFunc(landmarks, func(l Landmark) bool { return l.Configuration.Equal(config) }) {

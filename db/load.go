@@ -67,7 +67,7 @@ func (d *DB) Load(problemName, fingerprint string) (*Dataset, error) {
 			return nil, err
 		}
 		l := loader{tx: tx, catalog: c, inputs: map[int64]int32{}}
-		l.Spec, l.Imported, l.TimeLimit = c.spec, c.imported, c.timeLimit
+		l.Spec, l.Imported, l.TimeLimit, l.Steps = c.spec, c.imported, c.timeLimit, c.steps
 		if err := l.load(fingerprint); err != nil {
 			return nil, err
 		}
@@ -94,7 +94,7 @@ func (l *loader) load(fingerprint string) error {
 		return err
 	}
 	l.hostID, l.Host.Environment = runs[0].hostID, runs[len(runs)-1].Environment
-	for _, read := range []func() error{l.readInputs, l.readReadings, l.readSteps} {
+	for _, read := range []func() error{l.readInputs, l.readReadings, l.readStepCosts} {
 		if err := read(); err != nil {
 			return err
 		}
@@ -116,7 +116,7 @@ func (l *loader) readInputs() error {
 		recipe   string
 	)
 	unread := slices.Repeat([]float64{math.NaN()}, len(l.Spec.Readings()))
-	return each(l.tx, `SELECT i.id, i.recipe, i.size, i.seed, i.column_id, i.source, i.name, i.role, i.fold
+	return each(l.tx, `SELECT i.id, i.recipe, i.size, i.seed, i.column_id, i.source, i.name, h.role, h.fold
 		FROM run r JOIN host_input h ON h.run_id = r.id JOIN input i ON i.id = h.input_id
 		WHERE r.problem_id = ? AND r.host_id = ? ORDER BY r.started, r.uid, h.seq`, []any{l.catalog.id, l.hostID},
 		[]any{&id, &recipe, &in.Size, &seed, &in.Column, &in.Source, &in.Name, &in.Role, &in.Fold}, func() (err error) {
@@ -155,28 +155,17 @@ func (l *loader) readReadings() error {
 		})
 }
 
-func (l *loader) readSteps() error {
+func (l *loader) readStepCosts() error {
+	if len(l.Steps) == 0 {
+		return nil
+	}
 	var (
 		id, inputID int64
-		step        Step
-		attribute   *string
 		cost        float64
 	)
 	index := map[int64]int{}
-	err := each(l.tx, `SELECT s.id, s.name, s.optional, f.name
-		FROM step s LEFT JOIN step_need n ON n.step_id = s.id LEFT JOIN field f ON f.id = n.field_id
-		WHERE s.problem_id = ? ORDER BY s.id, f.position`,
-		[]any{l.catalog.id}, []any{&id, &step.Name, &step.Optional, &attribute}, func() error {
-			if _, ok := index[id]; !ok {
-				index[id], l.Steps = len(l.Steps), append(l.Steps, step)
-			}
-			if s := &l.Steps[index[id]]; attribute != nil {
-				s.NeededBy = append(s.NeededBy, *attribute)
-			}
-			return nil
-		})
-	if err != nil || len(l.Steps) == 0 {
-		return err
+	for i, step := range l.Steps {
+		index[l.catalog.stepIDs[step.Name]] = i
 	}
 	for i := range l.Inputs {
 		l.Inputs[i].StepCosts = slices.Repeat([]float64{math.NaN()}, len(l.Steps))
@@ -227,34 +216,49 @@ func (l *loader) readMeasurements(runs []storedRun, present map[int64]problem.Co
 		if run.fitnessID != l.catalog.fitnessID {
 			continue
 		}
-		// Scanning into interfaces avoids reflection; the table's types are strict.
-		var inputID, configurationID, revision, status, fitness, accuracy, message any
-		if err := each(l.tx, `SELECT input_id, configuration_id, revision, status, fitness, accuracy, message
-			FROM measurement WHERE run_id = ? ORDER BY seq`, []any{run.id},
-			[]any{&inputID, &configurationID, &revision, &status, &fitness, &accuracy, &message}, func() error {
-				input, ok := l.inputs[integer(inputID)]
-				if !ok {
-					return errDangling
-				}
-				m := Measurement{
-					Input: input, Configuration: index(integer(configurationID)), Run: int32(i),
-					Status: problem.Status(integer(status)), Revision: int(integer(revision)),
-					Fitness: floatOrNaN(fitness), Accuracy: math.NaN(),
-				}
-				m.Message, _ = message.(string)
-				if run.accuracyID == l.catalog.accuracyID {
-					m.Accuracy = floatOrNaN(accuracy)
-				}
-				if m.Configuration >= 0 {
-					l.Measurements = append(l.Measurements, m)
-				}
-				return nil
-			}); err != nil {
+		if err := eachMeasurement(l.tx, run.id, func(row *measurementRow) error {
+			input, ok := l.inputs[row.inputID]
+			if !ok {
+				return errDangling
+			}
+			m := Measurement{
+				Input: input, Configuration: index(row.configurationID), Run: int32(i),
+				Status: problem.Status(row.status), Revision: int(row.revision),
+				Fitness: row.fitness, Accuracy: math.NaN(), Message: row.message,
+			}
+			if run.accuracyID == l.catalog.accuracyID {
+				m.Accuracy = row.accuracy
+			}
+			if m.Configuration >= 0 {
+				l.Measurements = append(l.Measurements, m)
+			}
+			return nil
+		}); err != nil {
 			return err
 		}
 	}
 	l.Retired = total - len(l.Measurements)
 	return nil
+}
+
+type measurementRow struct {
+	inputID, configurationID, revision, status int64
+	fitness, accuracy                          float64 // NaN where there is none
+	message                                    string
+}
+
+// eachMeasurement calls f for the measurements of a run, in their order.
+func eachMeasurement(tx *sqlx.Tx, runID int64, f func(*measurementRow) error) error {
+	// Scanning into interfaces avoids reflection; the table's types are strict.
+	var inputID, configurationID, revision, status, fitness, accuracy, message any
+	var row measurementRow
+	return each(tx, `SELECT input_id, configuration_id, revision, status, fitness, accuracy, message
+		FROM measurement WHERE run_id = ? ORDER BY seq`, []any{runID},
+		[]any{&inputID, &configurationID, &revision, &status, &fitness, &accuracy, &message}, func() error {
+			text, _ := message.(string)
+			row = measurementRow{integer(inputID), integer(configurationID), integer(revision), integer(status), floatOrNaN(fitness), floatOrNaN(accuracy), text}
+			return f(&row)
+		})
 }
 
 func integer(column any) int64 {

@@ -94,6 +94,15 @@ func (c *catalog) checkReading(r Reading) (*field, error) {
 	return f, checkCost("attribute", f.Name, r.Cost)
 }
 
+// checkStepCost returns the id of the step that s is a valid cost of.
+func (c *catalog) checkStepCost(s StepCost) (int64, error) {
+	id, ok := c.stepIDs[s.Step]
+	if !ok {
+		return 0, fmt.Errorf("there is no step %q", s.Step)
+	}
+	return id, checkCost("step", s.Step, s.Cost)
+}
+
 func (c *catalog) checkResult(r *Result) error {
 	switch {
 	case r.Status > problem.OutOfMemory:

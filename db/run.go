@@ -31,6 +31,19 @@ type Settings struct {
 	NoSearch  bool `json:"no_search,omitempty"`
 	NoActive  bool `json:"no_active,omitempty"`
 	NoShipped bool `json:"no_shipped,omitempty"`
+	// Table marks an import from a table of runs, as against an ASlib scenario.
+	Table bool `json:"table,omitempty"`
+	// Program is set for a problem that runs a user's program.
+	Program *Program `json:"program,omitempty"`
+}
+
+// A Program is the description that a run on a user's program was made from.
+type Program struct {
+	Path     string `json:"path"` // of the description; absolute
+	Text     string `json:"text"`
+	Revision int    `json:"revision"` // of its measurements
+	// Sources holds digests of the program's files, by name.
+	Sources map[string]string `json:"sources,omitempty"`
 }
 
 // A Run is one sitting of work on one problem and host.
@@ -48,6 +61,7 @@ type storedRun struct {
 	Run
 	id, hostID, fitnessID int64
 	accuracyID            sql.NullInt64
+	environment, settings []byte // as stored, with what a newer version may have added
 }
 
 // StartRun records the start of a run on a defined problem, and saves the host.
@@ -116,19 +130,18 @@ func runsOn(tx *sqlx.Tx, problemName, fingerprint string) ([]storedRun, error) {
 
 func readRuns(tx *sqlx.Tx, condition string, args ...any) ([]storedRun, error) {
 	var (
-		runs                  []storedRun
-		r                     storedRun
-		started               int64
-		environment, settings []byte
+		runs    []storedRun
+		r       storedRun
+		started int64
 	)
 	err := each(tx, `SELECT r.id, r.uid, p.name, h.fingerprint, h.id, r.fitness_id, r.accuracy_id, r.started, r.environment, r.settings
 		FROM run r JOIN problem p ON p.id = r.problem_id JOIN host h ON h.id = r.host_id
 		WHERE `+condition+` ORDER BY r.started, r.uid`, args,
-		[]any{&r.id, &r.ID, &r.Problem, &r.Host, &r.hostID, &r.fitnessID, &r.accuracyID, &started, &environment, &settings},
+		[]any{&r.id, &r.ID, &r.Problem, &r.Host, &r.hostID, &r.fitnessID, &r.accuracyID, &started, &r.environment, &r.settings},
 		func() error {
 			run := r
 			run.Started = time.Unix(0, started).UTC()
-			err := errors.Join(json.Unmarshal(environment, &run.Environment), json.Unmarshal(settings, &run.Settings))
+			err := errors.Join(json.Unmarshal(r.environment, &run.Environment), json.Unmarshal(r.settings, &run.Settings))
 			runs = append(runs, run)
 			return err
 		})

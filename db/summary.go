@@ -33,7 +33,7 @@ func (d *DB) Problems() ([]Summary, error) {
 		)
 		err := each(tx, `WITH
 			runs AS (SELECT problem_id, host_id, count(*) AS n, max(started) AS last FROM run GROUP BY 1, 2),
-			inputs AS (SELECT i.problem_id, h.host_id, count(*) AS n, sum(i.role = ?) AS validation
+			inputs AS (SELECT i.problem_id, h.host_id, count(*) AS n, sum(h.role = ?) AS validation
 				FROM host_input h JOIN input i ON i.id = h.input_id GROUP BY 1, 2),
 			results AS (SELECT r.problem_id, r.host_id, count(*) AS n, sum(m.status >= ?) AS failures,
 					count(DISTINCT m.configuration_id) AS configurations

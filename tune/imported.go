@@ -50,8 +50,9 @@ func Import(problems []*problem.Problem, dir string, o Options) (result *Result,
 	if err := d.Import(scenario); err != nil {
 		return nil, err
 	}
-	stored := &ProblemResult{Name: name, Inputs: len(scenario.Records)}
-	for _, r := range scenario.Records {
+	stored := &ProblemResult{Name: name, }
+	for r := range scenario.Records {
+		stored.Inputs++
 		stored.Measurements += len(r.Results)
 	}
 	return &Result{Host: hostinfo.Probe(), Database: path, Problems: []*ProblemResult{stored}, Notes: notes, Seconds: time.Since(start).Seconds()}, nil

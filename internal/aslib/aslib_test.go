@@ -104,8 +104,9 @@ func load(t *testing.T, d *db.DB) (*db.Dataset, *Scenario) {
 
 func imported(t *testing.T, d *db.DB, dir string) (*db.Dataset, *Scenario) {
 	t.Helper()
-	_, err := Import(d, "p", dir)
+	im, _, err := Read("p", dir)
 	check(t, err)
+	check(t, d.Import(im))
 	return load(t, d)
 }
 
@@ -146,8 +147,6 @@ func TestMaximisedQuality(t *testing.T) {
 }
 
 func TestErrorsNameThePlace(t *testing.T) {
-	d := open(t)
-	_, before := imported(t, d, write(t))
 	for want, change := range map[string][]string{
 		"description.txt: no such file":                         {descriptionFile},
 		"description.txt: yaml: line":                           {descriptionFile, "  pre:", "\tpre:"},
@@ -168,12 +167,10 @@ func TestErrorsNameThePlace(t *testing.T) {
 		`feature_costs.arff: there is no attribute "mid"`:       {costsFile, "mid", "mud"},
 		"cv.arff:8: the fold is 0.5":                            {foldsFile, "a,1,1", "a,1,0.5"},
 	} {
-		if _, err := Import(d, "p", write(t, change)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Read("p", write(t, change)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	_, after := load(t, d)
-	same(t, before.Table, after.Table)
 }
 
 // A table of runs made elsewhere need not be complete.
@@ -184,7 +181,7 @@ func TestAnyStoredProblem(t *testing.T) {
 		Spec: problem.Spec{Name: "p", Fitness: problem.Time, Accuracy: &problem.Accuracy{Name: "ratio", Threshold: 2},
 			Attributes: []problem.Attribute{{Field: problem.Field{Name: "size", Kind: problem.Int}, Levels: 1}},
 			Parameters: []problem.Parameter{{Field: problem.Field{Name: "level", Kind: problem.Int, Min: 1, Max: 9}}}},
-		Records: []db.Record{
+		Records: slices.Values([]db.Record{
 			{Input: problem.Input{Name: "a", Source: "s"}, Readings: []db.Reading{{Attribute: "size", Level: 1, Value: problem.IntValue(4), Cost: 0.5}},
 				Results: []db.Result{
 					{Configuration: level(1), Fitness: 9}, {Configuration: level(1), Revision: 1, Fitness: 2, Accuracy: new(3.0)},
@@ -192,7 +189,7 @@ func TestAnyStoredProblem(t *testing.T) {
 				}},
 			{Input: problem.Input{Name: "unmeasured"}},
 			{Input: problem.Input{Name: "b", Source: "s"}, Results: []db.Result{{Configuration: level(2), Status: problem.CutOff, Fitness: 7}}},
-		},
+		}),
 	}))
 	_, s := load(t, d)
 	same(t, []learners.Row{

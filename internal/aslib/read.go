@@ -27,18 +27,9 @@ const (
 	foldsFile       = "cv.arff"
 )
 
-// Import stores the scenario in dir as the named problem, in place of an
-// earlier import of that name. On an error, nothing changes. The notes, which
-// the user should be shown, say what was left out or assumed.
-func Import(d *db.DB, name, dir string) (notes []string, err error) {
-	im, notes, err := Read(name, dir)
-	if err != nil {
-		return nil, err
-	}
-	return notes, d.Import(im)
-}
-
-// Read is Import without the database. Errors name the file and the line.
+// Read reads the scenario in dir as the named problem. The notes, which the
+// user should be shown, say what was left out or assumed. Errors name the file
+// and the line.
 func Read(name, dir string) (im db.Import, notes []string, err error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return db.Import{}, nil, fmt.Errorf("%s is a file: an ASlib scenario is a folder that holds %s", dir, descriptionFile)
@@ -53,12 +44,14 @@ func Read(name, dir string) (im db.Import, notes []string, err error) {
 			return db.Import{}, nil, err
 		}
 	}
+	r.Import.Records = slices.Values(r.Records)
 	return r.Import, r.notes, nil
 }
 
 type reader struct {
 	db.Import
 	*description
+	Records   []db.Record
 	dir       string
 	instances map[string]int // indexes of Records
 	hasCosts  bool

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,49 +12,49 @@ import (
 	"github.com/attune/attune/problem"
 )
 
-// A tally counts the cells of one sort, and remembers the row of the first.
-type tally struct{ count, first int }
+// A tally counts the cells of one sort, and remembers the first.
+type tally struct {
+	count, line int
+	cell        string
+}
 
-func (t *tally) add(row int) {
+func (t *tally) add(line int, cell string) {
 	if t.count++; t.count == 1 {
-		t.first = row
+		t.line, t.cell = line, cell
 	}
 }
 
 // A census sorts the cells of a column.
 type census struct {
-	name  string
-	cells []string
+	name string
 
 	missing, text, numbers tally
 	// Among the numbers: those that need a decimal point, those that need a
 	// decimal comma, and those such as 1,234 whose value depends on it.
 	needPoint, needComma, depend tally
+	hasComma                     bool
 }
 
-func takeCensus(name string, cells []string) census {
-	c := census{name: name, cells: cells}
-	for i, cell := range cells {
-		if isMissing(cell) {
-			c.missing.add(i)
-			continue
-		}
-		byPoint, okPoint := plain(cell, point)
-		byComma, okComma := plain(cell, comma)
-		switch {
-		case !okPoint && !okComma:
-			c.text.add(i)
-			continue
-		case !okComma:
-			c.needPoint.add(i)
-		case !okPoint:
-			c.needComma.add(i)
-		case byPoint != byComma:
-			c.depend.add(i)
-		}
-		c.numbers.add(i)
+func (c *census) add(line int, cell string) {
+	if isMissing(cell) {
+		c.missing.add(line, cell)
+		return
 	}
-	return c
+	byPoint, okPoint := plain(cell, point)
+	byComma, okComma := plain(cell, comma)
+	switch {
+	case !okPoint && !okComma:
+		c.text.add(line, cell)
+		return
+	case !okComma:
+		c.needPoint.add(line, cell)
+	case !okPoint:
+		c.needComma.add(line, cell)
+	case byPoint != byComma:
+		c.depend.add(line, cell)
+		c.hasComma = c.hasComma || strings.ContainsAny(cell, ",，")
+	}
+	c.numbers.add(line, cell)
 }
 
 // isNumeric reports whether the column is one of numbers, a few strays aside.
@@ -64,37 +63,53 @@ func (c *census) isNumeric() bool {
 }
 
 // at names the first cell of a tally.
-func (r *reader) at(c *census, t tally) string {
-	return fmt.Sprintf("line %d, column %q: %.40q", r.lines[t.first], c.name, c.cells[t.first])
+func (c *census) at(t tally) string {
+	return fmt.Sprintf("line %d, column %q: %.40q", t.line, c.name, t.cell)
 }
 
-// convert gives each column its type.
-func (r *reader) convert() ([]problem.Column, error) {
-	var all []census
-	marks := map[mark]bool{} // those that some column needs
-	for i, name := range r.names() {
-		c := takeCensus(name, r.cells[i])
-		if all = append(all, c); c.isNumeric() {
+func (c *census) strayText() error {
+	return fmt.Errorf("%s is not a number, unlike the rest of its column: mend it, or leave it empty", c.at(c.text))
+}
+
+// neededMarks returns the decimal marks that some column of numbers needs.
+func neededMarks(all []census) map[mark]bool {
+	marks := map[mark]bool{}
+	for i := range all {
+		if c := &all[i]; c.isNumeric() {
 			marks[point] = marks[point] || c.needPoint.count > 0
 			marks[comma] = marks[comma] || c.needComma.count > 0
 		}
 	}
+	return marks
+}
+
+// convert gives each column its type.
+func (r *reader) convert() ([]problem.Column, error) {
+	all := make([]census, r.width)
+	for i, name := range r.names() {
+		all[i].name = name
+		for row, cell := range r.cells[i] {
+			all[i].add(int(r.lines[row]), cell)
+		}
+	}
+	marks := neededMarks(all)
 	var columns []problem.Column
-	for i := range all {
+	for i, cells := range r.cells {
 		c := &all[i]
 		switch {
-		case c.missing.count == len(c.cells):
+		case c.missing.count == len(cells):
 			r.notef("column %q is skipped: it has no values", c.name)
 		case !c.isNumeric():
-			columns = append(columns, r.text(c))
+			r.noteText(c)
+			columns = append(columns, problem.Column{Name: c.name, Strings: cells})
 		case c.text.count > 0:
-			return nil, fmt.Errorf("%s is not a number, unlike the rest of its column: mend it, or leave it empty", r.at(c, c.text))
+			return nil, c.strayText()
 		default:
 			decimal, err := r.decimalMark(c, marks)
 			if err != nil {
 				return nil, err
 			}
-			column, err := r.numbers(c, decimal)
+			column, err := r.numbers(c, cells, decimal)
 			if err != nil {
 				return nil, err
 			}
@@ -112,14 +127,14 @@ var dressed = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[-+]?\p{Sc}? ?[-+]?\d[\d.,]*( ?[\pL\p{Sc}%°/]{1,8}|( +[-+]?\d[\d.,]*)+)?$`)
 })
 
-func (r *reader) text(c *census) problem.Column {
+// noteText says why a column that may be meant as numbers is read as text.
+func (r *reader) noteText(c *census) {
 	switch {
 	case c.numbers.count >= c.text.count:
-		r.notef("%s is not a number, so the column is read as text", r.at(c, c.text))
-	case dressed().MatchString(c.cells[c.text.first]):
-		r.notef("%s holds more than a number, so the column is read as text", r.at(c, c.text))
+		r.notef("%s is not a number, so the column is read as text", c.at(c.text))
+	case dressed().MatchString(c.text.cell):
+		r.notef("%s holds more than a number, so the column is read as text", c.at(c.text))
 	}
-	return problem.Column{Name: c.name, Strings: c.cells}
 }
 
 // decimalMark finds a column's mark from its own numbers, or else from the
@@ -128,23 +143,22 @@ func (r *reader) decimalMark(c *census, marks map[mark]bool) (mark, error) {
 	switch {
 	case c.needPoint.count > 0 && c.needComma.count > 0:
 		return 0, fmt.Errorf("%s has a decimal comma, but line %d has a decimal point: write them alike",
-			r.at(c, c.needComma), r.lines[c.needPoint.first])
+			c.at(c.needComma), c.needPoint.line)
 	case c.needComma.count > 0:
 		return comma, nil
 	case c.needPoint.count > 0 || c.depend.count == 0:
 		return point, nil
 	}
-	hasComma := slices.ContainsFunc(c.cells, func(cell string) bool { return strings.ContainsAny(cell, ",，") })
-	switch place := r.at(c, c.depend); {
+	switch place := c.at(c.depend); {
 	case marks[comma] && !marks[point]:
 		r.notef("%s is read with a decimal comma, like the other columns", place)
 		return comma, nil
 	case marks[point] && !marks[comma]:
-		if hasComma {
+		if c.hasComma {
 			r.notef("%s is read with a decimal point, like the other columns", place)
 		}
 		return point, nil
-	case !hasComma && !marks[comma] && r.body.separator != ";":
+	case !c.hasComma && !marks[comma] && r.body.separator != ";":
 		r.notef("%s is read as a fraction, not as thousands", place)
 		return point, nil
 	default:
@@ -156,52 +170,52 @@ func (r *reader) decimalMark(c *census, marks map[mark]bool) (mark, error) {
 // exactInFloat is the size up to which a float64 holds every whole number.
 const exactInFloat = 1 << 53
 
-func (r *reader) numbers(c *census, decimal mark) (problem.Column, error) {
+func (r *reader) numbers(c *census, cells []string, decimal mark) (problem.Column, error) {
 	ints, large := make([]int64, 0, c.numbers.count), false
-	for _, cell := range c.cells {
+	for _, cell := range cells {
 		if isMissing(cell) {
 			continue
 		}
 		text, _ := plain(cell, decimal)
 		n, err := strconv.ParseInt(text, 10, 64)
 		if err != nil {
-			return r.floats(c, decimal)
+			return r.floats(c, cells, decimal)
 		}
 		ints, large = append(ints, n), large || n > exactInFloat || n < -exactInFloat
 	}
 	if c.missing.count > 0 {
 		if !large {
-			return r.floats(c, decimal)
+			return r.floats(c, cells, decimal)
 		}
-		r.notef("%s and all other gaps (%d in all) are left out, to keep large integers exact", r.at(c, c.missing), c.missing.count)
+		r.notef("%s and all other gaps (%d in all) are left out, to keep large integers exact", c.at(c.missing), c.missing.count)
 	}
 	return problem.Column{Name: c.name, Ints: ints}, nil
 }
 
-func (r *reader) floats(c *census, decimal mark) (problem.Column, error) {
-	floats := make([]float64, len(c.cells))
+func (r *reader) floats(c *census, cells []string, decimal mark) (problem.Column, error) {
+	floats := make([]float64, len(cells))
 	var rounded, spoilt tally
-	for i, cell := range c.cells {
+	for i, cell := range cells {
 		if isMissing(cell) {
 			if floats[i] = math.NaN(); strings.HasPrefix(cell, "#") {
-				spoilt.add(i)
+				spoilt.add(int(r.lines[i]), cell)
 			}
 			continue
 		}
 		text, _ := plain(cell, decimal)
 		x, err := strconv.ParseFloat(text, 64)
 		if err != nil {
-			return problem.Column{}, fmt.Errorf("%s is too large for a float64", r.at(c, tally{first: i}))
+			return problem.Column{}, fmt.Errorf("%s is too large for a float64", c.at(tally{line: int(r.lines[i]), cell: cell}))
 		}
 		if floats[i] = x; math.Abs(x) > exactInFloat && isDigits(strings.TrimPrefix(text, "-")) {
-			rounded.add(i)
+			rounded.add(int(r.lines[i]), cell)
 		}
 	}
 	if rounded.count > 0 {
-		r.notef("%s may be rounded: not all of the column fits an int64", r.at(c, rounded))
+		r.notef("%s may be rounded: not all of the column fits an int64", c.at(rounded))
 	}
 	if spoilt.count > 0 {
-		r.notef("%s is a spreadsheet's error, and is read as NaN", r.at(c, spoilt))
+		r.notef("%s is a spreadsheet's error, and is read as NaN", c.at(spoilt))
 	}
 	return problem.Column{Name: c.name, Floats: floats}, nil
 }

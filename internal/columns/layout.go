@@ -76,14 +76,20 @@ func (r *reader) findLayout(content string) error {
 	return nil
 }
 
-// findShape picks the separator, trying first those that values seldom hold.
-func (r *reader) findShape(content string) (shape, error) {
-	whole := source{rest: content, quotes: true}
-	separators := []string{"\t", ";", "|", ","}
+// wholeFile returns a file's rows and its possible separators, first those
+// that values seldom hold.
+func wholeFile(content string) (whole source, separators []string) {
+	whole, separators = source{rest: content, quotes: true}, []string{"\t", ";", "|", ","}
 	first, rest, _ := strings.Cut(content, "\n")
 	if named, ok := strings.CutPrefix(strings.Trim(first, `" `), "sep="); ok && len(named) == 1 { // a hint for Excel
 		whole.rest, whole.line, separators = rest, 1, []string{named}
 	}
+	return whole, separators
+}
+
+// findShape picks the separator.
+func (r *reader) findShape(content string) (shape, error) {
+	whole, separators := wholeFile(content)
 	list, errList := r.asList(whole)
 	var best shape
 	for _, whole.separator = range separators {

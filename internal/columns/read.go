@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,6 +36,32 @@ func Read(path string) (columns []problem.Column, notes []string, err error) {
 	return parse(path, text)
 }
 
+// Rows joins the numeric columns that Read gave for a file into one column of
+// rows, without those that have a gap or an infinity. It reports whether any is left.
+func Rows(path string, read []problem.Column) (problem.Column, bool) {
+	length := 0
+	for i := range read {
+		length = max(length, read[i].Len())
+	}
+	// A shorter column has lost its gaps, and so its place in the rows.
+	numeric := slices.DeleteFunc(slices.Clone(read), func(c problem.Column) bool { return c.Strings != nil || c.Len() < length })
+	rows := problem.Column{Name: filepath.Base(path), Width: len(numeric)}
+	row := make([]float64, len(numeric))
+	for i := range length {
+		for k := range numeric {
+			if c := &numeric[k]; c.Ints != nil {
+				row[k] = float64(c.Ints[i])
+			} else {
+				row[k] = c.Floats[i]
+			}
+		}
+		if !slices.ContainsFunc(row, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
+			rows.Floats = append(rows.Floats, row...)
+		}
+	}
+	return rows, len(rows.Floats) > 0
+}
+
 // A reader holds what is known of one file.
 type reader struct {
 	layout
@@ -44,15 +71,20 @@ type reader struct {
 	lines []int32    // of each row
 }
 
+func newReader(path string, text textfile.Text) *reader {
+	r := &reader{path: path}
+	if text.Guessed > 0 {
+		r.notef("line %d is not UTF-8, so the file is read as Windows-1252", text.Guessed)
+	}
+	return r
+}
+
 func (r *reader) notef(format string, args ...any) {
 	r.notes = append(r.notes, r.path+": "+fmt.Sprintf(format, args...))
 }
 
 func parse(path string, text textfile.Text) ([]problem.Column, []string, error) {
-	r := reader{path: path}
-	if text.Guessed > 0 {
-		r.notef("line %d is not UTF-8, so the file is read as Windows-1252", text.Guessed)
-	}
+	r := newReader(path, text)
 	columns, err := r.read(text.Content)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
@@ -116,6 +148,14 @@ func (r *reader) noteSkipped(rows []row, where string) {
 	}
 }
 
+func isTotalsLabel(cell string) bool {
+	return slices.Contains([]string{"total", "grand total", "sum", "summe"}, strings.TrimRight(strings.ToLower(cell), ":s"))
+}
+
+func (r row) isTotals() bool {
+	return isTotalsLabel(r.first()) && slices.ContainsFunc(r.cells, isNumber)
+}
+
 // dropTotals removes the sum that a spreadsheet puts below its numbers.
 func (r *reader) dropTotals() {
 	n := len(r.lines) - 1
@@ -123,8 +163,7 @@ func (r *reader) dropTotals() {
 	for _, column := range r.cells {
 		last.cells = append(last.cells, column[n])
 	}
-	label := strings.TrimRight(strings.ToLower(last.first()), ":s")
-	if n == 0 || !slices.Contains([]string{"total", "grand total", "sum", "summe"}, label) || !slices.ContainsFunc(last.cells, isNumber) {
+	if n == 0 || !last.isTotals() {
 		return
 	}
 	r.notef("line %d is skipped, as a row of totals", last.line)

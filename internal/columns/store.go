@@ -19,6 +19,7 @@ import (
 // A stored column is a line with the format and its version, a line with the
 // quoted name, and the content: a letter for the type, then the values. Numbers
 // take 8 bytes, little-endian; a string is its length as a varint, and its bytes.
+// Rows of numbers have their width as a varint before them.
 const (
 	format    = "attune column "
 	version   = "1"
@@ -98,8 +99,12 @@ func encode(c *problem.Column) ([]byte, error) {
 		for _, n := range c.Ints {
 			b = binary.LittleEndian.AppendUint64(b, uint64(n))
 		}
-	case len(c.Floats):
-		b = append(b, 'f')
+	case len(c.Floats) / max(c.Width, 1):
+		if c.Width > 0 {
+			b = binary.AppendUvarint(append(b, 'r'), uint64(c.Width))
+		} else {
+			b = append(b, 'f')
+		}
 		for _, x := range c.Floats {
 			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(x))
 		}
@@ -125,6 +130,13 @@ func decode(content []byte) (c *problem.Column, ok bool) {
 		for i := range c.Ints {
 			c.Ints[i] = int64(binary.LittleEndian.Uint64(values[8*i:]))
 		}
+	case 'r':
+		width, n := binary.Uvarint(values)
+		if n <= 0 || width == 0 || width > uint64(len(values)) {
+			return nil, false
+		}
+		c.Width, values = int(width), values[n:]
+		fallthrough
 	case 'f':
 		c.Floats = make([]float64, len(values)/8)
 		for i := range c.Floats {

@@ -2,7 +2,6 @@
 package textfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -38,31 +37,31 @@ func Read(path string, limit int64) (Text, error) {
 	if info.IsDir() {
 		return Text{}, fmt.Errorf("%s is a folder, not a file", path)
 	}
-	var buf bytes.Buffer
+	var buf strings.Builder   // so that plain UTF-8 is never copied
 	if info.Size() <= limit { // a pipe has size 0, and is cut short instead
-		buf.Grow(int(info.Size()) + bytes.MinRead)
-		if _, err := buf.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
+		buf.Grow(int(info.Size()))
+		if _, err := io.Copy(&buf, io.LimitReader(f, limit+1)); err != nil {
 			return Text{}, err
 		}
 	}
 	if max(info.Size(), int64(buf.Len())) > limit {
 		return Text{}, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
 	}
-	text, err := Decode(buf.Bytes())
+	text, err := decode(buf.String())
 	if err != nil {
 		return Text{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return text, nil
 }
 
-// Decode decodes UTF-8, UTF-16, UTF-32 or Windows-1252, and refuses what is not text.
-func Decode(data []byte) (Text, error) {
+// decode decodes UTF-8, UTF-16, UTF-32 or Windows-1252, and refuses what is not text.
+func decode(data string) (Text, error) {
 	for _, format := range [][2]string{
 		{"PK\x03\x04", "a zip archive or a spreadsheet: unpack it, or save the sheet as CSV"},
 		{"\xd0\xcf\x11\xe0", "a spreadsheet: save the sheet as CSV"},
 		{"\x1f\x8b", "compressed with gzip: unpack it first"},
 	} {
-		if bytes.HasPrefix(data, []byte(format[0])) {
+		if strings.HasPrefix(data, format[0]) {
 			return Text{}, errors.New("this is " + format[1])
 		}
 	}
@@ -71,12 +70,12 @@ func Decode(data []byte) (Text, error) {
 		if len(data)%2 != 0 {
 			return Text{}, errors.New("the file ends in the middle of a UTF-16 or UTF-32 character")
 		}
-		if data, err = wide.NewDecoder().Bytes(data); err != nil {
+		if data, err = wide.NewDecoder().String(data); err != nil {
 			return Text{}, err
 		}
 	}
 	// Files joined end to end keep their marks, and DOS ends a file with Ctrl-Z.
-	s := strings.TrimSuffix(strings.ReplaceAll(string(data), "\ufeff", ""), "\x1a")
+	s := strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(data, "\ufeff"), "\ufeff", ""), "\x1a")
 	s = unixLineEnds(s)
 	if i := strings.IndexByte(s, 0); i >= 0 {
 		return Text{}, fmt.Errorf("line %d holds a zero byte: this is not a text file", 1+strings.Count(s[:i], "\n"))
@@ -96,8 +95,8 @@ func Decode(data []byte) (Text, error) {
 
 // wideEncoding recognises UTF-32 by its mark, and UTF-16 by its mark or by
 // the zero halves of its first two characters.
-func wideEncoding(b []byte) encoding.Encoding {
-	starts := func(mark string) bool { return bytes.HasPrefix(b, []byte(mark)) }
+func wideEncoding(b string) encoding.Encoding {
+	starts := func(mark string) bool { return strings.HasPrefix(b, mark) }
 	zeroAt := func(i int) bool { return len(b) >= 4 && b[i] == 0 && b[i+2] == 0 && b[1-i] != 0 && b[3-i] != 0 }
 	switch {
 	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
@@ -113,8 +112,8 @@ func wideEncoding(b []byte) encoding.Encoding {
 // unixLineEnds rewrites CR LF, a lone CR, and the CR CR LF that a file gets
 // from being converted twice.
 func unixLineEnds(s string) string {
-	if !strings.Contains(s, "\r") {
-		return s
+	for _, end := range []string{"\r\r\n", "\r\n", "\r"} {
+		s = strings.ReplaceAll(s, end, "\n")
 	}
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(s)
+	return s
 }

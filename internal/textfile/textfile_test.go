@@ -19,14 +19,14 @@ func TestDecode(t *testing.T) {
 		"\xff\xfe\x00\x00a\x00\x00\x00": {Content: "a"},
 		"a\ncaf\xe9 \x80":               {Content: "a\ncafé €", Guessed: 2},
 	} {
-		if got, err := Decode([]byte(data)); got != want || err != nil {
+		if got, err := decode(data); got != want || err != nil {
 			t.Errorf("%q: got %+v, %v; want %+v", data, got, err, want)
 		}
 	}
 	for data, want := range map[string]string{
 		"PK\x03\x04": "spreadsheet", "\x1f\x8b\x08": "gzip", "abc\nd\x00": "line 2", "\xff\xfea\x00b": "middle",
 	} {
-		if _, err := Decode([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := decode(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", data, err, want)
 		}
 	}
@@ -48,7 +48,7 @@ func TestReadRefuses(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\r\x00"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		text, err := Decode(data)
+		text, err := decode(string(data))
 		if err == nil && (!utf8.ValidString(text.Content) || strings.ContainsAny(text.Content, "\r\x00")) {
 			t.Fatalf("%q gives %q", data, text.Content)
 		}
