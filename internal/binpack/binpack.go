@@ -66,7 +66,7 @@ var Slot = registry.Slot[*Heuristic]{
 	Attributes: Attributes,
 	Algorithms: Algorithms,
 	Parse:      func(algorithm int, _ *registry.Settings) *Heuristic { return &heuristics[algorithm] },
-	Fallback:   []string{"algorithm=bestfit"},
+	Fallback:   []string{"algorithm=firstfit"},
 }
 
 // Result is documented where it is public, in palgo/binpack.

@@ -65,7 +65,7 @@ func (s *sample) tally(centres []float64, lo, hi int, sums []float64) tally {
 		squares, n := far, lanes(s.chosen.Rows, tile)
 		clear(squares[n:])
 		kernel.Nearest(s.tile(tile), centres, &labels, &squares)
-		t.squares, t.distance = t.squares+sum(&squares), t.distance+kernel.SumOfRoots(&squares)
+		t.squares, t.distance = t.squares+kernel.Sum(&squares), t.distance+kernel.SumOfRoots(&squares)
 		for i, j := range labels[:n] {
 			point := s.chosen.row(tile*width + i)
 			centre, row := centres[j*d:][:len(point)], sums[j*(d+1):][:len(point)+1]

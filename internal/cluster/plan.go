@@ -25,12 +25,12 @@ var (
 	// Grain is the least work for a worker.
 	Grain = Range{"grain", defaultGrain, 1 << 15, 1 << 23}
 	// Sample is the number of points, for each cluster, that centres are fitted to.
-	Sample = Range{"sample", 32, 4, 1024}
+	Sample = Range{"sample", 20, 4, 256}
 	// Iterations is the most moves of the centres.
-	Iterations = Range{"iterations", 3, 1, 32}
+	Iterations = Range{"iterations", 1, 1, 16}
 	// Trim is the percentage of the allowed loss of accuracy that goes to having
 	// fewer clusters, where the caller allows that.
-	Trim = Range{"trim", 0, 0, 90}
+	Trim = Range{"trim", 30, 0, 90}
 )
 
 // Workers holds the values of the parameter "workers".

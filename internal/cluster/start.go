@@ -117,24 +117,13 @@ func (c *cover) release() {
 // extend sets to to the cover that from becomes with one more centre.
 func (s *sample) extend(to, from *cover, centre []float64) error {
 	err := s.pass(s.count, partsFor(s.count, len(centre)), func(_, lo, hi int) {
-		var unused [width]int
-		copy(to.squares.S[lo:hi], from.squares.S[lo:hi])
-		for t := lo; t < hi; t++ {
-			q := &to.squares.S[t]
-			kernel.Nearest(s.tile(t), centre, &unused, q)
-			to.sums.S[t] = sum(q)
-		}
+		kernel.Lower(s.tiles.S[lo*len(centre):], centre, from.squares.S[lo:], to.squares.S[lo:], to.sums.S[lo:hi])
 	})
 	to.total = 0
 	for _, x := range to.sums.S {
 		to.total += x
 	}
 	return err
-}
-
-func sum(q *[width]float64) float64 {
-	return (q[0] + q[1] + (q[2] + q[3])) + (q[4] + q[5] + (q[6] + q[7])) +
-		((q[8] + q[9] + (q[10] + q[11])) + (q[12] + q[13] + (q[14] + q[15])))
 }
 
 // distance returns the sum of the distances.

@@ -21,6 +21,7 @@ const (
 func main() {
 	build.ConstraintExpr("!purego")
 	nearest()
+	lower()
 	roots()
 	build.Generate()
 }
@@ -30,8 +31,8 @@ func load(name string) reg.Register { return build.Load(build.Param(name), build
 func at(base reg.Register, i int) operand.Mem { return operand.Mem{Base: base, Disp: i * vector} }
 
 func roots() {
-	build.TEXT("rootsAVX2", attr.NOSPLIT, "func(squares *[16]float64, sums *[4]float64)")
-	build.Doc("rootsAVX2 sums the square roots of every fourth square.")
+	build.TEXT("rootsAVX2", attr.NOSPLIT, "func(squares *[16]float64) float64")
+	build.Doc("rootsAVX2 is SumOfRoots.")
 	build.Pragma("noescape")
 	squares, sum := load("squares"), build.YMM()
 	build.VSQRTPD(at(squares, 0), sum)
@@ -40,8 +41,9 @@ func roots() {
 		build.VSQRTPD(at(squares, i), root)
 		build.VADDPD(root, sum, sum)
 	}
-	build.VMOVUPD(sum, at(load("sums"), 0))
+	total := across(sum)
 	build.VZEROUPPER()
+	build.Store(total, build.ReturnIndex(0))
 	build.RET()
 }
 
@@ -52,43 +54,16 @@ func nearest() {
 	tile, dimensions, centres := load("tile"), load("dimensions"), load("centres")
 	centre, to, labels, squares := load("from"), load("to"), load("labels"), load("squares")
 
-	var best, label, sum [vectors]reg.VecVirtual
+	var best, label [vectors]reg.VecVirtual
 	for i := range vectors {
-		best[i], label[i], sum[i] = build.YMM(), build.YMM(), build.YMM()
+		best[i], label[i] = build.YMM(), build.YMM()
 		build.VMOVUPD(at(squares, i), best[i])
 		build.VMOVUPD(at(labels, i), label[i])
 	}
-	row, left := build.GP64(), build.GP64()
-	// dimension adds one coordinate's part to the sums, or starts them with it.
-	dimension := func(first bool) {
-		coordinate := build.YMM()
-		build.VBROADCASTSD(operand.Mem{Base: centres}, coordinate)
-		for i := range vectors {
-			d := sum[i]
-			if !first {
-				d = build.YMM()
-			}
-			build.VSUBPD(at(row, i), coordinate, d)
-			build.VMULPD(d, d, d)
-			if !first {
-				build.VADDPD(d, sum[i], sum[i])
-			}
-		}
-		build.ADDQ(operand.U8(8), centres)
-		build.ADDQ(operand.U32(vectors*vector), row)
-		build.DECQ(left)
-	}
-
+	row := build.GP64()
 	build.Label("centre")
 	build.MOVQ(tile, row)
-	build.MOVQ(dimensions, left)
-	dimension(true)
-	build.JZ(operand.LabelRef("compare"))
-	build.Label("dimension")
-	dimension(false)
-	build.JNZ(operand.LabelRef("dimension"))
-
-	build.Label("compare")
+	sum := distances(row, centres, dimensions)
 	number := build.YMM()
 	build.VMOVQ(centre, number.AsX())
 	build.VPBROADCASTQ(number.AsX(), number)
@@ -108,4 +83,74 @@ func nearest() {
 	}
 	build.VZEROUPPER()
 	build.RET()
+}
+
+func lower() {
+	build.TEXT("lowerAVX2", attr.NOSPLIT, "func(tiles *[16]float64, count, dimensions int, centre *float64, from, to *[16]float64, sums *float64)")
+	build.Doc("lowerAVX2 is Lower for count tiles.")
+	build.Pragma("noescape")
+	row, count, dimensions, centre := load("tiles"), load("count"), load("dimensions"), load("centre")
+	from, to, sums := load("from"), load("to"), load("sums")
+
+	coordinates := build.GP64()
+	build.Label("tile")
+	build.MOVQ(centre, coordinates)
+	squares := distances(row, coordinates, dimensions)
+	total := squares[0]
+	for i, q := range squares {
+		build.VMINPD(at(from, i), q, q)
+		build.VMOVUPD(q, at(to, i))
+		if i > 0 {
+			build.VADDPD(q, total, total)
+		}
+	}
+	build.VMOVSD(across(total), at(sums, 0))
+	build.ADDQ(operand.U32(vectors*vector), from)
+	build.ADDQ(operand.U32(vectors*vector), to)
+	build.ADDQ(operand.U8(8), sums)
+	build.DECQ(count)
+	build.JNZ(operand.LabelRef("tile"))
+	build.VZEROUPPER()
+	build.RET()
+}
+
+// distances returns the squared distances from a tile's points to a centre, and
+// moves the pointers to both past them.
+func distances(row, centre, dimensions reg.Register) (sum [vectors]reg.VecVirtual) {
+	left := build.GP64()
+	// dimension adds one coordinate's part to the sums, or starts them with it.
+	dimension := func(first bool) {
+		coordinate := build.YMM()
+		build.VBROADCASTSD(at(centre, 0), coordinate)
+		for i := range vectors {
+			d := build.YMM()
+			build.VSUBPD(at(row, i), coordinate, d)
+			build.VMULPD(d, d, d)
+			if first {
+				sum[i] = d
+			} else {
+				build.VADDPD(d, sum[i], sum[i])
+			}
+		}
+		build.ADDQ(operand.U8(8), centre)
+		build.ADDQ(operand.U32(vectors*vector), row)
+		build.DECQ(left)
+	}
+	build.MOVQ(dimensions, left)
+	dimension(true)
+	build.JZ(operand.LabelRef("summed"))
+	build.Label("dimension")
+	dimension(false)
+	build.JNZ(operand.LabelRef("dimension"))
+	build.Label("summed")
+	return sum
+}
+
+// across returns the sum of the lanes of v, which it spoils.
+func across(v reg.VecVirtual) reg.VecVirtual {
+	sum := build.XMM()
+	build.VHADDPD(v, v, v)
+	build.VEXTRACTF128(operand.U8(1), v, sum)
+	build.VADDSD(sum, v.AsX(), sum)
+	return sum
 }

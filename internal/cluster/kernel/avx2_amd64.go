@@ -9,7 +9,12 @@ package kernel
 //go:noescape
 func nearestAVX2(tile *[16]float64, dimensions int, centres *float64, from int, to int, labels *[16]int, squares *[16]float64)
 
-// rootsAVX2 sums the square roots of every fourth square.
+// lowerAVX2 is Lower for count tiles.
 //
 //go:noescape
-func rootsAVX2(squares *[16]float64, sums *[4]float64)
+func lowerAVX2(tiles *[16]float64, count int, dimensions int, centre *float64, from *[16]float64, to *[16]float64, sums *float64)
+
+// rootsAVX2 is SumOfRoots.
+//
+//go:noescape
+func rootsAVX2(squares *[16]float64) float64

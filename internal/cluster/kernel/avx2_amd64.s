@@ -16,90 +16,163 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-56
 	MOVQ    squares+48(FP), R8
 	VMOVUPD (R8), Y0
 	VMOVUPD (DI), Y1
-	VMOVUPD 32(R8), Y3
-	VMOVUPD 32(DI), Y4
-	VMOVUPD 64(R8), Y6
-	VMOVUPD 64(DI), Y7
-	VMOVUPD 96(R8), Y9
-	VMOVUPD 96(DI), Y10
+	VMOVUPD 32(R8), Y2
+	VMOVUPD 32(DI), Y3
+	VMOVUPD 64(R8), Y4
+	VMOVUPD 64(DI), Y5
+	VMOVUPD 96(R8), Y6
+	VMOVUPD 96(DI), Y7
 
 centre:
 	MOVQ         AX, R9
 	MOVQ         CX, R10
-	VBROADCASTSD (DX), Y11
-	VSUBPD       (R9), Y11, Y2
-	VMULPD       Y2, Y2, Y2
-	VSUBPD       32(R9), Y11, Y5
-	VMULPD       Y5, Y5, Y5
-	VSUBPD       64(R9), Y11, Y8
-	VMULPD       Y8, Y8, Y8
-	VSUBPD       96(R9), Y11, Y11
+	VBROADCASTSD (DX), Y8
+	VSUBPD       (R9), Y8, Y9
+	VMULPD       Y9, Y9, Y9
+	VSUBPD       32(R9), Y8, Y10
+	VMULPD       Y10, Y10, Y10
+	VSUBPD       64(R9), Y8, Y11
 	VMULPD       Y11, Y11, Y11
+	VSUBPD       96(R9), Y8, Y8
+	VMULPD       Y8, Y8, Y8
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000080, R9
 	DECQ         R10
-	JZ           compare
+	JZ           summed
 
 dimension:
 	VBROADCASTSD (DX), Y12
 	VSUBPD       (R9), Y12, Y13
 	VMULPD       Y13, Y13, Y13
-	VADDPD       Y13, Y2, Y2
+	VADDPD       Y13, Y9, Y9
 	VSUBPD       32(R9), Y12, Y13
 	VMULPD       Y13, Y13, Y13
-	VADDPD       Y13, Y5, Y5
+	VADDPD       Y13, Y10, Y10
 	VSUBPD       64(R9), Y12, Y13
 	VMULPD       Y13, Y13, Y13
-	VADDPD       Y13, Y8, Y8
+	VADDPD       Y13, Y11, Y11
 	VSUBPD       96(R9), Y12, Y12
 	VMULPD       Y12, Y12, Y12
-	VADDPD       Y12, Y11, Y11
+	VADDPD       Y12, Y8, Y8
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000080, R9
 	DECQ         R10
 	JNZ          dimension
 
-compare:
+summed:
 	VMOVQ        BX, X12
 	VPBROADCASTQ X12, Y12
-	VCMPPD       $0x11, Y0, Y2, Y13
-	VMINPD       Y2, Y0, Y0
+	VCMPPD       $0x11, Y0, Y9, Y13
+	VMINPD       Y9, Y0, Y0
 	VBLENDVPD    Y13, Y12, Y1, Y1
-	VCMPPD       $0x11, Y3, Y5, Y2
-	VMINPD       Y5, Y3, Y3
-	VBLENDVPD    Y2, Y12, Y4, Y4
-	VCMPPD       $0x11, Y6, Y8, Y2
+	VCMPPD       $0x11, Y2, Y10, Y9
+	VMINPD       Y10, Y2, Y2
+	VBLENDVPD    Y9, Y12, Y3, Y3
+	VCMPPD       $0x11, Y4, Y11, Y9
+	VMINPD       Y11, Y4, Y4
+	VBLENDVPD    Y9, Y12, Y5, Y5
+	VCMPPD       $0x11, Y6, Y8, Y9
 	VMINPD       Y8, Y6, Y6
-	VBLENDVPD    Y2, Y12, Y7, Y7
-	VCMPPD       $0x11, Y9, Y11, Y2
-	VMINPD       Y11, Y9, Y9
-	VBLENDVPD    Y2, Y12, Y10, Y10
+	VBLENDVPD    Y9, Y12, Y7, Y7
 	INCQ         BX
 	CMPQ         BX, SI
 	JL           centre
 	VMOVUPD      Y0, (R8)
 	VMOVUPD      Y1, (DI)
-	VMOVUPD      Y3, 32(R8)
-	VMOVUPD      Y4, 32(DI)
-	VMOVUPD      Y6, 64(R8)
-	VMOVUPD      Y7, 64(DI)
-	VMOVUPD      Y9, 96(R8)
-	VMOVUPD      Y10, 96(DI)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      Y4, 64(R8)
+	VMOVUPD      Y5, 64(DI)
+	VMOVUPD      Y6, 96(R8)
+	VMOVUPD      Y7, 96(DI)
 	VZEROUPPER
 	RET
 
-// func rootsAVX2(squares *[16]float64, sums *[4]float64)
+// func lowerAVX2(tiles *[16]float64, count int, dimensions int, centre *float64, from *[16]float64, to *[16]float64, sums *float64)
 // Requires: AVX
-TEXT ·rootsAVX2(SB), NOSPLIT, $0-16
-	MOVQ    squares+0(FP), AX
-	VSQRTPD (AX), Y0
-	VSQRTPD 32(AX), Y1
-	VADDPD  Y1, Y0, Y0
-	VSQRTPD 64(AX), Y1
-	VADDPD  Y1, Y0, Y0
-	VSQRTPD 96(AX), Y1
-	VADDPD  Y1, Y0, Y0
-	MOVQ    sums+8(FP), AX
-	VMOVUPD Y0, (AX)
+TEXT ·lowerAVX2(SB), NOSPLIT, $0-56
+	MOVQ tiles+0(FP), AX
+	MOVQ count+8(FP), CX
+	MOVQ dimensions+16(FP), DX
+	MOVQ centre+24(FP), BX
+	MOVQ from+32(FP), SI
+	MOVQ to+40(FP), DI
+	MOVQ sums+48(FP), R8
+
+tile:
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	VBROADCASTSD (R9), Y0
+	VSUBPD       (AX), Y0, Y1
+	VMULPD       Y1, Y1, Y1
+	VSUBPD       32(AX), Y0, Y2
+	VMULPD       Y2, Y2, Y2
+	VSUBPD       64(AX), Y0, Y3
+	VMULPD       Y3, Y3, Y3
+	VSUBPD       96(AX), Y0, Y0
+	VMULPD       Y0, Y0, Y0
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000080, AX
+	DECQ         R10
+	JZ           summed
+
+dimension:
+	VBROADCASTSD (R9), Y4
+	VSUBPD       (AX), Y4, Y5
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	VSUBPD       32(AX), Y4, Y5
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y2, Y2
+	VSUBPD       64(AX), Y4, Y5
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VSUBPD       96(AX), Y4, Y4
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y4, Y0, Y0
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000080, AX
+	DECQ         R10
+	JNZ          dimension
+
+summed:
+	VMINPD       (SI), Y1, Y1
+	VMOVUPD      Y1, (DI)
+	VMINPD       32(SI), Y2, Y2
+	VMOVUPD      Y2, 32(DI)
+	VADDPD       Y2, Y1, Y1
+	VMINPD       64(SI), Y3, Y3
+	VMOVUPD      Y3, 64(DI)
+	VADDPD       Y3, Y1, Y1
+	VMINPD       96(SI), Y0, Y0
+	VMOVUPD      Y0, 96(DI)
+	VADDPD       Y0, Y1, Y1
+	VHADDPD      Y1, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDSD       X0, X1, X0
+	VMOVSD       X0, (R8)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x08, R8
+	DECQ         CX
+	JNZ          tile
 	VZEROUPPER
+	RET
+
+// func rootsAVX2(squares *[16]float64) float64
+// Requires: AVX, SSE2
+TEXT ·rootsAVX2(SB), NOSPLIT, $0-16
+	MOVQ         squares+0(FP), AX
+	VSQRTPD      (AX), Y0
+	VSQRTPD      32(AX), Y1
+	VADDPD       Y1, Y0, Y0
+	VSQRTPD      64(AX), Y1
+	VADDPD       Y1, Y0, Y0
+	VSQRTPD      96(AX), Y1
+	VADDPD       Y1, Y0, Y0
+	VHADDPD      Y0, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDSD       X1, X0, X1
+	VZEROUPPER
+	MOVSD        X1, ret+8(FP)
 	RET

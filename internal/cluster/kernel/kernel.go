@@ -22,8 +22,9 @@ func Nearest(tile Tile, centres []float64, labels *[Width]int, squares *[Width]f
 		nearestGo(tile, centres, labels, squares)
 		return
 	}
-	k, step := len(centres)/d, len(centres)
-	if step > mostTerms {
+	k := len(centres) / d
+	step := k
+	if len(centres) > mostTerms {
 		step = max(1, mostTerms/d)
 	}
 	for from := 0; from < k; from += step {
@@ -50,15 +51,43 @@ func nearestGo(tile Tile, centres []float64, labels *[Width]int, squares *[Width
 	}
 }
 
-// SumOfRoots returns the sum of the square roots.
-func SumOfRoots(squares *[Width]float64) float64 {
-	var sums [4]float64
-	if vector {
-		rootsAVX2(squares, &sums)
-	} else {
-		for i, q := range squares {
-			sums[i%4] += math.Sqrt(q)
+// Lower sets to to the lesser of from and the squared distances to a centre, for
+// tiles that lie one after another, and sums to each tile's [Sum] of those.
+func Lower(tiles Tile, centre []float64, from, to [][Width]float64, sums []float64) {
+	d := len(centre)
+	tiles, from, to = tiles[:len(sums)*d], from[:len(sums)], to[:len(sums)]
+	if !vector {
+		var unused [Width]int
+		for t := range sums {
+			to[t] = from[t]
+			nearestGo(tiles[t*d:][:d], centre, &unused, &to[t])
+			sums[t] = Sum(&to[t])
 		}
+		return
 	}
-	return sums[0] + sums[1] + (sums[2] + sums[3])
+	step := len(sums)
+	if len(tiles) > mostTerms {
+		step = max(1, mostTerms/d)
+	}
+	for t := 0; t < len(sums); t += step {
+		lowerAVX2(&tiles[t*d], min(step, len(sums)-t), d, &centre[0], &from[t], &to[t], &sums[t])
+	}
+}
+
+// Sum adds up x in the order of the vector code.
+func Sum(x *[Width]float64) float64 {
+	lane := func(i int) float64 { return x[i] + x[i+4] + x[i+8] + x[i+12] }
+	return lane(0) + lane(1) + (lane(2) + lane(3))
+}
+
+// SumOfRoots returns the [Sum] of the square roots.
+func SumOfRoots(squares *[Width]float64) float64 {
+	if vector {
+		return rootsAVX2(squares)
+	}
+	var roots [Width]float64
+	for i, q := range squares {
+		roots[i] = math.Sqrt(q)
+	}
+	return Sum(&roots)
 }

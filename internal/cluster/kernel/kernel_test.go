@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -29,12 +30,22 @@ func TestKernelsGiveTheBitsOfPlainGo(t *testing.T) {
 		if labels != wantLabels || squares != wantSquares {
 			t.Errorf("%v: got %v %v, want %v %v", shape, labels, squares, wantLabels, wantSquares)
 		}
-		var sums [4]float64
+		var roots [Width]float64
 		for i, q := range squares {
-			sums[i%4] += math.Sqrt(q)
+			roots[i] = math.Sqrt(q)
 		}
-		if got, want := SumOfRoots(&squares), sums[0]+sums[1]+(sums[2]+sums[3]); got != want {
+		if got, want := SumOfRoots(&squares), Sum(&roots); got != want {
 			t.Errorf("%v: the roots sum to %v, want %v", shape, got, want)
+		}
+
+		from := [][Width]float64{squares, roots, {3: 1e9, 9: 1e9}}
+		to, sums := make([][Width]float64, 3), make([]float64, 3)
+		Lower(slices.Repeat(tile, 3), centres[:len(tile)], from, to, sums)
+		for i := range from {
+			nearestGo(tile, centres[:len(tile)], &labels, &from[i])
+			if to[i] != from[i] || sums[i] != Sum(&from[i]) {
+				t.Errorf("%v: lowered to %v with a sum of %v, want %v", shape, to[i], sums[i], from[i])
+			}
 		}
 	}
 }

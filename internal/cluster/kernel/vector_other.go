@@ -8,4 +8,8 @@ func nearestAVX2(*[Width]float64, int, *float64, int, int, *[Width]int, *[Width]
 	panic("palgo: no vector kernel")
 }
 
-func rootsAVX2(*[Width]float64, *[4]float64) { panic("palgo: no vector kernel") }
+func lowerAVX2(*[Width]float64, int, int, *float64, *[Width]float64, *[Width]float64, *float64) {
+	panic("palgo: no vector kernel")
+}
+
+func rootsAVX2(*[Width]float64) float64 { panic("palgo: no vector kernel") }
