@@ -20,6 +20,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/registry"
 	"github.com/attune/attune/model"
 )
 
@@ -27,6 +28,9 @@ import (
 type Options struct {
 	Package  string
 	Register *Registration // nil if the file is not to register itself
+	// PerHost adds the model's fingerprint to the names of the file and of what
+	// it declares, so that a package can hold a problem's predictors for several hosts.
+	PerHost bool
 }
 
 // Registration makes a file's init function call Func(Type{…}). Type is a struct
@@ -48,26 +52,33 @@ func Generate(m *model.Model, o Options) (File, error) {
 	if err := m.Validate(); err != nil {
 		return File{}, err
 	}
-	g := newGenerator(m)
+	g, name := newGenerator(m), FileName(m.Problem)
+	if o.PerHost {
+		host := hostSuffix(m.Provenance.Fingerprint)
+		g.name, name = g.name+host, strings.TrimSuffix(name, ".go")+host+".go"
+	}
 	if err := g.check(o); err != nil {
 		return File{}, fmt.Errorf("predictor of %q: %w", m.Problem, err)
 	}
-	g.writeChoice()
+	// A tree is written once: over the typed arguments, unless it is registered.
+	byColumn := o.Register != nil || len(m.Tree) == 0
+	g.writeChoice(byColumn)
 	for i, name := range parameterNames(m.Parameters) {
 		g.writeParameter(m.Parameters[i], name)
+	}
+	if byColumn {
+		g.writeForm()
+		g.line("")
 	}
 	g.writeVocabulary()
 	if o.Register != nil {
 		g.writeRegistration(o.Register)
 	}
-	if o.Register != nil || len(m.Tree) == 0 {
-		g.writeForm()
-	}
 	source, err := format.Source(append(g.header(o), g.body.Bytes()...))
 	if err != nil {
 		return File{}, fmt.Errorf("predictor of %q: %w", m.Problem, err)
 	}
-	return File{FileName(m.Problem), source}, nil
+	return File{name, source}, nil
 }
 
 // A generator writes one file.
@@ -84,34 +95,9 @@ type generator struct {
 }
 
 func newGenerator(m *model.Model) *generator {
-	g := &generator{Model: m, name: FuncName(m.Problem), used: usedColumns(m)}
+	g := &generator{Model: m, name: FuncName(m.Problem), used: m.Columns()}
 	g.arguments, g.argument = newArguments(m.Attributes)
 	return g
-}
-
-func usedColumns(m *model.Model) []int {
-	var used []int
-	for _, tree := range append([]model.Tree{m.Tree}, m.Forest...) {
-		for n := range tree {
-			if !tree[n].IsLeaf() {
-				used = append(used, tree[n].Column)
-			}
-		}
-	}
-	if m.Dense != nil {
-		for _, in := range m.Dense.Inputs {
-			for _, f := range in.Term {
-				used = append(used, f.Column)
-			}
-		}
-	}
-	if m.Tables != nil {
-		for _, s := range m.Tables.Steps {
-			used = append(used, s.Column)
-		}
-	}
-	slices.Sort(used)
-	return slices.Compact(used)
 }
 
 // number returns a used column's number in generated code.
@@ -157,6 +143,9 @@ func (g *generator) header(o Options) []byte {
 	if p.Host != "" || p.Fingerprint != "" {
 		h = fmt.Appendf(h, "// Host:     %s (%s)\n", model.Printable(p.Host), model.Printable(p.Fingerprint))
 	}
+	if p.Revision != "" {
+		h = fmt.Appendf(h, "// Revision: %s\n", model.Printable(p.Revision))
+	}
 	if cv.Folds == 0 {
 		h = append(h, "// Not cross-validated.\n"...)
 	} else {
@@ -186,22 +175,26 @@ func (g *generator) header(o Options) []byte {
 }
 
 // writeChoice writes the main function.
-func (g *generator) writeChoice() {
+func (g *generator) writeChoice(byColumn bool) {
 	g.line("// %[1]s returns the choice for an input, as an index into %[1]s_rankings.", g.name)
 	if slices.ContainsFunc(g.arguments, func(a argument) bool { return a.Level > 0 }) {
 		g.line("// It calls a sampled attribute only when it needs it, and once for a level.")
 	}
 	g.line("func %s(%s) int {", g.name, g.signature())
-	if len(g.Tree) > 0 {
-		g.writeNode(typedReader{g}, 0, nil)
-	} else {
+	if byColumn {
 		g.writeAdapter()
+	} else {
+		g.writeNode(typedReader{g}, 0, nil)
 	}
 	g.line("}\n")
 }
 
 // writeAdapter hands typed arguments to the function that asks by column.
 func (g *generator) writeAdapter() {
+	if len(g.used) == 0 {
+		g.line("return %s_choose(nil)", g.name)
+		return
+	}
 	g.line("return %s_choose(func(column int) float64 {\nswitch column {", g.name)
 	for n, column := range g.used {
 		g.line("case %d:", n)
@@ -297,24 +290,14 @@ func (g *generator) writeRegistration(r *Registration) {
 	g.line("func init() {\n%[1]s%[2]s(%[1]s%[3]s{", qualifier, r.Func, r.Type)
 	g.line("Problem: %q,\nLearner: %q,", g.Problem, g.Provenance.Learner)
 	g.line("Host: %q,\nCPU: %q,", g.Provenance.Fingerprint, g.Provenance.Host)
+	if g.Provenance.Hardware != "" {
+		g.line("Hardware: %q,", g.Provenance.Hardware)
+	}
 	g.line("Attributes: []string{")
 	for _, column := range g.used {
-		g.line("%q,", ColumnText(g.Attributes[column]))
+		g.line("%q,", registry.ColumnText(g.Attributes[column]))
 	}
 	g.line("},\nConfigurations: %[1]s_configurations,\nRankings: %[1]s_rankings,\nChoose: %[1]s_choose,\n})\n}\n", g.name)
-}
-
-// ColumnText names a column as a registered predictor does: "size" if it is
-// free, "range@2" if it is sampled, and "type:int32,int64" if it is an enum.
-func ColumnText(a model.Attribute) string {
-	text := a.Name
-	if a.Level > 0 {
-		text += "@" + strconv.Itoa(a.Level)
-	}
-	if a.Kind == model.Enum {
-		text += ":" + strings.Join(a.Values, ",")
-	}
-	return text
 }
 
 // number returns the shortest literal that reads back as x.

@@ -100,6 +100,7 @@ func TestGolden(t *testing.T) {
 		if m.Tree != nil {
 			o.Register = &Registration{Import: "github.com/attune/attune/palgo", Func: "Register", Type: "Predictor"}
 		}
+		m.Provenance.Hardware = "arch=amd64 logical_cores=2"
 		f := generate(t, m, o)
 		path := filepath.Join("testdata", f.Name+".golden")
 		if *update {
@@ -167,6 +168,7 @@ func FuzzNames(f *testing.F) {
 var hostileNames = []string{
 	"func", "math", "len", "float64", "column", "ask_", "sums", "layer0", "choose", "rankings", "Other", "other_1", "9", "_", "%d", "*/",
 	"a\"b`c\\", "x\n//go:generate false\nvar y = 1", "排序", "ǅ", "ß", "\ufeff", "\x00", "predict_X",
+	"two words", "range", "string", "true", "nil", "init", "main", "it's", "размер", "a\r\nb", "\u2028",
 }
 
 // rename puts a wherever a model has text, and b beside it.

@@ -82,6 +82,12 @@ func FileName(problem string) string {
 	return name
 }
 
+// hostSuffix returns what tells one host's names from another's. No helper and no
+// parameter starts like it, and no GOOS or GOARCH does.
+func hostSuffix(fingerprint string) string {
+	return "_on" + strings.ToLower(strings.Map(asciiOnly, camel(fingerprint)))
+}
+
 func asciiOnly(r rune) rune {
 	if r >= utf8.RuneSelf {
 		return -1

@@ -70,6 +70,7 @@ import (
 
 type Predictor struct {
 	Problem, Learner, Host, CPU string
+	Hardware                    string
 	Attributes, Configurations  []string
 	Rankings                    [][]uint16
 	Choose                      func(func(int) float64) int
@@ -141,19 +142,31 @@ func TestGeneratedCodeAgreesWithTheModel(t *testing.T) {
 	}
 	var files []File
 	var want []string
-	for _, m := range append(handMade(), learned(t)...) {
+	models := append(handMade(), learned(t)...)
+	for _, m := range models {
 		files = append(files, generate(t, m, Options{Package: "main", Register: &Registration{Func: "Register", Type: "Predictor"}}))
 		fmt.Fprintf(&calls, "run(%q, %s, %[2]s_Algorithm, %[2]s_DigitBits)\n", m.Problem, FuncName(m.Problem))
 		for _, x := range inputs {
 			want = append(want, answer(m, x))
 		}
 	}
+	// A tree that is not registered is written over the typed arguments.
+	for _, m := range slices.DeleteFunc(models, func(m *model.Model) bool { return m.Tree == nil }) {
+		plain := *m
+		plain.Problem = "plain " + m.Problem
+		files = append(files, generate(t, &plain, Options{Package: "main"}), generate(t, m, Options{Package: "main", PerHost: true}))
+		fmt.Fprintf(&calls, "run(%q, %s, %[2]s_Algorithm, %[2]s_DigitBits)\n", m.Problem, FuncName(plain.Problem))
+		for _, x := range inputs {
+			want = append(want, answer(m, x))
+		}
+	}
 	// Odd names and empty forms only have to compile.
 	for i, name := range hostileNames {
-		m := handMade()[i%4]
-		rename(m, name, "other")
-		m.Problem = fmt.Sprint(i, name)
-		files = append(files, generate(t, m, Options{Package: "main"}))
+		for _, m := range []*model.Model{handMade()[0], handMade()[1+i%3]} {
+			rename(m, name, "other")
+			m.Problem = fmt.Sprint(len(files), name)
+			files = append(files, generate(t, m, Options{Package: "main"}))
+		}
 	}
 	for _, m := range withoutAttributes() {
 		files = append(files, generate(t, m, Options{Package: "main"}))

@@ -13,8 +13,9 @@ import (
 type reader interface {
 	// fetch writes what puts a column in its variable.
 	fetch(column int)
-	// condition returns the source of a node's test.
+	// condition returns the source of a node's test, and remark a comment on it or "".
 	condition(n *model.Node) string
+	remark(n *model.Node) string
 }
 
 // writeNode writes a subtree as nested ifs. The fetched columns are in scope.
@@ -22,7 +23,7 @@ func (g *generator) writeNode(r reader, at int, fetched []int) {
 	n := &g.Tree[at]
 	for ; !n.IsLeaf(); n = &g.Tree[n.No] {
 		fetched = fetchOnce(r, n.Column, fetched)
-		g.line("if %s {", r.condition(n))
+		g.line("if %s {%s", r.condition(n), r.remark(n))
 		g.writeNode(r, n.Yes, slices.Clip(fetched))
 		g.line("}")
 	}
@@ -56,6 +57,15 @@ func (r columnReader) condition(n *model.Node) string {
 	return strings.Join(tests, " || ")
 }
 
+// remark names the enum values whose numbers a test compares with.
+func (r columnReader) remark(n *model.Node) string {
+	a := r.Attributes[n.Column]
+	if a.Kind != model.Enum {
+		return ""
+	}
+	return " // " + list(n.Values, func(v int) string { return model.Printable(a.Values[v]) })
+}
+
 func atMost(x string, n *model.Node) string {
 	if n.Missing {
 		return fmt.Sprintf("!(%s > %s)", x, number(n.Threshold))
@@ -72,6 +82,8 @@ func (r typedReader) fetch(column int) {
 		r.line("%s := %s", r.variable(column), r.typedValue(column))
 	}
 }
+
+func (typedReader) remark(*model.Node) string { return "" }
 
 func (r typedReader) condition(n *model.Node) string {
 	a, x := r.Attributes[n.Column], r.variable(n.Column)

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Write puts files in dir, which it creates if need be. It changes nothing
@@ -24,8 +25,9 @@ import (
 // so damaged old versions do not stand in the way. Each file is then replaced
 // by one rename.
 //
-// Without a go command, or outside a module, the files are type-checked against
-// the rest of the package instead; what they use of other packages is taken on trust.
+// Without a go command, outside a module, or in one that cannot yet import what
+// they need, the files are type-checked against the rest of the package instead;
+// what they use of other packages is taken on trust.
 func Write(ctx context.Context, dir string, files ...File) (err error) {
 	for i, f := range files {
 		if f.Name != filepath.Base(f.Name) || filepath.Ext(f.Name) != ".go" {
@@ -55,8 +57,7 @@ func Write(ctx context.Context, dir string, files ...File) (err error) {
 	if err != nil {
 		return err
 	}
-	// The go command ignores a folder whose name starts with a dot.
-	stage, err := os.MkdirTemp(home, ".attune-")
+	stage, err := newStage(home)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func Write(ctx context.Context, dir string, files ...File) (err error) {
 			return err
 		}
 	}
-	if inModule(ctx, home) {
+	if inModule(ctx, home) && canImport(ctx, home, files) {
 		err = compile(ctx, home, stage, files)
 	} else {
 		err = typeCheck(home, files)
@@ -83,6 +84,27 @@ func Write(ctx context.Context, dir string, files ...File) (err error) {
 		}
 	}
 	return nil
+}
+
+// newStage makes a folder in dir that the go command and git ignore. It removes
+// those that killed runs left behind.
+func newStage(dir string) (string, error) {
+	const prefix, abandoned = ".attune-", 10 * time.Minute
+	entries, _ := os.ReadDir(dir) // making the folder reports what is wrong
+	for _, e := range entries {
+		number, ours := strings.CutPrefix(e.Name(), prefix)
+		if info, err := e.Info(); ours && strings.Trim(number, "0123456789") == "" && err == nil && time.Since(info.ModTime()) > abandoned {
+			os.RemoveAll(filepath.Join(dir, e.Name()))
+		}
+	}
+	stage, err := os.MkdirTemp(dir, prefix)
+	if err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(filepath.Join(stage, ".gitignore"), []byte("*\n"), 0o666); err != nil {
+		return "", errors.Join(err, os.RemoveAll(stage))
+	}
+	return stage, nil
 }
 
 func writeSynced(path string, data []byte) error {
@@ -105,6 +127,21 @@ func inModule(ctx context.Context, dir string) bool {
 	out, err := goCommand(ctx, dir, "env", "GOMOD").Output()
 	path := strings.TrimSpace(string(out))
 	return err == nil && path != "" && path != os.DevNull
+}
+
+// canImport reports whether the module around dir provides what the files import.
+func canImport(ctx context.Context, dir string, files []File) bool {
+	paths := []string{"math"}
+	for _, file := range files {
+		if f, err := parser.ParseFile(token.NewFileSet(), file.Name, file.Source, parser.ImportsOnly); err == nil {
+			for _, spec := range f.Imports {
+				if path := strings.Trim(spec.Path.Value, "\"`"); !slices.Contains(paths, path) {
+					paths = append(paths, path)
+				}
+			}
+		}
+	}
+	return len(paths) == 1 || goCommand(ctx, dir, append([]string{"list", "-deps", "--"}, paths...)...).Run() == nil
 }
 
 // compile builds the package in dir as if the staged files were in it.

@@ -4,7 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/internal/machine"
 )
+
+// tree is a folder that holds Linux's proc and sys.
+type tree machine.Tree
+
+func (t tree) text(elems ...string) string  { return machine.Tree(t).Text(elems...) }
+func (t tree) number(elems ...string) int64 { return machine.Tree(t).Number(elems...) }
 
 // limits are the tightest that any control group of the process sets; 0 means none.
 type limits struct {
@@ -22,7 +30,7 @@ func (t tree) limits() limits {
 	var l limits
 	for _, dir := range t.groups("") {
 		quota, period, _ := strings.Cut(t.text(dir, "cpu.max"), " ")
-		l.addQuota(parseSize(quota), parseSize(period))
+		l.addQuota(machine.ParseSize(quota), machine.ParseSize(period))
 		limit := tighter(t.number(dir, "memory.max"), t.number(dir, "memory.high"))
 		l.addMemory(limit, t.number(dir, "memory.current")-t.memoryStat(dir, "inactive_file"))
 	}
@@ -55,7 +63,7 @@ func (l *limits) addMemory(limit, used int64) {
 func (t tree) memoryStat(dir, key string) int64 {
 	for line := range strings.Lines(t.text(dir, "memory.stat")) {
 		if value, ok := strings.CutPrefix(line, key+" "); ok {
-			return parseSize(strings.TrimSpace(value))
+			return machine.ParseSize(strings.TrimSpace(value))
 		}
 	}
 	return 0

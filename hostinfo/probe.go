@@ -14,6 +14,8 @@ import (
 	"github.com/shirou/gopsutil/v3/host"
 	"github.com/shirou/gopsutil/v3/mem"
 	"golang.org/x/sys/cpu"
+
+	"github.com/attune/attune/internal/machine"
 )
 
 // Probe describes the machine that it runs on. It never fails: what no source
@@ -21,7 +23,7 @@ import (
 func Probe() Host {
 	return system{
 		os: runtime.GOOS, arch: runtime.GOARCH, root: "/",
-		cpuid: cpuid.CPU, affinity: runtime.NumCPU(), sysctl: sysctl,
+		cpuid: cpuid.CPU, affinity: runtime.NumCPU(), sysctl: machine.Sysctl,
 	}.probe()
 }
 
@@ -53,9 +55,9 @@ func (s system) hardware(ctx context.Context) Hardware {
 	var h Hardware
 	switch s.os {
 	case "linux":
-		h = s.root.hardware()
+		h = Hardware(machine.Tree(s.root).Hardware())
 	case "darwin":
-		h = darwinHardware(s.sysctl)
+		h = Hardware(machine.Darwin(s.sysctl))
 	default:
 		h.PhysicalCores, _ = pscpu.CountsWithContext(ctx, false)
 		h.LogicalCores, _ = pscpu.CountsWithContext(ctx, true)
@@ -79,20 +81,6 @@ func (s system) modelName(ctx context.Context) string {
 		}
 	}
 	return strings.Join(strings.Fields(name), " ")
-}
-
-// darwinHardware reads the sysctl tree, where perflevel0 is the fastest kind of core.
-func darwinHardware(sysctl func(string) int64) Hardware {
-	return Hardware{
-		PhysicalCores:   int(sysctl("hw.physicalcpu_max")),
-		LogicalCores:    int(sysctl("hw.logicalcpu_max")),
-		EfficiencyCores: int(sysctl("hw.perflevel1.logicalcpu_max")),
-		L1:              known(sysctl("hw.perflevel0.l1dcachesize"), sysctl("hw.l1dcachesize")),
-		L2:              known(sysctl("hw.perflevel0.l2cachesize"), sysctl("hw.l2cachesize")),
-		L3:              known(sysctl("hw.perflevel0.l3cachesize"), sysctl("hw.l3cachesize")),
-		CacheLine:       sysctl("hw.cachelinesize"),
-		NUMANodes:       1,
-	}
 }
 
 // vector returns the instruction sets that the processor has, and those of

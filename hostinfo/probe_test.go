@@ -196,3 +196,7 @@ func TestThisMachine(t *testing.T) {
 	}
 	t.Log("\n", h)
 }
+
+const cpuDir = "sys/devices/system/cpu"
+
+func coreDir(id int) string { return fmt.Sprintf("%s/cpu%d", cpuDir, id) }

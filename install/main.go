@@ -5,8 +5,14 @@
 package main
 
 import (
+	"os"
+
 	"github.com/attune/attune/internal/builtin"
+	"github.com/attune/attune/internal/deploy"
 	"github.com/attune/attune/tune/cli"
 )
 
-func main() { cli.Install(builtin.Problems()...) }
+func main() {
+	deploy.HandOver(append([]string{"install"}, os.Args[1:]...))
+	cli.Install(builtin.Problems()...)
+}

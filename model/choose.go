@@ -245,3 +245,34 @@ func (t *Tables) trace(c *columns) (ranking, steps int) {
 	}
 	return least(sums), steps
 }
+
+// Columns lists, in rising order, the columns that a valid model may ask for.
+func (m *Model) Columns() []int {
+	used := make([]bool, len(m.Attributes))
+	for _, tree := range append([]Tree{m.Tree}, m.Forest...) {
+		for n := range tree {
+			if !tree[n].IsLeaf() {
+				used[tree[n].Column] = true
+			}
+		}
+	}
+	if m.Dense != nil {
+		for _, in := range m.Dense.Inputs {
+			for _, f := range in.Term {
+				used[f.Column] = true
+			}
+		}
+	}
+	if m.Tables != nil {
+		for i := range m.Tables.Steps {
+			used[m.Tables.Steps[i].Column] = true
+		}
+	}
+	var columns []int
+	for column, is := range used {
+		if is {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}

@@ -1,11 +1,11 @@
 package model
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // Version is the newest file format that this package reads, and the one it writes.
@@ -31,7 +31,7 @@ func Save(w io.Writer, models ...*Model) error {
 	for i, m := range models {
 		line, err := json.Marshal(m)
 		if err != nil {
-			return fmt.Errorf("model of %q: %w", m.Problem, err)
+			return errorf("model of %q: %w", m.Problem, err)
 		}
 		if i > 0 {
 			text = append(text, ',')
@@ -48,51 +48,60 @@ func Save(w io.Writer, models ...*Model) error {
 
 // Load reads a model file and returns its models, all valid, or none.
 func Load(r io.Reader) ([]*Model, error) {
-	text, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
 	if err != nil {
-		return nil, fmt.Errorf("reading the model file: %w", err)
+		return nil, errorf("reading the model file: %w", err)
 	}
-	if len(text) > MaxFileSize {
+	if len(data) > MaxFileSize {
 		return nil, tooLarge()
 	}
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-
-	// The header is read first: a newer format may lay its models out differently.
-	var file struct {
-		Format  string          `json:"format"`
-		Version int             `json:"version"`
-		Models  json.RawMessage `json:"models"`
+	text := strings.TrimPrefix(string(data), "\ufeff")
+	if err := checkHeader(text); err != nil {
+		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	switch err := decoder.Decode(&file); {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, fmt.Errorf("%w: it ends after %d bytes", ErrTruncated, len(text))
-	case err != nil:
-		return nil, fmt.Errorf("%w: %w", ErrForeign, err)
-	case file.Format != format || file.Version < 1:
-		return nil, fmt.Errorf("%w: want the format %q and a version", ErrForeign, format)
-	case file.Version > Version:
-		return nil, fmt.Errorf("%w: version %d, and this program reads up to %d", ErrNewer, file.Version, Version)
-	case len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0:
-		return nil, fmt.Errorf("%w: more text follows byte %d", ErrForeign, decoder.InputOffset())
+	var decoded []Model
+	d := &decoder{text: text}
+	d.object(field{"models", &decoded})
+	models := make([]*Model, len(decoded))
+	for i := range decoded {
+		models[i] = &decoded[i]
 	}
-	models, err := decodeModels(file.Models)
+	if err = d.err(); err == nil {
+		err = validateAll(models)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("the model file is damaged: %w", err)
+		return nil, errorf("the model file is damaged: %w", err)
 	}
 	return models, nil
 }
 
-func decodeModels(text []byte) ([]*Model, error) {
-	var models []*Model
-	if err := json.Unmarshal(text, &models); err != nil {
-		return nil, err
+// checkHeader reads all but the models, which a newer format may lay out differently.
+func checkHeader(text string) error {
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		return errorf("%w: it is in UTF-16; save it as UTF-8", ErrForeign)
 	}
-	return models, validateAll(models)
+	var name string
+	var version int
+	d := &decoder{text: text}
+	d.object(field{"format", &name}, field{"version", &version})
+	if d.peek(); d.at < len(text) {
+		d.fail("the end of the file")
+	}
+	switch {
+	case name == format && version > Version:
+		return errorf("%w: version %d, and this program reads up to %d", ErrNewer, version, Version)
+	case d.ended():
+		return errorf("%w: it ends after %d bytes", ErrTruncated, len(text))
+	case d.want != "":
+		return errorf("%w: %w", ErrForeign, d.err())
+	case name != format || version < 1:
+		return errorf("%w: want the format %q and a version", ErrForeign, format)
+	}
+	return nil
 }
 
 func tooLarge() error {
-	return fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, MaxFileSize>>20)
+	return errorf("%w: the limit is %d MiB", ErrTooLarge, MaxFileSize>>20)
 }
 
 func validateAll(models []*Model) error {
@@ -101,7 +110,7 @@ func validateAll(models []*Model) error {
 	}
 	for i, m := range models {
 		if m == nil {
-			return fmt.Errorf("model %d is null", i)
+			return errorf("model %d is null", i)
 		}
 		if err := m.Validate(); err != nil {
 			return err

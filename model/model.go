@@ -61,10 +61,14 @@ type Configuration struct {
 
 // Provenance says where a model came from. It has no effect on its choices.
 type Provenance struct {
-	Learner         string          `json:"learner"`
-	Fingerprint     string          `json:"fingerprint,omitempty"` // of the host that measured
-	Host            string          `json:"host,omitempty"`        // its description
-	Inputs          int             `json:"inputs,omitempty"`      // rows learned from
+	Learner     string `json:"learner"`
+	Fingerprint string `json:"fingerprint,omitempty"` // of the host that measured
+	Host        string `json:"host,omitempty"`        // its processor's name
+	// Hardware holds the rest of that host as name=value pairs. palgo compares it
+	// with its own machine to choose among the models of a problem.
+	Hardware        string          `json:"hardware,omitempty"`
+	Revision        string          `json:"revision,omitempty"` // a digest of the code that was measured
+	Inputs          int             `json:"inputs,omitempty"`   // rows learned from
 	CrossValidation CrossValidation `json:"cross_validation,omitzero"`
 }
 

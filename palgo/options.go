@@ -66,8 +66,11 @@ func Explain(d *Decision) Option { return Option(call.NewOption(call.Explain, 0,
 //   - Parameters: its configuration, each with a Name and a Value;
 //   - Attributes: what the predictor asked about the input, each with a Name,
 //     a sampling Level, a Value and, for an enum, the value's name in Enum;
-//   - Model: the predictor's Source ("shipped", "generated" or "built-in"),
-//     its Learner, and the Host fingerprint and CPU it was trained on.
+//   - Model: the predictor. Its Source is "shipped", "generated", "loaded" (from
+//     the model file File) or "built-in", and empty if the call ended before it
+//     asked. Learner made it, on a machine with the fingerprint Host and the
+//     processor CPU. SameHost says that this machine is of that kind, and
+//     Outdated that it names algorithms or parameters that no longer exist.
 type Decision = call.Decision
 
 // SetDefaults sets [Workers] and [MaxScratch] for every later call that does

@@ -13,9 +13,10 @@ import (
 type Predictor struct {
 	Problem string
 	Learner string
-	// Host is the fingerprint of the machine it was trained on, and CPU that
-	// machine's processor.
-	Host, CPU string
+	// Host is the fingerprint of the machine it was trained on, CPU that
+	// machine's processor, and Hardware the rest of it as name=value pairs.
+	// A predictor without Hardware is meant for any machine.
+	Host, CPU, Hardware string
 	// Attributes names the columns that Choose may ask for: "size" is a free
 	// attribute, "range@2" a sampled one at level 2, and "type:int32,int64" an
 	// enum, whose values are given to Choose as indices into that list.
@@ -29,6 +30,10 @@ type Predictor struct {
 	Choose func(attribute func(column int) float64) int
 }
 
-// Register puts p in use in place of the shipped predictor for its problem.
-// Generated code calls it; it is safe while other goroutines use the package.
+// Register offers p for its problem, in place of an earlier one with the same
+// Host. The predictor that was trained on this kind of machine is used; without
+// one, the nearest machine's, which may be the shipped one. [LoadModel] and
+// ATTUNE_MODEL come first.
+//
+// Generated code calls Register. It is safe while other goroutines use the package.
 func Register(p Predictor) { registry.Put(registry.Generated, registry.Predictor(p)) }

@@ -3,8 +3,14 @@
 package main
 
 import (
+	"os"
+
 	"github.com/attune/attune/internal/builtin"
+	"github.com/attune/attune/internal/deploy"
 	"github.com/attune/attune/tune/cli"
 )
 
-func main() { cli.Main(builtin.Problems()...) }
+func main() {
+	deploy.HandOver(os.Args[1:])
+	cli.Main(builtin.Problems()...)
+}

@@ -88,9 +88,16 @@ type Attribute struct {
 type Model struct {
 	// Source is "shipped", "generated", "loaded", or "built-in" for the fixed
 	// ranking that stands where there is no predictor.
-	Source  string
+	Source string
+	// File is the model file of a loaded predictor.
+	File    string
 	Learner string
 	// Host is the fingerprint of the machine it was trained on, and CPU that
 	// machine's processor.
 	Host, CPU string
+	// SameHost says that this machine is of that kind.
+	SameHost bool
+	// Outdated says that it was trained on other code: it names algorithms,
+	// parameters or values that no longer exist.
+	Outdated bool
 }

@@ -20,17 +20,20 @@ import (
 // Module is Attune's own module path.
 const Module = "github.com/attune/attune"
 
-// A Place is the module around the current folder.
+// A Place is the module around a folder.
 type Place struct {
-	// Root is the module's root, or the current folder outside any module.
+	// Root is the module's root, or the folder itself outside any module.
 	Root string
 	// Module is the module's path, or "" outside any.
 	Module string
 }
 
 // Find returns the place of the current folder.
-func Find() (Place, error) {
-	start, err := os.Getwd()
+func Find() (Place, error) { return Around(".") }
+
+// Around returns the place of any folder, which need not exist.
+func Around(folder string) (Place, error) {
+	start, err := filepath.Abs(folder)
 	if err != nil {
 		return Place{}, err
 	}

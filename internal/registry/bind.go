@@ -44,14 +44,41 @@ func findColumn(attributes []Attribute, text string) (column, bool) {
 	return c, true
 }
 
-// refresh binds the predictor of the latest home that has a usable one. The
-// caller holds the registry's lock.
+// usable returns the first of the predictors, in the order of pick, that bind
+// takes, or nil.
+func usable(candidates []*entry, bind func(*Predictor) bool) *entry {
+	for candidates = slices.Clone(candidates); len(candidates) > 0; {
+		i := pick(candidates)
+		if bind(&candidates[i].Predictor) {
+			return candidates[i]
+		}
+		candidates = slices.Delete(candidates, i, i+1)
+	}
+	return nil
+}
+
+func entriesOf(problem string) []*entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.Problem != problem })
+}
+
+// describe returns what Explain says of e, which is nil where no predictor is usable.
+func (e *entry) describe(outdated bool) call.Model {
+	if e == nil {
+		return call.Model{Source: "built-in"}
+	}
+	return call.Model{
+		Source: homeNames[e.home], File: e.file, Learner: e.Learner,
+		Host: e.Host, CPU: e.CPU, SameHost: e.distance() == 0, Outdated: outdated,
+	}
+}
+
+// refresh binds the predictor to use. The caller holds the registry's lock.
 func (s *Slot[P]) refresh() {
-	predictors := registered[s.Problem]
-	if old := s.bound.Load(); old != nil && old.from == predictors {
+	candidates := entriesOf(s.Problem)
+	if old := s.bound.Load(); old != nil && slices.Equal(old.among, candidates) {
 		return
 	}
-	b := &Bound[P]{from: predictors, model: call.Model{Source: "built-in"}}
+	b := &Bound[P]{among: candidates}
 	for _, text := range s.Fallback {
 		c := s.Choice(text)
 		if c == nil {
@@ -62,12 +89,7 @@ func (s *Slot[P]) refresh() {
 	for _, name := range s.Algorithms {
 		b.defaults = append(b.defaults, s.Choice("algorithm="+name))
 	}
-	for home, p := range slices.Backward(predictors[:]) {
-		if p != nil && s.bind(b, p) {
-			b.model = call.Model{Source: homeNames[home], Learner: p.Learner, Host: p.Host, CPU: p.CPU}
-			break
-		}
-	}
+	b.from = usable(candidates, func(p *Predictor) bool { return s.bind(b, p) })
 	s.bound.Store(b)
 }
 
@@ -77,20 +99,21 @@ func (s *Slot[P]) bind(b *Bound[P], p *Predictor) bool {
 	columns := make([]column, len(p.Attributes))
 	for i, text := range p.Attributes {
 		var ok bool
-		if columns[i], ok = findColumn(s.Attributes, text); !ok {
+		if columns[i], ok = findColumn(s.Attributes, text); !ok && text != "" {
 			return false
 		}
 	}
 	choices := make([]*Choice[P], len(p.Configurations))
-	usable := false
+	some, outdated := false, false
 	for i, text := range p.Configurations {
 		choices[i] = s.Choice(text)
-		usable = usable || choices[i] != nil
+		some = some || choices[i] != nil
+		outdated = outdated || choices[i] == nil || choices[i].outdated
 	}
-	if !usable || p.Choose == nil {
+	if !some || p.Choose == nil {
 		return false
 	}
-	b.columns, b.choose = columns, p.Choose
+	b.columns, b.choose, b.outdated = columns, p.Choose, outdated
 	for _, order := range p.Rankings {
 		ranking := make([]*Choice[P], 0, len(order)+len(b.fallback))
 		for _, i := range order {

@@ -1,17 +1,20 @@
 // Package registry is where dispatchers get their predictors. Generated code
-// fills it, and so does the installer, from models.
+// fills it, and so do model files and the installer.
 package registry
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A Predictor is one problem's model as generated code states it. Everything is
 // named in text, so that the code outlives changes to the algorithms.
 type Predictor struct {
 	Problem string
 	Learner string
-	// Host is the fingerprint of the machine it was trained on, and CPU that
-	// machine's processor.
-	Host, CPU string
+	// Host is the fingerprint of the machine it was trained on, CPU that
+	// machine's processor, and Hardware the rest of it as machine.Hardware writes it.
+	Host, CPU, Hardware string
 	// Attributes names the columns that Choose may ask for: "size" is a free
 	// attribute, "range@2" a sampled one at level 2, and "type:int32,int64" an
 	// enum, whose values are given to Choose as indices into that list.
@@ -32,35 +35,55 @@ type Home uint8
 const (
 	Shipped Home = iota
 	Generated
+	Environment // the model file that ATTUNE_MODEL names
 	Loaded
 	homes
 )
 
-var homeNames = [homes]string{"shipped", "generated", "loaded"}
+var homeNames = [homes]string{"shipped", "generated", "loaded", "loaded"}
+
+// An entry is a registered predictor. It is never changed.
+type entry struct {
+	Predictor
+	home Home
+	file string
+}
 
 var (
-	writing    sync.Mutex
-	registered = map[string][homes]*Predictor{}
+	writing sync.Mutex
+	entries []*entry
 	// inUse holds the slots that were ever asked. A change binds them again at
 	// once, so that no call has to look for one.
 	inUse []interface{ refresh() }
 )
 
-// Put files p under a home. It is safe while other goroutines dispatch.
-func Put(home Home, p Predictor) { set(home, p.Problem, &p) }
+// Put files p under a home, in place of the one there for the same problem and
+// host. Like all changes, it is safe while other goroutines dispatch.
+func Put(home Home, p Predictor) {
+	replace(func(e *entry) bool { return e.home == home && e.Problem == p.Problem && e.Host == p.Host }, &entry{p, home, ""})
+}
 
-// Ship files p as the shipped predictor of its problem.
+// Ship files p as a shipped predictor.
 func Ship(p Predictor) { Put(Shipped, p) }
 
-// Remove takes a problem's predictor out of a home.
-func Remove(home Home, problem string) { set(home, problem, nil) }
+// Remove takes a problem's predictors out of a home.
+func Remove(home Home, problem string) {
+	replace(func(e *entry) bool { return e.home == home && e.Problem == problem })
+}
 
-func set(home Home, problem string, p *Predictor) {
+// Fill replaces all that a home holds with the predictors of a model file.
+func Fill(home Home, file string, predictors []Predictor) {
+	added := make([]*entry, len(predictors))
+	for i, p := range predictors {
+		added[i] = &entry{p, home, file}
+	}
+	replace(func(e *entry) bool { return e.home == home }, added...)
+}
+
+func replace(goes func(*entry) bool, added ...*entry) {
 	writing.Lock()
 	defer writing.Unlock()
-	predictors := registered[problem]
-	predictors[home] = p
-	registered[problem] = predictors
+	entries = append(slices.DeleteFunc(entries, goes), added...)
 	for _, slot := range inUse {
 		slot.refresh()
 	}

@@ -43,6 +43,11 @@ func (s *Settings) take(name, otherwise string) string {
 	return p.Value
 }
 
+// unused reports whether the text sets a parameter that nobody asked for.
+func (s *Settings) unused() bool {
+	return slices.ContainsFunc(s.given, func(p call.Parameter) bool { return !slices.Contains(s.used, p) })
+}
+
 // Int returns an int parameter between least and most, by default def.
 func (s *Settings) Int(name string, def, least, most int) int {
 	n, err := strconv.Atoi(s.take(name, strconv.Itoa(def)))

@@ -41,6 +41,8 @@ type Choice[P any] struct {
 	Plan      P
 	Algorithm string
 	settings  []call.Parameter
+	// outdated says that the configuration set a parameter that is gone.
+	outdated bool
 }
 
 // Choice returns the choice that a configuration's text stands for, or nil if
@@ -55,7 +57,7 @@ func (s *Slot[P]) Choice(configuration string) *Choice[P] {
 	if settings.bad {
 		return nil
 	}
-	return &Choice[P]{Plan: plan, Algorithm: s.Algorithms[algorithm], settings: settings.used}
+	return &Choice[P]{Plan: plan, Algorithm: s.Algorithms[algorithm], settings: settings.used, outdated: settings.unused()}
 }
 
 // Current returns the predictor in use. The pointer changes when the predictor
@@ -104,15 +106,16 @@ func (s *Slot[P]) explain(b *Bound[P], o *call.Options, attribute func(index, le
 	c := b.first(ranking, o.Algorithm, applies)
 	*o.Explain = call.Decision{
 		Problem: s.Problem, Algorithm: c.Algorithm, Workers: 1,
-		Parameters: slices.Clone(c.settings), Attributes: asked, Model: b.model,
+		Parameters: slices.Clone(c.settings), Attributes: asked, Model: b.from.describe(b.outdated),
 	}
 	return c
 }
 
 // Bound is a predictor whose names have been looked up in a slot.
 type Bound[P any] struct {
-	from     [homes]*Predictor
-	model    call.Model
+	among    []*entry
+	from     *entry // nil if none of them is usable
+	outdated bool
 	columns  []column
 	choose   func(attribute func(column int) float64) int
 	rankings [][]*Choice[P]

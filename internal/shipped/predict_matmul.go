@@ -3,187 +3,87 @@
 // Problem:  matmul
 // Learner:  costtree, trained on 5797 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 59.0% ± 1.6% in 10-fold cross-validation; 70.8% of choices within 3% of the best
-// Loss:     5.91% ± 0.32% against the best, attributes and prediction included
+// Revision: cfa54c60
+// Accuracy: 61.0% ± 1.6% in 10-fold cross-validation; 70.2% of choices within 3% of the best
+// Loss:     6.05% ± 0.43% against the best, attributes and prediction included
 
 package shipped
 
 import (
+	"math"
+
 	registry "github.com/attune/attune/internal/registry"
 )
 
 // predict_Matmul returns the choice for an input, as an index into predict_Matmul_rankings.
 func predict_Matmul(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
-	if long <= 116 {
-		if k <= 32 {
-			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2112 inputs)
-		}
-		if rowBytes <= 9 {
-			if work <= 3255 {
-				return 1 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (52 inputs)
+	return predict_Matmul_choose(func(column int) float64 {
+		switch column {
+		case 0:
+			return float64(m)
+		case 1:
+			return float64(n)
+		case 2:
+			return float64(k)
+		case 3:
+			return float64(work)
+		case 4:
+			switch type_ {
+			case "float32":
+				return 0
+			case "float64":
+				return 1
+			case "complex64":
+				return 2
+			case "complex128":
+				return 3
 			}
+		case 5:
+			return float64(processors)
+		case 6:
 			if transA {
-				if m <= 32 {
-					return 2 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (30 inputs)
-				}
-				if m <= 46 {
-					return 3 // algorithm=rank1 grain=131072 workers=many (12 inputs)
-				}
-				return 4 // algorithm=matvec grain=131072 split=any workers=many (34 inputs)
+				return 1
 			}
-			if type_ == "complex64" {
-				return 5 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
+			return 0
+		case 7:
+			if transB {
+				return 1
 			}
-			return 6 // algorithm=matvec grain=131072 split=any workers=many (123 inputs)
+			return 0
+		case 8:
+			return float64(thin)
+		case 9:
+			return float64(long)
+		case 10:
+			if alongK {
+				return 1
+			}
+			return 0
+		case 11:
+			return float64(alignment)
+		case 12:
+			return float64(rowBytes)
+		case 13:
+			return float64(bInL1)
 		}
-		if !transB {
-			if work <= 82063 {
-				return 7 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (203 inputs)
-			}
-			if k <= 277 {
-				return 8 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (237 inputs)
-			}
-			if transA {
-				return 9 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (31 inputs)
-			}
-			if long <= 40 {
-				return 10 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (58 inputs)
-			}
-			return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (33 inputs)
-		}
-		if thin <= 4 {
-			if type_ == "complex64" {
-				return 12 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (22 inputs)
-			}
-			if transA {
-				if long <= 34 {
-					return 13 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (49 inputs)
-				}
-				return 14 // algorithm=matvec grain=131072 split=any workers=many (15 inputs)
-			}
-			return 15 // algorithm=matvec grain=131072 split=any workers=many (166 inputs)
-		}
-		if k <= 821 {
-			if work <= 51321 {
-				return 16 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (96 inputs)
-			}
-			return 17 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (265 inputs)
-		}
-		if long <= 30 {
-			return 18 // algorithm=matvec grain=131072 split=any workers=many (19 inputs)
-		}
-		return 19 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (22 inputs)
-	}
-	if thin <= 5 {
-		if k <= 15 {
-			if !transB {
-				if m <= 453 {
-					return 20 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (64 inputs)
-				}
-				return 21 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (28 inputs)
-			}
-			if m <= 1 {
-				return 22 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (50 inputs)
-			}
-			return 23 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (46 inputs)
-		}
-		if !alongK {
-			if m <= 25 {
-				if work <= 3193284 {
-					return 24 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (86 inputs)
-				}
-				return 25 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (39 inputs)
-			}
-			if k <= 366 {
-				if m <= 623 {
-					return 26 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (46 inputs)
-				}
-				return 27 // algorithm=matvec grain=131072 split=any workers=many (22 inputs)
-			}
-			return 28 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (34 inputs)
-		}
-		if type_ == "complex64" {
-			return 29 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (31 inputs)
-		}
-		return 30 // algorithm=matvec grain=131072 split=any workers=many (219 inputs)
-	}
-	if k <= 141 {
-		if work <= 256991 {
-			if !transB {
-				return 31 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (61 inputs)
-			}
-			if work <= 107832 {
-				return 32 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (48 inputs)
-			}
-			return 33 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (59 inputs)
-		}
-		if work <= 15804610 {
-			if k <= 7 {
-				return 34 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (77 inputs)
-			}
-			if alignment <= 1448 {
-				if m <= 32 {
-					return 35 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
-				}
-				if rowBytes <= 391 {
-					return 36 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (49 inputs)
-				}
-				if k <= 41 {
-					return 37 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (70 inputs)
-				}
-				if !transB {
-					return 38 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (60 inputs)
-				}
-				return 39 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (86 inputs)
-			}
-			return 40 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (23 inputs)
-		}
-		if alignment <= 22 {
-			return 41 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (61 inputs)
-		}
-		return 42 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (34 inputs)
-	}
-	if thin <= 172 {
-		if m <= 112 {
-			return 43 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (182 inputs)
-		}
-		if rowBytes <= 1059 {
-			return 44 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (261 inputs)
-		}
-		return 45 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (58 inputs)
-	}
-	if transA {
-		if processors <= 1 {
-			return 46 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (38 inputs)
-		}
-		if !transB {
-			return 47 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (67 inputs)
-		}
-		return 48 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (75 inputs)
-	}
-	if type_ == "complex64" || type_ == "complex128" {
-		return 49 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (40 inputs)
-	}
-	if alignment <= 2896 {
-		return 50 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (155 inputs)
-	}
-	return 51 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (13 inputs)
+		return math.NaN()
+	})
 }
 
 // predict_Matmul_Algorithm returns the parameter "algorithm" of the first choice of predict_Matmul.
 func predict_Matmul_Algorithm(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 3:
+	case 4:
 		return "rank1"
-	case 4, 6, 14, 15, 18, 27, 30:
+	case 5, 7, 15, 16, 18, 28, 31:
 		return "matvec"
-	case 9, 10, 19, 21, 22, 25, 26, 28, 42, 43, 44, 48, 49, 51:
+	case 9, 11, 19, 24, 25, 26, 27, 37, 38, 39, 43, 44, 46:
 		return "skinny"
-	case 12, 13, 16, 23, 32, 36, 38, 45, 50:
+	case 13, 14, 17, 29, 33, 40, 45:
 		return "packb"
-	case 40, 41, 47:
+	case 36, 42:
 		return "packed"
-	case 46:
+	case 41:
 		return "cannon"
 	}
 	return "direct"
@@ -197,7 +97,7 @@ func predict_Matmul_Workers(m int, n int, k int, work int, type_ string, process
 // predict_Matmul_Grain returns the parameter "grain" of the first choice of predict_Matmul.
 func predict_Matmul_Grain(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 8, 10, 11, 17, 19, 21, 22, 26, 31, 33:
+	case 1, 9, 10, 12, 19, 20, 22, 25, 27, 32:
 		return 40960
 	}
 	return 131072
@@ -206,9 +106,9 @@ func predict_Matmul_Grain(m int, n int, k int, work int, type_ string, processor
 // predict_Matmul_Split returns the parameter "split" of the first choice of predict_Matmul.
 func predict_Matmul_Split(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) string {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 26, 27, 29, 30, 31, 32, 33, 35, 36, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51:
+	case 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 25, 27, 28, 29, 30, 31, 32, 33, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46:
 		return "any"
-	case 25, 28:
+	case 11, 24, 26:
 		return "k"
 	}
 	return "m"
@@ -237,7 +137,7 @@ func predict_Matmul_Streams(m int, n int, k int, work int, type_ string, process
 // predict_Matmul_Reuse returns the parameter "reuse" of the first choice of predict_Matmul.
 func predict_Matmul_Reuse(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
 	switch predict_Matmul(m, n, k, work, type_, processors, transA, transB, thin, long, alongK, alignment, rowBytes, bInL1) {
-	case 10, 19, 21, 22, 26:
+	case 9, 19, 25, 27:
 		return 16
 	}
 	return 8
@@ -251,6 +151,186 @@ func predict_Matmul_Stencil(m int, n int, k int, work int, type_ string, process
 // predict_Matmul_Block returns the parameter "block" of the first choice of predict_Matmul.
 func predict_Matmul_Block(m int, n int, k int, work int, type_ string, processors int, transA bool, transB bool, thin int, long int, alongK bool, alignment int, rowBytes int, bInL1 int) int {
 	return 256
+}
+
+// predict_Matmul_choose is predict_Matmul for a caller that gives attributes by number.
+func predict_Matmul_choose(ask_ func(column int) float64) int {
+	long := ask_(9)
+	if long <= 146 {
+		k := ask_(2)
+		if k <= 32 {
+			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2239 inputs)
+		}
+		rowBytes := ask_(12)
+		if rowBytes <= 13 {
+			work := ask_(3)
+			if work <= 3255 {
+				transB := ask_(7)
+				if transB == 1 {
+					return 1 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (20 inputs)
+				}
+				return 2 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (46 inputs)
+			}
+			transA := ask_(6)
+			if transA == 1 {
+				m := ask_(0)
+				if m <= 32 {
+					return 3 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (33 inputs)
+				}
+				if m <= 46 {
+					return 4 // algorithm=rank1 grain=131072 workers=many (12 inputs)
+				}
+				return 5 // algorithm=matvec grain=131072 split=any workers=many (39 inputs)
+			}
+			type_ := ask_(4)
+			if type_ == 2 { // complex64
+				return 6 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (17 inputs)
+			}
+			return 7 // algorithm=matvec grain=131072 split=any workers=many (131 inputs)
+		}
+		transB := ask_(7)
+		if transB == 0 {
+			work := ask_(3)
+			if work <= 104106 {
+				return 8 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (228 inputs)
+			}
+			n := ask_(1)
+			if n <= 28 {
+				if work <= 667630 {
+					return 9 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (64 inputs)
+				}
+				alongK := ask_(10)
+				if alongK == 1 {
+					return 10 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (27 inputs)
+				}
+				return 11 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (28 inputs)
+			}
+			return 12 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (260 inputs)
+		}
+		thin := ask_(8)
+		if thin <= 4 {
+			type_ := ask_(4)
+			if type_ == 2 { // complex64
+				return 13 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (23 inputs)
+			}
+			transA := ask_(6)
+			if transA == 1 {
+				if long <= 34 {
+					return 14 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (44 inputs)
+				}
+				return 15 // algorithm=matvec grain=131072 split=any workers=many (15 inputs)
+			}
+			return 16 // algorithm=matvec grain=131072 split=any workers=many (162 inputs)
+		}
+		work := ask_(3)
+		if work <= 51321 {
+			return 17 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (97 inputs)
+		}
+		m := ask_(0)
+		if m <= 12 {
+			if rowBytes <= 378 {
+				return 18 // algorithm=matvec grain=131072 split=any workers=many (20 inputs)
+			}
+			return 19 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (24 inputs)
+		}
+		if thin <= 77 {
+			return 20 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (257 inputs)
+		}
+		return 21 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (83 inputs)
+	}
+	thin := ask_(8)
+	if thin <= 5 {
+		alongK := ask_(10)
+		if alongK == 0 {
+			m := ask_(0)
+			if m <= 27 {
+				work := ask_(3)
+				if work <= 3193284 {
+					rowBytes := ask_(12)
+					if rowBytes <= 2769 {
+						return 22 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (48 inputs)
+					}
+					return 23 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (44 inputs)
+				}
+				return 24 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (41 inputs)
+			}
+			k := ask_(2)
+			if k <= 366 {
+				return 25 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (74 inputs)
+			}
+			return 26 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (33 inputs)
+		}
+		k := ask_(2)
+		if k <= 33 {
+			if thin <= 1 {
+				if k <= 3 {
+					return 27 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (32 inputs)
+				}
+				return 28 // algorithm=matvec grain=131072 split=any workers=many (22 inputs)
+			}
+			return 29 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (49 inputs)
+		}
+		type_ := ask_(4)
+		if type_ == 2 { // complex64
+			return 30 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (24 inputs)
+		}
+		return 31 // algorithm=matvec grain=131072 split=any workers=many (187 inputs)
+	}
+	k := ask_(2)
+	if k <= 132 {
+		work := ask_(3)
+		if work <= 16678504 {
+			if work <= 426738 {
+				transB := ask_(7)
+				if transB == 0 {
+					return 32 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (58 inputs)
+				}
+				return 33 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (79 inputs)
+			}
+			bInL1 := ask_(13)
+			if bInL1 <= 128 {
+				return 34 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (130 inputs)
+			}
+			alignment := ask_(11)
+			if alignment <= 1448 {
+				return 35 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (129 inputs)
+			}
+			return 36 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (16 inputs)
+		}
+		return 37 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (91 inputs)
+	}
+	if thin <= 172 {
+		m := ask_(0)
+		if m <= 112 {
+			return 38 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (171 inputs)
+		}
+		rowBytes := ask_(12)
+		if rowBytes <= 1059 {
+			return 39 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (257 inputs)
+		}
+		return 40 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (54 inputs)
+	}
+	transA := ask_(6)
+	if transA == 1 {
+		processors := ask_(5)
+		if processors <= 1 {
+			return 41 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (38 inputs)
+		}
+		transB := ask_(7)
+		if transB == 0 {
+			return 42 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (67 inputs)
+		}
+		return 43 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (75 inputs)
+	}
+	type_ := ask_(4)
+	if type_ == 2 || type_ == 3 { // complex64, complex128
+		return 44 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (40 inputs)
+	}
+	alignment := ask_(11)
+	if alignment <= 2896 {
+		return 45 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (156 inputs)
+	}
+	return 46 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (13 inputs)
 }
 
 // predict_Matmul_configurations holds what predict_Matmul chooses among.
@@ -273,68 +353,65 @@ var predict_Matmul_configurations = []string{
 // predict_Matmul_rankings orders the configurations for each choice, best first.
 // The first that is applicable should run.
 var predict_Matmul_rankings = [][]uint16{
-	0:  {10, 0, 9, 4, 3, 7, 1, 12, 5, 6, 2, 8, 11},
-	1:  {0, 10, 9, 2, 1, 12, 7, 4, 3, 5, 6, 11, 8},
-	2:  {0, 10, 9, 1, 7, 4, 12, 2, 5, 3, 6, 11, 8},
-	3:  {5, 2, 9, 1, 7, 12, 0, 10, 4, 3, 6, 8, 11},
-	4:  {2, 1, 7, 12, 9, 4, 5, 10, 0, 3, 6, 8, 11},
-	5:  {0, 10, 9, 4, 2, 7, 1, 12, 3, 5, 6, 11, 8},
-	6:  {2, 9, 0, 10, 4, 7, 1, 12, 3, 6, 5, 11, 8},
-	7:  {0, 10, 9, 4, 1, 12, 7, 3, 2, 6, 5, 11, 8},
-	8:  {9, 4, 0, 10, 3, 1, 6, 12, 7, 5, 2, 11, 8},
-	9:  {1, 7, 4, 9, 0, 2, 12, 3, 10, 6, 5, 11, 8},
-	10: {4, 0, 9, 7, 1, 10, 12, 3, 2, 5, 6, 11, 8},
-	11: {9, 4, 0, 1, 7, 10, 3, 2, 12, 6, 5, 11, 8},
-	12: {3, 9, 0, 10, 6, 2, 4, 7, 1, 12, 5, 8, 11},
-	13: {3, 9, 2, 0, 10, 6, 7, 1, 4, 12, 5, 11, 8},
-	14: {2, 7, 1, 12, 4, 9, 3, 0, 10, 6, 5, 11, 8},
-	15: {2, 9, 3, 4, 7, 1, 12, 6, 0, 10, 5, 8, 11},
-	16: {3, 9, 4, 1, 7, 12, 0, 10, 6, 2, 5, 11, 8},
-	17: {9, 4, 3, 0, 1, 10, 6, 7, 12, 2, 5, 8, 11},
-	18: {2, 4, 9, 7, 1, 0, 3, 10, 12, 6, 5, 11, 8},
-	19: {4, 1, 7, 2, 9, 0, 3, 6, 10, 12, 5, 11, 8},
-	20: {0, 9, 10, 5, 2, 1, 4, 12, 7, 3, 6, 11, 8},
-	21: {4, 1, 0, 10, 12, 7, 2, 3, 9, 5, 6, 11, 8},
-	22: {4, 1, 7, 12, 2, 3, 5, 9, 6, 0, 10, 11, 8},
-	23: {3, 6, 9, 4, 0, 1, 10, 5, 7, 12, 2, 11, 8},
-	24: {0, 9, 5, 7, 4, 10, 1, 12, 2, 3, 6, 11, 8},
-	25: {7, 1, 4, 2, 0, 12, 5, 9, 6, 3, 10, 8, 11},
-	26: {4, 1, 2, 7, 12, 9, 5, 0, 10, 3, 6, 11, 8},
-	27: {2, 4, 1, 12, 7, 9, 5, 0, 10, 3, 6, 8, 11},
-	28: {7, 2, 4, 1, 12, 9, 5, 3, 0, 10, 6, 11, 8},
-	29: {0, 3, 2, 4, 1, 10, 9, 7, 6, 12, 5, 11, 8},
-	30: {2, 9, 4, 1, 0, 7, 3, 10, 12, 6, 5, 11, 8},
-	31: {9, 10, 0, 4, 1, 12, 7, 3, 6, 5, 2, 11, 8},
-	32: {3, 9, 10, 0, 6, 1, 12, 7, 4, 5, 11, 8, 2},
-	33: {9, 4, 3, 6, 10, 0, 1, 12, 7, 5, 8, 11, 2},
-	34: {10, 0, 3, 9, 6, 4, 1, 5, 12, 7, 11, 8, 2},
-	35: {0, 6, 3, 1, 4, 9, 10, 2, 12, 5, 7, 11, 8},
-	36: {3, 10, 0, 9, 4, 1, 6, 12, 7, 2, 5, 11, 8},
-	37: {10, 0, 9, 3, 6, 1, 4, 5, 12, 8, 11, 7, 2},
-	38: {3, 9, 10, 0, 6, 1, 4, 12, 5, 7, 11, 8, 2},
-	39: {0, 10, 9, 3, 1, 4, 6, 12, 5, 7, 11, 8, 2},
-	40: {6, 3, 1, 9, 4, 0, 10, 12, 8, 11, 2, 7, 5},
-	41: {6, 1, 4, 3, 0, 10, 9, 11, 8, 5, 12, 7, 2},
-	42: {1, 4, 3, 10, 0, 6, 9, 11, 8, 12, 7, 5, 2},
-	43: {1, 4, 7, 6, 3, 0, 9, 10, 2, 12, 5, 8, 11},
-	44: {1, 4, 3, 9, 7, 10, 0, 6, 2, 12, 8, 11, 5},
-	45: {3, 1, 6, 4, 10, 9, 0, 7, 12, 11, 2, 8, 5},
-	46: {8, 1, 12, 6, 11, 4, 7, 3, 9, 0, 10, 5, 2},
-	47: {6, 4, 1, 3, 7, 9, 11, 8, 0, 10, 2, 12, 5},
-	48: {1, 4, 6, 9, 3, 10, 0, 7, 8, 2, 11, 5, 12},
-	49: {1, 4, 6, 3, 2, 7, 9, 0, 10, 8, 5, 11, 12},
-	50: {3, 6, 1, 4, 9, 10, 0, 7, 8, 11, 12, 5, 2},
-	51: {1, 6, 4, 3, 9, 10, 7, 0, 11, 8, 12, 2, 5},
+	0:  {10, 0, 9, 4, 3, 7, 1, 12, 5, 6, 2, 11, 8},
+	1:  {9, 2, 3, 7, 4, 1, 12, 0, 10, 6, 5, 8, 11},
+	2:  {0, 10, 9, 2, 1, 12, 7, 4, 3, 5, 6, 11, 8},
+	3:  {0, 10, 9, 1, 7, 4, 12, 2, 3, 5, 6, 11, 8},
+	4:  {5, 2, 9, 1, 7, 12, 0, 10, 4, 3, 6, 11, 8},
+	5:  {2, 1, 7, 12, 9, 4, 5, 0, 10, 3, 6, 8, 11},
+	6:  {0, 9, 10, 4, 5, 2, 7, 1, 12, 3, 6, 11, 8},
+	7:  {2, 9, 0, 10, 4, 7, 1, 12, 3, 6, 5, 11, 8},
+	8:  {0, 10, 9, 4, 1, 12, 7, 3, 2, 6, 5, 11, 8},
+	9:  {4, 9, 0, 1, 7, 10, 12, 3, 2, 6, 5, 11, 8},
+	10: {9, 0, 4, 1, 7, 10, 2, 3, 12, 6, 5, 11, 8},
+	11: {7, 1, 4, 0, 9, 12, 10, 3, 2, 5, 6, 8, 11},
+	12: {9, 4, 0, 10, 3, 1, 6, 7, 12, 5, 2, 11, 8},
+	13: {3, 9, 0, 10, 6, 2, 4, 7, 1, 12, 5, 8, 11},
+	14: {3, 9, 2, 0, 6, 10, 7, 1, 4, 12, 5, 11, 8},
+	15: {2, 9, 7, 1, 12, 3, 4, 0, 10, 6, 5, 11, 8},
+	16: {2, 9, 3, 4, 7, 1, 12, 0, 6, 10, 5, 8, 11},
+	17: {3, 9, 4, 1, 7, 12, 0, 10, 6, 2, 5, 11, 8},
+	18: {2, 9, 4, 7, 1, 0, 3, 10, 12, 6, 5, 11, 8},
+	19: {4, 1, 7, 2, 9, 0, 12, 3, 6, 10, 5, 8, 11},
+	20: {9, 4, 3, 1, 0, 10, 7, 6, 12, 2, 5, 11, 8},
+	21: {0, 10, 3, 9, 1, 4, 6, 12, 7, 5, 2, 11, 8},
+	22: {9, 0, 10, 5, 7, 2, 4, 1, 12, 3, 6, 11, 8},
+	23: {0, 9, 4, 1, 5, 7, 12, 2, 10, 3, 6, 8, 11},
+	24: {7, 1, 4, 2, 0, 12, 5, 9, 6, 10, 3, 8, 11},
+	25: {4, 2, 1, 12, 7, 9, 5, 3, 0, 10, 6, 8, 11},
+	26: {7, 2, 4, 1, 12, 9, 5, 3, 0, 10, 6, 11, 8},
+	27: {4, 1, 12, 7, 3, 5, 2, 9, 6, 0, 10, 11, 8},
+	28: {2, 4, 1, 3, 0, 9, 12, 10, 5, 7, 6, 11, 8},
+	29: {3, 0, 4, 1, 10, 9, 6, 7, 12, 5, 2, 11, 8},
+	30: {0, 2, 3, 4, 1, 10, 7, 9, 6, 12, 5, 8, 11},
+	31: {2, 4, 9, 1, 0, 7, 3, 10, 12, 6, 5, 11, 8},
+	32: {9, 10, 0, 4, 3, 1, 12, 6, 7, 5, 2, 11, 8},
+	33: {3, 9, 4, 0, 10, 6, 1, 12, 7, 5, 8, 11, 2},
+	34: {10, 0, 3, 9, 4, 1, 6, 5, 12, 7, 8, 11, 2},
+	35: {0, 10, 3, 9, 6, 4, 1, 12, 5, 8, 11, 7, 2},
+	36: {6, 3, 1, 4, 0, 9, 10, 8, 11, 12, 2, 5, 7},
+	37: {1, 4, 6, 3, 10, 0, 9, 11, 8, 12, 5, 7, 2},
+	38: {1, 4, 7, 6, 3, 0, 9, 10, 2, 12, 5, 8, 11},
+	39: {1, 4, 3, 9, 7, 10, 0, 6, 2, 12, 8, 11, 5},
+	40: {3, 1, 6, 4, 9, 10, 0, 7, 11, 12, 2, 8, 5},
+	41: {8, 1, 12, 6, 11, 4, 7, 3, 9, 10, 0, 5, 2},
+	42: {6, 4, 1, 3, 7, 9, 11, 8, 0, 10, 2, 12, 5},
+	43: {1, 4, 6, 9, 3, 10, 0, 7, 8, 2, 11, 5, 12},
+	44: {1, 4, 6, 3, 2, 7, 9, 0, 10, 8, 5, 11, 12},
+	45: {3, 6, 1, 4, 9, 10, 0, 7, 8, 11, 12, 5, 2},
+	46: {1, 6, 4, 3, 9, 10, 7, 0, 11, 8, 12, 5, 2},
 }
 
 func init() {
 	registry.Ship(registry.Predictor{
-		Problem: "matmul",
-		Learner: "costtree",
-		Host:    "834980cc63be7636",
-		CPU:     "AMD EPYC",
+		Problem:  "matmul",
+		Learner:  "costtree",
+		Host:     "834980cc63be7636",
+		CPU:      "AMD EPYC",
+		Hardware: "arch=amd64 physical_cores=2 logical_cores=2 efficiency_cores=0 l1=32768 l2=524288 l3=33554432 cache_line=64 numa_nodes=1 vector=sse2,sse4.2,avx,avx2,fma",
 		Attributes: []string{
 			"m",
+			"n",
 			"k",
 			"work",
 			"type:float32,float64,complex64,complex128",
@@ -346,205 +423,10 @@ func init() {
 			"along_k",
 			"alignment",
 			"row_bytes",
+			"b_in_l1",
 		},
 		Configurations: predict_Matmul_configurations,
 		Rankings:       predict_Matmul_rankings,
 		Choose:         predict_Matmul_choose,
 	})
-}
-
-// predict_Matmul_choose is predict_Matmul for a caller that gives attributes by number.
-func predict_Matmul_choose(ask_ func(column int) float64) int {
-	long := ask_(8)
-	if long <= 116 {
-		k := ask_(1)
-		if k <= 32 {
-			return 0 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (2112 inputs)
-		}
-		rowBytes := ask_(11)
-		if rowBytes <= 9 {
-			work := ask_(2)
-			if work <= 3255 {
-				return 1 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (52 inputs)
-			}
-			transA := ask_(5)
-			if transA == 1 {
-				m := ask_(0)
-				if m <= 32 {
-					return 2 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (30 inputs)
-				}
-				if m <= 46 {
-					return 3 // algorithm=rank1 grain=131072 workers=many (12 inputs)
-				}
-				return 4 // algorithm=matvec grain=131072 split=any workers=many (34 inputs)
-			}
-			type_ := ask_(3)
-			if type_ == 2 {
-				return 5 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (14 inputs)
-			}
-			return 6 // algorithm=matvec grain=131072 split=any workers=many (123 inputs)
-		}
-		transB := ask_(6)
-		if transB == 0 {
-			work := ask_(2)
-			if work <= 82063 {
-				return 7 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (203 inputs)
-			}
-			if k <= 277 {
-				return 8 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (237 inputs)
-			}
-			transA := ask_(5)
-			if transA == 1 {
-				return 9 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (31 inputs)
-			}
-			if long <= 40 {
-				return 10 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (58 inputs)
-			}
-			return 11 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (33 inputs)
-		}
-		thin := ask_(7)
-		if thin <= 4 {
-			type_ := ask_(3)
-			if type_ == 2 {
-				return 12 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (22 inputs)
-			}
-			transA := ask_(5)
-			if transA == 1 {
-				if long <= 34 {
-					return 13 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (49 inputs)
-				}
-				return 14 // algorithm=matvec grain=131072 split=any workers=many (15 inputs)
-			}
-			return 15 // algorithm=matvec grain=131072 split=any workers=many (166 inputs)
-		}
-		if k <= 821 {
-			work := ask_(2)
-			if work <= 51321 {
-				return 16 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (96 inputs)
-			}
-			return 17 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (265 inputs)
-		}
-		if long <= 30 {
-			return 18 // algorithm=matvec grain=131072 split=any workers=many (19 inputs)
-		}
-		return 19 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (22 inputs)
-	}
-	thin := ask_(7)
-	if thin <= 5 {
-		k := ask_(1)
-		if k <= 15 {
-			transB := ask_(6)
-			if transB == 0 {
-				m := ask_(0)
-				if m <= 453 {
-					return 20 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (64 inputs)
-				}
-				return 21 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (28 inputs)
-			}
-			m := ask_(0)
-			if m <= 1 {
-				return 22 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (50 inputs)
-			}
-			return 23 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (46 inputs)
-		}
-		alongK := ask_(9)
-		if alongK == 0 {
-			m := ask_(0)
-			if m <= 25 {
-				work := ask_(2)
-				if work <= 3193284 {
-					return 24 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (86 inputs)
-				}
-				return 25 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (39 inputs)
-			}
-			if k <= 366 {
-				if m <= 623 {
-					return 26 // algorithm=skinny grain=40960 kernel=fit reuse=16 split=any streams=32 workers=many (46 inputs)
-				}
-				return 27 // algorithm=matvec grain=131072 split=any workers=many (22 inputs)
-			}
-			return 28 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=k streams=32 workers=many (34 inputs)
-		}
-		type_ := ask_(3)
-		if type_ == 2 {
-			return 29 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (31 inputs)
-		}
-		return 30 // algorithm=matvec grain=131072 split=any workers=many (219 inputs)
-	}
-	k := ask_(1)
-	if k <= 141 {
-		work := ask_(2)
-		if work <= 256991 {
-			transB := ask_(6)
-			if transB == 0 {
-				return 31 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (61 inputs)
-			}
-			if work <= 107832 {
-				return 32 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (48 inputs)
-			}
-			return 33 // algorithm=direct depth=50 grain=40960 kernel=fit split=any workers=many (59 inputs)
-		}
-		if work <= 15804610 {
-			if k <= 7 {
-				return 34 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (77 inputs)
-			}
-			alignment := ask_(10)
-			if alignment <= 1448 {
-				m := ask_(0)
-				if m <= 32 {
-					return 35 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (22 inputs)
-				}
-				rowBytes := ask_(11)
-				if rowBytes <= 391 {
-					return 36 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (49 inputs)
-				}
-				if k <= 41 {
-					return 37 // algorithm=direct depth=50 grain=131072 kernel=fit split=m workers=many (70 inputs)
-				}
-				transB := ask_(6)
-				if transB == 0 {
-					return 38 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (60 inputs)
-				}
-				return 39 // algorithm=direct depth=50 grain=131072 kernel=fit split=any workers=many (86 inputs)
-			}
-			return 40 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (23 inputs)
-		}
-		alignment := ask_(10)
-		if alignment <= 22 {
-			return 41 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (61 inputs)
-		}
-		return 42 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (34 inputs)
-	}
-	if thin <= 172 {
-		m := ask_(0)
-		if m <= 112 {
-			return 43 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (182 inputs)
-		}
-		rowBytes := ask_(11)
-		if rowBytes <= 1059 {
-			return 44 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (261 inputs)
-		}
-		return 45 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (58 inputs)
-	}
-	transA := ask_(5)
-	if transA == 1 {
-		processors := ask_(4)
-		if processors <= 1 {
-			return 46 // algorithm=cannon block=256 grain=131072 stencil=50 workers=many (38 inputs)
-		}
-		transB := ask_(6)
-		if transB == 0 {
-			return 47 // algorithm=packed depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (67 inputs)
-		}
-		return 48 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (75 inputs)
-	}
-	type_ := ask_(3)
-	if type_ == 2 || type_ == 3 {
-		return 49 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (40 inputs)
-	}
-	alignment := ask_(10)
-	if alignment <= 2896 {
-		return 50 // algorithm=packb depth=50 grain=131072 kernel=fit panel=50 split=any workers=many (155 inputs)
-	}
-	return 51 // algorithm=skinny grain=131072 kernel=fit reuse=8 split=any streams=32 workers=many (13 inputs)
 }

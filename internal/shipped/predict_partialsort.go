@@ -3,128 +3,182 @@
 // Problem:  partialsort
 // Learner:  costtree, trained on 1156 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 59.9% ± 2.5% in 10-fold cross-validation; 63.0% of choices within 3% of the best
-// Loss:     13.66% ± 0.88% against the best, attributes and prediction included
+// Revision: 6f29a4d4
+// Accuracy: 60.6% ± 3.9% in 10-fold cross-validation; 62.6% of choices within 3% of the best
+// Loss:     13.79% ± 1.10% against the best, attributes and prediction included
 
 package shipped
 
 import (
+	"math"
+
 	registry "github.com/attune/attune/internal/registry"
 )
 
 // predict_Partialsort returns the choice for an input, as an index into predict_Partialsort_rankings.
 // It calls a sampled attribute only when it needs it, and once for a level.
 func predict_Partialsort(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) int {
-	if share <= 0.0502 {
-		if k <= 56 {
-			if share <= 0.008795 {
-				return 0 // algorithm=heap grain=2048 workers=many (207 inputs)
+	return predict_Partialsort_choose(func(column int) float64 {
+		switch column {
+		case 0:
+			return float64(size)
+		case 1:
+			return float64(processors)
+		case 2:
+			return sortedness(2)
+		case 3:
+			return sortedness(3)
+		case 4:
+			return duplication(1)
+		case 5:
+			return turns(3)
+		case 6:
+			return float64(k)
+		case 7:
+			return share
+		case 8:
+			if numbers {
+				return 1
 			}
-			if !numbers {
-				return 0 // algorithm=heap grain=2048 workers=many (50 inputs)
-			}
-			if size <= 185 {
-				return 1 // algorithm=full grain=2048 workers=many (49 inputs)
-			}
-			if size <= 580 {
-				return 2 // algorithm=heap grain=2048 workers=many (25 inputs)
-			}
-			if k <= 39 {
-				if share <= 0.025 {
-					return 3 // algorithm=select grain=2048 workers=many (26 inputs)
-				}
-				return 4 // algorithm=full grain=2048 workers=many (7 inputs)
-			}
-			return 2 // algorithm=heap grain=2048 workers=many (14 inputs)
+			return 0
 		}
-		turns_1 := turns(1)
-		if turns_1 <= 0.281 {
-			if !numbers {
-				return 5 // algorithm=select grain=2048 workers=many (37 inputs)
-			}
-			sortedness_1 := sortedness(1)
-			if sortedness_1 <= 0.146 {
-				if size <= 63760 {
-					if size <= 26731 {
-						if share <= 0.0326 {
-							if share <= 0.025349 {
-								if k <= 152 {
-									if share <= 0.0138 {
-										return 6 // algorithm=select grain=2048 workers=many (10 inputs)
-									}
-									if processors <= 1 {
-										return 6 // algorithm=select grain=2048 workers=many (6 inputs)
-									}
-									if size <= 5483 {
-										return 7 // algorithm=full grain=2048 workers=many (14 inputs)
-									}
-									return 8 // algorithm=heap workers=one (6 inputs)
-								}
-								return 8 // algorithm=heap workers=one (6 inputs)
-							}
-							return 9 // algorithm=heap workers=one (8 inputs)
-						}
-						return 6 // algorithm=select grain=2048 workers=many (17 inputs)
-					}
-					return 9 // algorithm=heap workers=one (10 inputs)
-				}
-				return 10 // algorithm=select grain=2048 workers=many (24 inputs)
-			}
-			return 9 // algorithm=heap workers=one (43 inputs)
-		}
-		return 5 // algorithm=select grain=2048 workers=many (80 inputs)
-	}
-	if size <= 1787 {
-		if numbers {
-			return 4 // algorithm=full grain=2048 workers=many (141 inputs)
-		}
-		if share <= 0.2555 {
-			if k <= 86 {
-				return 0 // algorithm=heap grain=2048 workers=many (53 inputs)
-			}
-			return 5 // algorithm=select grain=2048 workers=many (9 inputs)
-		}
-		if processors <= 1 {
-			return 3 // algorithm=select grain=2048 workers=many (18 inputs)
-		}
-		return 4 // algorithm=full grain=2048 workers=many (78 inputs)
-	}
-	if share <= 0.252 {
-		duplication_1 := duplication(1)
-		if duplication_1 <= 0.406 {
-			return 6 // algorithm=select grain=2048 workers=many (111 inputs)
-		}
-		return 7 // algorithm=full grain=2048 workers=many (14 inputs)
-	}
-	if !numbers {
-		return 11 // algorithm=select grain=2048 workers=many (20 inputs)
-	}
-	return 4 // algorithm=full grain=2048 workers=many (73 inputs)
+		return math.NaN()
+	})
 }
 
 // predict_Partialsort_Algorithm returns the parameter "algorithm" of the first choice of predict_Partialsort.
 func predict_Partialsort_Algorithm(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) string {
 	switch predict_Partialsort(size, processors, sortedness, duplication, turns, k, share, numbers) {
-	case 1, 4, 7:
-		return "full"
-	case 3, 5, 6, 10, 11:
+	case 1, 4, 6, 7, 8, 10:
 		return "select"
+	case 2, 5, 9:
+		return "full"
 	}
 	return "heap"
 }
 
 // predict_Partialsort_Workers returns the parameter "workers" of the first choice of predict_Partialsort.
 func predict_Partialsort_Workers(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) string {
-	switch predict_Partialsort(size, processors, sortedness, duplication, turns, k, share, numbers) {
-	case 8, 9:
-		return "one"
-	}
 	return "many"
 }
 
 // predict_Partialsort_Grain returns the parameter "grain" of the first choice of predict_Partialsort.
 func predict_Partialsort_Grain(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) int {
 	return 2048
+}
+
+// predict_Partialsort_choose is predict_Partialsort for a caller that gives attributes by number.
+func predict_Partialsort_choose(ask_ func(column int) float64) int {
+	share := ask_(7)
+	if share <= 0.067 {
+		k := ask_(6)
+		if k <= 62 {
+			if share <= 0.008795 {
+				return 0 // algorithm=heap grain=2048 workers=many (209 inputs)
+			}
+			numbers := ask_(8)
+			if numbers == 0 {
+				if k <= 44 {
+					return 0 // algorithm=heap grain=2048 workers=many (51 inputs)
+				}
+				return 1 // algorithm=select grain=2048 workers=many (6 inputs)
+			}
+			size := ask_(0)
+			if size <= 185 {
+				return 2 // algorithm=full grain=2048 workers=many (55 inputs)
+			}
+			if size <= 580 {
+				return 3 // algorithm=heap grain=2048 workers=many (27 inputs)
+			}
+			if k <= 39 {
+				if share <= 0.025 {
+					return 4 // algorithm=select grain=2048 workers=many (26 inputs)
+				}
+				return 5 // algorithm=full grain=2048 workers=many (7 inputs)
+			}
+			return 3 // algorithm=heap grain=2048 workers=many (21 inputs)
+		}
+		turns_3 := ask_(5)
+		if turns_3 <= 0.396 {
+			sortedness_3 := ask_(3)
+			if sortedness_3 <= -0.0078 {
+				return 1 // algorithm=select grain=2048 workers=many (29 inputs)
+			}
+			if turns_3 <= 0.0078 {
+				size := ask_(0)
+				if size <= 5461 {
+					if k <= 77 {
+						return 4 // algorithm=select grain=2048 workers=many (10 inputs)
+					}
+					if k <= 81 {
+						return 3 // algorithm=heap grain=2048 workers=many (5 inputs)
+					}
+					return 5 // algorithm=full grain=2048 workers=many (27 inputs)
+				}
+				if k <= 558 {
+					processors := ask_(1)
+					if processors <= 1 {
+						return 1 // algorithm=select grain=2048 workers=many (13 inputs)
+					}
+					if share <= 0.013846 {
+						if share <= 0.00296 {
+							return 0 // algorithm=heap grain=2048 workers=many (8 inputs)
+						}
+						return 1 // algorithm=select grain=2048 workers=many (7 inputs)
+					}
+					return 0 // algorithm=heap grain=2048 workers=many (27 inputs)
+				}
+				if sortedness_3 <= 0.4 {
+					sortedness_2 := ask_(2)
+					if sortedness_2 <= 0.101 {
+						return 1 // algorithm=select grain=2048 workers=many (8 inputs)
+					}
+					return 0 // algorithm=heap grain=2048 workers=many (5 inputs)
+				}
+				return 6 // algorithm=select grain=2048 workers=many (8 inputs)
+			}
+			size := ask_(0)
+			if size <= 129220 {
+				return 0 // algorithm=heap grain=2048 workers=many (30 inputs)
+			}
+			if share <= 0.01105 {
+				return 7 // algorithm=select grain=2048 workers=many (10 inputs)
+			}
+			return 0 // algorithm=heap grain=2048 workers=many (5 inputs)
+		}
+		return 1 // algorithm=select grain=2048 workers=many (78 inputs)
+	}
+	size := ask_(0)
+	if size <= 1787 {
+		numbers := ask_(8)
+		if numbers == 1 {
+			return 5 // algorithm=full grain=2048 workers=many (132 inputs)
+		}
+		if share <= 0.2555 {
+			k := ask_(6)
+			if k <= 86 {
+				return 0 // algorithm=heap grain=2048 workers=many (45 inputs)
+			}
+			return 1 // algorithm=select grain=2048 workers=many (9 inputs)
+		}
+		processors := ask_(1)
+		if processors <= 1 {
+			return 4 // algorithm=select grain=2048 workers=many (18 inputs)
+		}
+		return 5 // algorithm=full grain=2048 workers=many (78 inputs)
+	}
+	if share <= 0.252 {
+		duplication_1 := ask_(4)
+		if duplication_1 <= 0.406 {
+			return 8 // algorithm=select grain=2048 workers=many (97 inputs)
+		}
+		return 9 // algorithm=full grain=2048 workers=many (12 inputs)
+	}
+	numbers := ask_(8)
+	if numbers == 0 {
+		return 10 // algorithm=select grain=2048 workers=many (20 inputs)
+	}
+	return 5 // algorithm=full grain=2048 workers=many (73 inputs)
 }
 
 // predict_Partialsort_configurations holds what predict_Partialsort chooses among.
@@ -140,31 +194,32 @@ var predict_Partialsort_configurations = []string{
 // The first that is applicable should run.
 var predict_Partialsort_rankings = [][]uint16{
 	0:  {1, 4, 0, 3, 2},
-	1:  {2, 1, 4, 0, 3},
-	2:  {1, 4, 2, 0, 3},
-	3:  {0, 3, 2, 1, 4},
-	4:  {2, 0, 3, 1, 4},
-	5:  {0, 3, 1, 4, 2},
-	6:  {0, 3, 2, 4, 1},
-	7:  {2, 0, 3, 4, 1},
-	8:  {4, 1, 2, 0, 3},
-	9:  {4, 1, 0, 3, 2},
-	10: {0, 3, 4, 1, 2},
-	11: {0, 2, 3, 1, 4},
+	1:  {0, 3, 1, 4, 2},
+	2:  {2, 1, 4, 0, 3},
+	3:  {1, 4, 2, 0, 3},
+	4:  {0, 3, 2, 1, 4},
+	5:  {2, 0, 3, 1, 4},
+	6:  {0, 3, 4, 2, 1},
+	7:  {0, 1, 4, 3, 2},
+	8:  {0, 3, 2, 4, 1},
+	9:  {2, 0, 3, 4, 1},
+	10: {0, 2, 3, 1, 4},
 }
 
 func init() {
 	registry.Ship(registry.Predictor{
-		Problem: "partialsort",
-		Learner: "costtree",
-		Host:    "834980cc63be7636",
-		CPU:     "AMD EPYC",
+		Problem:  "partialsort",
+		Learner:  "costtree",
+		Host:     "834980cc63be7636",
+		CPU:      "AMD EPYC",
+		Hardware: "arch=amd64 physical_cores=2 logical_cores=2 efficiency_cores=0 l1=32768 l2=524288 l3=33554432 cache_line=64 numa_nodes=1 vector=sse2,sse4.2,avx,avx2,fma",
 		Attributes: []string{
 			"size",
 			"processors",
-			"sortedness@1",
+			"sortedness@2",
+			"sortedness@3",
 			"duplication@1",
-			"turns@1",
+			"turns@3",
 			"k",
 			"share",
 			"numbers",
@@ -173,105 +228,4 @@ func init() {
 		Rankings:       predict_Partialsort_rankings,
 		Choose:         predict_Partialsort_choose,
 	})
-}
-
-// predict_Partialsort_choose is predict_Partialsort for a caller that gives attributes by number.
-func predict_Partialsort_choose(ask_ func(column int) float64) int {
-	share := ask_(6)
-	if share <= 0.0502 {
-		k := ask_(5)
-		if k <= 56 {
-			if share <= 0.008795 {
-				return 0 // algorithm=heap grain=2048 workers=many (207 inputs)
-			}
-			numbers := ask_(7)
-			if numbers == 0 {
-				return 0 // algorithm=heap grain=2048 workers=many (50 inputs)
-			}
-			size := ask_(0)
-			if size <= 185 {
-				return 1 // algorithm=full grain=2048 workers=many (49 inputs)
-			}
-			if size <= 580 {
-				return 2 // algorithm=heap grain=2048 workers=many (25 inputs)
-			}
-			if k <= 39 {
-				if share <= 0.025 {
-					return 3 // algorithm=select grain=2048 workers=many (26 inputs)
-				}
-				return 4 // algorithm=full grain=2048 workers=many (7 inputs)
-			}
-			return 2 // algorithm=heap grain=2048 workers=many (14 inputs)
-		}
-		turns_1 := ask_(4)
-		if turns_1 <= 0.281 {
-			numbers := ask_(7)
-			if numbers == 0 {
-				return 5 // algorithm=select grain=2048 workers=many (37 inputs)
-			}
-			sortedness_1 := ask_(2)
-			if sortedness_1 <= 0.146 {
-				size := ask_(0)
-				if size <= 63760 {
-					if size <= 26731 {
-						if share <= 0.0326 {
-							if share <= 0.025349 {
-								if k <= 152 {
-									if share <= 0.0138 {
-										return 6 // algorithm=select grain=2048 workers=many (10 inputs)
-									}
-									processors := ask_(1)
-									if processors <= 1 {
-										return 6 // algorithm=select grain=2048 workers=many (6 inputs)
-									}
-									if size <= 5483 {
-										return 7 // algorithm=full grain=2048 workers=many (14 inputs)
-									}
-									return 8 // algorithm=heap workers=one (6 inputs)
-								}
-								return 8 // algorithm=heap workers=one (6 inputs)
-							}
-							return 9 // algorithm=heap workers=one (8 inputs)
-						}
-						return 6 // algorithm=select grain=2048 workers=many (17 inputs)
-					}
-					return 9 // algorithm=heap workers=one (10 inputs)
-				}
-				return 10 // algorithm=select grain=2048 workers=many (24 inputs)
-			}
-			return 9 // algorithm=heap workers=one (43 inputs)
-		}
-		return 5 // algorithm=select grain=2048 workers=many (80 inputs)
-	}
-	size := ask_(0)
-	if size <= 1787 {
-		numbers := ask_(7)
-		if numbers == 1 {
-			return 4 // algorithm=full grain=2048 workers=many (141 inputs)
-		}
-		if share <= 0.2555 {
-			k := ask_(5)
-			if k <= 86 {
-				return 0 // algorithm=heap grain=2048 workers=many (53 inputs)
-			}
-			return 5 // algorithm=select grain=2048 workers=many (9 inputs)
-		}
-		processors := ask_(1)
-		if processors <= 1 {
-			return 3 // algorithm=select grain=2048 workers=many (18 inputs)
-		}
-		return 4 // algorithm=full grain=2048 workers=many (78 inputs)
-	}
-	if share <= 0.252 {
-		duplication_1 := ask_(3)
-		if duplication_1 <= 0.406 {
-			return 6 // algorithm=select grain=2048 workers=many (111 inputs)
-		}
-		return 7 // algorithm=full grain=2048 workers=many (14 inputs)
-	}
-	numbers := ask_(7)
-	if numbers == 0 {
-		return 11 // algorithm=select grain=2048 workers=many (20 inputs)
-	}
-	return 4 // algorithm=full grain=2048 workers=many (73 inputs)
 }

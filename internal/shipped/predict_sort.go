@@ -3,110 +3,63 @@
 // Problem:  sort
 // Learner:  costtree, trained on 5184 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 40.0% ± 1.8% in 10-fold cross-validation; 57.4% of choices within 3% of the best
-// Loss:     10.45% ± 0.79% against the best, attributes and prediction included
+// Revision: 31cc9cd7
+// Accuracy: 45.3% ± 2.9% in 10-fold cross-validation; 55.3% of choices within 3% of the best
+// Loss:     10.99% ± 0.64% against the best, attributes and prediction included
 
 package shipped
 
 import (
+	"math"
+
 	registry "github.com/attune/attune/internal/registry"
 )
 
 // predict_Sort returns the choice for an input, as an index into predict_Sort_rankings.
 // It calls a sampled attribute only when it needs it, and once for a level.
 func predict_Sort(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) int {
-	if size <= 3093 {
-		return 0 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (2195 inputs)
-	}
-	range_1 := range_(1)
-	if range_1 <= -3.395 {
-		if size <= 16817 {
-			if range_1 <= -9.4 {
-				return 1 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (53 inputs)
+	return predict_Sort_choose(func(column int) float64 {
+		switch column {
+		case 0:
+			return float64(size)
+		case 1:
+			switch type_ {
+			case "int8":
+				return 0
+			case "int16":
+				return 1
+			case "int32":
+				return 2
+			case "int64":
+				return 3
+			case "float32":
+				return 4
+			case "float64":
+				return 5
 			}
-			if type_ == "float32" || type_ == "float64" {
-				return 2 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (41 inputs)
-			}
-			return 3 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (221 inputs)
+		case 2:
+			return range_(1)
+		case 3:
+			return range_(2)
+		case 4:
+			return duplication(1)
+		case 5:
+			return duplication(2)
+		case 6:
+			return presortedness(1)
+		case 7:
+			return sortedness(2)
+		case 8:
+			return runs(1)
+		case 9:
+			return deviation(1)
+		case 10:
+			return turns(1)
+		case 11:
+			return turns(2)
 		}
-		range_2 := range_(2)
-		if range_2 <= -3.14 {
-			return 4 // algorithm=counting grain=8192 kernels=vector workers=many (430 inputs)
-		}
-		return 5 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (24 inputs)
-	}
-	turns_1 := turns(1)
-	if turns_1 <= 0.375 {
-		presortedness_1 := presortedness(1)
-		if presortedness_1 <= 0.457 {
-			if presortedness_1 <= 0.113 {
-				duplication_1 := duplication(1)
-				if duplication_1 <= 0.234 {
-					if type_ == "int32" || type_ == "float32" {
-						sortedness_2 := sortedness(2)
-						if sortedness_2 <= 0.991 {
-							return 6 // algorithm=extract grain=8192 kernels=vector workers=many (81 inputs)
-						}
-						if size <= 55440 {
-							return 7 // algorithm=runs kernels=vector workers=one (59 inputs)
-						}
-						return 8 // algorithm=runs grain=8192 kernels=vector workers=many (40 inputs)
-					}
-					return 9 // algorithm=extract grain=8192 kernels=vector workers=many (398 inputs)
-				}
-				return 10 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (51 inputs)
-			}
-			runs_2 := runs(2)
-			if runs_2 <= 0.135 {
-				return 11 // algorithm=runs grain=8192 kernels=vector workers=many (68 inputs)
-			}
-			if processors <= 1 {
-				if size <= 32365 {
-					return 12 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (30 inputs)
-				}
-				return 13 // algorithm=runs grain=8192 kernels=vector workers=many (34 inputs)
-			}
-			if size <= 12556 {
-				return 14 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (59 inputs)
-			}
-			if size <= 135680 {
-				return 15 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (82 inputs)
-			}
-			if presortedness_1 <= 0.316 {
-				return 16 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (16 inputs)
-			}
-			return 17 // algorithm=runs grain=8192 kernels=vector workers=many (22 inputs)
-		}
-		return 18 // algorithm=extract grain=8192 kernels=vector workers=many (186 inputs)
-	}
-	if size <= 27001 {
-		if range_1 <= 39.85 {
-			if size <= 14320 {
-				return 19 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (248 inputs)
-			}
-			return 20 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (106 inputs)
-		}
-		return 21 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (188 inputs)
-	}
-	turns_2 := turns(2)
-	if turns_2 <= 0.406 {
-		return 22 // algorithm=extract grain=1280 kernels=vector workers=many (35 inputs)
-	}
-	if type_ == "int16" || type_ == "int32" || type_ == "float32" {
-		return 23 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (174 inputs)
-	}
-	if range_1 <= 19.6 {
-		return 24 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (120 inputs)
-	}
-	deviation_1 := deviation(1)
-	if deviation_1 <= 0.376 {
-		duplication_2 := duplication(2)
-		if duplication_2 <= 0.00795 {
-			return 25 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (149 inputs)
-		}
-		return 26 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (31 inputs)
-	}
-	return 27 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (43 inputs)
+		return math.NaN()
+	})
 }
 
 // predict_Sort_Algorithm returns the parameter "algorithm" of the first choice of predict_Sort.
@@ -114,10 +67,10 @@ func predict_Sort_Algorithm(size int, type_ string, processors int, cache int, w
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
 	case 4:
 		return "counting"
-	case 6, 9, 18, 22:
-		return "extract"
-	case 7, 8, 11, 13, 17:
+	case 6, 9, 10, 12, 13, 16:
 		return "runs"
+	case 8, 11, 17, 22:
+		return "extract"
 	}
 	return "quick"
 }
@@ -125,7 +78,7 @@ func predict_Sort_Algorithm(size int, type_ string, processors int, cache int, w
 // predict_Sort_Workers returns the parameter "workers" of the first choice of predict_Sort.
 func predict_Sort_Workers(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) string {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 1, 2, 7:
+	case 1, 2, 9:
 		return "one"
 	}
 	return "many"
@@ -134,7 +87,7 @@ func predict_Sort_Workers(size int, type_ string, processors int, cache int, war
 // predict_Sort_Grain returns the parameter "grain" of the first choice of predict_Sort.
 func predict_Sort_Grain(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) int {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 15, 16, 20, 21, 24:
+	case 20, 21, 24:
 		return 2048
 	case 22:
 		return 1280
@@ -200,7 +153,7 @@ func predict_Sort_Bucket2(size int, type_ string, processors int, cache int, war
 // predict_Sort_Part1 returns the parameter "part1" of the first choice of predict_Sort.
 func predict_Sort_Part1(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) string {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 10, 12, 14, 27:
+	case 7, 14, 19, 27:
 		return "radix"
 	}
 	return "quick"
@@ -209,9 +162,9 @@ func predict_Sort_Part1(size int, type_ string, processors int, cache int, warm 
 // predict_Sort_Part1Upto returns the parameter "part1_upto" of the first choice of predict_Sort.
 func predict_Sort_Part1Upto(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) int {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 10, 12, 14, 27:
+	case 7, 14, 19, 27:
 		return 48
-	case 15, 16, 20, 21, 24:
+	case 20, 21, 24:
 		return 65536
 	}
 	return 1024
@@ -220,10 +173,111 @@ func predict_Sort_Part1Upto(size int, type_ string, processors int, cache int, w
 // predict_Sort_Part2 returns the parameter "part2" of the first choice of predict_Sort.
 func predict_Sort_Part2(size int, type_ string, processors int, cache int, warm bool, range_ func(level int) float64, duplication func(level int) float64, presortedness func(level int) float64, sortedness func(level int) float64, runs func(level int) float64, deviation func(level int) float64, testsort func(level int) float64, turns func(level int) float64) string {
 	switch predict_Sort(size, type_, processors, cache, warm, range_, duplication, presortedness, sortedness, runs, deviation, testsort, turns) {
-	case 3, 5, 15, 16, 20, 21, 24, 25:
+	case 3, 5, 20, 21, 24, 25:
 		return "radix"
 	}
 	return "quick"
+}
+
+// predict_Sort_choose is predict_Sort for a caller that gives attributes by number.
+func predict_Sort_choose(ask_ func(column int) float64) int {
+	size := ask_(0)
+	if size <= 3093 {
+		return 0 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (2195 inputs)
+	}
+	range_1 := ask_(2)
+	if range_1 <= -3.395 {
+		if size <= 16817 {
+			if range_1 <= -9.4 {
+				return 1 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (53 inputs)
+			}
+			type_ := ask_(1)
+			if type_ == 4 || type_ == 5 { // float32, float64
+				return 2 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (41 inputs)
+			}
+			return 3 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (221 inputs)
+		}
+		range_2 := ask_(3)
+		if range_2 <= -3.14 {
+			return 4 // algorithm=counting grain=8192 kernels=vector workers=many (430 inputs)
+		}
+		return 5 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (24 inputs)
+	}
+	turns_1 := ask_(10)
+	if turns_1 <= 0.375 {
+		runs_1 := ask_(8)
+		if runs_1 <= 0.9 {
+			if runs_1 <= 0.367 {
+				duplication_1 := ask_(4)
+				if duplication_1 <= 0.0998 {
+					type_ := ask_(1)
+					if type_ == 2 || type_ == 4 { // int32, float32
+						sortedness_2 := ask_(7)
+						if sortedness_2 <= 0.991 {
+							if sortedness_2 <= 0.955 {
+								turns_2 := ask_(11)
+								if turns_2 <= 0.0938 {
+									return 6 // algorithm=runs grain=8192 kernels=vector workers=many (13 inputs)
+								}
+								return 7 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (44 inputs)
+							}
+							return 8 // algorithm=extract grain=8192 kernels=vector workers=many (33 inputs)
+						}
+						if size <= 55440 {
+							return 9 // algorithm=runs kernels=vector workers=one (60 inputs)
+						}
+						return 10 // algorithm=runs grain=8192 kernels=vector workers=many (42 inputs)
+					}
+					presortedness_1 := ask_(6)
+					if presortedness_1 <= 0.215 {
+						return 11 // algorithm=extract grain=8192 kernels=vector workers=many (413 inputs)
+					}
+					return 12 // algorithm=runs grain=8192 kernels=vector workers=many (42 inputs)
+				}
+				if duplication_1 <= 0.367 {
+					return 13 // algorithm=runs grain=8192 kernels=vector workers=many (18 inputs)
+				}
+				return 14 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (57 inputs)
+			}
+			if size <= 95270 {
+				return 15 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (177 inputs)
+			}
+			return 16 // algorithm=runs grain=8192 kernels=vector workers=many (67 inputs)
+		}
+		return 17 // algorithm=extract grain=8192 kernels=vector workers=many (160 inputs)
+	}
+	if size <= 36816 {
+		if size <= 3825 {
+			return 18 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (44 inputs)
+		}
+		if range_1 <= 39.2 {
+			if size <= 14320 {
+				return 19 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (215 inputs)
+			}
+			return 20 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (125 inputs)
+		}
+		return 21 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (201 inputs)
+	}
+	turns_2 := ask_(11)
+	if turns_2 <= 0.406 {
+		return 22 // algorithm=extract grain=1280 kernels=vector workers=many (31 inputs)
+	}
+	type_ := ask_(1)
+	if type_ == 2 || type_ == 4 { // int32, float32
+		return 23 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (145 inputs)
+	}
+	if range_1 <= 19.6 {
+		return 24 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (121 inputs)
+	}
+	deviation_1 := ask_(9)
+	if deviation_1 <= 0.376 {
+		duplication_2 := ask_(5)
+		if duplication_2 <= 0.00795 {
+			return 25 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (140 inputs)
+		}
+		return 26 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (30 inputs)
+	}
+	return 27 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (42 inputs)
 }
 
 // predict_Sort_configurations holds what predict_Sort chooses among.
@@ -249,30 +303,30 @@ var predict_Sort_configurations = []string{
 // The first that is applicable should run.
 var predict_Sort_rankings = [][]uint16{
 	0:  {0, 13, 5, 8, 4, 14, 7, 11, 2, 9, 3, 1, 12, 10, 6},
-	1:  {13, 0, 8, 6, 7, 4, 14, 5, 3, 1, 12, 10, 9, 2, 11},
+	1:  {13, 0, 8, 7, 6, 4, 14, 5, 3, 1, 12, 10, 9, 2, 11},
 	2:  {13, 0, 8, 3, 5, 6, 1, 12, 10, 4, 14, 7, 2, 9, 11},
 	3:  {4, 14, 7, 3, 8, 13, 0, 5, 6, 1, 12, 2, 9, 10, 11},
 	4:  {3, 4, 14, 5, 0, 8, 13, 2, 1, 10, 7, 6, 9, 12, 11},
-	5:  {4, 8, 5, 2, 0, 9, 14, 13, 6, 3, 7, 1, 10, 12, 11},
-	6:  {1, 10, 8, 0, 12, 5, 2, 9, 13, 6, 4, 3, 14, 7, 11},
-	7:  {9, 2, 1, 10, 12, 8, 0, 13, 5, 4, 7, 3, 14, 6, 11},
-	8:  {2, 9, 1, 10, 12, 8, 0, 5, 4, 13, 14, 7, 11, 6, 3},
-	9:  {1, 10, 12, 2, 9, 0, 8, 5, 13, 4, 3, 6, 14, 7, 11},
-	10: {8, 0, 5, 4, 13, 3, 2, 1, 10, 9, 12, 6, 14, 7, 11},
-	11: {2, 9, 5, 0, 8, 13, 10, 1, 4, 12, 3, 14, 6, 7, 11},
-	12: {8, 0, 13, 5, 6, 2, 9, 10, 1, 12, 4, 14, 3, 7, 11},
-	13: {2, 9, 0, 13, 6, 8, 5, 4, 14, 3, 10, 1, 12, 7, 11},
-	14: {8, 0, 13, 5, 6, 2, 9, 3, 4, 1, 14, 12, 7, 10, 11},
-	15: {5, 8, 0, 2, 9, 13, 4, 10, 6, 1, 3, 14, 7, 12, 11},
-	16: {5, 8, 0, 2, 4, 10, 1, 9, 6, 13, 3, 14, 12, 7, 11},
-	17: {2, 8, 5, 0, 4, 9, 6, 13, 10, 1, 3, 14, 7, 12, 11},
-	18: {1, 10, 12, 8, 0, 5, 13, 6, 2, 4, 9, 3, 14, 7, 11},
-	19: {0, 13, 8, 5, 6, 2, 9, 4, 14, 7, 3, 1, 12, 10, 11},
-	20: {5, 8, 0, 13, 2, 6, 9, 4, 7, 14, 3, 10, 1, 12, 11},
-	21: {5, 8, 0, 13, 4, 6, 7, 14, 3, 2, 9, 10, 1, 12, 11},
-	22: {10, 1, 5, 8, 12, 0, 2, 13, 9, 4, 6, 3, 14, 7, 11},
-	23: {0, 8, 5, 2, 4, 13, 6, 9, 14, 3, 7, 10, 1, 12, 11},
-	24: {5, 8, 0, 2, 4, 13, 6, 9, 14, 3, 10, 1, 7, 12, 11},
+	5:  {4, 5, 8, 2, 0, 9, 14, 13, 6, 3, 7, 1, 10, 12, 11},
+	6:  {2, 9, 1, 8, 10, 0, 5, 12, 13, 4, 14, 7, 6, 3, 11},
+	7:  {8, 0, 1, 10, 5, 2, 12, 6, 13, 9, 4, 3, 14, 7, 11},
+	8:  {1, 10, 12, 0, 8, 5, 13, 2, 9, 6, 4, 3, 14, 7, 11},
+	9:  {9, 2, 1, 12, 10, 8, 0, 13, 5, 4, 7, 14, 3, 6, 11},
+	10: {2, 9, 1, 10, 12, 8, 5, 0, 4, 13, 14, 7, 11, 6, 3},
+	11: {1, 10, 12, 2, 9, 0, 5, 8, 13, 4, 6, 3, 14, 7, 11},
+	12: {2, 9, 5, 0, 8, 4, 13, 1, 10, 14, 12, 3, 6, 7, 11},
+	13: {2, 9, 8, 5, 0, 13, 1, 10, 12, 3, 4, 14, 7, 6, 11},
+	14: {8, 0, 5, 4, 13, 3, 6, 2, 1, 10, 9, 12, 14, 7, 11},
+	15: {0, 8, 5, 13, 6, 2, 9, 10, 1, 4, 3, 14, 12, 7, 11},
+	16: {2, 5, 8, 0, 9, 4, 13, 6, 10, 1, 3, 14, 12, 7, 11},
+	17: {1, 10, 12, 8, 0, 5, 13, 6, 2, 4, 9, 3, 14, 7, 11},
+	18: {0, 5, 13, 8, 6, 7, 4, 14, 2, 9, 3, 1, 12, 10, 11},
+	19: {8, 0, 13, 5, 6, 2, 9, 4, 14, 7, 3, 1, 12, 10, 11},
+	20: {5, 8, 0, 13, 2, 6, 9, 4, 7, 14, 10, 3, 1, 12, 11},
+	21: {5, 8, 0, 13, 4, 6, 3, 7, 14, 2, 9, 10, 1, 12, 11},
+	22: {10, 1, 8, 5, 12, 0, 2, 13, 9, 4, 6, 3, 14, 7, 11},
+	23: {0, 8, 5, 2, 4, 13, 9, 6, 14, 7, 3, 10, 1, 12, 11},
+	24: {5, 8, 0, 4, 2, 13, 6, 9, 14, 3, 10, 1, 7, 12, 11},
 	25: {4, 5, 8, 0, 3, 2, 14, 6, 13, 9, 10, 1, 7, 12, 11},
 	26: {0, 5, 8, 4, 3, 6, 13, 9, 2, 14, 7, 10, 1, 12, 11},
 	27: {8, 5, 0, 4, 3, 2, 6, 13, 9, 14, 10, 1, 7, 12, 11},
@@ -280,21 +334,21 @@ var predict_Sort_rankings = [][]uint16{
 
 func init() {
 	registry.Ship(registry.Predictor{
-		Problem: "sort",
-		Learner: "costtree",
-		Host:    "834980cc63be7636",
-		CPU:     "AMD EPYC",
+		Problem:  "sort",
+		Learner:  "costtree",
+		Host:     "834980cc63be7636",
+		CPU:      "AMD EPYC",
+		Hardware: "arch=amd64 physical_cores=2 logical_cores=2 efficiency_cores=0 l1=32768 l2=524288 l3=33554432 cache_line=64 numa_nodes=1 vector=sse2,sse4.2,avx,avx2,fma",
 		Attributes: []string{
 			"size",
 			"type:int8,int16,int32,int64,float32,float64",
-			"processors",
 			"range@1",
 			"range@2",
 			"duplication@1",
 			"duplication@2",
 			"presortedness@1",
 			"sortedness@2",
-			"runs@2",
+			"runs@1",
 			"deviation@1",
 			"turns@1",
 			"turns@2",
@@ -303,105 +357,4 @@ func init() {
 		Rankings:       predict_Sort_rankings,
 		Choose:         predict_Sort_choose,
 	})
-}
-
-// predict_Sort_choose is predict_Sort for a caller that gives attributes by number.
-func predict_Sort_choose(ask_ func(column int) float64) int {
-	size := ask_(0)
-	if size <= 3093 {
-		return 0 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (2195 inputs)
-	}
-	range_1 := ask_(3)
-	if range_1 <= -3.395 {
-		if size <= 16817 {
-			if range_1 <= -9.4 {
-				return 1 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (53 inputs)
-			}
-			type_ := ask_(1)
-			if type_ == 4 || type_ == 5 {
-				return 2 // algorithm=quick kernels=vector part1=quick part1_upto=1024 part2=quick workers=one (41 inputs)
-			}
-			return 3 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (221 inputs)
-		}
-		range_2 := ask_(4)
-		if range_2 <= -3.14 {
-			return 4 // algorithm=counting grain=8192 kernels=vector workers=many (430 inputs)
-		}
-		return 5 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (24 inputs)
-	}
-	turns_1 := ask_(11)
-	if turns_1 <= 0.375 {
-		presortedness_1 := ask_(7)
-		if presortedness_1 <= 0.457 {
-			if presortedness_1 <= 0.113 {
-				duplication_1 := ask_(5)
-				if duplication_1 <= 0.234 {
-					type_ := ask_(1)
-					if type_ == 2 || type_ == 4 {
-						sortedness_2 := ask_(8)
-						if sortedness_2 <= 0.991 {
-							return 6 // algorithm=extract grain=8192 kernels=vector workers=many (81 inputs)
-						}
-						if size <= 55440 {
-							return 7 // algorithm=runs kernels=vector workers=one (59 inputs)
-						}
-						return 8 // algorithm=runs grain=8192 kernels=vector workers=many (40 inputs)
-					}
-					return 9 // algorithm=extract grain=8192 kernels=vector workers=many (398 inputs)
-				}
-				return 10 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (51 inputs)
-			}
-			runs_2 := ask_(9)
-			if runs_2 <= 0.135 {
-				return 11 // algorithm=runs grain=8192 kernels=vector workers=many (68 inputs)
-			}
-			processors := ask_(2)
-			if processors <= 1 {
-				if size <= 32365 {
-					return 12 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (30 inputs)
-				}
-				return 13 // algorithm=runs grain=8192 kernels=vector workers=many (34 inputs)
-			}
-			if size <= 12556 {
-				return 14 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (59 inputs)
-			}
-			if size <= 135680 {
-				return 15 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (82 inputs)
-			}
-			if presortedness_1 <= 0.316 {
-				return 16 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (16 inputs)
-			}
-			return 17 // algorithm=runs grain=8192 kernels=vector workers=many (22 inputs)
-		}
-		return 18 // algorithm=extract grain=8192 kernels=vector workers=many (186 inputs)
-	}
-	if size <= 27001 {
-		if range_1 <= 39.85 {
-			if size <= 14320 {
-				return 19 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (248 inputs)
-			}
-			return 20 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (106 inputs)
-		}
-		return 21 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (188 inputs)
-	}
-	turns_2 := ask_(12)
-	if turns_2 <= 0.406 {
-		return 22 // algorithm=extract grain=1280 kernels=vector workers=many (35 inputs)
-	}
-	type_ := ask_(1)
-	if type_ == 1 || type_ == 2 || type_ == 4 {
-		return 23 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (174 inputs)
-	}
-	if range_1 <= 19.6 {
-		return 24 // algorithm=quick grain=2048 kernels=vector part1=quick part1_upto=65536 part2=radix workers=many (120 inputs)
-	}
-	deviation_1 := ask_(10)
-	if deviation_1 <= 0.376 {
-		duplication_2 := ask_(6)
-		if duplication_2 <= 0.00795 {
-			return 25 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=radix workers=many (149 inputs)
-		}
-		return 26 // algorithm=quick grain=8192 kernels=vector part1=quick part1_upto=1024 part2=quick workers=many (31 inputs)
-	}
-	return 27 // algorithm=quick grain=8192 kernels=vector part1=radix part1_upto=48 part2=quick workers=many (43 inputs)
 }

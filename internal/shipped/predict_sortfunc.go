@@ -3,68 +3,51 @@
 // Problem:  sortfunc
 // Learner:  costtree, trained on 1156 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 55.4% ± 3.7% in 10-fold cross-validation; 71.5% of choices within 3% of the best
-// Loss:     4.86% ± 0.41% against the best, attributes and prediction included
+// Revision: 925438d3
+// Accuracy: 56.2% ± 2.7% in 10-fold cross-validation; 66.3% of choices within 3% of the best
+// Loss:     5.63% ± 0.69% against the best, attributes and prediction included
 
 package shipped
 
 import (
+	"math"
+
 	registry "github.com/attune/attune/internal/registry"
 )
 
 // predict_Sortfunc returns the choice for an input, as an index into predict_Sortfunc_rankings.
 // It calls a sampled attribute only when it needs it, and once for a level.
 func predict_Sortfunc(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, stable bool) int {
-	if size <= 1539 {
-		if size <= 94 {
-			return 0 // algorithm=insertion grain=2048 workers=many (135 inputs)
-		}
-		return 1 // algorithm=quick grain=1537 workers=many (427 inputs)
-	}
-	turns_1 := turns(1)
-	if turns_1 <= 0.281 {
-		if size <= 3910 {
-			return 2 // algorithm=merge grain=1537 workers=many (87 inputs)
-		}
-		if size <= 6135 {
-			return 3 // algorithm=quick grain=1537 workers=many (40 inputs)
-		}
-		duplication_1 := duplication(1)
-		if duplication_1 <= 0.0938 {
-			if size <= 12596 {
-				return 4 // algorithm=rotate grain=2048 workers=many (63 inputs)
+	return predict_Sortfunc_choose(func(column int) float64 {
+		switch column {
+		case 0:
+			return float64(size)
+		case 1:
+			return duplication(1)
+		case 2:
+			return duplication(2)
+		case 3:
+			return turns(1)
+		case 4:
+			if stable {
+				return 1
 			}
-			if duplication_1 <= 0.0312 {
-				sortedness_2 := sortedness(2)
-				if sortedness_2 <= 0.0469 {
-					return 5 // algorithm=merge grain=2048 workers=many (47 inputs)
-				}
-				return 6 // algorithm=rotate grain=2048 workers=many (92 inputs)
-			}
-			return 7 // algorithm=quick grain=2048 workers=many (16 inputs)
+			return 0
 		}
-		return 8 // algorithm=quick grain=2048 workers=many (49 inputs)
-	}
-	if !stable {
-		return 9 // algorithm=quick grain=1537 workers=many (66 inputs)
-	}
-	duplication_1 := duplication(1)
-	if duplication_1 <= 0.0312 {
-		return 10 // algorithm=quick grain=1537 workers=many (73 inputs)
-	}
-	return 11 // algorithm=sample grain=2048 workers=many (61 inputs)
+		return math.NaN()
+	})
 }
 
 // predict_Sortfunc_Algorithm returns the parameter "algorithm" of the first choice of predict_Sortfunc.
 func predict_Sortfunc_Algorithm(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, stable bool) string {
 	switch predict_Sortfunc(size, processors, sortedness, duplication, turns, elementBytes, stable) {
-	case 1, 3, 7, 8, 9, 10:
+	case 1, 7, 8:
 		return "quick"
-	case 2, 5:
+	case 2, 4, 5, 9:
 		return "merge"
-	case 4, 6:
+	case 3, 6:
 		return "rotate"
-	case 11:
+	case 10:
 		return "sample"
 	}
 	return "insertion"
@@ -78,10 +61,51 @@ func predict_Sortfunc_Workers(size int, processors int, sortedness func(level in
 // predict_Sortfunc_Grain returns the parameter "grain" of the first choice of predict_Sortfunc.
 func predict_Sortfunc_Grain(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, stable bool) int {
 	switch predict_Sortfunc(size, processors, sortedness, duplication, turns, elementBytes, stable) {
-	case 1, 2, 3, 9, 10:
+	case 1, 2, 4, 5, 8, 9:
 		return 1537
 	}
 	return 2048
+}
+
+// predict_Sortfunc_choose is predict_Sortfunc for a caller that gives attributes by number.
+func predict_Sortfunc_choose(ask_ func(column int) float64) int {
+	size := ask_(0)
+	if size <= 1522 {
+		if size <= 94 {
+			return 0 // algorithm=insertion grain=2048 workers=many (135 inputs)
+		}
+		return 1 // algorithm=quick grain=1537 workers=many (421 inputs)
+	}
+	turns_1 := ask_(3)
+	if turns_1 <= 0.157 {
+		duplication_1 := ask_(1)
+		if duplication_1 <= 0.0938 {
+			stable := ask_(4)
+			if stable == 0 {
+				if size <= 4108 {
+					return 2 // algorithm=merge grain=1537 workers=many (42 inputs)
+				}
+				if size <= 11683 {
+					return 3 // algorithm=rotate grain=2048 workers=many (37 inputs)
+				}
+				return 4 // algorithm=merge grain=1537 workers=many (77 inputs)
+			}
+			if size <= 83552 {
+				return 5 // algorithm=merge grain=1537 workers=many (110 inputs)
+			}
+			return 6 // algorithm=rotate grain=2048 workers=many (23 inputs)
+		}
+		return 7 // algorithm=quick grain=2048 workers=many (83 inputs)
+	}
+	stable := ask_(4)
+	if stable == 0 {
+		return 8 // algorithm=quick grain=1537 workers=many (76 inputs)
+	}
+	duplication_2 := ask_(2)
+	if duplication_2 <= 0.109 {
+		return 9 // algorithm=merge grain=1537 workers=many (94 inputs)
+	}
+	return 10 // algorithm=sample grain=2048 workers=many (58 inputs)
 }
 
 // predict_Sortfunc_configurations holds what predict_Sortfunc chooses among.
@@ -101,28 +125,28 @@ var predict_Sortfunc_configurations = []string{
 var predict_Sortfunc_rankings = [][]uint16{
 	0:  {5, 3, 2, 7, 4, 0, 6, 1},
 	1:  {6, 4, 1, 0, 2, 7, 3, 5},
-	2:  {4, 5, 0, 2, 7, 6, 1, 3},
-	3:  {6, 4, 1, 5, 2, 0, 7, 3},
-	4:  {2, 0, 4, 5, 1, 6, 7, 3},
-	5:  {0, 4, 5, 6, 1, 2, 7, 3},
-	6:  {2, 4, 5, 0, 6, 1, 7, 3},
+	2:  {4, 0, 2, 7, 6, 5, 1, 3},
+	3:  {2, 4, 0, 6, 5, 1, 7, 3},
+	4:  {4, 0, 2, 6, 5, 1, 7, 3},
+	5:  {4, 1, 0, 6, 5, 2, 7, 3},
+	6:  {2, 4, 1, 6, 5, 0, 7, 3},
 	7:  {1, 4, 6, 5, 0, 2, 7, 3},
-	8:  {1, 4, 6, 0, 5, 2, 7, 3},
-	9:  {6, 1, 3, 4, 5, 0, 2, 7},
-	10: {6, 4, 1, 5, 0, 2, 3, 7},
-	11: {3, 6, 1, 4, 5, 0, 2, 7},
+	8:  {6, 5, 1, 4, 3, 0, 2, 7},
+	9:  {4, 1, 6, 5, 0, 2, 3, 7},
+	10: {3, 6, 5, 1, 4, 0, 2, 7},
 }
 
 func init() {
 	registry.Ship(registry.Predictor{
-		Problem: "sortfunc",
-		Learner: "costtree",
-		Host:    "834980cc63be7636",
-		CPU:     "AMD EPYC",
+		Problem:  "sortfunc",
+		Learner:  "costtree",
+		Host:     "834980cc63be7636",
+		CPU:      "AMD EPYC",
+		Hardware: "arch=amd64 physical_cores=2 logical_cores=2 efficiency_cores=0 l1=32768 l2=524288 l3=33554432 cache_line=64 numa_nodes=1 vector=sse2,sse4.2,avx,avx2,fma",
 		Attributes: []string{
 			"size",
-			"sortedness@2",
 			"duplication@1",
+			"duplication@2",
 			"turns@1",
 			"stable",
 		},
@@ -130,48 +154,4 @@ func init() {
 		Rankings:       predict_Sortfunc_rankings,
 		Choose:         predict_Sortfunc_choose,
 	})
-}
-
-// predict_Sortfunc_choose is predict_Sortfunc for a caller that gives attributes by number.
-func predict_Sortfunc_choose(ask_ func(column int) float64) int {
-	size := ask_(0)
-	if size <= 1539 {
-		if size <= 94 {
-			return 0 // algorithm=insertion grain=2048 workers=many (135 inputs)
-		}
-		return 1 // algorithm=quick grain=1537 workers=many (427 inputs)
-	}
-	turns_1 := ask_(3)
-	if turns_1 <= 0.281 {
-		if size <= 3910 {
-			return 2 // algorithm=merge grain=1537 workers=many (87 inputs)
-		}
-		if size <= 6135 {
-			return 3 // algorithm=quick grain=1537 workers=many (40 inputs)
-		}
-		duplication_1 := ask_(2)
-		if duplication_1 <= 0.0938 {
-			if size <= 12596 {
-				return 4 // algorithm=rotate grain=2048 workers=many (63 inputs)
-			}
-			if duplication_1 <= 0.0312 {
-				sortedness_2 := ask_(1)
-				if sortedness_2 <= 0.0469 {
-					return 5 // algorithm=merge grain=2048 workers=many (47 inputs)
-				}
-				return 6 // algorithm=rotate grain=2048 workers=many (92 inputs)
-			}
-			return 7 // algorithm=quick grain=2048 workers=many (16 inputs)
-		}
-		return 8 // algorithm=quick grain=2048 workers=many (49 inputs)
-	}
-	stable := ask_(4)
-	if stable == 0 {
-		return 9 // algorithm=quick grain=1537 workers=many (66 inputs)
-	}
-	duplication_1 := ask_(2)
-	if duplication_1 <= 0.0312 {
-		return 10 // algorithm=quick grain=1537 workers=many (73 inputs)
-	}
-	return 11 // algorithm=sample grain=2048 workers=many (61 inputs)
 }

@@ -3,8 +3,9 @@
 // Problem:  sortkeys
 // Learner:  apriori, trained on 1159 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 90.7% ± 0.4% in 10-fold cross-validation; 93.1% of choices within 3% of the best
-// Loss:     1.12% ± 0.28% against the best, attributes and prediction included
+// Revision: 01c245ef
+// Accuracy: 91.4% ± 0.3% in 10-fold cross-validation; 92.6% of choices within 3% of the best
+// Loss:     1.12% ± 0.32% against the best, attributes and prediction included
 
 package shipped
 
@@ -15,7 +16,7 @@ import (
 // predict_Sortkeys returns the choice for an input, as an index into predict_Sortkeys_rankings.
 // It calls a sampled attribute only when it needs it, and once for a level.
 func predict_Sortkeys(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, numberKeys int, stringKeys int) int {
-	return 0 // algorithm=radix grain=2048 workers=many (1159 inputs)
+	return predict_Sortkeys_choose(nil)
 }
 
 // predict_Sortkeys_Algorithm returns the parameter "algorithm" of the first choice of predict_Sortkeys.
@@ -31,6 +32,11 @@ func predict_Sortkeys_Workers(size int, processors int, sortedness func(level in
 // predict_Sortkeys_Grain returns the parameter "grain" of the first choice of predict_Sortkeys.
 func predict_Sortkeys_Grain(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, numberKeys int, stringKeys int) int {
 	return 2048
+}
+
+// predict_Sortkeys_choose is predict_Sortkeys for a caller that gives attributes by number.
+func predict_Sortkeys_choose(ask_ func(column int) float64) int {
+	return 0 // algorithm=radix grain=2048 workers=many (1159 inputs)
 }
 
 // predict_Sortkeys_configurations holds what predict_Sortkeys chooses among.
@@ -54,14 +60,10 @@ func init() {
 		Learner:        "apriori",
 		Host:           "834980cc63be7636",
 		CPU:            "AMD EPYC",
+		Hardware:       "arch=amd64 physical_cores=2 logical_cores=2 efficiency_cores=0 l1=32768 l2=524288 l3=33554432 cache_line=64 numa_nodes=1 vector=sse2,sse4.2,avx,avx2,fma",
 		Attributes:     []string{},
 		Configurations: predict_Sortkeys_configurations,
 		Rankings:       predict_Sortkeys_rankings,
 		Choose:         predict_Sortkeys_choose,
 	})
-}
-
-// predict_Sortkeys_choose is predict_Sortkeys for a caller that gives attributes by number.
-func predict_Sortkeys_choose(ask_ func(column int) float64) int {
-	return 0 // algorithm=radix grain=2048 workers=many (1159 inputs)
 }

@@ -3,8 +3,9 @@
 // Problem:  sortstrings
 // Learner:  single, trained on 1158 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Accuracy: 64.0% ± 1.2% in 10-fold cross-validation; 71.2% of choices within 3% of the best
-// Loss:     6.69% ± 0.46% against the best, attributes and prediction included
+// Revision: 4252caf8
+// Accuracy: 64.8% ± 1.1% in 10-fold cross-validation; 69.5% of choices within 3% of the best
+// Loss:     6.72% ± 0.37% against the best, attributes and prediction included
 
 package shipped
 
@@ -15,7 +16,7 @@ import (
 // predict_Sortstrings returns the choice for an input, as an index into predict_Sortstrings_rankings.
 // It calls a sampled attribute only when it needs it, and once for a level.
 func predict_Sortstrings(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, length func(level int) float64, sharedPrefix func(level int) float64) int {
-	return 0 // algorithm=radix grain=768 workers=many (1158 inputs)
+	return predict_Sortstrings_choose(nil)
 }
 
 // predict_Sortstrings_Algorithm returns the parameter "algorithm" of the first choice of predict_Sortstrings.
@@ -33,6 +34,11 @@ func predict_Sortstrings_Grain(size int, processors int, sortedness func(level i
 	return 768
 }
 
+// predict_Sortstrings_choose is predict_Sortstrings for a caller that gives attributes by number.
+func predict_Sortstrings_choose(ask_ func(column int) float64) int {
+	return 0 // algorithm=radix grain=768 workers=many (1158 inputs)
+}
+
 // predict_Sortstrings_configurations holds what predict_Sortstrings chooses among.
 var predict_Sortstrings_configurations = []string{
 	0: "algorithm=radix grain=2048 workers=many",
@@ -48,7 +54,7 @@ var predict_Sortstrings_configurations = []string{
 // predict_Sortstrings_rankings orders the configurations for each choice, best first.
 // The first that is applicable should run.
 var predict_Sortstrings_rankings = [][]uint16{
-	0: {4, 5, 0, 6, 1, 3, 2, 7},
+	0: {4, 5, 0, 6, 1, 2, 3, 7},
 }
 
 func init() {
@@ -57,14 +63,10 @@ func init() {
 		Learner:        "single",
 		Host:           "834980cc63be7636",
 		CPU:            "AMD EPYC",
+		Hardware:       "arch=amd64 physical_cores=2 logical_cores=2 efficiency_cores=0 l1=32768 l2=524288 l3=33554432 cache_line=64 numa_nodes=1 vector=sse2,sse4.2,avx,avx2,fma",
 		Attributes:     []string{},
 		Configurations: predict_Sortstrings_configurations,
 		Rankings:       predict_Sortstrings_rankings,
 		Choose:         predict_Sortstrings_choose,
 	})
-}
-
-// predict_Sortstrings_choose is predict_Sortstrings for a caller that gives attributes by number.
-func predict_Sortstrings_choose(ask_ func(column int) float64) int {
-	return 0 // algorithm=radix grain=768 workers=many (1158 inputs)
 }

@@ -33,9 +33,11 @@ const (
 type Snapshot struct {
 	Version int    `json:"version"`
 	Problem string `json:"problem"`
-	// Host is the fingerprint of the machine that measured, and CPU describes it.
+	// Host is the fingerprint of the machine that measured. CPU and Hardware
+	// describe it, as in a model's provenance.
 	Host           string                  `json:"host"`
 	CPU            string                  `json:"cpu"`
+	Hardware       string                  `json:"hardware,omitempty"`
 	Attributes     []model.Attribute       `json:"attributes"`
 	Configurations []snapshotConfiguration `json:"configurations"`
 	Rows           []snapshotRow           `json:"rows"`
@@ -66,15 +68,39 @@ func rounded(x float64, digits int) float64 {
 	return y
 }
 
+// coarseCost returns seconds as nanoseconds, to within 9%: what an attribute
+// costs varies by more than that from one call to the next.
+func coarseCost(seconds float64) float64 {
+	const steps = 6
+	return math.Round(math.Exp(math.Round(steps*math.Log(max(seconds, 0)*1e9)) / steps))
+}
+
+// coarseSlowdown returns a slowdown in steps, to within 0.5% near the best and
+// less exactly further from it. It is never one of the marks. Only a result that
+// is not accurate enough can lie below the best.
+func coarseSlowdown(slowdown float64) int {
+	steps := slowdownSteps * math.Log(min(max(slowdown, 1e-9), 1e9))
+	grid := 50.0
+	switch far := math.Abs(steps); {
+	case steps >= 0 && far < 30:
+		grid = 2
+	case far < 90:
+		grid = 6
+	case far < 280:
+		grid = 20
+	}
+	return int(grid * math.Round(steps/grid))
+}
+
 // Snapshot returns the file of h's table. Where that has more rows than most,
 // the fullest size classes are thinned.
-func (h *History) Snapshot(cpu string, most int) ([]byte, error) {
+func (h *History) Snapshot(cpu, hardware string, most int) ([]byte, error) {
 	p := h.Space.Problem
 	if p.Fitness != problem.Time {
 		return nil, fmt.Errorf("problem %q: only a problem whose fitness is time has a snapshot", p.Name)
 	}
 	t, entries := h.table()
-	s := Snapshot{Version: snapshotVersion, Problem: p.Name, Host: h.Host, CPU: cpu, Attributes: t.Attributes}
+	s := Snapshot{Version: snapshotVersion, Problem: p.Name, Host: h.Host, CPU: cpu, Hardware: hardware, Attributes: t.Attributes}
 	for _, c := range t.Configurations {
 		s.Configurations = append(s.Configurations, snapshotConfiguration{c.Text, revisionOf(p, parsed(c.Text))})
 	}
@@ -90,7 +116,7 @@ func (h *History) Snapshot(cpu string, most int) ([]byte, error) {
 		}
 		out := snapshotRow{Group: groups[row.Group], Size: entries[i].Input.Size, Best: rounded(best*1e9, 3)}
 		for j, v := range row.Values {
-			out.Values, out.Costs = append(out.Values, nil), append(out.Costs, math.Round(rounded(row.Costs[j]*1e9, 2)))
+			out.Values, out.Costs = append(out.Values, nil), append(out.Costs, coarseCost(row.Costs[j]))
 			if v != math.Trunc(v) {
 				v = rounded(v, 3)
 			}
@@ -99,7 +125,7 @@ func (h *History) Snapshot(cpu string, most int) ([]byte, error) {
 			}
 		}
 		for _, cost := range row.Fitness {
-			steps := int(math.Round(slowdownSteps * math.Log(cost/best)))
+			steps := coarseSlowdown(cost / best)
 			if math.IsInf(cost, 1) {
 				steps = notApplicable
 			} else if cost != cost {

@@ -104,7 +104,7 @@ func shipped(t testing.TB) []byte {
 		h.Add(observed(2*i, 500, 1e-6, 2.5e-6, -1))
 		h.Add(observed(2*i+1, 50_000, 3e-4, 1e-4, 0))
 	}
-	file, err := h.Snapshot("some processor", 60)
+	file, err := h.Snapshot("some processor", "", 60)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,9 +2,10 @@
 //
 //	go run ./internal/cmd/ship [DATABASE]
 //
-// Given a database, it first replaces the shipped measurements of each problem
-// that this host measured there. The predictors are always learned from the
-// shipped measurements, so they can be made again without the database.
+// Given a database, it replaces the shipped measurements and the predictor of each
+// problem that this host measured there, and keeps the others. Without one, it
+// learns every predictor again. They are always learned from the shipped
+// measurements, which it thins as far as it must to keep them under 1 MiB.
 package main
 
 import (
@@ -15,24 +16,34 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/attune/attune/codegen"
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/builtin"
+	"github.com/attune/attune/internal/deploy"
 	"github.com/attune/attune/internal/home"
 	"github.com/attune/attune/internal/shipped/measurements"
 	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/learners"
+	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 )
 
-// A problem of weight 1 ships up to this many inputs, and is learned with this
-// effort. The first keeps all the measurements under 1 MiB.
+// A problem of weight 1 ships up to this many inputs, and is learned with this effort.
 const (
 	inputs = 5800
 	effort = 15
 )
+
+// A shipment is one problem, whose Shipped holds its measurements.
+type shipment struct {
+	*train.Space
+	changed bool
+}
+
+func (s *shipment) weight() float64 { return cmp.Or(s.Problem.Weight, 1) }
 
 func main() {
 	log.SetFlags(0)
@@ -50,69 +61,123 @@ func ship(args []string) error {
 	if place.Module != home.Module || len(args) > 1 {
 		return errors.New("usage, in a clone of Attune: go run ./internal/cmd/ship [DATABASE]")
 	}
-	dir := filepath.Join(place.Root, "internal", "shipped")
-	var files []codegen.File
+	var all []*shipment
 	for _, p := range builtin.Problems() {
-		space, err := train.NewSpace(p, nil, problem.Values{})
-		if err != nil {
+		s := &shipment{changed: len(args) == 0}
+		if s.Space, err = train.NewSpace(p, nil, problem.Values{}); err != nil {
 			return err
 		}
 		if len(args) == 1 {
-			if err := export(args[0], space, filepath.Join(dir, "measurements", measurements.FileName(p.Name))); err != nil {
+			if err := s.export(args[0]); err != nil {
 				return err
 			}
 		}
-		file, err := learn(space)
-		if err != nil {
-			return err
+		if p.Shipped != nil {
+			all = append(all, s)
 		}
-		files = append(files, file)
 	}
-	return codegen.Write(context.Background(), dir, files...)
+	if err := fit(all); err != nil {
+		return err
+	}
+	for _, s := range all {
+		if s.changed {
+			if err := s.write(filepath.Join(place.Root, "internal", "shipped")); err != nil {
+				return fmt.Errorf("%s: %w", s.Problem.Name, err)
+			}
+		}
+	}
+	return nil
 }
 
-// export replaces a problem's shipped measurements, if the database has any.
-func export(database string, space *train.Space, path string) error {
+// export replaces the shipped measurements, if the database has any.
+func (s *shipment) export(database string) error {
 	d, err := db.OpenReadOnly(database)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
-	p, host := space.Problem, hostinfo.Probe()
-	data, err := d.Load(p.Name, host.Fingerprint)
+	host := hostinfo.Probe()
+	data, err := d.Load(s.Problem.Name, host.Fingerprint)
 	if errors.Is(err, db.ErrNotFound) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	history, _ := train.FromDataset(space, data, host)
+	history, _ := train.FromDataset(s.Space, data, host)
 	if len(history.Training) == 0 {
 		return nil
 	}
-	if p.Shipped, err = history.Snapshot(host.CPU, int(inputs*max(0.2, cmp.Or(p.Weight, 1)))); err != nil {
-		return err
-	}
-	return home.WriteFile(path, p.Shipped)
+	s.changed = true
+	s.Problem.Shipped, err = history.Snapshot(host.CPU, deploy.Hardware(host), int(inputs*max(0.2, s.weight())))
+	return err
 }
 
-func learn(space *train.Space) (codegen.File, error) {
-	p := space.Problem
-	snapshot, err := train.ReadSnapshot(p, p.Shipped)
-	if err != nil {
-		return codegen.File{}, err
+// fit takes inputs from the largest measurements until all together fit the limit.
+func fit(all []*shipment) error {
+	for {
+		total := 0
+		for _, s := range all {
+			total += len(s.Problem.Shipped)
+		}
+		if total < measurements.Limit {
+			return nil
+		}
+		s := slices.MaxFunc(all, func(a, b *shipment) int { return len(a.Problem.Shipped) - len(b.Problem.Shipped) })
+		snapshot, err := train.ReadSnapshot(s.Problem, s.Problem.Shipped)
+		if err != nil {
+			return err
+		}
+		history := snapshot.History(s.Space)
+		if s.Problem.Shipped, err = history.Snapshot(snapshot.CPU, snapshot.Hardware, len(history.Training)*19/20); err != nil {
+			return err
+		}
+		s.changed = true
 	}
-	table := snapshot.History(space).Table()
-	selection, err := learners.Select(context.Background(), table, learners.Options{Effort: effort * cmp.Or(p.Weight, 1)})
+}
+
+// write learns the predictor, and writes it and the measurements. An optional
+// problem's goes into a package of its own, which only its users link.
+func (s *shipment) write(shipped string) error {
+	m, err := s.learn()
 	if err != nil {
-		return codegen.File{}, fmt.Errorf("learning %s: %w", p.Name, err)
+		return err
 	}
-	m := selection.Model
-	m.Provenance.Fingerprint, m.Provenance.Host = snapshot.Host, snapshot.CPU
-	fmt.Printf("%s: %d inputs, %d configurations; %s loses %.1f%%\n",
-		p.Name, len(table.Rows), len(table.Configurations), m.Provenance.Learner, 100*m.Provenance.CrossValidation.Loss)
-	return codegen.Generate(m, codegen.Options{
-		Package:  "shipped",
+	dir := shipped
+	if s.Problem.Optional {
+		dir = filepath.Join(shipped, s.Problem.Name)
+	}
+	file, err := codegen.Generate(m, codegen.Options{
+		Package:  filepath.Base(dir),
 		Register: &codegen.Registration{Import: home.Module + "/internal/registry", Func: "Ship", Type: "Predictor"},
 	})
+	if err != nil {
+		return err
+	}
+	if err := codegen.Write(context.Background(), dir, file); err != nil {
+		return err
+	}
+	return home.WriteFile(filepath.Join(shipped, "measurements", measurements.FileName(s.Problem.Name)), s.Problem.Shipped)
+}
+
+func (s *shipment) learn() (*model.Model, error) {
+	p := s.Problem
+	snapshot, err := train.ReadSnapshot(p, p.Shipped)
+	if err != nil {
+		return nil, err
+	}
+	table := snapshot.History(s.Space).Table()
+	selection, err := learners.Select(context.Background(), table, learners.Options{Effort: effort * s.weight()})
+	if err != nil {
+		return nil, err
+	}
+	m, from := selection.Model, &selection.Model.Provenance
+	var texts []string
+	for _, c := range m.Configurations {
+		texts = append(texts, c.Text)
+	}
+	from.Fingerprint, from.Host, from.Hardware, from.Revision = snapshot.Host, snapshot.CPU, snapshot.Hardware, train.Revision(p, texts)
+	fmt.Printf("%s: %d inputs, %d configurations, %d KiB; %s loses %.1f%%\n",
+		p.Name, len(table.Rows), len(table.Configurations), len(p.Shipped)>>10, from.Learner, 100*from.CrossValidation.Loss)
+	return m, nil
 }

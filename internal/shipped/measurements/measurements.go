@@ -4,6 +4,9 @@ package measurements
 
 import "embed"
 
+// Limit is the number of bytes that all the measurements together stay under.
+const Limit = 1 << 20
+
 //go:embed *.json.gz
 var files embed.FS
 

@@ -1,31 +1,28 @@
-package hostinfo
+package machine
 
 import (
-	"fmt"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// tree is a folder that holds Linux's proc and sys.
-type tree string
+// A Tree is a folder that holds Linux's proc and sys.
+type Tree string
 
 const cpuDir = "sys/devices/system/cpu"
 
-// text returns a file's trimmed content, or "" if it cannot be read.
-func (t tree) text(elems ...string) string {
-	b, _ := os.ReadFile(filepath.Join(string(t), filepath.FromSlash(path.Join(elems...))))
+// Text returns a file's trimmed content, or "" if it cannot be read.
+func (t Tree) Text(elems ...string) string {
+	b, _ := os.ReadFile(string(t) + "/" + strings.Join(elems, "/"))
 	return strings.TrimSpace(string(b))
 }
 
-// number returns the number in a file, or 0.
-func (t tree) number(elems ...string) int64 { return parseSize(t.text(elems...)) }
+// Number returns the number in a file, or 0.
+func (t Tree) Number(elems ...string) int64 { return ParseSize(t.Text(elems...)) }
 
-// parseSize reads "512" or "32K". It returns 0 for all else: "max", "-1", "".
-func parseSize(s string) int64 {
+// ParseSize reads "512" or "32K". It returns 0 for all else: "max", "-1", "".
+func ParseSize(s string) int64 {
 	digits := strings.TrimRight(s, "KMG")
 	n, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || n < 0 {
@@ -57,49 +54,49 @@ func parseList(s string) []int {
 	return list
 }
 
-// hardware returns what sysfs tells of cores, caches and NUMA nodes.
-func (t tree) hardware() Hardware {
-	h := Hardware{NUMANodes: len(parseList(t.text("sys/devices/system/node/online")))}
-	online := parseList(t.text(cpuDir, "online"))
+// Hardware returns what sysfs tells of cores, caches and NUMA nodes.
+func (t Tree) Hardware() Hardware {
+	h := Hardware{NUMANodes: len(parseList(t.Text("sys/devices/system/node/online")))}
+	online := parseList(t.Text(cpuDir, "online"))
 	if len(online) == 0 {
 		return h
 	}
 	cores := map[string]bool{} // a physical core is known by its list of threads
 	for _, id := range online {
-		if threads := t.text(coreDir(id), "topology/thread_siblings_list"); threads != "" {
+		if threads := t.Text(coreDir(id), "topology/thread_siblings_list"); threads != "" {
 			cores[threads] = true
 		}
 	}
 	fast := t.fastCores(online)
 	h.LogicalCores, h.PhysicalCores, h.EfficiencyCores = len(online), len(cores), len(online)-len(fast)
 	for i := range 8 {
-		dir := fmt.Sprintf("%s/cache/index%d", coreDir(fast[0]), i)
-		if t.text(dir, "type") == "Instruction" {
+		dir := coreDir(fast[0]) + "/cache/index" + strconv.Itoa(i)
+		if t.Text(dir, "type") == "Instruction" {
 			continue
 		}
-		switch t.number(dir, "level") {
+		switch t.Number(dir, "level") {
 		case 1:
-			h.L1, h.CacheLine = t.number(dir, "size"), t.number(dir, "coherency_line_size")
+			h.L1, h.CacheLine = t.Number(dir, "size"), t.Number(dir, "coherency_line_size")
 		case 2:
-			h.L2 = t.number(dir, "size")
+			h.L2 = t.Number(dir, "size")
 		case 3:
-			h.L3 = t.number(dir, "size")
+			h.L3 = t.Number(dir, "size")
 		}
 	}
 	return h
 }
 
-func coreDir(id int) string { return fmt.Sprintf("%s/cpu%d", cpuDir, id) }
+func coreDir(id int) string { return cpuDir + "/cpu" + strconv.Itoa(id) }
 
 // fastCores returns the online cores that are not of a slower kind; at least
 // one. Intel lists its slow cores, and Arm rates each core's capacity. Cores of
 // one kind may differ a little in that, by their highest clock.
-func (t tree) fastCores(online []int) []int {
-	atoms := parseList(t.text("sys/devices/cpu_atom/cpus"))
+func (t Tree) fastCores(online []int) []int {
+	atoms := parseList(t.Text("sys/devices/cpu_atom/cpus"))
 	var top int64
 	capacity := map[int]int64{}
 	for _, id := range online {
-		capacity[id] = t.number(coreDir(id), "cpu_capacity")
+		capacity[id] = t.Number(coreDir(id), "cpu_capacity")
 		top = max(top, capacity[id])
 	}
 	fast := slices.DeleteFunc(slices.Clone(online), func(id int) bool {

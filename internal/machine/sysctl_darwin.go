@@ -1,9 +1,9 @@
-package hostinfo
+package machine
 
 import "golang.org/x/sys/unix"
 
-// sysctl returns a number of either width from the kernel, or 0.
-func sysctl(name string) int64 {
+// Sysctl returns a number of either width from the kernel, or 0.
+func Sysctl(name string) int64 {
 	if v, err := unix.SysctlUint64(name); err == nil {
 		return int64(v)
 	}

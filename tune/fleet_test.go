@@ -1,0 +1,158 @@
+package tune
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/deploy"
+	"github.com/attune/attune/internal/testenv/synthetic"
+	"github.com/attune/attune/model"
+	"github.com/attune/attune/problem"
+)
+
+// A site is a database and a folder for generated code, outside any module.
+type site struct {
+	*testing.T
+	Options
+	problems []*problem.Problem
+}
+
+func newSite(t *testing.T, library bool) site {
+	dir, p := t.TempDir(), synthetic.Crossover()
+	p.Library = library
+	return site{t, Options{DB: filepath.Join(dir, "a.db"), Out: filepath.Join(dir, "attuned")}, []*problem.Problem{p}}
+}
+
+// measuredBy fills the database as if a host had measured.
+func (s site) measuredBy(host hostinfo.Host, seed uint64) site {
+	o := s.Options
+	o.Inputs, o.Seed, o.Learners, o.NoSearch, o.Budget = 40, seed, []string{"costtree"}, true, time.Minute
+	_, err := runAs(s.Context(), host, s.problems, o, measuring, "measure", func(m *session) error { return m.measure(s.Context(), m.after(1)) })
+	s.check(err)
+	return s
+}
+
+func (s site) check(err error) {
+	if s.Helper(); err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s site) merge(others ...site) site {
+	d, err := db.Open(s.DB)
+	s.check(err)
+	defer d.Close()
+	for _, other := range others {
+		_, err := d.Merge(other.DB)
+		s.check(err)
+	}
+	return s
+}
+
+func (s site) generate() *Result {
+	s.Helper()
+	r, err := Generate(s.Context(), s.problems, s.Options)
+	s.check(err)
+	return r
+}
+
+func (s site) files() map[string]string {
+	files := map[string]string{}
+	names, err := fs.Glob(os.DirFS(s.Out), "*")
+	s.check(err)
+	for _, name := range names {
+		data, err := os.ReadFile(filepath.Join(s.Out, name))
+		s.check(err)
+		files[name] = string(data)
+	}
+	return files
+}
+
+func (s site) modelFile() []byte {
+	data, err := os.ReadFile(strings.TrimSuffix(s.DB, ".db") + ".model.json")
+	s.check(err)
+	return data
+}
+
+func largerHost() hostinfo.Host {
+	h := hostinfo.Probe()
+	h.CPU, h.LogicalCores = "A larger processor", 4*h.LogicalCores
+	h.Fingerprint = h.Digest()
+	return h
+}
+
+func TestMergedHostsEachGetTheirOwnPredictor(t *testing.T) {
+	t.Parallel()
+	here, there := hostinfo.Probe(), largerHost()
+	a, b := newSite(t, true).measuredBy(here, 1), newSite(t, true).measuredBy(there, 2)
+	ab, ba := newSite(t, true).merge(a, b), newSite(t, true).merge(b, a)
+	own, foreign := a.generate().Problems[0], b.generate().Problems[0]
+	r := ab.generate()
+	ba.generate()
+	if !maps.Equal(ab.files(), ba.files()) || !bytes.Equal(ab.modelFile(), ba.modelFile()) || len(ab.files()) != 4 {
+		t.Errorf("the order of merging shows in %q", slices.Sorted(maps.Keys(ab.files())))
+	}
+	models, err := model.Load(bytes.NewReader(ab.modelFile()))
+	ab.check(err)
+	trees := map[string]string{}
+	for _, m := range models {
+		trees[m.Provenance.Fingerprint] = m.Text()
+	}
+	if want := map[string]string{here.Fingerprint: own.Predictor, there.Fingerprint: foreign.Predictor}; !maps.Equal(trees, want) || own.Predictor == foreign.Predictor {
+		t.Errorf("got %q, want %q", trees, want)
+	}
+	if r.Problems[0].Predictor != own.Predictor || deploy.Nearest(models, "crossover").Provenance.Fingerprint != here.Fingerprint {
+		t.Error("this host does not get its own")
+	}
+
+	// A teammate on this host installs into the other's package, without its database.
+	mate := newSite(t, true)
+	mate.Out, mate.Inputs, mate.Learners = b.Out, 40, []string{"costtree"}
+	_, err = Install(t.Context(), mate.problems, mate.Options)
+	mate.check(err)
+	installed := mate.files()
+	if theirs := "predict_crossover_on" + there.Fingerprint + ".go"; len(installed) != 4 || installed[theirs] != ab.files()[theirs] {
+		t.Errorf("the other host's predictor is not kept among %q", slices.Sorted(maps.Keys(installed)))
+	}
+	mate.Inputs, mate.Learners = 0, nil
+	if mate.generate(); !maps.Equal(mate.files(), installed) {
+		t.Error("generating after an install changed the package")
+	}
+
+	// A fresh checkout has the export alone.
+	fresh := newSite(t, true)
+	fresh.check(os.Mkdir(fresh.Out, 0o777))
+	fresh.check(os.WriteFile(deploy.ExportFile(fresh.Out), []byte(installed[deploy.ExportFile("")]), 0o666))
+	if fresh.generate(); !maps.Equal(fresh.files(), installed) {
+		t.Error("the export does not reproduce the package")
+	}
+
+	// Other code can use none of it, and changes nothing.
+	fresh.problems[0].Revision = func(problem.Configuration) int { return 9 }
+	if _, err := Generate(t.Context(), fresh.problems, fresh.Options); !errors.Is(err, ErrNoMeasurements) || !maps.Equal(fresh.files(), installed) {
+		t.Errorf("error %v, or the package changed", err)
+	}
+}
+
+func TestOwnProblemGetsTheNearestHostsCode(t *testing.T) {
+	t.Parallel()
+	here, there := hostinfo.Probe(), largerHost()
+	s := newSite(t, false).measuredBy(there, 1)
+	for _, want := range []string{there.Fingerprint, here.Fingerprint} {
+		s.generate()
+		if found := deploy.Predictors(s.Out, "crossover"); len(s.files()) != 1 || found[0].Host != want {
+			t.Errorf("got %v, want the host %s", found, want)
+		}
+		s.measuredBy(here, 2)
+	}
+}
