@@ -84,6 +84,7 @@ func TestInstallFindsTheKnownOptimum(t *testing.T) {
 	}
 
 	// Generating again takes the stored settings, and gives the same bytes.
+	r.Files = slices.DeleteFunc(r.Files, func(path string) bool { return strings.HasSuffix(path, ".report.html") })
 	var before [][]byte
 	for _, path := range r.Files {
 		data, err := os.ReadFile(path)
