@@ -1,0 +1,154 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// combine emits dst = Σ weight·term.
+func combine(name string, terms ...string) {
+	text(name, "func(n int, dst, "+strings.Join(terms, ", ")+" *float64, w"+strings.Join(terms, ", w")+" float64)")
+	dst, i := integer("dst"), counter()
+	var from []operand.Mem
+	var weights []reg.VecVirtual
+	for _, t := range terms {
+		from, weights = append(from, element(integer(t), i)), append(weights, broadcast("w"+t))
+	}
+	each(integer("n"), []reg.Register{i}, func(w width) {
+		sum := build.YMM()
+		build.VMULPD(w.source(from[0]), weights[0], sum)
+		for t := 1; t < len(terms); t++ {
+			build.VFMADD231PD(w.source(from[t]), weights[t], sum)
+		}
+		w.store(sum, element(dst, i))
+	})
+	finish()
+}
+
+func rotate() {
+	text("Rotate", "func(n int, a, b *float64, cos, sin float64)")
+	i := counter()
+	a, b, cos, sin := element(integer("a"), i), element(integer("b"), i), broadcast("cos"), broadcast("sin")
+	each(integer("n"), []reg.Register{i}, func(w width) {
+		x, y, first, second := w.load(a), w.load(b), build.YMM(), build.YMM()
+		build.VMULPD(x, cos, first)
+		build.VMULPD(x, sin, second)
+		build.VFNMADD231PD(y, sin, first)
+		build.VFMADD231PD(y, cos, second)
+		w.store(first, a)
+		w.store(second, b)
+	})
+	finish()
+}
+
+func dot() {
+	text("Dot", "func(n int, a, b *float64) float64")
+	i, n := counter(), integer("n")
+	a, b := element(integer("a"), i), element(integer("b"), i)
+	var sums [4]reg.VecVirtual
+	for s := range sums {
+		sums[s] = build.YMM()
+		build.VXORPD(sums[s], sums[s], sums[s])
+	}
+	add := func(w width, s int) {
+		build.VFMADD231PD(w.source(a.Offset(8*lanes*s)), w.load(b.Offset(8*lanes*s)), sums[s])
+	}
+	loop("blocks", lanes*len(sums), n, []reg.Register{i}, func() {
+		for s := range sums {
+			add(lanes, s)
+		}
+	})
+	each(n, []reg.Register{i}, func(w width) { add(w, 0) })
+	build.VADDPD(sums[1], sums[0], sums[0])
+	build.VADDPD(sums[3], sums[2], sums[2])
+	build.VADDPD(sums[2], sums[0], sums[0])
+	total, high := sums[0].AsX(), build.XMM()
+	build.VEXTRACTF128(operand.U8(1), sums[0], high)
+	build.VADDPD(high, total, total)
+	build.VUNPCKHPD(total, total, high)
+	build.VADDSD(high, total, total)
+	build.VZEROUPPER()
+	build.Store(total, build.ReturnIndex(0))
+	build.RET()
+}
+
+// swapMiddle is the VPERMPD control that exchanges lanes 1 and 2.
+const swapMiddle = operand.U8(0xd8)
+
+// pairs emits a kernel that moves n pairs between one array and two.
+func pairs(name string, body func(w width, both, even, odd operand.Mem)) {
+	text(name, "func(n int, both, even, odd *float64)")
+	i, both := counter(), integer("both")
+	even, odd := element(integer("even"), i), element(integer("odd"), i)
+	each(integer("n"), []reg.Register{i}, func(w width) {
+		body(w, operand.Mem{Base: both}, even, odd)
+		build.ADDQ(operand.U8(16*w), both)
+	})
+	finish()
+}
+
+func interleave() {
+	pairs("Interleave", func(w width, both, even, odd operand.Mem) {
+		x, y := w.load(even), w.load(odd)
+		if w == lanes {
+			build.VPERMPD(swapMiddle, x, x)
+			build.VPERMPD(swapMiddle, y, y)
+			x, y = unpack(x, y)
+		}
+		w.store(x, both)
+		w.store(y, both.Offset(8*int(w)))
+	})
+}
+
+func deinterleave() {
+	pairs("Deinterleave", func(w width, both, even, odd operand.Mem) {
+		x, y := w.load(both), w.load(both.Offset(8*int(w)))
+		if w == lanes {
+			x, y = unpack(x, y)
+			build.VPERMPD(swapMiddle, x, x)
+			build.VPERMPD(swapMiddle, y, y)
+		}
+		w.store(x, even)
+		w.store(y, odd)
+	})
+}
+
+func unpack(x, y reg.VecVirtual) (low, high reg.VecVirtual) {
+	low, high = build.YMM(), build.YMM()
+	build.VUNPCKLPD(y, x, low)
+	build.VUNPCKHPD(y, x, high)
+	return low, high
+}
+
+func addProduct() {
+	text("AddProduct", "func(n int, dst, a, b *float64)")
+	i := counter()
+	dst, a, b := element(integer("dst"), i), element(integer("a"), i), element(integer("b"), i)
+	each(integer("n"), []reg.Register{i}, func(w width) {
+		sum := w.load(dst)
+		build.VFMADD231PD(w.source(a), w.load(b), sum)
+		w.store(sum, dst)
+	})
+	finish()
+}
+
+func eliminate() {
+	text("Eliminate", "func(n int, row, pivot, diagonal, lastRow, lastPivot *float64, w, one float64)")
+	i := counter()
+	at := func(parameter string) operand.Mem { return element(integer(parameter), i) }
+	row, pivot, diagonal, lastRow, lastPivot := at("row"), at("pivot"), at("diagonal"), at("lastRow"), at("lastPivot")
+	weight, one := broadcast("w"), broadcast("one")
+	each(integer("n"), []reg.Register{i}, func(w width) {
+		p, r := w.load(diagonal), w.load(row)
+		build.VFNMADD231PD(w.source(lastPivot), weight, p)
+		build.VFMADD231PD(w.source(lastRow), weight, r)
+		build.VDIVPD(p, one, p)
+		build.VMULPD(p, r, r)
+		w.store(p, pivot)
+		w.store(r, row)
+	})
+	finish()
+}

@@ -1,0 +1,52 @@
+package pde
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/attune/attune/internal/numeric/space"
+	"github.com/attune/attune/internal/pde/solver"
+	"github.com/attune/attune/problem"
+)
+
+// A Space is that of one equation.
+type Space = space.Space[*Call, solver.Plan]
+
+// The two problems.
+var (
+	Poisson = space.New("poisson", solver.Algorithms,
+		[]string{"algorithm=direct", "algorithm=multigrid"},
+		attributes, parameters(115), plan)
+	Helmholtz = space.New("helmholtz", solver.Algorithms,
+		[]string{"algorithm=multigrid"},
+		append(slices.Clip(attributes), contrast),
+		append(parameters(125), space.Bool("diagonal", true, problem.Is(problem.AlgorithmParameter, "cg"))), plan)
+)
+
+func parameters(omega int) []problem.Parameter {
+	multigrid := problem.Is(problem.AlgorithmParameter, "multigrid")
+	return []problem.Parameter{
+		space.Int("grain", 8192, 1024, 1<<17, problem.Is("workers", "many")),
+		space.Bool("accelerate", false, multigrid),
+		space.Int("omega", omega, 100, 150, multigrid), // in per cent
+		space.Int("coarsest", 32, 1, 256, multigrid),
+		space.Int("sweeps1", 2, 1, 4, multigrid),
+		space.Int("sweeps2", 2, 1, 4, multigrid),
+		space.Int("cycles2", 1, 1, 2, multigrid),
+		space.Int("sweeps3", 2, 1, 4, multigrid),
+		space.Int("cycles3", 1, 1, 2, multigrid),
+	}
+}
+
+func plan(c problem.Configuration) solver.Plan {
+	p := solver.Plan{
+		Algorithm: slices.Index(solver.Algorithms, c.Enum(problem.AlgorithmParameter)),
+		Grain:     c.Int("grain"), Omega: c.Float("omega") / 100, Coarsest: c.Int("coarsest"),
+		Accelerate: c.Bool("accelerate"), Diagonal: c.Bool("diagonal"),
+	}
+	for tier := range solver.Tiers {
+		level := strconv.Itoa(tier + 1)
+		p.Sweeps[tier], p.Cycles[tier] = c.Int("sweeps"+level), max(1, c.Int("cycles"+level))
+	}
+	return p
+}
