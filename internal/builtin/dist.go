@@ -1,5 +1,8 @@
 package builtin
 
-import "github.com/attune/attune/problem"
+import (
+	"github.com/attune/attune/internal/dist/training"
+	"github.com/attune/attune/problem"
+)
 
-func distProblems() []*problem.Problem { return nil }
+func distProblems() []*problem.Problem { return training.Problems() }

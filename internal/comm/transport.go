@@ -56,3 +56,12 @@ func waitAll(transfers []Transfer) {
 		t.Wait()
 	}
 }
+
+// Idle returns a view of t for waits that may last long, and must not keep a
+// processor busy. That is t itself, unless its waits spin and it has the method Idle.
+func Idle(t Transport) Transport {
+	if spinning, ok := t.(interface{ Idle() Transport }); ok {
+		return spinning.Idle()
+	}
+	return t
+}

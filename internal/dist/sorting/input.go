@@ -1,0 +1,126 @@
+package sorting
+
+import (
+	"math"
+	"slices"
+
+	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/comm"
+	"github.com/attune/attune/internal/dist"
+	"github.com/attune/attune/internal/numsort/kernel"
+	"github.com/attune/attune/internal/numsort/pattern"
+	"github.com/attune/attune/internal/numsort/probe"
+	"github.com/attune/attune/internal/registry"
+)
+
+// The attributes, as indices into attributes.
+const (
+	attrTransport = iota
+	attrRanks
+	attrProcessors
+	attrSize
+	attrShare
+	attrImbalance
+	attrType
+	attrRange
+	attrDuplication
+	attrPresortedness
+)
+
+var attributes = []registry.Attribute{
+	attrTransport:     {Name: "transport", Values: dist.KindNames},
+	attrRanks:         {Name: "ranks"},
+	attrProcessors:    {Name: "processors"}, // of a rank
+	attrSize:          {Name: "size"},
+	attrShare:         {Name: "share"},     // the mean one
+	attrImbalance:     {Name: "imbalance"}, // the largest share as a percentage of the mean
+	attrType:          {Name: "type", Values: probe.TypeNames},
+	attrRange:         {Name: "range", Levels: 1}, // log₂ of the values spanned, per element of a share
+	attrDuplication:   {Name: "duplication", Levels: 1},
+	attrPresortedness: {Name: "presortedness", Levels: 1},
+}
+
+// sampleKeys is how many keys all ranks together give for the attributes.
+const sampleKeys = min(64, probe.MostDrawn)
+
+// An Input is one rank's part of a sort that all ranks have begun.
+type Input struct {
+	*dist.Call
+	options *call.Options
+	local   probe.Input
+	sample  []int64 // on rank 0, in the order of the input
+}
+
+// Applies reports whether a plan is applicable.
+func (in *Input) Applies(p *Plan) bool {
+	_, ok := p.Resolve(in.Total(), int(in.local.Size), in.Size())
+	return ok
+}
+
+// Sample gathers one key from each of equal stretches of the whole input.
+func (in *Input) Sample() {
+	var mine []int64
+	stretches := dist.Even(in.Total(), max(1, min(sampleKeys, in.Total())))
+	starts, rank := make([]int, in.Size()+1), 0
+	for i := range min(sampleKeys, in.Total()) {
+		place := stretches[i] + int(pattern.Mix(uint64(i))%uint64(stretches[i+1]-stretches[i]))
+		for place >= in.Starts[rank+1] {
+			rank++
+		}
+		if starts[rank+1]++; rank == in.Rank() {
+			mine = append(mine, in.local.Key(place-in.Starts[rank]))
+		}
+	}
+	into := dist.Only[int64](nil, 0)
+	if in.Rank() == 0 {
+		in.sample = make([]int64, accumulate(starts))
+		into = dist.Parts(in.sample, starts)
+	}
+	comm.Exchange(in, comm.MaxMessage, dist.Only(mine, 0), into)
+}
+
+// accumulate replaces counts by their running sums, and returns the last.
+func accumulate(counts []int) (sum int) {
+	for i, n := range counts {
+		sum += n
+		counts[i] = sum
+	}
+	return sum
+}
+
+// Attribute returns one of Slot.Attributes.
+func (in *Input) Attribute(index int) float64 {
+	share := max(1, in.Total()/in.Size())
+	switch index {
+	case attrTransport:
+		return float64(in.Kind)
+	case attrRanks:
+		return float64(in.Size())
+	case attrProcessors:
+		return float64(in.Workers(in.options))
+	case attrSize:
+		return float64(in.Total())
+	case attrShare:
+		return float64(share)
+	case attrImbalance:
+		largest := 1
+		for rank := range in.Size() {
+			largest = max(largest, in.Starts[rank+1]-in.Starts[rank])
+		}
+		return math.Round(100 * float64(largest) / float64(share))
+	case attrType:
+		return float64(in.local.Type)
+	}
+	if len(in.sample) == 0 {
+		return 0
+	}
+	keys := slices.Clone(in.sample)
+	switch index {
+	case attrRange:
+		return math.Log2((float64(kernel.SurveyFew(keys).Span()) + 1) / float64(share))
+	case attrDuplication:
+		slices.Sort(keys)
+		return 1 - float64(len(slices.Compact(keys)))/float64(len(in.sample))
+	}
+	return probe.PresortednessOf(keys)
+}
