@@ -109,7 +109,9 @@ func (s *session) selectLearner(ctx context.Context, j *job) error {
 	if r.Overall, r.Bests = "", nil; why != "" {
 		s.note("%s: %s, so the predictor gives the one configuration that is best overall", r.Name, why)
 		r.Overall = r.Model.Configurations[r.Model.Rankings[0][0]].Text
-		if j.problem != nil && (len(j.problem.Inputs) > 0 || len(j.problem.Attributes) > 0) {
+		if j.problem == nil {
+			r.Bests = j.scenario.Bests()
+		} else if len(j.problem.Inputs) > 0 || len(j.problem.Attributes) > 0 {
 			r.Bests = j.history.Bests()
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/aslib"
 	"github.com/attune/attune/internal/home"
 	"github.com/attune/attune/internal/measure"
 	"github.com/attune/attune/internal/train"
@@ -45,7 +44,7 @@ type session struct {
 // A job is one problem in a session. It has code, or else was imported.
 type job struct {
 	problem  *problem.Problem
-	scenario *aslib.Scenario
+	scenario scenario
 	fitness  problem.Fitness // of the scenario
 	settings db.Settings
 	history  *train.History
