@@ -23,7 +23,9 @@ type runWriter struct {
 	run                                     storedRun
 	checked                                 map[string]int64 // ids of configurations, by their text as given
 	meetings, readings, costs, measurements *batch
-	met, measured                           int64 // the next seq of host_input and of measurement
+	met, measured                           int64         // the next seq of host_input and of measurement
+	last                                    problem.Input // of the record before
+	lastID                                  int64
 }
 
 func (d *DB) writeRun(run Run, f func(*runWriter) error) error {
@@ -109,9 +111,13 @@ func (w *runWriter) meet(r *Record) (id int64, err error) {
 	if err := r.check(); err != nil {
 		return 0, err
 	}
+	if w.fresh && w.lastID != 0 && sameInput(w.last, r.Input) {
+		return w.lastID, nil
+	}
 	if id, err = w.input(&r.Input); err != nil {
 		return 0, err
 	}
+	w.last, w.lastID = r.Input, id
 	role, fold := r.Role, r.Fold
 	found, err := w.find("SELECT role, fold FROM host_input WHERE input_id = ? AND host_id = ?", []any{id, w.run.hostID}, &role, &fold)
 	switch {
@@ -126,6 +132,10 @@ func (w *runWriter) meet(r *Record) (id int64, err error) {
 	}
 	w.met++
 	return id, w.meetings.addParent(id, w.met-1, int64(r.Role), int64(r.Fold))
+}
+
+func sameInput(a, b problem.Input) bool {
+	return a.Name == b.Name && a.Seed == b.Seed && a.Size == b.Size && a.Column == b.Column && a.Source == b.Source && a.Recipe.Equal(b.Recipe)
 }
 
 func (w *runWriter) result(inputID int64, r *Result) error {

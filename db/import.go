@@ -24,8 +24,8 @@ type Import struct {
 	Steps     []Step
 	// Settings are stored with its one run.
 	Settings Settings
-	// Records yields each input once. A record need only last until the next,
-	// so an import may be larger than memory.
+	// Records yields the records of each input one after the other. A record
+	// need only last until the next, so an import may be larger than memory.
 	Records iter.Seq[Record]
 }
 

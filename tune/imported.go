@@ -1,10 +1,11 @@
 package tune
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -12,8 +13,7 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/aslib"
-	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/internal/measure"
+	"github.com/attune/attune/internal/runs"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
@@ -22,9 +22,73 @@ import (
 // importedEffort bounds each selection of a learner for an imported problem.
 const importedEffort = 2
 
+// A scenario is an imported problem: one of ASlib, or a table of runs.
+type scenario interface {
+	// Trial has a case for each row of the problem's table, and Names a name.
+	Trial(ctx context.Context, o learners.Options, freeAttributes bool) (*validate.Trial, error)
+	Names() []string
+	Bests() []Best
+}
+
+// A TableLayout names the columns of a table of runs, and says how the runs are judged.
+type TableLayout struct {
+	// Attributes describe the input. Parameters describe the configuration,
+	// and are empty where they were not in effect.
+	Attributes []string `json:"attributes,omitempty"`
+	Parameters []string `json:"parameters"`
+	// Fitness judges a run. Less is better, unless Maximise is set.
+	Fitness  string `json:"fitness"`
+	Maximise bool   `json:"maximise,omitempty"`
+	// Accuracy, if set, must reach Threshold on the share Satisfaction of the
+	// inputs; 0 means 0.95.
+	Accuracy     string  `json:"accuracy,omitempty"`
+	Threshold    float64 `json:"threshold,omitempty"`
+	Satisfaction float64 `json:"satisfaction,omitempty"`
+	// Input, if set, names each run's input. Otherwise rows with equal
+	// attributes are runs on one input.
+	Input string `json:"input,omitempty"`
+	// Status, if set, says how each run ended.
+	Status string `json:"status,omitempty"`
+	// Default, if set, is the configuration in use today, as its cells read.
+	Default map[string]string `json:"default,omitempty"`
+}
+
+func (l *TableLayout) check() error {
+	named := slices.Concat(l.Attributes, l.Parameters, []string{l.Fitness})
+	switch {
+	case len(l.Parameters) == 0 || l.Fitness == "":
+		return errors.New("a table needs its parameters and its fitness to be named")
+	case slices.Contains(named, ""):
+		return errors.New("a column's name is empty")
+	case math.IsNaN(l.Threshold-l.Threshold) || !(l.Satisfaction >= 0 && l.Satisfaction <= 1):
+		return errors.New("an accuracy needs a finite threshold, and a satisfaction between 0 and 1")
+	}
+	named = append(named, l.Accuracy, l.Input, l.Status)
+	for i, name := range named {
+		if name != "" && slices.Contains(named[:i], name) {
+			return fmt.Errorf("the column %q is named twice", name)
+		}
+	}
+	return among("parameter", slices.Sorted(maps.Keys(l.Default)), l.Parameters)
+}
+
 // Import stores the ASlib scenario in dir under the one name in o.Problems, in
 // place of an earlier import of that name. On an error nothing is stored.
-func Import(problems []*problem.Problem, dir string, o Options) (result *Result, err error) {
+func Import(problems []*problem.Problem, dir string, o Options) (*Result, error) {
+	return store(problems, o, func(name string) (db.Import, []string, error) { return aslib.Read(name, dir) })
+}
+
+// ImportTable is [Import] for a CSV or TSV file with a row for each run. Not
+// every configuration need have run on every input.
+func ImportTable(problems []*problem.Problem, path string, layout TableLayout, o Options) (*Result, error) {
+	if err := layout.check(); err != nil {
+		return nil, &OptionError{err}
+	}
+	return store(problems, o, func(name string) (db.Import, []string, error) { return runs.Read(name, path, runs.Layout(layout)) })
+}
+
+// store reads a whole import before it opens the database.
+func store(problems []*problem.Problem, o Options, read func(name string) (db.Import, []string, error)) (*Result, error) {
 	start := time.Now()
 	if len(o.Problems) != 1 || o.Problems[0] == "" {
 		return nil, &OptionError{errors.New("an import needs one name to be stored under")}
@@ -33,34 +97,44 @@ func Import(problems []*problem.Problem, dir string, o Options) (result *Result,
 	if name == "all" || slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Name == name || p.Group == name }) {
 		return nil, &OptionError{fmt.Errorf("the name %q is taken by problems that are measured here", name)}
 	}
-	place, err := home.Find()
+	im, notes, err := read(name)
 	if err != nil {
 		return nil, err
 	}
-	scenario, notes, err := aslib.Read(name, dir)
+	stored := &ProblemResult{Name: name, Fitness: im.Spec.Fitness.Name}
+	result := &Result{Host: hostinfo.Probe(), Problems: []*ProblemResult{stored}, Notes: notes}
+	im.Records = counting(im.Records, stored)
+	result.Database, err = o.change("import", func(d *db.DB) error {
+		if _, err := d.LastRun(name, db.ImportedHost); err == nil {
+			result.Notes = append(result.Notes, fmt.Sprintf("this replaces the earlier import of %q", name))
+		}
+		return d.Import(im)
+	})
 	if err != nil {
 		return nil, err
 	}
-	path := cmp.Or(o.DB, place.Database())
-	d, release, err := openLocked(path, "import")
-	if err != nil {
-		return nil, err
+	result.Seconds = time.Since(start).Seconds()
+	return result, nil
+}
+
+// counting yields the records, and counts them into the result on their way.
+func counting(records iter.Seq[db.Record], result *ProblemResult) iter.Seq[db.Record] {
+	return func(yield func(db.Record) bool) {
+		var last problem.Input
+		for r := range records {
+			if result.Inputs == 0 || r.Name != last.Name || r.Seed != last.Seed {
+				result.Inputs++
+			}
+			if last, result.Measurements = r.Input, result.Measurements+len(r.Results); !yield(r) {
+				return
+			}
+		}
 	}
-	defer func() { err = errors.Join(err, release()) }()
-	if err := d.Import(scenario); err != nil {
-		return nil, err
-	}
-	stored := &ProblemResult{Name: name, }
-	for r := range scenario.Records {
-		stored.Inputs++
-		stored.Measurements += len(r.Results)
-	}
-	return &Result{Host: hostinfo.Probe(), Database: path, Problems: []*ProblemResult{stored}, Notes: notes, Seconds: time.Since(start).Seconds()}, nil
 }
 
 func (s *session) importedJob(name string) (*job, error) {
 	data, err := s.db.Load(name, db.ImportedHost)
-	if errors.Is(err, db.ErrNotFound) || err == nil && !data.Imported {
+	if errors.Is(err, db.ErrNotFound) || err == nil && (!data.Imported || len(data.Runs) == 0) {
 		return nil, &OptionError{fmt.Errorf("there is no problem %q, neither built in nor imported into %s", name, s.DB)}
 	}
 	if err != nil {
@@ -68,52 +142,50 @@ func (s *session) importedJob(name string) (*job, error) {
 	}
 	j := &job{
 		settings: s.over(db.Settings{Effort: importedEffort}), fitness: data.Spec.Fitness,
-		result: &ProblemResult{Name: name, Inputs: len(data.Inputs), Measurements: len(data.Measurements)},
+		result: &ProblemResult{Name: name, Fitness: data.Spec.Fitness.Name, Inputs: len(data.Inputs), Measurements: len(data.Measurements)},
 	}
-	if j.scenario, err = aslib.FromDataset(data); err != nil {
-		return nil, err
+	if data.Runs[0].Settings.Table {
+		table, err := runs.FromDataset(data)
+		if err != nil {
+			return nil, err
+		}
+		j.scenario, j.table, s.result.Notes = table, table.Table, append(s.result.Notes, table.Notes...)
+	} else {
+		library, err := aslib.FromDataset(data)
+		if err != nil {
+			return nil, err
+		}
+		j.scenario, j.table = library, library.Table
 	}
-	if j.table = j.scenario.Table; s.FreeAttributes {
+	if s.FreeAttributes {
 		j.table = j.table.WithoutCosts()
 	}
 	return j, nil
 }
 
-// validateImported scores a problem on its own folds. The best single
-// configuration is picked on all inputs, as ASlib does.
+// validateImported scores a problem fold by fold, with the learner chosen inside each.
 func (s *session) validateImported(ctx context.Context, j *job) error {
-	s.report("validating", j.result.Name, len(j.table.Rows))
+	name := j.result.Name
+	s.report("validating", name, len(j.table.Rows))
 	options, err := j.learning()
 	if err != nil {
 		return err
 	}
-	nested, err := learners.Nested(ctx, j.table, j.scenario.Folds, options)
+	if j.nothingToLearn() != "" {
+		options.Learners = []learners.Learner{learners.Single{}}
+	}
+	j.trial, err = j.scenario.Trial(ctx, options, s.FreeAttributes)
+	if errors.Is(err, runs.ErrNoComparison) {
+		s.note("%s: %v", name, err)
+		return nil
+	}
 	if err != nil {
 		return err
 	}
-	trial := validate.Trial{Maximise: j.fitness.Goal == problem.Maximise, Ours: validate.Strategy{Name: "two-level"}}
-	for _, c := range j.table.Configurations {
-		trial.Algorithms = append(trial.Algorithms, c.Settings[0].Value)
+	j.result.Validation = new(j.trial.Report())
+	if scored := j.result.Validation.Inputs; scored < len(j.trial.Cases) {
+		s.note("%s: the choice could be scored on %d of %d inputs, against the best that ran on each; the best of all may be better",
+			name, scored, len(j.trial.Cases))
 	}
-	single, _ := j.scenario.BestSingle()
-	if single >= 0 {
-		trial.BestSingle.Name = trial.Algorithms[single]
-	}
-	for i, row := range j.table.Rows {
-		costs := slices.Clone(row.Fitness)
-		for c := range costs {
-			if math.IsNaN(costs[c]) {
-				costs[c] = math.Inf(1)
-			}
-		}
-		outcome := nested.Outcomes[i]
-		trial.Cases = append(trial.Cases, validate.Case{Pick: costs, Score: costs})
-		trial.BestSingle.Choices = append(trial.BestSingle.Choices, validate.Choice{Configuration: single})
-		trial.Ours.Choices = append(trial.Ours.Choices, validate.Choice{
-			Configuration: outcome.Configuration, Whole: measure.Cost(j.fitness, j.scenario.Score(i, outcome)),
-		})
-	}
-	report := trial.Report()
-	j.result.Validation = &report
 	return nil
 }

@@ -3,7 +3,6 @@ package aslib
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/attune/attune/db"
@@ -20,6 +19,7 @@ type Scenario struct {
 	// Folds has each row's fold, from 1.
 	Folds []int
 
+	names     []string
 	sign      float64
 	timeLimit float64
 }
@@ -61,13 +61,13 @@ func FromDataset(data *db.Dataset) (*Scenario, error) {
 		if !slices.ContainsFunc(row.Costs, func(cost float64) bool { return cost > 0 }) {
 			row.Costs = nil
 		}
-		s.Table.Rows, s.Folds = append(s.Table.Rows, row), append(s.Folds, in.Fold)
+		s.Table.Rows, s.Folds, s.names = append(s.Table.Rows, row), append(s.Folds, in.Fold), append(s.names, in.Name)
 	}
 	if len(s.Folds) == 0 {
 		return nil, fmt.Errorf("problem %q has no measurements to learn from", data.Spec.Name)
 	}
 	if slices.Contains(s.Folds, 0) {
-		s.drawFolds()
+		s.Folds = tabular.DrawFolds(s.Table.Rows, 10)
 	}
 	if err := s.Table.Validate(); err != nil {
 		return nil, err
@@ -151,20 +151,6 @@ func (s *Scenario) results(data *db.Dataset) []learners.Row {
 		}
 	}
 	return rows
-}
-
-// drawFolds deals the rows into ten folds, and keeps each group in one.
-func (s *Scenario) drawFolds() {
-	const folds = 10
-	dealt, byGroup := 0, map[string]int{}
-	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(s.Folds)) {
-		group := s.Table.Rows[i].Group
-		if group == "" || byGroup[group] == 0 {
-			byGroup[group] = dealt%folds + 1
-			dealt++
-		}
-		s.Folds[i] = byGroup[group]
-	}
 }
 
 // Score returns the fitness of an outcome on a row, its overhead included. A

@@ -1,0 +1,219 @@
+package runs
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// maxConfigurations bounds a table's columns, which are chosen among
+	// maxCandidates by how they do on shortlistInputs.
+	maxConfigurations = 40
+	maxCandidates     = 1024
+	shortlistInputs   = 128
+	// maxSamples bounds the runs to which a regression is fitted.
+	maxSamples = 40_000
+)
+
+// An estimator fills the gaps of a table by a regression of the runs on
+// attributes and parameters together. So it needs no two runs on one input, and
+// like configurations vouch for each other.
+type estimator struct {
+	*Scenario
+	inputs []input
+	// The regressions are fitted when the first gap is met.
+	cost, accuracy, refusal *regression
+	settings                map[int][]float64
+}
+
+// features returns the attributes of an input, then the parameters of a configuration.
+func (e *estimator) features(buffer []float64, in *input, configuration int) []float64 {
+	settings, ok := e.settings[configuration]
+	if !ok {
+		for _, p := range e.data.Spec.Parameters {
+			settings = append(settings, p.Number(e.data.Configurations[configuration].Get(p.Name)))
+		}
+		e.settings[configuration] = settings
+	}
+	return append(append(buffer[:0], in.Values...), settings...)
+}
+
+func (e *estimator) fit() {
+	e.settings = map[int][]float64{}
+	var categorical []bool
+	for _, a := range e.data.Spec.Attributes {
+		categorical = append(categorical, len(a.Values) > 0)
+	}
+	for _, p := range e.data.Spec.Parameters {
+		categorical = append(categorical, len(p.Values) > 0)
+	}
+	each := max(2, maxSamples/len(e.inputs))
+	var costs, accuracies, refusals []observation
+	for i := range e.inputs {
+		in := &e.inputs[i]
+		for _, k := range spread(len(in.cells), each, i) {
+			c := in.cells[k]
+			x, refused := e.features(nil, in, c.configuration), 1.0
+			if finite(c.cost) {
+				costs, refused = append(costs, observation{i, x, e.scaled(c.cost)}), 0
+			}
+			if finite(c.accuracy) {
+				accuracies = append(accuracies, observation{i, x, c.accuracy})
+			}
+			refusals = append(refusals, observation{i, x, refused})
+		}
+	}
+	e.cost, e.accuracy, e.refusal = regress(costs, categorical), regress(accuracies, categorical), regress(refusals, categorical)
+}
+
+// spread returns at most that many numbers below n, evenly apart, from a start that varies with turn.
+func spread(n, most, turn int) []int {
+	picks := make([]int, min(n, most))
+	for i := range picks {
+		picks[i] = (turn + i*n/len(picks)) % n
+	}
+	return picks
+}
+
+// scaled is the scale on which effects add up.
+func (e *estimator) scaled(cost float64) float64 {
+	if e.relative {
+		return math.Log(cost)
+	}
+	return cost
+}
+
+// fill returns an input's cell for each configuration: as it ran, or else estimated.
+func (e *estimator) fill(in *input, configurations []int) []cell {
+	cells := make([]cell, len(configurations))
+	var x []float64
+	offset := math.NaN()
+	for i, k := range configurations {
+		var ran bool
+		if cells[i], ran = in.cell(k); ran {
+			continue
+		}
+		if math.IsNaN(offset) {
+			offset = e.offset(in)
+		}
+		x = e.features(x, in, k)
+		c := cell{configuration: k, cost: e.cost.predict(x) + offset, accuracy: e.accuracy.predict(x)}
+		if e.relative {
+			c.cost = math.Exp(c.cost)
+		}
+		if c.cost = max(-maxMagnitude, min(c.cost, maxMagnitude)); e.refusal.predict(x) > 0.5 {
+			c.cost = math.Inf(1)
+		}
+		cells[i] = c
+	}
+	return cells
+}
+
+// offset returns how much dearer an input is than its attributes suggest.
+func (e *estimator) offset(in *input) float64 {
+	if e.cost == nil {
+		e.fit()
+	}
+	const enough = 32
+	var residual mean
+	var x []float64
+	for _, k := range spread(len(in.cells), enough, 0) {
+		x = e.features(x, in, in.cells[k].configuration)
+		residual.add(e.scaled(in.cells[k].cost) - e.cost.predict(x))
+	}
+	if residual.n == 0 {
+		return 0
+	}
+	return residual.value()
+}
+
+// candidates returns the configurations that ran, or of very many those that
+// beat most others on their inputs.
+func (e *estimator) candidates() []int {
+	merit := map[int]float64{}
+	var all []int
+	for _, in := range e.inputs {
+		for _, c := range in.cells {
+			if _, seen := merit[c.configuration]; !seen {
+				all = append(all, c.configuration)
+			}
+			merit[c.configuration] += 1e-6
+		}
+		merit[e.best(in.cells).configuration] += float64(len(in.cells) - 1)
+	}
+	if len(all) > maxCandidates {
+		slices.SortStableFunc(all, func(a, b int) int { return cmp.Compare(merit[b], merit[a]) })
+		all = all[:maxCandidates]
+	}
+	if e.start >= 0 && !slices.Contains(all, e.start) {
+		all = append(all, e.start)
+	}
+	slices.Sort(all)
+	return all
+}
+
+// shortlist returns the configurations of the table: the default, and then each
+// time the one that adds most to those before it.
+func (e *estimator) shortlist() []int {
+	candidates := e.candidates()
+	if len(candidates) <= maxConfigurations {
+		return candidates
+	}
+	losses := make([][]float64, len(candidates)) // by candidate and input
+	var reached []float64
+	for _, i := range sample(len(e.inputs), shortlistInputs) {
+		row := e.losses(e.fill(&e.inputs[i], candidates))
+		for k, loss := range row {
+			losses[k] = append(losses[k], loss)
+		}
+		reached = append(reached, slices.Max(row))
+	}
+	var chosen []int
+	take := func(k int) {
+		chosen = append(chosen, candidates[k])
+		for i, loss := range losses[k] {
+			reached[i] = min(reached[i], loss)
+		}
+	}
+	for len(chosen) < maxConfigurations {
+		best, bestGain := 0, 0.0
+		for k := range candidates {
+			gain := 0.0
+			for i, loss := range losses[k] {
+				gain += max(0, reached[i]-loss)
+			}
+			if gain > bestGain {
+				best, bestGain = k, gain
+			}
+		}
+		if bestGain == 0 && len(chosen) > 0 {
+			break
+		}
+		take(best)
+	}
+	if e.start >= 0 && !slices.Contains(chosen, e.start) {
+		chosen = append(chosen, e.start)
+	}
+	slices.Sort(chosen)
+	return chosen
+}
+
+// losses returns what each of an input's cells loses against the best. One that
+// is inaccurate or does not apply loses more than any other.
+func (e *estimator) losses(cells []cell) []float64 {
+	best, worst := e.best(cells).cost, 1.0
+	losses := make([]float64, len(cells))
+	for i, c := range cells {
+		if losses[i] = math.Inf(1); finite(c.cost) && e.accurate(c) {
+			if losses[i] = max(0, c.cost-best); e.relative {
+				losses[i] /= c.cost
+			}
+			worst = max(worst, 2*losses[i])
+		}
+	}
+	for i := range losses {
+		losses[i] = min(losses[i], worst)
+	}
+	return losses
+}

@@ -1,0 +1,261 @@
+// Package runs is the table of runs: a CSV file with a row for each run of a
+// configuration on an input. It reads one into an import, writes any stored
+// problem as one, and learns from one in which most pairs never ran.
+package runs
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/columns"
+	"github.com/attune/attune/problem"
+)
+
+// A Layout names the columns of a table, and says how its runs are judged.
+type Layout struct {
+	// Attributes describe the input. Parameters describe the configuration,
+	// and are empty where they were not in effect.
+	Attributes []string `json:"attributes,omitempty"`
+	Parameters []string `json:"parameters"`
+	// Fitness judges a run. Less is better, unless Maximise is set.
+	Fitness  string `json:"fitness"`
+	Maximise bool   `json:"maximise,omitempty"`
+	// Accuracy, if set, must reach Threshold on the share Satisfaction of the
+	// inputs; 0 means 0.95.
+	Accuracy     string  `json:"accuracy,omitempty"`
+	Threshold    float64 `json:"threshold,omitempty"`
+	Satisfaction float64 `json:"satisfaction,omitempty"`
+	// Input, if set, names each run's input. Otherwise rows with equal
+	// attributes are runs on one input.
+	Input string `json:"input,omitempty"`
+	// Status, if set, says how each run ended.
+	Status string `json:"status,omitempty"`
+	// Default, if set, is the configuration in use today, as its cells read.
+	Default map[string]string `json:"default,omitempty"`
+}
+
+// The columns that Write adds where it needs them, and that Read knows unasked.
+const (
+	inputColumn    = "attune:input"
+	groupColumn    = "attune:group"
+	roleColumn     = "attune:role"
+	foldColumn     = "attune:fold"
+	statusColumn   = "attune:status"
+	revisionColumn = "attune:revision"
+	messageColumn  = "attune:message"
+	costPrefix     = "attune:cost:"
+
+	validationRole = "validation"
+)
+
+// maxMagnitude is the largest fitness that learners take. Programs write larger
+// ones to say that a run failed.
+const maxMagnitude = 1e100
+
+// A reader turns a file's columns into an import. An optional field may be nil.
+type reader struct {
+	Layout
+	lines []int32
+	notes []string
+
+	attributes, costs, parameters []*columns.Field
+	fitness, accuracy, status     *columns.Field
+	input, group, role, fold      *columns.Field
+	revision, message             *columns.Field
+
+	spec     problem.Spec
+	settings []func(row int) problem.Value // for each of spec.Parameters
+	statuses []problem.Status              // of each row
+	inputs   [][]int32                     // the rows of each, in the order of the file
+}
+
+// Read reads a table as the named problem. The notes, which the user should be
+// shown, say what was skipped or assumed. Errors name the file and the line.
+func Read(name, path string, layout Layout) (im db.Import, notes []string, err error) {
+	r := &reader{Layout: layout, spec: problem.Spec{Name: name}}
+	if notes, err = r.readColumns(path); err != nil {
+		return db.Import{}, nil, err
+	}
+	for _, step := range []func() error{r.readOutcomes, r.groupRows, r.describeAttributes, r.describeParameters, r.setDefault, r.spec.Validate} {
+		if err := step(); err != nil {
+			return db.Import{}, nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	for _, note := range r.notes {
+		notes = append(notes, path+": "+note)
+	}
+	return db.Import{Spec: r.spec, Settings: db.Settings{Table: true}, Records: r.records}, notes, nil
+}
+
+func (r *reader) notef(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+func (r *reader) readColumns(path string) (notes []string, err error) {
+	var requests []columns.Request
+	var targets []**columns.Field
+	// ask wants the column that the user named, or else ours if the file has it.
+	ask := func(target **columns.Field, use columns.Use, named, ours string) {
+		if name := cmp.Or(named, ours); name != "" {
+			requests, targets = append(requests, columns.Request{Name: name, Use: use, Optional: named == ""}), append(targets, target)
+		}
+	}
+	r.attributes, r.costs = make([]*columns.Field, len(r.Attributes)), make([]*columns.Field, len(r.Attributes))
+	r.parameters = make([]*columns.Field, len(r.Parameters))
+	ask(&r.fitness, columns.AsNumber, r.Fitness, "")
+	ask(&r.accuracy, columns.AsNumber, r.Accuracy, "")
+	for i, name := range r.Attributes {
+		ask(&r.attributes[i], columns.AsProperty, name, "")
+		ask(&r.costs[i], columns.AsNumber, "", costPrefix+name)
+	}
+	for i, name := range r.Parameters {
+		ask(&r.parameters[i], columns.AsChoice, name, "")
+	}
+	ask(&r.input, columns.AsText, r.Input, inputColumn)
+	ask(&r.status, columns.AsText, r.Status, statusColumn)
+	ask(&r.group, columns.AsText, "", groupColumn)
+	ask(&r.role, columns.AsText, "", roleColumn)
+	ask(&r.message, columns.AsText, "", messageColumn)
+	ask(&r.fold, columns.AsNumber, "", foldColumn)
+	ask(&r.revision, columns.AsNumber, "", revisionColumn)
+	table, err := columns.ReadTable(path, requests)
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range table.Fields {
+		*targets[i] = f
+	}
+	r.lines = table.Lines
+	return table.Notes, nil
+}
+
+// at returns the value of an optional field.
+func at(f *columns.Field, row int) problem.Value {
+	if f == nil {
+		return problem.Value{}
+	}
+	return f.At(row)
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// known returns v, unless it is an infinity.
+func known(v problem.Value) problem.Value {
+	if finite(v.Float()) {
+		return v
+	}
+	return problem.Value{}
+}
+
+// groupRows gathers the rows of each input. Sorting needs no memory for keys.
+func (r *reader) groupRows() error {
+	keys := r.attributes
+	if r.input != nil {
+		keys = []*columns.Field{r.input}
+	}
+	compare := func(a, b int32) int {
+		for _, f := range keys {
+			x, setX := f.Key(int(a))
+			y, setY := f.Key(int(b))
+			switch {
+			case setX && setY && x != y:
+				return cmp.Compare(x, y)
+			case setX && !setY:
+				return 1
+			case setY && !setX:
+				return -1
+			}
+		}
+		return 0
+	}
+	rows := slices.Collect(r.rows)
+	slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(compare(a, b), int(a-b)) })
+	for len(rows) > 0 {
+		n := 1
+		for n < len(rows) && compare(rows[0], rows[n]) == 0 {
+			n++
+		}
+		r.inputs, rows = append(r.inputs, rows[:n]), rows[n:]
+	}
+	slices.SortFunc(r.inputs, func(a, b []int32) int { return int(a[0] - b[0]) })
+	if r.input == nil {
+		return nil
+	}
+	return r.checkNamedInputs()
+}
+
+func (r *reader) checkNamedInputs() error {
+	for _, rows := range r.inputs {
+		first := int(rows[0])
+		name := r.input.At(first)
+		if name.Enum() == "" {
+			return fmt.Errorf("line %d, column %q: the input has no name", r.lines[first], r.input.Name)
+		}
+		for _, f := range r.attributes {
+			if i := slices.IndexFunc(rows, func(row int32) bool { return f.At(int(row)) != f.At(first) }); i >= 0 {
+				return fmt.Errorf("line %d, column %q: input %q has %v, but %v on line %d: the attributes of an input must agree",
+					r.lines[rows[i]], f.Name, name.Enum(), f.At(int(rows[i])), f.At(first), r.lines[first])
+			}
+		}
+	}
+	return nil
+}
+
+// records yields each input with its runs.
+func (r *reader) records(yield func(db.Record) bool) {
+	var record db.Record
+	for i, rows := range r.inputs {
+		first := int(rows[0])
+		record = db.Record{
+			Input: problem.Input{Name: at(r.input, first).Enum(), Source: at(r.group, first).Enum()},
+			Fold:  int(at(r.fold, first).Int()), Readings: record.Readings[:0], Results: record.Results[:0],
+		}
+		if r.input == nil {
+			record.Seed = uint64(i) // only to tell it from the others
+		}
+		if at(r.role, first).Enum() == validationRole {
+			record.Role = problem.Validation
+		}
+		for k, f := range r.attributes {
+			if v, cost := known(f.At(first)), at(r.costs[k], first).Float(); v.Kind() != 0 || cost != 0 {
+				record.Readings = append(record.Readings, db.Reading{Attribute: f.Name, Value: v, Cost: cost})
+			}
+		}
+		for _, row := range rows {
+			// An input with very many runs would not fit in memory at once.
+			if len(record.Results) == resultsPerRecord {
+				if !yield(record) {
+					return
+				}
+				record.Readings, record.Results = record.Readings[:0], record.Results[:0]
+			}
+			record.Results = append(record.Results, r.result(int(row)))
+		}
+		if !yield(record) {
+			return
+		}
+	}
+}
+
+const resultsPerRecord = 4096
+
+func (r *reader) result(row int) db.Result {
+	result := db.Result{
+		Configuration: r.configuration(row), Status: r.statuses[row], Fitness: r.fitness.At(row).Float(),
+		Revision: int(at(r.revision, row).Int()), Message: at(r.message, row).Enum(),
+	}
+	if v := known(at(r.accuracy, row)); v.Kind() != 0 {
+		result.Accuracy = new(v.Float())
+	}
+	return result
+}
+
+func (r *reader) configuration(row int) (c problem.Configuration) {
+	for i, setting := range r.settings {
+		c = c.With(r.spec.Parameters[i].Name, setting(row))
+	}
+	return c
+}

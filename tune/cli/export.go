@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/attune/attune/internal/home"
+	"github.com/attune/attune/model"
+	"github.com/attune/attune/tune"
+)
+
+// The formats of the command export.
+const (
+	formatMerge = "merge"
+	formatCSV   = "csv"
+)
+
+// An exporter is the command export.
+type exporter struct {
+	*app
+	hosts       []string
+	out, format string
+}
+
+// exported is what export prints once it has written a file.
+type exported struct {
+	File   string `json:"file"`
+	Format string `json:"format"`
+	Bytes  int    `json:"bytes"`
+	// Layout reads a table back.
+	Layout *tune.TableLayout `json:"layout,omitempty"`
+}
+
+func (ex *exporter) flags(c *cobra.Command) {
+	ex.storedFlags(&ex.hosts)(c)
+	c.Flags().StringVar(&ex.out, "out", "", "the `file` to write (default: standard output)")
+	c.Flags().StringVar(&ex.format, "format", "", "`csv` or merge (default: csv for a --problem, unless the file's name ends in .gz)")
+}
+
+func (ex *exporter) check() error {
+	switch extension := strings.ToLower(filepath.Ext(ex.out)); {
+	case ex.format != "":
+	case extension == ".csv", extension != ".gz" && len(ex.options.Problems) > 0:
+		ex.format = formatCSV
+	default:
+		ex.format = formatMerge
+	}
+	screen, isFile := ex.stdout.(*os.File)
+	switch {
+	case ex.format != formatCSV && ex.format != formatMerge:
+		return usage("the format is %s or %s, not %q", formatCSV, formatMerge, ex.format)
+	case ex.format == formatCSV && (len(ex.options.Problems) != 1 || len(ex.hosts) > 1):
+		return usage("a CSV file holds one --problem on one host; --format %s holds any number", formatMerge)
+	case ex.out == "" && ex.json:
+		return usage("--json describes the file that was written, so it needs --out")
+	case ex.out == "" && ex.format == formatMerge && isFile && term.IsTerminal(int(screen.Fd())):
+		return usage("an export is not text: give --out FILE, or redirect it")
+	case isDatabase(ex.out):
+		return usage("%s is a database, and is not overwritten", ex.out)
+	}
+	return nil
+}
+
+func isDatabase(path string) bool {
+	const magic = "SQLite format 3\x00"
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, int64(len(magic)))) // what cannot be read is not the magic
+	return string(head) == magic
+}
+
+// run writes nothing unless the export is whole.
+func (ex *exporter) run(context.Context, []string) (err error) {
+	if err := ex.check(); err != nil {
+		return err
+	}
+	var content bytes.Buffer
+	result := exported{File: ex.out, Format: ex.format}
+	if ex.format == formatCSV {
+		result.Layout = new(tune.TableLayout)
+		*result.Layout, err = tune.ExportTable(&content, cmp.Or(ex.hosts...), ex.options)
+	} else {
+		err = tune.Export(&content, ex.hosts, ex.options)
+	}
+	if err != nil {
+		return err
+	}
+	result.Bytes = content.Len()
+	if ex.out == "" {
+		if _, err = content.WriteTo(ex.stdout); err == nil {
+			result.printImport(ex.stderr)
+		}
+		return err
+	}
+	write := home.WriteFile
+	if info, err := os.Stat(ex.out); err == nil && !info.Mode().IsRegular() { // a pipe or a device is not replaced
+		write = func(path string, data []byte) error { return os.WriteFile(path, data, 0o666) }
+	}
+	if err := write(ex.out, content.Bytes()); err != nil {
+		return fmt.Errorf("writing %s: %w", ex.out, err)
+	}
+	return show(ex.app, result, func(w io.Writer, e exported) {
+		fmt.Fprintf(w, "Wrote %s (%d bytes).\n", short(e.File), e.Bytes)
+		e.printImport(w)
+	})
+}
+
+// printImport prints the command that reads a table back.
+func (e exported) printImport(w io.Writer) {
+	l := e.Layout
+	if l == nil {
+		return
+	}
+	args := []string{"attune", "import", "--problem", "NAME", cmp.Or(e.File, "FILE.csv")}
+	if len(l.Attributes) > 0 {
+		args = append(args, "--attributes", commaList(l.Attributes))
+	}
+	args = append(args, "--parameters", commaList(l.Parameters), "--fitness", l.Fitness)
+	if l.Maximise {
+		args = append(args, "--goal", "max")
+	}
+	if l.Accuracy != "" {
+		args = append(args, "--accuracy", l.Accuracy, "--threshold", fmt.Sprint(l.Threshold))
+	}
+	if l.Satisfaction != 0 {
+		args = append(args, "--satisfaction", fmt.Sprint(l.Satisfaction))
+	}
+	for _, name := range l.Parameters {
+		if value, ok := l.Default[name]; ok {
+			args = append(args, "--default", name+"="+value)
+		}
+	}
+	fmt.Fprintln(w, "To read it back:", model.Printable(shellquote.Join(args...)))
+}
+
+// commaList writes names as a flag that takes several reads them.
+func commaList(names []string) string {
+	var b strings.Builder
+	_ = csv.NewWriter(&b).WriteAll([][]string{names}) // a Builder does not fail
+	return strings.TrimSuffix(b.String(), "\n")
+}
