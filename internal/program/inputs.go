@@ -42,10 +42,17 @@ func (p *Program) scale() *spec.Attribute {
 }
 
 func (p *Program) sizes(problem.Env) (least, greatest int64) {
-	if a := p.scale(); a != nil {
-		return int64(a.Min), int64(a.Max)
+	a := p.scale()
+	if a == nil {
+		return 1, 1
 	}
-	return 1, 1
+	least, greatest = int64(a.Min), int64(a.Max)
+	// A power of ten at the end would be a class of sizes by itself, and get as
+	// many inputs as the half decade below it.
+	if greatest > least && greatest%100 == 0 {
+		greatest--
+	}
+	return least, greatest
 }
 
 // draw returns a value for each drawn attribute but the scale.

@@ -1,5 +1,47 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
 
-func (a *app) programCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune"
+)
+
+const specHelp = `Tune any program: run it over ranges of inputs or over files, learn which
+parameters win on which input, and validate that. A spec looks like this:
+
+  name    = "Compress"
+  command = ["./compress", "--level", "{level}", "--codec", "{codec}", "--size", "{size}"]
+  fitness = "time"   # or "cpu", "memory", or the name in a printed line name=value
+  goal    = "min"
+
+  [attributes]
+  size = { min = 1000, max = 10000000, log = true }
+
+  [parameters]
+  codec = { values = ["gzip", "zstd"] }
+  level = { min = 1, max = 9, default = 6 }
+
+Its other keys are inputs, generate, describe, build, check, env, stdin, stdout,
+constraints, accuracy, timeout, build_timeout, max_output, not_applicable, sources
+and revision. docs/programs.md describes them.`
+
+func (a *app) programCommands() []*cobra.Command {
+	c := a.command("tune", "Tune any program, as a spec describes it",
+		"attune tune compress.toml --budget 2m\n  attune predict --problem Compress size=50000",
+		a.tune, a.dbFlag, a.budgetFlags(tune.DefaultBudget), a.measureFlags, a.learnFlags, a.outFlag, a.curveFlag, a.installFlags, a.slurmFlags)
+	c.Use, c.Long, c.Args = "tune SPEC.toml", specHelp, cobra.ExactArgs(1)
+	// A program has no suites and nothing shipped, and its spec names its data.
+	for _, name := range []string{"data", "suite", "no-shipped"} {
+		c.Flags().Lookup(name).Hidden = true
+	}
+	return []*cobra.Command{c, a.predictCommand()}
+}
+
+func (a *app) tune(ctx context.Context, args []string) error {
+	return a.step(func(ctx context.Context, problems []*problem.Problem, o tune.Options) (*tune.Result, error) {
+		return tune.Program(ctx, problems, args[0], o)
+	}, printInstall)(ctx, nil)
+}

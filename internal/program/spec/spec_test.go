@@ -1,0 +1,246 @@
+package spec
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/attune/attune/problem"
+)
+
+const plain = `name = "Pack"
+command = ["pack", "--codec", "{codec}", "--level", "{level}", "-n", "{size}", "-w", "8"]
+
+[attributes]
+size = { min = 1_000, max = 10000000, log = true }
+
+[parameters]
+codec = { values = ["gzip", "zstd"] }
+level = { min = 1, max = 9 }
+`
+
+func mustParse(t *testing.T, text string) *Spec {
+	t.Helper()
+	s, err := Parse(text)
+	if err != nil {
+		t.Fatalf("%v in:\n%s", err, text)
+	}
+	return s
+}
+
+// edited returns the plain spec with texts replaced. A pair that starts with "^"
+// or "$" adds a line at the top or at the end.
+func edited(t *testing.T, pairs ...string) string {
+	t.Helper()
+	text := plain
+	for pair := range slices.Chunk(pairs, 2) {
+		switch {
+		case pair[0] == "^":
+			text = pair[1] + "\n" + text
+		case pair[0] == "$":
+			text += pair[1] + "\n"
+		case !strings.Contains(text, pair[0]):
+			t.Fatalf("the spec has no %q", pair[0])
+		default:
+			text = strings.Replace(text, pair[0], pair[1], 1)
+		}
+	}
+	return text
+}
+
+func values(t *testing.T, text string) problem.Values {
+	t.Helper()
+	v, err := problem.ParseValues(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+func TestEveryKeyIsRead(t *testing.T) {
+	text, err := os.ReadFile("testdata/full.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := mustParse(t, string(text))
+	p := s.Problem()
+	if want := []string{"size", "lines", "threads", "codec", "window", "mode", "quiet", "ratio limit"}; !slices.Equal(s.names(), want) {
+		t.Errorf("the fields are %q, want %q in the order written", s.names(), want)
+	}
+	if p.Fitness != (problem.Fitness{Name: "speed", Goal: problem.Maximise}) || *p.Accuracy != (problem.Accuracy{Name: "-memory", Threshold: -1e9, Satisfaction: 0.9}) {
+		t.Errorf("fitness %+v, accuracy %+v", p.Fitness, p.Accuracy)
+	}
+	if s.Timeout != 1500*time.Millisecond || s.BuildTimeout != 2*time.Minute || s.MaxOutput != 3<<20 || s.NotApplicable != 77 || s.Revision != 2 {
+		t.Errorf("settings: %+v", s)
+	}
+	if a := s.Attribute("threads"); a.Kind != problem.Int || len(a.Listed) != 3 || s.Attribute("lines").Origin != Printed || s.Attribute("size").Origin != FileSize {
+		t.Errorf("attributes: %+v", s.Attributes)
+	}
+	if got, want := p.Complete(problem.Configuration{}), values(t, `codec=xz mode=none quiet=true "ratio limit"=2.0`); !got.Equal(want) {
+		t.Errorf("the defaults are %v, want %v", got, want)
+	}
+	for configuration, want := range map[string][]string{
+		`codec=xz mode=none quiet=false "ratio limit"=0.5`:              {"xz", "-T4", "--limit=0.5"},
+		`codec=zstd window=20 mode=both quiet=true "ratio limit"=1.0e6`: {"zstd", "-T4", "--long", "20", "-a", "b c", "-q", "--limit=1000000"},
+	} {
+		if got := s.Command.Expand(s.Bind(values(t, "threads=4"), values(t, configuration))); !slices.Equal(got, want) {
+			t.Errorf("%s gives %q, want %q", configuration, got, want)
+		}
+	}
+	if got := s.Environment(s.Bind(problem.Values{}, values(t, "mode=both"))); !slices.Equal(got, []string{"MODE=-a b c"}) {
+		t.Errorf("the environment is %q", got)
+	}
+}
+
+func TestArguments(t *testing.T) {
+	b := Bindings{"a": {"1"}, "none": nil, "two": {"x", "y z"}, "odd": {`"{a}" $(ü); *` + "\n"}}
+	for text, want := range map[string][]string{
+		"{two}": {"x", "y z"}, "F={two}": {"F=x y z"}, "{none}": nil, "-O{none}": {"-O"}, "": {""},
+		"{odd}": b["odd"], "{{a}}": {"{a}"}, "${a}": {"${a}"}, "{print $1}": {"{print $1}"}, "x{3}{}": {"x{3}{}"},
+		`{"k":{"n":{a}}}`: {`{"k":{"n":1}}`}, "--w={off}": nil, "{a},{off}": {"1,"}, "run {off} now": {"run  now"},
+	} {
+		if got := (Command{{templates: []Template{parseTemplate(text, nil)}}}).Expand(b); !slices.Equal(got, want) {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestMistakes(t *testing.T) {
+	for _, c := range []struct {
+		line  int
+		want  string
+		edits []string
+	}{
+		{2, `did you mean "command"?`, []string{"command", "comand"}},
+		{1, `did you mean "name"?`, []string{"name", "Name"}},
+		{7, `did you mean "parameters"?`, []string{"[parameters]", "[paramters]"}},
+		{9, `did you mean "max"?`, []string{"max = 9", "mxa = 9"}},
+		{3, `{levle}; did you mean "level"?`, []string{`"{level}"`, "\n\"{levle}\""}},
+		{0, `"name" is missing`, []string{`name = "Pack"`, ""}},
+		{1, `did you mean "max"?`, []string{"^", `goal = "maxi"`}},
+		{10, "move it above", []string{"$", `timeout = "5s"`}},
+		{10, "move it above", []string{"$", `check = ["cmp"]`}},
+		{1, "not valid TOML", []string{`"Pack"`, "Pack"}},
+		{1, "straight quotes", []string{`"Pack"`, "“Pack”"}},
+		{10, "not valid TOML", []string{"$", "level = { min = 1, max = 2 }"}},
+		{1, "no shell", []string{"^", `check = "cmp a b"`}},
+		{9, "min above its max", []string{"min = 1, max = 9", "min = 9, max = 1"}},
+		{9, "both min and max", []string{", max = 9", ""}},
+		{9, "must be a number", []string{"max = 9", `max = "9"`}},
+		{9, "finite", []string{"max = 9", "max = inf"}},
+		{9, "outside its range", []string{"max = 9", "max = 9, default = 10"}},
+		{5, "above 0", []string{"1_000", "0"}},
+		{8, "twice", []string{`"zstd"`, `"gzip"`}},
+		{8, `did you mean "gzip"?`, []string{`"zstd"]`, `"zstd"], default = "gzpi"`}},
+		{9, `did you mean "codec"?`, []string{"max = 9", `max = 9, when = { codek = "gzip" }`}},
+		{8, "declared above", []string{`"zstd"]`, `"zstd"], when = { level = 1 }`}},
+		{2, `write ["--level", "{level}"]`, []string{"max = 9", `max = 9, when = { codec = "gzip" }`}},
+		{10, "has no effect", []string{"$", "spare = [1, 2]"}},
+		{10, "taken by the placeholder", []string{"$", "tmp = [1, 2]"}},
+		{2, `neither "inputs" nor "generate"`, []string{`"8"`, `"{input}"`}},
+		{1, "never used", []string{"^", `inputs = "*.txt"`}},
+		{1, "write to {build}", []string{"^", `build = ["cc", "-o", "{tmp}/a"]`}},
+		{1, "before a configuration", []string{"^", `generate = ["make", "{level}"]`}},
+		{2, "overwrite", []string{"^", "inputs = \"*\"\nstdout = \"{input}\""}},
+		{6, `"describe" that prints it`, []string{"true }", "true }\nlines = {}"}},
+		{1, "either min or max", []string{"^", `accuracy = { metric = "ratio" }`}},
+		{1, "with its unit", []string{"^", `timeout = "5"`}},
+		{1, `did you mean "level"?`, []string{"^", `constraints = ["lvel < 3"]`}},
+		{1, `did you mean "zstd"?`, []string{"^", `constraints = ["codec != 'zsdt'"]`}},
+		{1, "not a number", []string{"^", `constraints = ["codec < 3"]`}},
+		{1, "neither true nor false", []string{"^", `constraints = ["level + 1"]`}},
+		{1, "want names", []string{"^", `constraints = ["level = 1"]`}},
+		{1, "defaults (level=6) break", []string{"^", `constraints = ["level < 3"]`, "max = 9", "max = 9, default = 6"}},
+		{0, "at most 256 KiB", []string{"$", strings.Repeat("#", MaxSize)}},
+	} {
+		_, err := Parse(edited(t, c.edits...))
+		var e *Error
+		if !errors.As(err, &e) || e.Line != c.line || !strings.Contains(e.Message, c.want) {
+			t.Errorf("%.60q: got %v, want line %d: %s", c.edits, err, c.line, c.want)
+		}
+	}
+}
+
+func TestConstraints(t *testing.T) {
+	for _, c := range []struct {
+		constraint, attributes, parameters string
+		want                               bool
+	}{
+		{"level <= 3 || codec == 'zstd'", "", "codec=gzip level=4", false},
+		{"level <= 3 or 'zstd' == codec", "", "codec=zstd level=4", true},
+		{"not (level > 3 and codec != 'zstd')", "", "codec=gzip level=3", true},
+		{"1 + level * 2 == 9 && level % 2 == 0 && -level / 8 == -0.5", "", "level=4", true},
+		{"level * 1e3 <= size", "size=3999", "level=4", false},
+		{"level * 1e3 <= size", "", "level=4", true},
+		{"level < 3 && size > 0", "", "level=4", false},
+		{"type * {a-b} < 16", "", `type="8" a-b=2`, false},
+		{"type * {a-b} < 16", "", `type="4" a-b=2`, true},
+	} {
+		s := mustParse(t, edited(t, "^", `constraints = ["`+c.constraint+`"]`, `"8"`, `"{type}{a-b}"`, "$", "type = [4, 8]\na-b = { min = 1, max = 2 }"))
+		if got := s.Allows(values(t, c.attributes), values(t, c.parameters)); got != c.want {
+			t.Errorf("%s on %s %s is %v", c.constraint, c.attributes, c.parameters, got)
+		}
+	}
+}
+
+func TestWhichChangesKeepMeasurements(t *testing.T) {
+	const width = "width = { min = 1, max = 64, default = 8 }"
+	for _, c := range []struct {
+		want  string
+		edits []string
+	}{
+		{"", []string{"^", "# a comment\ntimeout = 3", "max = 9", "max = 19", `"zstd"`, `"zstd", "xz"`}},
+		{"", []string{`"8"`, `"{width}"`, "$", width}},
+		{"", []string{`"pack",`, `"pack", "--width", "{width}",`, "$", width}},
+		{"", []string{`"pack",`, `"pack", "--width={width}", "{fast}",`, "$", width + "\nfast = { flag = \"-f\" }"}},
+		{"", []string{"^", `env = { WIDTH = "{width}" }`, "$", width}},
+		{"", []string{`"8"`, `"{skew}"`, "true }", "true }\nskew = [1, 2]"}},
+		{"", []string{`"8"`, `"8", "--skew", "{skew}"`, "true }", "true }\nskew = [1, 2]"}},
+		{"", []string{"^", `describe = ["wc"]`, "true }", "true }\nlines = {}"}},
+		{"command", []string{`"8"`, `"{width}"`, "$", "width = { min = 1, max = 64, default = 9 }"}},
+		{"command", []string{`"8"`, `"9"`}},
+		{"command", []string{`"pack",`, `"pack2",`}},
+		{"command", []string{"--level", "--depth"}},
+		{"command", []string{`"8"`, `"8", "--fast", "--width", "{width}"`, "$", width}},
+		{"command", []string{`"{level}", "-n", "{size}"`, `"{size}", "-n", "{level}"`}},
+		{"env", []string{"^", `env = { THREADS = 4 }`}},
+		{"check", []string{"^", `check = ["cmp"]`}},
+		{"revision", []string{"^", "revision = 1"}},
+		{"codec", []string{`["gzip", "zstd"]`, `{ gzip = "pigz", zstd = "zstd" }`}},
+		{"level", []string{"min = 1, max = 9", "min = 1.0, max = 9"}},
+	} {
+		before, after := mustParse(t, plain), mustParse(t, edited(t, c.edits...))
+		if got, back := after.Change(before), before.Change(after); got != c.want || back != c.want {
+			t.Errorf("%q changes %q, and undone %q; want %q", c.edits, got, back, c.want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	full, err := os.ReadFile("testdata/full.toml")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(plain)
+	f.Add(string(full))
+	f.Add(plain + "[[env]]\na.b = 1979-05-27\n[[env]]")
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := Parse(text)
+		if err != nil {
+			if e := new(Error); !errors.As(err, &e) || e.Line > strings.Count(text, "\n")+1 {
+				t.Fatalf("the error %v has no place in the text", err)
+			}
+			return
+		}
+		p := s.Problem()
+		defaults := p.Complete(problem.Configuration{})
+		s.Allows(problem.Values{}, defaults)
+		s.Command.Expand(s.Bind(problem.Values{}, defaults))
+		if err := errors.Join(p.Validate(), p.Check(defaults)); err != nil || s.Change(s) != "" {
+			t.Fatalf("an accepted spec is invalid (%v), or differs from itself in %q", err, s.Change(s))
+		}
+	})
+}
