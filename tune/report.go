@@ -27,7 +27,7 @@ import (
 // install does without them.
 const (
 	installExtras = 0.6
-	reportExtras  = 4
+	reportExtras  = 3
 	extrasLimit   = 1500 * time.Millisecond
 )
 
@@ -39,11 +39,10 @@ const (
 // runs. Models are scored on the stored validation inputs, or else on the
 // training inputs, with a note; an imported problem is scored on its folds.
 func Report(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
-	place, err := home.Find()
-	if err != nil {
+	var err error
+	if o.DB, err = databaseOf(o); err != nil {
 		return nil, err
 	}
-	o.DB = cmp.Or(o.DB, place.Database())
 	path := cmp.Or(o.Out, reportFile(o.DB))
 	if err := checkReportFile(path); err != nil {
 		return nil, &OptionError{err}
@@ -94,8 +93,11 @@ func reportable(problems []*problem.Problem, path string) (names []string, err e
 	all, err := d.Problems()
 	host := hostinfo.Probe().Fingerprint
 	for _, stored := range all {
-		known := slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Name == stored.Problem })
-		if stored.Host == db.ImportedHost || stored.Host == host && known {
+		tuned, err := programOf(d, stored)
+		if err != nil {
+			return nil, err
+		}
+		if stored.Imported || stored.Host == host && (tuned != nil || isAmong(problems, stored.Problem)) {
 			names = append(names, stored.Problem)
 		}
 	}
@@ -105,7 +107,7 @@ func reportable(problems []*problem.Problem, path string) (names []string, err e
 // writeReport writes the report of an install. The predictors are in place by
 // then, so a report that cannot be written is only worth a note.
 func (s *session) writeReport(ctx context.Context) error {
-	brief, cancel := context.WithTimeout(ctx, min(extrasLimit, s.Budget/20))
+	brief, cancel := context.WithTimeout(ctx, min(extrasLimit, max(extrasLimit/3, s.Budget/20)))
 	defer cancel()
 	if err := s.publish(ctx, brief, reportFile(s.DB), min(installExtras, s.Budget.Seconds()/100)); err != nil && ctx.Err() == nil {
 		s.note("there is no report: %v", err)
@@ -116,11 +118,14 @@ func (s *session) writeReport(ctx context.Context) error {
 // publish writes the page. It does without the extras once brief is done.
 func (s *session) publish(ctx, brief context.Context, path string, effort float64) error {
 	s.report("reporting", "", 0)
-	s.summary()
+	inputs := 0
+	for _, r := range s.summary().Problems {
+		inputs += r.Inputs + 1
+	}
 	page := report.Page{Host: s.host, Written: time.Now(), Disturbed: s.result.Disturbed, Problems: make([]report.Problem, len(s.jobs))}
 	for i, j := range s.jobs {
 		page.Problems[i] = j.describe()
-		if err := j.addExtras(brief, &page.Problems[i], effort/float64(len(s.jobs))); err != nil && brief.Err() == nil {
+		if err := j.addExtras(brief, &page.Problems[i], effort*float64(j.result.Inputs+1)/float64(inputs)); err != nil && brief.Err() == nil {
 			return err
 		}
 	}
@@ -173,14 +178,16 @@ func reportScores(scores []Score) (out []report.Score) {
 }
 
 // addExtras learns a curve, unless the result has one, and a tree to read where
-// the model is none.
+// the model is none. Both make do with as many rows as the effort pays for.
 func (j *job) addExtras(ctx context.Context, p *report.Problem, effort float64) (err error) {
 	if p.Model == nil || p.Overall != "" {
 		return nil
 	}
-	options := learners.Options{Seed: j.settings.Seed, Effort: effort, Folds: 5}
-	if len(p.Model.Tree) == 0 {
-		if p.StandIn, err = learners.Train(ctx, j.table, learners.CostTree{}, learners.Options{Seed: options.Seed, Effort: effort / 4}); err != nil {
+	const rowsPerEffort, leastRows, folds = 3000, 100, 5
+	most, options := max(leastRows, int(effort*rowsPerEffort)), learners.Options{Seed: j.settings.Seed, Effort: effort / 2, Folds: folds}
+	part := *j.table
+	if part.Rows = report.Spaced(j.table.Rows, 4*most); len(p.Model.Tree) == 0 {
+		if p.StandIn, err = learners.Train(ctx, &part, learners.CostTree{}, options); err != nil {
 			return err
 		}
 	}
@@ -188,46 +195,61 @@ func (j *job) addExtras(ctx context.Context, p *report.Problem, effort float64) 
 	if err != nil || p.Curve != nil {
 		return err
 	}
-	var sizes []int
-	for n := len(j.table.Rows); n >= 8 && len(sizes) < 6 || len(sizes) == 0; n = n * 2 / 5 {
-		sizes = slices.Insert(sizes, 0, n)
+	part.Rows = report.Spaced(slices.DeleteFunc(slices.Clone(j.table.Rows), func(r learners.Row) bool { return r.TrainOnly }), most)
+	sizes := []int{max(1, len(part.Rows)*(folds-1)/folds)}
+	for sizes[0] >= 12 && len(sizes) < 6 {
+		sizes = slices.Insert(sizes, 0, sizes[0]*2/5)
 	}
-	curve, err := learners.LearningCurve(ctx, j.table, chosen[0], sizes, options)
+	curve, err := learners.LearningCurve(ctx, &part, chosen[0], sizes, options)
+	if err != nil {
+		return err
+	}
 	p.Curve = reportScores(scoresOf(curve))
-	return err
+	// The learner's own score carries the curve on to all that it was trained on.
+	for _, whole := range p.Learners {
+		if whole.Name == p.Chosen && whole.Inputs > sizes[len(sizes)-1]*3/2 {
+			p.Curve = append(p.Curve, whole)
+		}
+	}
+	return nil
 }
 
 // addSamples gives the page the best inputs there are to score the job's model on.
 func (s *session) addSamples(ctx context.Context, j *job, p *report.Problem) error {
-	if p.Model == nil {
-		return nil
-	}
-	if j.problem == nil {
+	switch {
+	case p.Model == nil:
+	case j.problem == nil:
 		p.Basis, p.Scored = report.Folded, j.importedSample()
-		return nil
+	case j.outcome == nil:
+		return s.replay(ctx, j, p)
+	case j.outcome.Trial.Seen:
+		p.Basis, p.Scored = report.Repeated, sampleOf(j.outcome)
+	default:
+		p.Basis, p.Scored, p.Training = report.Timed, sampleOf(j.outcome), sampleOf(j.history.Survey(p.Model))
 	}
+	return nil
+}
+
+// replay scores a job's model on what is stored.
+func (s *session) replay(ctx context.Context, j *job, p *report.Problem) error {
 	exam, err := s.exam(ctx, j)
 	if err != nil {
 		return err
 	}
-	unseen := j.outcome
-	if unseen == nil {
-		p.Basis, unseen = report.Replayed, j.history.Replay(exam, problem.Validation)
-	}
-	p.Scored, p.Training = j.sample(unseen), j.sample(j.history.Replay(exam, problem.Training))
-	switch {
-	case len(unseen.Trial.Cases) == 0:
-		p.Basis, p.Scored, p.Training = report.Seen, p.Training, nil
+	seen, unseen := j.history.Replay(exam, problem.Training), j.history.Replay(exam, problem.Validation)
+	if len(unseen.Trial.Cases) == 0 {
+		p.Basis, p.Scored = report.Seen, sampleOf(seen)
 		s.note("%s: no validation inputs are stored, so the report's figures are taken on the training inputs", p.Name)
-	case unseen.Trial.Seen:
-		p.Basis, p.Training = report.Repeated, nil
-	case p.Basis == report.Replayed:
+		return nil
+	}
+	p.Basis, p.Scored, p.Training = report.Replayed, sampleOf(unseen), sampleOf(seen)
+	if s.access == reading {
 		j.result.Validation = new(unseen.Trial.Report())
 	}
 	return nil
 }
 
-func (j *job) sample(o *train.Outcome) *report.Sample {
+func sampleOf(o *train.Outcome) *report.Sample {
 	sample := &report.Sample{Trial: &o.Trial, Configurations: o.Configurations}
 	for _, seen := range o.Observations {
 		sample.Inputs = append(sample.Inputs, report.Input{Label: measure.Label(seen.Input), Values: seen.Values, Costs: seen.Costs})
@@ -236,15 +258,12 @@ func (j *job) sample(o *train.Outcome) *report.Sample {
 }
 
 func (j *job) importedSample() *report.Sample {
-	if j.trial == nil {
-		return nil
-	}
-	sample := &report.Sample{Trial: j.trial}
+	sample, names := &report.Sample{Trial: j.trial}, j.scenario.Names()
 	for _, c := range j.table.Configurations {
 		sample.Configurations = append(sample.Configurations, c.Text)
 	}
 	for i, row := range j.table.Rows {
-		in := report.Input{Label: fmt.Sprint("input ", i+1), Values: row.Values, Costs: row.Costs}
+		in := report.Input{Label: names[i], Values: row.Values, Costs: row.Costs}
 		if row.Costs != nil && j.table.Needs != nil {
 			in.Costs = make([]float64, len(row.Values))
 			for column, needs := range j.table.Needs {

@@ -8,7 +8,9 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/deploy"
 	"github.com/attune/attune/internal/home"
+	"github.com/attune/attune/internal/program"
 	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -28,12 +30,14 @@ type State struct {
 // fits this host and this code.
 type PredictorState struct {
 	Problem string `json:"problem"`
-	// Source is "generated", "shipped" or "none".
+	// Source is "generated", "shipped" or "none", or "program" for a tuned
+	// program, whose File is its spec.
 	Source string `json:"source"`
 	File   string `json:"file,omitempty"`
 	Fits   bool   `json:"fits"`
 	// Where it does not fit, Reason says why, and Run names the command that
-	// mends it: "generate" if the stored measurements will do, else "install".
+	// mends it: "generate" if the stored measurements will do, else "install",
+	// or "tune" for a program.
 	Reason string `json:"reason,omitempty"`
 	Run    string `json:"run,omitempty"`
 }
@@ -80,30 +84,92 @@ func Status(problems []*problem.Problem, o Options) (*State, error) {
 		}
 		state.Predictors = append(state.Predictors, predictor)
 	}
+	programs, err := programStates(d, state)
+	if err != nil {
+		return nil, err
+	}
+	state.Predictors = append(state.Predictors, programs...)
 	return state, nil
 }
 
 // predictorState finds the predictor that a problem would use on a host, with
 // the reason if it does not fit.
 func predictorState(p *problem.Problem, dir, host string) PredictorState {
-	state := PredictorState{Problem: p.Name, Source: "generated"}
-	generated, found := home.FindPredictor(dir, p.Name, host)
-	switch state.File = generated.Path; {
-	case !found && p.Shipped == nil:
-		state.Source, state.Reason = "none", "there is no predictor"
-	case !found:
-		state.Source = "shipped"
+	files := deploy.Predictors(dir, p.Name)
+	if len(files) == 0 {
+		if p.Shipped == nil {
+			return PredictorState{Problem: p.Name, Source: "none", Reason: "there is no predictor"}
+		}
+		state := PredictorState{Problem: p.Name, Source: "shipped"}
 		if shipped, err := train.ReadSnapshot(p, p.Shipped); err != nil || shipped.Host != host {
 			state.Reason = "it was measured on another kind of host"
 		}
-	case generated.Damaged:
+		return state
+	}
+	file := files[max(0, slices.IndexFunc(files, func(f deploy.Predictor) bool { return f.Host == host }))]
+	state := PredictorState{Problem: p.Name, Source: "generated", File: file.Path}
+	switch revision, configurations := file.Inspect(); {
+	case len(configurations) == 0:
 		state.Reason = "the file is damaged"
-	case generated.Host != host:
-		state.Reason = fmt.Sprintf("it was measured on another kind of host, or with other instructions (%s)", model.Printable(generated.CPU))
-	case generated.Revision != train.Revision(p, generated.Configurations):
+	case file.Host != host:
+		state.Reason = fmt.Sprintf("it was measured on another kind of host, or with other instructions (%s)", model.Printable(file.CPU))
+	case revision != train.Revision(p, configurations):
 		state.Reason = "the code has changed since it was measured"
 	}
 	return state
+}
+
+// programStates says of each program that was tuned whether its measurements
+// still hold for its spec and its files as they are now.
+func programStates(d *db.DB, state *State) (states []PredictorState, err error) {
+	for _, stored := range state.Stored {
+		tuned, err := programOf(d, stored)
+		if err != nil {
+			return nil, err
+		}
+		if tuned == nil {
+			continue
+		}
+		s := PredictorState{Problem: stored.Problem, Source: "program", File: tuned.Path, Reason: "it was measured on another kind of host"}
+		if stored.Host == state.Host.Fingerprint {
+			s.Reason = programChange(tuned, state)
+		}
+		if s.Fits = s.Reason == ""; !s.Fits {
+			s.Run = "tune"
+		}
+		// A program's entries stand together, and this host's is the one that counts.
+		if last := len(states) - 1; last < 0 || states[last].Problem != s.Problem {
+			states = append(states, s)
+		} else if stored.Host == state.Host.Fingerprint {
+			states[last] = s
+		}
+	}
+	return states, nil
+}
+
+// programOf returns nil for a stored problem that is no program.
+func programOf(d *db.DB, stored db.Summary) (*db.Program, error) {
+	if stored.Runs == 0 {
+		return nil, nil
+	}
+	last, err := d.LastRun(stored.Problem, stored.Host)
+	return last.Settings.Program, err
+}
+
+// programChange says why a new run of a program would start afresh, or returns "".
+func programChange(tuned *db.Program, state *State) string {
+	p, err := program.Read(tuned.Path)
+	if err != nil {
+		return err.Error()
+	}
+	version, note, err := nextVersion(p, state.Database, state.Host)
+	switch {
+	case err != nil:
+		return err.Error()
+	case version.Revision != tuned.Revision:
+		return cmp.Or(note, "the spec has changed")
+	}
+	return ""
 }
 
 // canLearn reports whether the latest run on a host was of today's code, and

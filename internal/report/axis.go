@@ -106,13 +106,23 @@ func (a *axis) value(position float64) float64 {
 
 // Ticks makes an axis a plot.Ticker.
 func (a *axis) Ticks(_, _ float64) []plot.Tick {
+	ticks := a.ticks()
+	for i := range ticks {
+		if ticks[i].Label != "" {
+			ticks[i].Label = "\u00a0" + ticks[i].Label + "\u00a0" // keeps it off its mark
+		}
+	}
+	return ticks
+}
+
+func (a *axis) ticks() []plot.Tick {
 	var ticks []plot.Tick
 	switch {
 	case a.bands != nil:
 		for i, x := range a.bands {
 			ticks = append(ticks, plot.Tick{Value: float64(i), Label: a.text(x)})
 		}
-		return spaced(ticks, 24)
+		return Spaced(ticks, 24)
 	case !a.log:
 		for _, x := range roundValues(a.low, a.high) {
 			ticks = append(ticks, plot.Tick{Value: x, Label: a.text(x)})
@@ -150,7 +160,7 @@ func roundValues(low, high float64) []float64 {
 
 // roundRatios returns a few round values between two powers of ten.
 func roundRatios(low, high float64) []float64 {
-	if high-low < 0.8 {
+	if high-low < 1.1 {
 		return roundValues(math.Pow(10, low), math.Pow(10, high))
 	}
 	multiples := []float64{1}
@@ -158,7 +168,7 @@ func roundRatios(low, high float64) []float64 {
 		multiples = []float64{1, 2, 5}
 	}
 	var values []float64
-	for power := math.Floor(low); power <= high; power += math.Ceil((high - low) / 8) {
+	for power := math.Floor(low); power <= high; power += math.Ceil((high - low) / 9) {
 		for _, m := range multiples {
 			if at := power + math.Log10(m); at >= low && at <= high {
 				values = append(values, m*math.Pow(10, power))

@@ -42,7 +42,7 @@ func newDimension(a model.Attribute, values []float64, columns []int) (d dimensi
 	}
 	d.cell = mapped(values, func(x float64) int {
 		below, _ := slices.BinarySearch(sorted, x)
-		return below * ranges / len(sorted)
+		return min(ranges-1, below*ranges/len(sorted))
 	})
 	return d, true
 }

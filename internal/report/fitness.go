@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	mostPoints = 300 // along a curve over inputs
-	mostBins   = 16  // of sizes
-	mostLines  = 24  // algorithms in a plot
+	mostPoints     = 300 // along a curve over inputs
+	mostBins       = 16  // of sizes
+	mostLines      = 24  // algorithms in a plot
+	enoughForLines = 40  // inputs
 )
 
 // fitnessPlots set each algorithm beside the adaptive choice.
@@ -23,6 +24,8 @@ type fitnessPlots struct {
 	Fitness, Share template.HTML
 	// BySize says that they run over sizes, and not over inputs in sorted order.
 	BySize bool
+	// Padded says that training inputs make up for too few others.
+	Padded bool
 }
 
 // A contender is an algorithm, the predictor or the oracle.
@@ -60,18 +63,32 @@ func (c *curve) add(x, y float64) {
 	}
 }
 
+func (c *curve) on(chart *chart) []position {
+	line := make([]position, len(c.x))
+	for i := range line {
+		line[i] = chart.at(c.x[i], c.y[i])
+	}
+	return line
+}
+
 // Contest returns nil if there are too few inputs for a line.
 func (s *section) Contest() *fitnessPlots {
-	if len(s.scored) < 2 {
+	rows := s.scored
+	if len(rows) < enoughForLines {
+		rows = s.all()
+	}
+	if len(rows) < 2 {
 		return nil
 	}
-	bins := sizeBins(s.scored)
-	plots := &fitnessPlots{BySize: len(bins) > 1}
+	bins := sizeBins(rows)
+	plots := &fitnessPlots{BySize: len(bins) > 1, Padded: len(rows) > len(s.scored)}
 	var fitnesses, shares []curve
 	for _, who := range s.contenders() {
-		fitness, share := s.sorted(who)
+		var fitness, share curve
 		if plots.BySize {
 			fitness, share = s.binned(who, bins)
+		} else {
+			fitness, share = s.sorted(who, rows)
 		}
 		fitnesses, shares = append(fitnesses, fitness), append(shares, share)
 	}
@@ -90,10 +107,7 @@ func (s *section) Contest() *fitnessPlots {
 func drawCurves(x, y axis, curves []curve, marked bool) template.HTML {
 	c := newChart(x, y)
 	for _, curve := range curves {
-		line := make([]position, len(curve.x))
-		for i := range line {
-			line[i] = c.at(curve.x[i], curve.y[i])
-		}
+		line := curve.on(c)
 		if c.lines(curve.style, line); curve.shape != nil && marked {
 			c.marks(curve.style.Color, curve.shape, 1+curve.style.Width, true, line...)
 		}
@@ -146,14 +160,14 @@ func (s *section) binned(who contender, bins [][]row) (fitness, share curve) {
 }
 
 // sorted returns a contender's fitnesses and shares, each from best to worst.
-func (s *section) sorted(who contender) (fitness, share curve) {
+func (s *section) sorted(who contender, rows []row) (fitness, share curve) {
 	var costs, losses []float64
-	for i := range s.scored {
-		if cost, ran := who.cost(&s.scored[i]); ran {
-			costs, losses = append(costs, cost), append(losses, -s.scored[i].share(cost))
+	for i := range rows {
+		if cost, ran := who.cost(&rows[i]); ran {
+			costs, losses = append(costs, cost), append(losses, -rows[i].share(cost))
 		}
 	}
-	fitness, share = ranked(costs, len(s.scored), mostPoints/4), ranked(losses, len(s.scored), mostPoints/4)
+	fitness, share = ranked(costs, len(rows), mostPoints/4), ranked(losses, len(rows), mostPoints/4)
 	fitness.contender, share.contender = who, who
 	fitness.y, share.y = mapped(fitness.y, s.fitness), mapped(share.y, func(loss float64) float64 { return -loss })
 	return fitness, share
@@ -166,7 +180,7 @@ func ranked(values []float64, inputs, most int) curve {
 	for i, x := range slices.Sorted(slices.Values(values)) {
 		c.add((float64(i)+0.5)/float64(inputs), x)
 	}
-	c.x, c.y = spaced(c.x, most), spaced(c.y, most)
+	c.x, c.y = Spaced(c.x, most), Spaced(c.y, most)
 	return c
 }
 
@@ -204,7 +218,7 @@ func (s *section) Speedups() *speedupPlot {
 	}
 	oracle := ranked(possible, len(gains), mostPoints)
 	c := newChart(linearAxis("inputs, sorted", percentTick, 0, 1), logAxis(s.Gain(), factorTick, slices.Concat(oracle.y, []float64{p.Least, p.Most, 0.9, 1.1})...))
-	gains = spaced(gains, mostPoints)
+	gains = Spaced(gains, mostPoints)
 	bars, base := make([][][]position, len(palette)), c.y.place(1)
 	for i, g := range gains {
 		left, right, top := float64(i)/float64(len(gains)), float64(i+1)/float64(len(gains)), c.y.place(g.ratio)
@@ -216,11 +230,7 @@ func (s *section) Speedups() *speedupPlot {
 		}
 	}
 	c.lines(draw.LineStyle{Color: black, Width: 0.7}, []position{{0, base}, {1, base}})
-	line := make([]position, len(oracle.x))
-	for i := range line {
-		line[i] = c.at(oracle.x[i], oracle.y[i])
-	}
-	c.lines(dashed, line)
+	c.lines(dashed, oracle.on(c))
 	p.Plot = c.svg(fullWidth, halfHeight)
 	return p
 }

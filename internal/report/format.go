@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 
 	"github.com/attune/attune/model"
@@ -90,6 +91,11 @@ func (s *section) fitnessLabel() string {
 	}
 	return label(s.Fitness.Name)
 }
+
+var longFraction = regexp.MustCompile(`(=-?\d+\.0*\d{3})\d{5,}`)
+
+// brief drops the many digits of a drawn number from an input's label.
+func brief(label string) string { return shortened(longFraction.ReplaceAllString(label, "$1")) }
 
 func shortened(text string) string { return cut(text, longestText) }
 

@@ -51,7 +51,7 @@ func (s *section) lossAxis(scores []Score) axis {
 	if scores[0].Relative {
 		text = percentTick
 	}
-	return linearAxis(s.LossName()+" against the best (less is better)", text, append(endsOf(scores, lossOf), 0)...)
+	return linearAxis(s.LossName()+" (less is better)", text, append(endsOf(scores, lossOf), 0)...)
 }
 
 // Compared returns the learners that were cross-validated, the best first.

@@ -18,7 +18,7 @@ const (
 	gridColumns, gridRows = 72, 30
 	voters                = 7
 	// A cell with no input within this share of the map's sides stays empty.
-	farthest = 0.3
+	farthest = 0.2
 )
 
 // A winnersMap shows which algorithm wins where.
@@ -38,9 +38,9 @@ type site struct {
 
 // Map returns nil if nothing tells the inputs apart.
 func (s *section) Map() *winnersMap {
-	rows := spaced(s.scored, mostMapped)
+	rows := Spaced(s.scored, mostMapped)
 	if room := mostMapped - len(rows); room > 1 {
-		rows = slices.Concat(rows, spaced(s.training, room))
+		rows = slices.Concat(rows, Spaced(s.training, room))
 	}
 	if len(rows) == 0 {
 		return nil

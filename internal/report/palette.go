@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot/vg"
+
+	"github.com/attune/attune/problem"
 )
 
 // An ink is an algorithm's colour and shape: an index into palette. The zero
@@ -51,7 +53,7 @@ func (i ink) shape() shape { return shapes[int(i)%len(shapes)] }
 // tint returns the colour of a region, on which marks stay visible.
 func (i ink) tint() color.NRGBA {
 	c := i.colour()
-	pale := func(x uint8) uint8 { return uint8(255 - (255-int(x))*3/10) }
+	pale := func(x uint8) uint8 { return uint8(255 - (255-int(x))*22/100) }
 	return color.NRGBA{pale(c.R), pale(c.G), pale(c.B), 0xFF}
 }
 
@@ -92,13 +94,19 @@ func freeInk(algorithm string, sections []*section, inks map[string]ink) ink {
 	return ink(max(0, slices.Index(taken, false)))
 }
 
-// A chip is a text behind the mark of its algorithm.
+// A chip is an algorithm behind its mark, with the rest of a configuration.
 type chip struct {
-	Ink  ink
-	Text string
+	Ink        ink
+	Text, Rest string
 }
 
-func (s *section) chipOf(r run) chip { return chip{s.inks[r.algorithm], r.configuration} }
+func (s *section) chipOf(algorithm, configuration string) chip {
+	c := chip{Ink: s.inks[algorithm], Text: configuration}
+	if values, err := problem.ParseValues(configuration); err == nil && algorithm != "" && values.Enum(problem.AlgorithmParameter) == algorithm {
+		c.Text, c.Rest = algorithm, values.With(problem.AlgorithmParameter, problem.Value{}).String()
+	}
+	return c
+}
 
 // Legend lists the algorithms. The grey ones share an entry.
 func (s *section) Legend() []chip {
@@ -108,7 +116,7 @@ func (s *section) Legend() []chip {
 		if s.inks[name] == 0 {
 			grey = append(grey, name)
 		} else {
-			legend = append(legend, chip{s.inks[name], name})
+			legend = append(legend, chip{Ink: s.inks[name], Text: name})
 		}
 	}
 	switch all := strings.Join(grey, ", "); {

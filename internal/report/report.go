@@ -108,7 +108,7 @@ func Write(w io.Writer, page Page) error {
 		s.inks = inks
 	}
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"percent": percent, "points": points, "factor": factor, "count": count, "text": shortened,
+		"percent": percent, "points": points, "factor": factor, "count": count, "text": shortened, "brief": brief,
 	}).Parse(layout)
 	if err != nil {
 		return err

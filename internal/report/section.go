@@ -221,8 +221,8 @@ func (s *section) Flattered() bool { return s.Basis == Seen || s.Basis == Repeat
 // Imported reports whether the measurements were made elsewhere.
 func (s *section) Imported() bool { return s.Basis == Folded }
 
-// spaced returns at most n of the elements, evenly spaced, with both ends.
-func spaced[T any](all []T, n int) []T {
+// Spaced returns at most n of the elements, evenly Spaced, with both ends.
+func Spaced[T any](all []T, n int) []T {
 	if len(all) <= n {
 		return all
 	}

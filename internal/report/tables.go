@@ -8,7 +8,7 @@ import (
 
 const (
 	mostMistakes   = 10
-	mostAttributes = 40
+	mostAttributes = 20
 	// Up to this many inputs are listed one by one.
 	fewInputs = 20
 )
@@ -24,7 +24,8 @@ type verdict struct {
 
 func (s *section) verdictOf(r row) verdict {
 	return verdict{
-		Input: r.Label, Chosen: s.chipOf(r.ours), Best: s.chipOf(r.oracle), Share: r.share(r.ours.cost), Inaccurate: r.fallsShort(),
+		Input: r.Label, Chosen: s.chipOf(r.ours.algorithm, r.ours.configuration), Best: s.chipOf(r.oracle.algorithm, r.oracle.configuration),
+		Share: r.share(r.ours.cost), Inaccurate: r.fallsShort(),
 		ChosenFitness: s.amount(s.fitness(r.ours.cost)), BestFitness: s.amount(s.fitness(r.oracle.cost)),
 	}
 }
@@ -60,18 +61,16 @@ func (s *section) EachInput() []verdict {
 	return nil
 }
 
-// A price is what one of the model's columns costs.
+// A price is what an attribute costs. Its texts have a figure for each level.
 type price struct {
 	Name string
-	// Median and Most are times, and Share is the median cost over the oracle's
-	// time, if the fitness is one.
-	Median, Most, Share string
-	// Asked is the share of inputs on which the predictor computes it.
-	Asked  float64
-	median float64
+	// Asked is the share of inputs on which the predictor computes it, Cost the
+	// median time for that, and Share the median of that over the oracle's time.
+	Asked, Cost, Share []string
+	asked, cost        float64
 }
 
-// A priceList holds the columns that cost something, and names the others.
+// A priceList holds the attributes that cost something, and names the others.
 type priceList struct {
 	Prices  []price
 	Omitted int
@@ -80,8 +79,8 @@ type priceList struct {
 
 // Prices returns nil for a problem without attributes.
 func (s *section) Prices() *priceList {
-	rows, attributes := spaced(s.scored, mostMapped), s.Model.Attributes
-	if len(rows) == 0 || len(attributes) == 0 {
+	rows, attributes := Spaced(s.all(), mostMapped), s.Model.Attributes
+	if len(attributes) == 0 {
 		return nil
 	}
 	asked := make([]float64, len(attributes))
@@ -92,29 +91,35 @@ func (s *section) Prices() *priceList {
 			asked[column] += 1 / float64(len(rows))
 		}
 	}
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Costs == nil })
 	list := new(priceList)
 	var free []string
-	for column, a := range attributes {
-		var costs, shares []float64
-		for _, r := range rows {
-			if r.Costs != nil {
-				costs, shares = append(costs, r.Costs[column]), append(shares, r.Costs[column]/r.oracle.cost)
+	for _, columns := range columnsByName(attributes) {
+		p := price{Name: attributes[columns[0]].Name}
+		for _, column := range columns {
+			cost, share := median(mapped(rows, func(r row) float64 { return r.Costs[column] })), "–"
+			if s.IsTime() {
+				share = digits(100*median(mapped(rows, func(r row) float64 { return r.Costs[column] / r.oracle.cost })), 2) + "%"
 			}
+			p.Asked, p.Cost, p.Share = append(p.Asked, percent(asked[column])), append(p.Cost, seconds(cost)), append(p.Share, share)
+			p.asked, p.cost = p.asked+asked[column], max(p.cost, cost)
 		}
-		if costs, shares = sortedFinite(costs), sortedFinite(shares); len(costs) == 0 || costs[len(costs)-1] == 0 {
-			free = append(free, a.Label())
-			continue
+		if slices.ContainsFunc(rows, func(r row) bool { return r.Costs[columns[len(columns)-1]] > 0 }) {
+			list.Prices = append(list.Prices, p)
+		} else {
+			free = append(free, p.Name)
 		}
-		p := price{Name: a.Label(), median: costs[len(costs)/2], Most: seconds(costs[len(costs)-1]), Asked: asked[column], Share: "–"}
-		if p.Median = seconds(p.median); s.IsTime() && len(shares) > 0 {
-			p.Share = digits(100*shares[len(shares)/2], 2) + "%"
-		}
-		list.Prices = append(list.Prices, p)
 	}
-	slices.SortStableFunc(list.Prices, func(a, b price) int {
-		return cmp.Or(cmp.Compare(b.Asked, a.Asked), cmp.Compare(b.median, a.median))
-	})
+	slices.SortStableFunc(list.Prices, func(a, b price) int { return cmp.Or(cmp.Compare(b.asked, a.asked), cmp.Compare(b.cost, a.cost)) })
 	list.Omitted = max(0, len(list.Prices)-mostAttributes)
 	list.Prices, list.Free = list.Prices[:len(list.Prices)-list.Omitted], strings.Join(free, ", ")
 	return list
+}
+
+// median returns that of the finite values, or 0.
+func median(values []float64) float64 {
+	if values = sortedFinite(values); len(values) > 0 {
+		return values[len(values)/2]
+	}
+	return 0
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -63,7 +64,7 @@ func (s *section) Tree() []*branch {
 func (s *section) grow(m *model.Model, node int, condition string) *branch {
 	b, n := &branch{Condition: condition}, &m.Tree[node]
 	if n.IsLeaf() {
-		b.Choice, b.Inputs = new(s.chipFor(m.Configurations[m.Rankings[n.Ranking][0]].Text)), n.Inputs
+		b.Choice, b.Inputs = new(s.leafChip(m.Configurations[m.Rankings[n.Ranking][0]].Text)), n.Inputs
 		b.Inks = []ink{b.Choice.Ink}
 		return b
 	}
@@ -80,10 +81,10 @@ func (s *section) grow(m *model.Model, node int, condition string) *branch {
 	return b
 }
 
-func (s *section) chipFor(configuration string) chip {
+func (s *section) leafChip(configuration string) chip {
 	if s.Scored != nil {
 		if i := slices.Index(s.Scored.Configurations, configuration); i >= 0 {
-			return chip{s.inks[s.Scored.Trial.Algorithms[i]], configuration}
+			return s.chipOf(s.Scored.Trial.Algorithms[i], configuration)
 		}
 	}
 	return chip{Text: configuration}
@@ -92,6 +93,9 @@ func (s *section) chipFor(configuration string) chip {
 // testText words a test, with its threshold rounded for a reader.
 func testText(a model.Attribute, n *model.Node) string {
 	text := a.Label() + " ≤ " + digits(n.Threshold, 4)
+	if math.Abs(n.Threshold) >= 1e6 {
+		text = a.Label() + " ≤ " + number(n.Threshold)
+	}
 	if len(n.Values) > 0 {
 		text = a.Label() + " is " + strings.Join(mapped(n.Values, func(v int) string { return valueText(a, float64(v)) }), " or ")
 	}

@@ -1,6 +1,9 @@
 package train
 
-import "github.com/attune/attune/problem"
+import (
+	"github.com/attune/attune/model"
+	"github.com/attune/attune/problem"
+)
 
 // Replay scores an exam's models on the stored inputs of a role, and measures
 // nothing. Attributes cost what they did then, and prediction is counted. A
@@ -12,4 +15,10 @@ func (h *History) Replay(exam Exam, role problem.Role) *Outcome {
 	}
 	s := sitting{Campaign: &Campaign{History: h}, Exam: exam, candidates: h.candidates(true), done: h.Space.scouted(observations)}
 	return s.outcome()
+}
+
+// Survey replays a model on the training inputs without learning baselines: the
+// model stands in for them.
+func (h *History) Survey(m *model.Model) *Outcome {
+	return h.Replay(Exam{Ours: m, Single: m, OneLevel: m}, problem.Training)
 }

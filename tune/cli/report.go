@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -83,32 +84,45 @@ func (a *app) printStatus(w io.Writer, s *tune.State) {
 	printStored(w, s)
 	fmt.Fprintln(w, "\nPredictors:")
 	t := newTable(w, "problem", "source", "fits this host and this code")
-	mend := map[string][]string{}
 	for _, p := range s.Predictors {
 		fits := "yes"
 		if !p.Fits {
-			fits, mend[p.Run] = "no: "+p.Reason, append(mend[p.Run], p.Problem)
+			fits = "no: " + p.Reason
 		}
 		t.row(p.Problem, strings.TrimSpace(p.Source+" "+short(p.File)), fits)
 	}
 	t.Flush()
-	if len(mend) == 0 {
+	remedies := remedies(s.Predictors)
+	if len(remedies) == 0 {
 		fmt.Fprintln(w, "\nThere is nothing to run.")
 		return
 	}
 	fmt.Fprintln(w, "\nTo make them fit, run:")
-	for _, command := range []string{"install", "generate"} {
-		if len(mend[command]) == 0 {
-			continue
-		}
-		line := []string{"attune", command, "--problems", strings.Join(mend[command], ",")}
+	for _, line := range remedies {
 		for _, flag := range [][]string{{"--db", a.options.DB}, {"--out", a.options.Out}} {
 			if flag[1] != "" {
 				line = append(line, flag...)
 			}
 		}
-		fmt.Fprintln(w, " ", shellquote.Join(line...))
+		fmt.Fprintln(w, "  attune", model.Printable(shellquote.Join(line...)))
 	}
+}
+
+// remedies returns the arguments of the commands that make the predictors fit.
+func remedies(predictors []tune.PredictorState) (lines [][]string) {
+	for _, p := range predictors {
+		i := slices.IndexFunc(lines, func(line []string) bool { return line[0] == p.Run })
+		switch {
+		case p.Fits:
+		case p.Run == "tune":
+			lines = append(lines, []string{p.Run, short(p.File)})
+		case i < 0:
+			lines = append(lines, []string{p.Run, "--problems", p.Problem})
+		default:
+			lines[i][2] += "," + p.Problem
+		}
+	}
+	return lines
 }
 
 func printStored(w io.Writer, s *tune.State) {

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/attune/attune/internal/testenv/synthetic"
+	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune"
+)
+
+func fileText(t *testing.T, path string, texts ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range texts {
+		if !strings.Contains(string(data), text) {
+			t.Errorf("no %q in %s", text, path)
+		}
+	}
+	return string(data)
+}
+
+func replaceFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func validationIn(t *testing.T, out string) (inputs int, share float64) {
+	t.Helper()
+	var r tune.Result
+	if err := json.Unmarshal([]byte(out), &r); err != nil || r.Problems[0].Validation == nil {
+		t.Fatalf("%v in:\n%s", err, out)
+	}
+	return r.Problems[0].Validation.Inputs, r.Problems[0].Validation.Share
+}
+
+const smallRun = " --budget 1m --inputs 60 --no-search --no-active --learners id3"
+
+func TestReportAgreesWithTheInstallAndChangesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, "report", 1, "run the install first")
+	inputs, share := validationIn(t, expect(t, "install --json"+smallRun, 0, "attune.report.html"))
+	fileText(t, ".attune/attune.report.html", "<b>"+percent(share), "Measured on", "training inputs, log scale")
+
+	database := fileText(t, ".attune/attune.db")
+	if n, s := validationIn(t, expect(t, "report --json --out pages/r.html", 0)); n != inputs || percent(s) != percent(share) {
+		t.Errorf("the report has %v on %d inputs, and the install %v on %d", s, n, share, inputs)
+	}
+	fileText(t, "pages/r.html", "<b>"+percent(share), "in the database", ">order<")
+	expect(t, "report --learners neural --out pages/r.html", 0, "Wrote pages/r.html")
+	fileText(t, "pages/r.html", "dense layers", "not the one in use")
+	expect(t, "report --out pages", 2, "is a folder")
+	expect(t, "report --out .attune/attune.db", 2, "is not replaced")
+	if fileText(t, ".attune/attune.db") != database {
+		t.Error("the database has changed")
+	}
+}
+
+func TestReportAdmitsThatNothingWasValidated(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, "measure"+smallRun, 0)
+	expect(t, "report", 0, "no validation inputs are stored")
+	fileText(t, ".attune/attune.report.html", "which flatters it")
+}
+
+func TestMinShare(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, "validate --min-share 95", 2, "from 0 to 1")
+	expect(t, "measure"+smallRun, 0)
+	expect(t, "validate --min-share 0.5", 0, "of the oracle")
+	status, stdout, stderr := attune(t.Context(), "validate --min-share 0.95 --learners single --json")
+	if _, share := validationIn(t, stdout); status != 1 || share >= 0.95 || !strings.Contains(stderr, "crossover gets 0.") {
+		t.Errorf("status %d at a share of %v:\n%s", status, share, stderr)
+	}
+	if shortfall(&tune.Result{Problems: []*tune.ProblemResult{{Name: "unscored"}}}, 0) == nil {
+		t.Error("a problem without a figure passes")
+	}
+}
+
+func TestStatusSaysWhatFitsAndWhatToRun(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const status, file = "status --out made", "made/predict_crossover.go"
+	expect(t, status, 0, "no: there is no predictor", "attune install --problems crossover --out made")
+	expect(t, "measure"+smallRun, 0)
+	expect(t, status, 0, "attune generate --problems crossover --out made")
+	expect(t, "generate --out made", 0)
+	expect(t, status, 0, "yes", "There is nothing to run")
+
+	source := fileText(t, file)
+	replaceFile(t, file, source[:len(source)/2])
+	expect(t, status, 0, "no: the file is damaged", "attune generate")
+	replaceFile(t, file, regexp.MustCompile(`(?m)^// Host:.*`).ReplaceAllString(source, "// Host:     Z80 (0123)"))
+	expect(t, status, 0, "another kind of host", "Z80", "attune generate")
+	replaceFile(t, file, source)
+
+	revised := synthetic.Crossover()
+	revised.Revision = func(c problem.Configuration) int { return strings.Count(c.String(), "blocked") }
+	state, err := tune.Status([]*problem.Problem{revised}, tune.Options{Out: "made"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p := state.Predictors[0]; p.Fits || !strings.Contains(p.Reason, "code has changed") || p.Run != "install" {
+		t.Errorf("after a revision: %+v", p)
+	}
+}
