@@ -44,3 +44,11 @@ func TestEachSourceHasItsOwnStaticOracle(t *testing.T) {
 	want(t, "speed-up on real inputs, where b is always best", sources[0].Baselines[1].Speedup, 1)
 	want(t, "speed-up on synthetic inputs over b", sources[1].Baselines[1].Speedup, math.Sqrt(3))
 }
+
+func TestGapIsClosedOnTheSameCases(t *testing.T) {
+	trial := Trial{
+		Cases: []Case{exact(0, 2, 1), exact(0, 100, inf)}, Algorithms: []string{"a", "b"},
+		Ours: Strategy{"ours", always(1, 1)}, BestSingle: Strategy{"a", always(0, 0)},
+	}
+	want(t, "gap closed", trial.Report().GapClosed, 1)
+}

@@ -158,14 +158,25 @@ func (t *Trial) among(name string, admit func(configuration int) bool) Strategy 
 
 func (t *Trial) oracle() Strategy { return t.among("dynamic oracle", func(int) bool { return true }) }
 
+// oracleMean returns the oracle's mean fitness on the cases where s has a choice.
+func (t *Trial) oracleMean(s Strategy) float64 {
+	oracle := t.oracle()
+	for i := range t.Cases {
+		if !t.Cases[i].usable(s.Choices[i]) {
+			oracle.Choices[i].Configuration = -1
+		}
+	}
+	return t.judge(oracle).Mean
+}
+
 func (t *Trial) overall() Report {
 	single := t.judge(t.BestSingle)
 	r := Report{
-		Figures: t.judge(t.Ours), OracleMean: t.judge(t.oracle()).Mean, Noise: t.noise(), Peers: t.peers(),
+		Figures: t.judge(t.Ours), OracleMean: t.oracleMean(t.Ours), Noise: t.noise(), Peers: t.peers(),
 		BestSingle: single.Name, BestSingleShare: single.Share, BestSingleMean: single.Mean,
 	}
-	if gap := r.BestSingleMean - r.OracleMean; gap != 0 {
-		r.GapClosed = (r.BestSingleMean - r.Mean) / gap
+	if gap := r.BestSingleMean - t.oracleMean(t.BestSingle); gap != 0 {
+		r.GapClosed = 1 - (r.Mean-r.OracleMean)/gap
 	}
 	r.Baselines, r.Shipped, r.Default, r.BySource = t.baselines(), t.gain(), t.improvement(), t.sources()
 	r.Algorithms, r.RandomShare = t.algorithms()

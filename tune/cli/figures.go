@@ -18,10 +18,18 @@ const (
 	mostBests    = 30
 )
 
+// several returns a count with its noun.
+func several(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
 func counts(p *tune.ProblemResult) string {
-	text := fmt.Sprintf("%s: %d inputs, %d measurements", model.Printable(p.Name), p.Inputs, p.Measurements)
+	text := fmt.Sprintf("%s: %s, %s", model.Printable(p.Name), several(p.Inputs, "input"), several(p.Measurements, "measurement"))
 	if p.Landmarks > 0 {
-		text += fmt.Sprintf(", %d landmarks found", p.Landmarks)
+		text += ", " + several(p.Landmarks, "landmark") + " found"
 	}
 	if p.ShippedInputs > 0 {
 		text += fmt.Sprintf(", beside %d shipped inputs", p.ShippedInputs)
@@ -106,21 +114,21 @@ func printVerdict(w io.Writer, v *validate.Report) {
 	if v == nil {
 		return
 	}
-	inputs := "unseen inputs"
+	inputs := several(v.Inputs, "unseen input")
 	if v.Seen {
-		inputs = "training inputs, measured again"
+		inputs = several(v.Inputs, "training input") + ", measured again"
 	} else if v.Small {
 		inputs += " (all smaller than those that count; a longer run reaches those)"
 	}
-	fmt.Fprintf(w, "\n  On %d %s: %s of the oracle; the best single configuration gets %s.\n",
-		v.Inputs, inputs, interval(v.Share, v.CI95), percent(v.BestSingleShare))
+	fmt.Fprintf(w, "\n  On %s: %s of the oracle; the best single configuration gets %s.\n",
+		inputs, interval(v.Share, v.CI95), percent(v.BestSingleShare))
 	fmt.Fprintf(w, "  The choice is the best on %s, and within 3%% of it on %s; noise is %s.\n",
 		percent(v.Accuracy), percent(v.NearAccuracy), percent(v.Noise))
 	if v.Satisfaction < 1 {
 		fmt.Fprintf(w, "  The accuracy threshold is met on %s.\n", percent(v.Satisfaction))
 	}
 	if v.Unreachable > 0 {
-		fmt.Fprintf(w, "  No configuration meets the accuracy threshold on %d inputs.\n", v.Unreachable)
+		fmt.Fprintf(w, "  No configuration meets the accuracy threshold on %s.\n", several(v.Unreachable, "input"))
 	}
 	printImprovement(w, v)
 	if g := v.Shipped; g != nil {
