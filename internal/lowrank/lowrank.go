@@ -122,8 +122,10 @@ func (c *Call) Approximate(ctx context.Context, fixed *Plan) (Result, error) {
 	target, hasTarget := c.Target()
 	j.exactRank, j.allowed = !hasTarget, -1
 	if hasTarget {
-		// The margin covers rounding in the error itself.
-		j.allowed = j.total * math.Pow(10, -2*min(target, maxAccuracy)) * (1 - 1e-5*min(1, target))
+		// The margin covers rounding, in the error itself and in the factors.
+		share := math.Pow(10, -min(target, maxAccuracy))
+		share -= min(1, target) * (1e-5*share + 5e-15)
+		j.allowed = j.total * share * share
 	}
 	d := decomposition{rest: j.total, left: Matrix{Cols: c.A.Rows}, right: Matrix{Cols: c.A.Cols}}
 	if j.most > 0 && j.total > j.allowed {

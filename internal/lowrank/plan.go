@@ -44,8 +44,8 @@ func is(algorithm string) []problem.Condition {
 }
 
 // maxSVD bounds rows·columns·shorter side for gonum's decomposition, which cannot
-// be cancelled, to what takes some tens of milliseconds.
-const maxSVD = 1 << 21
+// be cancelled, to what takes a tenth of a second or so.
+const maxSVD = 1 << 25
 
 // Applies reports whether a predictor may choose the plan for c.
 func (p *Plan) Applies(c *Call) bool {

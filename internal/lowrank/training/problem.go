@@ -21,6 +21,7 @@ func Problem() *problem.Problem {
 	return space.Define(s, func(m *input) *lowrank.Call { return &m.Call }, problem.Definition[*input]{
 		Accuracy: &problem.Accuracy{Name: "digits beyond the target"},
 		Traits: problem.Traits{
+			Weight: 0.7,
 			Sizes: func(env problem.Env) (_, _ int64) {
 				return 400, max(1<<12, min(1<<20, env.Memory/bytesPerElement))
 			},

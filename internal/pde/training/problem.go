@@ -24,7 +24,7 @@ func define(s *pde.Space, variable bool, greatest int64) *problem.Problem {
 	return space.Define(s, func(e *input) *pde.Call { return &e.Call }, problem.Definition[*input]{
 		Accuracy: &problem.Accuracy{Name: "digits beyond the target"},
 		Traits: problem.Traits{
-			Group: "pde",
+			Group: "pde", Weight: 0.7,
 			Sizes: func(env problem.Env) (_, _ int64) {
 				return 200, max(1<<12, min(greatest, env.Memory/bytesPerUnknown))
 			},
