@@ -1,0 +1,155 @@
+// Package slurm runs a command as a Slurm job array, through sbatch, squeue and
+// scancel. It needs no accounting.
+package slurm
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// MostTasks is the greatest array that Slurm takes in its default configuration.
+const MostTasks = 1000
+
+// An Array is one command, to be run once for each of some numbers.
+type Array struct {
+	// Name identifies the array among all of the user's jobs.
+	Name string
+	// Tasks holds the numbers, in rising order.
+	Tasks []int
+	// Limit is a task's time limit, unless Options has one.
+	Limit time.Duration
+	// Options holds the user's words for sbatch. See [CheckOptions].
+	Options []string
+	// Logs is the folder for what the tasks print, and Dir the one they work in.
+	// Both are absolute.
+	Logs, Dir string
+	// Env holds variables to set, each as name=value.
+	Env     []string
+	Command []string
+}
+
+// Log returns the name of a task's file in the folder of logs.
+func Log(task int) string { return "task-" + strconv.Itoa(task) + ".log" }
+
+// reserved lists the options that would hide the tasks or their logs from us.
+var reserved = strings.Fields("--array -a --job-name -J --output -o --error -e --clusters --cluster -M --wait -W --wrap --test-only")
+
+// sharing lists the options with which users say how much of a node a task gets.
+var sharing = strings.Fields("--exclusive --oversubscribe -s --cpus-per-task -c")
+
+// optionName returns the option that a word starts, such as "--time" or "-t", or "".
+func optionName(word string) string {
+	switch {
+	case strings.HasPrefix(word, "--"):
+		name, _, _ := strings.Cut(word, "=")
+		return name
+	case len(word) > 1 && word[0] == '-':
+		return word[:2]
+	}
+	return ""
+}
+
+// CheckOptions returns an error unless the words can be the options of an array.
+func CheckOptions(words []string) error {
+	for i, word := range words {
+		switch name := optionName(word); {
+		case strings.ContainsFunc(word, unicode.IsControl):
+			return fmt.Errorf("the sbatch option %q holds a line break or another control character", word)
+		case word == "" || name == "--" || name == "" && (i == 0 || !takesValue(words[i-1])):
+			return fmt.Errorf("%q is not an option of sbatch, such as --account=physics", word)
+		case slices.Contains(reserved, name):
+			return fmt.Errorf("the sbatch option %s cannot be given: Attune has to name, start and follow the tasks itself", name)
+		}
+	}
+	return nil
+}
+
+// takesValue reports whether a word is an option that the next may be the value of.
+func takesValue(word string) bool { return word == optionName(word) }
+
+// directives returns the words of each #SBATCH line. A later line overrules an
+// earlier one.
+func (a *Array) directives() [][]string {
+	minutes := int((a.Limit + time.Minute - 1) / time.Minute)
+	lines := [][]string{{"--time=" + strconv.Itoa(minutes)}}
+	if !slices.ContainsFunc(a.Options, func(word string) bool { return slices.Contains(sharing, optionName(word)) }) {
+		lines = append(lines, []string{"--exclusive"})
+	}
+	for _, word := range a.Options {
+		if optionName(word) != "" {
+			lines = append(lines, nil)
+		}
+		lines[len(lines)-1] = append(lines[len(lines)-1], word)
+	}
+	return append(lines, []string{"--job-name=" + a.Name}, []string{"--array=" + ranges(a.Tasks)},
+		[]string{"--output=" + strings.ReplaceAll(a.Logs, "%", "%%") + "/task-%a.log"}, []string{"--open-mode=append"})
+}
+
+// ranges writes rising numbers as in "0-3,7".
+func ranges(numbers []int) string {
+	var parts []string
+	for i := 0; i < len(numbers); i++ {
+		first := i
+		for i+1 < len(numbers) && numbers[i+1] == numbers[i]+1 {
+			i++
+		}
+		part := strconv.Itoa(numbers[first])
+		if i > first {
+			part += "-" + strconv.Itoa(numbers[i])
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ",")
+}
+
+// Script returns the batch script, which holds all the options.
+func (a *Array) Script() (string, error) {
+	if strings.ContainsFunc(a.Logs, unicode.IsControl) || strings.Contains(a.Logs, `\`) {
+		return "", fmt.Errorf("sbatch cannot put logs in %q, which holds a backslash or a control character; keep the database elsewhere", a.Logs)
+	}
+	var b strings.Builder
+	b.WriteString("#!/bin/sh\n")
+	for _, words := range a.directives() {
+		fmt.Fprintln(&b, "#SBATCH", join(words, forSbatch))
+	}
+	fmt.Fprintf(&b, "\ncd %s || exit\n", forShell(a.Dir))
+	for _, variable := range a.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		fmt.Fprintf(&b, "export %s=%s\n", name, forShell(value))
+	}
+	fmt.Fprintln(&b, "exec", join(a.Command, forShell))
+	return b.String(), nil
+}
+
+func join(words []string, quote func(string) string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+func isPlain(word string) bool {
+	return word != "" && !strings.ContainsFunc(word, func(c rune) bool {
+		return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("-_=.,:/%+@", c)
+	})
+}
+
+func forShell(word string) string {
+	if isPlain(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// forSbatch quotes a word for a directive, which the shell takes for a comment.
+func forSbatch(word string) string {
+	if isPlain(word) {
+		return word
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
+}
