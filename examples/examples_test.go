@@ -22,3 +22,13 @@ func TestQuickstart(t *testing.T) {
 		t.Error(out)
 	}
 }
+
+// The importer's predictor is of one kind of host. On others, the shipped one may be nearer.
+func TestImporter(t *testing.T) {
+	t.Chdir("importer")
+	t.Setenv("GOWORK", "off")
+	out := run(t, ".")
+	if !strings.Contains(out, "sorted: true") || strings.Contains(out, "built-in") || strings.Contains(out, "shipped") && strings.Contains(out, "host: true") {
+		t.Error(out)
+	}
+}

@@ -128,6 +128,11 @@ func (g *generation) keep(s *session) {
 
 // everyHost learns and writes the predictors of every kind of host.
 func (g *generation) everyHost(ctx context.Context, problems []*problem.Problem) error {
+	// A problem that this host never tuned is not worth a word, unless it was asked for.
+	untuned := func(j *job) bool { return j.history != nil && len(j.history.Training) == 0 }
+	if tuned := slices.DeleteFunc(slices.Clone(g.jobs), untuned); len(g.Problems) == 0 && len(tuned) > 0 {
+		g.jobs = tuned
+	}
 	none := g.learn(ctx)
 	if none != nil && !errors.Is(none, ErrNoMeasurements) {
 		return none

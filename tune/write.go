@@ -82,7 +82,9 @@ func (g *generation) writeFolder(ctx context.Context, models []*model.Model, lib
 		err = g.writeFiles(ctx, dir, files)
 	}
 	for _, path := range superseded {
-		if err == nil {
+		// In a clone, go generate has yet to open the file. The host's new one
+		// registers after it, and the next run without go generate removes it.
+		if pending := os.Getenv("GOFILE") != "" && options.Register.Import == "" && options.PerHost; err == nil && !pending {
 			err = os.Remove(path)
 		}
 	}

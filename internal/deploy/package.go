@@ -97,7 +97,9 @@ package %s
 
 %s %s
 `, p.name, filepath.Base(ExportFile("")), "//go:generate", strings.Join(words, " "))
-	return codegen.File{Name: "attune_generate.go", Source: []byte(source)}
+	// go generate opens the files that it listed in order, so this one comes last:
+	// its line may remove a predictor's.
+	return codegen.File{Name: "zz_generate.go", Source: []byte(source)}
 }
 
 func (p *Package) relative(path string) string {
