@@ -43,6 +43,7 @@ var Slot = registry.Slot[algo.Plan]{
 	Algorithms: algo.Names,
 	Parse:      parse,
 	Fallback: []string{
+		"algorithm=hybrid kernels=vector",
 		"algorithm=quick kernels=vector",
 		"algorithm=radix kernels=plain",
 		"algorithm=inplace kernels=plain",

@@ -204,7 +204,7 @@ func keysInOrder[K kernel.Key](s scan, lo, hi int) int {
 	}
 }
 
-func shortsInOrder[E algo.Short](x []E, flip E, backwards bool) int {
+func shortsInOrder[E kernel.Short](x []E, flip E, backwards bool) int {
 	if backwards {
 		flip = ^flip
 	}
@@ -221,9 +221,9 @@ func shortsInOrder[E algo.Short](x []E, flip E, backwards bool) int {
 func reverse(in *probe.Input, workers int) {
 	switch in.Size {
 	case 8:
-		algo.Reverse(workers, probe.Bits[int64](in))
+		algo.ReverseKeys(workers, probe.Bits[int64](in))
 	case 4:
-		algo.Reverse(workers, probe.Bits[int32](in))
+		algo.ReverseKeys(workers, probe.Bits[int32](in))
 	case 2:
 		algo.Reverse(workers, probe.Bits[uint16](in))
 	default:

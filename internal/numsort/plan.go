@@ -22,7 +22,7 @@ type Knob struct {
 }
 
 // Grain is the parameter for the fewest keys that are worth a worker.
-var Grain = Knob{Name: "grain", Default: 8 << 10, Least: 1 << 10, Most: 1 << 20}
+var Grain = Knob{Name: "grain", Default: 4 << 10, Least: 1 << 10, Most: 1 << 20}
 
 // Knobs returns the int parameters of single algorithms.
 func Knobs() []Knob {
@@ -33,6 +33,7 @@ func Knobs() []Knob {
 		{"columns", 2, 1, 64, []algo.ID{algo.Column}, func(p *algo.Plan) *int { return &p.Columns }},
 		{"ways", 4, 2, algo.MaxWays, []algo.ID{algo.Merge}, func(p *algo.Plan) *int { return &p.Ways }},
 		{"block", 1024, 256, 4096, []algo.ID{algo.InPlace}, func(p *algo.Plan) *int { return &p.Block }},
+		{"trust", 100, 50, 200, []algo.ID{algo.Hybrid}, func(p *algo.Plan) *int { return &p.Trust }},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/attune/attune/internal/call"
 	"github.com/attune/attune/internal/numsort/algo"
@@ -35,25 +36,44 @@ func SortWith[E cmp.Ordered](x []E, o *call.Options, choice *registry.Choice[alg
 	var in probe.Input
 	probe.Describe(&in, x, o.Descending)
 	if short || o.Algorithm != "" || !exitEarly(&in, o) {
-		dispatch(&in, o, choice)
+		dispatch[E](&in, o, choice)
 	}
 }
 
-func dispatch(in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan]) {
+// dispatch picks the width by the type, so that the linker drops the others.
+func dispatch[E cmp.Ordered](in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan]) {
+	j, acquired := begin(in, o, choice)
+	if acquired {
+		defer parallel.Release(j.Workers)
+	}
+	var e E
+	switch size := unsafe.Sizeof(e); {
+	case size == 1:
+		run8(in, j)
+	case size == 2:
+		run16(in, j)
+	case size == 4:
+		run32(in, j)
+	default:
+		run64(in, j)
+	}
+}
+
+// begin returns the job for an input, and whether its workers were acquired.
+func begin(in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan]) (j algo.Job, acquired bool) {
 	if choice == nil {
 		choice = choose(in, o)
 	}
 	if in.Len < 2*Grain.Least { // too short to count as using a processor
-		run(in, algo.Job{Plan: &choice.Plan, Workers: 1})
-		return
+		// Only hybrid sort uses Spare here, and needs at most a widened copy.
+		return algo.Job{Plan: &choice.Plan, Workers: 1, Spare: o.MaxScratch - scratch.Footprint(4*in.Len)}, false
 	}
-	j, _ := Resolve(in, o, &choice.Plan)
+	j, _ = Resolve(in, o, &choice.Plan)
 	j.Workers = parallel.Acquire(j.Workers)
-	defer parallel.Release(j.Workers)
 	if o.Explain != nil {
 		o.Explain.Workers = j.Workers
 	}
-	run(in, j)
+	return j, true
 }
 
 // Resolve returns the job that a plan amounts to on an input, and whether it is
@@ -125,18 +145,19 @@ func choose(in *probe.Input, o *call.Options) *registry.Choice[algo.Plan] {
 	return c
 }
 
-func run(in *probe.Input, j algo.Job) {
-	switch in.Size {
-	case 1:
-		algo.SortShort(probe.Bits[uint8](in), uint8(in.Flip()), j)
-	case 2:
-		algo.SortShort(probe.Bits[uint16](in), in.Flip(), j)
-	case 4:
-		runKeys[int32](in, j)
-	default:
-		runKeys[int64](in, j)
-	}
-}
+// These are not generic, or every package that sorts would compile the algorithms.
+
+//go:noinline
+func run8(in *probe.Input, j algo.Job) { algo.SortShort(probe.Bits[uint8](in), uint8(in.Flip()), j) }
+
+//go:noinline
+func run16(in *probe.Input, j algo.Job) { algo.SortShort(probe.Bits[uint16](in), in.Flip(), j) }
+
+//go:noinline
+func run32(in *probe.Input, j algo.Job) { runKeys[int32](in, j) }
+
+//go:noinline
+func run64(in *probe.Input, j algo.Job) { runKeys[int64](in, j) }
 
 func runKeys[K kernel.Key](in *probe.Input, j algo.Job) {
 	x, r := probe.Bits[K](in), probe.Recoding[K](in)
@@ -144,7 +165,8 @@ func runKeys[K kernel.Key](in *probe.Input, j algo.Job) {
 		algo.Sort(x, j)
 		return
 	}
-	algo.Recode(j.Workers, x, r)
+	workers := j.Streaming(len(x)).Workers
+	algo.Recode(workers, x, r)
 	algo.Sort(x, j)
-	algo.Recode(j.Workers, x, r.Inverse())
+	algo.Recode(workers, x, r.Inverse())
 }

@@ -22,8 +22,10 @@ type slot struct {
 type request struct {
 	kind  *kind
 	bytes int
-	at    time.Time
+	at    time.Duration // since epoch: a Time here would link its formatting
 }
+
+var epoch = time.Now()
 
 // largeShelf holds the released large blocks. Unlike a sync.Pool it can say
 // what it holds, and every processor sees all of it.
@@ -98,7 +100,7 @@ func Warm[T any](n int) bool {
 	if bytes <= smallBytes {
 		return true
 	}
-	k, now := kindOf(t), time.Now()
+	k, now := kindOf(t), time.Since(epoch)
 	shelf.mu.Lock()
 	defer shelf.mu.Unlock()
 	if b, _ := shelf.find(k, bytes); b != nil {
@@ -107,7 +109,7 @@ func Warm[T any](n int) bool {
 	// The earlier call itself took time in proportion to its size.
 	recent := time.Second + 10*time.Duration(bytes)
 	again := slices.ContainsFunc(shelf.asked[:], func(r request) bool {
-		return r.kind == k && r.bytes/2 <= bytes && bytes/2 <= r.bytes && now.Sub(r.at) < recent
+		return r.kind == k && r.bytes/2 <= bytes && bytes/2 <= r.bytes && now-r.at < recent
 	})
 	shelf.asked[shelf.oldest] = request{k, bytes, now}
 	shelf.oldest = (shelf.oldest + 1) % len(shelf.asked)

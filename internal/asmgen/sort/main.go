@@ -75,6 +75,10 @@ func main() {
 		fill(w)
 		ascending(w, "ascending", w.recoder)
 		ascending(w, "ascendingInt", w.flipper)
+		strain(w, table)
+		mergeFew(w)
+		mirror(w, reverse)
+		expand(w)
 	}
 	networks("network32", flavour{w32, exchange32, false}, reverse)
 	networks("network64", flavour{w64, exchange64, false}, reverse)
@@ -83,6 +87,8 @@ func main() {
 	merge(flavour{w64, exchange64, false}, reverse)
 	narrow()
 	widen()
+	tag(reverse)
+	shorts()
 	Generate() // parses the flags
 	if err := writeScalarNetworks(*scalar); err != nil {
 		log.Fatal(err)

@@ -54,12 +54,18 @@ func (p partitioner) at(base reg.Register, offset int) Mem {
 	return Mem{Base: base, Index: p.moved, Scale: 4, Disp: offset}
 }
 
-// distribute stores v at both ends with its low keys first, so that each end
-// keeps its own keys. Lanes outside valid, if given, stay at neither. The
-// caller advances left.
+// distribute sends the keys of v that are above the pivot right.
 func (p partitioner) distribute(v reg.VecVirtual, offset int, valid reg.GPVirtual) {
-	t, mask, count := YMM(), GP64(), GP64()
-	p.greater(p.pivot, v, t)
+	above := YMM()
+	p.greater(p.pivot, v, above)
+	p.send(v, above, offset, valid)
+}
+
+// send stores v at both ends with the keys that t marks last, so that each end
+// keeps its own keys. Lanes outside valid, if given, stay at neither. It
+// overwrites t. The caller advances left.
+func (p partitioner) send(v, t reg.VecVirtual, offset int, valid reg.GPVirtual) {
+	mask, count := GP64(), GP64()
 	VMOVMSKPS(t, mask.As32())
 	if valid != nil {
 		ANDL(valid.As32(), mask.As32())

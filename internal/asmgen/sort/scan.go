@@ -194,6 +194,11 @@ func conversion(name, doc string) (wide, packed Mem, n reg.Register, base, shift
 
 func narrow() {
 	wide, packed, n, base, shift := conversion("narrow", "sets packed[i] = int32((wide[i]-base) >> shift), from first to last.")
+	narrowing(wide, packed, n, base, shift, func(reg.VecVirtual) {})
+}
+
+// narrowing emits the loop of narrow, with a last step on each packed vector.
+func narrowing(wide, packed Mem, n reg.Register, base, shift reg.VecVirtual, finish func(reg.VecVirtual)) {
 	i := GP64()
 	XORL(i.As32(), i.As32())
 	Label("loop")
@@ -205,6 +210,7 @@ func narrow() {
 	}
 	VSHUFPS(U8(0x88), v[1], v[0], v[0])
 	VPERMQ(U8(0xD8), v[0], v[0])
+	finish(v[0])
 	VMOVDQU(v[0], packed.Idx(i, 4))
 	ADDQ(U8(8), i)
 	CMPQ(i, n)

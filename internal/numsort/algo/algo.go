@@ -26,6 +26,7 @@ const (
 	InPlace
 	Runs
 	Extract
+	Hybrid
 	count
 )
 
@@ -33,27 +34,48 @@ const (
 // listing the algorithms does not link them.
 var Names = []string{
 	"quick", "radix", "sample", "column", "merge", "bitonic", "insertion", "counting", "inplace", "runs", "extract",
+	"hybrid",
 }
 
-type algorithm struct {
-	sort32 func([]int32, Job)
-	sort64 func([]int64, Job)
-	// need returns the scratch for n keys of size bytes each; nil means none.
-	need func(n, size int, j Job) int
+// needs holds what gives each algorithm's scratch for n keys of size bytes each.
+// One that is missing needs none.
+var needs = [count]func(n, size int, j Job) int{
+	Radix: radixNeed, Sample: sampleNeed, Column: copyNeed, Merge: copyNeed,
+	Counting: countingNeed, InPlace: inPlaceNeed, Runs: runsNeed, Extract: extractNeed,
 }
 
-var algorithms = [count]algorithm{
-	Quick:     {quickSort[int32], quickSort[int64], nil},
-	Radix:     {radixSort[int32], radixSort[int64], radixNeed},
-	Sample:    {sampleSort[int32], sampleSort[int64], sampleNeed},
-	Column:    {columnSort[int32], columnSort[int64], copyNeed},
-	Merge:     {mergeSort[int32], mergeSort[int64], copyNeed},
-	Bitonic:   {bitonicSort[int32], bitonicSort[int64], nil},
-	Insertion: {insertionSort[int32], insertionSort[int64], nil},
-	Counting:  {countingSort[int32], countingSort[int64], countingNeed},
-	InPlace:   {inPlaceSort[int32], inPlaceSort[int64], inPlaceNeed},
-	Runs:      {runsSort[int32], runsSort[int64], runsNeed},
-	Extract:   {extractSort[int32], extractSort[int64], extractNeed},
+// Sort runs the job on x. It is a switch and not a table, so that a program
+// links the algorithms only for the widths that it sorts.
+func Sort[K kernel.Key](x []K, j Job) {
+	if len(x) < 2 {
+		return
+	}
+	switch j.Algorithm {
+	case Quick:
+		quickSort(x, j)
+	case Radix:
+		radixSort(x, j)
+	case Sample:
+		sampleSort(x, j)
+	case Column:
+		columnSort(x, j)
+	case Merge:
+		mergeSort(x, j)
+	case Bitonic:
+		bitonicSort(x, j)
+	case Insertion:
+		insertionSort(x, j)
+	case Counting:
+		countingSort(x, j)
+	case InPlace:
+		inPlaceSort(x, j)
+	case Runs:
+		runsSort(x, j)
+	case Extract:
+		extractSort(x, j)
+	case Hybrid:
+		hybridSort(x, j)
+	}
 }
 
 // A Plan is a configuration, ready to run. Each algorithm reads only its own
@@ -74,6 +96,7 @@ type Plan struct {
 	Columns      int  // column: columns for each worker
 	Ways         int  // merge: the parts merged
 	Block        int  // inplace: bytes moved at a time
+	Trust        int  // hybrid: the percentage of the cost without it up to which order is used
 }
 
 // A Job is a plan and the means to run it.
@@ -88,21 +111,10 @@ type Job struct {
 // Need returns the bytes of scratch without which the job cannot sort n keys of
 // the given size. It never falls as Workers rises.
 func (j Job) Need(n, size int) int {
-	if need := algorithms[j.Algorithm].need; need != nil {
+	if need := needs[j.Algorithm]; need != nil {
 		return need(n, size, j)
 	}
 	return 0
-}
-
-// Sort runs the job on x.
-func Sort[K kernel.Key](x []K, j Job) {
-	switch a := &algorithms[j.Algorithm]; {
-	case len(x) < 2:
-	case kernel.Size[K]() == 4:
-		a.sort32(kernel.View[int32](x), j)
-	default:
-		a.sort64(kernel.View[int64](x), j)
-	}
 }
 
 // copyNeed is the need of an algorithm that keeps one copy of the keys.
@@ -115,3 +127,16 @@ func (j Job) alone() Job {
 	j.Workers = 1
 	return j
 }
+
+// on returns the job for a part of the work that is worth n keys, which may not
+// be enough for all its workers.
+func (j Job) on(n int) Job {
+	if n < j.Workers*j.Grain {
+		j.Workers = max(1, n/j.Grain)
+	}
+	return j
+}
+
+// Streaming returns the job for a few passes over n keys. Those are less work
+// than sorting them, and moving keys between caches may cost more than it saves.
+func (j Job) Streaming(n int) Job { return j.on(n / 3) }

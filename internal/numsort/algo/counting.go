@@ -14,33 +14,57 @@ import (
 // Where the keys span more values than it has counters, it counts the densest
 // window and leaves those outside to quicksort, which suits heavy tails.
 func countingSort[K kernel.Key](x []K, j Job) {
-	limit := uint64(counters(len(x)))
-	b := survey(j.Workers, x)
 	if uint64(len(x)) > math.MaxUint32 { // a counter could overflow
 		quickSort(x, j)
 		return
 	}
-	if b.Span() >= limit {
-		window := densest(x, b, limit)
+	countAround(x, survey(j.Workers, x), j)
+}
+
+// countAround is countingSort for keys within b.
+func countAround[K kernel.Key](x []K, b kernel.Bounds[K], j Job) {
+	j.Spare = 0 // for quicksort, since the counters may have taken it
+	if !wholeWindow(len(x), b) {
+		var buffer [256]K
+		window, _ := densest(sortedSample(buffer[:min(len(buffer), len(x)/32+1)], x), len(x), b.Shift)
+		window = reach(window, b, counters(len(x)))
 		end := len(x)
 		if window.Hi < b.Hi {
 			end = partition(j.Workers, x, window.Hi)
-			quickSort(x[end:], j)
+			quickSort(x[end:], j.on(len(x)-end))
 		}
 		start := 0
 		if window.Lo > b.Lo {
 			start = partition(j.Workers, x[:end], window.Lo-1)
-			quickSort(x[:start], j)
+			quickSort(x[:start], j.on(start))
 		}
 		x, b = x[start:end], window
 	}
+	countWithin(x, b, j)
+}
+
+// wholeWindow reports whether all values within b are worth a counter, for n keys.
+func wholeWindow[K kernel.Key](n int, b kernel.Bounds[K]) bool {
+	return b.Span() < uint64(min(n+n/2, counters(n)))
+}
+
+// countWithin sorts x with a counter for each value within b.
+func countWithin[K kernel.Key](x []K, b kernel.Bounds[K], j Job) {
 	if b.Lo == b.Hi {
 		return
 	}
 	values, step := int(b.Span())+1, K(1)<<b.Shift
+	if j.Workers == 1 {
+		table := scratch.Get[uint32](values)
+		defer table.Release()
+		clear(table.S)
+		kernel.Tally(x, table.S, b)
+		kernel.Expand(x, table.S, b.Lo, step)
+		return
+	}
 	countInto(j.Workers, len(x), values,
-		func(lo, hi int, counts []uint32) { tally(x[lo:hi], counts, b) },
-		func(lo, hi, first int, counts []uint32) { expand(x[lo:hi], counts, b.Lo+K(first)*step, step) })
+		func(lo, hi int, counts []uint32) { kernel.Tally(x[lo:hi], counts, b) },
+		func(lo, hi, first int, counts []uint32) { kernel.Expand(x[lo:hi], counts, b.Lo+K(first)*step, step) })
 }
 
 // counters returns the most values that are counted for n keys.
@@ -48,20 +72,41 @@ func counters(n int) int { return min(2*n, cache.L2()/2) }
 
 func countingNeed(n, _ int, j Job) int { return countNeed(j.Workers, counters(n)) }
 
-// densest returns the bounds of fewer than limit values that hold the most of
-// a sample of x, whose keys lie within b.
-func densest[K kernel.Key](x []K, b kernel.Bounds[K], limit uint64) kernel.Bounds[K] {
-	var buffer [256]K
-	sample := sortedSample(buffer[:min(len(buffer), len(x)/16+1)], x)
-	first, held := 0, 1
-	for i := 0; i+held < len(sample); {
-		if kernel.Distance(sample[i], sample[i+held])>>b.Shift < limit {
-			first, held = i, held+1
-		} else {
-			i++
+// densest returns the window of values in which counting n keys saves most, and
+// how much of their sorted sample it holds. All keys share shift low bits.
+func densest[K kernel.Key](sample []K, n int, shift uint8) (window kernel.Bounds[K], held int) {
+	// A key that is counted saves what two values cost.
+	saving, limit := uint64(2*n/len(sample)), uint64(counters(n))
+	span := func(from, to int) uint64 { return kernel.Distance(sample[from], sample[to]) >> (shift & 63) }
+	var best uint64
+	first := 0
+	for last := range sample {
+		for span(first, last) >= limit {
+			first++
+		}
+		if span(first, last) > uint64(last-first)*saving {
+			first = last
+		}
+		if gain := uint64(last-first+1)*saving - span(first, last); gain >= best {
+			best, window, held = gain, kernel.Bounds[K]{Lo: sample[first], Hi: sample[last], Shift: shift}, last-first+1
 		}
 	}
-	return kernel.Bounds[K]{Lo: sample[first], Hi: sample[first+held-1], Shift: b.Shift}
+	return window, held
+}
+
+// reach widens a window to each end of all that is near, which saves a
+// partition, if it then still spans less than limit.
+func reach[K kernel.Key](window, all kernel.Bounds[K], limit int) kernel.Bounds[K] {
+	near := func(wider kernel.Bounds[K]) bool {
+		return wider.Span() < min(uint64(limit), window.Span()+uint64(limit)/8)
+	}
+	if wider := (kernel.Bounds[K]{Lo: all.Lo, Hi: window.Hi, Shift: all.Shift}); near(wider) {
+		window = wider
+	}
+	if wider := (kernel.Bounds[K]{Lo: window.Lo, Hi: all.Hi, Shift: all.Shift}); near(wider) {
+		window = wider
+	}
+	return window
 }
 
 // counterPad keeps different workers' counters out of one cache line.
@@ -80,9 +125,11 @@ func countInto(workers, n, values int, tally func(lo, hi int, counts []uint32), 
 	stride := values + counterPad
 	table := scratch.Get[uint32](workers * stride)
 	defer table.Release()
-	Spread(workers, len(table.S), func(lo, hi int) { clear(table.S[lo:hi]) })
+	// A few counters are not worth a pass of all workers.
+	few := max(1, min(workers, len(table.S)/(4*leastChunkKeys)))
+	Spread(few, len(table.S), func(lo, hi int) { clear(table.S[lo:hi]) })
 	parts := chunks(workers, n)
-	parallel.For(workers, parts, func(worker, i int) {
+	parallel.Near(workers, parts, func(worker, i int) {
 		lo, hi := parallel.Span(n, parts, i)
 		tally(lo, hi, table.S[worker*stride:][:values])
 	})
@@ -91,7 +138,7 @@ func countInto(workers, n, values int, tally func(lo, hi int, counts []uint32), 
 	counts := table.S[:values]
 	groups := min(values, 8*workers)
 	ends := make([]int, groups+1)
-	parallel.For(workers, groups, func(_, g int) {
+	parallel.For(few, groups, func(_, g int) {
 		lo, hi := parallel.Span(values, groups, g)
 		for other := stride; other < len(table.S); other += stride {
 			for i, c := range table.S[other+lo : other+hi] {
@@ -110,7 +157,7 @@ func countInto(workers, n, values int, tally func(lo, hi int, counts []uint32), 
 
 	// Share out the output, not the values, one of which may be most of it.
 	parts = min(parts, 8*workers)
-	parallel.For(workers, parts, func(_, i int) {
+	parallel.Near(workers, parts, func(_, i int) {
 		lo, hi := parallel.Span(n, parts, i)
 		g := sort.SearchInts(ends, lo+1) - 1
 		value, _ := parallel.Span(values, groups, g)
@@ -122,34 +169,4 @@ func countInto(workers, n, values int, tally func(lo, hi int, counts []uint32), 
 		expand(lo, end, value, counts[value:value+1])
 		expand(end, hi, value+1, counts[value+1:])
 	})
-}
-
-// expand fills x with counts[i] copies of first + i·step, for rising i.
-func expand[E kernel.Key | uint8 | uint16](x []E, counts []uint32, first, step E) {
-	at := 0
-	for _, c := range counts {
-		if c <= 4 && at+4 <= len(x) {
-			// Writing too many is quicker than a loop that ends at random.
-			four := x[at : at+4 : at+4]
-			four[0], four[1], four[2], four[3] = first, first, first, first
-			at += int(c)
-		} else {
-			n := int(min(uint(c), uint(len(x)-at)))
-			fill(x[at:at+n], first)
-			if at += n; at == len(x) {
-				return
-			}
-		}
-		first += step
-	}
-}
-
-func fill[E any](x []E, v E) {
-	const seed, most = 32, 2048
-	for i := range x[:min(len(x), seed)] {
-		x[i] = v
-	}
-	for n := seed; n < len(x); {
-		n += copy(x[n:], x[:min(n, most)])
-	}
 }

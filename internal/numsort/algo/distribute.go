@@ -7,7 +7,9 @@ import (
 )
 
 // distributeStripes returns the parts in which n keys are distributed.
-func distributeStripes(workers, n int) int { return min(chunks(workers, n), 8*workers) }
+func distributeStripes(workers, n int) int {
+	return max(1, min(n/leastChunkKeys, max(2*workers, min(n/chunkKeys, 8*workers))))
+}
 
 func distributeNeed(n, buckets int, j Job) int {
 	return scratch.Footprint(((distributeStripes(j.Workers, n)+1)*buckets + 1) * intBytes)

@@ -12,22 +12,35 @@ import (
 )
 
 // extractSort is for nearly sorted or nearly reversed keys. It takes out those
-// that break the order, sorts them, and merges them back. If they are more than
-// half of all, it leaves the work to quicksort.
+// that break the order, sorts them, and merges them back.
 func extractSort[K kernel.Key](x []K, j Job) {
 	if mostlyFalling(x) {
-		Reverse(j.Workers, x)
+		ReverseKeys(j.Workers, x)
 	}
+	extract(x, j)
+}
+
+// extract is extractSort for keys that mostly rise.
+func extract[K kernel.Key](x []K, j Job) {
+	j.Spare = 0 // for quicksort, since the copies may have taken it
 	buffer := scratch.Get[K](len(x))
 	defer buffer.Release()
-	tmp := buffer.S
-	stripes := make([]stripe, distributeStripes(j.Workers, len(x)))
-	if j.Workers == 1 {
-		stripes = stripes[:1]
+	if j.Workers > 1 {
+		extractStripes(x, buffer.S, j)
+		return
 	}
-	parallel.For(j.Workers, len(stripes), func(_, i int) {
+	kept := kernel.Sift(buffer.S, x)
+	quickSort(buffer.S[kept:], j)
+	kernel.Merge(x, buffer.S[:kept], buffer.S[kept:])
+}
+
+// extractStripes is extract on several workers. If more than half of the keys
+// break the order, it leaves the work to quicksort.
+func extractStripes[K kernel.Key](x, tmp []K, j Job) {
+	stripes := make([]stripe, min(chunks(j.Workers, len(x)), 4*j.Workers))
+	parallel.Near(j.Workers, len(stripes), func(_, i int) {
 		lo, hi := parallel.Span(len(x), len(stripes), i)
-		stripes[i] = stripe{lo: lo, hi: hi, first: lo, end: lo + sift(tmp[lo:hi], x[lo:hi])}
+		stripes[i] = stripe{lo: lo, hi: hi, first: lo, end: lo + kernel.Sift(tmp[lo:hi], x[lo:hi])}
 	})
 	joinStripes(tmp, stripes)
 	extracted := 0
@@ -36,17 +49,18 @@ func extractSort[K kernel.Key](x []K, j Job) {
 		extracted += s.hi - s.lo - (s.end - s.first)
 	}
 	if extracted > len(x)/2 {
+		move(j.Workers, x, tmp)
 		quickSort(x, j)
 		return
 	}
 
 	strays := scratch.Get[K](extracted)
 	defer strays.Release()
-	parallel.For(j.Workers, len(stripes), func(_, i int) {
+	parallel.Near(j.Workers, len(stripes), func(_, i int) {
 		s := stripes[i]
 		copy(strays.S[s.before+copy(strays.S[s.before:], tmp[s.lo:s.first]):], tmp[s.end:s.hi])
 	})
-	quickSort(strays.S, j)
+	quickSort(strays.S, j.on(extracted))
 	mergeStrays(j.Workers, x, tmp, strays.S, stripes)
 }
 
@@ -65,26 +79,6 @@ func mostlyFalling[K kernel.Key](x []K) bool {
 		trend += cmp.Compare(k, sample[i+len(sample)/2])
 	}
 	return trend > 0
-}
-
-// sift copies an ascending subsequence of x to the front of out and the other
-// keys to the back, and returns the length of the former. At a descent it drops
-// both keys, which is at most twice as many as must go.
-func sift[K kernel.Key](out, x []K) int {
-	kept, back, last := 0, len(out), kernel.Min[K]()
-	for _, k := range x {
-		if k >= last {
-			out[kept], last = k, k
-			kept++
-			continue
-		}
-		kept, back = kept-1, back-2
-		out[back], out[back+1] = k, last
-		if last = kernel.Min[K](); kept > 0 {
-			last = out[kept-1]
-		}
-	}
-	return kept
 }
 
 // joinStripes drops kept keys in pairs across the stripes' boundaries, until
@@ -118,7 +112,7 @@ func mergeStrays[K kernel.Key](workers int, x, kept, strays []K, stripes []strip
 		n, _ := slices.BinarySearch(strays, kept[stripes[i].first])
 		return n
 	}
-	parallel.For(workers, len(stripes), func(_, i int) {
+	parallel.Near(workers, len(stripes), func(_, i int) {
 		at := below(i)
 		a, b := kept[stripes[i].first:stripes[i].end], strays[at:below(i+1)]
 		for _, s := range stripes[:i] {

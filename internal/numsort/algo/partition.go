@@ -17,7 +17,7 @@ func partition[K kernel.Key](workers int, x []K, pivot K) int {
 func partitionStripes[K kernel.Key](workers int, x []K, pivot K) int {
 	stripes := min(4*workers, len(x)/leastChunkKeys)
 	lows := make([]int, stripes)
-	parallel.For(workers, stripes, func(_, i int) {
+	parallel.Near(workers, stripes, func(_, i int) {
 		lo, hi := parallel.Span(len(x), stripes, i)
 		lows[i] = kernel.Partition(x[lo:hi], pivot)
 	})

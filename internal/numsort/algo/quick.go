@@ -14,7 +14,7 @@ const leastSharedKeys = 1 << 10
 // quickSort is quicksort, in place. All workers share each of the first
 // partitions, and take whole ranges once there are enough.
 func quickSort[K kernel.Key](x []K, j Job) {
-	if j.Workers == 1 && j.Selector.Small == Quick && j.Selector.Large == Quick {
+	if j.Workers == 1 && j.Selector.Small == Quick && j.Selector.Large == Quick && (j.Algorithm != Hybrid || !distributes[K](len(x))) {
 		quick.Sort(x)
 		return
 	}
@@ -37,11 +37,12 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 		quickAlone(x, room.of(0), j)
 		return
 	}
+	parallel.Summon(j.Workers)
 	fair := len(x) / j.Workers
 	pieces := []piece[K]{whole(x)}
 	for i := 0; i < len(pieces); {
 		if p := pieces[i]; len(p.keys) > max(fair+fair/2, 4*leastChunkKeys) && p.patience > 0 {
-			low, high := p.split(j.Workers)
+			low, high := p.split(j.Streaming(len(p.keys)).Workers)
 			pieces[i] = low
 			pieces = append(pieces, high)
 		} else {
@@ -61,7 +62,9 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 
 // quickAlone partitions x until the selector names another algorithm.
 func quickAlone[K kernel.Key](x, tmp []K, j Job) {
-	if limit := j.Selector.handOver(len(tmp)); limit > 0 {
+	if j.Algorithm == Hybrid && len(tmp) > 0 {
+		whole(x).sortEvenly(tmp, j)
+	} else if limit := j.Selector.handOver(len(tmp)); limit > 0 {
 		whole(x).sortDownTo(limit, tmp, j)
 	} else {
 		quick.Sort(x)
@@ -88,8 +91,12 @@ func (p piece[K]) sortDownTo(limit int, tmp []K, j Job) {
 // split partitions the piece. Both results are empty if all its keys are equal.
 func (p piece[K]) split(workers int) (low, high piece[K]) {
 	var buffer [128]K
+	return p.splitBy(workers, sortedSample(buffer[:min(len(buffer), len(p.keys)/64+1)], p.keys))
+}
+
+// splitBy is split at the median of a sorted sample.
+func (p piece[K]) splitBy(workers int, sample []K) (low, high piece[K]) {
 	x := p.keys
-	sample := sortedSample(buffer[:min(len(buffer), len(x)/64+1)], x)
 	pivot, greatest := sample[len(sample)/2], sample[len(sample)-1]
 	if sample[0] == greatest {
 		b := survey(workers, x)

@@ -81,8 +81,8 @@ func radixInCache[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 	case span < uint64(len(x)):
 		counts := kernel.View[uint32](tmp)[:span+1]
 		clear(counts)
-		tally(x, counts, b)
-		expand(x, counts, b.Lo, K(1)<<b.Shift)
+		kernel.Tally(x, counts, b)
+		kernel.Expand(x, counts, b.Lo, K(1)<<b.Shift)
 	case kernel.Narrows(len(x), b):
 		packed, bounds := kernel.Narrow(x, b)
 		radixInCache(packed, kernel.View[int32](x)[len(x):], bounds, j)
@@ -100,6 +100,9 @@ func radixMostFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 	network := kernel.NetworkSize[K]()
 	differing := bits.Len64(b.Span())
 	width := min(differing, j.Bits, max(2, bits.Len(uint(len(x)*3/2/network))))
+	if width < min(differing, j.Bits) && b.Span()>>(differing-width) < uint64(len(x)*3/2/network) {
+		width++ // the keys leave many of the digits unused
+	}
 	var ends digitEnds
 	copy(tmp, x)
 	digitPass(x, tmp, b.Lo, int(b.Shift)+differing-width, width, &ends)
@@ -153,7 +156,7 @@ func radixLeastFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 			i++
 		}
 		if i-lo <= 4 {
-			insert(x[lo:i], 0)
+			insert(x[lo:i], 0, 8)
 		} else {
 			recurse(x[lo:i], tmp, j)
 		}

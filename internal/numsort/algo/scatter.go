@@ -74,23 +74,6 @@ func bufferKeys[K kernel.Key](keys []K, found []uint8, buffers []K, next *[maxTr
 	return i
 }
 
-// tally counts each value of x, whose keys lie within b.
-//
-//go:noinline
-func tally[K kernel.Key](x []K, counts []uint32, b kernel.Bounds[K]) {
-	value := func(k K) uint64 { return uint64(int64(k)-int64(b.Lo)) >> (b.Shift & 63) }
-	for ; len(x) > 4; x = x[4:] {
-		p, q, r, s := value(x[0]), value(x[1]), value(x[2]), value(x[3])
-		counts[p]++
-		counts[q]++
-		counts[r]++
-		counts[s]++
-	}
-	for _, k := range x {
-		counts[value(k)]++
-	}
-}
-
 // digitEnds holds, after a pass, where the keys with each digit end.
 type digitEnds [1 << MaxBits]uint32
 

@@ -9,17 +9,14 @@ import (
 	"github.com/attune/attune/internal/scratch"
 )
 
-// Short is the bits of an integer type narrower than a key. XOR with a flip
-// puts them in unsigned order.
-type Short interface{ uint8 | uint16 }
-
 // stackKeys is the most short elements that are widened on the stack.
 const stackKeys = 2048
 
 // countsShort reports whether the job counts n elements of size bytes as they
 // are, with a counter for every value of the type.
 func (j Job) countsShort(n, size int) bool {
-	return j.Algorithm == Counting && n >= 1<<(8*size)/4 && uint64(n) <= math.MaxUint32
+	values := 1 << (8 * size)
+	return (j.Algorithm == Counting && n >= values/4 || j.Algorithm == Hybrid && n >= 6*values) && uint64(n) <= math.MaxUint32
 }
 
 // NeedShort is Need for SortShort.
@@ -36,8 +33,14 @@ func (j Job) NeedShort(n, size int) int {
 // SortShort runs the job on 8- or 16-bit elements. Counting sort takes them as
 // they are, and so does sequential quicksort unless it can spare a copy and
 // would gain by it. The rest work on a widened copy.
-func SortShort[E Short](x []E, flip E, j Job) {
+func SortShort[E kernel.Short](x []E, flip E, j Job) {
 	size := int(unsafe.Sizeof(flip))
+	if j.Algorithm == Hybrid {
+		if size == 1 && j.Workers == 1 || len(x) < leastGlanced {
+			quickShort(x, flip)
+			return
+		}
+	}
 	if j.Algorithm == Quick && j.Workers == 1 {
 		if size == 1 || len(x) <= stackKeys || len(x) > j.Spare/8 || !scratch.Affordable(4*len(x)) {
 			quickShort(x, flip)
@@ -51,40 +54,49 @@ func SortShort[E Short](x []E, flip E, j Job) {
 	default:
 		wide := scratch.Get[int32](len(x))
 		defer wide.Release()
-		Spread(j.Workers, len(x), func(lo, hi int) { convert(wide.S[lo:hi], x[lo:hi], 0, flip) })
+		if light := j.Streaming(len(x)).Workers; light > 1 || len(x) > chunkKeys {
+			Spread(light, len(x), func(lo, hi int) { kernel.Extend(wide.S[lo:hi], x[lo:hi], flip) })
+			Sort(wide.S, j)
+			Spread(light, len(x), func(lo, hi int) { kernel.Truncate(wide.S[lo:hi], x[lo:hi], flip) })
+			return
+		}
+		kernel.Extend(wide.S, x, flip)
 		Sort(wide.S, j)
-		Spread(j.Workers, len(x), func(lo, hi int) { convert(x[lo:hi], wide.S[lo:hi], flip, 0) })
+		kernel.Truncate(wide.S, x, flip)
 	}
 }
 
-func convert[To, From Short | int32](to []To, from []From, flipTo To, flipFrom From) {
-	to = to[:len(from)]
-	for i, e := range from {
-		to[i] = To(e^flipFrom) ^ flipTo
-	}
-}
-
-func countShort[E Short](workers int, x []E, flip E) {
+func countShort[E kernel.Short](workers int, x []E, flip E) {
 	countInto(workers, len(x), int(^E(0))+1,
 		func(lo, hi int, counts []uint32) { tallyShort(x[lo:hi], counts, flip, 0) },
 		func(lo, hi, first int, counts []uint32) { expandShort(x[lo:hi], counts, flip, first) })
 }
 
-func tallyShort[E Short](x []E, counts []uint32, flip E, first int) {
-	for _, e := range x {
+func tallyShort[E kernel.Short](x []E, counts []uint32, flip E, first int) {
+	// As in kernel.Tally, equal neighbours are kept apart.
+	n := len(x) / 4
+	a, b, c, d := x[:n], x[n:][:n], x[2*n:][:n], x[3*n:][:n]
+	for i, e := range a {
+		p, q, r, s := int(e^flip)-first, int(b[i]^flip)-first, int(c[i]^flip)-first, int(d[i]^flip)-first
+		counts[p]++
+		counts[q]++
+		counts[r]++
+		counts[s]++
+	}
+	for _, e := range x[4*n:] {
 		counts[int(e^flip)-first]++
 	}
 }
 
 // expandShort is expand for the values from first up, flipped. Flipping the top
 // bit is an addition, and flipping the others turns the direction round.
-func expandShort[E Short](x []E, counts []uint32, flip E, first int) {
-	expand(x, counts, E(first)^flip, (1^flip)-flip)
+func expandShort[E kernel.Short](x []E, counts []uint32, flip E, first int) {
+	kernel.ExpandPlain(x, counts, E(first)^flip, (1^flip)-flip)
 }
 
 // quickShort sorts in place. It halves the range of values until the stack holds
 // either the widened elements or a counter for each value.
-func quickShort[E Short](x []E, flip E) {
+func quickShort[E kernel.Short](x []E, flip E) {
 	const counters = 256
 	if len(x) <= 64 {
 		var wide [64]int32
@@ -121,8 +133,8 @@ func quickShort[E Short](x []E, flip E) {
 	}
 }
 
-func sortWidened[E Short](x []E, wide []int32, flip E) {
-	convert(wide, x, 0, flip)
+func sortWidened[E kernel.Short](x []E, wide []int32, flip E) {
+	kernel.Extend(wide, x, flip)
 	quick.Sort(wide)
-	convert(x, wide, flip, 0)
+	kernel.Truncate(wide, x, flip)
 }

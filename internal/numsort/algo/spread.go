@@ -18,13 +18,13 @@ const (
 
 // chunks returns into how many parts to cut a streaming pass over n keys.
 func chunks(workers, n int) int {
-	return max(1, n/chunkKeys, min(2*workers, n/leastChunkKeys))
+	return max(1, n/chunkKeys, min(6*workers, n/leastChunkKeys))
 }
 
 // Spread calls body on chunks that make up [0, n), in parallel.
 func Spread(workers, n int, body func(lo, hi int)) {
 	parts := chunks(workers, n)
-	parallel.For(workers, parts, func(_, i int) { body(parallel.Span(n, parts, i)) })
+	parallel.Near(workers, parts, func(_, i int) { body(parallel.Span(n, parts, i)) })
 }
 
 // Reverse reverses x.
@@ -40,6 +40,18 @@ func Reverse[E any](workers int, x []E) {
 			front[i], back[mirror] = back[mirror], front[i]
 		}
 	})
+}
+
+// ReverseKeys is Reverse with the vector kernels, if there are any.
+func ReverseKeys[K kernel.Key](workers int, x []K) {
+	switch half := len(x) / 2; {
+	case !kernel.Vector():
+		Reverse(workers, x)
+	case workers == 1:
+		kernel.Mirror(x[:half], x[len(x)-half:])
+	default:
+		Spread(workers, half, func(lo, hi int) { kernel.Mirror(x[lo:hi], x[len(x)-hi:len(x)-lo]) })
+	}
 }
 
 // Recode applies r to every element of x.

@@ -44,6 +44,26 @@ func ascending32(x *byte, size int, r *byte) int
 //go:noescape
 func ascendingInt32(x *byte, size int, r *byte) int
 
+// strain32 copies whole strides: keys above the next two or below the last two to just before back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.
+//
+//go:noescape
+func strain32(x *byte, size int, front *byte, back *byte) int
+
+// mergeFew32 merges until less than a stride of many or nothing of few is left, and returns the bytes taken from each. Both must have that much at first.
+//
+//go:noescape
+func mergeFew32(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
+
+// mirror32 exchanges whole strides with as many that end at back, and reverses both.
+//
+//go:noescape
+func mirror32(x *byte, size int, back *byte)
+
+// expand32 writes first + i·step as often as the uint32 counts[i] says, for up to values > 0 of them. It stops at one that would leave less than 8 keys of the size bytes free, and may overwrite those. It reads, and may pass, 7 counts more.
+//
+//go:noescape
+func expand32(x *byte, size int, counts *byte, values int, first int64, step int64) (bytes int, done int)
+
 // partition64 moves the keys above pivot to the end of the size bytes at x, and returns the bytes before them. size is at least two blocks.
 //
 //go:noescape
@@ -84,6 +104,26 @@ func ascending64(x *byte, size int, r *byte) int
 //go:noescape
 func ascendingInt64(x *byte, size int, r *byte) int
 
+// strain64 copies whole strides: keys above the next two or below the last two to just before back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.
+//
+//go:noescape
+func strain64(x *byte, size int, front *byte, back *byte) int
+
+// mergeFew64 merges until less than a stride of many or nothing of few is left, and returns the bytes taken from each. Both must have that much at first.
+//
+//go:noescape
+func mergeFew64(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
+
+// mirror64 exchanges whole strides with as many that end at back, and reverses both.
+//
+//go:noescape
+func mirror64(x *byte, size int, back *byte)
+
+// expand64 writes first + i·step as often as the uint32 counts[i] says, for up to values > 0 of them. It stops at one that would leave less than 8 keys of the size bytes free, and may overwrite those. It reads, and may pass, 7 counts more.
+//
+//go:noescape
+func expand64(x *byte, size int, counts *byte, values int, first int64, step int64) (bytes int, done int)
+
 // network32 sorts rows vectors of keys; rows is a network size.
 //
 //go:noescape
@@ -118,3 +158,18 @@ func narrow(wide *byte, packed *byte, n int, base int64, shift int64)
 //
 //go:noescape
 func widen(wide *byte, packed *byte, n int, base int64, shift int64)
+
+// tag is narrow, but puts i in the bits that are set in mask.
+//
+//go:noescape
+func tag(wide *byte, packed *byte, n int, base int64, shift int64, mask int64)
+
+// extend16 sets wide[i] = int32(short[i]) ^ flip. n is a positive multiple of 16.
+//
+//go:noescape
+func extend16(short *byte, wide *byte, n int, flip int64)
+
+// truncate16 undoes extend16. n is a positive multiple of 16.
+//
+//go:noescape
+func truncate16(short *byte, wide *byte, n int, flip int64)

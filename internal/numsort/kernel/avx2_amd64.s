@@ -1868,6 +1868,250 @@ done:
 	VZEROUPPER
 	RET
 
+// func strain32(x *byte, size int, front *byte, back *byte) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·strain32(SB), $0-40
+	LEAQ compress<>+0(SB), AX
+	XORL BX, BX
+	MOVQ front+16(FP), CX
+	MOVQ back+24(FP), DX
+	MOVQ x+0(FP), SI
+	MOVQ size+8(FP), DI
+	ADDQ SI, DI
+
+loop:
+	VMOVDQU   (SI), Y0
+	VPCMPGTD  4(SI), Y0, Y1
+	VPCMPGTD  8(SI), Y0, Y3
+	VPAND     Y3, Y1, Y1
+	VMOVDQU   -4(SI), Y2
+	VMOVDQU   -8(SI), Y3
+	VPCMPGTD  Y0, Y2, Y2
+	VPCMPGTD  Y0, Y3, Y3
+	VPAND     Y3, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVMSKPS Y1, R8
+	POPCNTL   R8, R9
+	SHLL      $0x05, R8
+	VMOVDQU   (AX)(R8*1), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, (CX)(BX*4)
+	VMOVDQU   Y1, -32(DX)(BX*4)
+	SUBQ      R9, BX
+	VMOVDQU   32(SI), Y0
+	VPCMPGTD  36(SI), Y0, Y1
+	VPCMPGTD  40(SI), Y0, Y3
+	VPAND     Y3, Y1, Y1
+	VMOVDQU   28(SI), Y2
+	VMOVDQU   24(SI), Y3
+	VPCMPGTD  Y0, Y2, Y2
+	VPCMPGTD  Y0, Y3, Y3
+	VPAND     Y3, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVMSKPS Y1, R8
+	POPCNTL   R8, R9
+	SHLL      $0x05, R8
+	VMOVDQU   (AX)(R8*1), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, 32(CX)(BX*4)
+	VMOVDQU   Y1, -32(DX)(BX*4)
+	SUBQ      R9, BX
+	VMOVDQU   64(SI), Y0
+	VPCMPGTD  68(SI), Y0, Y1
+	VPCMPGTD  72(SI), Y0, Y3
+	VPAND     Y3, Y1, Y1
+	VMOVDQU   60(SI), Y2
+	VMOVDQU   56(SI), Y3
+	VPCMPGTD  Y0, Y2, Y2
+	VPCMPGTD  Y0, Y3, Y3
+	VPAND     Y3, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVMSKPS Y1, R8
+	POPCNTL   R8, R9
+	SHLL      $0x05, R8
+	VMOVDQU   (AX)(R8*1), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, 64(CX)(BX*4)
+	VMOVDQU   Y1, -32(DX)(BX*4)
+	SUBQ      R9, BX
+	VMOVDQU   96(SI), Y0
+	VPCMPGTD  100(SI), Y0, Y1
+	VPCMPGTD  104(SI), Y0, Y3
+	VPAND     Y3, Y1, Y1
+	VMOVDQU   92(SI), Y2
+	VMOVDQU   88(SI), Y3
+	VPCMPGTD  Y0, Y2, Y2
+	VPCMPGTD  Y0, Y3, Y3
+	VPAND     Y3, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVMSKPS Y1, R8
+	POPCNTL   R8, R9
+	SHLL      $0x05, R8
+	VMOVDQU   (AX)(R8*1), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, 96(CX)(BX*4)
+	VMOVDQU   Y1, -32(DX)(BX*4)
+	SUBQ      R9, BX
+	ADDQ      $0x00000080, CX
+	ADDQ      $0x00000080, SI
+	CMPQ      SI, DI
+	JCS       loop
+	NEGQ      BX
+	SHLQ      $0x02, BX
+	MOVQ      BX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func mergeFew32(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·mergeFew32(SB), $0-56
+	MOVQ out+0(FP), AX
+	MOVQ many+8(FP), CX
+	MOVQ few+16(FP), DX
+	MOVQ manySize+24(FP), BX
+	MOVQ fewSize+32(FP), SI
+	LEAQ -128(CX)(BX*1), BX
+	ADDQ DX, SI
+
+key:
+	MOVLQSX      (DX), DI
+	VPBROADCASTD (DX), Y0
+
+stride:
+	VMOVDQU (CX), Y1
+	VMOVDQU 32(CX), Y2
+	VMOVDQU 64(CX), Y3
+	VMOVDQU 96(CX), Y4
+	MOVLQSX 124(CX), R8
+	VMOVDQU Y1, (AX)
+	VMOVDQU Y2, 32(AX)
+	VMOVDQU Y3, 64(AX)
+	VMOVDQU Y4, 96(AX)
+	CMPQ    R8, DI
+	JGT     place
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, AX
+	CMPQ    CX, BX
+	JLS     stride
+	JMP     done
+
+place:
+	VPCMPGTD  Y0, Y1, Y1
+	VPCMPGTD  Y0, Y2, Y2
+	VPCMPGTD  Y0, Y3, Y3
+	VPCMPGTD  Y0, Y4, Y4
+	VPACKSSDW Y2, Y1, Y1
+	VPACKSSDW Y4, Y3, Y3
+	VPACKSSWB Y3, Y1, Y1
+	VPMOVMSKB Y1, R8
+	NOTL      R8
+	POPCNTL   R8, R8
+	MOVL      DI, (AX)(R8*4)
+	LEAQ      (CX)(R8*4), CX
+	LEAQ      4(AX)(R8*4), AX
+	ADDQ      $0x04, DX
+	CMPQ      DX, SI
+	JEQ       done
+	CMPQ      CX, BX
+	JLS       key
+
+done:
+	MOVQ many+8(FP), AX
+	SUBQ AX, CX
+	MOVQ few+16(FP), AX
+	SUBQ AX, DX
+	MOVQ CX, fromMany+40(FP)
+	MOVQ DX, fromFew+48(FP)
+	VZEROUPPER
+	RET
+
+// func mirror32(x *byte, size int, back *byte)
+// Requires: AVX, AVX2
+TEXT ·mirror32(SB), $0-24
+	MOVQ    back+16(FP), AX
+	VMOVDQU reverse<>+0(SB), Y0
+	MOVQ    x+0(FP), CX
+	MOVQ    size+8(FP), DX
+	ADDQ    CX, DX
+
+loop:
+	VPERMD  (CX), Y0, Y1
+	VPERMD  -32(AX), Y0, Y2
+	VMOVDQU Y1, -32(AX)
+	VMOVDQU Y2, (CX)
+	VPERMD  32(CX), Y0, Y1
+	VPERMD  -64(AX), Y0, Y2
+	VMOVDQU Y1, -64(AX)
+	VMOVDQU Y2, 32(CX)
+	VPERMD  64(CX), Y0, Y1
+	VPERMD  -96(AX), Y0, Y2
+	VMOVDQU Y1, -96(AX)
+	VMOVDQU Y2, 64(CX)
+	VPERMD  96(CX), Y0, Y1
+	VPERMD  -128(AX), Y0, Y2
+	VMOVDQU Y1, -128(AX)
+	VMOVDQU Y2, 96(CX)
+	SUBQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, DX
+	JCS     loop
+	VZEROUPPER
+	RET
+
+// func expand32(x *byte, size int, counts *byte, values int, first int64, step int64) (bytes int, done int)
+// Requires: AVX, AVX2
+TEXT ·expand32(SB), $0-64
+	MOVQ         first+32(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         step+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         x+0(FP), AX
+	MOVQ         size+8(FP), CX
+	MOVQ         counts+16(FP), DX
+	MOVQ         values+24(FP), BX
+	LEAQ         -32(AX)(CX*1), CX
+	XORL         SI, SI
+	VPADDD       Y1, Y1, Y3
+	VPADDD       Y3, Y3, Y3
+	VPADDD       Y3, Y3, Y3
+
+value:
+	VMOVDQU (DX)(SI*4), Y2
+	VPTEST  Y2, Y2
+	JEQ     gap
+	MOVL    (DX)(SI*4), DI
+	LEAQ    (AX)(DI*4), DI
+	CMPQ    DI, CX
+	JHI     done
+
+copies:
+	VMOVDQU Y0, (AX)
+	ADDQ    $0x20, AX
+	CMPQ    AX, DI
+	JCS     copies
+	MOVQ    DI, AX
+	VPADDD  Y1, Y0, Y0
+	INCQ    SI
+	CMPQ    SI, BX
+	JLT     value
+	JMP     done
+
+gap:
+	VPADDD Y3, Y0, Y0
+	ADDQ   $0x08, SI
+	CMPQ   SI, BX
+	JLT    value
+
+done:
+	MOVQ x+0(FP), CX
+	SUBQ CX, AX
+	MOVQ AX, bytes+48(FP)
+	MOVQ SI, done+56(FP)
+	VZEROUPPER
+	RET
+
 // func partition64(x *byte, size int, pivot int64) int
 // Requires: AVX, AVX2, CMOV, POPCNT
 TEXT ·partition64(SB), $800-32
@@ -2705,6 +2949,250 @@ done:
 	MOVQ x+0(FP), CX
 	SUBQ CX, AX
 	MOVQ AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func strain64(x *byte, size int, front *byte, back *byte) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·strain64(SB), $0-40
+	LEAQ compress<>+0(SB), AX
+	XORL BX, BX
+	MOVQ front+16(FP), CX
+	MOVQ back+24(FP), DX
+	MOVQ x+0(FP), SI
+	MOVQ size+8(FP), DI
+	ADDQ SI, DI
+
+loop:
+	VMOVDQU   (SI), Y0
+	VPCMPGTQ  8(SI), Y0, Y1
+	VPCMPGTQ  16(SI), Y0, Y3
+	VPAND     Y3, Y1, Y1
+	VMOVDQU   -8(SI), Y2
+	VMOVDQU   -16(SI), Y3
+	VPCMPGTQ  Y0, Y2, Y2
+	VPCMPGTQ  Y0, Y3, Y3
+	VPAND     Y3, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVMSKPS Y1, R8
+	POPCNTL   R8, R9
+	SHLL      $0x05, R8
+	VMOVDQU   (AX)(R8*1), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, (CX)(BX*4)
+	VMOVDQU   Y1, -32(DX)(BX*4)
+	SUBQ      R9, BX
+	VMOVDQU   32(SI), Y0
+	VPCMPGTQ  40(SI), Y0, Y1
+	VPCMPGTQ  48(SI), Y0, Y3
+	VPAND     Y3, Y1, Y1
+	VMOVDQU   24(SI), Y2
+	VMOVDQU   16(SI), Y3
+	VPCMPGTQ  Y0, Y2, Y2
+	VPCMPGTQ  Y0, Y3, Y3
+	VPAND     Y3, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVMSKPS Y1, R8
+	POPCNTL   R8, R9
+	SHLL      $0x05, R8
+	VMOVDQU   (AX)(R8*1), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, 32(CX)(BX*4)
+	VMOVDQU   Y1, -32(DX)(BX*4)
+	SUBQ      R9, BX
+	VMOVDQU   64(SI), Y0
+	VPCMPGTQ  72(SI), Y0, Y1
+	VPCMPGTQ  80(SI), Y0, Y3
+	VPAND     Y3, Y1, Y1
+	VMOVDQU   56(SI), Y2
+	VMOVDQU   48(SI), Y3
+	VPCMPGTQ  Y0, Y2, Y2
+	VPCMPGTQ  Y0, Y3, Y3
+	VPAND     Y3, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVMSKPS Y1, R8
+	POPCNTL   R8, R9
+	SHLL      $0x05, R8
+	VMOVDQU   (AX)(R8*1), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, 64(CX)(BX*4)
+	VMOVDQU   Y1, -32(DX)(BX*4)
+	SUBQ      R9, BX
+	VMOVDQU   96(SI), Y0
+	VPCMPGTQ  104(SI), Y0, Y1
+	VPCMPGTQ  112(SI), Y0, Y3
+	VPAND     Y3, Y1, Y1
+	VMOVDQU   88(SI), Y2
+	VMOVDQU   80(SI), Y3
+	VPCMPGTQ  Y0, Y2, Y2
+	VPCMPGTQ  Y0, Y3, Y3
+	VPAND     Y3, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVMSKPS Y1, R8
+	POPCNTL   R8, R9
+	SHLL      $0x05, R8
+	VMOVDQU   (AX)(R8*1), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, 96(CX)(BX*4)
+	VMOVDQU   Y1, -32(DX)(BX*4)
+	SUBQ      R9, BX
+	ADDQ      $0x00000080, CX
+	ADDQ      $0x00000080, SI
+	CMPQ      SI, DI
+	JCS       loop
+	NEGQ      BX
+	SHLQ      $0x02, BX
+	MOVQ      BX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func mergeFew64(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·mergeFew64(SB), $0-56
+	MOVQ out+0(FP), AX
+	MOVQ many+8(FP), CX
+	MOVQ few+16(FP), DX
+	MOVQ manySize+24(FP), BX
+	MOVQ fewSize+32(FP), SI
+	LEAQ -128(CX)(BX*1), BX
+	ADDQ DX, SI
+
+key:
+	MOVQ         (DX), DI
+	VPBROADCASTQ (DX), Y0
+
+stride:
+	VMOVDQU (CX), Y1
+	VMOVDQU 32(CX), Y2
+	VMOVDQU 64(CX), Y3
+	VMOVDQU 96(CX), Y4
+	MOVQ    120(CX), R8
+	VMOVDQU Y1, (AX)
+	VMOVDQU Y2, 32(AX)
+	VMOVDQU Y3, 64(AX)
+	VMOVDQU Y4, 96(AX)
+	CMPQ    R8, DI
+	JGT     place
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, AX
+	CMPQ    CX, BX
+	JLS     stride
+	JMP     done
+
+place:
+	VPCMPGTQ  Y0, Y1, Y1
+	VPCMPGTQ  Y0, Y2, Y2
+	VPCMPGTQ  Y0, Y3, Y3
+	VPCMPGTQ  Y0, Y4, Y4
+	VPACKSSDW Y2, Y1, Y1
+	VPACKSSDW Y4, Y3, Y3
+	VPACKSSWB Y3, Y1, Y1
+	VPMOVMSKB Y1, R8
+	NOTL      R8
+	POPCNTL   R8, R8
+	MOVQ      DI, (AX)(R8*4)
+	LEAQ      (CX)(R8*4), CX
+	LEAQ      8(AX)(R8*4), AX
+	ADDQ      $0x08, DX
+	CMPQ      DX, SI
+	JEQ       done
+	CMPQ      CX, BX
+	JLS       key
+
+done:
+	MOVQ many+8(FP), AX
+	SUBQ AX, CX
+	MOVQ few+16(FP), AX
+	SUBQ AX, DX
+	MOVQ CX, fromMany+40(FP)
+	MOVQ DX, fromFew+48(FP)
+	VZEROUPPER
+	RET
+
+// func mirror64(x *byte, size int, back *byte)
+// Requires: AVX, AVX2
+TEXT ·mirror64(SB), $0-24
+	MOVQ back+16(FP), AX
+	MOVQ x+0(FP), CX
+	MOVQ size+8(FP), DX
+	ADDQ CX, DX
+
+loop:
+	VPERMQ  $0x1b, (CX), Y0
+	VPERMQ  $0x1b, -32(AX), Y1
+	VMOVDQU Y0, -32(AX)
+	VMOVDQU Y1, (CX)
+	VPERMQ  $0x1b, 32(CX), Y0
+	VPERMQ  $0x1b, -64(AX), Y1
+	VMOVDQU Y0, -64(AX)
+	VMOVDQU Y1, 32(CX)
+	VPERMQ  $0x1b, 64(CX), Y0
+	VPERMQ  $0x1b, -96(AX), Y1
+	VMOVDQU Y0, -96(AX)
+	VMOVDQU Y1, 64(CX)
+	VPERMQ  $0x1b, 96(CX), Y0
+	VPERMQ  $0x1b, -128(AX), Y1
+	VMOVDQU Y0, -128(AX)
+	VMOVDQU Y1, 96(CX)
+	SUBQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, DX
+	JCS     loop
+	VZEROUPPER
+	RET
+
+// func expand64(x *byte, size int, counts *byte, values int, first int64, step int64) (bytes int, done int)
+// Requires: AVX, AVX2
+TEXT ·expand64(SB), $0-64
+	MOVQ         first+32(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         step+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         x+0(FP), AX
+	MOVQ         size+8(FP), CX
+	MOVQ         counts+16(FP), DX
+	MOVQ         values+24(FP), BX
+	LEAQ         -64(AX)(CX*1), CX
+	XORL         SI, SI
+	VPADDQ       Y1, Y1, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+
+value:
+	VMOVDQU (DX)(SI*4), Y2
+	VPTEST  Y2, Y2
+	JEQ     gap
+	MOVL    (DX)(SI*4), DI
+	LEAQ    (AX)(DI*8), DI
+	CMPQ    DI, CX
+	JHI     done
+
+copies:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y0, 32(AX)
+	ADDQ    $0x40, AX
+	CMPQ    AX, DI
+	JCS     copies
+	MOVQ    DI, AX
+	VPADDQ  Y1, Y0, Y0
+	INCQ    SI
+	CMPQ    SI, BX
+	JLT     value
+	JMP     done
+
+gap:
+	VPADDQ Y3, Y0, Y0
+	ADDQ   $0x08, SI
+	CMPQ   SI, BX
+	JLT    value
+
+done:
+	MOVQ x+0(FP), CX
+	SUBQ CX, AX
+	MOVQ AX, bytes+48(FP)
+	MOVQ SI, done+56(FP)
 	VZEROUPPER
 	RET
 
@@ -19368,6 +19856,94 @@ loop:
 	VPADDQ    Y0, Y3, Y3
 	VMOVDQU   Y3, -32(AX)(DX*8)
 	SUBQ      $0x08, DX
+	JNE       loop
+	VZEROUPPER
+	RET
+
+// func tag(wide *byte, packed *byte, n int, base int64, shift int64, mask int64)
+// Requires: AVX, AVX2
+TEXT ·tag(SB), $0-48
+	MOVQ         wide+0(FP), AX
+	MOVQ         packed+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         base+24(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         shift+32(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         mask+40(FP), BX
+	VMOVQ        BX, X2
+	VPBROADCASTD X2, Y2
+	VMOVDQU      reverse<>+0(SB), Y3
+	VPERMD       Y3, Y3, Y3
+	MOVL         $0x00000008, BX
+	VMOVQ        BX, X4
+	VPBROADCASTD X4, Y4
+	XORL         BX, BX
+
+loop:
+	VMOVDQU (AX)(BX*8), Y5
+	VPSUBQ  Y0, Y5, Y5
+	VPSRLVQ Y1, Y5, Y5
+	VMOVDQU 32(AX)(BX*8), Y6
+	VPSUBQ  Y0, Y6, Y6
+	VPSRLVQ Y1, Y6, Y6
+	VSHUFPS $0x88, Y6, Y5, Y5
+	VPERMQ  $0xd8, Y5, Y5
+	VPANDN  Y5, Y2, Y5
+	VPOR    Y3, Y5, Y5
+	VPADDD  Y4, Y3, Y3
+	VMOVDQU Y5, (CX)(BX*4)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DX
+	JNE     loop
+	VZEROUPPER
+	RET
+
+// func extend16(short *byte, wide *byte, n int, flip int64)
+// Requires: AVX, AVX2
+TEXT ·extend16(SB), $0-32
+	MOVQ         n+16(FP), CX
+	MOVQ         flip+24(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         short+0(FP), DX
+	MOVQ         wide+8(FP), BX
+	XORL         AX, AX
+
+loop:
+	VPMOVZXWD (DX)(AX*2), Y1
+	VPXOR     Y0, Y1, Y1
+	VMOVDQU   Y1, (BX)(AX*4)
+	VPMOVZXWD 16(DX)(AX*2), Y1
+	VPXOR     Y0, Y1, Y1
+	VMOVDQU   Y1, 32(BX)(AX*4)
+	ADDQ      $0x10, AX
+	CMPQ      AX, CX
+	JNE       loop
+	VZEROUPPER
+	RET
+
+// func truncate16(short *byte, wide *byte, n int, flip int64)
+// Requires: AVX, AVX2
+TEXT ·truncate16(SB), $0-32
+	MOVQ         n+16(FP), CX
+	MOVQ         flip+24(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         short+0(FP), DX
+	MOVQ         wide+8(FP), BX
+	XORL         AX, AX
+
+loop:
+	VPXOR     (BX)(AX*4), Y0, Y1
+	VPXOR     32(BX)(AX*4), Y0, Y2
+	VPACKUSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, (DX)(AX*2)
+	ADDQ      $0x10, AX
+	CMPQ      AX, CX
 	JNE       loop
 	VZEROUPPER
 	RET

@@ -42,3 +42,85 @@ func Fill[K Key](x []K, k K) {
 		p.after(n * Size[K]())
 	}
 }
+
+// Tally counts the keys of x, which lie within b, from counts[0] for b.Lo up.
+//
+//go:noinline
+func Tally[K Key](x []K, counts []uint32, b Bounds[K]) {
+	value := func(k K) uint64 { return uint64(int64(k)-int64(b.Lo)) >> (b.Shift & 63) }
+	// Neighbours are often equal, and each would wait for the count of the last.
+	n := len(x) / 4
+	first, second, third, fourth := x[:n], x[n:][:n], x[2*n:][:n], x[3*n:][:n]
+	for i, k := range first {
+		p, q, r, s := value(k), value(second[i]), value(third[i]), value(fourth[i])
+		counts[p]++
+		counts[q]++
+		counts[r]++
+		counts[s]++
+	}
+	for _, k := range x[4*n:] {
+		counts[value(k)]++
+	}
+}
+
+// Expand fills x with counts[i] copies of first + i·step, for rising i. The
+// counts must add up to len(x) or more.
+func Expand[K Key](x []K, counts []uint32, first, step K) {
+	if !vector {
+		ExpandPlain(x, counts, first, step)
+		return
+	}
+	const spare = 8 // keys and counts that the kernel needs beyond its own
+	var p pacer
+	for len(x) > spare && len(counts) > spare {
+		var n, done int
+		if size, values := min(len(x), maxCallBytes/Size[K]())*Size[K](), min(len(counts)-spare, maxCallBytes/4); Size[K]() == 4 {
+			n, done = expand32(address(x), size, address(counts), values, int64(first), int64(step))
+		} else {
+			n, done = expand64(address(x), size, address(counts), values, int64(first), int64(step))
+		}
+		if n /= Size[K](); done == 0 {
+			n, done = int(min(uint(counts[0]), uint(len(x)))), 1
+			Fill(x[:n], first)
+		}
+		if x, counts, first = x[n:], counts[done:], first+K(done)*step; len(x) > maxCallBytes/Size[K]() {
+			p.Pace()
+		}
+	}
+	for i := 0; len(x) > 0; i++ {
+		if n := int(min(uint(counts[i]), uint(len(x)))); n > 0 {
+			Fill(x[:n], first+K(i)*step)
+			x = x[n:]
+		}
+	}
+}
+
+// ExpandPlain is Expand in plain Go, and for narrow elements too.
+func ExpandPlain[E Key | uint8 | uint16](x []E, counts []uint32, first, step E) {
+	at := 0
+	for _, c := range counts {
+		if c <= 4 && at+4 <= len(x) {
+			// Writing too many is quicker than a loop that ends at random.
+			four := x[at : at+4 : at+4]
+			four[0], four[1], four[2], four[3] = first, first, first, first
+			at += int(c)
+		} else {
+			n := int(min(uint(c), uint(len(x)-at)))
+			repeat(x[at:at+n], first)
+			if at += n; at == len(x) {
+				return
+			}
+		}
+		first += step
+	}
+}
+
+func repeat[E any](x []E, v E) {
+	const seed, most = 32, 2048
+	for i := range x[:min(len(x), seed)] {
+		x[i] = v
+	}
+	for n := seed; n < len(x); {
+		n += copy(x[n:], x[:min(n, most)])
+	}
+}

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"cmp"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -33,6 +35,11 @@ func testKernels[K Key](t *testing.T) {
 			c.recode()
 			c.merge()
 			c.countAndFill()
+			c.mirror()
+			c.sift()
+			c.tallyAndExpand()
+			c.tag()
+			c.extend()
 		}
 	}
 }
@@ -149,4 +156,74 @@ func (c kernelCase[K]) countAndFill() {
 	if as, bs := Count(c.x, a, b); as != cut || bs != len(c.x)-cut {
 		c.Fatalf("Count finds %d and %d, want %d and %d", as, bs, cut, len(c.x)-cut)
 	}
+}
+
+func (c kernelCase[K]) mirror() {
+	copy(c.x, c.sorted)
+	slices.Reverse(c.x)
+	half := len(c.x) / 2
+	Mirror(c.x[:half], c.x[len(c.x)-half:])
+	c.expect("Mirror", c.sorted)
+}
+
+func (c kernelCase[K]) sift() {
+	n := len(c.x)
+	from, swaps := guarded[K](c.T, n, c.atEnd), c.r.IntN(n)>>c.r.IntN(8)
+	copy(from, c.sorted)
+	for range swaps {
+		i, j := c.r.IntN(n), c.r.IntN(n)
+		from[i], from[j] = from[j], from[i]
+	}
+	kept := Sift(c.x, from)
+	if !slices.IsSorted(c.x[:kept]) || n-kept > 6*swaps+1 {
+		c.Fatalf("Sift keeps %d of %d keys after %d swaps, in order: %v", kept, n, swaps, slices.IsSorted(c.x[:kept]))
+	}
+	slices.Sort(c.x)
+	c.expect("Sift", c.sorted)
+}
+
+func (c kernelCase[K]) tallyAndExpand() {
+	values, shift := 1+c.r.IntN(1<<c.r.IntN(18)), uint8(c.r.IntN(8))
+	b := Bounds[K]{-1000, -1000 + K(values-1)<<shift, shift}
+	for i := range c.x {
+		c.x[i] = b.Lo + K(c.r.IntN(values)>>c.r.IntN(3))<<shift
+	}
+	want, counts := slices.Sorted(slices.Values(c.x)), View[uint32](guarded[int32](c.T, values, c.atEnd))
+	Tally(c.x, counts, b)
+	cut := c.r.IntN(len(c.x) + 1) // the counts may go on beyond the keys
+	Expand(c.x[:cut], counts, b.Lo, K(1)<<shift)
+	if !slices.Equal(c.x[:cut], want[:cut]) {
+		c.Fatalf("Expand is wrong for %d of %d keys", cut, len(c.x))
+	}
+	Expand(c.x, counts, b.Lo, K(1)<<shift)
+	c.expect("Expand after Tally", want)
+}
+
+func (c kernelCase[K]) tag() {
+	n, b := len(c.x), Survey(c.keys)
+	if !vector || n > MaxTagged || Distance(b.Lo, b.Hi)>>32 == 0 {
+		return
+	}
+	copy(c.x, c.keys)
+	held, want := make([]K, 1<<bits.Len(uint(n-1))), slices.Clone(c.keys)
+	slices.Sort(Tag(c.x, held, b))
+	Untag(c.x, held)
+	shift := TagShift(n, b)
+	slices.SortStableFunc(want, func(p, q K) int { return cmp.Compare(Distance(b.Lo, p)>>shift, Distance(b.Lo, q)>>shift) })
+	c.expect("sorting between Tag and Untag", want)
+}
+
+func (c kernelCase[K]) extend() {
+	copy(c.x, c.keys)
+	shorts, flip := View[uint16](c.x), uint16(c.r.Uint32())
+	wide := guarded[int32](c.T, len(shorts), c.atEnd)
+	Extend(wide, shorts, flip)
+	for i, e := range shorts {
+		if wide[i] != int32(e^flip) {
+			c.Fatalf("Extend makes %d of element %d, %d, with the flip %d", wide[i], i, e, flip)
+		}
+	}
+	clear(c.x)
+	Truncate(wide, shorts, flip)
+	c.expect("Truncate after Extend", c.keys)
 }

@@ -9,12 +9,14 @@ import (
 // and overlaps neither.
 func Merge[K Key](out, a, b []K) {
 	var p pacer
-	for n := strides[K](min(len(a), len(b))); n > 0; n = strides[K](min(len(a), len(b))) {
-		// A long sequence merged with a short one is mostly copied.
+	whole := out
+	for {
 		if len(a) < len(b) {
 			a, b = b, a
 		}
-		if len(a)>>sparseBits > len(b) {
+		// A long sequence merged with a short one is mostly copied.
+		n := strides[K](len(b))
+		if n == 0 || len(a)/sparse[K]() > len(b) {
 			break
 		}
 		var taken int
@@ -26,19 +28,33 @@ func Merge[K Key](out, a, b []K) {
 		out, a, b = out[n:], a[taken:], b[n-taken:]
 		p.after(n * Size[K]())
 	}
-	if len(a) < len(b) {
-		a, b = b, a
+	for len(b) > 0 && strides[K](len(a)) > 0 {
+		var i, j int
+		if most := maxCallBytes / Size[K](); Size[K]() == 4 {
+			i, j = mergeFew32(address(out), address(a), address(b), min(len(a), most)*4, min(len(b), most)*4)
+		} else {
+			i, j = mergeFew64(address(out), address(a), address(b), min(len(a), most)*8, min(len(b), most)*8)
+		}
+		p.after(i + j + strideBytes)
+		i, j = i/Size[K](), j/Size[K]()
+		if out, a, b = out[i+j:], a[i:], b[j:]; len(a) < len(b) {
+			a, b = b, a
+		}
 	}
-	if len(a)>>4 > len(b) {
+	switch {
+	case len(a)>>4 >= len(b):
 		mergeSparse(out, a, b)
-	} else {
+	case vector: // less than a stride of each is left
+		copy(out[copy(out, a):], b)
+		Network(whole, len(whole)-len(out), len(whole), Min[K](), Max[K]())
+	default:
 		mergeScalar(out, a, b)
 	}
 }
 
-// With more than 2^sparseBits keys of one sequence to each of the other,
-// searching and copying beats even the vector merge.
-const sparseBits = 8
+// sparse returns the keys of one sequence to each of the other from which
+// copying beats the merging network.
+func sparse[K Key]() int { return strideBytes / Size[K]() }
 
 func mergeScalar[K Key](out, a, b []K) {
 	i, j := 0, 0

@@ -31,3 +31,15 @@ func network64(*byte, int)                           { panic(noVector) }
 func networkFloat(*byte, int, int64)                 { panic(noVector) }
 func narrow(_, _ *byte, _ int, _, _ int64)           { panic(noVector) }
 func widen(_, _ *byte, _ int, _, _ int64)            { panic(noVector) }
+func tag(_, _ *byte, _ int, _, _, _ int64)           { panic(noVector) }
+func strain32(_ *byte, _ int, _, _ *byte) int        { panic(noVector) }
+func strain64(_ *byte, _ int, _, _ *byte) int        { panic(noVector) }
+func mirror32(*byte, int, *byte)                     { panic(noVector) }
+func mirror64(*byte, int, *byte)                     { panic(noVector) }
+
+func mergeFew32(_, _, _ *byte, _, _ int) (_, _ int)            { panic(noVector) }
+func mergeFew64(_, _, _ *byte, _, _ int) (_, _ int)            { panic(noVector) }
+func expand32(*byte, int, *byte, int, int64, int64) (_, _ int) { panic(noVector) }
+func expand64(*byte, int, *byte, int, int64, int64) (_, _ int) { panic(noVector) }
+func extend16(_, _ *byte, _ int, _ int64)                      { panic(noVector) }
+func truncate16(_, _ *byte, _ int, _ int64)                    { panic(noVector) }

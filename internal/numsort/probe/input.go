@@ -59,17 +59,31 @@ func (in *Input) Uniform(lo, hi int) bool {
 	return raw == "" || raw[0] == raw[len(raw)-size] && raw[size:] == raw[:len(raw)-size]
 }
 
-// Key returns a key for element i that ascends in the order wanted.
+// Key returns a key for element i that ascends in the order wanted. It is that of
+// Recoding, without the cost of making one.
 func (in *Input) Key(i int) int64 {
 	switch in.Size {
 	case 8:
-		return Recoding[int64](in).Of(Bits[int64](in)[i])
+		return keyOf(in, Bits[int64](in)[i])
 	case 4:
-		return int64(Recoding[int32](in).Of(Bits[int32](in)[i]))
+		return int64(keyOf(in, Bits[int32](in)[i]))
 	case 2:
 		return int64(Bits[uint16](in)[i] ^ in.Flip())
 	}
 	return int64(Bits[uint8](in)[i] ^ uint8(in.Flip()))
+}
+
+func keyOf[K kernel.Key](in *Input, k K) K {
+	const top = 63 // a shift that spreads the sign of either width
+	if in.Type >= Float32 {
+		k = (k ^ k>>top&kernel.Max[K]()) + fraction[K]()
+	} else if in.unsigned {
+		k ^= kernel.Min[K]()
+	}
+	if in.descending {
+		return ^k
+	}
+	return k
 }
 
 // Move takes out element from and puts it back at to, shifting those between.

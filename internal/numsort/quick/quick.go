@@ -26,7 +26,7 @@ func Within[K kernel.Key](x []K, b kernel.Bounds[K]) {
 }
 
 func within[K kernel.Key](x []K, b kernel.Bounds[K], patience int) {
-	if kernel.Narrows(len(x), b) {
+	if kernel.Narrows(len(x), b) && !countable(len(x), b) {
 		packed, bounds := kernel.Narrow(x, b)
 		within(packed, bounds, patience)
 		kernel.Widen(x, b)
@@ -39,10 +39,11 @@ func within[K kernel.Key](x []K, b kernel.Bounds[K], patience int) {
 // A sorter sorts ranges of x. It keeps the whole slice because a network
 // reaches past the ends of its range.
 type sorter[K kernel.Key] struct {
-	x      []K
-	bounds kernel.Bounds[K]
-	loose  bool // the bounds rule out the faster network
-	pacer  parallel.Pacer
+	x       []K
+	bounds  kernel.Bounds[K]
+	loose   bool // the bounds rule out the faster network
+	crowded bool // tags have failed to tell the keys apart
+	pacer   parallel.Pacer
 }
 
 // sort sorts x[from:to], whose keys lie in [lo, hi]. Every pivot tightens
@@ -55,8 +56,7 @@ func (s *sorter[K]) sort(from, to int, lo, hi K, patience int) {
 			kernel.Network(s.x, from, to, s.bounds.Lo, s.bounds.Hi)
 			return
 		}
-		if kernel.Narrows(len(x), b) || s.loose && kernel.Tight(lo, hi) {
-			within(x, b, patience)
+		if s.shortcut(x, b, patience) {
 			return
 		}
 		if len(x) > pacedKeys {
@@ -80,6 +80,24 @@ func (s *sorter[K]) sort(from, to int, lo, hi K, patience int) {
 		s.sort(from, middle, lo, pivot, patience)
 		from, lo = middle, pivot+step
 	}
+}
+
+// shortcut sorts a range whose keys lie within b, and reports so, if those allow
+// something quicker than partitioning it as it is.
+func (s *sorter[K]) shortcut(x []K, b kernel.Bounds[K], patience int) bool {
+	switch {
+	case countable(len(x), b):
+		count(x, b)
+	case kernel.Size[K]() == 4:
+		return false
+	case kernel.Narrows(len(x), b) || s.loose && kernel.Tight(b.Lo, b.Hi):
+		within(x, b, patience)
+	case kernel.Vector() && !s.crowded && len(x) <= kernel.MaxTagged && len(x) >= min(leastTagged, len(s.x)) && taggable(x, b):
+		s.crowded = !sortByTags(x, b)
+	default:
+		return false
+	}
+	return true
 }
 
 // choosePivot returns a key near the median of x, which holds more than nine, and

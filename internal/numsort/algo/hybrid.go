@@ -1,0 +1,122 @@
+package algo
+
+import (
+	"math"
+
+	"github.com/attune/attune/internal/numsort/kernel"
+	"github.com/attune/attune/internal/numsort/quick"
+	"github.com/attune/attune/internal/parallel"
+	"github.com/attune/attune/internal/scratch"
+)
+
+// hybridSort uses what order the keys have: it merges long runs, extracts
+// strays, or sorts in blocks those that lie near their places. Keys without
+// order enough are counted where they are dense, distributed where they are
+// wide and evenly spread, and otherwise quicksorted. It needs no scratch, and
+// leaves out the steps for which the job has none to spare.
+func hybridSort[K kernel.Key](x []K, j Job) {
+	if len(x) < leastGlanced {
+		quick.Sort(x)
+		return
+	}
+	var g glance[K]
+	g.take(x)
+	v := values{}
+	if len(x) >= leastSampled {
+		v = valuesOf(x, &g)
+	}
+	if (g.inRuns() || g.trending()) && useOrder(x, &g, v, j) {
+		return
+	}
+	if g.ups+g.downs <= places*placeSteps*7/8 {
+		j = j.on(len(x) / 2) // few values are quick to sort
+	}
+	if len(x) < leastSampled {
+		sortBriefly(x, &g, j)
+		return
+	}
+	// Each worker that counts has all counters, and must have some keys for each.
+	// If that leaves workers idle, quicksort divides the values and counts the parts.
+	counting := j.Streaming(len(x))
+	if workers := int(float64(len(x)) / 2 / v.span); v.dense && (workers >= counting.Workers || j.Workers == 1 || counting.Workers == 1 && v.span < float64(len(x)/4)) && j.affords(countingNeed(len(x), 0, counting)) {
+		countingSort(x, counting)
+	} else {
+		quickSort(x, j)
+	}
+}
+
+// sortBriefly sorts keys without order that are too few for a further sample.
+func sortBriefly[K kernel.Key](x []K, g *glance[K], j Job) {
+	seen := kernel.SurveyFew(g.middles[:])
+	if kernel.Size[K]() == 4 && j.Workers == 1 && seen.Span()/8 > uint64(len(x)) && seen.Shift < 8 {
+		// No survey could make a difference.
+		quick.Within(x, kernel.Bounds[K]{Lo: kernel.Min[K](), Hi: kernel.Max[K]()})
+		return
+	}
+	b := kernel.Survey(x)
+	whole := wholeWindow(len(x), b)
+	// Outliers would keep quicksort from seeing how dense the other keys are.
+	outliers := b.Span()>>12 > uint64(len(x)) && g.ups+g.downs > places*placeSteps*7/8 && seen.Span() < uint64(len(x)/2)
+	switch {
+	case (whole && b.Span() > quick.MostCounted/2 || outliers) && j.affords(countNeed(1, counters(len(x)))):
+		countAround(x, b, j.alone())
+	case whole || j.Workers == 1:
+		quick.Within(x, b)
+	default:
+		quickSort(x, j)
+	}
+}
+
+// affords reports whether so many bytes of scratch can be spared.
+func (j Job) affords(bytes int) bool { return bytes <= j.Spare && scratch.Affordable(bytes) }
+
+// leastDistributed is the fewest keys on which a pass of radix sort gains.
+const leastDistributed = 10 << 10
+
+// distributes reports whether such a pass can beat partitioning n keys.
+func distributes[K kernel.Key](n int) bool {
+	return n >= leastDistributed && (kernel.Size[K]() == 8 || !kernel.Vector())
+}
+
+// sortEvenly partitions the piece until it fits tmp and its keys are evenly
+// spread, and then hands over to radix sort.
+func (p piece[K]) sortEvenly(tmp []K, j Job) {
+	var pacer parallel.Pacer
+	for distributes[K](len(p.keys)) && p.patience > 0 {
+		var buffer [32]K
+		x, sample := p.keys, sortedSample(buffer[:], p.keys)
+		if b := kernel.SurveyFew(sample); clumped(sample) || kernel.Vector() && b.Span() <= math.MaxUint32 {
+			break // quicksort ends early, or narrows the keys
+		} else if len(x) <= len(tmp) && even(sample, b) {
+			if b = kernel.Survey(x); even(sample, b) {
+				j.Algorithm = Radix
+				radixInCache(x, tmp[:len(x)], b, j)
+				return
+			}
+		}
+		var low piece[K]
+		low, p = p.splitBy(1, sample)
+		low.sortEvenly(tmp, j)
+		pacer.Pace()
+	}
+	quick.Sort(p.keys)
+}
+
+// clumped reports whether many neighbours in a sorted sample are equal, or as good as.
+func clumped[K kernel.Key](sample []K) bool {
+	n, bucket := 0, kernel.Distance(sample[0], sample[len(sample)-1])>>20
+	for i, k := range sample[1:] {
+		n += kernel.Bit(kernel.Distance(sample[i], k) <= bucket)
+	}
+	return n > 2
+}
+
+// even reports whether no half of a sorted sample crowds into a quarter of b.
+func even[K kernel.Key](sample []K, b kernel.Bounds[K]) bool {
+	for i, k := range sample[len(sample)/2:] {
+		if kernel.Distance(sample[i], k) < kernel.Distance(b.Lo, b.Hi)/4 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,111 @@
+package quick
+
+import (
+	"math/bits"
+
+	"github.com/attune/attune/internal/numsort/kernel"
+)
+
+// This file holds the two ways in which a range can end before it is short
+// enough for a network. Both work on the stack, in arrays of a few sizes, since
+// each use has to clear one.
+
+// MostCounted is the most values that a range may span and be counted.
+const MostCounted = 4096
+
+// leastCounted is the fewest, below which partitions are quicker.
+const leastCounted = 4
+
+// countable reports whether n keys within b are quicker to count than to compare.
+func countable[K kernel.Key](n int, b kernel.Bounds[K]) bool {
+	return b.Span()-leastCounted < MostCounted-leastCounted && b.Span() < uint64(n+n/3) && uint64(n)>>32 == 0
+}
+
+//go:noinline
+func count[K kernel.Key](x []K, b kernel.Bounds[K]) {
+	var counts []uint32
+	switch span := b.Span(); {
+	case span < MostCounted/16:
+		counts = new([MostCounted / 16]uint32)[:]
+	case span < MostCounted/4:
+		counts = new([MostCounted / 4]uint32)[:]
+	default:
+		counts = new([MostCounted]uint32)[:]
+	}
+	kernel.Tally(x, counts, b)
+	kernel.Expand(x, counts, b.Lo, K(1)<<b.Shift)
+}
+
+// leastTagged is the shortest range of many that is worth a look by taggable.
+const leastTagged = 384
+
+// taggable reports whether the tags of x, whose keys lie within b, promise to
+// tell nearly all of them apart.
+func taggable[K kernel.Key](x []K, b kernel.Bounds[K]) bool {
+	var sample [16]K
+	Sample(sample[:], x)
+	kernel.Small(sample[:])
+	// Neighbours in the sample have len(x)/16 keys between them, and should
+	// have more tags. Equal keys need no telling apart, but if they are many,
+	// partitions end early.
+	shift, crowded := kernel.TagShift(len(x), b)&63, 0
+	for i, k := range sample[1:] {
+		gap := kernel.Distance(sample[i], k)
+		crowded += kernel.Bit(gap>>shift < uint64(len(x)/4)) * (1 + 2*kernel.Bit(gap > 0))
+	}
+	return crowded <= 2
+}
+
+// sortByTags sorts 64-bit keys within b as 32-bit tags, of which a vector holds
+// twice as many, and then those keys whose tags tie. It reports whether those
+// were few enough for the tags to pay.
+func sortByTags[K kernel.Key](x []K, b kernel.Bounds[K]) (paid bool) {
+	arrange(x, b)
+	shift := kernel.TagShift(len(x), b) & 63
+	top := func(i int) uint64 { return kernel.Distance(b.Lo, x[i]) >> shift }
+	ties, sortedAgain := 0, 0
+	for at := kernel.Ascending(x, kernel.Recoding[K]{}); at < len(x); at += kernel.Ascending(x[at:], kernel.Recoding[K]{}) {
+		from := at - 1
+		for from > 0 && top(from-1) == top(at) {
+			from--
+		}
+		if ties++; ties > 3+at/32 {
+			// Where ties crowd, one network takes many.
+			at = min(len(x)-1, max(at, from+kernel.NetworkSize[K]()*7/8))
+		}
+		for at++; at < len(x) && top(at) == top(at-1); {
+			at++
+		}
+		switch n := at - from; {
+		case n == 2:
+			x[from], x[from+1] = x[from+1], x[from]
+		case n <= kernel.NetworkSize[K]():
+			kernel.Network(x, from, at, b.Lo, b.Hi)
+		default:
+			b := kernel.Survey(x[from:at])
+			s := sorter[K]{x: x[from:at], bounds: b, crowded: true}
+			s.sort(0, n, b.Lo, b.Hi, 2*bits.Len(uint(n)))
+		}
+		if sortedAgain += at - from; at-from > kernel.NetworkSize[K]()/2 {
+			ties += (at - from) / 32
+		}
+	}
+	return sortedAgain < len(x)/3
+}
+
+// arrange puts x in the order of its tags.
+//
+//go:noinline
+func arrange[K kernel.Key](x []K, b kernel.Bounds[K]) {
+	var held []K
+	switch {
+	case len(x) <= kernel.MaxTagged/8:
+		held = new([kernel.MaxTagged / 8]K)[:]
+	case len(x) <= kernel.MaxTagged/2:
+		held = new([kernel.MaxTagged / 2]K)[:]
+	default:
+		held = new([kernel.MaxTagged]K)[:]
+	}
+	Within(kernel.Tag(x, held, b), kernel.Bounds[int32]{Lo: kernel.Min[int32](), Hi: kernel.Max[int32]()})
+	kernel.Untag(x, held[:1<<bits.Len(uint(len(x)-1))])
+}
