@@ -218,6 +218,7 @@ func (j *job) addExtras(ctx context.Context, p *report.Problem, effort float64) 
 func (s *session) addSamples(ctx context.Context, j *job, p *report.Problem) error {
 	switch {
 	case p.Model == nil:
+	case j.problem == nil && j.trial == nil: // a note says why
 	case j.problem == nil:
 		p.Basis, p.Scored = report.Folded, j.importedSample()
 	case j.outcome == nil:
@@ -258,9 +259,10 @@ func sampleOf(o *train.Outcome) *report.Sample {
 }
 
 func (j *job) importedSample() *report.Sample {
-	sample, names := &report.Sample{Trial: j.trial}, j.scenario.Names()
-	for _, c := range j.table.Configurations {
-		sample.Configurations = append(sample.Configurations, c.Text)
+	// The trial may have further configurations, after those of the table.
+	sample, names := &report.Sample{Trial: j.trial, Configurations: slices.Clone(j.trial.Algorithms)}, j.scenario.Names()
+	for i, c := range j.table.Configurations {
+		sample.Configurations[i] = c.Text
 	}
 	for i, row := range j.table.Rows {
 		in := report.Input{Label: names[i], Values: row.Values, Costs: row.Costs}

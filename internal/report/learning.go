@@ -47,11 +47,11 @@ func (s *section) Loss(score Score) string {
 }
 
 func (s *section) lossAxis(scores []Score) axis {
-	text := s.amount
+	text, least := s.amount, 0.0
 	if scores[0].Relative {
-		text = percentTick
+		text, least = percentTick, 0.01
 	}
-	return linearAxis(s.LossName()+" (less is better)", text, append(endsOf(scores, lossOf), 0)...)
+	return linearAxis(s.LossName()+" (less is better)", text, append(endsOf(scores, lossOf), 0, least)...)
 }
 
 // Compared returns the learners that were cross-validated, the best first.
