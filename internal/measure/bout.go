@@ -39,7 +39,9 @@ type Result struct {
 type Bout struct {
 	Attributes
 	// Spared is a configuration that is never cut off.
-	Spared  string
+	Spared string
+	// Ran, if set, is given the results so far after each run of a race.
+	Ran     func([]*Result) error
 	worker  *Worker
 	problem *problem.Problem
 	// quickest is the least time that a run took, with its reset and check.
@@ -112,15 +114,25 @@ func (b *Bout) Race(ctx context.Context, field []Contestant, rules race.Rules, r
 		s, err := b.next(ctx, who, r)
 		if err != nil || s.Status != problem.OK {
 			r.end(s)
+			if err == nil {
+				err = b.ran(results)
+			}
 			return 0, false, err
 		}
 		r.Fitness, r.Accuracy = append(r.Fitness, s.Fitness), append(r.Accuracy, s.Accuracy)
 		// A quick but inaccurate result must not drive accurate ones out.
 		inaccurate[i] = b.problem.Accuracy != nil && s.Accuracy < b.problem.Accuracy.Threshold
 		dearPeer := who.Kind == Peer && s.Seconds > 20*batchTime.Seconds()
-		return Cost(b.problem.Fitness, s.Fitness), !dearPeer, nil
+		return Cost(b.problem.Fitness, s.Fitness), !dearPeer, b.ran(results)
 	})
 	return results, err
+}
+
+func (b *Bout) ran(results []*Result) error {
+	if b.Ran == nil {
+		return nil
+	}
+	return b.Ran(results)
 }
 
 // next returns a contestant's next sample. A computed fitness that came out the

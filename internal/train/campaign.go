@@ -20,6 +20,9 @@ const columnShare = 0.25
 
 // A Recorder keeps what a campaign finds.
 type Recorder interface {
+	// Racing is called after each run of a race, so that a long one can be kept
+	// in parts. soFar returns the observation, the same one each time.
+	Racing(soFar func() *Observation) error
 	Observed(o *Observation) error
 	Landmarked(landmarks []Landmark) error
 }
@@ -189,6 +192,8 @@ type entry struct {
 	rules  race.Rules
 	// long says that one call is known to need neither a batch nor a warm-up.
 	long bool
+	// unrecorded says that its results are not to be kept.
+	unrecorded bool
 }
 
 // measure races an entry on an input. Of the other candidates it notes which do
@@ -229,16 +234,24 @@ func (c *Campaign) measure(ctx context.Context, in problem.Input, role problem.R
 			field = append(slices.Clip(field), text)
 		}
 	}
+	o := &Observation{Input: in, Role: role, Attributes: bout.Attributes, Results: map[string]*measure.Result{}}
+	with := func(results []*measure.Result) *Observation {
+		for i, text := range field {
+			o.Results[text] = results[i]
+		}
+		maps.DeleteFunc(o.Results, func(_ string, r *measure.Result) bool { return r.Status == problem.OK && len(r.Fitness) == 0 })
+		return o
+	}
+	if !e.unrecorded {
+		bout.Ran = func(results []*measure.Result) error {
+			return c.Recorder.Racing(func() *Observation { return with(results) })
+		}
+	}
 	results, err := bout.Race(ctx, append(configured(field), e.extras...), e.rules, c.rng)
 	if err != nil {
 		return nil, nil, err
 	}
-	o := &Observation{Input: in, Role: role, Attributes: bout.Attributes, Results: map[string]*measure.Result{}}
-	for i, text := range field {
-		o.Results[text] = results[i]
-	}
-	maps.DeleteFunc(o.Results, func(_ string, r *measure.Result) bool { return r.Status == problem.OK && len(r.Fitness) == 0 })
-	return o, results[len(field):], nil
+	return with(results), results[len(field):], nil
 }
 
 func configured(texts []string) []measure.Contestant {

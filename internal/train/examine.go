@@ -135,7 +135,7 @@ func (s *sitting) observe(ctx context.Context, in problem.Input) (tableEntry, er
 		return tableEntry{}, s.allFailed(s.Failures())
 	}
 	var scouted slowdowns
-	e := entry{field: candidates, more: s.predicted, extras: s.extras, rules: validationRules}
+	e := entry{field: candidates, more: s.predicted, extras: s.extras, rules: validationRules, unrecorded: s.seen}
 	if scout, ok := s.scoutOf(in, s.schedule, len(candidates)); ok {
 		seen, err := s.scout(ctx, scout)
 		if err != nil {

@@ -65,6 +65,32 @@ func (h *History) Failures() []Failure {
 	for _, text := range slices.Sorted(maps.Keys(h.failed)) {
 		all = append(all, h.failed[text])
 	}
+	return append(all, h.unfinished()...)
+}
+
+// unfinished lists the configurations that were cut off on every input, as one
+// that hangs is beside one that works. A user's program may just be slow.
+func (h *History) unfinished() []Failure {
+	const leastCutOffs = 3
+	cutOff, finished := map[string][]*Observation{}, map[string]bool{}
+	for _, o := range slices.Concat(h.Training, h.Validation) {
+		for text, r := range o.Results {
+			if r.Status == problem.CutOff {
+				cutOff[text] = append(cutOff[text], o)
+			} else if r.Status != problem.NotApplicable {
+				finished[text] = true
+			}
+		}
+	}
+	var all []Failure
+	for _, text := range slices.Sorted(maps.Keys(cutOff)) {
+		if on := cutOff[text]; len(on) >= leastCutOffs && !finished[text] && !h.Space.program() {
+			all = append(all, Failure{
+				Configuration: text, Status: problem.CutOff.String(), Input: measure.Label(on[0].Input),
+				Message: fmt.Sprintf("no answer in time on any of %d inputs", len(on)),
+			})
+		}
+	}
 	return all
 }
 

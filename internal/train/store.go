@@ -113,7 +113,7 @@ func (t translation) apply(stored measure.Attributes) measure.Attributes {
 	return a
 }
 
-// A Store is a Recorder that writes to the database. It writes between races,
+// A Store is a Recorder that writes to the database. It writes between runs,
 // never during one, so that it does not disturb a timing.
 type Store struct {
 	DB      *db.DB
@@ -124,6 +124,25 @@ type Store struct {
 
 	waiting []db.Record
 	flushed time.Time
+	// racing is the observation that is queued in part: so many rows of each
+	// configuration and status.
+	racing *Observation
+	queued map[rowKind]int
+}
+
+type rowKind struct {
+	configuration string
+	status        problem.Status
+}
+
+// Racing writes what a race has measured so far, once it has gone on past the
+// time at which the queue was due.
+func (s *Store) Racing(soFar func() *Observation) error {
+	if time.Since(s.flushed) < flushEvery*5/4 {
+		return nil
+	}
+	s.waiting = append(s.waiting, s.record(soFar()))
+	return s.Flush()
 }
 
 // Observed queues an observation, and writes the queue if it is due.
@@ -157,7 +176,11 @@ func (s *Store) Landmarked(landmarks []Landmark) error {
 	return s.DB.SetLandmarks(s.Run, stored)
 }
 
+// record returns what is not yet queued of o.
 func (s *Store) record(o *Observation) db.Record {
+	if s.racing != o {
+		s.racing, s.queued = o, map[rowKind]int{}
+	}
 	p := s.Problem
 	record := db.Record{Input: o.Input, Role: o.Role}
 	for i, r := range p.Readings() {
@@ -167,11 +190,13 @@ func (s *Store) record(o *Observation) db.Record {
 	for text, r := range o.Results {
 		c := parsed(text)
 		result := db.Result{Configuration: c, Revision: revisionOf(p, c), Status: r.Status, Message: r.Message}
-		if len(r.Fitness) == 0 {
+		kind := rowKind{text, r.Status}
+		before := s.queued[kind]
+		if s.queued[kind] = max(1, len(r.Fitness)); len(r.Fitness) == 0 && before == 0 {
 			record.Results = append(record.Results, result)
 		}
-		for i, fitness := range r.Fitness {
-			result.Fitness, result.Accuracy = fitness, nil
+		for i := before; i < len(r.Fitness); i++ {
+			result.Fitness, result.Accuracy = r.Fitness[i], nil
 			if p.Accuracy != nil && r.Status == problem.OK {
 				result.Accuracy = &r.Accuracy[i]
 			}

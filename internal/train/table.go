@@ -149,7 +149,7 @@ func (h *History) columns(entries []tableEntry) []string {
 	chosen := h.paying(entries, candidates)
 	for _, text := range candidates {
 		needed := h.Space.Problem.Accuracy != nil || slices.Contains(h.Space.fallbacks, text) || text == h.Space.standard || len(candidates) <= trainingShortlist
-		measured := slices.ContainsFunc(entries, func(e tableEntry) bool { return e.Results[text] != nil })
+		measured := slices.ContainsFunc(entries, func(e tableEntry) bool { return e.Results[text] != nil && e.Results[text].Status != problem.CutOff })
 		if needed && measured && !slices.Contains(chosen, text) {
 			chosen = append(chosen, text)
 		}

@@ -76,8 +76,9 @@ func TestTableTellsEstimatesBoundsAndGapsApart(t *testing.T) {
 
 type noRecorder struct{}
 
-func (noRecorder) Observed(*Observation) error { return nil }
-func (noRecorder) Landmarked([]Landmark) error { return nil }
+func (noRecorder) Racing(func() *Observation) error { return nil }
+func (noRecorder) Observed(*Observation) error      { return nil }
+func (noRecorder) Landmarked([]Landmark) error      { return nil }
 
 func TestLandmarksThatNeverWinAreDroppedButStayInTheOracle(t *testing.T) {
 	space := spaceOf(t, synthetic.Crossover())
