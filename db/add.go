@@ -160,14 +160,18 @@ func (w *runWriter) result(inputID int64, r *Result) error {
 	return w.measurements.add(w.measured-1, inputID, configurationID, int64(r.Revision), int64(r.Status), fitness, accuracy, message)
 }
 
-// mostChecked bounds the memory of an import in which no two runs are alike.
+// Past mostChecked configurations, so few recur that remembering them is a loss.
 const mostChecked = 1 << 14
 
 // complete checks a configuration, completes it, and finds or stores it.
 func (w *runWriter) complete(given problem.Configuration) (int64, error) {
-	text := given.String()
-	if id, ok := w.checked[text]; ok {
-		return id, nil
+	var text string
+	remembering := len(w.checked) < mostChecked
+	if remembering {
+		text = given.String()
+		if id, ok := w.checked[text]; ok {
+			return id, nil
+		}
 	}
 	if err := w.catalog.spec.Check(given); err != nil {
 		return 0, err
@@ -178,7 +182,7 @@ func (w *runWriter) complete(given problem.Configuration) (int64, error) {
 		settings = append(settings, setting{f, f.encode(v)})
 	}
 	id, err := w.configuration(settings)
-	if len(w.checked) < mostChecked {
+	if remembering {
 		w.checked[text] = id
 	}
 	return id, err

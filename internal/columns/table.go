@@ -125,6 +125,9 @@ func (r *tableReader) read(content string) (fields []*Field, err error) {
 	}
 	for i := range fillers {
 		fillers[i].sortValues()
+		if r.requests[i].Use == AsChoice && all[i].missing.count > 0 {
+			fillers[i].restoreInts()
+		}
 	}
 	return fields, nil
 }
@@ -248,6 +251,9 @@ func (r *tableReader) filler(c *census, use Use, marks map[mark]bool) (f filler,
 		if use == AsNumber {
 			f.Kind = problem.Float
 		}
+		if use == AsProperty && c.missing.count > 0 {
+			r.notef("%s is read as missing (%d cells in all)", c.at(c.missing), c.missing.count)
+		}
 		f.decimal, err = r.decimalMark(c, marks)
 		return f, err
 	}
@@ -300,6 +306,20 @@ func (f *filler) fill(row int, cell string) bool {
 	x, err := strconv.ParseFloat(text, 64)
 	f.bits[row] = math.Float64bits(x + 0) // makes -0 into 0
 	return err == nil
+}
+
+// restoreInts undoes what pandas does to a column of ints with gaps: it writes 6 as 6.0.
+func (f *filler) restoreInts() {
+	if f.Kind != problem.Float || slices.ContainsFunc(f.bits, func(bits uint64) bool {
+		x := math.Float64frombits(bits)
+		return x != math.Trunc(x) || math.Abs(x) > exactInFloat
+	}) {
+		return
+	}
+	f.Kind = problem.Int
+	for row, bits := range f.bits {
+		f.bits[row] = uint64(int64(math.Float64frombits(bits)))
+	}
 }
 
 // sortValues numbers a column's texts in their own order, not in that of the rows.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/attune/attune/internal/columns"
 	"github.com/attune/attune/problem"
 )
@@ -43,11 +45,12 @@ func (r *reader) checkTexts(f problem.Field) error {
 	}
 	seen := map[string]string{}
 	for _, text := range f.Values {
-		if other, ok := seen[strings.ToLower(text)]; ok {
+		likeness := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(text)), ".")
+		if other, ok := seen[likeness]; ok {
 			r.notef("column %q has both %.40q and %.40q, which are taken for two values", f.Name, other, text)
 			break
 		}
-		seen[strings.ToLower(text)] = text
+		seen[likeness] = text
 	}
 	return nil
 }
@@ -60,9 +63,7 @@ func (r *reader) describeAttributes() error {
 		}
 		if isNumeric(a.Field) {
 			least, greatest := r.span(f)
-			if a.Log = least > 0 && greatest >= logSpan*least; least > greatest {
-				r.notef("column %q has no values", a.Name)
-			}
+			a.Log = least > 0 && finite(least) && greatest >= logSpan*least
 		}
 		r.spec.Attributes = append(r.spec.Attributes, a)
 	}

@@ -182,6 +182,9 @@ func (r *reader) groupRows() error {
 	}
 	slices.SortFunc(r.inputs, func(a, b []int32) int { return int(a[0] - b[0]) })
 	if r.input == nil {
+		if len(r.attributes) == 0 {
+			r.notef("no attribute or name tells inputs apart, so all rows are taken for runs on one input")
+		}
 		return nil
 	}
 	return r.checkNamedInputs()

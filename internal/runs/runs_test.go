@@ -97,6 +97,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"more columns":   {replace("\n", ",x\n"), ""},
 		"joined":         {replace("25000,café,gzip,1", header+"\n25000,café,gzip,1"), ""},
 		"R":              {replace(",,", ",NA,"), ""},
+		"pandas":         {replace("gzip,6", "gzip,6.0", "gzip,1", "gzip,1.0"), ""},
 		"unfinished":     {clean + "5,text,gzip,1,\n", "line 6"},
 	} {
 		data, notes := imported(t, d, c.text, cleanLayout)
@@ -199,7 +200,7 @@ func TestAMeasuredProblemReadsBack(t *testing.T) {
 	run, err := d.StartRun("m", hostinfo.Host{Fingerprint: "aaaa"}, db.Settings{})
 	check(t, err)
 	for i, text := range oddTexts {
-		c := problem.Configuration{}.WithEnum("flag", text).WithFloat("level", float64(i))
+		c := problem.Configuration{}.WithEnum("flag", text).WithFloat("level", float64(i)/2)
 		check(t, d.Add(run, db.Record{
 			Input: problem.Input{Seed: uint64(i), Source: text}, Role: problem.Role(i % 2),
 			Readings: []db.Reading{

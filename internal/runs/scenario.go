@@ -89,7 +89,7 @@ func FromDataset(data *db.Dataset) (*Scenario, error) {
 	}
 	s.Table, s.columns = s.tabulate(s.inputs)
 	if kept := len(s.Table.Configurations); kept < len(data.Configurations) {
-		s.notef("the predictor chooses among the %d of the %d configurations that add most", kept, len(data.Configurations))
+		s.notef("of %d configurations, the predictor chooses among those that add most: %d", len(data.Configurations), kept)
 	}
 	if !s.complete() {
 		s.notef("not every configuration ran on every input; the learners' figures rest on estimates for the rest, and those of validate on real runs alone")
@@ -250,7 +250,7 @@ func (s *Scenario) Names() []string {
 		for k, a := range s.data.Spec.Attributes {
 			values = values.With(a.Name, a.Value(in.Values[k]))
 		}
-		names = append(names, cmp.Or(in.Name, values.String()))
+		names = append(names, cmp.Or(in.Name, values.String(), "any"))
 	}
 	return names
 }

@@ -1,0 +1,189 @@
+//go:build cgo
+
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune"
+)
+
+// shell runs a command line in the current folder, wants the exit status, and
+// wants each text in its output.
+func shell(t *testing.T, status int, line string, texts ...string) (stdout, stderr string) {
+	t.Helper()
+	args, err := shellquote.Split(line)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out, errs bytes.Buffer
+	if got := run(t.Context(), args, &out, &errs, nil); got != status {
+		t.Fatalf("%s: exit status %d, want %d\n%s%s", line, got, status, &out, &errs)
+	}
+	for _, text := range texts {
+		if !strings.Contains(out.String()+errs.String(), text) {
+			t.Errorf("%s: no %q in\n%s%s", line, text, &out, &errs)
+		}
+	}
+	return out.String(), errs.String()
+}
+
+func put(t *testing.T, path, content string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func contentOf(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+const importRuns = `import --problem zip runs.csv --attributes size --parameters '"func, type",level' --fitness 'MB/s' --goal max`
+
+// inFolderWithRuns enters a new folder with a table in which each input has run
+// two of three configurations. Above the size 100, "=fast" is the best.
+func inFolderWithRuns(t *testing.T) {
+	t.Chdir(t.TempDir())
+	random, table := rand.New(rand.NewPCG(1, 2)), "size,\"func, type\",level,MB/s\n"
+	for size := range 200 {
+		rows := []string{"-O2,1,100", "-O2,9,50", fmt.Sprint("=fast,,", size+1)}
+		for _, k := range random.Perm(3)[:2] {
+			table += fmt.Sprintf("%d,%s\n", size, rows[k])
+		}
+	}
+	put(t, "runs.csv", table)
+}
+
+func TestFromATableToAPredictor(t *testing.T) {
+	inFolderWithRuns(t)
+	shell(t, 0, importRuns+" --default 'func, type=-O2,level=9'", "200 inputs, 400 measurements")
+	out, _ := shell(t, 0, "validate --problem zip --learners id3 --json")
+	var r tune.Result
+	if err := json.Unmarshal([]byte(out), &r); err != nil {
+		t.Fatal(err)
+	}
+	if v := r.Problems[0].Validation; v.Share < 0.97 || v.BestSingleShare > 0.96 || v.Default.Share > 0.7 {
+		t.Errorf("validation: %+v", v)
+	}
+	shell(t, 0, "generate --problem zip --learners id3 --out picks", "predict_zip.go")
+	shell(t, 0, "predict --problem zip --model .attune/attune.model.json size=20", "-O2", "level=1")
+	shell(t, 0, "predict --problem zip --model .attune/attune.model.json size=180", "=fast")
+
+	table, hint := shell(t, 0, "export --problem zip")
+	put(t, "FILE.csv", table)
+	_, command, _ := strings.Cut(hint, "attune ")
+	shell(t, 0, command)
+	shell(t, 0, "export --problem NAME --out again.csv", "--default level=9")
+	if contentOf(t, "again.csv") != table || !strings.Contains(table, ",'=fast,,") {
+		t.Errorf("the table does not read back, or has a formula:\n%.200s", table)
+	}
+	shell(t, 0, importRuns, "replaces the earlier import")
+}
+
+func TestMistakesInDataCommands(t *testing.T) {
+	inFolderWithRuns(t)
+	for line, want := range map[string]string{
+		"import --problem zip runs.csv":      "--parameters and --fitness",
+		"import --problem zip . --fitness x": "is a folder",
+		importRuns + " --accuracy level":     "go together",
+		importRuns + " --goal best":          "min or max",
+		importRuns + " --input size":         `"size" is named twice`,
+		importRuns + " --default levle=1":    `no parameter "levle"`,
+		"export --problem a --problem b":     "one --problem",
+		"export --json":                      "needs --out",
+		"export --format xml":                `not "xml"`,
+		"remove":                             "name the problems or the hosts",
+		"merge":                              "at least 1 arg",
+	} {
+		shell(t, exitUsage, line, want)
+	}
+	shell(t, exitFailed, importRuns+" --status state", `there is no column "state"`)
+	shell(t, exitFailed, "merge runs.csv", "nothing was merged")
+	shell(t, exitFailed, "remove --problem zip", "not found")
+	shell(t, exitFailed, "export --out a.gz", "not found")
+	shell(t, 0, "list", "Nothing is stored")
+	if left, _ := filepath.Glob(".attune/*.db"); len(left) > 0 {
+		t.Errorf("failures have left %v", left)
+	}
+}
+
+// measuredOn makes a database with one measurement of the problem "p" on a host.
+func measuredOn(t *testing.T, path, fingerprint string, fitness float64) {
+	d, err := db.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer d.Close()
+	if err := d.Define(problem.Spec{Name: "p", Fitness: problem.Time}); err != nil {
+		t.Fatal(err)
+	}
+	sitting, err := d.StartRun("p", hostinfo.Host{Fingerprint: fingerprint}, db.Settings{})
+	if err == nil {
+		err = d.Add(sitting, db.Record{Results: []db.Result{{Fitness: fitness}}})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestMergeListAndRemoveHosts(t *testing.T) {
+	t.Chdir(t.TempDir())
+	measuredOn(t, "a.db", "abc1", 0.125)
+	measuredOn(t, "b.db", "abd2", 0.375)
+	shell(t, 0, "export --db a.db --problem p --out a.jsonl.gz", "Wrote a.jsonl.gz")
+	shell(t, exitUsage, "export --db a.db --out a.db", "is not overwritten")
+	shell(t, 0, "merge a.jsonl.gz b.db", "Added: measurements 2", "abc1", "abd2")
+	shell(t, 0, "merge a.db b.db .attune/attune.db --json", `"measurements": 0`)
+	shell(t, exitUsage, "export --problem p", "abc1, abd2: name one")
+	shell(t, 0, "export --problem p --host abd", "0.375")
+	shell(t, exitUsage, "remove --host ab", "may be any of abc1, abd2")
+	shell(t, exitFailed, "remove --host this", "not found")
+	shell(t, 0, "remove --host abd", "Removed: measurements 1")
+	shell(t, 0, "export --problem p", "0.125")
+
+	unlock, err := db.Lock(".attune/attune.db", "attune install")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unlock() //nolint:errcheck // the folder goes anyway
+	shell(t, exitFailed, "merge b.db", `in use by "attune install"`)
+	shell(t, exitFailed, "remove --problem p", `in use by "attune install"`)
+	shell(t, 0, "export --out b.gz")
+	if out, _ := shell(t, 0, "list --json", "abc1"); strings.Contains(out, "abd2") {
+		t.Errorf("the removed host is listed: %s", out)
+	}
+}
+
+func TestDataCommandsLeaveABadDatabaseAlone(t *testing.T) {
+	inFolderWithRuns(t)
+	measuredOn(t, "good.db", "abc1", 1)
+	good := contentOf(t, "good.db")
+	for content, want := range map[string]string{good[:len(good)/2]: "corrupt", good[:68] + "else" + good[72:]: "not an Attune database"} {
+		put(t, "bad.db", content)
+		for _, line := range []string{importRuns, "merge good.db", "list", "export --out a.gz", "export --problem p", "remove --problem p"} {
+			shell(t, exitFailed, line+" --db bad.db", want, "bad.db")
+		}
+		shell(t, exitFailed, "merge bad.db --db good.db", want, "bad.db")
+		if contentOf(t, "bad.db") != content {
+			t.Errorf("a database that is %s has changed", want)
+		}
+	}
+}
