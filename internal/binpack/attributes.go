@@ -33,13 +33,14 @@ var Attributes = []registry.Attribute{
 	// From -1 for falling neighbours to 1 for rising ones.
 	attrSortedness: {Name: "sortedness", Levels: 3},
 	// What next fit would leave empty if the order were random, over the headroom.
+	// The other heuristics leave a part of that.
 	attrWaste: {Name: "waste", Levels: 3},
 	// The share of the items that are above half a bin.
 	attrLarge: {Name: "large", Levels: 3},
 }
 
 // samples holds the number of items that each level looks at.
-var samples = [...]int{1: 16, 2: 64, 3: 512}
+var samples = [...]int{1: 16, 2: 64, 3: 256}
 
 // Attribute returns one of [Attributes] for a target fill.
 func (it *Items) Attribute(target float64, index, level int) float64 {

@@ -31,11 +31,11 @@ func online(rule func(fit.Limits) fit.Rule) func(fit.Limits, []int64) fit.Rule {
 	return func(l fit.Limits, _ []int64) fit.Rule { return rule(l) }
 }
 
-// heuristics is in the order in which a call carries on: the tightest first.
+// heuristics is in the order in which a call carries on: the tight ones first.
 var heuristics = []Heuristic{
-	{"bestfit-decreasing", true, online(fit.Best)},
-	{"modified-firstfit-decreasing", true, fit.Modified},
 	{"firstfit-decreasing", true, online(fit.First)},
+	{"modified-firstfit-decreasing", true, fit.Modified},
+	{"bestfit-decreasing", true, online(fit.Best)},
 	{"bestfit", false, online(fit.Best)},
 	{"firstfit", false, online(fit.First)},
 	{"almostworstfit-decreasing", true, online(fit.AlmostWorst)},
@@ -66,7 +66,7 @@ var Slot = registry.Slot[*Heuristic]{
 	Attributes: Attributes,
 	Algorithms: Algorithms,
 	Parse:      func(algorithm int, _ *registry.Settings) *Heuristic { return &heuristics[algorithm] },
-	Fallback:   []string{"algorithm=firstfit"},
+	Fallback:   []string{"algorithm=firstfit-decreasing"},
 }
 
 // Result is documented where it is public, in palgo/binpack.
@@ -77,8 +77,9 @@ type Result struct {
 	Met              bool
 }
 
-// Pack packs the items, starting with the given heuristic, or if that is nil
-// with the predictor's. If o names an algorithm, only that runs.
+// Pack packs the items. It exits early if next fit will do, which is quicker to
+// find out than to predict. Otherwise it starts with the given heuristic, or if
+// that is nil with the predictor's. If o names an algorithm, only that runs.
 func Pack[E Number](ctx context.Context, sizes []E, capacity E, o *call.Options, first *Heuristic) (Result, error) {
 	target := DefaultAccuracy
 	if o.HasAccuracy {
@@ -92,6 +93,11 @@ func Pack[E Number](ctx context.Context, sizes []E, capacity E, o *call.Options,
 		return Result{}, err
 	}
 	defer items.Release()
+	if o.Algorithm == "" && items.NextFitMeets(target) {
+		if first = &heuristics[len(heuristics)-1]; o.Explain != nil {
+			*o.Explain = call.Decision{Problem: Problem, Workers: 1}
+		}
+	}
 	if first == nil {
 		first = Slot.Choose(o,
 			func(index, level int) float64 { return items.Attribute(target, index, level) },

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/attune/attune/internal/scratch"
@@ -102,6 +103,27 @@ func (it *Items) fill(bins int) float64 {
 		return 1
 	}
 	return min(it.total/float64(bins), 1)
+}
+
+// NextFitMeets reports whether next fit reaches a mean fill. It gives up as soon
+// as the bins behind it have more room left than the target allows.
+func (it *Items) NextFitMeets(target float64) bool {
+	capacity := it.capacity
+	allowed := (math.Floor(it.total/target) - it.total) * float64(capacity)
+	room, bins, left := capacity, 1, 0.0
+	for sizes := range slices.Chunk(it.sizes.S, 256) {
+		// The room left in closed bins, without its low bits so that it cannot overflow.
+		shift, closed := uint(max(bits.Len64(uint64(capacity))-54, 0)), int64(0)
+		for _, size := range sizes {
+			full := (room - size) >> 63
+			closed, bins = closed+(room&full)>>shift, bins-int(full)
+			room += (capacity-room)&full - size
+		}
+		if left += float64(closed) * float64(int64(1)<<shift); left > allowed {
+			return false
+		}
+	}
+	return it.fill(bins) >= target
 }
 
 // lowerBound returns the bound L2 of Martello and Toth on the bins that sizes

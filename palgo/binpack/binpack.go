@@ -1,8 +1,9 @@
 // Package binpack packs items into few bins of one capacity.
 //
-// You ask for a mean fill of the bins, and [Pack] starts with the heuristic that
-// is predicted to reach it soonest on such items. It checks the fill, and
-// carries on with others if that falls short. All thirteen take O(n log n) time:
+// You ask for a mean fill of the bins. [Pack] takes next fit if that will do, and
+// else the heuristic that is predicted to reach it soonest on such items. It
+// checks the fill, and carries on with others if that falls short. All thirteen
+// take O(n log n) time:
 //
 //	nextfit         the newest bin
 //	firstfit        the oldest bin with room

@@ -240,3 +240,18 @@ func TestErrors(t *testing.T) {
 		t.Errorf("cancelled: %+v, %v", r, err)
 	}
 }
+
+func TestNextFitIsTakenExactlyWhereItWillDo(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	for range 100 {
+		items, capacity := randomItems(r, 700)
+		next, _ := pack(t, items, capacity, palgo.Algorithm("nextfit"))
+		for _, target := range []float64{max(next.Accuracy-1e-9, 0), min(next.Accuracy+1e-9, 1)} {
+			var d palgo.Decision
+			pack(t, items, capacity, palgo.Accuracy(target), palgo.Explain(&d))
+			if early := d.Model.Source == ""; early != (target <= next.Accuracy) || early && d.Algorithm != "nextfit" {
+				t.Fatalf("next fit fills %v, and for %v the decision is %+v", next.Accuracy, target, d)
+			}
+		}
+	}
+}

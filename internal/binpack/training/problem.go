@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/attune/attune/internal/binpack"
 	"github.com/attune/attune/internal/call"
@@ -33,6 +34,12 @@ func Problem() *problem.Problem {
 		},
 		Generate: generate,
 		Reset:    func(in *input) { in.result, in.err = binpack.Result{}, nil },
+		Resolve: func(in *input, c problem.Configuration) (problem.Values, bool) {
+			if in.startIsMoot() {
+				return problem.Values{}.WithBool("moot", true), true
+			}
+			return c, true
+		},
 		Prepare: func(c problem.Configuration) func(*input) {
 			first := binpack.Slot.Choice(c.String()).Plan
 			return func(in *input) { in.run(first) }
@@ -59,8 +66,11 @@ type input struct {
 	sizes   []int64
 	items   *binpack.Items // as the dispatcher has them when it asks for attributes
 	options call.Options
-	result  binpack.Result
-	err     error
+	// startIsMoot reports whether the work is the same for every configuration:
+	// that is, none of the heuristics gets its turn, or all do.
+	startIsMoot func() bool
+	result      binpack.Result
+	err         error
 }
 
 func generate(in problem.Input, column *problem.Column) (*input, error) {
@@ -73,7 +83,11 @@ func generate(in problem.Input, column *problem.Column) (*input, error) {
 		sizes[i] = int64(x[i] * capacity)
 	}
 	items, err := binpack.NewItems(sizes, capacity)
-	return &input{sizes: sizes, items: items, options: call.Options{Accuracy: in.Recipe.Float("target"), HasAccuracy: true}}, err
+	o := call.Options{Accuracy: in.Recipe.Float("target"), HasAccuracy: true}
+	return &input{sizes: sizes, items: items, options: o, startIsMoot: sync.OnceValue(func() bool {
+		r, err := binpack.Pack(context.Background(), sizes, capacity, &o, nil)
+		return items.NextFitMeets(o.Accuracy) || err == nil && !r.Met && r.Bins > r.LowerBound
+	})}, err
 }
 
 func (in *input) run(first *binpack.Heuristic) {
