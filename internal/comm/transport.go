@@ -11,7 +11,7 @@ const MaxMessage = 1 << 30
 //
 // Messages with the same sender and tag meet receives in the order in which both
 // were started. A message is as long as its receive. Its memory belongs to the
-// transport until the transfer has been waited for, which every one must be.
+// transport until the transfer has been waited for, which every one must be, once.
 type Transport interface {
 	// Rank returns this rank's number, from 0.
 	Rank() int

@@ -15,12 +15,18 @@ type Call struct {
 	*World
 	// Starts holds where each rank's elements begin among all, and their total.
 	Starts []int
+	// Notes holds each rank's note.
+	Notes []Note
 	// explain says that some rank wants to know the decision.
 	explain bool
 }
 
+// A Note is a few words about a rank's input.
+type Note [3]int64
+
 // A greeting is what the ranks tell each other at the start of a call.
 type greeting struct {
+	note    Note
 	call    uint64
 	count   int
 	explain bool
@@ -32,17 +38,23 @@ var checksums = crc64.MakeTable(crc64.ECMA)
 // text names the call and all that the ranks must give alike. Ranks that differ in
 // it would wait for each other for ever, so they panic instead. o may be nil.
 func (w *World) Begin(text string, count int, o *call.Options) *Call {
+	return w.BeginWith(text, count, o, Note{})
+}
+
+// BeginWith is Begin that also tells the others a note, at no cost in messages.
+func (w *World) BeginWith(text string, count int, o *call.Options, note Note) *Call {
 	if o != nil && o.Algorithm != "" {
 		text += " by " + o.Algorithm
 	}
-	all := comm.Allgather(w, greeting{crc64.Checksum([]byte(text), checksums), count, o != nil && o.Explain != nil})
+	all := comm.Allgather(w, greeting{note, crc64.Checksum([]byte(text), checksums), count, o != nil && o.Explain != nil})
 	if odd := slices.IndexFunc(all, func(g greeting) bool { return g.call != all[0].call }); odd >= 0 {
 		first, other := comm.BroadcastBytes(w, 0, []byte(text)), comm.BroadcastBytes(w, odd, []byte(text))
 		Refuse("the ranks are out of step: rank 0 is at %s, but rank %d is at %s", first, odd, other)
 	}
-	c := &Call{World: w, Starts: make([]int, len(all)+1)}
+	c := &Call{World: w, Starts: make([]int, len(all)+1), Notes: make([]Note, len(all))}
 	for rank, g := range all {
 		c.Starts[rank+1], c.explain = c.Starts[rank]+g.count, c.explain || g.explain
+		c.Notes[rank] = g.note
 	}
 	return c
 }

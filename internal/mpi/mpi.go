@@ -56,7 +56,7 @@ static void finish(MPI_Request r, int idle) {
 		int done;
 		MPI_Test(&r, &done, MPI_STATUS_IGNORE);
 		if (done) return;
-		if (tests % 16) continue;
+		if (tests < 256 || tests % 16) continue;
 		double waited = idle ? MPI_Wtime() - since : 0;
 		if (waited < 1e-3) sched_yield();
 		else usleep(waited < 0.4 ? waited * 1e6 / 8 : 50000);
@@ -143,6 +143,7 @@ func checkSize(size int) error {
 type transport struct {
 	world C.world
 	idle  C.int
+	spare []*transfer // a new pinner costs as much as a short message
 }
 
 func (t *transport) Rank() int { return int(t.world.rank) }
@@ -150,7 +151,7 @@ func (t *transport) Rank() int { return int(t.world.rank) }
 func (t *transport) Size() int { return int(t.world.size) }
 
 // Idle returns a view of the transport whose waits soon stop using a processor.
-func (t *transport) Idle() comm.Transport { return &transport{t.world, 1} }
+func (t *transport) Idle() comm.Transport { return &transport{world: t.world, idle: 1} }
 
 func (t *transport) Send(to, tag int, data []byte) comm.Transfer {
 	x, address, bytes := t.pin(data)
@@ -168,8 +169,8 @@ func (t *transport) Progress() { C.progress(t.world.comm) }
 
 // A transfer keeps its memory in place while MPI holds the address.
 type transfer struct {
+	owner   *transport
 	request C.MPI_Request
-	idle    C.int
 	pinner  runtime.Pinner
 }
 
@@ -177,12 +178,17 @@ func (t *transport) pin(data []byte) (*transfer, unsafe.Pointer, C.int) {
 	if len(data) > comm.MaxMessage {
 		panic("mpi: a message of " + strconv.Itoa(len(data)) + " bytes is too long")
 	}
-	x, address := &transfer{idle: t.idle}, unsafe.Pointer(unsafe.SliceData(data))
+	if len(t.spare) == 0 {
+		t.spare = append(t.spare, &transfer{owner: t})
+	}
+	x, address := t.spare[len(t.spare)-1], unsafe.Pointer(unsafe.SliceData(data))
+	t.spare = t.spare[:len(t.spare)-1]
 	x.pinner.Pin(address)
 	return x, address, C.int(len(data))
 }
 
 func (x *transfer) Wait() {
-	C.finish(x.request, x.idle)
+	C.finish(x.request, x.owner.idle)
 	x.pinner.Unpin()
+	x.owner.spare = append(x.owner.spare, x)
 }

@@ -121,6 +121,9 @@ func (p Plan) Resolve(s *Shape) Plan {
 	return p
 }
 
+// PieceDepth returns the most values of k in a piece.
+func (p Plan) PieceDepth() int { return p.depth }
+
 // allowance returns the bytes that any rank may borrow.
 func (s *Shape) allowance() int {
 	elements := float64(s.M)*float64(s.N) + (float64(s.M)+float64(s.N))*float64(s.K)

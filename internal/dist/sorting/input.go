@@ -10,6 +10,7 @@ import (
 	"github.com/attune/attune/internal/numsort/kernel"
 	"github.com/attune/attune/internal/numsort/pattern"
 	"github.com/attune/attune/internal/numsort/probe"
+	"github.com/attune/attune/internal/parallel"
 	"github.com/attune/attune/internal/registry"
 )
 
@@ -35,13 +36,17 @@ var attributes = []registry.Attribute{
 	attrShare:         {Name: "share"},     // the mean one
 	attrImbalance:     {Name: "imbalance"}, // the largest share as a percentage of the mean
 	attrType:          {Name: "type", Values: probe.TypeNames},
-	attrRange:         {Name: "range", Levels: 1}, // log₂ of the values spanned, per element of a share
+	attrRange:         {Name: "range"}, // log₂ of the values spanned, per element of a share
 	attrDuplication:   {Name: "duplication", Levels: 1},
 	attrPresortedness: {Name: "presortedness", Levels: 1},
 }
 
-// sampleKeys is how many keys all ranks together give for the attributes.
-const sampleKeys = min(64, probe.MostDrawn)
+const (
+	// glanceKeys is how many keys each rank looks at in every call, for the range.
+	glanceKeys = 16
+	// sampleKeys is how many all ranks together give for the sampled attributes.
+	sampleKeys = min(64, probe.MostDrawn)
+)
 
 // An Input is one rank's part of a sort that all ranks have begun.
 type Input struct {
@@ -57,13 +62,47 @@ func (in *Input) Applies(p *Plan) bool {
 	return ok
 }
 
+// sampled returns a place in the i-th of so many equal stretches of n elements.
+func sampled(n, stretches, i int) int {
+	lo, hi := parallel.Span(n, stretches, i)
+	return lo + int(pattern.Mix(uint64(i))%uint64(hi-lo))
+}
+
+// glance returns the bounds of a few of this rank's keys.
+func (in *Input) glance() dist.Note {
+	if in.local.Len == 0 {
+		return dist.Note{}
+	}
+	var room [glanceKeys]int64
+	keys := room[:min(glanceKeys, in.local.Len)]
+	for i := range keys {
+		keys[i] = in.local.Key(sampled(in.local.Len, len(keys), i))
+	}
+	b := kernel.SurveyFew(keys)
+	return dist.Note{b.Lo, b.Hi, int64(b.Shift)}
+}
+
+// span returns how many values the keys that the ranks glanced at range over.
+func (in *Input) span() float64 {
+	var all kernel.Bounds[int64]
+	for rank, note := range in.Notes {
+		b := kernel.Bounds[int64]{Lo: note[0], Hi: note[1], Shift: uint8(note[2])}
+		if in.Starts[rank] == 0 {
+			all = b
+		} else if in.Starts[rank+1] > in.Starts[rank] {
+			all = all.Union(b)
+		}
+	}
+	return float64(all.Span()) + 1
+}
+
 // Sample gathers one key from each of equal stretches of the whole input.
 func (in *Input) Sample() {
 	var mine []int64
-	stretches := dist.Even(in.Total(), max(1, min(sampleKeys, in.Total())))
+	stretches := min(sampleKeys, in.Total())
 	starts, rank := make([]int, in.Size()+1), 0
-	for i := range min(sampleKeys, in.Total()) {
-		place := stretches[i] + int(pattern.Mix(uint64(i))%uint64(stretches[i+1]-stretches[i]))
+	for i := range stretches {
+		place := sampled(in.Total(), stretches, i)
 		for place >= in.Starts[rank+1] {
 			rank++
 		}
@@ -110,15 +149,14 @@ func (in *Input) Attribute(index int) float64 {
 		return math.Round(100 * float64(largest) / float64(share))
 	case attrType:
 		return float64(in.local.Type)
+	case attrRange:
+		return math.Log2(in.span() / float64(share))
 	}
 	if len(in.sample) == 0 {
 		return 0
 	}
 	keys := slices.Clone(in.sample)
-	switch index {
-	case attrRange:
-		return math.Log2((float64(kernel.SurveyFew(keys).Span()) + 1) / float64(share))
-	case attrDuplication:
+	if index == attrDuplication {
 		slices.Sort(keys)
 		return 1 - float64(len(slices.Compact(keys)))/float64(len(in.sample))
 	}

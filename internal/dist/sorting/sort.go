@@ -21,8 +21,9 @@ func Begin[E dist.Number](w *dist.World, x []E, o *call.Options) *Input {
 	if o.Descending {
 		text += " descending"
 	}
-	in := &Input{Call: w.Begin(text, len(x), o), options: o}
+	in := &Input{options: o}
 	probe.Describe(&in.local, x, o.Descending)
+	in.Call = w.BeginWith(text, len(x), o, in.glance())
 	return in
 }
 

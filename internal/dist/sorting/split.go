@@ -29,24 +29,25 @@ type splitter struct {
 	rank int32
 }
 
-// guessedRounds is how many rounds aim at the border before every other one draws
-// at random, which bounds the expected rounds by a logarithm on any input.
-const guessedRounds = 12
+// A round samples about roundKeys keys, and at least leastFan for each open border.
+// One aims at the border. The others are spread at random, which bounds the
+// expected rounds by a logarithm on any input.
+const roundKeys, leastFan = 24, 2
 
 // split returns where to cut this rank's keys so that every rank gets its even
-// part. In each round, one sampled key for each open border is placed among all.
+// part. In each round, a few sampled keys for each open border are placed among all.
 func (j *job[K]) split(borders []border) (cuts []int) {
 	var (
 		rng       = rand.New(rand.NewPCG(uint64(j.Rank()), uint64(j.Total())))
-		open      = make([]int, 0, len(borders))
-		proposed  = make([]int, len(borders)) // the index of this rank's key
-		splitters = make([]splitter, len(borders))
-		below     = make([]int, len(borders))
-		places    = make([]int, len(borders))
+		most      = max(roundKeys, leastFan*len(borders))
+		splitters = make([]splitter, most)
+		own       = make([]int, most) // the index of this rank's proposal, and then its keys before the splitter
+		places    = make([]int, most)
+		open      []int
 	)
 	cuts = make([]int, len(borders)+2)
 	cuts[len(borders)+1] = len(j.x)
-	for round := 0; ; round++ {
+	for {
 		open = open[:0]
 		for i, b := range borders {
 			switch j.even[i+1] {
@@ -61,28 +62,31 @@ func (j *job[K]) split(borders []border) (cuts []int) {
 		if len(open) == 0 {
 			return cuts
 		}
-		for n, i := range open {
-			b := &borders[i]
-			aim := float64(j.even[i+1]-b.global.lo) / float64(b.global.hi-b.global.lo)
-			if round >= guessedRounds && round%2 == 0 {
-				aim = rng.Float64()
+		fan := max(leastFan, roundKeys/len(open))
+		sampled := fan * len(open)
+		for n := range sampled {
+			i := open[n/fan]
+			b, aim := &borders[i], (float64(n%fan)+rng.Float64())/float64(fan-1)
+			if n%fan == fan-1 {
+				aim = float64(j.even[i+1]-b.global.lo) / float64(b.global.hi-b.global.lo)
 			}
-			splitters[n], proposed[n] = j.propose(b.local, aim, rng)
+			splitters[n], own[n] = j.propose(b.local, aim, rng)
 		}
-		comm.Allreduce(j, splitters[:len(open)], keepLowest)
-		for n, i := range open {
-			below[n] = j.before(borders[i].local, splitters[n], proposed[n])
-			places[n] = below[n]
+		comm.Allreduce(j, splitters[:sampled], keepLowest)
+		for n := range sampled {
+			own[n] = j.before(borders[open[n/fan]].local, splitters[n], own[n])
 		}
-		comm.Sum(j, places[:len(open)])
-		for n, i := range open {
-			b := &borders[i]
-			if places[n] >= j.even[i+1] {
-				b.local.hi, b.global.hi = below[n], places[n]
-				continue
-			}
-			if b.local.lo, b.global.lo = below[n], places[n]+1; int(splitters[n].rank) == j.Rank() {
-				b.local.lo++
+		copy(places, own[:sampled])
+		comm.Sum(j, places[:sampled])
+		for n, place := range places[:sampled] {
+			switch b := &borders[open[n/fan]]; {
+			case place < b.global.lo || place >= b.global.hi: // another came closer
+			case place >= j.even[open[n/fan]+1]:
+				b.local.hi, b.global.hi = own[n], place
+			case int(splitters[n].rank) == j.Rank():
+				b.local.lo, b.global.lo = own[n]+1, place+1
+			default:
+				b.local.lo, b.global.lo = own[n], place+1
 			}
 		}
 	}

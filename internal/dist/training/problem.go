@@ -70,8 +70,10 @@ func attributes(of []registry.Attribute) []problem.AttributeOf[*input] {
 		switch {
 		case a.Values != nil:
 			field = problem.Field{Name: a.Name, Kind: problem.Enum, Values: a.Values}
-		case a.Levels > 0:
+		case a.Levels > 0 || a.Name == "range":
 			field = problem.Field{Name: a.Name, Kind: problem.Float}
+		}
+		if a.Levels > 0 {
 			all[i].Cost = func(in *input, _ int) float64 { return entry(in.Costs, i, 0) }
 		}
 		all[i].Attribute = problem.Attribute{Field: field, Levels: a.Levels}

@@ -22,7 +22,7 @@ func sortProblem(f *fleet) *problem.Problem {
 			// A rank keeps the input, and three times as much while it sorts.
 			return 256, max(1<<14, min(2<<20, memoryOf(env)/(6*8)))
 		},
-		Scored: 1000,
+		Scored: 500, // a thousand keys on two ranks
 		Draw:   drawKeys,
 		Terms: func(problem.Configuration) []problem.Term {
 			return []problem.Term{{{Attribute: "ranks", Power: 1}}, {{Attribute: "share", Power: 1}}, {{Attribute: "share", Power: 1, LogPower: 1}}}

@@ -2,6 +2,7 @@
 package mpitest
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"os/exec"
@@ -18,8 +19,8 @@ import (
 // processors it has.
 const Launcher = "mpirun --oversubscribe -np {ranks}"
 
-// Env is the settings under which Open MPI keeps to this machine, and runs as root.
-var Env = []string{
+// settings are those under which Open MPI keeps to this machine, and runs as root.
+var settings = []string{
 	"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
 	"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo",
 }
@@ -42,7 +43,7 @@ func Isolated(t testing.TB, command ...string) *exec.Cmd {
 	t.Cleanup(cancel)
 	const script = `ip link set lo up && ip addr add 127.0.0.2/8 dev lo && exec "$@"`
 	cmd := exec.CommandContext(ctx, unshare, slices.Concat(flags, []string{"sh", "-c", script, "sh"}, command)...)
-	cmd.Env = append(os.Environ(), Env...)
+	cmd.Env = append(os.Environ(), settings...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that mpirun ends its ranks
 	cmd.WaitDelay = 10 * time.Second
 	return cmd
@@ -52,4 +53,23 @@ func Isolated(t testing.TB, command ...string) *exec.Cmd {
 func Run(t testing.TB, ranks int, program ...string) *exec.Cmd {
 	t.Helper()
 	return Isolated(t, append([]string{"mpirun", "--oversubscribe", "-np", strconv.Itoa(ranks)}, program...)...)
+}
+
+// Enclosed reports whether the test is isolated as a whole. If it is not, Enclosed
+// runs it again in a process that is, and the caller has nothing left to do.
+func Enclosed(t *testing.T) bool {
+	t.Helper()
+	const variable = "ATTUNE_TEST_ENCLOSED"
+	if os.Getenv(variable) != "" {
+		return true
+	}
+	cmd := Isolated(t, os.Args[0], "-test.v", "-test.run", "^"+t.Name()+"$")
+	cmd.Env = append(cmd.Env, variable+"=1")
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Errorf("%v\n%s", err, out)
+	} else if !bytes.Contains(out, []byte("--- PASS: "+t.Name())) {
+		t.Skipf("%s", out)
+	}
+	return false
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/attune/attune/internal/dist"
 	"github.com/attune/attune/internal/dist/product"
 	"github.com/attune/attune/internal/dist/sorting"
+	"github.com/attune/attune/internal/gemm/kernel"
 )
 
 // The formulas are for default parameters, and a number of ranks that is a power of
@@ -21,7 +22,7 @@ func part(bytes float64) traffic {
 }
 
 // opening is the agreement at the start of every call, and the plan's broadcast.
-func opening(ranks float64) traffic { return traffic{24*ranks + 8, math.Log2(ranks) + 1} }
+func opening(ranks float64) traffic { return traffic{48*ranks - 16, math.Log2(ranks) + 1} }
 
 // reduction combines a vector across the ranks. One of 2 KiB or more is halved.
 func reduction(ranks, bytes float64) (t traffic) {
@@ -48,10 +49,10 @@ func sortFormula(name string, ranks, keys float64) traffic {
 	if name == "column" {
 		return t.plus(exchange.times(2)).plus(traffic{element * ranks * ranks, 1}.times(2 * (ranks - 1) / ranks))
 	}
-	// The rounds of the search for splitters are an estimate, for half of the
-	// borders still being open.
-	rounds := 4 + 3*math.Log2(ranks)
-	search := reduction(ranks, 16*ranks/2).plus(reduction(ranks, 8*ranks/2)).times(rounds)
+	// The rounds of the search for splitters, and the keys sampled in an average
+	// one, are estimates.
+	rounds, sampled := 2*math.Log2(ranks), max(24, ranks)
+	search := reduction(ranks, 16*sampled).plus(reduction(ranks, 8*sampled)).times(rounds)
 	if t = t.plus(search).plus(part(8).times(ranks - 1)).plus(exchange); name == "radix" {
 		digits := min(ranks*math.Exp2(defaultOf(sorting.Knobs, "bits")), 1<<16)
 		t = t.plus(reduction(ranks, 32)).plus(reduction(ranks, 8*digits))
@@ -62,8 +63,11 @@ func sortFormula(name string, ranks, keys float64) traffic {
 // productFormula is for a square stencil on which each rank holds a square of each
 // matrix, of the side given.
 func productFormula(name string, ranks, side float64) traffic {
-	p, depth := math.Sqrt(ranks), min(defaultOf(product.Knobs, "depth"), side)
-	hops := p - 1 // that a rank's own pieces make, or that it forwards as many for
+	p := math.Sqrt(ranks)
+	n := int(p * side)
+	shape := product.Shape{Layout: product.Layout{P: int(p), Q: int(p), Block: block}, Type: kernel.Float64, M: n, N: n, K: n}
+	depth := float64(product.Slot.Choice("algorithm=" + name).Plan.Resolve(&shape).PieceDepth())
+	hops := p - 1 // for each piece that a rank owns, it sends so many
 	if name == "cannon" {
 		hops += (p - 1) / p // the skew
 	}
