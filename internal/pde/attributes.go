@@ -1,6 +1,8 @@
 package pde
 
 import (
+	"math"
+
 	"github.com/attune/attune/internal/numeric/space"
 )
 
@@ -17,7 +19,9 @@ var attributes = []attribute{
 	{Name: "row", Whole: true, Log: true, Of: func(c *Call, _ int) float64 { return float64(c.Interior()[0]) }},
 	{Name: "processors", Whole: true, Log: true, Of: func(c *Call, _ int) float64 { return float64(space.Processors(c.Options.Workers)) }},
 	{Name: "target", Of: func(c *Call, _ int) float64 { return min(c.Target(), 16) }},
-	{Name: "condition", Log: true, Of: func(c *Call, _ int) float64 { return c.Condition() }},
+	{Name: "stiffness", Log: true, Of: func(c *Call, _ int) float64 { return c.Stiffness() }},
+	// About as many sweeps as over-relaxation takes, where b is smooth.
+	{Name: "sweeps", Log: true, Of: func(c *Call, _ int) float64 { return (min(c.Target(), 16) + 1) * math.Sqrt(c.Stiffness()) }},
 	{Name: "anisotropy", Log: true, Of: func(c *Call, _ int) float64 { return c.Anisotropy() }},
 	{Name: "residual", Sampled: true, Of: residual},
 	{Name: "deviation", Sampled: true, Of: func(c *Call, level int) float64 { return c.sampleF(level).Deviation() }},

@@ -60,6 +60,9 @@ func (c *Call) Solve(ctx context.Context, fixed *solver.Plan) (solver.Outcome, e
 	out, err := solver.Solve(ctx, &c.System, plan, target, space.Processors(o.Workers))
 	if o.Explain != nil && err == nil {
 		o.Explain.Workers = out.Workers
+		if out.Rescued {
+			o.Explain.Parameters = append(o.Explain.Parameters, call.Parameter{Name: "rescue", Value: "multigrid"})
+		}
 	}
 	return out, err
 }

@@ -131,6 +131,7 @@ func TestMultigridTakesFewCyclesOnAnyGrid(t *testing.T) {
 }
 
 func TestJumpingCoefficients(t *testing.T) {
+	rescued := false
 	for _, inside := range []float64{1e-5, 1e5} {
 		e := newEquation([3]int{24, 23, 26}, 1, random())
 		e.b.Fill(func(x, y, z float64) float64 {
@@ -141,10 +142,16 @@ func TestJumpingCoefficients(t *testing.T) {
 		})
 		exact := e.pose(zero)
 		for _, algorithm := range []string{"multigrid", "sor"} {
-			if u, got, err := e.solve(palgo.Algorithm(algorithm)); err != nil || !got.Met || e.digits(u, exact) < got.Accuracy {
-				t.Errorf("b = %g by %s: %+v, %v; truly %.2f", inside, algorithm, got, err, e.digits(u, exact))
+			var d palgo.Decision
+			u, got, err := e.solve(palgo.Algorithm(algorithm), palgo.Explain(&d))
+			if err != nil || !got.Met || e.digits(u, exact) < got.Accuracy {
+				t.Fatalf("b = %g by %s: %+v, %v; truly %.2f", inside, algorithm, got, err, e.digits(u, exact))
 			}
+			rescued = rescued || d.Parameters[len(d.Parameters)-1].Name == "rescue"
 		}
+	}
+	if !rescued {
+		t.Error("no algorithm stalled, so the rescue went untested")
 	}
 }
 

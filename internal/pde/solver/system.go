@@ -53,8 +53,9 @@ type System struct {
 // Contrast returns the greatest b ÷ the least.
 func (s *System) Contrast() float64 { return s.contrast }
 
-// Condition returns a bound on half the condition number.
-func (s *System) Condition() float64 { return 1 / s.lambda }
+// Stiffness returns half the condition number that the equation would have with
+// its least a and its greatest b everywhere.
+func (s *System) Stiffness() float64 { return 1 / s.gap }
 
 // Anisotropy returns the strongest coupling along an axis ÷ the weakest.
 func (s *System) Anisotropy() float64 {

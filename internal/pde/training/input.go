@@ -95,7 +95,7 @@ func (e *input) check() error {
 	if e.err != nil {
 		return e.err
 	}
-	slack := 1e-15 * math.Sqrt(e.Condition()*float64(len(e.U)))
+	slack := 1e-15 * math.Sqrt(e.Stiffness()*e.Contrast()*float64(len(e.U)))
 	if left := e.distance(); !(left <= e.initial*math.Pow(10, -e.outcome.Accuracy)+slack) {
 		return fmt.Errorf("it reported an accuracy of %.2f, but reached %.2f", e.outcome.Accuracy, math.Log10(e.initial/left))
 	}

@@ -26,7 +26,7 @@ func define(s *pde.Space, variable bool, greatest int64) *problem.Problem {
 		Traits: problem.Traits{
 			Group: "pde", Weight: 0.7,
 			Sizes: func(env problem.Env) (_, _ int64) {
-				return 200, max(1<<12, min(greatest, env.Memory/bytesPerUnknown))
+				return 1000, max(1<<12, min(greatest, env.Memory/bytesPerUnknown))
 			},
 			Draw: func(d problem.Draw) problem.Values { return recipe(d, variable) },
 			FromColumn: func(c *problem.Column, d problem.Draw) (problem.Values, bool) {
@@ -54,7 +54,7 @@ func define(s *pde.Space, variable bool, greatest int64) *problem.Problem {
 }
 
 // terms models the time as passes over the grid, whose number grows with the
-// target and, but for multigrid, with the condition or the cross-section.
+// target and, but for multigrid, with the stiffness or the cross-section.
 func terms(c problem.Configuration) []problem.Term {
 	size := problem.Factor{Attribute: "size", Power: 1}
 	work := problem.Term{size, {Attribute: "target", Power: 1}}
@@ -62,9 +62,9 @@ func terms(c problem.Configuration) []problem.Term {
 	case "direct":
 		work[1] = problem.Factor{Attribute: "section", Power: 1}
 	case "cg", "sor":
-		work = append(work, problem.Factor{Attribute: "condition", Power: 0.5})
+		work = append(work, problem.Factor{Attribute: "stiffness", Power: 0.5})
 	case "jacobi":
-		work = append(work, problem.Factor{Attribute: "condition", Power: 1})
+		work = append(work, problem.Factor{Attribute: "stiffness", Power: 1})
 	}
 	if c.Enum("workers") == "many" {
 		work = append(work, problem.Factor{Attribute: "processors", Power: -1})
