@@ -3,6 +3,7 @@ package binpack
 import (
 	"math"
 
+	"github.com/attune/attune/internal/binpack/fit"
 	"github.com/attune/attune/internal/registry"
 )
 
@@ -17,6 +18,7 @@ const (
 	attrSortedness
 	attrWaste
 	attrLarge
+	attrTrial
 )
 
 // Attributes lists what a predictor may ask about the items. Sizes are
@@ -37,6 +39,8 @@ var Attributes = []registry.Attribute{
 	attrWaste: {Name: "waste", Levels: 3},
 	// The share of the items that are above half a bin.
 	attrLarge: {Name: "large", Levels: 3},
+	// What first fit leaves empty on the sample, over the headroom.
+	attrTrial: {Name: "trial", Levels: 3},
 }
 
 // samples holds the number of items that each level looks at.
@@ -56,14 +60,22 @@ func (it *Items) Attribute(target float64, index, level int) float64 {
 	if len(sizes) < 2 {
 		return 0
 	}
+	count := min(samples[level], len(sizes)-1)
+	stride := (len(sizes) - 1) / count
+	// An irregular place in each stride, so that no period is mistaken for the whole.
+	place := func(i int) int { return i*stride + int(uint64(uint32(i)*0x9e3779b9)*uint64(stride)>>32) }
+	if index == attrTrial {
+		sample := make([]int64, count)
+		for i := range sample {
+			sample[i] = sizes[place(i)]
+		}
+		return it.trial(sample) / max(it.headroom(target), leastHeadroom)
+	}
 	var sum, squares float64
 	var rising, large int
 	least, most := it.capacity, int64(0)
-	count := min(samples[level], len(sizes)-1)
-	stride := (len(sizes) - 1) / count
 	for i := range count {
-		// An irregular place in each stride, so that no period is mistaken for the whole.
-		at := i*stride + int(uint64(uint32(i)*0x9e3779b9)*uint64(stride)>>32)
+		at := place(i)
 		size, next := sizes[at], sizes[at+1]
 		sum, squares = sum+float64(size), squares+float64(size)*float64(size)
 		least, most = min(least, size), max(most, size)
@@ -84,8 +96,25 @@ func (it *Items) Attribute(target float64, index, level int) float64 {
 		return float64(large) / n
 	}
 	gap := squares / (2 * max(sum, 1) * capacity)
-	return gap / (1 - gap) / max(it.headroom(target), 1e-3)
+	return gap / (1 - gap) / max(it.headroom(target), leastHeadroom)
 }
+
+// trial returns the room that first fit leaves behind its last bin, per bin filled.
+func (it *Items) trial(sample []int64) float64 {
+	bins := make([]int, len(sample))
+	rule := fit.First(fit.Limits{Capacity: it.capacity, Expected: len(sample)})
+	rule.Place(sample, bins)
+	closed, filled := rule.Bins()-1, 0.0
+	for i, bin := range bins {
+		if bin < closed {
+			filled += float64(sample[i]) / float64(it.capacity)
+		}
+	}
+	return (float64(closed) - filled) / max(filled, 1)
+}
+
+// leastHeadroom keeps the ratios to the headroom finite.
+const leastHeadroom = 1e-3
 
 func (it *Items) headroom(target float64) float64 {
 	const ample = 100

@@ -109,7 +109,7 @@ func (it *Items) fill(bins int) float64 {
 // as the bins behind it have more room left than the target allows.
 func (it *Items) NextFitMeets(target float64) bool {
 	capacity := it.capacity
-	allowed := (math.Floor(it.total/target) - it.total) * float64(capacity)
+	allowed := (it.total/target - it.total + 1) * float64(capacity) // with a bin to spare for rounding
 	room, bins, left := capacity, 1, 0.0
 	for sizes := range slices.Chunk(it.sizes.S, 256) {
 		// The room left in closed bins, without its low bits so that it cannot overflow.
