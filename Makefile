@@ -1,15 +1,22 @@
 # docs/development.md describes these targets.
 
-REFERENCE_BUDGET ?= 20m
+REFERENCE_BUDGET ?= 28m
+REFERENCE_PROBLEMS ?= all
 PAPER_BUDGET ?= 5m
 PAPER_INPUTS ?= 1000
 FUZZTIME ?= 30s
+DATA ?= ../shared/data
 
 # The packages that palgo's users run.
 LIBRARY = $(shell go list -deps ./palgo/... | grep '^github.com/attune/attune')
+# Those with code behind the tag mpi.
+MPI = ./internal/mpi/... ./internal/dist/... ./palgo/dist ./internal/e2e
+# Real inputs for every problem.
+REAL = $(addprefix --data ,$(wildcard $(DATA)/sort/*.txt $(DATA)/cluster/*.csv))
 PLATFORMS = linux/arm64 linux/386 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64 js/wasm
 
-.PHONY: test test-race test-purego test-cpus test-e2e lint cross asm fuzz bench paper reference shipped
+.PHONY: test test-race test-purego test-cpus test-e2e test-mpi test-arm64-install soak
+.PHONY: lint lint-mpi cross asm fuzz bench paper table screenshot reference shipped
 .NOTPARALLEL:
 
 test:
@@ -27,7 +34,16 @@ test-cpus:
 	go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./palgo
 
 test-e2e:
-	go test -count=1 -tags e2e ./internal/e2e
+	go test -count=1 -timeout 15m -tags e2e ./internal/e2e ./internal/report
+
+test-mpi:
+	go test -count=1 -p 1 -tags e2e,mpi -run MPI ./palgo/dist ./internal/dist/training ./internal/e2e
+
+test-arm64-install:
+	ATTUNE_ARM64=1 go test -count=1 -tags e2e -run TestInstallOnArm64 ./internal/e2e
+
+soak:
+	ATTUNE_SOAK=200 go test -count=1 -timeout 30m -tags e2e -run TestFaults/SIGKILL ./internal/e2e
 
 lint:
 	@files=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$files" || { echo "not gofmt-clean: $$files"; exit 1; }
@@ -36,8 +52,13 @@ lint:
 	cd internal/asmgen && go vet ./... && golangci-lint run ./...
 	$(MAKE) -C bench lint
 
+lint-mpi:
+	go vet -tags e2e,mpi $(MPI)
+	golangci-lint run --build-tags e2e,mpi $(MPI)
+
 cross:
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go build ./palgo || exit; done
+	for p in darwin/arm64 windows/amd64; do GOOS=$${p%/*} GOARCH=$${p#*/} go build ./install ./palgo/... || exit; done
 	GOARCH=arm64 go vet $(LIBRARY)
 
 asm:
@@ -58,9 +79,17 @@ paper:
 	@go run ./cmd/attune learn --db .attune/paper.db --learners id3 --json >.attune/paper-trees.json
 	@go run ./internal/cmd/paper .attune/paper.json .attune/paper-trees.json
 
+table:
+	@mkdir -p .attune && rm -rf .attune/table.*
+	@go run ./install --db .attune/table.db --problems all --no-generate $(REAL) --json >.attune/table.json
+	@go run ./internal/cmd/table .attune/table.json
+
+screenshot:
+	go run ./internal/report/screenshot .attune/attune.report.html docs/report.png
+
 reference:
 	rm -f .attune/reference.db*
-	go run ./cmd/attune measure --db .attune/reference.db --budget $(REFERENCE_BUDGET) --no-shipped
+	go run ./cmd/attune measure --db .attune/reference.db --problems $(REFERENCE_PROBLEMS) --budget $(REFERENCE_BUDGET) --no-shipped
 	go run ./internal/cmd/ship .attune/reference.db
 
 shipped:
