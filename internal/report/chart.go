@@ -127,7 +127,7 @@ var dashed = draw.LineStyle{Color: slate, Width: 1, Dashes: []vg.Length{4, 3}}
 // svg returns the chart as an element that takes the width of its parent.
 func (c *chart) svg(width, height vg.Length) template.HTML {
 	fitTitle(&c.X, 0.75*width)
-	fitTitle(&c.Y, height-50)
+	fitTitle(&c.Y, 0.8*(height-50))
 	canvas := vgsvg.New(width, height)
 	c.Draw(draw.Crop(draw.New(canvas), 2, -8, 2, -6))
 	var document strings.Builder
@@ -139,7 +139,8 @@ func (c *chart) svg(width, height vg.Length) template.HTML {
 		width.Points(), height.Points(), template.HTMLEscapeString(strings.TrimPrefix(c.y.title+" against "+c.x.title, " against ")), content))
 }
 
-// fitTitle shortens an axis's title to a length.
+// fitTitle shortens an axis's title to a length, which must leave room for a
+// browser that has only a wider font.
 func fitTitle(a *plot.Axis, length vg.Length) {
 	title := a.Label.Text
 	for n := len([]rune(title)); n > 1 && a.Label.TextStyle.Width(a.Label.Text) > length; n-- {

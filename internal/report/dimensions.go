@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// A number with no more distinct values than this is drawn in bands.
+	// A number with no more distinct values than this is drawn in bands, if
+	// they repeat.
 	mostBands = 8
 	// A dimension is judged on this many ranges of equal frequency.
 	ranges = 6
@@ -33,9 +34,9 @@ func newDimension(a model.Attribute, values []float64, columns []int) (d dimensi
 	}
 	d = dimension{values: values, columns: columns}
 	switch title := label(a.Name); {
-	case a.Kind == model.Enum || a.Kind == model.Bool || distinct <= mostBands:
+	case a.Kind == model.Enum || a.Kind == model.Bool || distinct <= min(mostBands, len(sorted)/3):
 		d.axis = bandedAxis(title, func(x float64) string { return label(valueText(a, x)) }, values...)
-	case a.Log:
+	case a.Log && sorted[len(sorted)/2] < sorted[len(sorted)-1]/4:
 		d.axis = logAxis(title, number, values...)
 	default:
 		d.axis = fittedAxis(title, number, values...)
@@ -61,7 +62,7 @@ func valueText(a model.Attribute, x float64) string {
 // the size, if it varies, and the attributes that add most. Where only one
 // varies, the second is a single band.
 func (s *section) sides(rows []row) (x, y dimension, ok bool) {
-	sizes := mapped(rows, func(r row) float64 { return float64(r.Size) })
+	sizes := mapped(rows, func(r row) float64 { return r.size })
 	var candidates []dimension
 	var sizeColumns []int
 	for _, columns := range columnsByName(s.Model.Attributes) {

@@ -48,7 +48,7 @@ func (s *section) contenders() []contender {
 	}
 	return append(all,
 		contender{func(r *row) (float64, bool) { return r.oracle.cost, true }, dashed, nil},
-		contender{func(r *row) (float64, bool) { return r.ours.whole, true }, draw.LineStyle{Color: black, Width: 2.2}, nil})
+		contender{func(r *row) (float64, bool) { return r.ourCost(), true }, draw.LineStyle{Color: black, Width: 2.2}, nil})
 }
 
 // A curve is a contender's line, in values and not yet in positions.
@@ -117,15 +117,15 @@ func drawCurves(x, y axis, curves []curve, marked bool) template.HTML {
 
 // sizeBins groups the rows by equal ratios of size.
 func sizeBins(rows []row) [][]row {
-	rows = slices.SortedStableFunc(slices.Values(rows), func(a, b row) int { return cmp.Compare(a.Size, b.Size) })
-	least, greatest := float64(rows[0].Size), float64(rows[len(rows)-1].Size)
+	rows = slices.SortedStableFunc(slices.Values(rows), func(a, b row) int { return cmp.Compare(a.size, b.size) })
+	least, greatest := rows[0].size, rows[len(rows)-1].size
 	if least <= 0 || least == greatest {
 		return nil
 	}
 	n := min(mostBins, max(3, math.Floor(math.Sqrt(float64(len(rows))))))
 	bins := make([][]row, int(n))
 	for _, r := range rows {
-		i := int(min(n-1, n*math.Log(float64(r.Size)/least)/math.Log(greatest/least)))
+		i := int(min(n-1, n*math.Log(r.size/least)/math.Log(greatest/least)))
 		bins[i] = append(bins[i], r)
 	}
 	return slices.DeleteFunc(bins, func(bin []row) bool { return len(bin) == 0 })
@@ -147,7 +147,7 @@ func (s *section) binned(who contender, bins [][]row) (fitness, share curve) {
 		if len(own) == 0 {
 			continue
 		}
-		size := stat.GeometricMean(mapped(bin, func(r row) float64 { return float64(r.Size) }), nil)
+		size := stat.GeometricMean(mapped(bin, func(r row) float64 { return r.size }), nil)
 		whole := mapped(bin, func(r row) float64 { return s.fitness(r.oracle.cost) })
 		if min(slices.Min(own), slices.Min(whole)) > 0 {
 			fitness.add(size, stat.GeometricMean(whole, nil)*stat.GeometricMean(own, nil)/stat.GeometricMean(oracle, nil))
@@ -191,7 +191,7 @@ type speedupPlot struct {
 	Least, Most   float64
 }
 
-// Speedups returns nil if no ratio can be taken.
+// Speedups returns nil if there are no ratios to compare.
 func (s *section) Speedups() *speedupPlot {
 	type gain struct {
 		ratio float64
@@ -200,11 +200,11 @@ func (s *section) Speedups() *speedupPlot {
 	var gains []gain
 	var possible []float64
 	for _, r := range s.counted() {
-		if ratio := validate.Share(r.single.cost, r.ours.whole); r.single.configuration != "" && ratio > 0 && finite(ratio) {
+		if ratio := validate.Share(r.single.cost, r.ourCost()); r.single.configuration != "" && ratio > 0 && finite(ratio) {
 			gains, possible = append(gains, gain{ratio, s.inks[r.ours.algorithm]}), append(possible, validate.Share(r.single.cost, r.oracle.cost))
 		}
 	}
-	if len(gains) == 0 {
+	if len(gains) < 2 {
 		return nil
 	}
 	slices.SortStableFunc(gains, func(a, b gain) int { return cmp.Compare(a.ratio, b.ratio) })

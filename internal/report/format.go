@@ -20,7 +20,12 @@ func percent(x float64) string { return fmt.Sprintf("%.1f%%", 100*x) }
 // points writes a difference of shares.
 func points(x float64) string { return fmt.Sprintf("%.1f", 100*x) }
 
-func factor(x float64) string { return fmt.Sprintf("%.2f×", x) }
+func factor(x float64) string {
+	if x < 0.1 || x >= 100 {
+		return digits(x, 3) + "×"
+	}
+	return fmt.Sprintf("%.2f×", x)
+}
 
 func percentTick(x float64) string { return number(100*x) + "%" }
 

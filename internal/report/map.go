@@ -17,7 +17,8 @@ const (
 	// vote of the inputs nearest to it.
 	gridColumns, gridRows = 72, 30
 	voters                = 7
-	// A cell with no input within this share of the map's sides stays empty.
+	// A cell with no input within this share of the map's sides stays empty,
+	// unless inputs are so few that they lie farther apart.
 	farthest = 0.2
 )
 
@@ -171,10 +172,11 @@ func (d *dimension) apart(a, b float64) float64 {
 func nearest(sites []site, at position, x, y *dimension) []site {
 	var found []site
 	var distances []float64
+	reach := max(farthest*farthest, 3/float64(len(sites)))
 	for _, s := range sites {
 		dx, dy := x.apart(s.x, at.x), y.apart(s.y, at.y)
 		distance := dx*dx + dy*dy
-		if distance > farthest*farthest || len(found) == voters && distance >= distances[voters-1] {
+		if distance > min(reach, 0.9) || len(found) == voters && distance >= distances[voters-1] {
 			continue
 		}
 		i, _ := slices.BinarySearch(distances, distance)

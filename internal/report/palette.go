@@ -102,8 +102,11 @@ type chip struct {
 
 func (s *section) chipOf(algorithm, configuration string) chip {
 	c := chip{Ink: s.inks[algorithm], Text: configuration}
-	if values, err := problem.ParseValues(configuration); err == nil && algorithm != "" && values.Enum(problem.AlgorithmParameter) == algorithm {
-		c.Text, c.Rest = algorithm, values.With(problem.AlgorithmParameter, problem.Value{}).String()
+	values, _ := problem.ParseValues(configuration) // any other text is shown whole
+	for name, v := range values.All() {
+		if c.Rest == "" && algorithm != "" && v.Enum() == algorithm {
+			c.Text, c.Rest = algorithm, values.With(name, problem.Value{}).String()
+		}
 	}
 	return c
 }

@@ -100,8 +100,8 @@ func Write(w io.Writer, page Page) error {
 		Sections []*section
 		Styles   template.CSS
 	}{Page: page, Styles: paletteStyles()}
-	for i := range page.Problems {
-		view.Sections = append(view.Sections, newSection(&page.Problems[i], i))
+	for i, p := range page.Problems {
+		view.Sections = append(view.Sections, newSection(p, i))
 	}
 	inks := assignInks(view.Sections)
 	for _, s := range view.Sections {

@@ -137,7 +137,7 @@ func TestPageOpensWithTheAnswerAndHasEveryPart(t *testing.T) {
 
 func TestMapFindsTheTellingAttributeAndTheMisses(t *testing.T) {
 	p := madeUp(600)
-	s := newSection(&p, 0)
+	s := newSection(p, 0)
 	s.inks = assignInks([]*section{s})
 	if x, y, ok := s.sides(s.scored); !ok || x.title != "size, log scale" || y.title != "order" {
 		t.Errorf("the sides are %q and %q", x.title, y.title)
@@ -181,6 +181,7 @@ func TestAnyProblem(t *testing.T) {
 		for i := range p.Scored.Trial.Cases {
 			p.Scored.Trial.Cases[i].Size = 0
 		}
+		p.Model.Attributes[0].Name = "width"
 	}
 	for name, c := range map[string]struct {
 		inputs int
@@ -192,6 +193,14 @@ func TestAnyProblem(t *testing.T) {
 		"no inputs":  {0, func(*Problem) {}, "There are no figures"},
 		"no model":   {0, func(p *Problem) { p.Model, p.Scored = nil, nil }, "off by one"},
 		"no sizes":   {90, unsized, "Time over the inputs"},
+		"imported": {90, func(p *Problem) {
+			unsized(p)
+			p.Model.Attributes[0].Name, p.Basis, p.Scored.Trial.Landmarks = "Size", Folded, nil
+		}, "against landmarks to choose from"},
+		"no algorithms": {90, func(p *Problem) {
+			p.Scored.Trial.Algorithms = p.Scored.Configurations
+			p.Model.Parameters = []model.Parameter{{Name: "block", Kind: model.Int}, {Name: "algorithm", Kind: model.Enum}}
+		}, "</i>blocked <small>block=8</small>"},
 		"no attributes": {90, func(p *Problem) {
 			unsized(p)
 			p.Model.Attributes, p.Model.Tree = nil, model.Tree{{}}

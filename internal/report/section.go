@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/attune/attune/problem"
@@ -28,26 +27,9 @@ type section struct {
 	inks       map[string]ink
 }
 
-// A row is one input, with how each way of choosing did on it.
-type row struct {
-	Input
-	*validate.Case
-	sample               *Sample
-	oracle, ours, single run
-	// best holds each algorithm's least cost, where it is accurate enough.
-	best map[string]float64
-}
-
-// A run is a configuration on an input. Whole is its cost with the overhead of
-// choosing it.
-type run struct {
-	configuration, algorithm string
-	cost, whole              float64
-	inaccurate               bool
-}
-
-func newSection(p *Problem, index int) *section {
-	s := &section{Problem: p, Anchor: fmt.Sprint("problem-", index+1), scored: rowsOf(p.Scored), training: rowsOf(p.Training)}
+func newSection(p Problem, index int) *section {
+	p.Scored, p.Training = p.Scored.completed(p.Model), p.Training.completed(p.Model)
+	s := &section{Problem: &p, Anchor: fmt.Sprint("problem-", index+1), scored: p.Scored.rows(p.Model), training: p.Training.rows(p.Model)}
 	if len(s.scored) > 0 {
 		s.Figures = new(p.Scored.Trial.Report())
 	}
@@ -80,67 +62,6 @@ func (s *section) counted() []row {
 	}
 	return rows
 }
-
-// rowsOf leaves out the inputs on which the predictor has no choice.
-func rowsOf(sample *Sample) []row {
-	if sample == nil {
-		return nil
-	}
-	var rows []row
-	t := sample.Trial
-	for i := range t.Cases {
-		r := row{Input: sample.Inputs[i], Case: &t.Cases[i], sample: sample, best: map[string]float64{}}
-		var ok bool
-		if r.ours, ok = sample.run(i, t.Ours.Choices[i]); !ok {
-			continue
-		}
-		r.oracle, _ = sample.run(i, validate.Choice{Configuration: r.Oracle()})
-		r.single, _ = sample.run(i, t.BestSingle.Choices[i])
-		for name, c := range bestOfEach(r.Case, t.Algorithms) {
-			if r.Missed == nil || !r.Missed[c] || r.oracle.inaccurate {
-				r.best[name] = r.Score[c]
-			}
-		}
-		rows = append(rows, r)
-	}
-	return rows
-}
-
-func (s *Sample) run(i int, choice validate.Choice) (run, bool) {
-	f := validate.Judge("", s.Trial.Cases[i:i+1], []validate.Choice{choice})
-	if f.Inputs == 0 {
-		return run{}, false
-	}
-	c := choice.Configuration
-	return run{s.Configurations[c], s.Trial.Algorithms[c], s.Trial.Cases[i].Score[c], f.Mean, f.Satisfaction == 0}, true
-}
-
-// bestOfEach returns each algorithm's best configuration, if one applies.
-func bestOfEach(c *validate.Case, algorithms []string) map[string]int {
-	best, alone := map[string]int{}, *c
-	alone.Score = make([]float64, len(c.Score))
-	for first, name := range algorithms {
-		if slices.Index(algorithms, name) < first {
-			continue
-		}
-		for i, other := range algorithms {
-			if alone.Score[i] = math.Inf(1); other == name {
-				alone.Score[i] = c.Score[i]
-			}
-		}
-		if i := alone.Oracle(); i >= 0 {
-			best[name] = i
-		}
-	}
-	return best
-}
-
-func (r *row) share(cost float64) float64 { return validate.Share(r.oracle.cost, cost) }
-
-// fallsShort reports whether the choice misses an accuracy that was within reach.
-func (r *row) fallsShort() bool { return r.ours.inaccurate && !r.oracle.inaccurate }
-
-func (r *row) isMiss() bool { return r.fallsShort() || r.share(r.ours.cost) < missShare }
 
 // fitness turns a cost back into a fitness.
 func (s *section) fitness(cost float64) float64 {
@@ -188,7 +109,7 @@ func (s *section) Rivals() []validate.Speedup {
 // Means words the mean fitnesses, where inputs have no size that would decide them.
 func (s *section) Means() string {
 	if f := s.Figures; len(f.BySize) == 0 {
-		return fmt.Sprintf("Mean %s is %s, beside %s for the oracle and %s for the best single configuration.",
+		return fmt.Sprintf("The mean fitness (%s) is %s, beside %s for the oracle and %s for the best single configuration.",
 			shortened(s.Fitness.Name), s.amount(f.Mean), s.amount(f.OracleMean), s.amount(f.BestSingleMean))
 	}
 	return ""
@@ -217,6 +138,9 @@ func (s *section) Source() string {
 
 // Flattered reports whether the figures are taken on training inputs.
 func (s *section) Flattered() bool { return s.Basis == Seen || s.Basis == Repeated }
+
+// Scant reports whether too few inputs are scored to go by.
+func (s *section) Scant() bool { return s.Figures.Inputs < 10 && !s.Flattered() }
 
 // Imported reports whether the measurements were made elsewhere.
 func (s *section) Imported() bool { return s.Basis == Folded }
