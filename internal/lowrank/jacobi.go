@@ -13,14 +13,14 @@ const (
 	group = 16
 )
 
-// jacobi rotates the rows of m until their first n columns are orthogonal, and
-// returns their squared lengths there. This is Hestenes' one-sided method, which
-// works on whole rows and keeps small singular values accurate.
-func (j *job) jacobi(m Matrix, n int) []float64 {
+// jacobi rotates the rows of m until they are orthogonal, and returns their squared
+// lengths. This is Hestenes' one-sided method, which is slower than [job.eigen] but
+// keeps small singular values accurate.
+func (j *job) jacobi(m Matrix) []float64 {
 	norms := make([]float64, m.Rows)
 	measure := func() {
 		for i := range norms {
-			norms[i] = vec.Dot(row(m, i)[:n], row(m, i))
+			norms[i] = vec.Dot(row(m, i), row(m, i))
 		}
 	}
 	// The groups meet in the rounds of a tournament, so that all the meetings of
@@ -35,7 +35,7 @@ func (j *job) jacobi(m Matrix, n int) []float64 {
 			for i := range group {
 				p, q := g*group+i, h*group+(i+offset)%group
 				if p < q && q < m.Rows && min(norms[p], norms[q]) > negligible {
-					most = max(most, rotate(row(m, p), row(m, q), n, &norms[p], &norms[q]))
+					most = max(most, rotate(row(m, p), row(m, q), &norms[p], &norms[q]))
 				}
 			}
 		}
@@ -70,10 +70,10 @@ func (j *job) jacobi(m Matrix, n int) []float64 {
 	return norms
 }
 
-// rotate makes the first n elements of a and b orthogonal, with the longer in a,
+// rotate makes a and b orthogonal, with the longer in a,
 // and updates their squared lengths. It returns their former squared cosine.
-func rotate(a, b []float64, n int, aa, bb *float64) float64 {
-	ab := vec.Dot(a[:n], b)
+func rotate(a, b []float64, aa, bb *float64) float64 {
+	ab := vec.Dot(a, b)
 	cosine := ab * ab / (*aa * *bb)
 	if cosine < 1e-30 {
 		return cosine
@@ -89,7 +89,7 @@ func rotate(a, b []float64, n int, aa, bb *float64) float64 {
 	}
 	*aa, *bb = longer+tan*ab, shorter-tan*ab
 	if *bb < 1e-6*shorter {
-		*bb = vec.Dot(b[:n], b)
+		*bb = vec.Dot(b, b)
 	}
 	return cosine
 }

@@ -18,12 +18,13 @@ type job struct {
 	// a is the caller's matrix times scale, and total is its norm.
 	a            Matrix
 	scale, total float64
+	// flip is what puts the shorter side of a first.
+	flip gemm.Transpose
 	// allowed is the error that meets the target, or negative without one.
 	allowed float64
-	// most is the greatest rank. capped says that the caller set it, and exactRank
-	// that no lower one will do.
-	most              int
-	capped, exactRank bool
+	// most is the greatest rank, and exactRank says that no lower one will do.
+	most      int
+	exactRank bool
 
 	random   rand.PCG
 	borrowed []scratch.Buffer[float64]
@@ -32,6 +33,7 @@ type job struct {
 }
 
 func (j *job) short() int { return min(j.a.Rows, j.a.Cols) }
+func (j *job) long() int  { return max(j.a.Rows, j.a.Cols) }
 
 // matrix returns one with arbitrary elements, which lasts until it is freed or the
 // job ends.
@@ -118,6 +120,9 @@ func (j *job) randomise(m Matrix) {
 
 // remainder returns the norm of A − leftᵀ·right, band by band.
 func (j *job) remainder(left, right Matrix) (sum float64) {
+	if j.flip == transposed {
+		left, right = right, left
+	}
 	band := j.matrix(min(j.a.Rows, max(64, 1<<16/j.a.Cols)), j.a.Cols)
 	defer j.free(band)
 	for lo := 0; lo < j.a.Rows; lo += band.Rows {
@@ -134,11 +139,3 @@ func (j *job) remainder(left, right Matrix) (sum float64) {
 // cancelled is the share of A's norm below which a difference of norms has too few
 // digits left.
 const cancelled = 1e-9
-
-// rest returns the error of the projection b = q·A.
-func (j *job) rest(q, b Matrix) float64 {
-	if rest := j.total - j.squares(b); rest > cancelled*j.total {
-		return rest
-	}
-	return j.remainder(q, b)
-}

@@ -117,7 +117,10 @@ func (c *Call) Approximate(ctx context.Context, fixed *Plan) (Result, error) {
 		return Result{}, err
 	}
 	if c.HasRank {
-		j.most, j.capped = c.Rank, true
+		j.most = c.Rank
+	}
+	if c.A.Rows > c.A.Cols {
+		j.flip = transposed
 	}
 	target, hasTarget := c.Target()
 	j.exactRank, j.allowed = !hasTarget, -1
@@ -127,7 +130,7 @@ func (c *Call) Approximate(ctx context.Context, fixed *Plan) (Result, error) {
 		share -= min(1, target) * (1e-5*share + 5e-15)
 		j.allowed = j.total * share * share
 	}
-	d := decomposition{rest: j.total, left: Matrix{Cols: c.A.Rows}, right: Matrix{Cols: c.A.Cols}}
+	d := decomposition{rest: j.total, q: Matrix{Cols: j.short()}, b: Matrix{Cols: j.long()}}
 	if j.most > 0 && j.total > j.allowed {
 		d = algorithms[plan.algorithm](j)
 	}

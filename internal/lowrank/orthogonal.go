@@ -45,3 +45,13 @@ func (j *job) orthonormalise(m Matrix, from int) {
 		}
 	}
 }
+
+// orthonormalCopy returns orthonormal rows that span those of m.
+func (j *job) orthonormalCopy(m Matrix) Matrix {
+	w := j.matrix(m.Rows, m.Cols)
+	for i := range m.Rows {
+		copy(row(w, i), row(m, i))
+	}
+	j.orthonormalise(w, 0)
+	return w
+}

@@ -16,32 +16,27 @@ var algorithms = [...]func(*job) decomposition{subspace, lanczos, svd}
 type Plan struct {
 	algorithm int
 	many      bool
-	// rank is the first guess at the rank that a target needs, and oversample the
-	// rows that the basis has beyond the rank. whole is the percentage of the
-	// shorter side from which the basis takes all of it.
-	rank, oversample, whole int
-	// block is the number of rows in a step of Lanczos.
-	block int
+	// rank is the one with which the search for a target starts.
+	rank int
+	// steps is how many an iteration is taken to need, when it is weighed against
+	// decomposing the whole matrix.
+	steps float64
 }
 
 // Space is the problem "lowrank".
 var Space = space.New("lowrank", Algorithms, []string{"algorithm=subspace"}, attributes,
 	[]problem.Parameter{
-		space.Int("rank", 12, 1, 128, is("subspace")),
-		space.Int("oversample", 6, 2, 24, is("subspace")),
-		space.Int("whole", 70, 30, 100, is("subspace")),
-		space.Int("block", 8, 1, 64, is("lanczos")),
+		space.Int("rank", 3, 1, 64, iterative),
+		space.Int("cutover", 350, 200, 600, iterative), // steps, in per cent
 	},
 	func(c problem.Configuration) Plan {
 		return Plan{
 			algorithm: slices.Index(Algorithms, c.Enum(problem.AlgorithmParameter)), many: c.Enum("workers") == "many",
-			rank: c.Int("rank"), oversample: c.Int("oversample"), whole: c.Int("whole"), block: c.Int("block"),
+			rank: c.Int("rank"), steps: c.Float("cutover") / 100,
 		}
 	})
 
-func is(algorithm string) []problem.Condition {
-	return problem.Is(problem.AlgorithmParameter, algorithm)
-}
+var iterative = problem.Is(problem.AlgorithmParameter, "subspace", "lanczos")
 
 // maxSVD bounds rows·columns·shorter side for gonum's decomposition, which cannot
 // be cancelled, to what takes a tenth of a second or so.
@@ -56,9 +51,7 @@ func (p *Plan) Applies(c *Call) bool {
 func (p *Plan) Resolve(c *Call) Plan {
 	r := *p
 	r.many = r.many && space.Processors(c.Options.Workers) > 1 && Algorithms[p.algorithm] != "svd"
-	if c.HasRank && r.block > 0 {
-		r.block = max(r.block, c.Rank)
-	}
+	r.rank = oversampled(r.rank)
 	if _, ok := c.Target(); !ok {
 		r.rank = 0
 	}

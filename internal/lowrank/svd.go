@@ -5,19 +5,20 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// svd is gonum's full decomposition. Should its iteration not converge, subspace
-// iteration takes over.
+// svd is gonum's full decomposition. Should its iteration not converge, ours takes over.
 func svd(j *job) decomposition {
 	var a, u, v mat.Dense
 	a.SetRawMatrix(blas64.General(j.a))
 	var f mat.SVD
 	if !f.Factorize(&a, mat.SVDThin) {
-		j.plan = &Plan{rank: j.most, oversample: 8, whole: 50}
-		return subspace(j)
+		return j.whole()
 	}
 	f.UTo(&u)
 	f.VTo(&v)
-	d := decomposition{left: transpose(Matrix(u.RawMatrix())), right: transpose(Matrix(v.RawMatrix())), values: f.Values(nil)}
+	d := decomposition{q: transpose(Matrix(u.RawMatrix())), b: transpose(Matrix(v.RawMatrix())), values: f.Values(nil)}
+	if j.flip == transposed {
+		d.q, d.b = d.b, d.q
+	}
 	for i, s := range d.values {
 		d.values[i] = s * s
 	}

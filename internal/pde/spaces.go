@@ -16,24 +16,24 @@ type Space = space.Space[*Call, solver.Plan]
 var (
 	Poisson = space.New("poisson", solver.Algorithms,
 		[]string{"algorithm=direct", "algorithm=multigrid"},
-		attributes, parameters(115), plan)
+		attributes, parameters(115, 1), plan)
 	Helmholtz = space.New("helmholtz", solver.Algorithms,
-		[]string{"algorithm=multigrid"},
+		[]string{"algorithm=multigrid accelerate=true"},
 		append(slices.Clip(attributes), contrast),
-		append(parameters(125), space.Bool("diagonal", true, problem.Is(problem.AlgorithmParameter, "cg"))), plan)
+		append(parameters(125, 2), space.Bool("diagonal", true, problem.Is(problem.AlgorithmParameter, "cg"))), plan)
 )
 
-func parameters(omega int) []problem.Parameter {
+func parameters(omega, sweeps int) []problem.Parameter {
 	multigrid := problem.Is(problem.AlgorithmParameter, "multigrid")
 	return []problem.Parameter{
 		space.Int("grain", 8192, 1024, 1<<17, problem.Is("workers", "many")),
 		space.Bool("accelerate", false, multigrid),
 		space.Int("omega", omega, 100, 150, multigrid), // in per cent
 		space.Int("coarsest", 32, 1, 256, multigrid),
-		space.Int("sweeps1", 2, 1, 4, multigrid),
-		space.Int("sweeps2", 2, 1, 4, multigrid),
+		space.Int("sweeps1", sweeps, 1, 4, multigrid),
+		space.Int("sweeps2", sweeps, 1, 4, multigrid),
 		space.Int("cycles2", 1, 1, 2, multigrid),
-		space.Int("sweeps3", 2, 1, 4, multigrid),
+		space.Int("sweeps3", sweeps, 1, 4, multigrid),
 		space.Int("cycles3", 1, 1, 2, multigrid),
 	}
 }

@@ -23,7 +23,7 @@ func Problem() *problem.Problem {
 		Traits: problem.Traits{
 			Weight: 0.7,
 			Sizes: func(env problem.Env) (_, _ int64) {
-				return 400, max(1<<12, min(1<<20, env.Memory/bytesPerElement))
+				return 1000, max(1<<12, min(1<<20, env.Memory/bytesPerElement))
 			},
 			Draw: recipe,
 			FromColumn: func(c *problem.Column, d problem.Draw) (problem.Values, bool) {

@@ -8,11 +8,15 @@ const (
 	maxBand     = 1 << 27
 )
 
+// longSineSide is the side from which the sine transform, whose work for an unknown
+// grows with it, counts as too slow to be chosen. Training has no grids that wide.
+const longSineSide = 1536
+
 func directSweeps(s *System, _ float64) float64 {
 	m := s.Interior()
 	if s.B == nil {
 		if side := min(m[x], m[z]); side <= maxSineSide {
-			return float64(side) / 8
+			return maxSweeps * float64(side) / longSineSide
 		}
 		return math.Inf(1)
 	}

@@ -54,7 +54,7 @@ func (p *Plan) Workers(s *System, allotted int) int {
 }
 
 // maxSweeps is several times the work of multigrid.
-const maxSweeps = 1000
+const maxSweeps = 400
 
 // Applies reports whether the plan can run. Unless the caller insists, it must
 // also end in a time proportional to the grid, whatever a predictor believes.
