@@ -84,6 +84,7 @@ func checkHeader(text string) error {
 	var version int
 	d := &decoder{text: text}
 	d.object(field{"format", &name}, field{"version", &version})
+	closed := d.want == ""
 	if d.peek(); d.at < len(text) {
 		d.fail("the end of the file")
 	}
@@ -92,6 +93,8 @@ func checkHeader(text string) error {
 		return errorf("%w: version %d, and this program reads up to %d", ErrNewer, version, Version)
 	case d.ended():
 		return errorf("%w: it ends after %d bytes", ErrTruncated, len(text))
+	case d.want != "" && name == format && !closed:
+		return errorf("the model file is damaged: %w", d.err())
 	case d.want != "":
 		return errorf("%w: %w", ErrForeign, d.err())
 	case name != format || version < 1:

@@ -104,9 +104,15 @@ func (f *Family) check(function, algorithm string) {
 			return
 		}
 	}
-	known := slices.Concat(f.Algorithms...)
-	slices.Sort(known)
-	panic("palgo: " + function + ": unknown algorithm " + strconv.Quote(algorithm) + "; there are " + strings.Join(slices.Compact(known), ", "))
+	var known []string
+	for _, names := range f.Algorithms {
+		for _, name := range names {
+			if !slices.Contains(known, name) {
+				known = append(known, name)
+			}
+		}
+	}
+	panic("palgo: " + function + ": unknown algorithm " + strconv.Quote(algorithm) + "; there are " + strings.Join(known, ", "))
 }
 
 var (

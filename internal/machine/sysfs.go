@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -14,7 +15,13 @@ const cpuDir = "sys/devices/system/cpu"
 
 // Text returns a file's trimmed content, or "" if it cannot be read.
 func (t Tree) Text(elems ...string) string {
-	b, _ := os.ReadFile(string(t) + "/" + strings.Join(elems, "/"))
+	// os.ReadFile would link the formatting of times, 110 KiB, into palgo's users.
+	f, err := os.Open(string(t) + "/" + strings.Join(elems, "/"))
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	b, _ := io.ReadAll(f)
 	return strings.TrimSpace(string(b))
 }
 

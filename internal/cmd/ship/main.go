@@ -129,7 +129,11 @@ func fit(all []*shipment) error {
 			return err
 		}
 		history := snapshot.History(s.Space)
-		if s.Problem.Shipped, err = history.Snapshot(snapshot.CPU, snapshot.Hardware, len(history.Training)*19/20); err != nil {
+		rows := len(history.Table().Rows)
+		if rows == 0 {
+			return fmt.Errorf("%s: the shipped measurements are of other code; measure it again", s.Problem.Name)
+		}
+		if s.Problem.Shipped, err = history.Snapshot(snapshot.CPU, snapshot.Hardware, rows*19/20); err != nil {
 			return err
 		}
 		s.changed = true

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/attune/attune/internal/measure"
+	"github.com/attune/attune/internal/shipped/measurements"
+	"github.com/attune/attune/internal/testenv/synthetic"
+	"github.com/attune/attune/internal/train"
+	"github.com/attune/attune/problem"
+)
+
+func TestFitThinsOnlyTheLargest(t *testing.T) {
+	p := synthetic.Faulty("p", "a", "b")
+	space, err := train.NewSpace(p, nil, problem.Values{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	h, random := &train.History{Space: space}, rand.New(rand.NewPCG(1, 1))
+	for seed := range uint64(500) {
+		size := 100 + random.Int64N(9000)
+		h.Add(&train.Observation{
+			Input:      problem.Input{Size: size, Seed: seed},
+			Attributes: measure.Attributes{Values: []float64{float64(size), random.Float64()}, Costs: []float64{0, 0}},
+			Results:    map[string]*measure.Result{"algorithm=a": {Fitness: []float64{1}}, "algorithm=b": {Fitness: []float64{0.5 + random.Float64()}}},
+		})
+	}
+	if p.Shipped, err = h.Snapshot("", "", 500); err != nil {
+		t.Fatal(err)
+	}
+	all, before := []*shipment{{Space: space}}, len(p.Shipped)
+	for total, size := before, before/2; total < measurements.Limit; total += size {
+		other := &problem.Problem{}
+		other.Shipped = make([]byte, min(size, measurements.Limit-total))
+		all = append(all, &shipment{Space: &train.Space{Problem: other}})
+	}
+	if err := fit(all); err != nil {
+		t.Fatal(err)
+	}
+	if after := len(p.Shipped); !all[0].changed || all[1].changed || after >= before || after < before/2 {
+		t.Errorf("%d bytes became %d", before, after)
+	}
+}
