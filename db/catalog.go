@@ -78,15 +78,6 @@ type catalog struct {
 	stepIDs    map[string]int64
 }
 
-// Spec returns a problem as it was last defined or imported.
-func (d *DB) Spec(name string) (problem.Spec, error) {
-	c, err := transact(d, func(tx *sqlx.Tx) (*catalog, error) { return readCatalog(tx, name) })
-	if err != nil {
-		return problem.Spec{}, err
-	}
-	return c.spec, nil
-}
-
 func readCatalog(tx *sqlx.Tx, name string) (*catalog, error) {
 	c := &catalog{
 		spec:   problem.Spec{Name: name},

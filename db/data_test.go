@@ -70,7 +70,7 @@ func TestRoundTrip(t *testing.T) {
 	same(t, &Dataset{Spec: testSpec()}, must(d.Load("sort", "unknown"))(t))
 
 	_, errRun := d.LastRun("sort", "cccc")
-	_, errSpec := d.Spec("nothing")
+	_, errSpec := d.Load("nothing", "aaaa")
 	for _, err := range []error{errRun, errSpec, d.Add(Run{})} {
 		if !errors.Is(err, ErrNotFound) {
 			t.Errorf("got %v, want ErrNotFound", err)
@@ -182,8 +182,8 @@ func TestOldRowsStayUsable(t *testing.T) {
 			spec := testSpec()
 			c.change(&spec)
 			check(t, d.Define(spec))
-			same(t, spec, must(d.Spec("sort"))(t))
 			data := load(t, d)
+			same(t, spec, data.Spec)
 			same(t, c.want, view(data))
 			same(t, 4-len(c.want), data.Retired)
 		})
@@ -217,6 +217,9 @@ func TestImport(t *testing.T) {
 	check(t, d.Import(im))
 	records[1].Results[0].Fitness = nan
 	wantError(t, d.Import(im), "is NaN")
+	im.Records = slices.Values(grid(0, 300))
+	must(d.sql.Exec("PRAGMA max_page_count = 1"))(t)
+	wantError(t, d.Import(im), "the disk is full")
 	again := must(d.Load("outside", ImportedHost))(t)
 	again.Runs[0].Started = first.Runs[0].Started
 	same(t, first, again)

@@ -60,10 +60,6 @@ type conditionEntry struct {
 	In        []valueText `json:"in"`
 }
 
-func (m metricEntry) compare(n metricEntry) int {
-	return cmp.Or(cmp.Compare(m.Role, n.Role), cmp.Compare(m.Name, n.Name), cmp.Compare(m.Unit, n.Unit))
-}
-
 func (f fieldEntry) compare(g fieldEntry) int {
 	return cmp.Or(cmp.Compare(f.Role, g.Role), cmp.Compare(f.Name, g.Name), cmp.Compare(f.Kind, g.Kind))
 }

@@ -60,11 +60,12 @@ func (d *DB) Import(im Import) error {
 			return err
 		}
 		w, sum := newWriter(tx, c), sha256.New()
-		w.fresh = true
 		if err := json.NewEncoder(sum).Encode([]any{im.Spec, im.TimeLimit, im.Steps, im.Settings}); err != nil {
 			return err
 		}
-		if err := w.writeRun(run, func(w *runWriter) error { return w.add(digested(im.Records, sum)) }); err != nil {
+		if err := w.load(func() error {
+			return w.writeRun(run, func(w *runWriter) error { return w.add(digested(im.Records, sum)) })
+		}); err != nil {
 			return err
 		}
 		// Named by its content, the run is the same wherever the same data is imported.

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -22,7 +23,8 @@ type writer struct {
 	fresh      bool
 	statements map[string]*sql.Stmt // closed with the transaction
 	batches    []*batch
-	lastIDs    map[string]int64 // by table
+	insert     func(statement string, args ...any) error // runs a batch
+	lastIDs    map[string]int64                          // by table
 
 	configurationIDs                 map[string]int64 // by signature
 	inputs, configurations, settings *batch
@@ -30,6 +32,7 @@ type writer struct {
 
 func newWriter(tx *sqlx.Tx, c *catalog) *writer {
 	w := &writer{tx: tx, catalog: c, statements: map[string]*sql.Stmt{}, lastIDs: map[string]int64{}, configurationIDs: map[string]int64{}}
+	w.insert = w.exec
 	w.inputs = w.batch("input (id, problem_id, name, seed, size, recipe, column_id, source)", fmt.Sprintf("(?, %d, ?, ?, ?, ?, ?, ?)", c.id), "")
 	w.configurations = w.batch("configuration", fmt.Sprintf("(?, %d, ?)", c.id), "")
 	w.settings = w.batch("setting", "(?, ?, ?)", "")
@@ -139,9 +142,40 @@ func (b *batch) flush() error {
 	if b.rows < rowsPerInsert {
 		statement = b.statement(b.rows)
 	}
-	err := b.w.exec(statement, b.args...)
-	b.rows, b.args = 0, b.args[:0]
-	return err
+	args := b.args
+	b.rows, b.args = 0, make([]any, 0, len(args))
+	return b.w.insert(statement, args...)
+}
+
+// load makes the writer fresh for the time of f. Since f then reads nothing
+// that it has written, SQLite can insert on one core while f works on another.
+func (w *writer) load(f func() error) error {
+	type insertion struct {
+		statement string
+		args      []any
+	}
+	var failure error
+	queue, stopped := make(chan insertion, 64), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for i := range queue {
+			if failure = w.exec(i.statement, i.args...); failure != nil {
+				return
+			}
+		}
+	}()
+	w.fresh, w.insert = true, func(statement string, args ...any) error {
+		select {
+		case queue <- insertion{statement, args}:
+			return nil
+		case <-stopped:
+			return failure
+		}
+	}
+	err := f()
+	close(queue)
+	<-stopped
+	return cmp.Or(failure, err)
 }
 
 func (w *writer) flush() error {

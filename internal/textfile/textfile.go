@@ -45,6 +45,9 @@ func Read(path string, limit int64) (Text, error) {
 		}
 	}
 	if max(info.Size(), int64(buf.Len())) > limit {
+		if limit < 1<<20 {
+			return Text{}, fmt.Errorf("%s is larger than the limit of %d KiB", path, limit>>10)
+		}
 		return Text{}, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
 	}
 	text, err := decode(buf.String())

@@ -1,0 +1,21 @@
+package migrations_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/attune/attune/migrations"
+)
+
+func Example() {
+	files, err := migrations.FS.ReadDir(".")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, f := range files {
+		fmt.Println(f.Name())
+	}
+	// Output:
+	// 00001_schema.sql
+	// 00002_merging.sql
+}
