@@ -43,6 +43,9 @@ func (w *World) Begin(text string, count int, o *call.Options) *Call {
 
 // BeginWith is Begin that also tells the others a note, at no cost in messages.
 func (w *World) BeginWith(text string, count int, o *call.Options, note Note) *Call {
+	if w.ended {
+		Refuse("%s was called after its job had ended", text)
+	}
 	if o != nil && o.Algorithm != "" {
 		text += " by " + o.Algorithm
 	}

@@ -34,6 +34,8 @@ type World struct {
 	Kind Kind
 	// Processors is this rank's part of those on its machine.
 	Processors int
+
+	ended bool
 }
 
 // Workers returns the workers that a call may use on this rank.
@@ -57,7 +59,7 @@ func Run(ranks int, body func(*World) error) (err error) {
 	}()
 	processors := max(1, parallel.ExactProcs()/ranks)
 	comm.Spawn(ranks, func(t comm.Transport) {
-		w := &World{t, Goroutines, processors}
+		w := &World{Transport: t, Kind: Goroutines, Processors: processors}
 		if err := w.run(body); err != nil {
 			panic(err)
 		}
@@ -70,13 +72,14 @@ func Run(ranks int, body func(*World) error) (err error) {
 // only if MPI cannot be used.
 func RunMPI(body func(*World) error) error {
 	return mpi.Run(func(t comm.Transport, processors int) error {
-		return (&World{t, MPI, processors}).run(body)
+		return (&World{Transport: t, Kind: MPI, Processors: processors}).run(body)
 	})
 }
 
 // run calls body, and then waits until all ranks have got as far.
 func (w *World) run(body func(*World) error) (err error) {
 	defer func() {
+		w.ended = true
 		if r := recover(); r != nil {
 			err = panicked(r)
 		}

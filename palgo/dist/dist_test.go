@@ -155,6 +155,20 @@ func TestMisuseIsNamed(t *testing.T) {
 	}
 }
 
+func TestACallAfterTheJobPanics(t *testing.T) {
+	var comms [2]*dist.Comm
+	run(t, 2, func(c *dist.Comm) error {
+		comms[c.Rank()] = c
+		return nil
+	})
+	defer func() {
+		if got := fmt.Sprint(recover()); !strings.Contains(got, "Barrier was called after its job had ended") {
+			t.Errorf("recovered %s", got)
+		}
+	}()
+	comms[0].Barrier()
+}
+
 // checkMemory runs every algorithm with cold pools, and compares what the process
 // allocates with the bound for so many of its ranks. Only rank 0 of a process looks.
 func checkMemory(c *dist.Comm, ranksInProcess int) error {
