@@ -137,7 +137,7 @@ func settings(c problem.Configuration, separator string) string {
 	}
 	var all []string
 	for name, v := range c.All() {
-		all = append(all, quoted(name, separator+"=")+"="+quoted(spec.Text(v), separator))
+		all = append(all, quoted(name, separator+`="{`)+"="+quoted(spec.Text(v), separator))
 	}
 	return strings.Join(all, separator)
 }
