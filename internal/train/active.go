@@ -153,7 +153,7 @@ func (c *Campaign) convene(ctx context.Context) (*committee, error) {
 		jury.models = append(jury.models, m)
 	}
 	for i, e := range entries {
-		jury.hear(table, &table.Rows[i], e, c.Space.best(e.Observation))
+		jury.hear(table, &table.Rows[i], e, inTable(table, c.Space.best(e.Observation)))
 	}
 	return jury, nil
 }

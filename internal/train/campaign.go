@@ -152,6 +152,9 @@ func (c *Campaign) observe(ctx context.Context, in problem.Input) (*Observation,
 	}
 	var scouted slowdowns
 	entry := entry{field: c.form.stillInForm(candidates, classOf(in.Size), c.rng), rules: trainingRules}
+	if c.Space.program() {
+		entry.rules = longTrainingRules // runs are few, and more inputs teach more than repeats
+	}
 	if c.Space.listed() {
 		entry.field = c.unsettled(in, candidates)
 	}
@@ -170,6 +173,9 @@ func (c *Campaign) observe(ctx context.Context, in problem.Input) (*Observation,
 		return nil, nil, err
 	}
 	c.form.add(c.Space, o)
+	if c.Space.program() && len(c.schedule.spent) == 0 {
+		start = time.Now() // the first input bore the builds, which the next will not
+	}
 	c.schedule.note(in.Size, time.Since(start), c.Space.bestCall(o))
 	if err := c.record(o); err != nil {
 		return nil, nil, err

@@ -36,7 +36,7 @@ type tableEntry struct {
 // entries returns the training inputs on which something ran, then the shipped
 // ones that have a say.
 func (h *History) entries() []tableEntry {
-	entries := h.Space.scouted(h.Training)
+	entries := h.sinceLandmarks(h.Space.scouted(h.Training))
 	count := map[int]float64{}
 	for _, e := range entries {
 		count[classOf(e.Input.Size)]++
@@ -184,6 +184,9 @@ func (h *History) table() (*learners.Table, []tableEntry) {
 		row := h.row(e, texts)
 		t.Relative = t.Relative && !slices.ContainsFunc(row.Fitness, func(x float64) bool { return x <= 0 })
 		t.Rows = append(t.Rows, row)
+	}
+	if p.Fitness.Goal == problem.Maximise {
+		invertRates(t)
 	}
 	return t, entries
 }
