@@ -2,6 +2,7 @@ package partial
 
 import (
 	"math"
+	"math/bits"
 	"sync/atomic"
 
 	"github.com/attune/attune/internal/parallel"
@@ -30,6 +31,21 @@ func tryHeapPick[E any](x []E, k int, o order[E]) bool {
 		replaced = allowed
 	}
 	return true
+}
+
+// heapIsCheap reports whether, in random input, a heap's replacements cost less
+// than what selection spends beside its one pass.
+func heapIsCheap(n, k int, vector bool) bool {
+	if k > n/16 {
+		return false
+	}
+	log2 := func(v int) int { return bits.Len(uint(v)) }
+	// Both sides count comparisons.
+	replacing := k * log2(n/k) * (2 + log2(k))
+	if vector {
+		return replacing < 100+min(n/16, 1000)
+	}
+	return replacing < 6*k+4<<(log2(n)/2)+n/16
 }
 
 // heapPickOn gives each worker a part of x and a heap, and then joins the heaps.

@@ -96,6 +96,9 @@ func skipPlain[E cmp.Ordered](x []E, bound E, descending bool) int {
 }
 
 func (o *natural[E]) Partition(x []E, pivot E, equals bool) int {
+	if o.Vector() {
+		return partitionKeys(x, pivot, equals, o.descending)
+	}
 	// "Not after" is the negation of "before" with the operands exchanged.
 	n, negate := 0, funcsort.Bit(equals)
 	if o.descending != equals {
@@ -110,4 +113,13 @@ func (o *natural[E]) Partition(x []E, pivot E, equals bool) int {
 		}
 	}
 	return n
+}
+
+func (o *natural[E]) Vector() bool { return o.kernel != nil }
+
+func (o *natural[E]) Quantile(x []E, size, rank int) (E, int) {
+	if o.Vector() && size <= mostKeySample {
+		return quantileOfKeys(x, size, rank, o.descending)
+	}
+	return heapQuantile(x, size, rank, o)
 }

@@ -1,6 +1,9 @@
 package partial
 
-import "github.com/attune/attune/internal/funcsort"
+import (
+	"github.com/attune/attune/internal/funcsort"
+	"github.com/attune/attune/internal/sortplan"
+)
 
 // An order holds the inner loops of the partial sorts, so that those for
 // ordered types call no function for each element.
@@ -11,6 +14,23 @@ type order[E any] interface {
 	// Partition moves the elements that come before pivot to the front, with
 	// its equals if asked, and returns their number.
 	Partition(x []E, pivot E, equals bool) int
+	// Quantile returns the element of a rank, from 1, in a sample of x of the
+	// given size, and at most how many of the sample come before it. It may reorder x.
+	Quantile(x []E, size, rank int) (e E, before int)
+	// Vector reports whether vector kernels partition and sort the elements.
+	Vector() bool
+}
+
+// heapQuantile is Quantile for any order.
+func heapQuantile[E any](x []E, size, rank int, o order[E]) (e E, before int) {
+	// The sample gathers at the back, since the front may be in order.
+	sample := x[len(x)-size:]
+	for i := size - 1; i >= 0; i-- {
+		place := sortplan.Place(len(x), size, i)
+		sample[i], x[place] = x[place], sample[i]
+	}
+	heapPick(sample, rank, o)
+	return sample[0], rank - 1
 }
 
 type byFunc[E any] func(a, b E) int
@@ -29,3 +49,7 @@ func (f byFunc[E]) Next(x []E, bound E) int {
 func (f byFunc[E]) Partition(x []E, pivot E, equals bool) int {
 	return funcsort.Partition(x, pivot, funcsort.Bit(equals), f)
 }
+
+func (f byFunc[E]) Quantile(x []E, size, rank int) (E, int) { return heapQuantile(x, size, rank, f) }
+
+func (byFunc[E]) Vector() bool { return false }

@@ -17,7 +17,7 @@ import (
 
 // Algorithms names the partial sorts. They all work in place, and end with a
 // full sort of what they picked.
-var Algorithms = []string{"select", "heap", "full"}
+var Algorithms = []string{"select", "heap", "full", "hybrid"}
 
 // Slot holds the predictor.
 var Slot = sortplan.Slot{
@@ -28,7 +28,7 @@ var Slot = sortplan.Slot{
 	},
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,
-	Fallback:   []string{"algorithm=select"},
+	Fallback:   []string{"algorithm=hybrid"},
 }
 
 const (
@@ -139,6 +139,11 @@ func (j *Job[E]) Run(algorithm string, workers int) {
 		return
 	}
 	picked := len(j.x)
+	if algorithm == "hybrid" {
+		if algorithm = "select"; heapIsCheap(len(j.x), j.k, j.order.Vector()) {
+			algorithm = "heap"
+		}
+	}
 	switch algorithm {
 	case "heap":
 		picked = heapPickOn(j.x, j.k, j.order, workers)

@@ -1,6 +1,8 @@
 package algo
 
 import (
+	"slices"
+
 	"github.com/attune/attune/internal/numsort/kernel"
 	"github.com/attune/attune/internal/numsort/quick"
 )
@@ -70,6 +72,23 @@ func (g *glance[K]) inRuns() bool { return g.monotone >= places/2 }
 func (g *glance[K]) trending() bool {
 	with, against := max(g.rises, g.falls), min(g.rises, g.falls)
 	return against <= 1 && with >= 2+2*against || against == 0 && g.inRuns()
+}
+
+// clean reports whether the input trends, and nothing was seen to go against that.
+func (g *glance[K]) clean() bool {
+	return min(g.ups, g.downs)+min(g.rises, g.falls) == 0 && g.trending()
+}
+
+// twoValued reports whether nearly all keys seem to have one of two values.
+func (g *glance[K]) twoValued() bool {
+	if g.ups+g.downs > places*placeSteps/2 {
+		return false
+	}
+	lo, hi, between := slices.Min(g.middles[:]), slices.Max(g.middles[:]), 0
+	for _, k := range &g.middles {
+		between += kernel.Bit(lo < k) & kernel.Bit(k < hi)
+	}
+	return between == 0
 }
 
 // distinct estimates how many different values n keys in so many runs have.

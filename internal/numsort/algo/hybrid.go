@@ -21,11 +21,12 @@ func hybridSort[K kernel.Key](x []K, j Job) {
 	}
 	var g glance[K]
 	g.take(x)
-	v := values{}
-	if len(x) >= leastSampled {
+	ordered := (g.inRuns() || g.trending()) && (g.clean() || !g.twoValued())
+	var v values
+	if ordered || len(x) >= leastSampled {
 		v = valuesOf(x, &g)
 	}
-	if (g.inRuns() || g.trending()) && useOrder(x, &g, v, j) {
+	if ordered && (countsOrdered(x, &g, &v, j) || useOrder(x, &g, v, j)) {
 		return
 	}
 	if g.ups+g.downs <= places*placeSteps*7/8 {
@@ -43,6 +44,29 @@ func hybridSort[K kernel.Key](x []K, j Job) {
 	} else {
 		quickSort(x, j)
 	}
+}
+
+// countsOrdered counts keys that seem so dense that their order cannot help, if
+// a survey bears that out, and reports whether it did. If not, it corrects v.
+func countsOrdered[K kernel.Key](x []K, g *glance[K], v *values, j Job) bool {
+	// Narrow keys merge so quickly that little disorder is not worth counting.
+	orderly := kernel.Size[K]() == 4 && g.monotone >= places-2 || g.clean() && g.ups+g.downs < places/2
+	if !v.dense || v.span > float64(len(x)/4) || orderly {
+		return false
+	}
+	light := j.Streaming(len(x))
+	switch b := survey(light.Workers, x); {
+	case b.Span() > uint64(len(x)/2) || !wholeWindow(len(x), b):
+		v.strayed = true
+		return false
+	case light.Workers == 1 && b.Span() < quick.MostCounted:
+		quick.Within(x, b)
+	case j.affords(countingNeed(len(x), 0, light)):
+		countWithin(x, b, light)
+	default:
+		return false
+	}
+	return true
 }
 
 // sortBriefly sorts keys without order that are too few for a further sample.
@@ -111,10 +135,10 @@ func clumped[K kernel.Key](sample []K) bool {
 	return n > 2
 }
 
-// even reports whether no half of a sorted sample crowds into a quarter of b.
+// even reports whether no quarter of a sorted sample crowds into a 14th of b.
 func even[K kernel.Key](sample []K, b kernel.Bounds[K]) bool {
-	for i, k := range sample[len(sample)/2:] {
-		if kernel.Distance(sample[i], k) < kernel.Distance(b.Lo, b.Hi)/4 {
+	for i, k := range sample[len(sample)/4:] {
+		if kernel.Distance(sample[i], k) < kernel.Distance(b.Lo, b.Hi)/14 {
 			return false
 		}
 	}

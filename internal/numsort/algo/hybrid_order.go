@@ -26,6 +26,9 @@ func costsOf[K kernel.Key]() costs {
 func (g *glance[K]) unordered(v values, n, runs int) float64 {
 	c := costsOf[K]()
 	all, few := log2(float64(n))+1, 2+1.1*log2(min(v.span, v.distinct, g.distinct(n, runs)))
+	if v.strayed {
+		few += 2
+	}
 	switch {
 	case kernel.Size[K]() == 4:
 	case v.span <= math.MaxUint32: // the keys are narrowed
@@ -34,7 +37,7 @@ func (g *glance[K]) unordered(v values, n, runs int) float64 {
 		all, few = all+8, few*c.partition
 	}
 	if v.dense {
-		all = min(all, c.count+4*v.span/float64(n))
+		all = min(all, c.count+4*v.span/float64(n)+2*c.partition*float64(kernel.Bit(v.strayed)))
 	}
 	return min(all, few)
 }
@@ -44,15 +47,14 @@ func useOrder[K kernel.Key](x []K, g *glance[K], v values, j Job) bool {
 	if g.trending() && g.monotone >= places-2 && hasLongRun(x) && useLongRun(x, j) {
 		return true
 	}
-	if len(x) < leastSampled {
-		v = valuesOf(x, g)
-	}
 	if g.trending() {
 		if share, ok := g.strays(x); ok {
 			return useTrend(x, g, v, share, j)
 		}
 	}
-	return g.inRuns() && useRuns(x, g, v, j)
+	// In short input, only long runs pay for their finding.
+	long := g.monotone >= places-1 || g.monotone >= places-2 && len(x) >= leastSampled/4 || len(x) >= leastSampled
+	return g.inRuns() && long && useRuns(x, g, v, j)
 }
 
 // useTrend is useOrder for keys that rise or fall as a whole, but for about the
@@ -63,7 +65,7 @@ func useTrend[K kernel.Key](x []K, g *glance[K], v values, share float64, j Job)
 	if g.falls > g.rises {
 		budget -= c.partition / 2
 	} else if seen, reach := someDescents(x); reach > 0 {
-		blocks := min(1, seen*localBlock/2) * (5 + 2*c.partition) * (1 + 2*share)
+		blocks := min(1, seen*localBlock/2) * (5 + 2*c.partition) * (1 + 2*share + float64(reach)/localBlock)
 		moving := seen * float64(30+4*reach)
 		if moving += min(4, 150*seen); moving < blocks || reach == 1 && plain > 12 {
 			moving = min(moving, blocks)
@@ -144,7 +146,7 @@ func useRuns[K kernel.Key](x []K, g *glance[K], v values, j Job) bool {
 	c, n, light := costsOf[K](), float64(len(x)), j.Streaming(len(x))
 	trust, plain := float64(j.Trust)/100, g.unordered(v, len(x), 1)
 	most := 4
-	for level, each := 2.0, stretchCost/n; most < maxRuns && level*c.merge+float64(most)*each < plain*trust; level++ {
+	for level, each := 2.0, 1.3*stretchCost/n; most < maxRuns && level*c.merge+float64(most)*each < plain*trust; level++ {
 		most *= 2
 	}
 	if !j.affords(runsNeed(len(x), kernel.Size[K](), j)) {

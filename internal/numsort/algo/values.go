@@ -1,6 +1,8 @@
 package algo
 
 import (
+	"math"
+
 	"github.com/attune/attune/internal/numsort/kernel"
 )
 
@@ -14,6 +16,8 @@ type values struct {
 	span, distinct float64
 	// dense says that counting suits them.
 	dense bool
+	// strayed says that some keys lie outside the span.
+	strayed bool
 }
 
 // valuesOf looks at the values of x: in a sample if it is long, and otherwise
@@ -22,7 +26,7 @@ func valuesOf[K kernel.Key](x []K, g *glance[K]) values {
 	n := float64(len(x))
 	if len(x) < leastSampled {
 		span := float64(kernel.SurveyFew(g.middles[:]).Span())*1.3 + 1
-		return values{span, span, span < n}
+		return values{span: span, distinct: span, dense: span < n}
 	}
 	var buffer [64]K
 	sample := sortedSample(buffer[:min(len(buffer), len(x)/1024+8)], x)
@@ -34,8 +38,8 @@ func valuesOf[K kernel.Key](x []K, g *glance[K]) values {
 	window, held := densest(sample, len(x), b.Shift)
 	// Quicksort gains more than counting does where a few values hold most keys.
 	skewed := kernel.Distance(sample[0], sample[len(sample)/2]) < kernel.Distance(window.Lo, window.Hi)/24
-	if held >= len(sample)*13/16 && window.Span() >= 4 && (!skewed || window.Span() < uint64(len(x)/3)) {
-		v.span, v.dense = float64(window.Span())+1, true
+	if uint64(len(x)) <= math.MaxUint32 && held >= len(sample)*13/16 && window.Span() >= 4 && (!skewed || window.Span() < uint64(len(x)/3)) {
+		v.span, v.dense, v.strayed = float64(window.Span())+1, true, held < len(sample)
 	}
 	return v
 }

@@ -52,3 +52,27 @@ func TestMisleadingSample(t *testing.T) {
 		t.Error("not sorted")
 	}
 }
+
+// Keys in clumps share their tags, and few clumps or many must be sorted again.
+func TestTiedTags(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 300 {
+		x, clumps := make([]int64, 129+r.IntN(3000)), make([]int64, 1+r.IntN(1<<r.IntN(13)))
+		for i := range clumps {
+			clumps[i] = int64(r.Uint64())
+		}
+		width := r.IntN(48)
+		for i := range x {
+			x[i] = clumps[r.IntN(len(clumps))] + r.Int64N(1<<width)
+		}
+		want := slices.Sorted(slices.Values(x))
+		if b := kernel.Survey(x); kernel.Vector() && len(x) <= kernel.MaxTagged && b.Span()>>32 > 0 {
+			sortByTags(x, b) // whatever a sample would say
+		} else {
+			Sort(x)
+		}
+		if !slices.Equal(x, want) {
+			t.Fatalf("%d keys in %d clumps of %d bits: not sorted", len(x), len(clumps), width)
+		}
+	}
+}

@@ -65,7 +65,7 @@ func (s Sort) Problem() *problem.Problem {
 				return s.Draw(allot(d).WithBool("column", true), d), len(c.Strings) > 0
 			},
 			Fallbacks: []problem.Configuration{inPlace.WithEnum("workers", "many")},
-			Revision:  func(problem.Configuration) int { return 2 },
+			Revision:  func(problem.Configuration) int { return 3 },
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
 			},

@@ -1,0 +1,126 @@
+package algo
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/attune/attune/internal/numsort/kernel"
+)
+
+func hybridJob(workers, trust, spare int) Job {
+	return Job{Plan: &Plan{Algorithm: Hybrid, Grain: 256, Bits: 10, Trust: trust, LeastFirst: !kernel.Vector()}, Workers: workers, Spare: spare}
+}
+
+// pieced returns n keys made of a few pieces, each of which may be sorted,
+// reversed, shuffled locally or salted with strays. No one step suits such
+// keys, so what a glance suggests is often wrong.
+func pieced[K kernel.Key](r *rand.Rand, n int) []K {
+	x, drop := make([]K, n), r.IntN(8*kernel.Size[K]())
+	shift := r.IntN(drop+1) * r.IntN(2)
+	for i := range x {
+		x[i] = K(r.Uint64()) >> drop << shift
+	}
+	if r.IntN(2) == 0 {
+		slices.Sort(x)
+	}
+	for rest, most := x, 2*n>>r.IntN(6); len(rest) > 0; {
+		piece := rest[:min(len(rest), 1+r.IntN(most+1))]
+		rest = rest[len(piece):]
+		if r.IntN(8) > 0 {
+			slices.Sort(piece)
+		}
+		switch window := 1 << r.IntN(11); r.IntN(6) {
+		case 0:
+			slices.Reverse(piece)
+		case 1:
+			for i := range piece {
+				j := i - r.IntN(i%window+1)
+				piece[i], piece[j] = piece[j], piece[i]
+			}
+		case 2:
+			for range 1 + len(piece)/4/window {
+				piece[r.IntN(len(piece))] = K(r.Uint64()) >> (drop * r.IntN(2))
+			}
+		}
+	}
+	return x
+}
+
+func checkHybrid[K kernel.Key](t *testing.T, seed uint64, n int) {
+	t.Helper()
+	r := rand.New(rand.NewPCG(seed, 1))
+	x := pieced[K](r, n)
+	want := slices.Sorted(slices.Values(x))
+	for _, j := range []Job{hybridJob(1, 100, math.MaxInt), hybridJob(2+r.IntN(4), 200, math.MaxInt), hybridJob(1+r.IntN(2), 100, 0)} {
+		y := slices.Clone(x)
+		if Sort(y, j); !slices.Equal(y, want) {
+			t.Fatalf("seed %d, %d keys of %T, %d workers, trust %d, %d bytes spare: not sorted", seed, n, x, j.Workers, j.Trust, j.Spare)
+		}
+	}
+}
+
+func TestHybridOnPiecedInput(t *testing.T) {
+	for seed := range uint64(200) {
+		n := leastGlanced - 1 + int(seed*seed*seed/300)
+		checkHybrid[int32](t, seed, n)
+		checkHybrid[int64](t, seed, n)
+	}
+}
+
+func FuzzHybrid(f *testing.F) {
+	f.Add(uint64(1), uint16(20_000))
+	f.Fuzz(func(t *testing.T, seed uint64, n uint16) {
+		checkHybrid[int32](t, seed, int(n))
+		checkHybrid[int64](t, seed, int(n))
+	})
+}
+
+// A key that is further from its place than a block must be reported, wherever
+// it lies, and no key may be lost.
+func TestSortLocallyNoticesFarKeys(t *testing.T) {
+	const n = 10_000
+	for at := 0; at < n; at += 97 {
+		for workers := 1; workers <= 2; workers++ {
+			x := make([]int32, n)
+			for i := range x {
+				x[i] = int32(i ^ 5)
+			}
+			if !sortLocally(workers, slices.Clone(x), false) {
+				t.Fatal("keys within 8 of their places are given up")
+			}
+			x[at], x[(at+n/2)%n] = x[(at+n/2)%n], x[at]
+			want := slices.Sorted(slices.Values(x))
+			if !sortLocally(workers, x, at%2 == 0) {
+				slices.Sort(x)
+			}
+			if !slices.Equal(x, want) {
+				t.Fatalf("a far key at %d, %d workers: wrong result", at, workers)
+			}
+		}
+	}
+}
+
+// BenchmarkHybridLooking reports what hybrid sort spends on looking at 10⁵ random
+// keys before it starts, as a percentage of sorting them on two workers.
+func BenchmarkHybridLooking(b *testing.B) {
+	r, x, j := rand.New(rand.NewPCG(1, 2)), make([]int32, 1e5), hybridJob(2, 100, math.MaxInt)
+	var looking, sorting time.Duration
+	for b.Loop() {
+		for i := range x {
+			x[i] = r.Int32()
+		}
+		start := time.Now()
+		var g glance[int32]
+		if g.take(x); valuesOf(x, &g).dense {
+			b.Fatal("random keys pass as dense")
+		}
+		looked := time.Now()
+		quickSort(x, j)
+		looking, sorting = looking+looked.Sub(start), sorting+time.Since(looked)
+	}
+	b.ReportMetric(float64(looking+sorting)/float64(b.N), "ns/op")
+	b.ReportMetric(100*float64(looking)/float64(looking+sorting), "%looking")
+}
