@@ -22,7 +22,10 @@ func part(bytes float64) traffic {
 }
 
 // opening is the agreement at the start of every call, and the plan's broadcast.
-func opening(ranks float64) traffic { return traffic{48*(ranks-1) + 24*(ranks-1)/ranks, math.Log2(ranks) + 1} }
+func opening(ranks float64) traffic {
+	const greeting, plan = 48, 32
+	return traffic{(greeting + plan/ranks) * (ranks - 1), math.Log2(ranks) + 1}
+}
 
 // reduction combines a vector across the ranks. One of 2 KiB or more is halved.
 func reduction(ranks, bytes float64) (t traffic) {
