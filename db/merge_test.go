@@ -342,8 +342,9 @@ func TestReaderPassesAHotJournal(t *testing.T) {
 // FuzzMerge holds that whatever is merged can be loaded and exported.
 func FuzzMerge(f *testing.F) {
 	f.Add(unpacked(f, must(os.ReadFile("testdata/export1.jsonl.gz"))(f)))
+	d := empty(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		d := empty(t)
+		must(d.sql.Exec("DELETE FROM problem; DELETE FROM host"))(t)
 		if _, err := d.Merge(saved(t, []byte(text))); err != nil {
 			if errors.Is(err, ErrCorrupt) || count(t, d, "problem") > 0 {
 				t.Fatalf("after %v, something is stored", err)

@@ -56,6 +56,9 @@ func parseDescription(content string) (*description, error) {
 	var document yaml.Node
 	content = strings.ReplaceAll(content, "\u00a0", " ") // as copying from a web page leaves
 	if err := yaml.Unmarshal([]byte(content), &document); err != nil {
+		if strings.Contains(err.Error(), "cannot start any token") {
+			err = fmt.Errorf("%w: indent with spaces, not tabs, and remove any code fence", err)
+		}
 		return nil, err
 	}
 	if len(document.Content) == 0 {

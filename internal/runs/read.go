@@ -14,27 +14,16 @@ import (
 	"github.com/attune/attune/problem"
 )
 
-// A Layout names the columns of a table, and says how its runs are judged.
+// A Layout is package tune's TableLayout, which documents the fields.
 type Layout struct {
-	// Attributes describe the input. Parameters describe the configuration,
-	// and are empty where they were not in effect.
-	Attributes []string `json:"attributes,omitempty"`
-	Parameters []string `json:"parameters"`
-	// Fitness judges a run. Less is better, unless Maximise is set.
-	Fitness  string `json:"fitness"`
-	Maximise bool   `json:"maximise,omitempty"`
-	// Accuracy, if set, must reach Threshold on the share Satisfaction of the
-	// inputs; 0 means 0.95.
-	Accuracy     string  `json:"accuracy,omitempty"`
-	Threshold    float64 `json:"threshold,omitempty"`
-	Satisfaction float64 `json:"satisfaction,omitempty"`
-	// Input, if set, names each run's input. Otherwise rows with equal
-	// attributes are runs on one input.
-	Input string `json:"input,omitempty"`
-	// Status, if set, says how each run ended.
-	Status string `json:"status,omitempty"`
-	// Default, if set, is the configuration in use today, as its cells read.
-	Default map[string]string `json:"default,omitempty"`
+	Attributes, Parameters []string
+	Fitness                string
+	Maximise               bool
+	Accuracy               string
+	Threshold              float64
+	Satisfaction           float64
+	Input, Status          string
+	Default                map[string]string
 }
 
 // The columns that Write adds where it needs them, and that Read knows unasked.
