@@ -57,7 +57,7 @@ func NewItems[E Number](sizes []E, capacity E) (*Items, error) {
 	whole, smallest := it.sizes.S[:len(sizes)], int64(math.MaxInt64)
 	var high, low uint64
 	for i, size := range sizes {
-		if !(size >= 0 && size <= capacity) {
+		if fits := size >= 0 && size <= capacity; !fits {
 			it.Release()
 			return nil, badItem(i, size, capacity)
 		}

@@ -76,6 +76,10 @@ func (t *Task) schedule(plan *Plan, o *call.Options) schedule {
 	loss := 1 - target(o)
 	effort := (1 - DefaultAccuracy) / loss
 	s.points = int(min(float64(t.K)*max(math.Round(float64(plan.sample)*effort), 2), float64(s.points)))
+	// A sample of this share costs little beside labelling all points, and seldom
+	// misleads so far that they must be labelled twice.
+	const cheap = 256
+	s.points = max(s.points, t.Points.Rows/cheap)
 	s.iterations = max(int(math.Round(float64(plan.iterations)*effort)), 1)
 	if t.AtMost {
 		s.keep = 1 - loss*float64(plan.trim)/100

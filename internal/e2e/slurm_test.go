@@ -91,7 +91,7 @@ func (l login) load(name, host string) *db.Dataset {
 func inputsByRun(data *db.Dataset) map[string][]uint64 {
 	seeds := map[string][]uint64{}
 	for _, m := range data.Measurements {
-		seeds[data.Runs[m.Run].ID] = append(seeds[data.Runs[m.Run].ID], data.Inputs[m.Input].Input.Seed)
+		seeds[data.Runs[m.Run].ID] = append(seeds[data.Runs[m.Run].ID], data.Inputs[m.Input].Seed)
 	}
 	return seeds
 }
@@ -116,6 +116,7 @@ func TestSlurm(t *testing.T) {
 		{"a killed task is made up for", killedTask},
 		{"unlike nodes get predictors of their own", unlikeNodes},
 		{"a program's array outlives its submitter", programOnSlurm},
+		{"a user's problem under go run", ownProblemOnSlurm},
 		{"Ctrl-C cancels the tasks", interruptedArray},
 		{"mistakes submit nothing", slurmMistakes},
 	} {
@@ -214,6 +215,17 @@ func programOnSlurm(l login) {
 	}
 	l.contains(l.read("fast/predict_sleep.go"), "0.001")
 	l.contains(l.run(l.attune, "predict", "--db", "a.db", "--problem", "Sleep", "size=5"), "pause=0.001")
+}
+
+func ownProblemOnSlurm(l login) {
+	run := exec.Command("go", "run", "./examples/membership", "install", "--slurm", "--tasks", "2", "--budget", "3s",
+		"--db", filepath.Join(l.path, "a.db"), "--out", filepath.Join(l.path, "lookup"))
+	run.Dir = testenv.Root(l)
+	out, err := run.CombinedOutput()
+	if err != nil || strings.Count(string(out), "  finished") != 2 {
+		l.Fatalf("%v\n%s", err, out)
+	}
+	l.contains(l.read("lookup/predict_membership.go"), "func predict_Membership")
 }
 
 func interruptedArray(l login) {

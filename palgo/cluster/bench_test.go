@@ -27,6 +27,7 @@ func BenchmarkKMeans(b *testing.B) {
 					}
 				}
 				b.ReportMetric(reference.Distance/r.Distance, "accuracy")
+				b.ReportMetric(float64(r.Iterations), "iterations")
 			})
 		}
 	}
