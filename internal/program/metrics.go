@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/attune/attune/internal/program/process"
 	"github.com/attune/attune/internal/program/spec"
@@ -28,10 +29,6 @@ type metric struct {
 	known bool
 }
 
-func isMeasured(name string) bool {
-	return name == spec.Time || name == spec.CPU || name == spec.Memory
-}
-
 // wanted returns the metrics that a run must give.
 func (p *Program) wanted() metrics {
 	m := metrics{p.Fitness.Name: {}}
@@ -43,14 +40,24 @@ func (p *Program) wanted() metrics {
 
 // read takes the metrics that a command printed, in place of earlier ones.
 func (m metrics) read(result process.Result) error {
-	names := slices.DeleteFunc(slices.Collect(maps.Keys(m)), isMeasured)
-	printed, err := printedBy(result, names)
-	for name, text := range printed {
-		value, err := strconv.ParseFloat(text, 64)
-		m[name] = metric{value, text, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)}
+	var labels []string
+	for name := range m {
+		if !spec.IsMeasured(name) {
+			labels = append(labels, label(name))
+		}
+	}
+	printed, err := printedBy(result, labels)
+	for name := range m {
+		if text, ok := printed[label(name)]; ok && !spec.IsMeasured(name) {
+			value, err := strconv.ParseFloat(text, 64)
+			m[name] = metric{value, text, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)}
+		}
 	}
 	return err
 }
+
+// label returns the name under which a metric is printed.
+func label(metric string) string { return strings.TrimSuffix(metric, "=") }
 
 // measured takes the metrics that were measured of a command.
 func (m metrics) measured(result process.Result) {
@@ -67,11 +74,11 @@ func (m metrics) measured(result process.Result) {
 func (m metrics) lack() error {
 	for _, name := range slices.Sorted(maps.Keys(m)) {
 		switch {
-		case m[name].known || isMeasured(name):
+		case m[name].known || spec.IsMeasured(name):
 		case m[name].text != "":
-			return fmt.Errorf("%s was printed as %.40q, which is not a finite number such as 0.25", name, m[name].text)
+			return fmt.Errorf("%s was printed as %.40q, which is not a finite number such as 0.25", label(name), m[name].text)
 		default:
-			return fmt.Errorf("no line %s=NUMBER was printed", name)
+			return fmt.Errorf("no line %s=NUMBER was printed", label(name))
 		}
 	}
 	return nil

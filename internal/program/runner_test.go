@@ -75,6 +75,9 @@ func TestMeasuredMetrics(t *testing.T) {
 	if wall, asleep, busy := measure("time", "'sleep', '200ms'"), measure("cpu", "'sleep', '200ms'"), measure("cpu", "'spin', 2e7"); wall < 0.2 || asleep > 0.1 || busy <= asleep {
 		t.Errorf("sleeping 0.2 s took %v s, with %v s of work; spinning took %v s of work", wall, asleep, busy)
 	}
+	if got := measure("time=", "'print', 'time=42'"); got != 42 {
+		t.Errorf("the printed time is %v, want 42", got)
+	}
 	// Our own memory must not show in a child's.
 	ballast := strings.Repeat("x", 40<<20)
 	for _, held := range []float64{4, 16, 90} {

@@ -119,3 +119,18 @@ func TestFailingEverywhereStopsEarly(t *testing.T) {
 	f.write("spec.toml", strings.Replace(text, "{code}", "{cdoe}", 1))
 	f.contains(f.attune(1, "tune", "spec.toml"), "spec.toml, line 2", `"code"?`)
 }
+
+func TestPredictingFromAnImportedTable(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	// A second import must replace the model that was kept of the first.
+	for _, best := range []int{1, 4} {
+		table := "n,threads,seconds\n"
+		for n := range 16 {
+			table += fmt.Sprintf("%d,%d,1\n%[1]d,2,2\n", n, best)
+		}
+		f.attune(0, "import", "--problem", "runs", f.write("runs.csv", table), "--attributes", "n", "--parameters", "threads", "--fitness", "seconds")
+		f.contains(f.attune(0, "predict", "--problem", "runs", "n=3"), fmt.Sprintf("threads=%d\n", best))
+	}
+	f.contains(f.attune(2, "predict", "--problem", "other", "n=3"), "no problem")
+}

@@ -86,17 +86,17 @@ func (c *Campaign) surveyOn(ctx context.Context, survey *search.Survey, in probl
 	return c.record(o)
 }
 
-// sinceLandmarks leaves out a program's inputs from before its first landmarks,
-// once there are enough others. The best of the baselines would pass for the best
-// there is on them, and teach the learners to choose it.
+// sinceLandmarks leaves out the inputs of a user's problem from before its first
+// landmarks, once there are enough others. The best of the baselines would pass
+// for the best there is on them, and teach the learners to choose it.
 func (h *History) sinceLandmarks(entries []tableEntry) []tableEntry {
-	if !h.Space.program() || h.Space.listed() {
+	if h.Space.Problem.Library || h.Space.listed() {
 		return entries
 	}
 	later := slices.DeleteFunc(slices.Clone(entries), func(e tableEntry) bool {
 		return !slices.ContainsFunc(h.Landmarks, func(l Landmark) bool { return e.Results[l.Configuration] != nil })
 	})
-	if len(later) < LeastToLearn {
+	if len(later) < LeastToLearn || !h.Space.program() && len(later) < len(entries)/3 {
 		return entries
 	}
 	return later

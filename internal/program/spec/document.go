@@ -144,6 +144,9 @@ func syntaxError(text string, err error) error {
 			if strings.ContainsAny(lines[e.Line-1], "“”‘’") {
 				e.Message += "\nTOML needs straight quotes, not curly ones"
 			}
+			if strings.ContainsRune(lines[e.Line-1], '\u00a0') {
+				e.Message += "\nThis line has a no-break space; type a plain one"
+			}
 		}
 	}
 	return e

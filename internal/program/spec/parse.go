@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/attune/attune/problem"
 )
@@ -83,10 +86,19 @@ func (r *reader) settings(root *node) {
 	}
 }
 
+// metric reads a metric's name. One that could be taken for a measured metric is
+// printed only if it ends in "=", and then keeps that.
 func (r *reader) metric(n *node) string {
-	name := r.text(n)
+	name, printed := strings.CutSuffix(r.text(n), "=")
 	if name == "" || name != strings.TrimSpace(name) || strings.ContainsAny(name, "=\r\n") {
 		r.fail(n, `%q must be "time", "cpu", "memory", or the name in a line name=value that the program prints`, n.key)
+	}
+	switch like := strings.ToLower(strings.TrimFunc(norm.NFKC.String(name), unicode.IsPunct)); {
+	case !IsMeasured(like):
+	case printed:
+		return name + "="
+	case like != name:
+		r.fail(n, "%q is ambiguous: write %q for what is measured, or %q for a line that the program prints", name, like, name+"=")
 	}
 	return name
 }

@@ -33,6 +33,9 @@ const (
 	Memory = "memory"
 )
 
+// IsMeasured reports whether a metric is one of those.
+func IsMeasured(metric string) bool { return metric == Time || metric == CPU || metric == Memory }
+
 // Size is the attribute that says how much work an input is. For an input file
 // it is the number of bytes, unless it is declared.
 const Size = "size"

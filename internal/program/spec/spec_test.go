@@ -147,6 +147,8 @@ func TestMistakes(t *testing.T) {
 		{2, "overwrite", []string{"^", "inputs = \"*\"\nstdout = \"{input}\""}},
 		{6, `"describe" that prints it`, []string{"true }", "true }\nlines = {}"}},
 		{1, "either min or max", []string{"^", `accuracy = { metric = "ratio" }`}},
+		{1, `write "time" for what is measured, or "TIME="`, []string{"^", `fitness = "TIME"`}},
+		{1, "no-break space", []string{"name =", "name\u00a0="}},
 		{1, "with its unit", []string{"^", `timeout = "5"`}},
 		{1, `did you mean "level"?`, []string{"^", `constraints = ["lvel < 3"]`}},
 		{1, `did you mean "zstd"?`, []string{"^", `constraints = ["codec != 'zsdt'"]`}},
