@@ -156,3 +156,45 @@ func TestOwnProblemGetsTheNearestHostsCode(t *testing.T) {
 		s.measuredBy(here, 2)
 	}
 }
+
+func TestOtherInstructionsAreNotCalledUnused(t *testing.T) {
+	t.Parallel()
+	plain := hostinfo.Probe()
+	plain.VectorOff = append(plain.VectorOff, "other")
+	s := newSite(t, true).measuredBy(hostinfo.Probe(), 1).measuredBy(plain, 2)
+	if notes := strings.Join(s.generate().Notes, "\n"); strings.Contains(notes, "not used") || len(deploy.Predictors(s.Out, "crossover")) != 2 {
+		t.Errorf("predictors %v, and the notes:\n%s", deploy.Predictors(s.Out, "crossover"), notes)
+	}
+	s.problems[0].Revision = func(problem.Configuration) int { return 9 }
+	if notes := strings.Join(s.measuredBy(hostinfo.Probe(), 3).generate().Notes, "\n"); !strings.Contains(notes, "not used") {
+		t.Errorf("nothing is said of other code:\n%s", notes)
+	}
+}
+
+func TestRemoveSaysWhatThePackageBringsBack(t *testing.T) {
+	t.Parallel()
+	there := largerHost()
+	s := newSite(t, true).measuredBy(hostinfo.Probe(), 1).measuredBy(there, 2)
+	remove := func() string {
+		change, err := Remove([]string{there.Fingerprint[:6]}, s.Options)
+		s.check(err)
+		return strings.Join(change.Notes, "\n")
+	}
+	s.generate()
+	if note := remove(); !strings.Contains(note, deploy.ExportFile(s.Out)) {
+		t.Errorf("the note is %q", note)
+	}
+
+	// Its advice works.
+	_, err := Merge([]string{deploy.ExportFile(s.Out)}, s.Options)
+	s.check(err)
+	remove()
+	s.check(os.RemoveAll(s.Out))
+	s.generate()
+	if len(deploy.Predictors(s.Out, "crossover")) != 1 || bytes.Contains(s.modelFile(), []byte(there.Fingerprint)) {
+		t.Error("the host is back")
+	}
+	if s.measuredBy(there, 3); remove() != "" {
+		t.Error("there is a note on data that the package lacks")
+	}
+}

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/deploy"
 	"github.com/attune/attune/internal/home"
 	"github.com/attune/attune/internal/train"
@@ -32,15 +32,16 @@ func Generate(ctx context.Context, problems []*problem.Problem, o Options) (*Res
 	o.DB = cmp.Or(o.DB, place.Database())
 	g := &generation{database: o.DB, flags: o.overrides()}
 	if export := exportIn(place, o.Out, problems); export != "" {
-		dir, err := os.MkdirTemp("", "attune-")
+		sources := []string{export}
+		if _, err := os.Stat(g.database); err == nil {
+			sources = append(sources, g.database)
+		}
+		path, discard, err := gather(sources...)
 		if err != nil {
 			return nil, err
 		}
-		defer os.RemoveAll(dir)
-		o.DB = filepath.Join(dir, "attune.db")
-		if err := gather(o.DB, export, g.database); err != nil {
-			return nil, err
-		}
+		defer discard()
+		o.DB = path
 	}
 	result, err := run(ctx, problems, o, reading, "generate", func(s *session) error {
 		g.session = s
@@ -63,11 +64,16 @@ func Generate(ctx context.Context, problems []*problem.Problem, o Options) (*Res
 	return result, nil
 }
 
-// exportIn returns the export of the generated package, or "" if there is none.
+// exportIn returns the export of the generated package, or "" if there is none
+// or the problems have no use for it.
 func exportIn(place home.Place, out string, problems []*problem.Problem) string {
 	if !slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p != nil && p.Library }) {
 		return ""
 	}
+	return packageExport(place, out)
+}
+
+func packageExport(place home.Place, out string) string {
 	dir, _, _ := place.Predictors(out, true) // writing reports what is wrong with the folder
 	if _, err := os.Stat(deploy.ExportFile(dir)); dir == "" || err != nil {
 		return ""
@@ -75,18 +81,38 @@ func exportIn(place home.Place, out string, problems []*problem.Problem) string 
 	return deploy.ExportFile(dir)
 }
 
-// gather makes a database of an export and, if it exists, another database.
-func gather(path, export, database string) error {
-	sources := []string{export}
-	if _, err := os.Stat(database); err == nil {
-		sources = append(sources, database)
-	}
-	d, err := db.Open(path)
+// gather makes a temporary database of exports and other databases.
+func gather(sources ...string) (path string, discard func(), err error) {
+	dir, err := os.MkdirTemp("", "attune-")
 	if err != nil {
-		return err
+		return "", nil, err
 	}
-	_, err = d.Merge(sources...)
-	return errors.Join(err, d.Close())
+	path, discard = filepath.Join(dir, "attune.db"), func() { _ = os.RemoveAll(dir) }
+	if _, err := Merge(sources, Options{DB: path}); err != nil {
+		discard()
+		return "", nil, err
+	}
+	return path, discard, nil
+}
+
+// stillExported warns if the generated package's export has measurements of the
+// options' problems on the hosts, since installing and generating read them from there.
+func (o *Options) stillExported(hosts []string) (notes []string) {
+	place, err := home.Find()
+	export := packageExport(place, o.Out)
+	if err != nil || export == "" {
+		return nil
+	}
+	path, discard, err := gather(export)
+	if err != nil {
+		return nil // then nothing comes back from it
+	}
+	defer discard()
+	if Export(io.Discard, hosts, Options{DB: path, Problems: o.Problems}) != nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s still has this data, and the next install or generate brings it back. "+
+		"To drop it for good: merge that file, remove again, delete its folder, and generate", export)}
 }
 
 // A generation is one writing of predictors.

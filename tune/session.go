@@ -179,7 +179,7 @@ func (s *session) load(imported []string) error {
 			return err
 		}
 		if stale > 0 {
-			s.note("%s: %d stored measurements are of other code or other instructions, and are not used", j.problem.Name, stale)
+			s.note("%s: %d stored measurements are of other code, and are not used", j.problem.Name, stale)
 		}
 	}
 	// An optional problem that was never tuned is not worth a word, unless it
@@ -220,6 +220,10 @@ func (s *session) historyIn(d *db.DB, space *train.Space) (h *train.History, sta
 	if err != nil {
 		return nil, 0, err
 	}
+	// With other instructions it is another kind of host, which has its own use for them.
+	data.Measurements = slices.DeleteFunc(data.Measurements, func(m db.Measurement) bool {
+		return !slices.Equal(data.Runs[m.Run].Environment.VectorOff, s.host.VectorOff)
+	})
 	h, stale = train.FromDataset(space, data, s.host)
 	return h, stale, nil
 }

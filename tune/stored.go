@@ -183,6 +183,7 @@ func List(o Options) (c *Contents, err error) {
 type Change struct {
 	db.Counts
 	Contents
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Merge adds to the database what exports and other databases hold, as
@@ -192,18 +193,24 @@ func Merge(paths []string, o Options) (*Change, error) {
 }
 
 // Remove deletes all data of the problems in o.Problems, or of the hosts, or,
-// given both, of those problems on those hosts. Generated predictors stay.
+// given both, of those problems on those hosts. Generated predictors stay, and
+// so does the export in their package; a note says if that still has the data.
 func Remove(hosts []string, o Options) (*Change, error) {
 	if len(o.Problems)+len(hosts) == 0 {
 		return nil, &OptionError{errors.New("name the problems or the hosts whose data is to be removed")}
 	}
-	return o.recount("remove", func(d *db.DB) (db.Counts, error) {
+	c, err := o.recount("remove", func(d *db.DB) (db.Counts, error) {
 		f, err := o.filter(d, hosts)
 		if err != nil {
 			return db.Counts{}, err
 		}
 		return d.Remove(f)
 	})
+	if err != nil {
+		return nil, err
+	}
+	c.Notes = o.stillExported(hosts)
+	return c, nil
 }
 
 func (o *Options) recount(command string, f func(*db.DB) (db.Counts, error)) (c *Change, err error) {

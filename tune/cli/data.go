@@ -174,6 +174,7 @@ func printChange(verb string) func(io.Writer, *tune.Change) {
 	return func(w io.Writer, c *tune.Change) {
 		fmt.Fprintf(w, "%s: measurements %d, inputs %d, runs %d.\n", verb, c.Measurements, c.Inputs, c.Runs)
 		printContents(w, &c.Contents)
+		printNotes(w, &tune.Result{Notes: c.Notes})
 	}
 }
 
