@@ -34,7 +34,7 @@ func (j *job) settled(d decomposition) (verdict, bool) {
 		return v, false
 	}
 	return v, d.rest <= max(0.04*v.error, 1e-28*j.total) && best.error > j.allowed ||
-		last != nil && last.rank == v.rank && last.gainedLittle(d, 0.025) && j.outOfReach(v, *last)
+		last != nil && last.rank == v.rank && last.gainedLittle(d, 0.02) && j.outOfReach(v, *last)
 }
 
 // gainedLittle reports whether d's error at v's rank is within a share of v's.

@@ -82,24 +82,32 @@ func (e *equation) solve(b *testing.B) time.Duration {
 }
 
 // race reports the speed-up over plain conjugate gradients at accuracy 7, and the
-// growth in time per unknown from the smaller grid.
-func race(b *testing.B, n, smaller int, variable bool) {
-	large, small := newEquation(b, n, variable), newEquation(b, smaller, variable)
-	var ours, few, theirs time.Duration
+// growth in time per unknown from grids with an eighth and a sixteenth as many.
+func race(b *testing.B, n, eighth, sixteenth int, variable bool) {
+	grids := []*equation{newEquation(b, n, variable), newEquation(b, eighth, variable), newEquation(b, sixteenth, variable)}
+	var ours [3]time.Duration
+	var theirs time.Duration
 	for b.Loop() {
-		ours += large.solve(b)
-		few += small.solve(b)
-		took, steps, err := solver.PlainCG(large.System, large.exact, 7)
+		for range turns {
+			for i, e := range grids {
+				ours[i] += e.solve(b) / turns
+			}
+		}
+		took, steps, err := solver.PlainCG(grids[0].System, grids[0].exact, 7)
 		if err != nil {
 			b.Fatal(err)
 		}
 		theirs += took
 		b.ReportMetric(float64(steps), "cg-steps")
 	}
-	b.ReportMetric(float64(ours)/float64(b.N), "ns/op")
-	b.ReportMetric(float64(theirs)/float64(ours), "x-cg")
-	b.ReportMetric(float64(ours)/float64(few)*float64(small.Unknowns())/float64(large.Unknowns()), "x-per-unknown")
+	perUnknown := func(i int) float64 { return float64(ours[i]) / float64(grids[i].Unknowns()) }
+	b.ReportMetric(float64(ours[0])/float64(b.N), "ns/op")
+	b.ReportMetric(float64(theirs)/float64(ours[0]), "x-cg")
+	b.ReportMetric(perUnknown(0)/perUnknown(1), "x-eighth")
+	b.ReportMetric(perUnknown(0)/perUnknown(2), "x-sixteenth")
 }
 
-func BenchmarkPoisson1025(b *testing.B)  { race(b, 1025, 257, false) }
-func BenchmarkHelmholtz129(b *testing.B) { race(b, 129, 65, true) }
+const turns = 3
+
+func BenchmarkPoisson1025(b *testing.B)  { race(b, 1025, 363, 257, false) }
+func BenchmarkHelmholtz129(b *testing.B) { race(b, 129, 65, 52, true) }

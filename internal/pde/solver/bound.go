@@ -25,10 +25,13 @@ type bounds struct {
 func (s *solve) startBounds(initial, target float64) {
 	s.target, s.goal = target, 1/(1+math.Pow(10, target))
 	s.guess, s.norm = s.guessNorm(), initial
-	s.size, s.gain = initial/s.lambda, math.Sqrt(s.contrast)
+	s.size, s.gain = initial/s.lambda, s.likelyGain()
 	s.initialError = s.size + s.loadError
 	s.bound = math.Inf(1)
 }
+
+// likelyGain is about what the sharp bound gains on a rough residual.
+func (s *solve) likelyGain() float64 { return math.Sqrt(s.contrast * float64(s.N[x])) }
 
 // floor returns the part of the bound that is rounding, and that no iteration
 // removes: in the first residual, in the operator, and in the final sum.
@@ -56,8 +59,8 @@ func (s *solve) promising(norm float64) bool {
 
 func (s *solve) measure() { s.size = math.Sqrt(s.top.total(s.top.dot(s.top.u, s.top.u))) }
 
-// certify brings the bound up to date. The sharp one costs about half a cycle, so
-// it is tried only where it should save more, or as the last resort.
+// certify brings the bound up to date. The sharp one costs a quarter of a cycle, so
+// it is tried only where the plain one falls short.
 func (s *solve) certify(norm float64, drifts, stalled bool) {
 	l, r := s.top, s.top.r
 	if stalled {
@@ -73,7 +76,7 @@ func (s *solve) certify(norm float64, drifts, stalled bool) {
 	bound := norm / s.lambda
 	if bound > s.allowed() {
 		if sharp := math.Sqrt(s.energy(r) / s.lambda); sharp < bound {
-			s.gain, bound = min(bound/sharp, math.Sqrt(s.contrast)*100), sharp
+			s.gain, bound = min(bound/sharp, 100*s.likelyGain()), sharp
 		} else {
 			s.gain = 1
 		}
@@ -87,15 +90,20 @@ func (s *solve) certify(norm float64, drifts, stalled bool) {
 // least Σ q² ÷ edge.
 func (s *solve) energy(r []float64) float64 {
 	l := s.top
+	var edges []float64
+	if l.variable != nil {
+		edges = l.variable.Edges[x]
+	}
 	return l.total(func(_, k int) {
 		l.sums[k] = 0
 		for j := 1; j <= l.axes[y].m; j++ {
 			var q, resistance, mean, squares float64
 			p, w := l.number([3]int{0, j, k}), 1/l.axes[x].coupling
+			here, next := l.at(p), l.at(p+1)
 			for range l.axes[x].m + 1 {
-				q += r[l.at(p)]
-				if p++; l.variable != nil {
-					w = 1 / l.variable.Edges[x][l.at(p)]
+				q += r[here]
+				if here, next = next, here+1; edges != nil {
+					w = 1 / edges[here]
 				}
 				resistance, mean, squares = resistance+w, mean+q*w, squares+q*q*w
 			}

@@ -9,8 +9,9 @@ const (
 )
 
 // longSineSide is the side from which the sine transform, whose work for an unknown
-// grows with it, counts as too slow to be chosen. Training has no grids that wide.
-const longSineSide = 1536
+// grows with it, counts as too slow to be chosen. Training has too few grids that
+// wide for a predictor to learn it.
+const longSineSide = 896
 
 func directSweeps(s *System, _ float64) float64 {
 	m := s.Interior()
