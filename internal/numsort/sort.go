@@ -47,12 +47,12 @@ func dispatch[E cmp.Ordered](in *probe.Input, o *call.Options, choice *registry.
 		defer parallel.Release(j.Workers)
 	}
 	var e E
-	switch size := unsafe.Sizeof(e); {
-	case size == 1:
+	switch unsafe.Sizeof(e) {
+	case 1:
 		run8(in, j)
-	case size == 2:
+	case 2:
 		run16(in, j)
-	case size == 4:
+	case 4:
 		run32(in, j)
 	default:
 		run64(in, j)

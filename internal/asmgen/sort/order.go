@@ -10,12 +10,13 @@ import (
 
 func strain(w width, table Mem) {
 	function(w.name("strain"), "func(x *byte, size int, front, back *byte) int",
-		"copies whole strides: keys above the next two or below the last two to just before back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.")
+		"copies whole strides: keys above the next two or below the last two to the places that end with the key at back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.")
 	p := partitioner{width: w, table: GP64(), left: GP64(), right: GP64(), moved: GP64()}
 	LEAQ(table, p.table)
 	XORL(p.moved.As32(), p.moved.As32())
 	Load(Param("front"), p.left)
 	Load(Param("back"), p.right)
+	ADDQ(U8(w.bytes), p.right)
 	eachStride(Load(Param("x"), GP64()), func(i int, at Mem) {
 		v, high, low, t := YMM(), YMM(), YMM(), YMM()
 		VMOVDQU(at, v)
@@ -114,13 +115,13 @@ func mergeFew(w width) {
 
 func mirror(w width, reverse Mem) {
 	function(w.name("mirror"), "func(x *byte, size int, back *byte)",
-		"exchanges whole strides with as many that end at back, and reverses both.")
+		"exchanges whole strides with as many that end with the key at back, and reverses both.")
 	back, order := Load(Param("back"), GP64()), YMM()
 	if w.bytes == 4 {
 		VMOVDQU(reverse, order)
 	}
 	eachStride(Load(Param("x"), GP64()), func(i int, at Mem) {
-		places := []Mem{at, {Base: back, Disp: -(i + 1) * vectorBytes}}
+		places := []Mem{at, {Base: back, Disp: w.bytes - (i+1)*vectorBytes}}
 		v := []reg.VecVirtual{YMM(), YMM()}
 		for j, from := range places {
 			if w.bytes == 4 {

@@ -79,6 +79,9 @@ func (g *glance[K]) clean() bool {
 	return min(g.ups, g.downs)+min(g.rises, g.falls) == 0 && g.trending()
 }
 
+// tied reports whether so many neighbours are equal that the values must be few.
+func (g *glance[K]) tied() bool { return g.ups+g.downs <= places*placeSteps*7/8 }
+
 // twoValued reports whether nearly all keys seem to have one of two values.
 func (g *glance[K]) twoValued() bool {
 	if g.ups+g.downs > places*placeSteps/2 {
@@ -125,10 +128,10 @@ func (g *glance[K]) strays(x []K) (share float64, trend bool) {
 		falls += kernel.Bit(k^flip < sample[i]^flip)
 	}
 	// Keys far apart are out of order if there are long runs, too.
-	inverted, half := 0, len(sample)/3
-	for i, k := range sample[half:] {
+	inverted, far := 0, len(sample)/3
+	for i, k := range sample[far:] {
 		inverted += kernel.Bit(k^flip < sample[i]^flip)
 	}
 	share = float64(against+falls) / float64(steps+len(sample)-1)
-	return share, inverted*10 < (len(sample)-half)*3 && (against > 0 || falls*8 < len(sample))
+	return share, inverted*10 < (len(sample)-far)*3 && (against > 0 || falls*8 < len(sample))
 }

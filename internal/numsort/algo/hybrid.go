@@ -29,7 +29,7 @@ func hybridSort[K kernel.Key](x []K, j Job) {
 	if ordered && (countsOrdered(x, &g, &v, j) || useOrder(x, &g, v, j)) {
 		return
 	}
-	if g.ups+g.downs <= places*placeSteps*7/8 {
+	if g.tied() {
 		j = j.on(len(x) / 2) // few values are quick to sort
 	}
 	if len(x) < leastSampled {
@@ -39,24 +39,32 @@ func hybridSort[K kernel.Key](x []K, j Job) {
 	// Each worker that counts has all counters, and must have some keys for each.
 	// If that leaves workers idle, quicksort divides the values and counts the parts.
 	counting := j.Streaming(len(x))
-	if workers := int(float64(len(x)) / 2 / v.span); v.dense && (workers >= counting.Workers || j.Workers == 1 || counting.Workers == 1 && v.span < float64(len(x)/4)) && j.affords(countingNeed(len(x), 0, counting)) {
+	each := float64(len(x)) / v.span
+	busy := j.Workers == 1 || each >= float64(2*max(2, counting.Workers))
+	if v.dense && busy && j.affords(countingNeed(len(x), 0, counting)) {
 		countingSort(x, counting)
-	} else {
-		quickSort(x, j)
+		return
 	}
+	if len(x) >= chunkKeys && v.span < float64(len(x)/2) && min(v.span, v.distinct) > 8*quick.MostCounted {
+		// Radix sort counts larger parts than quicksort does.
+		plan := *j.Plan
+		plan.Algorithm, plan.Selector.Large = Quick, Radix
+		j.Plan = &plan
+	}
+	quickSort(x, j)
 }
 
 // countsOrdered counts keys that seem so dense that their order cannot help, if
 // a survey bears that out, and reports whether it did. If not, it corrects v.
 func countsOrdered[K kernel.Key](x []K, g *glance[K], v *values, j Job) bool {
-	// Narrow keys merge so quickly that little disorder is not worth counting.
-	orderly := kernel.Size[K]() == 4 && g.monotone >= places-2 || g.clean() && g.ups+g.downs < places/2
+	// With next to no disorder, merging is quicker, for wide keys only in the cache.
+	orderly := kernel.Size[K]() == 4 && g.monotone >= places-1 || g.clean() && (len(x) < 16*chunkKeys || g.ups+g.downs < places/2)
 	if !v.dense || v.span > float64(len(x)/4) || orderly {
 		return false
 	}
 	light := j.Streaming(len(x))
 	switch b := survey(light.Workers, x); {
-	case b.Span() > uint64(len(x)/2) || !wholeWindow(len(x), b):
+	case !wholeWindow(len(x), b):
 		v.strayed = true
 		return false
 	case light.Workers == 1 && b.Span() < quick.MostCounted:
@@ -80,7 +88,7 @@ func sortBriefly[K kernel.Key](x []K, g *glance[K], j Job) {
 	b := kernel.Survey(x)
 	whole := wholeWindow(len(x), b)
 	// Outliers would keep quicksort from seeing how dense the other keys are.
-	outliers := b.Span()>>12 > uint64(len(x)) && g.ups+g.downs > places*placeSteps*7/8 && seen.Span() < uint64(len(x)/2)
+	outliers := b.Span()>>12 > uint64(len(x)) && !g.tied() && seen.Span() < uint64(len(x)/2)
 	switch {
 	case (whole && b.Span() > quick.MostCounted/2 || outliers) && j.affords(countNeed(1, counters(len(x)))):
 		countAround(x, b, j.alone())

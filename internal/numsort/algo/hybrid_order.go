@@ -65,20 +65,20 @@ func useTrend[K kernel.Key](x []K, g *glance[K], v values, share float64, j Job)
 	if g.falls > g.rises {
 		budget -= c.partition / 2
 	} else if seen, reach := someDescents(x); reach > 0 {
+		// What sorting in blocks costs, and what insertion does.
 		blocks := min(1, seen*localBlock/2) * (5 + 2*c.partition) * (1 + 2*share + float64(reach)/localBlock)
 		moving := seen * float64(30+4*reach)
-		if moving += min(4, 150*seen); moving < blocks || reach == 1 && plain > 12 {
-			moving = min(moving, blocks)
-			blocks = moving
-		}
+		moving += min(4, 150*seen)
+		fewMoves := moving < blocks || reach == 1 && plain > 12
+		blocks = min(blocks, moving)
 		if c.partition+blocks > budget {
 			return false
 		}
-		if sortLocally(j.costing(len(x), 2.5*blocks).Workers, x, blocks == moving) {
+		if sortLocally(j.costing(len(x), 2.5*blocks).Workers, x, fewMoves) {
 			return true
 		}
 	}
-	cost := c.sift + min(share*12, 1)*c.merge*0.6 + share*(plain+10) + stretchCost/float64(len(x))
+	cost := c.sift + min(share*12, 1)*c.merge*0.6 + share*(plain+18) + stretchCost/float64(len(x))
 	if cost > budget || !j.affords(extractNeed(len(x), kernel.Size[K](), j)) {
 		return false
 	}

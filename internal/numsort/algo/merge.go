@@ -32,7 +32,7 @@ func mergeParts[K kernel.Key](x, tmp []K, j Job) {
 	for i, end := range starts[1:] {
 		recurse(x[starts[i]:end], tmp, j)
 	}
-	mergeRuns(1, x, tmp, starts, false)
+	mergeTree(1, x, tmp, starts, false, 0)
 }
 
 func evenStarts(starts []int, n int) []int {
@@ -43,23 +43,63 @@ func evenStarts(starts []int, n int) []int {
 }
 
 // mergeRuns merges the sorted runs of x between consecutive starts, into tmp or
-// into x. It divides them nearest the middle key, so long runs move least.
+// into x. Workers take the small merges whole, and share the others.
 func mergeRuns[K kernel.Key](workers int, x, tmp []K, starts []int, intoTmp bool) {
+	small := 0
+	if workers > 1 && len(starts) > 2*workers {
+		small = min((starts[len(starts)-1]-starts[0])/(2*workers), 2*chunkKeys)
+		trees := appendSubtrees(nil, subtree{starts, intoTmp}, small)
+		parallel.Near(workers, len(trees), func(_, i int) { mergeTree(1, x, tmp, trees[i].starts, trees[i].intoTmp, 0) })
+	}
+	mergeTree(workers, x, tmp, starts, intoTmp, small)
+}
+
+// A subtree is some runs, and where their merge is to end up.
+type subtree struct {
+	starts  []int
+	intoTmp bool
+}
+
+// appendSubtrees appends the largest subtrees of t that hold at most so many keys.
+func appendSubtrees(all []subtree, t subtree, keys int) []subtree {
+	switch last := len(t.starts) - 1; {
+	case t.starts[last]-t.starts[0] <= keys:
+		return append(all, t)
+	case last == 1:
+		return all
+	}
+	cut := middleCut(t.starts)
+	all = appendSubtrees(all, subtree{t.starts[:cut+1], !t.intoTmp}, keys)
+	return appendSubtrees(all, subtree{t.starts[cut:], !t.intoTmp}, keys)
+}
+
+// middleCut divides two or more runs nearest their middle key, so that long runs
+// move least.
+func middleCut(starts []int) int {
+	last := len(starts) - 1
+	half, cut := starts[0]+(starts[last]-starts[0])/2, 1
+	for cut+1 < last && starts[cut+1]-half <= half-starts[cut] {
+		cut++
+	}
+	return cut
+}
+
+// mergeTree is mergeRuns where the subtrees of up to done keys are merged already.
+func mergeTree[K kernel.Key](workers int, x, tmp []K, starts []int, intoTmp bool, done int) {
 	last := len(starts) - 1
 	lo, hi := starts[0], starts[last]
+	if hi-lo <= done {
+		return
+	}
 	if last == 1 {
 		if intoTmp {
 			move(workers, tmp[lo:hi], x[lo:hi])
 		}
 		return
 	}
-	half := lo + (hi-lo)/2
-	cut := 1
-	for cut+1 < last && starts[cut+1]-half <= half-starts[cut] {
-		cut++
-	}
-	mergeRuns(workers, x, tmp, starts[:cut+1], !intoTmp)
-	mergeRuns(workers, x, tmp, starts[cut:], !intoTmp)
+	cut := middleCut(starts)
+	mergeTree(workers, x, tmp, starts[:cut+1], !intoTmp, done)
+	mergeTree(workers, x, tmp, starts[cut:], !intoTmp, done)
 	to, from := x, tmp
 	if intoTmp {
 		to, from = tmp, x

@@ -31,7 +31,7 @@ func (j Job) NeedShort(n, size int) int {
 }
 
 // SortShort runs the job on 8- or 16-bit elements. Counting sort takes them as
-// they are, and so does sequential quicksort unless it can spare a copy and
+// they are, as hybrid sort does if they are many, and so does sequential quicksort unless it can spare a copy and
 // would gain by it. The rest work on a widened copy.
 func SortShort[E kernel.Short](x []E, flip E, j Job) {
 	size := int(unsafe.Sizeof(flip))

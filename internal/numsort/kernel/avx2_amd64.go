@@ -44,7 +44,7 @@ func ascending32(x *byte, size int, r *byte) int
 //go:noescape
 func ascendingInt32(x *byte, size int, r *byte) int
 
-// strain32 copies whole strides: keys above the next two or below the last two to just before back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.
+// strain32 copies whole strides: keys above the next two or below the last two to the places that end with the key at back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.
 //
 //go:noescape
 func strain32(x *byte, size int, front *byte, back *byte) int
@@ -54,7 +54,7 @@ func strain32(x *byte, size int, front *byte, back *byte) int
 //go:noescape
 func mergeFew32(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
 
-// mirror32 exchanges whole strides with as many that end at back, and reverses both.
+// mirror32 exchanges whole strides with as many that end with the key at back, and reverses both.
 //
 //go:noescape
 func mirror32(x *byte, size int, back *byte)
@@ -104,7 +104,7 @@ func ascending64(x *byte, size int, r *byte) int
 //go:noescape
 func ascendingInt64(x *byte, size int, r *byte) int
 
-// strain64 copies whole strides: keys above the next two or below the last two to just before back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.
+// strain64 copies whole strides: keys above the next two or below the last two to the places that end with the key at back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.
 //
 //go:noescape
 func strain64(x *byte, size int, front *byte, back *byte) int
@@ -114,7 +114,7 @@ func strain64(x *byte, size int, front *byte, back *byte) int
 //go:noescape
 func mergeFew64(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
 
-// mirror64 exchanges whole strides with as many that end at back, and reverses both.
+// mirror64 exchanges whole strides with as many that end with the key at back, and reverses both.
 //
 //go:noescape
 func mirror64(x *byte, size int, back *byte)

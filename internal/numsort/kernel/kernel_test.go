@@ -175,7 +175,7 @@ func (c kernelCase[K]) sift() {
 		from[i], from[j] = from[j], from[i]
 	}
 	kept := Sift(c.x, from)
-	if !slices.IsSorted(c.x[:kept]) || n-kept > 6*swaps+1 {
+	if !slices.IsSorted(c.x[:kept]) || n-kept > 6*swaps {
 		c.Fatalf("Sift keeps %d of %d keys after %d swaps, in order: %v", kept, n, swaps, slices.IsSorted(c.x[:kept]))
 	}
 	slices.Sort(c.x)

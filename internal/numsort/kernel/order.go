@@ -1,25 +1,21 @@
 package kernel
 
-import "unsafe"
-
-// end returns the address just past x. It must lie within x's array.
-func end[K Key](x []K) *byte {
-	return (*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(x)), len(x)*Size[K]()))
-}
+import (
+	"github.com/attune/attune/internal/parallel"
+)
 
 // Mirror exchanges front and back, which are equally long, and reverses both.
 func Mirror[K Key](front, back []K) {
 	var p pacer
-	// The last key goes first, so that the kernel's end lies inside back.
-	for first := true; len(front) > 0; first = false {
-		n := strides[K](len(front))
+	for len(front) > 0 {
+		n, last := strides[K](len(front)), back[len(back)-1:]
 		switch {
-		case first || n == 0:
-			n, front[0], back[len(back)-1] = 1, back[len(back)-1], front[0]
+		case n == 0:
+			n, front[0], last[0] = 1, last[0], front[0]
 		case Size[K]() == 4:
-			mirror32(address(front), n*4, end(back))
+			mirror32(address(front), n*4, address(last))
 		default:
-			mirror64(address(front), n*8, end(back))
+			mirror64(address(front), n*8, address(last))
 		}
 		front, back = front[n:], back[:len(back)-n]
 		p.after(n * Size[K]())
@@ -31,14 +27,28 @@ func Mirror[K Key](front, back []K) {
 // which is nearly the greatest possible if few keys are out of place. It leaves
 // rubbish in x.
 func Sift[K Key](out, x []K) int {
-	if !vector {
-		return dropDescents(out, x, x)
+	// What strain leaves of a block is still in the cache for the second step.
+	const siftBytes = 32 << 10
+	var pacer parallel.Pacer
+	kept, back := 0, len(out)
+	for lo, blocks := 0, 1; lo < len(x); blocks++ {
+		hi := min(lo+siftBytes/Size[K](), len(x))
+		rest := x[lo:hi]
+		if vector {
+			rest = out[kept:][:strain(out[kept:back], rest)]
+			back -= hi - lo - len(rest)
+		}
+		var dropped int
+		kept, dropped = dropDescents(out, kept, rest, x)
+		back -= copy(out[back-dropped:back], x[:dropped])
+		if lo = hi; blocks%16 == 0 {
+			pacer.Pace()
+		}
 	}
-	rest := strain(out, x)
-	return dropDescents(out[:rest], out[:rest], x)
+	return kept
 }
 
-// strain copies to the back of out the keys of x that stand out from their
+// strain copies to the back of out, which is no shorter, the keys of x that stand out from their
 // neighbours, and the others to its front, in order. It returns the number of
 // the latter.
 func strain[K Key](out, x []K) int {
@@ -47,29 +57,26 @@ func strain[K Key](out, x []K) int {
 	if len(x) < 2*spare {
 		return copy(out, x)
 	}
-	var p pacer
-	// The last key of x is put aside, so that the kernel's back lies inside out.
-	out[len(out)-1] = x[len(x)-1]
-	front, back := copy(out, x[:reach]), len(out)-1
-	rest := x[reach : len(x)-1]
+	front, back := copy(out, x[:reach]), len(out)
+	rest := x[reach:]
 	for n := strides[K](len(rest) - spare); n > 0; n = strides[K](len(rest) - spare) {
 		var strays int
 		if Size[K]() == 4 {
-			strays = strain32(address(rest), n*4, address(out[front:]), end(out[:back])) >> 2
+			strays = strain32(address(rest), n*4, address(out[front:]), address(out[back-1:])) >> 2
 		} else {
-			strays = strain64(address(rest), n*8, address(out[front:]), end(out[:back])) >> 3
+			strays = strain64(address(rest), n*8, address(out[front:]), address(out[back-1:])) >> 3
 		}
 		rest, front, back = rest[n:], front+n-strays, back-strays
-		p.after(n * Size[K]())
 	}
 	return front + copy(out[front:], rest)
 }
 
-// dropDescents is Sift by dropping both keys at each descent, which is at most
-// twice as many as must go. x may be out, and room may be x.
-func dropDescents[K Key](out, x, room []K) int {
+// dropDescents appends x to the keys kept in out, but drops both keys at each
+// descent into room, which is at most twice as many as must go. It returns the
+// numbers kept in all, and dropped. x may start at out[kept]. It may lie in room,
+// after as many places as keys are kept.
+func dropDescents[K Key](out []K, kept int, x, room []K) (_, dropped int) {
 	const calm = 12 // keys in order, after which a long run is likely
-	kept, dropped := 0, 0
 	for at := 0; at < len(x); {
 		last := Min[K]()
 		if kept > 0 {
@@ -91,6 +98,5 @@ func dropDescents[K Key](out, x, room []K) int {
 		n := copy(out[kept:], x[at:at+Ascending(x[at:], Recoding[K]{})])
 		kept, at = kept+n, at+n
 	}
-	copy(out[kept:], room[:dropped])
-	return kept
+	return kept, dropped
 }

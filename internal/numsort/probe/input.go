@@ -74,9 +74,8 @@ func (in *Input) Key(i int) int64 {
 }
 
 func keyOf[K kernel.Key](in *Input, k K) K {
-	const top = 63 // a shift that spreads the sign of either width
 	if in.Type >= Float32 {
-		k = (k ^ k>>top&kernel.Max[K]()) + fraction[K]()
+		k = (k ^ k>>(unsafe.Sizeof(k)*8-1)&kernel.Max[K]()) + fraction[K]()
 	} else if in.unsigned {
 		k ^= kernel.Min[K]()
 	}

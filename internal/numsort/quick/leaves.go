@@ -18,7 +18,11 @@ const leastCounted = 4
 
 // countable reports whether n keys within b are quicker to count than to compare.
 func countable[K kernel.Key](n int, b kernel.Bounds[K]) bool {
-	return b.Span()-leastCounted < MostCounted-leastCounted && b.Span() < uint64(n+n/3) && uint64(n)>>32 == 0
+	values := n + n/3
+	if n < MostCounted/2 {
+		values = n / 2 // few partitions are left to save
+	}
+	return b.Span()-leastCounted < MostCounted-leastCounted && b.Span() < uint64(values) && uint64(n)>>32 == 0
 }
 
 //go:noinline
