@@ -29,8 +29,8 @@ type folder struct {
 func (f folder) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = f.path
-	// -trimpath lets the build cache serve copies of the tree in other places.
-	cmd.Env = append(os.Environ(), "GOFLAGS=-trimpath -buildvcs=false", "GOWORK=off",
+	// Any other build mode than that of "go test" would compile SQLite once more.
+	cmd.Env = append(os.Environ(), "GOFLAGS=-buildvcs=false", "GOWORK=off",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	return cmd
 }
@@ -94,6 +94,13 @@ func upstream(t *testing.T) folder {
 	return repository
 }
 
+// renameGrain gives the parameter grain the name least_work, throughout a repository.
+func (f folder) renameGrain() {
+	for name := range strings.FieldsSeq(f.run("git", "grep", "-lE", `"grain"|grain=`, "--", "*.go")) {
+		f.write(name, strings.NewReplacer(`"grain"`, `"least_work"`, "grain=", "least_work=").Replace(f.read(name)))
+	}
+}
+
 func TestLifeOfAClone(t *testing.T) {
 	data := testenv.Shared(t, "data/sort")
 	origin, clone := upstream(t), folder{t, t.TempDir()}
@@ -130,9 +137,7 @@ func TestLifeOfAClone(t *testing.T) {
 	clone.clean()
 
 	// A pull renames a parameter, which changes the shipped predictors too.
-	for name := range strings.FieldsSeq(origin.run("git", "grep", "-lE", `"grain"|grain=`, "--", "*.go")) {
-		origin.write(name, strings.NewReplacer(`"grain"`, `"least_work"`, "grain=", "least_work=").Replace(origin.read(name)))
-	}
+	origin.renameGrain()
 	clone.contains(origin.run("git", "status", "--porcelain"), "internal/shipped/predict_sort.go")
 	origin.run("git", "commit", "-qam", "Rename a parameter")
 	clone.run("git", "pull", "-q")
@@ -188,7 +193,7 @@ func interruptedInstall(clone folder) int {
 }
 
 func TestImporterNeedsNoCgoAndNoInstall(t *testing.T) {
-	origin, user := upstream(t), folder{t, t.TempDir()}
+	origin, user := folder{t, testenv.Root(t)}, folder{t, t.TempDir()}
 	const module = "github.com/attune/attune"
 	user.write("main.go", origin.read("examples/quickstart/main.go"))
 	user.write("go.sum", origin.read("go.sum"))

@@ -4,6 +4,7 @@ package e2e_test
 
 import (
 	"bytes"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,30 +18,37 @@ import (
 	"github.com/attune/attune/internal/testenv"
 )
 
-const release, nextRelease = "v0.1.0", "v0.2.0"
-
 // brief holds the flags of an install that ends after a few inputs.
-var brief = []string{"--problems", "sortfunc", "--budget", "4s", "--inputs", "20", "--no-search", "--learners", "costtree"}
+var brief = []string{"--problems", "sortfunc", "--budget", "3s", "--inputs", "20", "--no-search", "--learners", "costtree"}
 
-// A world is a repository of Attune and a module proxy, with a module cache of its
-// own. Other modules come from this machine's cache, and since paths are trimmed,
-// their compiled packages do too.
+// A world is a repository of Attune and a module proxy, with two releases. The
+// second is the working tree; in the first, a parameter has another name.
+//
+// It uses this machine's module cache, since SQLite would be compiled again in any
+// other. So its versions are named after the tree's contents, and leave the cache
+// when the test ends.
 type world struct {
-	origin         folder
-	proxy, modules string
+	origin               folder
+	proxy, modules       string
+	release, nextRelease string
 }
 
 func newWorld(t *testing.T) world {
 	testenv.Program(t, "go")
-	w := world{origin: upstream(t), proxy: t.TempDir(), modules: t.TempDir()}
-	w.origin.run("git", "tag", release)
-	settings := strings.Fields(w.origin.run("go", "env", "GOPROXY", "GOMODCACHE"))
-	t.Setenv("GOPROXY", "file://"+w.proxy+",file://"+settings[1]+"/cache/download,"+settings[0])
-	t.Setenv("GOMODCACHE", w.modules)
+	w := world{origin: upstream(t), proxy: t.TempDir()}
+	contents := w.origin.run("git", "rev-parse", "HEAD^{tree}")[:12]
+	w.release, w.nextRelease = "v0.0.1-test"+contents, "v0.0.2-test"+contents
+	w.origin.renameGrain()
+	w.origin.run("git", "commit", "-qam", "Rename a parameter")
+	w.origin.run("git", "tag", w.release)
+
+	w.origin.run("go", "mod", "download")
+	w.modules = strings.TrimSpace(w.origin.run("go", "env", "GOMODCACHE"))
+	t.Setenv("GOPROXY", "file://"+w.proxy+",file://"+w.modules+"/cache/download")
 	t.Setenv("GOSUMDB", "off")
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(t.TempDir(), "gitconfig"))
 	w.origin.run("git", "config", "--global", "url.file://"+w.origin.path+".insteadOf", "https://"+home.Module)
-	t.Cleanup(func() { w.origin.run("chmod", "-R", "u+w", w.modules) })
+	t.Cleanup(w.forget)
 	return w
 }
 
@@ -57,11 +65,25 @@ func (w world) publish(version string) {
 	proxy.write("list", version+"\n")
 }
 
-// forget takes Attune out of the module cache, so that it is fetched again.
+// forget takes the releases out of the module cache, with the clone that they came from.
 func (w world) forget() {
-	fetched := []string{filepath.Join(w.modules, home.Module+"@"+release), filepath.Join(w.modules, "cache", "download", home.Module)}
-	w.origin.run(append([]string{"chmod", "-R", "u+w"}, fetched...)...)
-	w.origin.run(append([]string{"rm", "-r"}, fetched...)...)
+	var fetched []string
+	for _, version := range []string{w.release, w.nextRelease} {
+		files, _ := filepath.Glob(filepath.Join(w.modules, "cache", "download", home.Module, "@v", version+".*"))
+		fetched = append(append(fetched, files...), filepath.Join(w.modules, home.Module+"@"+version))
+	}
+	clones, _ := filepath.Glob(filepath.Join(w.modules, "cache", "vcs", "*.info"))
+	for _, info := range clones {
+		if url, _ := os.ReadFile(info); bytes.HasSuffix(bytes.TrimSpace(url), []byte(home.Module)) {
+			fetched = append(fetched, info, strings.TrimSuffix(info, ".info"))
+		}
+	}
+	for _, path := range fetched {
+		if _, err := os.Stat(path); err == nil {
+			w.origin.run("chmod", "-R", "u+w", path)
+			w.origin.run("rm", "-r", path)
+		}
+	}
 }
 
 // An importer is the module of examples/importer, sorting with a function.
@@ -71,9 +93,9 @@ type importer struct{ folder }
 func (w world) install(t *testing.T) importer {
 	user := importer{folder{t, t.TempDir()}}
 	user.run("go", "mod", "init", "example.com/importer")
-	summary := user.run(append([]string{"go", "run", home.Module + "/install@" + release}, brief...)...)
+	summary := user.run(append([]string{"go", "run", home.Module + "/install@" + w.release}, brief...)...)
 	user.contains(summary, `import _ "example.com/importer/attuned"`)
-	user.contains(user.read("attuned/zz_generate.go"), "cmd/attune@"+release+" generate")
+	user.contains(user.read("attuned/zz_generate.go"), "cmd/attune@"+w.release+" generate")
 	user.write("main.go", strings.NewReplacer("palgo.Sort(keys,", "palgo.SortFunc(keys, func(a, b int) int { return a - b },").Replace(w.origin.read("examples/importer/main.go")))
 	user.run("git", "init", "-q")
 	user.commit()
@@ -106,8 +128,15 @@ func TestLifeOfAnImporter(t *testing.T) {
 	w.install(t)
 	t.Setenv("GOPRIVATE", "")
 	w.forget()
-	w.publish(release)
+	w.publish(w.release)
 	user := w.install(t)
+
+	// As a tool of the module, it adds to what is there.
+	tool := importer{folder{t, t.TempDir()}}
+	tool.run("git", "clone", "-q", user.path, ".")
+	tool.run("go", "get", "-tool", home.Module+"/cmd/attune@"+w.release)
+	tool.contains(tool.run(append([]string{"go", "tool", "attune", "install"}, brief...)...), `import _ "example.com/importer/attuned"`)
+	tool.uses("generated", here.Fingerprint)
 
 	// A teammate has no database, and has lost the predictor.
 	mate := importer{folder{t, t.TempDir()}}
@@ -119,7 +148,7 @@ func TestLifeOfAnImporter(t *testing.T) {
 	// The binary tunes with nothing else at hand, here as two kinds of host.
 	bin := t.TempDir()
 	attune := filepath.Join(bin, "attune")
-	user.run("env", "GOBIN="+bin, "go", "install", home.Module+"/cmd/attune@"+release)
+	user.run("env", "GOBIN="+bin, "go", "install", home.Module+"/cmd/attune@"+w.release)
 	bare, other, kind := folder{t, t.TempDir()}, "GODEBUG=cpu.avx2=off", here.Fingerprint
 	if slices.Contains(here.Vector, "avx2") {
 		kind += "-avx2"
@@ -134,11 +163,9 @@ func TestLifeOfAnImporter(t *testing.T) {
 	mate.commit()
 
 	// An upgrade renames a parameter, and the module vendors it.
-	for name := range strings.FieldsSeq(w.origin.run("git", "grep", "-lE", `"grain"|grain=`, "--", "*.go")) {
-		w.origin.write(name, strings.NewReplacer(`"grain"`, `"least_work"`, "grain=", "least_work=").Replace(w.origin.read(name)))
-	}
-	w.publish(nextRelease)
-	mate.run("go", "get", home.Module+"/palgo@"+nextRelease)
+	w.origin.run("git", "revert", "--no-edit", "HEAD")
+	w.publish(w.nextRelease)
+	mate.run("go", "get", home.Module+"/palgo@"+w.nextRelease)
 	mate.run("go", "mod", "vendor")
 	mate.commit()
 	mate.run("go", "generate", "./...")
@@ -146,12 +173,12 @@ func TestLifeOfAnImporter(t *testing.T) {
 	mate.uses("generated", here.Fingerprint)
 
 	// A newer binary tunes the palgo that go.mod selects, or else refuses.
-	w.origin.run("go", "build", "-o", attune, "./cmd/attune")
+	folder{t, testenv.Root(t)}.run("go", "build", "-o", attune, "./cmd/attune")
 	refusal, err := user.command("env", "PATH=", attune, "install").CombinedOutput()
-	if user.contains(string(refusal), "selects the palgo of "+release); err == nil {
+	if user.contains(string(refusal), "selects the palgo of "+w.release); err == nil {
 		t.Error("it tuned the wrong version")
 	}
 	user.run("rm", "-r", "attuned", ".attune")
 	user.run(append([]string{attune, "install"}, brief...)...)
-	user.contains(user.read("attuned/predict_sortfunc.go"), "grain=")
+	user.contains(user.read("attuned/predict_sortfunc.go"), "least_work=")
 }
