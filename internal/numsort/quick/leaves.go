@@ -50,12 +50,12 @@ func taggable[K kernel.Key](x []K, b kernel.Bounds[K]) bool {
 	Sample(sample[:], x)
 	kernel.Small(sample[:])
 	// Neighbours in the sample have len(x)/16 keys between them, and should
-	// have more tags. Equal keys need no telling apart, but if they are many,
+	// have many times the tags. Equal keys need no telling apart, but if they are many,
 	// partitions end early.
 	shift, crowded := kernel.TagShift(len(x), b)&63, 0
 	for i, k := range sample[1:] {
 		gap := kernel.Distance(sample[i], k)
-		crowded += kernel.Bit(gap>>shift < uint64(len(x)/4)) * (1 + 2*kernel.Bit(gap > 0))
+		crowded += kernel.Bit(gap>>shift < uint64(2*len(x))) + 2*kernel.Bit(gap > 0)*kernel.Bit(gap>>shift < uint64(len(x)/4))
 	}
 	return crowded <= 2
 }
