@@ -42,6 +42,11 @@ type PredictorState struct {
 	Run    string `json:"run,omitempty"`
 }
 
+const (
+	otherHost = "it was measured on another kind of host"
+	otherCode = "the code has changed since it was measured"
+)
+
 // Status describes the database and the predictors. It heeds the options DB and
 // Out, changes nothing, and works while an install runs. An optional problem
 // with neither measurements nor a predictor is left out.
@@ -101,8 +106,10 @@ func predictorState(p *problem.Problem, dir, host string) PredictorState {
 			return PredictorState{Problem: p.Name, Source: "none", Reason: "there is no predictor"}
 		}
 		state := PredictorState{Problem: p.Name, Source: "shipped"}
-		if shipped, err := train.ReadSnapshot(p, p.Shipped); err != nil || shipped.Host != host {
-			state.Reason = "it was measured on another kind of host"
+		if origin, upToDate := train.ShippedOrigin(p); !upToDate {
+			state.Reason = otherCode
+		} else if origin != host {
+			state.Reason = otherHost
 		}
 		return state
 	}
@@ -112,9 +119,9 @@ func predictorState(p *problem.Problem, dir, host string) PredictorState {
 	case len(configurations) == 0:
 		state.Reason = "the file is damaged"
 	case file.Host != host:
-		state.Reason = fmt.Sprintf("it was measured on another kind of host, or with other instructions (%s)", model.Printable(file.CPU))
+		state.Reason = fmt.Sprintf("%s, or with other instructions (%s)", otherHost, model.Printable(file.CPU))
 	case revision != train.Revision(p, configurations):
-		state.Reason = "the code has changed since it was measured"
+		state.Reason = otherCode
 	}
 	return state
 }
@@ -130,7 +137,7 @@ func programStates(d *db.DB, state *State) (states []PredictorState, err error) 
 		if tuned == nil {
 			continue
 		}
-		s := PredictorState{Problem: stored.Problem, Source: "program", File: tuned.Path, Reason: "it was measured on another kind of host"}
+		s := PredictorState{Problem: stored.Problem, Source: "program", File: tuned.Path, Reason: otherHost}
 		if stored.Host == state.Host.Fingerprint {
 			s.Reason = programChange(tuned, state)
 		}

@@ -1,8 +1,12 @@
 package train
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"slices"
 
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -33,4 +37,22 @@ func ModelRevision(p *problem.Problem, m *model.Model) string {
 		texts[i] = c.Text
 	}
 	return Revision(p, texts)
+}
+
+// ShippedOrigin returns the host on which a problem's shipped measurements were
+// made, and whether all of them are of today's code.
+func ShippedOrigin(p *problem.Problem) (host string, upToDate bool) {
+	var head struct {
+		Host           string
+		Configurations []snapshotConfiguration
+	}
+	unpacker, err := gzip.NewReader(bytes.NewReader(p.Shipped))
+	if err != nil || json.NewDecoder(unpacker).Decode(&head) != nil {
+		return "", false
+	}
+	return head.Host, !slices.ContainsFunc(head.Configurations, func(stored snapshotConfiguration) bool {
+		c, err := problem.ParseValues(stored.Text)
+		_, same := current(p, c, stored.Revision)
+		return err != nil || !same
+	})
 }

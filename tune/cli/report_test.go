@@ -1,13 +1,18 @@
 package cli
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/testenv/synthetic"
+	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
 )
@@ -109,5 +114,29 @@ func TestStatusSaysWhatFitsAndWhatToRun(t *testing.T) {
 	}
 	if p := state.Predictors[0]; p.Fits || !strings.Contains(p.Reason, "code has changed") || p.Run != "install" {
 		t.Errorf("after a revision: %+v", p)
+	}
+}
+
+func TestStatusJudgesShippedPredictors(t *testing.T) {
+	t.Chdir(t.TempDir())
+	here := train.HostKey(hostinfo.Probe())
+	for _, c := range []struct {
+		host     string
+		revision int
+		reason   string
+	}{{here, 0, ""}, {"elsewhere", 0, "another kind of host"}, {here, 1, "code has changed"}} {
+		var file bytes.Buffer
+		packer := gzip.NewWriter(&file)
+		fmt.Fprintf(packer, `{"host": %q, "configurations": [{"text": "algorithm=plain", "revision": %d}]}`, c.host, c.revision)
+		packer.Close()
+		p := synthetic.Crossover()
+		p.Shipped = file.Bytes()
+		state, err := tune.Status([]*problem.Problem{p}, tune.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := state.Predictors[0]; got.Source != "shipped" || got.Fits != (c.reason == "") || !strings.Contains(got.Reason, c.reason) {
+			t.Errorf("%+v gives %+v", c, got)
+		}
 	}
 }

@@ -21,7 +21,7 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	height := flag.Int("height", 1450, "the picture's height in `pixels`")
+	height := flag.Int("height", 1070, "the picture's height in `pixels`")
 	if flag.Parse(); flag.NArg() != 2 {
 		log.Fatal("usage: screenshot [-height N] REPORT.html PICTURE.png")
 	}
