@@ -86,9 +86,7 @@ func sortByTags[K kernel.Key](x []K, b kernel.Bounds[K]) (paid bool) {
 		case n <= kernel.NetworkSize[K]():
 			kernel.Network(x, from, at, b.Lo, b.Hi)
 		default:
-			b := kernel.Survey(x[from:at])
-			s := sorter[K]{x: x[from:at], bounds: b, crowded: true}
-			s.sort(0, n, b.Lo, b.Hi, 2*bits.Len(uint(n)))
+			compare(x[from:at], kernel.Survey(x[from:at]), 2*bits.Len(uint(n)), true)
 		}
 		if sortedAgain += at - from; at-from > kernel.NetworkSize[K]()/2 {
 			ties += (at - from) / 32

@@ -32,7 +32,12 @@ func within[K kernel.Key](x []K, b kernel.Bounds[K], patience int) {
 		kernel.Widen(x, b)
 		return
 	}
-	s := sorter[K]{x: x, bounds: b, loose: kernel.Size[K]() == 8 && !kernel.Tight(b.Lo, b.Hi)}
+	compare(x, b, patience, false)
+}
+
+// compare sorts keys within b at their own width. If they are crowded, it tries no tags.
+func compare[K kernel.Key](x []K, b kernel.Bounds[K], patience int, crowded bool) {
+	s := sorter[K]{x: x, bounds: b, crowded: crowded, loose: kernel.Size[K]() == 8 && !kernel.Tight(b.Lo, b.Hi)}
 	s.sort(0, len(x), b.Lo, b.Hi, patience)
 }
 
@@ -90,10 +95,16 @@ func (s *sorter[K]) shortcut(x []K, b kernel.Bounds[K], patience int) bool {
 		count(x, b)
 	case kernel.Size[K]() == 4:
 		return false
-	case kernel.Narrows(len(x), b) || s.loose && kernel.Tight(b.Lo, b.Hi):
+	case kernel.Narrows(len(x), b):
 		within(x, b, patience)
-	case kernel.Vector() && !s.crowded && len(x) <= kernel.MaxTagged && len(x) >= min(leastTagged, len(s.x)) && taggable(x, b):
-		s.crowded = !sortByTags(x, b)
+	case kernel.Vector() && !s.crowded && len(x) <= kernel.MaxTagged && len(x) >= min(leastTagged, len(s.x)):
+		if taggable(x, b) {
+			s.crowded = !sortByTags(x, b)
+		} else {
+			compare(x, b, patience, true) // a look at each of its parts would cost more than it finds
+		}
+	case s.loose && kernel.Tight(b.Lo, b.Hi):
+		compare(x, b, patience, s.crowded)
 	default:
 		return false
 	}
