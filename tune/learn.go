@@ -39,13 +39,28 @@ func (s *session) learn(ctx context.Context) error {
 		}
 	}
 	if len(empty) == len(s.jobs) {
-		return fmt.Errorf("%w: %s has none of %q from this host (%s) and this code; run the install first, or for longer",
-			ErrNoMeasurements, s.DB, empty, s.host.Fingerprint)
+		return fmt.Errorf("%w: %s has none of %q from this host (%s) and this code; %s",
+			ErrNoMeasurements, s.DB, empty, s.host.Fingerprint, s.remedy(empty))
 	}
 	for _, name := range empty {
 		s.note("%s: there are no measurements from this host and this code, so its predictor stays as it is", name)
 	}
 	return nil
+}
+
+// remedy says what to do when the problems that were tried have no measurements.
+func (s *session) remedy(tried []string) string {
+	stored, _ := s.db.Problems() // the advice can do without
+	var others []string
+	for _, p := range stored {
+		if !slices.Contains(tried, p.Problem) && !slices.Contains(others, p.Problem) {
+			others = append(others, p.Problem)
+		}
+	}
+	if len(others) == 0 || len(s.Problems) > 0 {
+		return "run the install first, or for longer"
+	}
+	return fmt.Sprintf("name one of %q with --problem, or run the install first", others)
 }
 
 // tabulate makes a job's table. After measuring it reads the database again,

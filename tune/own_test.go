@@ -108,3 +108,42 @@ func TestAProgramThatAlwaysFailsStopsEarlyAndCanBeMended(t *testing.T) {
 		t.Errorf("once mended: bests %v, failures %v", p.Bests, p.Failures)
 	}
 }
+
+// With one input, the default is the best, but its first run is cold.
+func TestOneDisturbedRunDoesNotSettleTheAnswer(t *testing.T) {
+	t.Parallel()
+	var warm, stalled atomic.Bool
+	cold := problem.MustDefine(problem.Definition[int]{
+		Name: "cold", Fitness: problem.Fitness{Name: "cost"},
+		Parameters: []problem.Parameter{problem.Choice("way", "usual", "other").WithDefault(problem.EnumValue("usual"))},
+		Traits:     problem.Traits{Inputs: problem.Named("only")},
+		Generate:   func(problem.Input, *problem.Column) (int, error) { return 0, nil },
+		Execute: func(ctx context.Context, _ int, c problem.Configuration, _ time.Duration) problem.Outcome {
+			if stalled.Load() {
+				<-ctx.Done()
+			}
+			switch {
+			case c.String() == "way=other":
+				return problem.Outcome{Fitness: 1.5}
+			case !warm.Swap(true):
+				return problem.Outcome{Fitness: 4}
+			}
+			return problem.Outcome{Fitness: 1}
+		},
+	})
+	o := options(t, "cold", 0)
+	if _, p := install(t, o, cold); p.Overall != "way=usual" {
+		t.Errorf("overall %q, bests %+v", p.Overall, p.Bests)
+	}
+
+	// A step that has nothing to show fails, and says what to do.
+	stalled.Store(true)
+	o.Budget = time.Second
+	if _, err := tune.Validate(t.Context(), []*problem.Problem{cold}, o); err == nil || !strings.Contains(err.Error(), "give a larger one") {
+		t.Errorf("validating without time: %v", err)
+	}
+	o.Problems = nil
+	if _, err := tune.Learn(t.Context(), []*problem.Problem{tiling(3, nil)}, o); err == nil || !strings.Contains(err.Error(), `name one of ["cold"]`) {
+		t.Errorf("learning another problem: %v", err)
+	}
+}

@@ -9,6 +9,8 @@ package tune
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/attune/attune/db"
@@ -156,6 +158,12 @@ func Validate(ctx context.Context, problems []*problem.Problem, o Options) (*Res
 		if err := s.learn(ctx); err != nil {
 			return err
 		}
-		return s.validate(ctx, s.after(1-lastShare))
+		if err := s.validate(ctx, s.after(1-lastShare)); err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(s.jobs, func(j *job) bool { return j.problem == nil || j.result.Validation != nil }) {
+			return fmt.Errorf("the budget of %v ended before one input was validated; give a larger one", s.Budget)
+		}
+		return nil
 	})
 }

@@ -113,15 +113,19 @@ func (c *Campaign) visited(in problem.Input) int {
 }
 
 // unsettled returns the candidates worth running again on an input: those that
-// never ran there or failed with it, and those near its best.
+// never ran there or failed with it, and those near its best. Where the few inputs'
+// own results are the answer, one disturbed run does not rule a candidate out.
 func (c *Campaign) unsettled(in problem.Input, candidates []string) []string {
 	o := c.byInput[keyOf(in)]
 	if o == nil {
 		return candidates
 	}
-	slowdown := c.Space.slowdowns(o, nil)
+	slowdown, few := c.Space.slowdowns(o, nil), len(c.Space.Problem.Inputs) < LeastToLearn
 	return slices.DeleteFunc(slices.Clone(candidates), func(text string) bool {
 		r := o.Results[text]
-		return r != nil && !r.Status.Failed() && (!c.Space.good(r) || slowdown[text] > trainingRules.Margins[1])
+		if r == nil || r.Status.Failed() {
+			return false
+		}
+		return !c.Space.good(r) || slowdown[text] > trainingRules.Margins[1] && (!few || len(r.Fitness) >= visits)
 	})
 }
