@@ -46,13 +46,19 @@ const leastTagged = 384
 // taggable reports whether the tags of x, whose keys lie within b, promise to
 // tell nearly all of them apart.
 func taggable[K kernel.Key](x []K, b kernel.Bounds[K]) bool {
+	shift, crowded := kernel.TagShift(len(x), b)&63, 0
+	// Three keys are enough to turn down floats of both signs, and most skew.
+	p, q, r := x[len(x)/6], x[len(x)/2], x[len(x)/6*5]
+	middle := median(p, q, r)
+	if min(kernel.Distance(min(p, q, r), middle), kernel.Distance(middle, max(p, q, r)))>>shift < uint64(8*len(x)) {
+		return false
+	}
 	var sample [16]K
 	Sample(sample[:], x)
 	kernel.Small(sample[:])
 	// Neighbours in the sample have len(x)/16 keys between them, and should
 	// have many times the tags. Equal keys need no telling apart, but if they are many,
 	// partitions end early.
-	shift, crowded := kernel.TagShift(len(x), b)&63, 0
 	for i, k := range sample[1:] {
 		gap := kernel.Distance(sample[i], k)
 		crowded += kernel.Bit(gap>>shift < uint64(2*len(x))) + 2*kernel.Bit(gap > 0)*kernel.Bit(gap>>shift < uint64(len(x)/4))
