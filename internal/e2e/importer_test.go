@@ -67,9 +67,10 @@ func (w world) publish(version string) {
 
 // forget takes the releases out of the module cache, with the clone that they came from.
 func (w world) forget() {
-	var fetched []string
+	downloads := filepath.Join(w.modules, "cache", "download", home.Module, "@v")
+	fetched := []string{filepath.Join(downloads, "list")} // go writes it again
 	for _, version := range []string{w.release, w.nextRelease} {
-		files, _ := filepath.Glob(filepath.Join(w.modules, "cache", "download", home.Module, "@v", version+".*"))
+		files, _ := filepath.Glob(filepath.Join(downloads, version+".*"))
 		fetched = append(append(fetched, files...), filepath.Join(w.modules, home.Module+"@"+version))
 	}
 	clones, _ := filepath.Glob(filepath.Join(w.modules, "cache", "vcs", "*.info"))
