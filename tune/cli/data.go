@@ -118,6 +118,9 @@ func (im *importer) splitDefaults() map[string]string {
 }
 
 func (im *importer) run(_ context.Context, args []string) error {
+	if len(im.options.Problems) == 0 {
+		return usage("an import needs one name to be stored under: give --problem")
+	}
 	info, err := os.Stat(args[0])
 	if err != nil {
 		return err
