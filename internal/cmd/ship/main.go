@@ -171,7 +171,7 @@ func (s *shipment) learn() (*model.Model, error) {
 		return nil, err
 	}
 	table := snapshot.History(s.Space).Table()
-	selection, err := learners.Select(context.Background(), table, learners.Options{Effort: effort * s.weight()})
+	selection, err := selectSmall(table, learners.Options{Effort: effort * s.weight()})
 	if err != nil {
 		return nil, err
 	}
@@ -184,4 +184,24 @@ func (s *shipment) learn() (*model.Model, error) {
 	fmt.Printf("%s: %d inputs, %d configurations, %d KiB; %s loses %.1f%%\n",
 		p.Name, len(table.Rows), len(table.Configurations), len(p.Shipped)>>10, from.Learner, 100*from.CrossValidation.Loss)
 	return m, nil
+}
+
+// selectSmall is learners.Select without the forest, whose megabytes of source
+// every importer would have to compile.
+func selectSmall(table *learners.Table, o learners.Options) (*learners.Selection, error) {
+	selection, err := learners.Select(context.Background(), table, o)
+	forest := learners.Forest{}.Name()
+	if err != nil || selection.Model.Provenance.Learner != forest {
+		return selection, err
+	}
+	var others []string
+	for _, score := range selection.Scores {
+		if score.Learner != forest {
+			others = append(others, score.Learner)
+		}
+	}
+	if o.Learners, err = learners.ByName(others...); err != nil {
+		return nil, err
+	}
+	return learners.Select(context.Background(), table, o)
 }
