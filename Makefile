@@ -11,8 +11,8 @@ DATA ?= ../shared/data
 LIBRARY = $(shell go list -deps ./palgo/... | grep '^github.com/attune/attune')
 # Those with code behind the tag mpi.
 MPI = ./internal/mpi/... ./internal/dist/... ./palgo/dist ./internal/e2e
-# Real inputs for every problem.
-REAL = $(addprefix --data ,$(wildcard $(DATA)/sort/*.txt $(DATA)/cluster/*.csv))
+# Real inputs for every problem. Poker Hand comes without its class, the last column.
+REAL = $(addprefix --data ,$(wildcard $(DATA)/sort/*.txt) $(DATA)/cluster/zip_latlon.csv .attune/poker_hand.csv)
 PLATFORMS = linux/arm64 linux/386 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64 js/wasm
 
 .PHONY: test test-race test-purego test-cpus test-e2e test-mpi test-arm64-install soak
@@ -81,6 +81,7 @@ paper:
 
 table:
 	@mkdir -p .attune && rm -rf .attune/table.*
+	@cut -d, -f1-10 $(DATA)/cluster/poker_hand.csv >.attune/poker_hand.csv
 	@go run ./install --db .attune/table.db --problems all --no-generate $(REAL) --json >.attune/table.json
 	@go run ./internal/cmd/table .attune/table.json
 

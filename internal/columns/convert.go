@@ -155,7 +155,7 @@ func (r *reader) decimalMark(c *census, marks map[mark]bool) (mark, error) {
 		return comma, nil
 	case marks[point] && !marks[comma]:
 		if c.hasComma {
-			r.notef("%s is read with a decimal point, like the other columns", place)
+			r.notef("%s is read with a comma for thousands, since the other columns have decimal points", place)
 		}
 		return point, nil
 	case !c.hasComma && !marks[comma] && r.body.separator != ";":

@@ -187,7 +187,7 @@ func printBaselines(w io.Writer, v *validate.Report) {
 	}
 	fmt.Fprintf(w, "  Mean fitness %.6g; the oracle's is %.6g and the best single configuration's %.6g.\n", v.Mean, v.OracleMean, v.BestSingleMean)
 	// Where inputs differ in size, the largest decide a mean.
-	if len(v.BySize) == 0 {
+	if len(v.BySize) == 0 && v.BestSingleMean != v.OracleMean {
 		fmt.Fprintf(w, "  That closes %s of the gap between the two.\n", percent(v.GapClosed))
 	}
 	fmt.Fprintf(w, "  The best single configuration is %s.\n\n", model.Printable(v.BestSingle))

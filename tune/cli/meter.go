@@ -69,7 +69,7 @@ func (m *meter) close() {
 func doing(p tune.Progress) string {
 	text := strings.TrimSpace(p.Activity + " " + p.Problem)
 	if p.Inputs > 0 {
-		text += fmt.Sprintf(", %d inputs", p.Inputs)
+		text += ", " + several(p.Inputs, "input")
 	}
 	return text
 }
