@@ -58,7 +58,7 @@ var readCases = []struct{ name, content, want, note string }{
 	{"f.csv", "a,b\n1,5\n,NA\n3,#DIV/0!\nn/a,-Infinity\n", "a=float[1 NaN 3 NaN] b=float[5 NaN NaN -Inf]", "line 4"},
 	{"f.csv", "a,b\n1,5 kg\n2,6 kg\n", `a=int[1 2] b=["5 kg" "6 kg"]`, "more than a number"},
 	{"f.csv", "a;b\n1,234;0,5\n", "a=float[1.234] b=float[0.5]", "like the other columns"},
-	{"f.csv", "a,b\n\"1,234\",0.5\n", "a=int[1234] b=float[0.5]", "like the other columns"},
+	{"f.csv", "a,b\n\"1,234\",0.5\n", "a=int[1234] b=float[0.5]", "a comma for thousands"},
 	{"f.csv", "name\n\"a, b\"\nc\n", `name=["a, b" "c"]`, "taken for the header"},
 	{"f.txt", "9223372036854775807\n-9223372036854775808\n", "f=int[9223372036854775807 -9223372036854775808]", ""},
 	{"f.txt", "9007199254740993\nNaN\n", "f=int[9007199254740993]", "left out"},

@@ -61,7 +61,7 @@ func TestMistakesChangeNothing(t *testing.T) {
 		"install --fix colour=red":     `no parameter "colour"`,
 		"install --suite paper":        `no suite "paper"`,
 		"import somewhere":             "needs one name",
-		"import --problem crossover x": "is taken",
+		"import --problem crossover .": "is taken",
 	} {
 		expect(t, line, exitUsage, text)
 	}
