@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/attune/attune/internal/numsort"
 	"github.com/attune/attune/internal/numsort/kernel"
 	"github.com/attune/attune/internal/numsort/pattern"
 	"github.com/attune/attune/internal/scratch"
@@ -291,4 +292,19 @@ func ExampleSort() {
 	// Output:
 	// [NaN -1 2.5 7]
 	// [7 2.5 -1 NaN]
+}
+
+// Plans are shared by all calls, so a call that changed one would change the next.
+func TestSortingLeavesThePlanAlone(t *testing.T) {
+	x := make([]int64, 100_000)
+	for _, name := range palgo.Algorithms("sort") {
+		choice := numsort.Slot.Choice("algorithm=" + name)
+		before := choice.Plan
+		for _, p := range []pattern.Pattern{{Distribution: pattern.Full}, {Distribution: pattern.Few, Distinct: 3000}} {
+			pattern.Fill(x, p, 1)
+			if numsort.SortWith(x, nil, choice); choice.Plan != before || !slices.IsSorted(x) {
+				t.Errorf("%s: the plan %+v became %+v", name, before, choice.Plan)
+			}
+		}
+	}
 }

@@ -101,12 +101,17 @@ type Plan struct {
 
 // A Job is a plan and the means to run it.
 type Job struct {
-	*Plan
+	*Plan   // shared by all calls, and never changed
 	Workers int
 	// Spare is the scratch, in bytes, that may be used beyond Need. It lets
 	// the recursive calls of an in-place algorithm be ones that are not.
 	Spare int
+	// distributed says that hybrid sort has handed these keys to radix sort.
+	distributed bool
 }
+
+// mayDistribute reports whether quicksort may hand evenly spread keys to radix sort.
+func (j Job) mayDistribute() bool { return j.Algorithm == Hybrid && !j.distributed }
 
 // Need returns the bytes of scratch without which the job cannot sort n keys of
 // the given size. It never falls as Workers rises.

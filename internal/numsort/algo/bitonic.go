@@ -1,6 +1,9 @@
 package algo
 
-import "github.com/attune/attune/internal/numsort/kernel"
+import (
+	"github.com/attune/attune/internal/numsort/kernel"
+	"github.com/attune/attune/internal/parallel"
+)
 
 // bitonicSort is Batcher's bitonic sort, in place. Comparisons within a block
 // are left to the sorting network. All comparisons point the same way, so the
@@ -16,18 +19,17 @@ func bitonicSort[K kernel.Key](x []K, j Job) {
 func bitonicBlocks[K kernel.Key](workers int, x []K) {
 	block := kernel.NetworkSize[K]()
 	// stage calls body with the start of every block.
-	stage := func(body func(at int)) {
-		if workers == 1 {
-			for at := 0; at < len(x); at += block {
-				body(at)
-			}
-			return
+	var body func(at int)
+	parts := chunks(workers, len(x))
+	part := func(_, i int) {
+		lo, hi := parallel.Span(len(x), parts, i)
+		for at := (lo + block - 1) / block * block; at < hi; at += block {
+			body(at)
 		}
-		Spread(workers, len(x), func(lo, hi int) {
-			for at := (lo + block - 1) / block * block; at < hi; at += block {
-				body(at)
-			}
-		})
+	}
+	stage := func(each func(at int)) {
+		body = each
+		parallel.For(workers, parts, part)
 	}
 	var distance int
 	sortBlock := func(at int) { kernel.Small(x[at:min(at+block, len(x))]) }

@@ -121,7 +121,7 @@ func (p piece[K]) sortEvenly(tmp []K, j Job) {
 			break // quicksort ends early, or narrows the keys
 		} else if len(x) <= len(tmp) && even(sample, b) {
 			if b = kernel.Survey(x); even(sample, b) {
-				j.Algorithm = Radix
+				j.distributed = true
 				radixInCache(x, tmp[:len(x)], b, j)
 				return
 			}

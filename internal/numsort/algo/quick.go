@@ -14,7 +14,7 @@ const leastSharedKeys = 1 << 10
 // quickSort is quicksort, in place. All workers share each of the first
 // partitions, and take whole ranges once there are enough.
 func quickSort[K kernel.Key](x []K, j Job) {
-	if j.Workers == 1 && j.Selector.Small == Quick && j.Selector.Large == Quick && (j.Algorithm != Hybrid || !distributes[K](len(x))) {
+	if j.Workers == 1 && j.Selector.Small == Quick && j.Selector.Large == Quick && (!j.mayDistribute() || !distributes[K](len(x))) {
 		quick.Sort(x)
 		return
 	}
@@ -62,7 +62,7 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 
 // quickAlone partitions x until the selector names another algorithm.
 func quickAlone[K kernel.Key](x, tmp []K, j Job) {
-	if j.Algorithm == Hybrid && len(tmp) > 0 {
+	if j.mayDistribute() && len(tmp) > 0 {
 		whole(x).sortEvenly(tmp, j)
 	} else if limit := j.Selector.handOver(len(tmp)); limit > 0 {
 		whole(x).sortDownTo(limit, tmp, j)

@@ -77,7 +77,7 @@ type workspace[K kernel.Key] struct {
 func newWorkspace[K kernel.Key](n int, j Job) workspace[K] {
 	uses := func(id ID) bool { return id == Radix || id == Merge }
 	switch {
-	case uses(j.Selector.Large), j.Algorithm == Hybrid && distributes[K](n):
+	case uses(j.Selector.Large), j.mayDistribute() && distributes[K](n):
 	case uses(j.Selector.Small):
 		n = min(n, j.Selector.UpTo)
 	default:

@@ -20,7 +20,7 @@ func Problem() *problem.Problem {
 			Sizes: sizes, Scored: 1000, Draw: draw, FromColumn: fromColumn,
 			Allowed:   allowed,
 			Fallbacks: fallbacks(),
-			Revision:  func(problem.Configuration) int { return 4 },
+			Revision:  func(problem.Configuration) int { return 5 },
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
 			},
