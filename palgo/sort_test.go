@@ -296,7 +296,7 @@ func ExampleSort() {
 
 // Plans are shared by all calls, so a call that changed one would change the next.
 func TestSortingLeavesThePlanAlone(t *testing.T) {
-	x := make([]int64, 100_000)
+	x := make([]int64, 400_000)
 	for _, name := range palgo.Algorithms("sort") {
 		choice := numsort.Slot.Choice("algorithm=" + name)
 		before := choice.Plan
