@@ -11,6 +11,8 @@ DATA ?= ../shared/data
 LIBRARY = $(shell go list -deps ./palgo/... | grep '^github.com/attune/attune')
 # Those with code behind the tag mpi.
 MPI = ./internal/mpi/... ./internal/dist/... ./palgo/dist ./internal/e2e
+# Those of the installer that make system calls.
+SYSTEM = ./db ./hostinfo ./internal/deploy ./internal/home ./internal/measure ./internal/program/process ./internal/slurm
 # Real inputs for every problem. Poker Hand comes without its class, the last column.
 REAL = $(addprefix --data ,$(wildcard $(DATA)/sort/*.txt) $(DATA)/cluster/zip_latlon.csv .attune/poker_hand.csv)
 PLATFORMS = linux/arm64 linux/386 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64 js/wasm
@@ -58,7 +60,7 @@ lint-mpi:
 
 cross:
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go build ./palgo || exit; done
-	for p in darwin/arm64 windows/amd64; do GOOS=$${p%/*} GOARCH=$${p#*/} go build ./install ./palgo/... || exit; done
+	for p in darwin/arm64 windows/amd64; do GOOS=$${p%/*} GOARCH=$${p#*/} go build $(SYSTEM) || exit; done
 	GOARCH=arm64 go vet $(LIBRARY)
 
 asm:
