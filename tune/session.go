@@ -50,8 +50,8 @@ type job struct {
 	history  *train.History
 	columns  []train.Column
 	table    *learners.Table
-	trial    *validate.Trial // what the result's Validation was made from
-	outcome  *train.Outcome  // the same, with what was measured
+	trial    *validate.Trial // what an imported problem's Validation was made from
+	outcome  *train.Outcome  // the same for a measured problem
 	result   *ProblemResult
 }
 

@@ -73,7 +73,7 @@ func (s *session) examine(ctx context.Context, j *job, until time.Time) error {
 		s.note("%s: a run through the predictor failed (%s)", j.problem.Name, outcome.Broken)
 	}
 	report := outcome.Trial.Report()
-	j.outcome, j.trial, j.result.Validation = outcome, &outcome.Trial, &report
+	j.outcome, j.result.Validation = outcome, &report
 	return nil
 }
 

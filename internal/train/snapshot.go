@@ -111,9 +111,6 @@ func (h *History) Snapshot(cpu, hardware string, most int) ([]byte, error) {
 			groups[row.Group] = len(groups)
 		}
 		best := h.Space.best(entries[i].Observation)
-		if math.IsInf(best, 1) { // nothing is accurate enough
-			best = slices.Min(append(slices.DeleteFunc(slices.Clone(row.Fitness), math.IsNaN), 1))
-		}
 		out := snapshotRow{Group: groups[row.Group], Size: entries[i].Input.Size, Best: rounded(best*1e9, 3)}
 		for j, v := range row.Values {
 			out.Values, out.Costs = append(out.Values, nil), append(out.Costs, coarseCost(row.Costs[j]))
