@@ -1,0 +1,31 @@
+// Package phrase words things for a reader, alike in the terminal, the report
+// and the comments of generated code.
+package phrase
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Printable returns a user's text as it is if it can be shown on one line, and
+// quoted otherwise.
+func Printable(text string) string {
+	unfit := func(r rune) bool { return r == unicode.ReplacementChar || !strconv.IsPrint(r) }
+	if text == "" || strings.ContainsFunc(text, unfit) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// Count writes a number of things, such as "1 input" or "1,200 inputs".
+func Count(n int, thing string) string {
+	text := strconv.Itoa(n)
+	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	if n != 1 {
+		thing += "s"
+	}
+	return text + " " + thing
+}
