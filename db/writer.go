@@ -2,7 +2,6 @@ package db
 
 import (
 	"cmp"
-	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -37,30 +36,6 @@ func newWriter(tx *sqlx.Tx, c *catalog) *writer {
 	w.configurations = w.batch("configuration", fmt.Sprintf("(?, %d, ?)", c.id), "")
 	w.settings = w.batch("setting", "(?, ?, ?)", "")
 	return w
-}
-
-// bulk is write for very many rows: the cache is larger and foreign keys are
-// off, so f must refer only to rows that it has seen, and no deletion cascades.
-func (d *DB) bulk(f func(tx *sqlx.Tx) error) (err error) {
-	ctx := context.Background()
-	conn, err := d.sql.Connx(ctx)
-	if err != nil {
-		return d.wrap(err)
-	}
-	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, "PRAGMA foreign_keys = OFF; PRAGMA cache_size = -64000"); err != nil {
-		return d.wrap(err)
-	}
-	defer func() {
-		if _, failure := conn.ExecContext(ctx, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -"+cacheKiB); err == nil {
-			err = d.wrap(failure)
-		}
-	}()
-	tx, err := conn.BeginTxx(ctx, nil)
-	if err != nil {
-		return d.wrap(err)
-	}
-	return d.commit(tx, f)
 }
 
 func (w *writer) prepared(query string) (stmt *sql.Stmt, err error) {

@@ -1,0 +1,263 @@
+package db
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/problem"
+)
+
+// A merger takes the entries of one source. Its slices give the row id of each index.
+type merger struct {
+	tx         *sqlx.Tx
+	w          *writer // of the present problem
+	definition *definition
+	hostID     int64
+	parameters map[parameterKey]*field
+
+	configurations, runs, inputs []int64
+	stored                       []int64 // for each run, how many of its measurements are stored
+
+	meetings, readings, costs, measurements, landmarks *batch
+}
+
+// A parameterKey tells apart parameters that had one name at different times.
+type parameterKey struct {
+	name string
+	kind problem.Kind
+}
+
+var errOutOfPlace = errors.New("the entry is out of place, or refers to one that is missing")
+
+// at returns list[i]. If there is none, it sets *err.
+func at[T any](list []T, i int, err *error) (x T) {
+	if i < 0 || i >= len(list) {
+		*err = errOutOfPlace
+		return x
+	}
+	return list[i]
+}
+
+func (m *merger) flush() error {
+	if m.w == nil {
+		return nil
+	}
+	return m.w.flush()
+}
+
+func (m *merger) take(e *entry) error {
+	switch {
+	case e.Problem != nil:
+		return m.problem(e.Problem)
+	case m.w == nil:
+	case e.Configuration != nil:
+		return m.configuration(*e.Configuration)
+	case e.Host != nil:
+		return m.host(e.Host)
+	case m.hostID == 0:
+	case e.Run != nil:
+		return m.run(e.Run)
+	case e.Input != nil:
+		return m.input(e.Input)
+	case e.Results != nil:
+		return m.results(e.Results)
+	case e.Landmark != nil:
+		return m.landmark(e.Landmark)
+	}
+	return errOutOfPlace
+}
+
+// The place in time of the run of a stored row, and of one that meets it.
+const (
+	storedRunOrder   = "(SELECT started, uid FROM run WHERE id = run_id)"
+	incomingRunOrder = "(SELECT started, uid FROM run WHERE id = excluded.run_id)"
+)
+
+func (m *merger) problem(d *definition) error {
+	if err := m.flush(); err != nil {
+		return err
+	}
+	c, err := mergeDefinition(m.tx, d)
+	if err != nil {
+		return err
+	}
+	w := newWriter(m.tx, c)
+	*m = merger{
+		tx: m.tx, w: w, definition: d, parameters: map[parameterKey]*field{},
+		// The first run to bring an input decides its place and its role.
+		meetings: w.batch("host_input", "(?, ?, ?, ?, ?, ?)", `ON CONFLICT (input_id, host_id) DO UPDATE
+			SET (run_id, seq, role, fold) = (excluded.run_id, excluded.seq, excluded.role, excluded.fold)
+			WHERE excluded.run_id != run_id AND `+incomingRunOrder+` < `+storedRunOrder),
+		readings: w.batch("reading", "(?, ?, ?, ?, ?, ?, ?, ?)", `ON CONFLICT DO UPDATE
+			SET (run_id, value, cost, retaken) = (excluded.run_id, excluded.value, excluded.cost, excluded.retaken)
+			WHERE iif(excluded.run_id = run_id, excluded.retaken > retaken, `+incomingRunOrder+` > `+storedRunOrder+`)`),
+		costs:        w.batch("step_cost", "(?, ?, ?, ?)", "ON CONFLICT DO NOTHING"),
+		measurements: w.batch("measurement", "(?, ?, ?, ?, ?, ?, ?, ?, ?)", ""),
+		landmarks: w.batch("landmark", "(?, ?, ?, ?, ?, ?)", `ON CONFLICT DO UPDATE
+			SET (run_id, position, kept, changed) = (excluded.run_id, excluded.position, excluded.kept, excluded.changed)
+			WHERE (excluded.changed, excluded.position, excluded.kept) > (changed, position, kept)`),
+	}
+	for _, f := range d.Fields {
+		if f.Role == roleParameter {
+			m.parameters[parameterKey{f.Name, f.stored.Kind}] = f.stored
+		}
+	}
+	return nil
+}
+
+func (m *merger) configuration(c problem.Configuration) error {
+	var settings []setting
+	for name, v := range c.All() {
+		f := m.parameters[parameterKey{name, v.Kind()}]
+		if f == nil {
+			return fmt.Errorf("problem %q never had a parameter %q of kind %v", m.definition.Name, name, v.Kind())
+		}
+		value, err := f.encodeChecked(v)
+		if err != nil {
+			return err
+		}
+		settings = append(settings, setting{f, value})
+	}
+	id, err := m.w.configuration(settings)
+	m.configurations = append(m.configurations, id)
+	return err
+}
+
+func (m *merger) host(h *hostEntry) (err error) {
+	if err := m.flush(); err != nil {
+		return err
+	}
+	m.runs, m.inputs, m.stored = nil, nil, nil
+	m.hostID, err = saveHost(m.tx, hostinfo.Host{Fingerprint: h.Fingerprint, Hardware: h.Hardware})
+	return err
+}
+
+func (m *merger) run(r *runEntry) (err error) {
+	fitnessID, problemID := at(m.definition.Metrics, r.Fitness, &err).id, m.w.catalog.id
+	var accuracyID *int64
+	if r.Accuracy != nil {
+		accuracyID = new(at(m.definition.Metrics, *r.Accuracy, &err).id)
+	}
+	if err := cmp.Or(err, json.Unmarshal(r.Environment, new(hostinfo.Environment)), json.Unmarshal(r.Settings, new(Settings))); err != nil {
+		return err
+	}
+	// The same import may have been made at two times.
+	var id, stored, runs int64
+	var same bool
+	if err := m.tx.QueryRow(`INSERT INTO run (uid, problem_id, host_id, fitness_id, accuracy_id, started, environment, settings)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET started = min(started, ?6) RETURNING id, problem_id = ?2 AND host_id = ?3`,
+		r.UID, problemID, m.hostID, fitnessID, accuracyID, r.Started, string(r.Environment), string(r.Settings)).Scan(&id, &same); err != nil {
+		return err
+	}
+	if !same || slices.Contains(m.runs, id) {
+		return fmt.Errorf("run %q occurs twice, or is stored for another problem or host", r.UID)
+	}
+	if err := m.tx.QueryRow(`SELECT coalesce((SELECT max(seq) + 1 FROM measurement WHERE run_id = ?), 0),
+		(SELECT count(*) FROM run WHERE problem_id = ? AND host_id = ?)`, id, problemID, m.hostID).Scan(&stored, &runs); err != nil {
+		return err
+	}
+	if m.definition.Imported && runs > 1 {
+		return fmt.Errorf("other data is imported under the name %q: remove that problem first, or import one of them under another name", m.definition.Name)
+	}
+	m.runs, m.stored = append(m.runs, id), append(m.stored, stored)
+	return nil
+}
+
+func (m *merger) input(in *inputEntry) (err error) {
+	record := Record{
+		Input: problem.Input{Recipe: in.Recipe, Size: in.Size, Seed: in.Seed, Column: in.Column, Source: string(in.Source), Name: string(in.Name)},
+		Role:  in.Role, Fold: in.Fold,
+	}
+	runID := at(m.runs, in.Run, &err)
+	if err := cmp.Or(err, record.check()); err != nil {
+		return err
+	}
+	id, err := m.w.input(&record.Input)
+	if err != nil {
+		return err
+	}
+	m.inputs = append(m.inputs, id)
+	for _, r := range in.Readings {
+		if err := m.reading(id, r); err != nil {
+			return err
+		}
+	}
+	for step, cost := range in.StepCosts {
+		stepID, err := m.w.catalog.checkStepCost(StepCost{step, cost})
+		if err != nil {
+			return err
+		}
+		if err := m.costs.add(id, m.hostID, stepID, cost); err != nil {
+			return err
+		}
+	}
+	return m.meetings.add(id, m.hostID, runID, in.Seq, int64(in.Role), int64(in.Fold))
+}
+
+func (m *merger) reading(inputID int64, r readingEntry) (err error) {
+	f, runID := at(m.definition.Fields, r.Field, &err).stored, at(m.runs, r.Run, &err)
+	if err != nil {
+		return err
+	}
+	value, err := f.encodeChecked(r.Value.Value)
+	if err := cmp.Or(err, checkCost("attribute", f.Name, r.Cost)); err != nil {
+		return err
+	}
+	return m.readings.add(inputID, m.hostID, f.id, int64(r.Level), runID, value, r.Cost, int64(r.Retaken))
+}
+
+// results appends those that the run lacks. Any copy of a run holds the first
+// so many of its measurements.
+func (m *merger) results(r *resultsEntry) (err error) {
+	runID, stored := at(m.runs, r.Run, &err), at(m.stored, r.Run, &err)
+	if err != nil || r.First < 0 || r.First > stored {
+		return errOutOfPlace
+	}
+	for i := range r.Inputs {
+		seq := r.First + int64(i)
+		status, fitness := at(r.Statuses, i, &err), at(r.Fitnesses, i, &err)
+		var message any
+		if text := r.Messages[i]; text != "" {
+			message = string(text)
+		}
+		row := []any{
+			runID, seq, at(m.inputs, r.Inputs[i], &err), at(m.configurations, at(r.Configurations, i, &err), &err),
+			at(r.Revisions, i, &err), status, floatOrNil(fitness), floatOrNil(at(r.Accuracies, i, &err)), message,
+		}
+		if err != nil {
+			return err
+		}
+		if status < 0 || status > int64(problem.OutOfMemory) || (fitness != nil) != (status <= int64(problem.CutOff)) {
+			return fmt.Errorf("measurement %d has the status %d, which is unknown or does not fit its fitness", seq, status)
+		}
+		if seq < stored {
+			continue
+		}
+		if err := m.measurements.add(row...); err != nil {
+			return err
+		}
+		m.stored[r.Run]++
+	}
+	return nil
+}
+
+func floatOrNil(x *float64) any {
+	if x == nil {
+		return nil
+	}
+	return *x
+}
+
+func (m *merger) landmark(l *landmarkEntry) (err error) {
+	id, runID := at(m.configurations, l.Configuration, &err), at(m.runs, l.Run, &err)
+	if err != nil {
+		return err
+	}
+	return m.landmarks.add(id, m.hostID, runID, l.Position, l.Kept, l.Changed)
+}

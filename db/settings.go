@@ -1,0 +1,39 @@
+package db
+
+import (
+	"time"
+
+	"github.com/attune/attune/problem"
+)
+
+// Settings are what a run was asked to do. They are stored as JSON, so a new
+// field needs no migration if its zero value means what older runs did.
+type Settings struct {
+	Seed       uint64         `json:"seed"`
+	Learners   []string       `json:"learners,omitempty"`   // empty means all
+	Algorithms []string       `json:"algorithms,omitempty"` // empty means all
+	Fixed      problem.Values `json:"fixed,omitzero"`       // parameters held at one value
+	SelectBy   string         `json:"select_by,omitempty"`  // what picks the learner; empty means time lost
+	Suite      string         `json:"suite,omitempty"`      // the family of inputs
+	InputLimit int            `json:"input_limit,omitempty"`
+	Effort     float64        `json:"effort,omitempty"` // the bound on the work of learning
+	Budget     time.Duration  `json:"budget,omitempty"`
+	// These switch off the search for landmarks, active sampling, and seeding
+	// from the shipped predictors.
+	NoSearch  bool `json:"no_search,omitempty"`
+	NoActive  bool `json:"no_active,omitempty"`
+	NoShipped bool `json:"no_shipped,omitempty"`
+	// Table marks an import from a table of runs, as against an ASlib scenario.
+	Table bool `json:"table,omitempty"`
+	// Program is set for a problem that runs a user's program.
+	Program *Program `json:"program,omitempty"`
+}
+
+// A Program is the description that a run on a user's program was made from.
+type Program struct {
+	Path     string `json:"path"` // of the description; absolute
+	Text     string `json:"text"`
+	Revision int    `json:"revision"` // of its measurements
+	// Sources holds digests of the program's files, by name.
+	Sources map[string]string `json:"sources,omitempty"`
+}

@@ -1,0 +1,49 @@
+package spec
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attune/attune/problem"
+)
+
+// Text returns a value as a program is given it.
+func Text(v problem.Value) string {
+	switch x := math.Abs(v.Float()); {
+	case v.Kind() == problem.Enum:
+		return v.Enum()
+	case v.Kind() == problem.Float && (x == 0 || x >= 1e-6 && x < 1e21):
+		return strconv.FormatFloat(v.Float(), 'f', -1, 64)
+	}
+	return v.String()
+}
+
+// ParseValue reads the text of a field's value. It does not look at the range.
+// Text for "missing", which is "", "?" or "NaN", gives the zero Value.
+func ParseValue(f problem.Field, text string) (problem.Value, error) {
+	if f.Kind == problem.Enum && slices.Contains(f.Values, text) {
+		return problem.EnumValue(text), nil
+	}
+	if text == "" || text == "?" || strings.EqualFold(text, "nan") {
+		return problem.Value{}, nil
+	}
+	switch x, err := strconv.ParseFloat(text, 64); {
+	case f.Kind == problem.Enum:
+		return problem.Value{}, fmt.Errorf("%q has no value %q%s", f.Name, text, Suggest(text, f.Values))
+	case f.Kind == problem.Bool:
+		b, err := strconv.ParseBool(text)
+		if err != nil {
+			return problem.Value{}, fmt.Errorf("%q must be true or false, not %q", f.Name, text)
+		}
+		return problem.BoolValue(b), nil
+	case err != nil || math.IsInf(x, 0):
+		return problem.Value{}, fmt.Errorf("%q must be a number such as 1500 or 0.25, not %q", f.Name, text)
+	case f.Kind == problem.Int && (x != math.Trunc(x) || math.Abs(x) >= math.MaxInt64):
+		return problem.Value{}, fmt.Errorf("%q must be a whole number, not %q", f.Name, text)
+	default:
+		return f.Value(x), nil
+	}
+}
