@@ -12,10 +12,7 @@ type attribute = space.Attribute[*Call]
 // come from the coefficients are free, since every call checks them all.
 var attributes = []attribute{
 	{Name: "size", Whole: true, Log: true, Of: func(c *Call, _ int) float64 { return float64(c.Unknowns()) }},
-	{Name: "section", Whole: true, Log: true, Of: func(c *Call, _ int) float64 {
-		m := c.Interior()
-		return float64(c.Unknowns() / max(m[0], m[1], m[2]))
-	}},
+	{Name: "section", Whole: true, Log: true, Of: func(c *Call, _ int) float64 { return float64(c.Section()) }},
 	{Name: "row", Whole: true, Log: true, Of: func(c *Call, _ int) float64 { return float64(c.Interior()[0]) }},
 	{Name: "processors", Whole: true, Log: true, Of: func(c *Call, _ int) float64 { return float64(space.Processors(c.Options.Workers)) }},
 	{Name: "target", Of: func(c *Call, _ int) float64 { return min(c.Target(), 16) }},

@@ -51,11 +51,14 @@ func (c *Call) Solve(ctx context.Context, fixed *solver.Plan) (solver.Outcome, e
 		if c.B != nil {
 			s = Helmholtz
 		}
+		insisted := func(p *solver.Plan) bool { return solver.Algorithms[p.Algorithm] == o.Algorithm }
 		plan = &s.Choose(o,
 			func(index, level int) float64 { return s.Attributes[index].Of(c, level) },
-			func(p *solver.Plan) bool {
-				return p.Applies(&c.System, target, solver.Algorithms[p.Algorithm] == o.Algorithm)
-			}).Plan
+			func(p *solver.Plan) bool { return p.Applies(&c.System, insisted(p)) }).Plan
+		if insisted(plan) {
+			patient := *plan
+			patient.Patience, plan = 0, &patient
+		}
 	}
 	out, err := solver.Solve(ctx, &c.System, plan, target, space.Processors(o.Workers))
 	if o.Explain != nil && err == nil {

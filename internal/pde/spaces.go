@@ -16,7 +16,8 @@ type Space = space.Space[*Call, solver.Plan]
 var (
 	Poisson = space.New("poisson", solver.Algorithms,
 		[]string{"algorithm=direct", "algorithm=multigrid"},
-		attributes, parameters(115, 1), plan)
+		attributes,
+		append(parameters(115, 1), space.Int("strip", 24, 4, 128, problem.Is(problem.AlgorithmParameter, "direct"))), plan)
 	Helmholtz = space.New("helmholtz", solver.Algorithms,
 		[]string{"algorithm=multigrid accelerate=true"},
 		append(slices.Clip(attributes), contrast),
@@ -27,6 +28,7 @@ func parameters(omega, sweeps int) []problem.Parameter {
 	multigrid := problem.Is(problem.AlgorithmParameter, "multigrid")
 	return []problem.Parameter{
 		space.Int("grain", 8192, 1024, 1<<17, problem.Is("workers", "many")),
+		space.Int("patience", 24, 8, 256, problem.Is(problem.AlgorithmParameter, "cg", "sor", "jacobi")),
 		space.Bool("accelerate", false, multigrid),
 		space.Int("omega", omega, 100, 150, multigrid), // in per cent
 		space.Int("coarsest", 32, 1, 256, multigrid),
@@ -43,6 +45,7 @@ func plan(c problem.Configuration) solver.Plan {
 		Algorithm: slices.Index(solver.Algorithms, c.Enum(problem.AlgorithmParameter)),
 		Grain:     c.Int("grain"), Omega: c.Float("omega") / 100, Coarsest: c.Int("coarsest"),
 		Accelerate: c.Bool("accelerate"), Diagonal: c.Bool("diagonal"),
+		Strip: c.Int("strip"), Patience: c.Int("patience"),
 	}
 	for tier := range solver.Tiers {
 		level := strconv.Itoa(tier + 1)

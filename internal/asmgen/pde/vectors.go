@@ -123,32 +123,28 @@ func unpack(x, y reg.VecVirtual) (low, high reg.VecVirtual) {
 	return low, high
 }
 
-func addProduct() {
-	text("AddProduct", "func(n int, dst, a, b *float64)")
-	i := counter()
-	dst, a, b := element(integer("dst"), i), element(integer("a"), i), element(integer("b"), i)
-	each(integer("n"), []reg.Register{i}, func(w width) {
-		sum := w.load(dst)
-		build.VFMADD231PD(w.source(a), w.load(b), sum)
-		w.store(sum, dst)
+// tridiagonal emits the two sweeps of vec.Tridiagonal. The first row of x is
+// already multiplied by its pivots, and n counts the elements after it.
+func tridiagonal() {
+	text("Tridiagonal", "func(n, row int, x, pivots *float64, c float64)")
+	n, row, x, pivots, c := integer("n"), integer("row"), integer("x"), integer("pivots"), broadcast("c")
+	nextX, nextPivots, i := build.GP64(), build.GP64(), counter()
+	build.LEAQ(element(x, row), nextX)
+	build.LEAQ(element(pivots, row), nextPivots)
+	const w = width(lanes)
+	loop("forward", lanes, n, []reg.Register{i}, func() {
+		v := w.load(element(nextX, i))
+		build.VFMADD231PD(element(x, i), c, v)
+		build.VMULPD(element(nextPivots, i), v, v)
+		w.store(v, element(nextX, i))
 	})
-	finish()
-}
-
-func eliminate() {
-	text("Eliminate", "func(n int, row, pivot, diagonal, lastRow, lastPivot *float64, w, one float64)")
-	i := counter()
-	at := func(parameter string) operand.Mem { return element(integer(parameter), i) }
-	row, pivot, diagonal, lastRow, lastPivot := at("row"), at("pivot"), at("diagonal"), at("lastRow"), at("lastPivot")
-	weight, one := broadcast("w"), broadcast("one")
-	each(integer("n"), []reg.Register{i}, func(w width) {
-		p, r := w.load(diagonal), w.load(row)
-		build.VFNMADD231PD(w.source(lastPivot), weight, p)
-		build.VFMADD231PD(w.source(lastRow), weight, r)
-		build.VDIVPD(p, one, p)
-		build.VMULPD(p, r, r)
-		w.store(p, pivot)
-		w.store(r, row)
-	})
+	build.Label("backward")
+	build.SUBQ(operand.U8(lanes), i)
+	v, gain := w.load(element(x, i)), build.YMM()
+	build.VMULPD(element(pivots, i), c, gain)
+	build.VFMADD231PD(element(nextX, i), gain, v)
+	w.store(v, element(x, i))
+	build.TESTQ(i, i)
+	build.JG(operand.LabelRef("backward"))
 	finish()
 }

@@ -17,10 +17,7 @@ func avxRotate(n int, a *float64, b *float64, cos float64, sin float64)
 func avxDot(n int, a *float64, b *float64) float64
 
 //go:noescape
-func avxAddProduct(n int, dst *float64, a *float64, b *float64)
-
-//go:noescape
-func avxEliminate(n int, row *float64, pivot *float64, diagonal *float64, lastRow *float64, lastPivot *float64, w float64, one float64)
+func avxTridiagonal(n int, row int, x *float64, pivots *float64, c float64)
 
 //go:noescape
 func avxInterleave(n int, both *float64, even *float64, odd *float64)

@@ -213,103 +213,40 @@ elements_test:
 	MOVSD        X0, ret+24(FP)
 	RET
 
-// func avxAddProduct(n int, dst *float64, a *float64, b *float64)
+// func avxTridiagonal(n int, row int, x *float64, pivots *float64, c float64)
 // Requires: AVX, FMA3
-TEXT ·avxAddProduct(SB), NOSPLIT, $0-32
-	XORQ AX, AX
-	MOVQ dst+8(FP), CX
-	MOVQ a+16(FP), DX
-	MOVQ b+24(FP), BX
-	MOVQ n+0(FP), SI
-	SUBQ $0x04, SI
-	JMP  vectors_test
-
-vectors:
-	VMOVUPD     (CX)(AX*8), Y0
-	VMOVUPD     (BX)(AX*8), Y1
-	VFMADD231PD (DX)(AX*8), Y1, Y0
-	VMOVUPD     Y0, (CX)(AX*8)
-	ADDQ        $0x04, AX
-
-vectors_test:
-	CMPQ AX, SI
-	JLE  vectors
-	ADDQ $0x04, SI
-	SUBQ $0x01, SI
-	JMP  elements_test
-
-elements:
-	VXORPD      Y0, Y0, Y0
-	VMOVSD      (CX)(AX*8), X0
-	VXORPD      Y1, Y1, Y1
-	VMOVSD      (DX)(AX*8), X1
-	VXORPD      Y2, Y2, Y2
-	VMOVSD      (BX)(AX*8), X2
-	VFMADD231PD Y1, Y2, Y0
-	VMOVSD      X0, (CX)(AX*8)
-	ADDQ        $0x01, AX
-
-elements_test:
-	CMPQ AX, SI
-	JLE  elements
-	ADDQ $0x01, SI
-	VZEROUPPER
-	RET
-
-// func avxEliminate(n int, row *float64, pivot *float64, diagonal *float64, lastRow *float64, lastPivot *float64, w float64, one float64)
-// Requires: AVX, FMA3
-TEXT ·avxEliminate(SB), NOSPLIT, $0-64
-	XORQ         AX, AX
+TEXT ·avxTridiagonal(SB), NOSPLIT, $0-40
+	MOVQ         n+0(FP), AX
 	MOVQ         row+8(FP), CX
-	MOVQ         pivot+16(FP), DX
-	MOVQ         diagonal+24(FP), BX
-	MOVQ         lastRow+32(FP), SI
-	MOVQ         lastPivot+40(FP), DI
-	VBROADCASTSD w+48(FP), Y0
-	VBROADCASTSD one+56(FP), Y1
-	MOVQ         n+0(FP), R8
-	SUBQ         $0x04, R8
-	JMP          vectors_test
+	MOVQ         x+16(FP), DX
+	MOVQ         pivots+24(FP), BX
+	VBROADCASTSD c+32(FP), Y0
+	XORQ         DI, DI
+	LEAQ         (DX)(CX*8), SI
+	LEAQ         (BX)(CX*8), CX
+	SUBQ         $0x04, AX
+	JMP          forward_test
 
-vectors:
-	VMOVUPD      (BX)(AX*8), Y2
-	VMOVUPD      (CX)(AX*8), Y3
-	VFNMADD231PD (DI)(AX*8), Y0, Y2
-	VFMADD231PD  (SI)(AX*8), Y0, Y3
-	VDIVPD       Y2, Y1, Y2
-	VMULPD       Y2, Y3, Y3
-	VMOVUPD      Y2, (DX)(AX*8)
-	VMOVUPD      Y3, (CX)(AX*8)
-	ADDQ         $0x04, AX
+forward:
+	VMOVUPD     (SI)(DI*8), Y1
+	VFMADD231PD (DX)(DI*8), Y0, Y1
+	VMULPD      (CX)(DI*8), Y1, Y1
+	VMOVUPD     Y1, (SI)(DI*8)
+	ADDQ        $0x04, DI
 
-vectors_test:
-	CMPQ AX, R8
-	JLE  vectors
-	ADDQ $0x04, R8
-	SUBQ $0x01, R8
-	JMP  elements_test
+forward_test:
+	CMPQ DI, AX
+	JLE  forward
+	ADDQ $0x04, AX
 
-elements:
-	VXORPD       Y2, Y2, Y2
-	VMOVSD       (BX)(AX*8), X2
-	VXORPD       Y3, Y3, Y3
-	VMOVSD       (CX)(AX*8), X3
-	VXORPD       Y4, Y4, Y4
-	VMOVSD       (DI)(AX*8), X4
-	VFNMADD231PD Y4, Y0, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVSD       (SI)(AX*8), X4
-	VFMADD231PD  Y4, Y0, Y3
-	VDIVPD       Y2, Y1, Y2
-	VMULPD       Y2, Y3, Y3
-	VMOVSD       X2, (DX)(AX*8)
-	VMOVSD       X3, (CX)(AX*8)
-	ADDQ         $0x01, AX
-
-elements_test:
-	CMPQ AX, R8
-	JLE  elements
-	ADDQ $0x01, R8
+backward:
+	SUBQ        $0x04, DI
+	VMOVUPD     (DX)(DI*8), Y1
+	VMULPD      (BX)(DI*8), Y0, Y2
+	VFMADD231PD (SI)(DI*8), Y2, Y1
+	VMOVUPD     Y1, (DX)(DI*8)
+	TESTQ       DI, DI
+	JG          backward
 	VZEROUPPER
 	RET
 

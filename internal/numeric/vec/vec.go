@@ -95,35 +95,31 @@ func Deinterleave(both, even, odd []float64) {
 	}
 }
 
-// AddProduct adds a[i]·b[i] to each dst[i].
-func AddProduct(dst, a, b []float64) {
-	n := len(dst)
-	a, b = a[:n], b[:n]
-	if vector && n > 0 {
-		avxAddProduct(n, &dst[0], &a[0], &b[0])
-		return
-	}
-	for i := range dst {
-		dst[i] += a[i] * b[i]
-	}
-}
+// Lanes is the number of elements that the AVX2 kernels take at once.
+const Lanes = 4
 
-// Eliminate takes one step of Gaussian elimination in many tridiagonal systems,
-// whose entries beside the diagonal are −1. For each of them it sets
-//
-//	pivot = 1 ÷ (diagonal − w·lastPivot)
-//	row = (row + w·lastRow)·pivot
-//
-// where w is 1, or 0 in the first step.
-func Eliminate(row, pivot, diagonal, lastRow, lastPivot []float64, w float64) {
-	n := len(row)
-	pivot, diagonal, lastRow, lastPivot = pivot[:n], diagonal[:n], lastRow[:n], lastPivot[:n]
+// Tridiagonal solves many tridiagonal systems side by side, one in each column of
+// x. The rows of x have the given width, which is a multiple of [Lanes]. The
+// entries beside the diagonal are −c, and pivots holds the reciprocal pivots, laid
+// out like x.
+func Tridiagonal(x, pivots []float64, width int, c float64) {
+	if width <= 0 || width%Lanes != 0 || len(x)%width != 0 {
+		panic("vec: the rows are not whole vectors")
+	}
+	pivots = pivots[:len(x)]
+	for i := range x[:width] {
+		x[i] *= pivots[i]
+	}
+	n := len(x) - width
 	if vector && n > 0 {
-		avxEliminate(n, &row[0], &pivot[0], &diagonal[0], &lastRow[0], &lastPivot[0], w, 1)
+		avxTridiagonal(n, width, &x[0], &pivots[0], c)
 		return
 	}
-	for i := range row {
-		pivot[i] = 1 / (diagonal[i] - w*lastPivot[i])
-		row[i] = (row[i] + w*lastRow[i]) * pivot[i]
+	next, nextPivots := x[width:][:n], pivots[width:][:n]
+	for i := range next {
+		next[i] = (next[i] + c*x[i]) * nextPivots[i]
+	}
+	for i := n - 1; i >= 0; i-- {
+		x[i] += c * pivots[i] * next[i]
 	}
 }

@@ -2,10 +2,6 @@ package solver
 
 import "math"
 
-func cgSweeps(s *System, digits float64) float64 {
-	return 2 * min(digits*math.Ln10/math.Sqrt(2*s.gap), 2*float64(s.Unknowns()))
-}
-
 func conjugateGradients(s *solve) method {
 	l := s.top
 	z, precondition := l.r, func() {}

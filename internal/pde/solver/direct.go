@@ -2,36 +2,26 @@ package solver
 
 import "math"
 
-// Limits on the memory of the direct solvers: 128 MiB of sines, and 1 GiB of band.
 const (
-	maxSineSide = 5792
-	maxBand     = 1 << 27
+	// maxBand is the most numbers in a band: 1 GiB.
+	maxBand = 1 << 27
+	// hopelessWidth is the width past which a band cannot win. Factorising it takes
+	// over 8,192 multiply-adds for each unknown, whatever the data: as many as 80
+	// cycles of accelerated multigrid.
+	hopelessWidth = 128
 )
 
-// longSineSide is the side from which the sine transform, whose work for an unknown
-// grows with it, counts as too slow to be chosen. Training has too few grids that
-// wide for a predictor to learn it.
-const longSineSide = 896
-
-func directSweeps(s *System, _ float64) float64 {
-	m := s.Interior()
-	if s.B == nil {
-		if side := min(m[x], m[z]); side <= maxSineSide {
-			return maxSweeps * float64(side) / longSineSide
-		}
-		return math.Inf(1)
-	}
-	width := float64(s.Unknowns() / max(m[x], m[y], m[z]))
-	if float64(s.Unknowns())*(width+1) > maxBand {
-		return math.Inf(1)
-	}
-	return width * (8 + width/16)
+// directApplies reports whether the band fits, and either can win or is insisted on.
+// Poisson's equation needs no band.
+func directApplies(s *System, insist bool) bool {
+	width := s.Section()
+	return s.B == nil || float64(s.Unknowns())*float64(width+1) <= maxBand && (insist || width <= hopelessWidth)
 }
 
 // direct diagonalises Poisson's equation, and factorises the variable one.
 func direct(s *solve) method {
 	if s.B == nil {
-		return s.refine(s.newSines().solve)
+		return s.refine(s.newStrips().solve)
 	}
 	return s.refine(s.factor(s.top).solve)
 }

@@ -1,22 +1,9 @@
 package solver
 
-import "math"
-
 // Algorithms names the entries of algorithms.
 var Algorithms = []string{"multigrid", "direct", "cg", "sor", "jacobi"}
 
-var algorithms = [...]struct {
-	start func(*solve) method
-	// sweeps estimates the work for so many digits, in passes over the grid. It is
-	// infinite if the algorithm cannot run, and nil if it is always small.
-	sweeps func(s *System, digits float64) float64
-}{
-	{multigrid, nil},
-	{direct, directSweeps},
-	{conjugateGradients, cgSweeps},
-	{sor, sorSweeps},
-	{jacobi, jacobiSweeps},
-}
+var algorithms = [...]func(*solve) method{multigrid, direct, conjugateGradients, sor, jacobi}
 
 // Tiers is the number of levels with a shape of their own. The last one's goes
 // for all below it.
@@ -38,6 +25,12 @@ type Plan struct {
 	Accelerate bool
 	// Diagonal preconditions the algorithm "cg" with the diagonal.
 	Diagonal bool
+	// Strip is the number of lines in a strip of Poisson's direct solver.
+	Strip int
+	// Patience is the number of sweeps or steps in which "cg", "sor" and "jacobi"
+	// must halve the residual, or hand over to multigrid. That keeps the time in
+	// proportion to the grid. With 0, they go on for as long as they converge.
+	Patience int
 }
 
 // rescue returns the plan that takes over from one that stalls.
@@ -53,16 +46,8 @@ func (p *Plan) Workers(s *System, allotted int) int {
 	return max(1, min(allotted, s.Unknowns()/p.Grain))
 }
 
-// maxSweeps is several times the work of multigrid.
-const maxSweeps = 400
-
-// Applies reports whether the plan can run. Unless the caller insists, it must
-// also end in a time proportional to the grid, whatever a predictor believes.
-func (p *Plan) Applies(s *System, target float64, insist bool) bool {
-	estimate := algorithms[p.Algorithm].sweeps
-	if estimate == nil {
-		return true
-	}
-	sweeps := estimate(s, min(target, 16)+1)
-	return sweeps <= maxSweeps || insist && !math.IsInf(sweeps, 1)
+// Applies reports whether the plan may run. A caller who insists on it is refused
+// only for lack of memory.
+func (p *Plan) Applies(s *System, insist bool) bool {
+	return Algorithms[p.Algorithm] != "direct" || directApplies(s, insist)
 }

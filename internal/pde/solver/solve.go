@@ -66,7 +66,11 @@ func Solve(ctx context.Context, system *System, plan *Plan, target float64, work
 	s.startBounds(initial, target)
 	out := Outcome{Workers: s.workers}
 	if target > 0 {
-		s.iterate(algorithms[plan.Algorithm].start(s))
+		m := algorithms[plan.Algorithm](s)
+		if plan.Patience > 0 {
+			m.patience = min(m.patience, 1+(plan.Patience-1)/m.iterations)
+		}
+		s.iterate(m)
 	}
 	for before := math.Inf(1); target > 0 && !s.done() && s.norm < before/2 && ctx.Err() == nil; {
 		before, out.Rescued = s.norm, true

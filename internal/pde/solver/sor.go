@@ -2,16 +2,11 @@ package solver
 
 import "math"
 
-// omega returns Young's best over-relaxation, which is exact for constant
-// coefficients.
-func (s *System) omega() float64 { return 2 / (1 + math.Sqrt(s.gap*(2-s.gap))) }
-
-func sorSweeps(s *System, digits float64) float64 { return digits / -math.Log10(s.omega()-1) }
-
-// sor is successive over-relaxation in red-black order.
+// sor is successive over-relaxation in red-black order. Young's factor is the best
+// one for constant coefficients.
 func sor(s *solve) method {
-	l := s.top
-	return s.stationary(sorSweeps(s.System, 1), 1, l.sweeps(1, l.u, l.f, s.omega()))
+	l, omega := s.top, 2/(1+math.Sqrt(s.gap*(2-s.gap)))
+	return s.stationary(-1/math.Log10(omega-1), 1, l.sweeps(1, l.u, l.f, omega))
 }
 
 // stationary returns the method that repeats some stages, which make so many

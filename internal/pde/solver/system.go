@@ -76,6 +76,12 @@ func (s *System) Unknowns() int {
 	return m[x] * m[y] * m[z]
 }
 
+// Section returns the number of unknowns in a cut across the longest axis.
+func (s *System) Section() int {
+	m := s.Interior()
+	return s.Unknowns() / max(m[x], m[y], m[z])
+}
+
 // Row returns the index of point (0, j, k), where j counts the inner rows from 1.
 func (s *System) Row(j, k int) int { return (k*s.N[y] + min(j, s.N[y]-1)) * s.N[x] }
 

@@ -26,13 +26,14 @@ func define(s *pde.Space, variable bool, greatest int64) *problem.Problem {
 		Traits: problem.Traits{
 			Group: "pde", Weight: 0.7,
 			Sizes: func(env problem.Env) (_, _ int64) {
-				return 1000, max(1<<12, min(greatest, env.Memory/bytesPerUnknown))
+				return 100, max(1<<12, min(greatest, env.Memory/bytesPerUnknown))
 			},
 			Draw: func(d problem.Draw) problem.Values { return recipe(d, variable) },
 			FromColumn: func(c *problem.Column, d problem.Draw) (problem.Values, bool) {
 				return recipe(d, variable).WithEnum("solution", "column"), space.Numeric(c)
 			},
-			Terms: terms,
+			Revision: func(problem.Configuration) int { return 1 },
+			Terms:    terms,
 		},
 		Generate: generate,
 		Reset:    (*input).reset,
@@ -41,7 +42,8 @@ func define(s *pde.Space, variable bool, greatest int64) *problem.Problem {
 			if plan.Workers(&e.System, e.Options.Workers) == 1 {
 				plan.Grain = 0
 			}
-			return problem.Values{}.WithEnum("plan", fmt.Sprint(plan)), plan.Applies(&e.System, e.Target(), false)
+			plan.Strip = min(plan.Strip, e.Unknowns()/e.Section())
+			return problem.Values{}.WithEnum("plan", fmt.Sprint(plan)), plan.Applies(&e.System, false)
 		},
 		Prepare: func(c problem.Configuration) func(*input) {
 			plan := s.Plan(c.String())
