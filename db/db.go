@@ -44,6 +44,7 @@ type DB struct {
 	sql  *sqlx.DB
 	path string
 	wal  bool
+	ctx  context.Context
 	// scratch is the folder of the copy that a reader uses in place of the file, if any.
 	scratch string
 }
@@ -67,7 +68,7 @@ func open(path string, onNetwork func(dir string) bool) (*DB, error) {
 		return nil, err
 	}
 	// Another process may be taking the same steps, some of which fail rather than wait.
-	for attempt := range 8 {
+	for attempt, start := 0, time.Now(); attempt < 8 && time.Since(start) < busyTimeout; attempt++ {
 		if err = d.prepare(version, wal); err == nil {
 			d.wal = wal
 			return d, nil
@@ -76,6 +77,15 @@ func open(path string, onNetwork func(dir string) bool) (*DB, error) {
 	}
 	d.sql.Close()
 	return nil, d.wrap(err)
+}
+
+// WithContext returns a view of d whose calls fail with ctx's error, and write
+// nothing, once ctx is done. Imports, merges and exports then stop part way.
+// Closing either closes both.
+func (d *DB) WithContext(ctx context.Context) *DB {
+	view := *d
+	view.ctx = ctx
+	return &view
 }
 
 // Close closes the database. Once its last writer has closed it, it is a
@@ -118,7 +128,7 @@ func dial(path, options string) (*sqlx.DB, error) {
 
 // connect opens a file that is sound and ours, or empty, and returns the version of its schema.
 func connect(path, options string) (d *DB, version int64, err error) {
-	d = &DB{path: path}
+	d = &DB{path: path, ctx: context.Background()}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, 0, d.wrap(errors.New("it must be a file, not a folder or a device"))
 	} else if err == nil && info.Size() > 0 && isForeign(path, info.Size()) {

@@ -165,6 +165,11 @@ func (d *definition) spec() problem.Spec {
 // becomes the present definition if it is the later. It returns the catalog,
 // and fills in the stored metrics and fields of d.
 func mergeDefinition(tx *sqlx.Tx, d *definition) (*catalog, error) {
+	for _, f := range d.Fields {
+		if kinds[f.Kind] == 0 || f.Role != roleAttribute && f.Role != roleParameter {
+			return nil, fmt.Errorf("field %q has the role %q and the kind %q, of which one is unknown", f.Name, f.Role, f.Kind)
+		}
+	}
 	spec := d.spec()
 	if err := spec.Validate(); err != nil {
 		return nil, err

@@ -26,7 +26,9 @@ func (d *DB) entries(f Filter, emit func(*entry) error) error {
 		shares, err := f.shares(tx)
 		for i := 0; i < len(shares) && err == nil; i++ {
 			e := exporter{tx: tx, emit: func(e *entry) error {
-				failure = emit(e)
+				if failure = d.ctx.Err(); failure == nil {
+					failure = emit(e)
+				}
 				return failure
 			}}
 			err = e.problem(shares[i])

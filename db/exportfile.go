@@ -208,6 +208,7 @@ func readExport(r io.Reader, take func(*entry) error) error {
 
 func readHeader(in *bufio.Reader) error {
 	line, err := in.ReadSlice('\n')
+	line = bytes.TrimPrefix(line, []byte("\ufeff")) // an editor's mark
 	var header exportHeader
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):

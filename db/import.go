@@ -41,6 +41,11 @@ type Step struct {
 // of the same name, and refuses the name of a problem that is measured here.
 func (d *DB) Import(im Import) error {
 	name := im.Spec.Name
+	records := func(yield func(Record) bool) {
+		if im.Records != nil {
+			im.Records(func(r Record) bool { return d.ctx.Err() == nil && yield(r) })
+		}
+	}
 	return d.bulk(func(tx *sqlx.Tx) error {
 		if _, _, err := claim(tx, name, true); err != nil {
 			return err
@@ -64,7 +69,7 @@ func (d *DB) Import(im Import) error {
 			return err
 		}
 		if err := w.load(func() error {
-			return w.writeRun(run, func(w *runWriter) error { return w.add(digested(im.Records, sum)) })
+			return w.writeRun(run, func(w *runWriter) error { return w.add(digested(records, sum)) })
 		}); err != nil {
 			return err
 		}

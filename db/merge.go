@@ -49,12 +49,12 @@ func (d *DB) Merge(paths ...string) (Counts, error) {
 	counts, err := d.counted(1, func(tx *sqlx.Tx) error {
 		for _, path := range paths {
 			m := merger{tx: tx}
-			err := d.readSource(path, m.take)
+			err := d.readSource(path, func(e *entry) error { return cmp.Or(d.ctx.Err(), m.take(e)) })
 			if err == nil {
 				err = m.flush()
 			}
 			if err != nil {
-				if !isStorageError(err) {
+				if !isStorageError(err) && d.ctx.Err() == nil {
 					refusal = fmt.Errorf("nothing was merged: %w", err)
 				}
 				return err

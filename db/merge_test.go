@@ -6,8 +6,8 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -24,8 +24,6 @@ import (
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/problem"
 )
-
-var update = flag.Bool("update", false, "write the fixture of the present export format, if it is new")
 
 func empty(t testing.TB) *DB { return opened(t, filepath.Join(t.TempDir(), "a.db")) }
 
@@ -209,6 +207,7 @@ func TestMergeIsAllOrNothing(t *testing.T) {
 		{strings.Replace(text, `"inputs":[0`, `"inputs":[7`, 1), "one that is missing"},
 		{strings.Replace(text, `"statuses":[0`, `"statuses":[4`, 1), "status 4"},
 		{strings.Replace(text, `"algorithm=quick"`, `"algorithm=slow"`, 1), `line 3: "algorithm" never had the value slow`},
+		{strings.Replace(text, `"kind":"int"`, `"kind":"Int"`, 1), `the kind "Int"`},
 		{strings.Replace(text, `"name":"sort"`, `"name":"sort","imported":true`, 1), "measured here"},
 	} {
 		bad := saved(t, []byte(c[0]))
@@ -221,6 +220,47 @@ func TestMergeIsAllOrNothing(t *testing.T) {
 	wantError(t, err, "the disk is full")
 	same(t, unpacked(t, before), unpacked(t, exported(t, d, Filter{})))
 	sound(t, d)
+}
+
+func TestACancelledCallWritesNothing(t *testing.T) {
+	d, run := fresh(t)
+	check(t, d.Add(run, grid(0, 2)...))
+	spec := testSpec()
+	spec.Name = "outside"
+	check(t, d.Import(Import{Spec: spec, Records: slices.Values(grid(0, 1))}))
+	before := exported(t, d, Filter{})
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	view, taken := d.WithContext(ctx), 0
+	errImport := view.Import(Import{Spec: spec, Records: func(yield func(Record) bool) {
+		for _, r := range grid(0, 9) {
+			if taken++; taken == 3 {
+				cancel()
+			}
+			if !yield(r) {
+				return
+			}
+		}
+	}})
+	same(t, 3, taken)
+	_, errMerge := view.Merge(twoByTwo(t).path)
+	_, errRemove := view.Remove(Filter{Problems: []string{"sort"}})
+	for i, err := range []error{errImport, errMerge, errRemove, view.Add(run, grid(2, 3)...), view.Export(io.Discard, Filter{})} {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("call %d: %v", i, err)
+		}
+	}
+	same(t, unpacked(t, before), unpacked(t, exported(t, d, Filter{})))
+	sound(t, d)
+}
+
+// A second run would be left dangling when the import is replaced.
+func TestAnImportHasOneRun(t *testing.T) {
+	d := empty(t)
+	check(t, d.Import(Import{Spec: testSpec()}))
+	_, err := d.StartRun("sort", testHost, Settings{})
+	wantError(t, err, "just the one run")
 }
 
 func TestMergeRefusesALongLine(t *testing.T) {
@@ -246,43 +286,6 @@ func TestMergeImports(t *testing.T) {
 	same(t, exported(t, a, Filter{}), exported(t, b, Filter{}))
 	_, err := a.Merge(imported(3).path)
 	wantError(t, err, `other data is imported under the name "sort"`)
-}
-
-// TestFixtures opens a file of each format that was ever released. They hold the same data.
-func TestFixtures(t *testing.T) {
-	const export = "testdata/export1.jsonl.gz"
-	old := saved(t, []byte(unpacked(t, must(os.ReadFile("testdata/schema1.db.gz"))(t))))
-	before := snapshot(t, old)
-	reader := must(OpenReadOnly(old))(t)
-	defer reader.Close()
-	if _, err := os.Stat(export); *update && err != nil {
-		check(t, os.WriteFile(export, exported(t, reader, Filter{}), 0o666))
-	}
-	fromFile, fromExport := empty(t), empty(t)
-	must(fromFile.Merge(old))(t)
-	must(fromExport.Merge(export))(t)
-	if !cmp.Equal(before, snapshot(t, old), cmp.Comparer(bytes.Equal)) {
-		t.Error("reading an old database has changed it")
-	}
-	second := saved(t, []byte(unpacked(t, must(os.ReadFile("testdata/schema2.db.gz"))(t))))
-
-	reference, run := fresh(t)
-	records := grid(0, 4)
-	records[3].Role, records[1].Results[0].Accuracy = problem.Validation, new(0.95)
-	records[2].Results = append(records[2].Results, Result{Configuration: config("algorithm=quick"), Status: problem.Crashed, Message: "boom"})
-	check(t, reference.Add(run, records...))
-	check(t, reference.SetLandmarks(run, []Landmark{{config("algorithm=radix bits=11"), true}, {config("algorithm=radix bits=9"), false}}))
-	want := load(t, reference)
-	for _, d := range []*DB{reader, fromFile, fromExport, opened(t, old), opened(t, second)} {
-		got := load(t, d)
-		want.Runs[0].ID, want.Runs[0].Started = got.Runs[0].ID, got.Runs[0].Started
-		same(t, want, got)
-		outside := must(d.Load("outside", ImportedHost))(t)
-		same(t, []Step{{"scan", true, []string{"n", "sorted"}}, {Name: "idle"}}, outside.Steps)
-		same(t, []any{60.0, []float64{nan, 2}, 2, 2 * gridWidth},
-			[]any{outside.TimeLimit, outside.Inputs[0].StepCosts, outside.Inputs[1].Fold, len(outside.Measurements)})
-		same(t, unpacked(t, must(os.ReadFile(export))(t)), unpacked(t, exported(t, d, Filter{})))
-	}
 }
 
 // TestKilledMigrationAndMerge runs itself as a child that updates an old

@@ -31,12 +31,16 @@ type storedRun struct {
 	environment, settings []byte // as stored, with what a newer version may have added
 }
 
-// StartRun records the start of a run on a defined problem, and saves the host.
+// StartRun records the start of a run on a defined problem, and saves the
+// host. It refuses an imported problem.
 func (d *DB) StartRun(problemName string, host hostinfo.Host, settings Settings) (Run, error) {
 	return transact(d, func(tx *sqlx.Tx) (Run, error) {
 		c, err := readCatalog(tx, problemName)
 		if err != nil {
 			return Run{}, err
+		}
+		if c.imported || host.Fingerprint == ImportedHost {
+			return Run{}, fmt.Errorf("problem %q: what is imported has just the one run of its import", problemName)
 		}
 		run, err := startRun(tx, c, rand.Text(), host, settings)
 		return run.Run, err

@@ -1,12 +1,13 @@
 package db
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jmoiron/sqlx"
 )
 
-// write runs f in a transaction, and commits it unless f fails.
+// write runs f in a transaction, and commits it unless f fails or the context is done.
 func (d *DB) write(f func(tx *sqlx.Tx) error) error {
 	tx, err := d.sql.Beginx()
 	if err != nil {
@@ -17,7 +18,8 @@ func (d *DB) write(f func(tx *sqlx.Tx) error) error {
 
 func (d *DB) commit(tx *sqlx.Tx, f func(tx *sqlx.Tx) error) error {
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
-	if err := f(tx); err != nil {
+	err := f(tx)
+	if err := cmp.Or(d.ctx.Err(), err); err != nil {
 		return d.wrap(err)
 	}
 	return d.wrap(tx.Commit())
