@@ -98,7 +98,7 @@ func TestGolden(t *testing.T) {
 	for _, m := range handMade() {
 		o := Options{Package: "attuned"}
 		if m.Tree != nil {
-			o.Register = &Registration{Import: "github.com/attune/attune/palgo", Func: "Register", Type: "Predictor"}
+			o.Register = &Registration{Import: "github.com/attune/attune/palgo", Func: "Register"}
 		}
 		m.Provenance.Hardware = "arch=amd64 logical_cores=2"
 		f := generate(t, m, o)
@@ -138,7 +138,7 @@ func TestGenerateRefuses(t *testing.T) {
 	}{
 		"exactly one":                 {vocabulary("sort"), Options{Package: "p"}},
 		`"my-package" is not a Go`:    {handMade()[0], Options{Package: "my-package"}},
-		`"type" cannot be registered`: {comma, Options{Package: "p", Register: &Registration{Func: "Register", Type: "Predictor"}}},
+		`"type" cannot be registered`: {comma, Options{Package: "p", Register: &Registration{Func: "Register"}}},
 	} {
 		if _, err := Generate(c.m, c.o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -187,7 +187,7 @@ func (g *generator) factor(f model.Factor) string {
 	case model.IsMissing:
 		x = fmt.Sprintf("%s_indicator(%s(%s))", g.name, g.math("IsNaN"), x)
 	}
-	if f.HasPower() {
+	if f.Power != 0 && f.Power != 1 {
 		x = fmt.Sprintf("%s(%s, %s)", g.math("Pow"), x, number(f.Power))
 	}
 	return x

@@ -60,8 +60,8 @@ func distinct(name string, taken map[string]bool) string {
 	return unique
 }
 
-// FuncName returns the name of a problem's main function, such as "predict_Sort".
-func FuncName(problem string) string { return "predict_" + upperName(problem) }
+// funcName returns the name of a problem's main function, such as "predict_Sort".
+func funcName(problem string) string { return "predict_" + upperName(problem) }
 
 // FileName returns the name of a problem's file, such as "predict_sort.go".
 // Problems whose names differ only in case or punctuation have the same one.

@@ -144,8 +144,8 @@ func TestGeneratedCodeAgreesWithTheModel(t *testing.T) {
 	var want []string
 	models := append(handMade(), learned(t)...)
 	for _, m := range models {
-		files = append(files, generate(t, m, Options{Package: "main", Register: &Registration{Func: "Register", Type: "Predictor"}}))
-		fmt.Fprintf(&calls, "run(%q, %s, %[2]s_Algorithm, %[2]s_DigitBits)\n", m.Problem, FuncName(m.Problem))
+		files = append(files, generate(t, m, Options{Package: "main", Register: &Registration{Func: "Register"}}))
+		fmt.Fprintf(&calls, "run(%q, %s, %[2]s_Algorithm, %[2]s_DigitBits)\n", m.Problem, funcName(m.Problem))
 		for _, x := range inputs {
 			want = append(want, answer(m, x))
 		}
@@ -155,7 +155,7 @@ func TestGeneratedCodeAgreesWithTheModel(t *testing.T) {
 		plain := *m
 		plain.Problem = "plain " + m.Problem
 		files = append(files, generate(t, &plain, Options{Package: "main"}), generate(t, m, Options{Package: "main", PerHost: true}))
-		fmt.Fprintf(&calls, "run(%q, %s, %[2]s_Algorithm, %[2]s_DigitBits)\n", m.Problem, FuncName(plain.Problem))
+		fmt.Fprintf(&calls, "run(%q, %s, %[2]s_Algorithm, %[2]s_DigitBits)\n", m.Problem, funcName(plain.Problem))
 		for _, x := range inputs {
 			want = append(want, answer(m, x))
 		}

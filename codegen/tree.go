@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/model"
 )
 
@@ -27,7 +28,11 @@ func (g *generator) writeNode(r reader, at int, fetched []int) {
 		g.writeNode(r, n.Yes, slices.Clip(fetched))
 		g.line("}")
 	}
-	g.line("return %d // %s", n.Ranking, g.LeafText(n))
+	remark := phrase.Printable(g.Configurations[g.Rankings[n.Ranking][0]].Text)
+	if n.Inputs != 0 {
+		remark += " (" + phrase.Count(n.Inputs, "input") + ")"
+	}
+	g.line("return %d // %s", n.Ranking, remark)
 }
 
 func fetchOnce(r reader, column int, fetched []int) []int {
@@ -63,7 +68,7 @@ func (r columnReader) remark(n *model.Node) string {
 	if a.Kind != model.Enum {
 		return ""
 	}
-	return " // " + list(n.Values, func(v int) string { return model.Printable(a.Values[v]) })
+	return " // " + list(n.Values, func(v int) string { return phrase.Printable(a.Values[v]) })
 }
 
 func atMost(x string, n *model.Node) string {

@@ -93,7 +93,7 @@ func newStage(dir string) (string, error) {
 	entries, _ := os.ReadDir(dir) // making the folder reports what is wrong
 	for _, e := range entries {
 		number, ours := strings.CutPrefix(e.Name(), prefix)
-		if info, err := e.Info(); ours && strings.Trim(number, "0123456789") == "" && err == nil && time.Since(info.ModTime()) > abandoned {
+		if info, err := e.Info(); ours && number != "" && strings.Trim(number, "0123456789") == "" && err == nil && time.Since(info.ModTime()) > abandoned {
 			os.RemoveAll(filepath.Join(dir, e.Name()))
 		}
 	}

@@ -59,16 +59,14 @@ type Host struct {
 }
 
 // Digest returns 16 hexadecimal digits that depend on h alone. Stored
-// measurements are filed under it, so its recipe must never change.
+// measurements are filed under it, so its recipe must never change: a field
+// that Hardware gains later stays out of it.
 func (h Hardware) Digest() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %d %d %d %d %d %q %d",
 		h.Arch, h.CPU, h.PhysicalCores, h.LogicalCores, h.EfficiencyCores,
 		h.L1, h.L2, h.L3, h.CacheLine, slices.Sorted(slices.Values(h.Vector)), h.NUMANodes))
 	return hex.EncodeToString(sum[:8])
 }
-
-// LastCache returns the size of the outermost known cache, or 0.
-func (h Hardware) LastCache() int64 { return known(h.L3, h.L2, h.L1) }
 
 // Summary describes h in one line.
 func (h Host) Summary() string {

@@ -84,7 +84,8 @@ func (s system) modelName(ctx context.Context) string {
 }
 
 // vector returns the instruction sets that the processor has, and those of
-// them that the Go runtime was told not to use.
+// them that the Go runtime was told not to use. The first go into the
+// fingerprint: a set that is added here gives the hosts that have it a new one.
 func (s system) vector() (has, off []string) {
 	for _, set := range []struct {
 		name    string

@@ -143,11 +143,11 @@ func TestUnknownFallsToTheNextSource(t *testing.T) {
 	s := fakeLinux(t)
 	s.affinity = 0
 	h := s.probe()
-	if h.L1 != 0 || h.LastCache() != 0 || h.UsableCores != 1 || h.LogicalCores != 1 || !strings.Contains(h.String(), "L2 unknown") {
+	if h.L1 != 0 || h.L2 != 0 || h.L3 != 0 || h.UsableCores != 1 || h.LogicalCores != 1 || !strings.Contains(h.String(), "L2 unknown") {
 		t.Errorf("with no source at all:\n%s", h)
 	}
 	s.cpuid.Cache.L2, s.cpuid.PhysicalCores, s.cpuid.LogicalCores = mib, 2, 4
-	if h = s.probe(); h.LastCache() != mib || h.PhysicalCores != 2 || h.LogicalCores != 4 {
+	if h = s.probe(); h.L2 != mib || h.PhysicalCores != 2 || h.LogicalCores != 4 {
 		t.Errorf("with CPUID alone:\n%s", h)
 	}
 }

@@ -142,14 +142,14 @@ func (f Factor) Apply(x float64) float64 {
 	case f.Of == Equals:
 		x = indicator(x == float64(f.Value))
 	}
-	if f.HasPower() {
+	if f.hasPower() {
 		x = math.Pow(x, f.Power)
 	}
 	return x
 }
 
-// HasPower reports whether the factor is raised to a power other than 1.
-func (f Factor) HasPower() bool { return f.Power != 0 && f.Power != 1 }
+// hasPower reports whether the factor is raised to a power other than 1.
+func (f Factor) hasPower() bool { return f.Power != 0 && f.Power != 1 }
 
 func indicator(b bool) float64 {
 	if b {
@@ -177,7 +177,7 @@ func (in *Input) steps() int {
 		if f.Of == Log2 || f.Of == SignedLog {
 			steps += stepsPerCall
 		}
-		if f.HasPower() {
+		if f.hasPower() {
 			steps += stepsPerCall
 		}
 	}
@@ -215,8 +215,8 @@ func (s *Step) Region(x float64) int {
 	return region
 }
 
-// Posterior returns the probability of the ranking with the least score.
-func Posterior(scores []float64) float64 {
+// posterior returns the probability of the ranking with the least score.
+func posterior(scores []float64) float64 {
 	best, total := scores[least(scores)], 0.0
 	for _, s := range scores {
 		total += math.Exp(best - s)
@@ -232,7 +232,7 @@ func (t *Tables) trace(c *columns) (ranking, steps int) {
 		step := &t.Steps[i]
 		if step.Stop > 0 {
 			steps += stepsPerCall * len(sums)
-			if Posterior(sums) >= step.Stop {
+			if posterior(sums) >= step.Stop {
 				break
 			}
 		}

@@ -8,10 +8,11 @@ import (
 	"strings"
 )
 
-// Version is the newest file format that this package reads, and the one it writes.
-const Version = 1
-
-const format = "attune-model"
+const (
+	format        = "attune-model"
+	newestVersion = 1 // of the format that Load reads; Save writes it
+	maxFileSize   = 64 << 20
+)
 
 // The reasons for which [Load] refuses a file, besides an invalid model.
 var (
@@ -27,7 +28,7 @@ func Save(w io.Writer, models ...*Model) error {
 	if err := validateAll(models); err != nil {
 		return err
 	}
-	text := fmt.Appendf(nil, `{"format":%q,"version":%d,"models":[`, format, Version)
+	text := fmt.Appendf(nil, `{"format":%q,"version":%d,"models":[`, format, newestVersion)
 	for i, m := range models {
 		line, err := json.Marshal(m)
 		if err != nil {
@@ -39,20 +40,21 @@ func Save(w io.Writer, models ...*Model) error {
 		text = append(append(text, '\n'), line...)
 	}
 	text = append(text, "\n]}\n"...)
-	if len(text) > MaxFileSize {
+	if len(text) > maxFileSize {
 		return tooLarge()
 	}
 	_, err := w.Write(text)
 	return err
 }
 
-// Load reads a model file and returns its models, all valid, or none.
+// Load reads a model file and returns its models, all valid, or none. It
+// takes up to 64 MiB.
 func Load(r io.Reader) ([]*Model, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
 	if err != nil {
 		return nil, errorf("reading the model file: %w", err)
 	}
-	if len(data) > MaxFileSize {
+	if len(data) > maxFileSize {
 		return nil, tooLarge()
 	}
 	text := strings.TrimPrefix(string(data), "\ufeff")
@@ -89,8 +91,8 @@ func checkHeader(text string) error {
 		d.fail("the end of the file")
 	}
 	switch {
-	case name == format && version > Version:
-		return errorf("%w: version %d, and this program reads up to %d", ErrNewer, version, Version)
+	case name == format && version > newestVersion:
+		return errorf("%w: version %d, and this program reads up to %d", ErrNewer, version, newestVersion)
 	case d.ended():
 		return errorf("%w: it ends after %d bytes", ErrTruncated, len(text))
 	case d.want != "" && name == format && !closed:
@@ -104,7 +106,7 @@ func checkHeader(text string) error {
 }
 
 func tooLarge() error {
-	return errorf("%w: the limit is %d MiB", ErrTooLarge, MaxFileSize>>20)
+	return errorf("%w: the limit is %d MiB", ErrTooLarge, maxFileSize>>20)
 }
 
 func validateAll(models []*Model) error {

@@ -141,13 +141,13 @@ func (d *decoder) number() string {
 	d.peek()
 	start := d.at
 	d.accept("-", 1)
-	ok := d.accept("0", 1) || d.accept(digits, MaxFileSize)
+	ok := d.accept("0", 1) || d.accept(digits, maxFileSize)
 	if ok && d.accept(".", 1) {
-		ok = d.accept(digits, MaxFileSize)
+		ok = d.accept(digits, maxFileSize)
 	}
 	if ok && d.accept("eE", 1) {
 		d.accept("+-", 1)
-		ok = d.accept(digits, MaxFileSize)
+		ok = d.accept(digits, maxFileSize)
 	}
 	if !ok {
 		d.fail("a number")

@@ -5,15 +5,17 @@
 // A model chooses a ranking: an order of all its configurations, of which the
 // first applicable one runs. It reads attributes as float64: a bool is 0 or 1,
 // an enum is the index of its value, and NaN is a missing value.
+//
+// Later versions may add fields, forms and functions, so write struct literals
+// with keys.
 package model
 
-// Size limits. [Model.Validate] and [Load] refuse what lies beyond them.
+// Size limits. [Model.Validate] and [Load] refuse what lies beyond them. A later
+// version may raise them.
 const (
-	MaxAttributes     = 1024     // columns of a model
-	MaxConfigurations = 1024     // configurations of a model
-	MaxWidth          = 1024     // inputs or outputs of a dense layer, and rankings of a form that scores them
-	MaxDepth          = 200      // tests on a path through a tree
-	MaxFileSize       = 64 << 20 // bytes of a model file
+	MaxAttributes     = 1024 // columns of a model
+	MaxConfigurations = 1024 // configurations of a model
+	MaxWidth          = 1024 // inputs or outputs of a dense layer, and rankings of a form that scores them
 )
 
 // Kind is the type of an attribute or a parameter.

@@ -145,7 +145,7 @@ else:
 	if got := tree().Text(); got != want {
 		t.Errorf("got\n%s", got)
 	}
-	if got := Printable("a\nb"); got != `"a\nb"` {
+	if got := printable("a\nb"); got != `"a\nb"` {
 		t.Errorf("got %s", got)
 	}
 }

@@ -35,7 +35,7 @@ func (m *Model) Text() string {
 func (m *Model) writeNode(b *strings.Builder, i int, indent string) {
 	n := &m.Tree[i]
 	if n.IsLeaf() {
-		fmt.Fprintf(b, "%s%s\n", indent, m.LeafText(n))
+		fmt.Fprintf(b, "%s%s\n", indent, m.leafText(n))
 		return
 	}
 	for keyword := "if"; !n.IsLeaf(); keyword = "else if" {
@@ -48,9 +48,9 @@ func (m *Model) writeNode(b *strings.Builder, i int, indent string) {
 	m.writeNode(b, i, indent+"  ")
 }
 
-// LeafText describes a leaf of m.Tree in one line.
-func (m *Model) LeafText(n *Node) string {
-	text := Printable(m.Configurations[m.Rankings[n.Ranking][0]].Text)
+// leafText describes a leaf of m.Tree in one line.
+func (m *Model) leafText(n *Node) string {
+	text := printable(m.Configurations[m.Rankings[n.Ranking][0]].Text)
 	switch n.Inputs {
 	case 0:
 		return text
@@ -75,7 +75,7 @@ func (m *Model) testText(n *Node) string {
 		if a.Kind == Bool {
 			text += strconv.FormatBool(v == 1)
 		} else {
-			text += Printable(a.Values[v])
+			text += printable(a.Values[v])
 		}
 	}
 	if n.Missing {
@@ -88,15 +88,19 @@ func (m *Model) testText(n *Node) string {
 // "n", or "presortedness@2".
 func (a Attribute) Label() string {
 	if a.Level == 0 {
-		return Printable(a.Name)
+		return printable(a.Name)
 	}
-	return Printable(a.Name) + "@" + strconv.Itoa(a.Level)
+	return printable(a.Name) + "@" + strconv.Itoa(a.Level)
 }
 
-// Printable returns text as it is if it can be shown on one line, and quoted otherwise.
-func Printable(text string) string {
+// printable returns text as it is if it can be shown on one line, and quoted
+// otherwise. It is phrase.Printable, for a package that imports none of ours.
+func printable(text string) string {
 	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return r == unicode.ReplacementChar || !strconv.IsPrint(r) }) {
 		return strconv.Quote(text)
 	}
 	return text
 }
+
+// Printable is on its way out.
+func Printable(text string) string { return printable(text) }

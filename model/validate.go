@@ -8,8 +8,10 @@ import (
 	"unicode/utf8"
 )
 
-// maxTrees keeps a forest's sums of 16-bit scores within 32 bits.
-const maxTrees = 1 << 16
+const (
+	maxDepth = 200     // tests on a path through a tree
+	maxTrees = 1 << 16 // keeps a forest's sums of 16-bit scores within 32 bits
+)
 
 // Validate returns an error that names the first fault in m. A model that
 // passes can be evaluated on any attributes, saved, and turned into code.
@@ -195,8 +197,8 @@ func (m *Model) validateTree(t Tree, scores int) error {
 		switch {
 		case i > 0 && depth[i] == 0:
 			return errorf("node %d has no parent", i)
-		case depth[i] > MaxDepth:
-			return errorf("node %d lies deeper than the limit of %d", i, MaxDepth)
+		case depth[i] > maxDepth:
+			return errorf("node %d lies deeper than the limit of %d", i, maxDepth)
 		case n.Ranking < 0 || n.Ranking >= len(m.Rankings):
 			return errorf("node %d: no ranking %d", i, n.Ranking)
 		case !finite(n.Threshold):

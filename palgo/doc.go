@@ -10,4 +10,6 @@
 // calls share the cores. Because work may be handed to other goroutines, the
 // slices passed in escape to the heap. Misuse panics with a message that
 // starts with "palgo:".
+//
+// Structs other than [Matrix] may gain fields, so write their literals with keys.
 package palgo

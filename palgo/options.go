@@ -55,24 +55,6 @@ func Accuracy(target float64) Option {
 // if the name is unknown.
 func Algorithm(name string) Option { return Option(call.NewOption(call.Algorithm, 0, name, nil)) }
 
-// Explain makes the call overwrite *d with what it did.
-func Explain(d *Decision) Option { return Option(call.NewOption(call.Explain, 0, "", d)) }
-
-// A Decision tells what one call did, and why. Its fields are:
-//
-//   - Problem: the name under which the call is tuned, such as "sort";
-//   - Algorithm: the algorithm that ran;
-//   - Workers: the number of workers that it was given;
-//   - Parameters: its configuration, each with a Name and a Value;
-//   - Attributes: what the predictor asked about the input, each with a Name,
-//     a sampling Level, a Value and, for an enum, the value's name in Enum;
-//   - Model: the predictor. Its Source is "shipped", "generated", "loaded" (from
-//     the model file File) or "built-in", and empty if the call ended before it
-//     asked. Learner made it, on a machine with the fingerprint Host and the
-//     processor CPU. SameHost says that this machine is of that kind, and
-//     Outdated that it names algorithms or parameters that no longer exist.
-type Decision = call.Decision
-
 // SetDefaults sets [Workers] and [MaxScratch] for every later call that does
 // not give its own. What is left out returns to the package's default.
 func SetDefaults(opts ...Option) {

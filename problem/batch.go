@@ -9,7 +9,12 @@ import (
 
 // A Batch is an input and its likes from other seeds, which are run together
 // so that a quick call can be timed and its branches cannot be learned. The
-// measuring process uses it; a problem's author has no need to.
+// tuner measures through it, and a test of a definition can run it the same way:
+// Reset, make the calls of a [Run], and Check.
+//
+// Only [Problem.Load] makes one, and later versions may add methods. Where the
+// problem is External, Execute stands for Configured and Check. A Batch is not
+// safe for concurrent use.
 type Batch interface {
 	// Grow extends the batch to the given number of timed calls, and adds a
 	// third as many, at least one, to warm up on.
@@ -34,8 +39,10 @@ type Batch interface {
 	// Peer returns a run by the named rival, or nil if it does not apply.
 	Peer(name string) Run
 	// Check checks every result, and returns the mean score and accuracy where
-	// the problem computes them.
+	// the problem computes them. After Grow, that includes those of the warm-up.
 	Check() (score, accuracy float64, err error)
+
+	sealed()
 }
 
 // A Run makes a batch's calls: those to warm up on, or else the timed ones.
@@ -60,6 +67,8 @@ func load[In any](d *Definition[In], in Input, column *Column) (Batch, error) {
 	}
 	return &batch[In]{d: d, input: in, column: column, inputs: []In{first}, timed: 1, unique: len(d.Inputs) > 0}, nil
 }
+
+func (*batch[In]) sealed() {}
 
 func (b *batch[In]) Grow(calls int) error {
 	b.timed = max(b.timed, calls)
@@ -97,6 +106,9 @@ func (b *batch[In]) alike(in In) bool {
 			return false
 		}
 		x, y := a.Of(b.inputs[0], 0), a.Of(in, 0)
+		if math.IsNaN(x) || math.IsNaN(y) {
+			return math.IsNaN(x) != math.IsNaN(y)
+		}
 		return math.Abs(x-y) > 0.1*math.Abs(x) || a.Kind == Enum && x != y
 	})
 }

@@ -2,6 +2,7 @@ package problem_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -42,8 +43,21 @@ func ExampleDefine() {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(p.Baselines())
-	// Output: [algorithm=whole algorithm=chunked chunk=256]
+
+	// Try each algorithm once, as the tuner will many times.
+	for _, c := range p.Baselines() {
+		batch, err := p.Load(problem.Input{Size: 1000}, nil)
+		if err != nil {
+			panic(err)
+		}
+		batch.Reset()
+		batch.Configured(c)(false)
+		_, _, err = batch.Check()
+		fmt.Println(c, err)
+	}
+	// Output:
+	// algorithm=whole <nil>
+	// algorithm=chunked chunk=256 <nil>
 }
 
 // A batch is timed as one input, so its members must share their attributes.
@@ -80,5 +94,54 @@ func TestAnInputListedTwiceIsRefused(t *testing.T) {
 	})
 	if err == nil || !strings.Contains(err.Error(), "inputs 1 and 3 are the same") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAMissingAttributeSetsAnInputApart(t *testing.T) {
+	for first, want := range map[uint64]int{7: 1, 8: 9} {
+		seen := map[uint64]bool{}
+		d := bySeed(func(seed uint64) { seen[seed] = true })
+		d.Attributes = []problem.AttributeOf[uint64]{problem.Number("x", func(seed uint64) float64 {
+			if seed == 7 {
+				return 1
+			}
+			return math.NaN()
+		})}
+		batch, err := problem.MustDefine(d).Load(problem.Input{Seed: first}, nil)
+		if err != nil || batch.Grow(9) != nil {
+			t.Fatal(err)
+		}
+		if batch.Configured(problem.Configuration{})(false); len(seen) != want {
+			t.Errorf("from seed %d the batch holds %d different inputs, want %d", first, len(seen), want)
+		}
+	}
+}
+
+func TestAPeerNeedsANameAndCode(t *testing.T) {
+	run := func(uint64) {}
+	for _, peers := range [][]problem.Peer[uint64]{{{Run: run}}, {{Name: "libc"}}, {{Name: "libc", Run: run}, {Name: "libc", Run: run}}} {
+		d := bySeed(run)
+		d.Peers = peers
+		if _, err := problem.Define(d); err == nil || !strings.Contains(err.Error(), "peer") {
+			t.Errorf("%d peers, the first named %q: %v", len(peers), peers[0].Name, err)
+		}
+	}
+}
+
+func TestAConditionNeedsAValue(t *testing.T) {
+	d := bySeed(func(uint64) {})
+	d.Parameters = []problem.Parameter{problem.Choice("algorithm", "a"), problem.Switch("on").OnlyWhen("algorithm")}
+	if _, err := problem.Define(d); err == nil || !strings.Contains(err.Error(), `"on": a condition lists no value`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// bySeed returns a definition whose inputs are their seeds.
+func bySeed(run func(seed uint64)) problem.Definition[uint64] {
+	return problem.Definition[uint64]{
+		Name: "p", Parameters: []problem.Parameter{problem.Switch("on")}, Traits: problem.Traits{Sizes: problem.Between(1, 1)},
+		Generate: func(in problem.Input, _ *problem.Column) (uint64, error) { return in.Seed, nil },
+		Prepare:  func(problem.Configuration) func(uint64) { return run },
+		Check:    func(uint64) error { return nil },
 	}
 }

@@ -59,7 +59,7 @@ type Traits struct {
 	// asked for.
 	Optional bool
 	// Library says that the problem is one of palgo's, with which its predictor
-	// registers itself.
+	// registers itself. Other problems leave it false.
 	Library bool
 
 	// Inputs lists all the inputs there are. They are measured as they stand,
@@ -146,7 +146,8 @@ type Definition[In any] struct {
 	Execute func(ctx context.Context, in In, c Configuration, limit time.Duration) Outcome
 }
 
-// A Problem is a checked [Definition], whatever its type of input.
+// A Problem is a checked [Definition], whatever its type of input. Only [Define]
+// and [MustDefine] make a usable one.
 type Problem struct {
 	Spec
 	Traits
@@ -156,8 +157,8 @@ type Problem struct {
 	Adaptive bool
 	// External says that the definition has Execute.
 	External bool
-	// Shipped holds measurements that come with a library, from which an
-	// install starts. It is nil for most problems.
+	// Shipped holds the measurements that come with one of palgo's problems, from
+	// which an install starts. Its format is private; other problems leave it nil.
 	Shipped []byte
 	// Load makes an input, ready to be measured.
 	Load func(in Input, column *Column) (Batch, error)
@@ -181,7 +182,15 @@ func Define[In any](d Definition[In]) (*Problem, error) {
 		}
 		p.Attributes = append(p.Attributes, a.Attribute)
 	}
+	for _, q := range d.Parameters {
+		if slices.ContainsFunc(q.When, func(c Condition) bool { return len(c.In) == 0 }) {
+			return nil, fmt.Errorf("problem %q, parameter %q: a condition lists no value, so it never holds", d.Name, q.Name)
+		}
+	}
 	for _, peer := range d.Peers {
+		if peer.Name == "" || peer.Run == nil || slices.Contains(p.Peers, peer.Name) {
+			return nil, fmt.Errorf("problem %q, peer %q: it needs a name of its own and the function Run", d.Name, peer.Name)
+		}
 		p.Peers = append(p.Peers, peer.Name)
 	}
 	if err := p.Validate(); err != nil {

@@ -5,6 +5,8 @@
 // parameters their values, and the fitness says how well a configuration did
 // on an input. [Define] joins these to the code that makes, runs and checks
 // inputs.
+//
+// Later versions may add fields to the structs, so write their literals with keys.
 package problem
 
 import (

@@ -54,20 +54,16 @@ func Defaults() Options {
 // SetDefaults replaces what Defaults returns.
 func SetDefaults(o Options) { defaults.Store(&o) }
 
-// A Decision tells what one call did, and why.
+// Decision and the types in it are the twins of palgo's, which has their
+// documentation. palgo.Explain converts a pointer to one into a pointer to the
+// other, so a change here needs the same change there.
 type Decision struct {
-	// Problem is the name under which the call is tuned.
-	Problem string
-	// Algorithm is the algorithm that ran.
-	Algorithm string
-	// Workers is the number of workers that it was given.
-	Workers int
-	// Parameters is the configuration that ran.
+	Problem    string
+	Algorithm  string
+	Workers    int
 	Parameters []Parameter
-	// Attributes holds the attributes that the predictor asked for.
 	Attributes []Attribute
-	// Model is the predictor that was asked; zero after an early exit.
-	Model Model
+	Model      Model
 }
 
 // A Parameter is one setting of a configuration.
@@ -75,29 +71,15 @@ type Parameter struct{ Name, Value string }
 
 // An Attribute is a property of the input.
 type Attribute struct {
-	Name string
-	// Level is 0 for a free attribute, else how thoroughly it was sampled.
+	Name  string
 	Level int
-	// Value is a number, 0 or 1 for a bool, or the index of an enum value.
 	Value float64
-	// Enum is the name of an enum value.
-	Enum string
+	Enum  string
 }
 
 // A Model identifies a predictor.
 type Model struct {
-	// Source is "shipped", "generated", "loaded", or "built-in" for the fixed
-	// ranking that stands where there is no predictor.
-	Source string
-	// File is the model file of a loaded predictor.
-	File    string
-	Learner string
-	// Host is the fingerprint of the machine it was trained on, and CPU that
-	// machine's processor.
-	Host, CPU string
-	// SameHost says that this machine is of that kind.
-	SameHost bool
-	// Outdated says that it was trained on other code: it names algorithms,
-	// parameters or values that no longer exist.
-	Outdated bool
+	Source, File, Learner string
+	Host, CPU             string
+	SameHost, Outdated    bool
 }

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/attune/attune/model"
+	"github.com/attune/attune/internal/phrase"
 )
 
 // The most characters of a user's text in the page, and in a plot.
@@ -30,18 +30,6 @@ func factor(x float64) string {
 func percentTick(x float64) string { return number(100*x) + "%" }
 
 func factorTick(x float64) string { return number(x) + "×" }
-
-// count writes a number of things.
-func count(n int, thing string) string {
-	text := strconv.Itoa(n)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	if n != 1 {
-		thing += "s"
-	}
-	return text + " " + thing
-}
 
 // digits writes x to n significant digits, without an exponent if it is of a
 // usual size.
@@ -110,7 +98,7 @@ func cut(text string, most int) string {
 	if text == "" {
 		return ""
 	}
-	runes := []rune(model.Printable(text))
+	runes := []rune(phrase.Printable(text))
 	if len(runes) > most {
 		runes = append(runes[:most-1], '…')
 	}

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/problem"
 )
 
@@ -124,7 +125,7 @@ func (s *section) Legend() []chip {
 	}
 	switch all := strings.Join(grey, ", "); {
 	case len(grey) > 1 && len(all) > 3*longestLabel:
-		legend = append(legend, chip{Text: count(len(grey), "other")})
+		legend = append(legend, chip{Text: phrase.Count(len(grey), "other")})
 	case len(grey) > 0:
 		legend = append(legend, chip{Text: all})
 	}

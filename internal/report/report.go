@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
@@ -108,7 +109,7 @@ func Write(w io.Writer, page Page) error {
 		s.inks = inks
 	}
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"percent": percent, "points": points, "factor": factor, "count": count, "text": shortened, "brief": brief,
+		"percent": percent, "points": points, "factor": factor, "count": phrase.Count, "text": shortened, "brief": brief,
 	}).Parse(layout)
 	if err != nil {
 		return err

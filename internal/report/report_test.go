@@ -290,7 +290,7 @@ func FuzzNamesStayText(f *testing.F) {
 func TestNumbersAsTheyAreWritten(t *testing.T) {
 	for got, want := range map[string]string{
 		seconds(1e-9): "1 ns", seconds(999.7e-6): "1 ms", seconds(0.01234): "12.3 ms", seconds(1200): "1200 s", seconds(0): "0 s",
-		number(999_999): "1M", number(-32768): "-32.77k", number(0.1 + 0.2): "0.3", count(1234567, "input"): "1,234,567 inputs",
+		number(999_999): "1M", number(-32768): "-32.77k", number(0.1 + 0.2): "0.3",
 		brief("size 9 spread=21.107170568679095 v=1.25"): "size 9 spread=21.107 v=1.25",
 	} {
 		if got != want {

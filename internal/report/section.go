@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
 )
@@ -117,7 +118,7 @@ func (s *section) Means() string {
 
 // Source says which inputs the figures are taken on.
 func (s *section) Source() string {
-	inputs := count(s.Figures.Inputs, "input")
+	inputs := phrase.Count(s.Figures.Inputs, "input")
 	if least := s.Scored.Trial.Scored; s.Figures.Small {
 		inputs += ", all below the size of " + number(float64(least)) + " from which inputs usually count,"
 	} else if slices.ContainsFunc(s.scored, func(r row) bool { return r.Size < least }) {
@@ -145,7 +146,7 @@ func (s *section) Scant() bool { return s.Figures.Inputs < 10 && !s.Flattered() 
 // Imported reports whether the measurements were made elsewhere.
 func (s *section) Imported() bool { return s.Basis == Folded }
 
-// Spaced returns at most n of the elements, evenly Spaced, with both ends.
+// Spaced returns at most n of the elements, evenly spaced, with both ends.
 func Spaced[T any](all []T, n int) []T {
 	if len(all) <= n {
 		return all
