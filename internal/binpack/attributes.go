@@ -102,8 +102,8 @@ func (it *Items) Attribute(target float64, index, level int) float64 {
 // trial returns the room that first fit leaves behind its last bin, per bin filled.
 func (it *Items) trial(sample []int64) float64 {
 	bins := make([]int, len(sample))
-	rule := fit.First(fit.Limits{Capacity: it.capacity, Expected: len(sample)})
-	rule.Place(sample, bins)
+	rule := fit.First(fit.Task{Sizes: sample, Bin: bins, Capacity: it.capacity, Expected: len(sample)})
+	rule.Place(len(sample))
 	closed, filled := rule.Bins()-1, 0.0
 	for i, bin := range bins {
 		if bin < closed {

@@ -5,13 +5,10 @@ package binpack
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/attune/attune/internal/binpack/fit"
 	"github.com/attune/attune/internal/call"
-	"github.com/attune/attune/internal/keysort"
 	"github.com/attune/attune/internal/registry"
-	"github.com/attune/attune/internal/scratch"
 )
 
 // Problem is the name under which packing is tuned.
@@ -24,28 +21,24 @@ const DefaultAccuracy = 0.95
 type Heuristic struct {
 	name       string
 	decreasing bool
-	rule       func(l fit.Limits, sizes []int64) fit.Rule
-}
-
-func online(rule func(fit.Limits) fit.Rule) func(fit.Limits, []int64) fit.Rule {
-	return func(l fit.Limits, _ []int64) fit.Rule { return rule(l) }
+	rule       func(fit.Task) fit.Rule
 }
 
 // heuristics is in the order in which a call carries on: the tight ones first.
 var heuristics = []Heuristic{
-	{"firstfit-decreasing", true, online(fit.First)},
+	{"firstfit-decreasing", true, fit.FirstFalling},
 	{"modified-firstfit-decreasing", true, fit.Modified},
-	{"bestfit-decreasing", true, online(fit.Best)},
-	{"bestfit", false, online(fit.Best)},
-	{"firstfit", false, online(fit.First)},
-	{"almostworstfit-decreasing", true, online(fit.AlmostWorst)},
-	{"lastfit-decreasing", true, online(fit.Last)},
-	{"worstfit-decreasing", true, online(fit.Worst)},
-	{"almostworstfit", false, online(fit.AlmostWorst)},
-	{"lastfit", false, online(fit.Last)},
-	{"worstfit", false, online(fit.Worst)},
-	{"nextfit-decreasing", true, online(fit.Next)},
-	{"nextfit", false, online(fit.Next)},
+	{"bestfit-decreasing", true, fit.Best},
+	{"bestfit", false, fit.Best},
+	{"firstfit", false, fit.First},
+	{"almostworstfit-decreasing", true, fit.AlmostWorst},
+	{"lastfit-decreasing", true, fit.Last},
+	{"worstfit-decreasing", true, fit.Worst},
+	{"almostworstfit", false, fit.AlmostWorst},
+	{"lastfit", false, fit.Last},
+	{"worstfit", false, fit.Worst},
+	{"nextfit-decreasing", true, fit.Next},
+	{"nextfit", false, fit.Next},
 }
 
 // dominated is the number of heuristics at the end of the table that are never
@@ -93,7 +86,8 @@ func Pack[E Number](ctx context.Context, sizes []E, capacity E, o *call.Options,
 		return Result{}, err
 	}
 	defer items.Release()
-	if o.Algorithm == "" && items.NextFitMeets(target) {
+	early := o.Algorithm == "" && items.NextFitMeets(target)
+	if early {
 		if first = &heuristics[len(heuristics)-1]; o.Explain != nil {
 			*o.Explain = call.Decision{Problem: Problem, Workers: 1}
 		}
@@ -105,97 +99,8 @@ func Pack[E Number](ctx context.Context, sizes []E, capacity E, o *call.Options,
 	}
 	j := job{items: items, options: o, best: Result{Target: target, LowerBound: items.least}}
 	defer j.release()
-	err = j.try(ctx, first)
-	for i := range len(heuristics) - dominated {
-		if err != nil || o.Algorithm != "" || j.best.Met || j.best.Bins == j.best.LowerBound {
-			break
-		}
-		if h := &heuristics[i]; h != first {
-			err = j.try(ctx, h)
-		}
-	}
-	if err != nil {
+	if err := j.run(ctx, first, early || o.Algorithm != ""); err != nil {
 		return Result{}, err
 	}
 	return j.best, nil
-}
-
-// A job is the state of one call.
-type job struct {
-	items   *Items
-	options *call.Options
-	best    Result
-	// falling holds the sizes in falling order, and order their indices, from
-	// the time that a heuristic needs them.
-	falling scratch.Buffer[int64]
-	order   []int
-}
-
-func (j *job) release() { j.falling.Release() }
-
-// try runs a heuristic, and keeps its packing if that is the best so far.
-func (j *job) try(ctx context.Context, h *Heuristic) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	sizes := j.items.sizes.S
-	if h.decreasing {
-		sizes = j.sorted()
-	}
-	var bins []int
-	direct := j.best.Bin == nil && !h.decreasing
-	if direct {
-		bins = make([]int, len(sizes))
-	} else {
-		buffer := scratch.Get[int](len(sizes))
-		defer buffer.Release()
-		bins = buffer.S
-	}
-
-	rule := h.rule(fit.Limits{Capacity: j.items.capacity, Smallest: j.items.smallest, Expected: j.best.LowerBound}, sizes)
-	const between = 1 << 14 // items, between looks at the context and the count
-	for lo := 0; lo < len(sizes); lo += between {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		hi := min(lo+between, len(sizes))
-		rule.Place(sizes[lo:hi], bins[lo:hi])
-		if j.best.Bin != nil && rule.Bins() >= j.best.Bins {
-			return nil
-		}
-	}
-
-	switch {
-	case direct:
-		j.best.Bin = bins
-	case h.decreasing:
-		j.best.Bin = slices.Grow(j.best.Bin[:0], len(bins))[:len(bins)]
-		for i, item := range j.order {
-			j.best.Bin[item] = bins[i]
-		}
-	default:
-		copy(j.best.Bin, bins)
-	}
-	j.best.Bins, j.best.Accuracy = rule.Bins(), j.items.fill(rule.Bins())
-	if short := j.best.Target - j.best.Accuracy; short > 0 && short < j.items.rounding {
-		j.best.Accuracy = j.best.Target
-	}
-	j.best.Met = j.best.Accuracy >= j.best.Target
-	if d := j.options.Explain; d != nil {
-		d.Algorithm, d.Parameters = h.name, []call.Parameter{{Name: "algorithm", Value: h.name}}
-	}
-	return nil
-}
-
-// sorted returns the sizes in falling order, which also give a better bound.
-func (j *job) sorted() []int64 {
-	if sizes := j.items.sizes.S; j.order == nil && len(sizes) > 0 {
-		j.order = keysort.ArgSort(sizes, &call.Options{Workers: j.options.Workers, MaxScratch: call.Unlimited, Descending: true})
-		j.falling = scratch.Get[int64](len(sizes))
-		for i, item := range j.order {
-			j.falling.S[i] = sizes[item]
-		}
-		j.best.LowerBound = max(j.best.LowerBound, lowerBound(j.falling.S, j.items.capacity))
-	}
-	return j.falling.S
 }

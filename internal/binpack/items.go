@@ -97,6 +97,16 @@ func badItem[E Number](i int, size, capacity E) error {
 // Release gives the memory of the items back.
 func (it *Items) Release() { it.sizes.Release() }
 
+// load returns the sum of the sizes from lo to hi, in bins.
+func (it *Items) load(lo, hi int) float64 {
+	var sum int64
+	shift := uint(max(bits.Len64(uint64(it.capacity))+bits.Len(uint(hi-lo))-63, 0)) // against overflow
+	for _, size := range it.sizes.S[lo:hi] {
+		sum += size >> (shift % 64)
+	}
+	return float64(sum) / float64(it.capacity>>shift)
+}
+
 // fill returns the mean fill of so many bins.
 func (it *Items) fill(bins int) float64 {
 	if bins == 0 {

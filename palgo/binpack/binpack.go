@@ -42,7 +42,10 @@ var (
 )
 
 // Number is the type of a size: any integer or float.
-type Number interface{ impl.Number }
+type Number interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 |
+		~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
+}
 
 // A Result is a packing.
 type Result struct {

@@ -35,7 +35,11 @@ func pack(t *testing.T, items []int, capacity int, opts ...palgo.Option) (binpac
 			t.Fatalf("bin %d has %d items and a load of %d of %d", bin, len(group), loads[bin], capacity)
 		}
 	}
-	if fill := float64(total) / float64(capacity*r.Bins); math.Abs(fill-r.Accuracy) > 1e-12 || r.Met != (fill >= r.Target) || r.LowerBound > r.Bins {
+	fill := 1.0
+	if len(items) > 0 {
+		fill = float64(total) / float64(capacity*r.Bins)
+	}
+	if math.Abs(fill-r.Accuracy) > 1e-12 || r.Met != (fill >= r.Target) || r.LowerBound > r.Bins {
 		t.Fatalf("the fill is %v in %d bins; got accuracy %v, target %v, met %v, bound %d", fill, r.Bins, r.Accuracy, r.Target, r.Met, r.LowerBound)
 	}
 	return r, loads
@@ -65,17 +69,33 @@ func TestHeuristicsFollowTheirDefinitions(t *testing.T) {
 			n = 1500 // for trees of several levels
 		}
 		items, capacity := randomItems(r, n)
-		for _, name := range heuristics {
-			var d palgo.Decision
-			_, got := pack(t, items, capacity, palgo.Algorithm(name), palgo.Explain(&d))
-			want := naive(name, items, capacity)
-			if strings.HasPrefix(name, "bestfit") { // any of the fullest bins will do
-				slices.Sort(got)
-				slices.Sort(want)
-			}
-			if d.Algorithm != name || !slices.Equal(got, want) {
-				t.Fatalf("%s (ran %s) on %v in %d:\n got %v\nwant %v", name, d.Algorithm, items, capacity, got, want)
-			}
+		compareWithDefinitions(t, items, capacity)
+	}
+}
+
+func FuzzPack(f *testing.F) {
+	f.Add([]byte("\x50\x28\x28\x14\x0a\x00\x33"), uint8(100), uint8(20))
+	f.Fuzz(func(t *testing.T, sizes []byte, capacity, repeats uint8) {
+		var items []int
+		for _, size := range slices.Repeat(sizes, 1+int(repeats)) {
+			items = append(items, int(size)%(int(capacity)+2))
+		}
+		compareWithDefinitions(t, items[:min(len(items), 300)], int(capacity)+1)
+	})
+}
+
+func compareWithDefinitions(t *testing.T, items []int, capacity int) {
+	t.Helper()
+	for _, name := range heuristics {
+		var d palgo.Decision
+		_, got := pack(t, items, capacity, palgo.Algorithm(name), palgo.Explain(&d))
+		want := naive(name, items, capacity)
+		if strings.HasPrefix(name, "bestfit") { // any of the fullest bins will do
+			slices.Sort(got)
+			slices.Sort(want)
+		}
+		if d.Algorithm != name || !slices.Equal(got, want) {
+			t.Fatalf("%s (ran %s) on %v in %d:\n got %v\nwant %v", name, d.Algorithm, items, capacity, got, want)
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package fit
 
 // Best returns the rule that takes the fullest bin with room.
-func Best(l Limits) Rule { return &best{Limits: l, nodes: make([]node, 1)} }
+func Best(t Task) Rule { return &best{progress: progress{Task: t}, nodes: make([]node, 1)} }
 
 // order is the most entries of a node.
 const order = 16
@@ -41,14 +41,14 @@ func (nd *node) remove(at int) {
 // best keeps the bins in a B+ tree. Nodes are split when full and dropped when
 // empty, but never merged: the height is still logarithmic in the insertions.
 type best struct {
-	counter
-	Limits
+	progress
 	nodes        []node
 	free         []int
 	root, height int // the leaves have height 0
 }
 
-func (r *best) Place(sizes []int64, bins []int) {
+func (r *best) Place(end int) {
+	sizes, bins := r.step(end)
 	for i := 0; i < len(sizes); {
 		size := sizes[i]
 		var b openBin

@@ -1,20 +1,72 @@
 package fit
 
 // First returns the rule that takes the oldest bin with room.
-func First(l Limits) Rule { return newScan(l, false) }
+func First(t Task) Rule { return newScan(t, false) }
 
 // Last returns the rule that takes the newest bin with room.
-func Last(l Limits) Rule { return newScan(l, true) }
+func Last(t Task) Rule { return newScan(t, true) }
 
-// fan is the number of children of a node of a scan's tree.
+// A scan takes the first or last bin with room. Most small items go to the
+// newest bin, so that one stays out of the tree that holds the others.
+type scan struct {
+	progress
+	older maxima
+	room  int64 // in the newest bin
+}
+
+func newScan(t Task, last bool) *scan {
+	s := &scan{progress: progress{Task: t}, older: maxima{mirror: last, most: -1}, room: -1}
+	s.older.grow(t.Expected, 0)
+	return s
+}
+
+func (s *scan) Place(end int) {
+	sizes, bins := s.step(end)
+	older, room := &s.older, s.room
+	for i := 0; i < len(sizes); {
+		// The newest bin takes the items that are above this size.
+		floor := older.most
+		if older.mirror {
+			floor = -1
+		}
+		for newest := s.bins - 1; i < len(sizes) && sizes[i] > floor && sizes[i] <= room; i++ {
+			room -= sizes[i]
+			bins[i] = newest
+		}
+		if i == len(sizes) {
+			break
+		}
+		size := sizes[i]
+		if size > older.most {
+			if room >= s.Smallest {
+				older.add(s.bins-1, room)
+			}
+			room, bins[i] = s.Capacity-size, s.open()
+			i++
+			continue
+		}
+		// The bins passed over have no room for equal items either.
+		bin := older.find(size)
+		left := older.room(bin)
+		for ; i < len(sizes) && sizes[i] == size && size <= left; i++ {
+			left -= size
+			bins[i] = bin
+		}
+		if left < s.Smallest {
+			left = -1
+		}
+		older.set(bin, left)
+	}
+	s.room = room
+}
+
+// fan is the number of children of a node of maxima.
 const fan = 4
 
-// A scan finds the first or last bin with room in a tree of maxima. The tree
-// lies in one slice: node 0 holds the root's children, and the children of
-// entry j of node i are in node fan*i+j+1. Bins that are not open have room -1.
-type scan struct {
-	counter
-	capacity int64
+// maxima is a tree over the rooms of bins. It lies in one slice: node 0 holds
+// the root's children, and the children of entry j of node i are in node
+// fan*i+j+1. Bins that are full or not open have room -1.
+type maxima struct {
 	// mirror numbers the bins from the right.
 	mirror bool
 	nodes  [][fan]int64
@@ -23,46 +75,54 @@ type scan struct {
 	most  int64
 }
 
-func newScan(l Limits, mirror bool) *scan {
-	s := &scan{capacity: l.Capacity, mirror: mirror, most: -1}
-	s.grow(l.Expected)
-	return s
-}
-
 // firstLeaf returns the number of the leftmost bin among all entries.
-func (s *scan) firstLeaf() int { return len(s.nodes)*fan - s.width }
+func (m *maxima) firstLeaf() int { return len(m.nodes)*fan - m.width }
 
 // turn maps a bin to its place among the leaves, and back.
-func (s *scan) turn(bin int) int {
-	if s.mirror {
-		return s.width - 1 - bin
+func (m *maxima) turn(bin int) int {
+	if m.mirror {
+		return m.width - 1 - bin
 	}
 	return bin
 }
 
-// grow makes room for at least so many bins.
-func (s *scan) grow(bins int) {
-	old := *s
-	for s.width = fan; s.width < bins; {
-		s.width *= fan
+// grow makes room for at least so many bins, and keeps the first of them.
+func (m *maxima) grow(bins, keep int) {
+	old := *m
+	for m.width = fan; m.width < bins; {
+		m.width *= fan
 	}
-	s.nodes = make([][fan]int64, (s.width-1)/(fan-1))
-	for i := range s.nodes {
-		s.nodes[i] = [fan]int64{-1, -1, -1, -1}
+	m.nodes = make([][fan]int64, (m.width-1)/(fan-1))
+	for i := range m.nodes {
+		m.nodes[i] = [fan]int64{-1, -1, -1, -1}
 	}
-	for bin := range s.bins {
-		s.set(bin, old.room(bin))
+	for bin := range keep {
+		m.set(bin, old.room(bin))
 	}
 }
 
-func (s *scan) room(bin int) int64 {
-	e := uint(s.firstLeaf() + s.turn(bin))
-	return s.nodes[e/fan][e%fan]
+func (m *maxima) room(bin int) int64 {
+	e := uint(m.firstLeaf() + m.turn(bin))
+	return m.nodes[e/fan][e%fan]
 }
 
-func (s *scan) set(bin int, room int64) {
-	nodes := s.nodes
-	for e := uint(s.firstLeaf() + s.turn(bin)); ; e = e/fan - 1 {
+// add enters a bin that is newer than all others.
+func (m *maxima) add(bin int, room int64) {
+	if bin >= m.width {
+		m.grow(bin+1, m.width)
+	}
+	nodes := m.nodes
+	for e := uint(m.firstLeaf() + m.turn(bin)); nodes[e/fan][e%fan] < room; e = e/fan - 1 {
+		if nodes[e/fan][e%fan] = room; e < fan {
+			m.most = max(m.most, room)
+			return
+		}
+	}
+}
+
+func (m *maxima) set(bin int, room int64) {
+	nodes := m.nodes
+	for e := uint(m.firstLeaf() + m.turn(bin)); ; e = e/fan - 1 {
 		node := &nodes[e/fan]
 		if node[e%fan] == room {
 			return
@@ -70,15 +130,15 @@ func (s *scan) set(bin int, room int64) {
 		node[e%fan] = room
 		room = max(node[0], node[1], node[2], node[3])
 		if e < fan {
-			s.most = room
+			m.most = room
 			return
 		}
 	}
 }
 
 // find returns the leftmost bin that has room for size. There must be one.
-func (s *scan) find(size int64) int {
-	nodes, i := s.nodes, 0
+func (m *maxima) find(size int64) int {
+	nodes, i := m.nodes, 0
 	for i < len(nodes) {
 		node := &nodes[i]
 		a := below(node[0], size)
@@ -86,45 +146,5 @@ func (s *scan) find(size int64) int {
 		c := b & below(node[2], size)
 		i = fan*i + a + b + c + 1
 	}
-	return s.turn(i - 1 - s.firstLeaf())
-}
-
-// add opens a bin for an item.
-func (s *scan) add(size int64) int {
-	if s.bins == s.width {
-		s.grow(s.bins + 1)
-	}
-	bin := s.open()
-	s.set(bin, s.capacity-size)
-	return bin
-}
-
-// put adds an item to an open bin.
-func (s *scan) put(bin int, size int64) int {
-	s.set(bin, s.room(bin)-size)
-	return bin
-}
-
-func (s *scan) Place(sizes []int64, bins []int) {
-	for i := 0; i < len(sizes); {
-		size := sizes[i]
-		var bin int
-		if size > s.most {
-			bin = s.add(size)
-			bins[i] = bin
-			i++
-			if i == len(sizes) || sizes[i] != size {
-				continue
-			}
-		} else {
-			bin = s.find(size)
-		}
-		// The bins passed over have no room for equal items either.
-		room := s.room(bin)
-		for ; i < len(sizes) && sizes[i] == size && size <= room; i++ {
-			room -= size
-			bins[i] = bin
-		}
-		s.set(bin, room)
-	}
+	return m.turn(i - 1 - m.firstLeaf())
 }

@@ -1,68 +1,48 @@
 package fit
 
-import "sort"
-
-// Modified returns modified first fit decreasing (Johnson and Garey, 1985) for
-// the given sizes, which must be in falling order. The rule must then be given
-// exactly those.
+// Modified returns modified first fit decreasing (Johnson and Garey, 1985), for
+// sizes in falling order.
 //
 // Items above a half get a bin each, and those above a third join them where
 // they fit. The bins left with one item, emptiest first, then each get a pair
 // of items above a sixth: the smallest, and the largest that still fits. All
 // others go by first fit.
-func Modified(l Limits, sizes []int64) Rule {
-	above := func(limit int64) int { return sort.Search(len(sizes), func(i int) bool { return sizes[i] <= limit }) }
-	large, medium, small := above(l.Capacity/2), above(l.Capacity/3), above(l.Capacity/6)
-	r := &modified{scan: newScan(l, false), early: make([]int, small)}
-	for i, size := range sizes[:large] {
-		r.early[i] = r.add(size)
-	}
-	for i := large; i < small; i++ {
-		r.early[i] = unplaced
-		if i < medium && sizes[i] <= r.most {
-			r.early[i] = r.put(r.find(sizes[i]), sizes[i])
+func Modified(t Task) Rule {
+	r, sizes := newFalling(t), t.Sizes
+	large := firstWithin(sizes, t.Capacity/2, 0)
+	medium := firstWithin(sizes, t.Capacity/3, large)
+	rooms, near := make([]int64, large), medium
+	for bin := range rooms {
+		rooms[bin] = t.Capacity - r.put(bin, r.open())
+		near = firstWithin(sizes, rooms[bin], near)
+		if i := r.left.next(near); i < medium {
+			rooms[bin] -= r.put(i, bin)
 		}
 	}
-	r.addPairs(sizes[:large], sizes[medium:small], r.early[medium:])
+	r.addPairs(rooms, medium, firstWithin(sizes, t.Capacity/6, medium)-1)
+	r.placed = large
+	for bin, room := range rooms {
+		r.fill(bin, room)
+	}
 	return r
 }
 
-const unplaced = -1
-
-type modified struct {
-	*scan
-	// early holds the bins of the items above a sixth that are yet to be
-	// reported, or unplaced.
-	early []int
-}
-
-func (r *modified) addPairs(large, small []int64, bins []int) {
+// addPairs gives pairs of the items from first to last to the bins that hold
+// only their large item.
+func (r *falling) addPairs(rooms []int64, first, last int) {
 	// The bins come with falling room, and the smallest item only rises. So an
 	// item that was too large once stays so, and two ends close in.
-	first, last := 0, len(small)-1
-	for bin := len(large) - 1; bin >= 0; bin-- {
-		room := r.room(bin)
-		if room != r.capacity-large[bin] {
+	for bin := len(rooms) - 1; bin >= 0; bin-- {
+		if rooms[bin] != r.Capacity-r.Sizes[bin] {
 			continue
 		}
-		for first < last && small[first] > room-small[last] {
+		for first < last && r.Sizes[first] > rooms[bin]-r.Sizes[last] {
 			first++
 		}
 		if first >= last {
 			return
 		}
-		bins[first], bins[last] = bin, r.put(bin, small[first]+small[last])
+		rooms[bin] -= r.put(first, bin) + r.put(last, bin)
 		first, last = first+1, last-1
 	}
-}
-
-func (r *modified) Place(sizes []int64, bins []int) {
-	n := copy(bins[:len(sizes)], r.early)
-	r.early = r.early[n:]
-	for i := range n {
-		if bins[i] == unplaced {
-			r.scan.Place(sizes[i:i+1], bins[i:i+1])
-		}
-	}
-	r.scan.Place(sizes[n:], bins[n:])
 }

@@ -1,12 +1,14 @@
 package fit
 
 // Worst returns the rule that takes the emptiest bin, and the oldest of those.
-func Worst(l Limits) Rule { return &worst{Limits: l, heap: make([]openBin, 0, l.Expected)} }
+func Worst(t Task) Rule { return newWorst(t, false) }
 
 // AlmostWorst returns the rule that takes the second emptiest bin, or the
 // emptiest if only that has room.
-func AlmostWorst(l Limits) Rule {
-	return &worst{Limits: l, heap: make([]openBin, 0, l.Expected), almost: true}
+func AlmostWorst(t Task) Rule { return newWorst(t, true) }
+
+func newWorst(t Task, almost bool) *worst {
+	return &worst{progress: progress{Task: t}, heap: make([]openBin, 0, t.Expected), almost: almost}
 }
 
 type openBin struct {
@@ -21,33 +23,58 @@ func (a openBin) after(b openBin) int {
 
 // worst keeps the bins in a binary heap, the emptiest on top.
 type worst struct {
-	counter
-	Limits
+	progress
 	heap   []openBin
 	almost bool
 }
 
-func (r *worst) Place(sizes []int64, bins []int) {
-	for i, size := range sizes {
-		h := r.heap
+func (r *worst) Place(end int) {
+	sizes, bins := r.step(end)
+	for i := 0; i < len(sizes); {
+		h, size := r.heap, sizes[i]
 		if len(h) == 0 || h[0].room < size {
-			bins[i] = r.open()
-			r.push(openBin{r.Capacity - size, bins[i]})
+			b := openBin{r.Capacity, r.open()}
+			i += r.run(&b, sizes[i:], bins[i:], r.roomAt(0))
+			r.push(b)
 			continue
 		}
-		at := 0
-		if r.almost && len(h) > 1 {
-			second := 1
-			if len(h) > 2 {
-				second += h[1].after(h[2])
-			}
-			if h[second].room >= size {
-				at = second
-			}
+		second := 1
+		if len(h) > 2 {
+			second += h[1].after(h[2])
 		}
-		bins[i] = h[at].bin
-		r.lower(at, openBin{h[at].room - size, h[at].bin})
+		top, rival := 0, r.roomAt(second)
+		if r.almost && rival >= size {
+			top, rival = second, r.Capacity
+		}
+		b := h[top]
+		i += r.run(&b, sizes[i:], bins[i:], rival)
+		r.lower(top, b)
 	}
+}
+
+// roomAt returns the room at a place of the heap, or -1 past its end.
+func (r *worst) roomAt(i int) int64 {
+	if i >= len(r.heap) {
+		return -1
+	}
+	return r.heap[i].room
+}
+
+// run gives b the first item, and those after it for which b is sure to be the
+// choice, if the emptiest other bin has room rival. It returns their number.
+func (r *worst) run(b *openBin, sizes []int64, bins []int, rival int64) int {
+	room, floor := b.room-sizes[0], int64(-1)
+	if r.almost {
+		floor = rival
+	}
+	bins[0] = b.bin
+	n := 1
+	for ; n < len(sizes) && room > rival && sizes[n] > floor && sizes[n] <= room; n++ {
+		room -= sizes[n]
+		bins[n] = b.bin
+	}
+	b.room = room
+	return n
 }
 
 func (r *worst) push(b openBin) {

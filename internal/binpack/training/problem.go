@@ -25,6 +25,7 @@ func Problem() *problem.Problem {
 			Primary: true,
 		}},
 		Traits: problem.Traits{
+			Revision:   func(problem.Configuration) int { return 2 },
 			Optional:   true,
 			Weight:     0.7,
 			Sizes:      func(env problem.Env) (int64, int64) { return 200, max(200, min(100_000, env.Memory/256)) },
