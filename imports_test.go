@@ -54,7 +54,7 @@ func TestFrameworkKnowsNoProblem(t *testing.T) {
 	generic := strings.Fields("problem hostinfo db migrations learners model codegen validate tune " +
 		"internal/arff internal/aslib internal/call internal/columns internal/home internal/measure " +
 		"internal/race internal/registry internal/search internal/tabular internal/textfile internal/train " +
-		"internal/cache internal/deploy internal/machine internal/program internal/report internal/runs internal/slurm")
+		"internal/cache internal/deploy internal/machine internal/phrase internal/program internal/report internal/runs internal/slurm")
 	for i := range generic {
 		generic[i] = module + "/" + generic[i]
 	}

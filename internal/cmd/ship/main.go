@@ -153,7 +153,7 @@ func (s *shipment) write(shipped string) error {
 	}
 	file, err := codegen.Generate(m, codegen.Options{
 		Package:  filepath.Base(dir),
-		Register: &codegen.Registration{Import: home.Module + "/internal/registry", Func: "Ship", Type: "Predictor"},
+		Register: &codegen.Registration{Import: home.Module + "/internal/registry", Func: "Ship"},
 	})
 	if err != nil {
 		return err
