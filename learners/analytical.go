@@ -80,7 +80,7 @@ func (d *dataset) accurateEnough() []bool {
 	for _, i := range d.rows {
 		e := &d.examples[i]
 		for k, ranking := range d.rankings {
-			if d.good(e.Row, e.firstApplicable(ranking)) {
+			if d.acceptable(e, e.firstApplicable(ranking)) {
 				rates[k] += e.weight
 			}
 		}

@@ -25,6 +25,7 @@ type example struct {
 	*Row
 	weight    float64   // mean 1
 	fitness   []float64 // Row.Fitness with estimates for censored and unmeasured runs
+	accuracy  []float64 // Row.Accuracy with estimates for unmeasured runs
 	label     int       // the best configuration
 	best      float64   // its fitness
 	prices    []float64 // Row.Costs as losses
@@ -60,7 +61,7 @@ func newCorpus(t *Table) (*corpus, error) {
 }
 
 func (c *corpus) newExample(row *Row) example {
-	e := example{Row: row, fitness: slices.Clone(row.Fitness), label: -1, prices: make([]float64, c.costs)}
+	e := example{Row: row, fitness: slices.Clone(row.Fitness), accuracy: slices.Clone(row.Accuracy), label: -1, prices: make([]float64, c.costs)}
 	for k := range row.Fitness {
 		if row.measured(k) && (e.label < 0 || c.compare(row, k, e.label) < 0) {
 			e.label = k
@@ -101,7 +102,7 @@ func (t *Table) compare(row *Row, a, b int) int {
 // acceptable reports whether a configuration is good on a row or, where none
 // is, as accurate as any.
 func (c *corpus) acceptable(e *example, k int) bool {
-	return c.good(e.Row, k) || k == e.label || e.Accuracy[k] >= e.Accuracy[e.label]
+	return c.Goal == nil || k == e.label || e.accuracy[k] >= c.Goal.Threshold || e.accuracy[k] >= e.accuracy[e.label]
 }
 
 // breakTies gives a row with several best configurations the one that is best

@@ -54,8 +54,9 @@ const (
 )
 
 // estimateUnmeasured gives a configuration that was not run on a row its mean
-// loss on the nearest rows where it was. One that was never run gets the
-// greatest loss in the table.
+// loss on the nearest rows where it was, and its accuracy on the very nearest,
+// so that it falls short about as often as where it ran. One that was never run
+// gets the greatest loss in the table.
 func (c *corpus) estimateUnmeasured() {
 	if !slices.ContainsFunc(c.examples, func(e example) bool { return slices.ContainsFunc(e.Fitness, math.IsNaN) }) {
 		return
@@ -87,8 +88,13 @@ func (c *corpus) estimateUnmeasured() {
 			return distances[donor]
 		}
 		for k, f := range e.Fitness {
-			if math.IsNaN(f) {
-				e.fitness[k] = c.fitnessAt(c.meanLoss(nearest(donors[k], distance), k, cmp.Or(worst, 0.5)), e.best)
+			if !math.IsNaN(f) {
+				continue
+			}
+			near := nearest(donors[k], distance)
+			e.fitness[k] = c.fitnessAt(c.meanLoss(near, k, cmp.Or(worst, 0.5)), e.best)
+			if c.Goal != nil && len(near) > 0 && math.IsNaN(e.accuracy[k]) {
+				e.accuracy[k] = c.examples[near[0]].Accuracy[k]
 			}
 		}
 	}

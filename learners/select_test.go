@@ -204,6 +204,21 @@ func TestVariableAccuracy(t *testing.T) {
 	}
 }
 
+func TestUnmeasuredIsNotInaccurate(t *testing.T) {
+	// The fast configuration is good below x = 0.5, and ran on half of the rows.
+	table := fill(newTable(2, float("x")), 400, 1, func(row *Row, random *rand.Rand) {
+		row.Fitness, row.Accuracy = []float64{1, 1.2}, []float64{1.5 - row.Values[0], 1}
+		if random.IntN(2) == 0 {
+			row.Fitness[0], row.Accuracy[0] = nan, nan
+		}
+	})
+	table.Goal = &Goal{Threshold: 1}
+	s := mustSelect(t, table, Options{Learners: []Learner{CostTree{}}, Folds: 5})
+	if s.Scores[0].Satisfaction < 0.97 || first(s.Model, 0.2) != 0 || first(s.Model, 0.8) != 1 {
+		t.Errorf("%+v\n%s", s, s.Model.Text())
+	}
+}
+
 func TestCensoredRunIsALowerBound(t *testing.T) {
 	// Taken as times, the bounds would make configuration 1 the best single one.
 	table := newTable(2)
