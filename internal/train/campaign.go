@@ -94,7 +94,11 @@ func (c *Campaign) begin() {
 
 // Explore measures the candidates on inputs drawn at random, or on the listed ones.
 func (c *Campaign) Explore(ctx context.Context, limit Limit) error {
-	if c.begin(); c.Space.listed() {
+	c.begin()
+	if err := c.redescribe(ctx, limit.Until); err != nil {
+		return err
+	}
+	if c.Space.listed() {
 		return c.visit(ctx, limit)
 	}
 	return c.sample(ctx, limit, func(class int) (problem.Input, error) {
@@ -191,8 +195,8 @@ func (c *Campaign) record(o *Observation) error {
 // An entry says who races on an input, and how.
 type entry struct {
 	field []string
-	// more returns configurations to add, once the attributes are known. The
-	// first of them stays in the race to its end.
+	// more returns configurations to add, once the attributes are known. They
+	// stay in the race to its end, so that each is timed as often as the others.
 	more   func(values []float64, applies func(string) bool) []string
 	extras []measure.Contestant
 	rules  race.Rules
@@ -228,7 +232,8 @@ func (c *Campaign) measure(ctx context.Context, in problem.Input, role problem.R
 	field := e.field
 	if e.more != nil {
 		field = slices.Concat(field, e.more(bout.Values, func(text string) bool { return resolved[text] != "" }))
-		e.rules.Kept = func(i int) bool { return i == len(e.field) || i < len(field) && field[i] == bout.Spared }
+		entered := len(field)
+		e.rules.Kept = func(i int) bool { return i >= len(e.field) && i < entered }
 	}
 	wanted := map[string]bool{"": true}
 	for _, text := range field {
