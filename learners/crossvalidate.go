@@ -29,23 +29,6 @@ type Score struct {
 	foldLosses []float64 // for comparing learners fold by fold
 }
 
-// CrossValidate scores one learner, which gets all of o.Effort. Folds are
-// stratified by the best configuration and keep each group together. With fewer
-// groups than folds each group is a fold, and with fewer than two the score has
-// no folds and no figures.
-func CrossValidate(ctx context.Context, t *Table, l Learner, o Options) (Score, error) {
-	o.Learners = []Learner{l}
-	s, err := newStudy(t, o)
-	if err != nil {
-		return Score{}, err
-	}
-	scores, err := s.crossValidate(ctx, s.trials, s.lambda())
-	if err != nil {
-		return Score{}, err
-	}
-	return scores[0], nil
-}
-
 // LearningCurve cross-validates a learner once for each size, training on at
 // most that many rows. The sizes share o.Effort.
 func LearningCurve(ctx context.Context, t *Table, l Learner, sizes []int, o Options) ([]Score, error) {

@@ -76,7 +76,7 @@ func (c *corpus) estimateUnmeasured() {
 			}
 		}
 	}
-	points := Normalize(c.Attributes, values)
+	points := normalize(c.Attributes, values)
 	distances := make([]float64, len(points)) // from the row in measuredFrom
 	measuredFrom := make([]int, len(points))
 	for i := range c.examples {

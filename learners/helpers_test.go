@@ -68,11 +68,7 @@ func mustSelect(t *testing.T, table *Table, o Options) *Selection {
 
 func crossValidate(t *testing.T, table *Table, l Learner) Score {
 	t.Helper()
-	s, err := CrossValidate(t.Context(), table, l, Options{Effort: 0.5})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
+	return mustSelect(t, table, Options{Learners: []Learner{l}, Effort: 0.5}).Scores[0]
 }
 
 // first returns the configuration that a model ranks first for some values.

@@ -6,23 +6,40 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/attune/attune/model"
 )
 
-// Clustering is the result of [KMeans]. No cluster is empty.
-type Clustering struct {
-	Centroids [][]float64
-	Cluster   []int // for each point, its centroid
-	Nearest   []int // for each centroid, the nearest point of its cluster
+// Clusters groups inputs by their values of the attributes, into k clusters or,
+// if there are fewer distinct inputs, into so many. Each cluster lists indices
+// of values, its most central input first. The same seed gives the same result.
+func Clusters(attributes []model.Attribute, values [][]float64, k int, seed uint64) [][]int {
+	c := kMeans(normalize(attributes, values), k, seed)
+	clusters := make([][]int, len(c.nearest))
+	for cluster, central := range c.nearest {
+		clusters[cluster] = []int{central}
+	}
+	for i, cluster := range c.cluster {
+		if i != c.nearest[cluster] {
+			clusters[cluster] = append(clusters[cluster], i)
+		}
+	}
+	return clusters
 }
 
-// KMeans groups finite points of equal length into k clusters, or into fewer if
-// there are fewer distinct points. It starts as k-means++ does, and gives the
-// same result for the same seed.
-func KMeans(points [][]float64, k int, seed uint64) Clustering {
+// A clustering has no empty cluster.
+type clustering struct {
+	centroids [][]float64
+	cluster   []int // for each point, its centroid
+	nearest   []int // for each centroid, the nearest point of its cluster
+}
+
+// kMeans clusters finite points of equal length. It starts as k-means++ does.
+func kMeans(points [][]float64, k int, seed uint64) clustering {
 	if len(points) == 0 || k < 1 {
-		return Clustering{}
+		return clustering{}
 	}
-	c := Clustering{Centroids: spreadCentroids(points, k, newRandom(seed, "k-means")), Cluster: make([]int, len(points))}
+	c := clustering{centroids: spreadCentroids(points, k, newRandom(seed, "k-means")), cluster: make([]int, len(points))}
 	const maxRounds = 30
 	c.assign(points)
 	for range maxRounds {
@@ -32,11 +49,11 @@ func KMeans(points [][]float64, k int, seed uint64) Clustering {
 		}
 	}
 	c.recenter(points)
-	c.Nearest = slices.Repeat([]int{-1}, len(c.Centroids))
-	for i, cluster := range c.Cluster {
-		centroid, best := c.Centroids[cluster], c.Nearest[cluster]
+	c.nearest = slices.Repeat([]int{-1}, len(c.centroids))
+	for i, cluster := range c.cluster {
+		centroid, best := c.centroids[cluster], c.nearest[cluster]
 		if best < 0 || squaredDistance(points[i], centroid) < squaredDistance(points[best], centroid) {
-			c.Nearest[cluster] = i
+			c.nearest[cluster] = i
 		}
 	}
 	return c
@@ -62,35 +79,35 @@ func spreadCentroids(points [][]float64, k int, random *rand.Rand) [][]float64 {
 }
 
 // assign moves each point to its nearest centroid, and reports whether any moved.
-func (c *Clustering) assign(points [][]float64) (moved bool) {
+func (c *clustering) assign(points [][]float64) (moved bool) {
 	for i, p := range points {
 		best, least := 0, math.Inf(1)
-		for cluster, centroid := range c.Centroids {
+		for cluster, centroid := range c.centroids {
 			if d := squaredDistance(p, centroid); d < least {
 				best, least = cluster, d
 			}
 		}
-		moved = moved || best != c.Cluster[i]
-		c.Cluster[i] = best
+		moved = moved || best != c.cluster[i]
+		c.cluster[i] = best
 	}
 	return moved
 }
 
 // recenter makes each centroid its cluster's mean, and drops empty clusters.
-func (c *Clustering) recenter(points [][]float64) {
-	renumbered := slices.Repeat([]int{-1}, len(c.Centroids))
+func (c *clustering) recenter(points [][]float64) {
+	renumbered := slices.Repeat([]int{-1}, len(c.centroids))
 	var counts []float64
-	c.Centroids = nil
+	c.centroids = nil
 	for i, p := range points {
-		if renumbered[c.Cluster[i]] < 0 {
-			renumbered[c.Cluster[i]] = len(counts)
-			c.Centroids, counts = append(c.Centroids, make([]float64, len(p))), append(counts, 0)
+		if renumbered[c.cluster[i]] < 0 {
+			renumbered[c.cluster[i]] = len(counts)
+			c.centroids, counts = append(c.centroids, make([]float64, len(p))), append(counts, 0)
 		}
-		c.Cluster[i] = renumbered[c.Cluster[i]]
-		floats.Add(c.Centroids[c.Cluster[i]], p)
-		counts[c.Cluster[i]]++
+		c.cluster[i] = renumbered[c.cluster[i]]
+		floats.Add(c.centroids[c.cluster[i]], p)
+		counts[c.cluster[i]]++
 	}
-	for cluster, centroid := range c.Centroids {
+	for cluster, centroid := range c.centroids {
 		floats.Scale(1/counts[cluster], centroid)
 	}
 }

@@ -287,24 +287,28 @@ func TestCostMatrix(t *testing.T) {
 	}
 }
 
-func TestKMeans(t *testing.T) {
+func TestClusters(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var values [][]float64
 	for i := range 300 {
 		// Three groups by ratio, which only a logarithmic scale shows.
 		values = append(values, []float64{math.Pow(1000, float64(1+i%3)) * (1 + random.Float64()), 5})
 	}
-	points := Normalize([]model.Attribute{{Name: "n", Kind: model.Int, Log: true}, float("constant")}, values)
-	c := KMeans(points, 3, 1)
-	if len(points[0]) != 1 || len(c.Centroids) != 3 || !slices.Equal(c.Cluster, KMeans(points, 3, 1).Cluster) {
-		t.Fatalf("%d coordinates, %d centroids, or not repeatable", len(points[0]), len(c.Centroids))
+	attributes := []model.Attribute{{Name: "n", Kind: model.Int, Log: true}, float("constant")}
+	clusters := Clusters(attributes, values, 3, 1)
+	if len(clusters) != 3 || !slices.EqualFunc(clusters, Clusters(attributes, values, 3, 1), slices.Equal) {
+		t.Fatalf("%d clusters, or not repeatable", len(clusters))
 	}
-	for i, cluster := range c.Cluster {
-		if c.Nearest[cluster]%3 != i%3 {
-			t.Fatalf("point %d is in the cluster around point %d", i, c.Nearest[cluster])
+	for _, members := range clusters {
+		if len(members) != 100 || slices.ContainsFunc(members, func(i int) bool { return i%3 != members[0]%3 }) {
+			t.Fatalf("a cluster of %v", members)
 		}
 	}
-	if got := KMeans([][]float64{{1}, {1}, {2}}, 5, 1); len(got.Centroids) != 2 {
-		t.Errorf("%d clusters of two distinct points", len(got.Centroids))
+	got := Clusters([]model.Attribute{float("x")}, [][]float64{{1}, {2}, {3}, {90}, {90}}, 2, 1)
+	if want := [][]int{{1, 0, 2}, {3, 4}}; !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if got := Clusters([]model.Attribute{float("x")}, [][]float64{{1}, {1}, {2}}, 5, 1); len(got) != 2 {
+		t.Errorf("%d clusters of two distinct inputs", len(got))
 	}
 }

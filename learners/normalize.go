@@ -9,11 +9,11 @@ import (
 	"github.com/attune/attune/model"
 )
 
-// Normalize turns rows of attribute values into points whose distances mean
+// normalize turns rows of attribute values into points whose distances mean
 // something. A number is standardised, after a logarithm if its attribute says
 // so or its tail is heavy; an enum has a coordinate for each value; a missing
 // value lies at the mean and sets a coordinate of its own. Constant columns are left out.
-func Normalize(attributes []model.Attribute, values [][]float64) [][]float64 {
+func normalize(attributes []model.Attribute, values [][]float64) [][]float64 {
 	return encode(newInputs(attributes, values), values)
 }
 
@@ -28,7 +28,7 @@ func encode(inputs []model.Input, values [][]float64) [][]float64 {
 	return points
 }
 
-// newInputs fits the coordinates of [Normalize], as many as a dense layer may have.
+// newInputs fits the coordinates of normalize, as many as a dense layer may have.
 func newInputs(attributes []model.Attribute, values [][]float64) []model.Input {
 	inputs := []model.Input{}
 	add := func(f model.Factor, center, scale float64) {

@@ -27,14 +27,14 @@ func (l OneLevel) work(t *Table) float64 { return 100 + 20*float64(len(t.Attribu
 
 func (l OneLevel) learn(d *dataset) *model.Model {
 	points, inputs := d.points()
-	clustering := KMeans(points, l.clusters(d.Table), d.random.Uint64())
+	found := kMeans(points, l.clusters(d.Table), d.random.Uint64())
 	m := d.blank()
 	// The nearest centroid c has the least |c|² - 2c·x, which is linear in x.
 	var layer model.Layer
-	for cluster, centroid := range clustering.Centroids {
+	for cluster, centroid := range found.centroids {
 		layer.Biases = append(layer.Biases, floats.Dot(centroid, centroid))
 		layer.Weights = append(layer.Weights, floats.ScaleTo(centroid, -2, centroid))
-		m.Rankings = append(m.Rankings, d.rankings[d.examples[d.rows[clustering.Nearest[cluster]]].label])
+		m.Rankings = append(m.Rankings, d.rankings[d.examples[d.rows[found.nearest[cluster]]].label])
 	}
 	m.Dense = &model.Dense{Inputs: inputs, Layers: []model.Layer{layer}}
 	return m

@@ -44,6 +44,8 @@ type Selection struct {
 }
 
 // Select cross-validates the candidates, chooses one, and trains it on all rows.
+// Folds are stratified by the best configuration and keep each group together.
+//
 // By loss, the smallest model wins among those within noise of the least loss.
 // Where loss is absolute and so erratic that the folds cannot tell the leader
 // from [Forest], the forest wins.

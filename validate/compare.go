@@ -9,7 +9,9 @@ import (
 // the static oracle, with and without its overhead.
 type Baseline struct {
 	Figures
-	Speedup     float64 `json:"speedup"`
+	Speedup float64 `json:"speedup"`
+	// Speedup's 95% interval reaches a factor of 1+SpeedupCI95 to each side.
+	SpeedupCI95 float64 `json:"speedup_ci95"`
 	BareSpeedup float64 `json:"speedup_without_overhead"`
 }
 
@@ -67,7 +69,7 @@ func (t *Trial) baseline(s Strategy) Baseline {
 		with.compare(c.Score[single.Configuration], whole, c.weight())
 		without.compare(c.Score[single.Configuration], bare, c.weight())
 	}
-	return Baseline{Figures: t.judge(s), Speedup: with.ratio(), BareSpeedup: without.ratio()}
+	return Baseline{Figures: t.judge(s), Speedup: with.ratio(), SpeedupCI95: math.Expm1(with.ci95()), BareSpeedup: without.ratio()}
 }
 
 func (t *Trial) baselines() []Baseline {

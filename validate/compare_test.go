@@ -43,6 +43,7 @@ func TestEachSourceHasItsOwnStaticOracle(t *testing.T) {
 	sources := trial.Report().BySource
 	want(t, "speed-up on real inputs, where b is always best", sources[0].Baselines[1].Speedup, 1)
 	want(t, "speed-up on synthetic inputs over b", sources[1].Baselines[1].Speedup, math.Sqrt(3))
+	want(t, "its interval", math.Log1p(sources[1].Baselines[1].SpeedupCI95), 12.706205*math.Log(3)/2)
 }
 
 func TestGapIsClosedOnTheSameCases(t *testing.T) {

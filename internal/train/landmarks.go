@@ -108,22 +108,18 @@ func (c *Campaign) clusters(k int) [][]*Observation {
 			exact = append(exact, i)
 		}
 	}
-	if len(exact) == 0 {
-		return c.lots(inputs, max(1, min(k, len(inputs)/perCluster)))
+	if k = max(1, min(k, len(inputs)/perCluster)); len(exact) == 0 {
+		return c.lots(inputs, k)
 	}
 	points := make([][]float64, len(inputs))
 	for i, o := range inputs {
 		points[i] = pick(o.Values, exact)
 	}
-	found := learners.KMeans(learners.Normalize(pick(columns, exact), points), max(1, min(k, len(inputs)/perCluster)), c.rng.Uint64())
-	clusters := make([][]*Observation, len(found.Nearest))
-	for i, central := range found.Nearest {
-		clusters[i] = []*Observation{inputs[central]}
-	}
-	for _, i := range c.rng.Perm(len(inputs)) {
-		if cluster := found.Cluster[i]; i != found.Nearest[cluster] {
-			clusters[cluster] = append(clusters[cluster], inputs[i])
-		}
+	var clusters [][]*Observation
+	for _, members := range learners.Clusters(pick(columns, exact), points, k, c.rng.Uint64()) {
+		others := members[1:]
+		c.rng.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
+		clusters = append(clusters, pick(inputs, members))
 	}
 	slices.SortStableFunc(clusters, func(a, b []*Observation) int { return cmp.Compare(len(b), len(a)) })
 	return clusters

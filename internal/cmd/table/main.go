@@ -52,10 +52,14 @@ func main() {
 	fmt.Println("|---|---|---|---|---|---|---|---|")
 	for _, p := range result.Problems {
 		if v := p.Validation; v != nil {
-			fmt.Printf("| `%s` | `%s` | %d | %.1f%% ± %.1f | %.1f%% | %.2f× | %.1f%% | %d |\n", p.Name, p.Chosen, v.Inputs,
-				100*v.Share, 100*v.CI95, 100*v.BestSingleShare, named(v.Baselines, "two-level").Speedup, 100*v.Satisfaction, v.Unreachable)
+			fmt.Printf("| `%s` | `%s` | %d | %.1f%% ± %.1f | %.1f%% | %s | %.1f%% | %d |\n", p.Name, p.Chosen, v.Inputs,
+				100*v.Share, 100*v.CI95, 100*v.BestSingleShare, speedup(named(v.Baselines, "two-level")), 100*v.Satisfaction, v.Unreachable)
 		}
 	}
+}
+
+func speedup(b validate.Baseline) string {
+	return fmt.Sprintf("%.2f× ± %.2f", b.Speedup, b.Speedup*b.SpeedupCI95)
 }
 
 func named(all []validate.Baseline, name string) validate.Baseline {
@@ -73,8 +77,8 @@ func (r row) print(problems []*tune.ProblemResult) {
 		return
 	}
 	ours, one := named(all, "two-level"), named(all, "one-level")
-	fmt.Printf("| %s | %d | %.2f× | %.2f× | %.2f× | %s× | %.2f× | %.2f× | %.0f%% | %.0f%% | %.0f%% |\n",
-		name, ours.Inputs, named(all, "dynamic oracle").Speedup, ours.BareSpeedup, ours.Speedup, r.published,
+	fmt.Printf("| %s | %d | %.2f× | %.2f× | %s | %s× | %.2f× | %.2f× | %.0f%% | %.0f%% | %.0f%% |\n",
+		name, ours.Inputs, named(all, "dynamic oracle").Speedup, ours.BareSpeedup, speedup(ours), r.published,
 		one.BareSpeedup, one.Speedup, 100*ours.Satisfaction, 100*one.Satisfaction, 100*named(all, "static oracle").Satisfaction)
 }
 
