@@ -68,6 +68,8 @@ type Traits struct {
 	// Sizes returns the least and the greatest size to train on. Validation
 	// goes up to 1.5 times the greatest, which must fit Env.Memory too.
 	Sizes func(Env) (least, greatest int64)
+	// SizeUnit says what a size counts, such as "keys", for the report's axes.
+	SizeUnit string
 	// Scored is the least size that counts towards the share of the oracle.
 	Scored int64
 	// Draw returns a random recipe. Without it, inputs differ by size and seed.

@@ -8,7 +8,7 @@ import "math/rand/v2"
 type Input struct {
 	// Recipe holds the settings of the problem's generator.
 	Recipe Values
-	// Size is the amount of work in the problem's own unit, such as keys.
+	// Size is the amount of work in the problem's own unit, [Traits.SizeUnit].
 	Size int64
 	Seed uint64
 	// Column identifies the user's data that the input is cut from, if any.

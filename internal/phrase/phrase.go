@@ -18,14 +18,19 @@ func Printable(text string) string {
 	return text
 }
 
-// Count writes a number of things, such as "1 input" or "1,200 inputs".
-func Count(n int, thing string) string {
-	text := strconv.Itoa(n)
+// Number writes n with a comma between thousands.
+func Number(n int64) string {
+	text := strconv.FormatInt(n, 10)
 	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
 		text = text[:i] + "," + text[i:]
 	}
+	return text
+}
+
+// Count writes a number of things, such as "1 input" or "1,200 inputs".
+func Count(n int, thing string) string {
 	if n != 1 {
 		thing += "s"
 	}
-	return text + " " + thing
+	return Number(int64(n)) + " " + thing
 }

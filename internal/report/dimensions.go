@@ -26,14 +26,14 @@ type dimension struct {
 	cell []int
 }
 
-func newDimension(a model.Attribute, values []float64, columns []int) (d dimension, varies bool) {
+func newDimension(title string, a model.Attribute, values []float64, columns []int) (d dimension, varies bool) {
 	sorted := sortedFinite(values)
 	distinct := len(slices.Compact(slices.Clone(sorted)))
 	if distinct < 2 || len(sorted) < len(values)/2 {
 		return d, false
 	}
 	d = dimension{values: values, columns: columns}
-	switch title := label(a.Name); {
+	switch {
 	case a.Kind == model.Enum || a.Kind == model.Bool || distinct <= min(mostBands, len(sorted)/3):
 		d.axis = bandedAxis(title, func(x float64) string { return label(valueText(a, x)) }, values...)
 	case a.Log && sorted[len(sorted)/2] < sorted[len(sorted)-1]/4:
@@ -67,10 +67,10 @@ func (s *section) sides(rows []row) (x, y dimension, ok bool) {
 	var sizeColumns []int
 	for _, columns := range columnsByName(s.Model.Attributes) {
 		finest := columns[len(columns)-1]
-		values := mapped(rows, func(r row) float64 { return r.Values[finest] })
+		a, values := s.Model.Attributes[finest], mapped(rows, func(r row) float64 { return r.Values[finest] })
 		if slices.Equal(values, sizes) {
 			sizeColumns = append(sizeColumns, columns...)
-		} else if d, varies := newDimension(s.Model.Attributes[finest], values, columns); varies {
+		} else if d, varies := newDimension(label(a.Name), a, values, columns); varies {
 			candidates = append(candidates, d)
 		}
 	}
@@ -94,7 +94,7 @@ func (s *section) sides(rows []row) (x, y dimension, ok bool) {
 		candidates = slices.Delete(candidates, i, i+1)
 		return best
 	}
-	if x, ok = newDimension(model.Attribute{Name: "size", Log: true}, sizes, sizeColumns); !ok {
+	if x, ok = newDimension(s.sizeLabel(), model.Attribute{Log: true}, sizes, sizeColumns); !ok {
 		ok = len(candidates) > 0
 		x = takeBest(flat)
 	}

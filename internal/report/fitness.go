@@ -26,6 +26,8 @@ type fitnessPlots struct {
 	BySize bool
 	// Padded says that training inputs make up for too few others.
 	Padded bool
+	// Above says that a line rises visibly above the oracle.
+	Above bool
 }
 
 // A contender is an algorithm, the predictor or the oracle.
@@ -94,11 +96,12 @@ func (s *section) Contest() *fitnessPlots {
 	}
 	x := linearAxis("inputs, from best to worst", percentTick, 0, 1)
 	if plots.BySize {
-		x = logAxis("size", number, fitnesses[len(fitnesses)-1].x...)
+		x = logAxis(s.sizeLabel(), number, fitnesses[len(fitnesses)-1].x...)
 	}
 	all := func(curves []curve) []float64 {
 		return slices.Concat(mapped(curves, func(c curve) []float64 { return c.y })...)
 	}
+	plots.Above = slices.ContainsFunc(all(shares), func(share float64) bool { return share > 1.02 })
 	plots.Fitness = drawCurves(x, fittedAxis(s.fitnessLabel(), s.fitnessTick, all(fitnesses)...), fitnesses, plots.BySize)
 	plots.Share = drawCurves(x, linearAxis("share of the oracle", percentTick, append(all(shares), 0, 1)...), shares, plots.BySize)
 	return plots
@@ -189,6 +192,7 @@ type speedupPlot struct {
 	Plot          template.HTML
 	Better, Worse float64 // shares of the inputs, by more than a tenth
 	Least, Most   float64
+	Legend        []chip // of the algorithms that have bars
 }
 
 // Speedups returns nil if there are no ratios to compare.
@@ -229,6 +233,7 @@ func (s *section) Speedups() *speedupPlot {
 			c.areas(ink(i).colour(), polygons...)
 		}
 	}
+	p.Legend = slices.DeleteFunc(s.Legend(), func(entry chip) bool { return bars[entry.Ink] == nil })
 	c.lines(draw.LineStyle{Color: black, Width: 0.7}, []position{{0, base}, {1, base}})
 	c.lines(dashed, oracle.on(c))
 	p.Plot = c.svg(fullWidth, halfHeight)

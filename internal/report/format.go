@@ -17,29 +17,48 @@ const (
 
 func percent(x float64) string { return fmt.Sprintf("%.1f%%", 100*x) }
 
-// points writes a difference of shares.
-func points(x float64) string { return fmt.Sprintf("%.1f", 100*x) }
+// margin writes the half-width of a share's interval, in points.
+func margin(x float64) string {
+	if x > 1 {
+		return "± over 100"
+	}
+	return fmt.Sprintf("± %.1f", 100*x)
+}
 
+// factor writes a ratio. It is a dash where there is none, as between
+// fitnesses of either sign.
 func factor(x float64) string {
-	if x < 0.1 || x >= 100 {
-		return digits(x, 3) + "×"
+	switch {
+	case x <= 0 || !finite(x):
+		return "–"
+	case x < 0.1 || x >= 100:
+		return factorTick(rounded(x, 3))
 	}
 	return fmt.Sprintf("%.2f×", x)
 }
 
 func percentTick(x float64) string { return number(100*x) + "%" }
 
-func factorTick(x float64) string { return number(x) + "×" }
+func factorTick(x float64) string {
+	if x > 0 && x < 0.001 {
+		return "1/" + number(rounded(1/x, 3)) + "×"
+	}
+	return number(x) + "×"
+}
+
+// rounded returns x to n significant digits.
+func rounded(x float64, n int) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', n, 64), 64) // it was just written
+	return x
+}
 
 // digits writes x to n significant digits, without an exponent if it is of a
 // usual size.
 func digits(x float64, n int) string {
-	text := strconv.FormatFloat(x, 'g', n, 64)
 	if size := math.Abs(x); size >= 1 && size < 1e6 {
-		rounded, _ := strconv.ParseFloat(text, 64) // it was just written
-		return strconv.FormatFloat(rounded, 'f', -1, 64)
+		return strconv.FormatFloat(rounded(x, n), 'f', -1, 64)
 	}
-	return text
+	return strconv.FormatFloat(x, 'g', n, 64)
 }
 
 // number writes x to four digits, and a large one with a prefix.
@@ -79,10 +98,19 @@ func (s *section) fitnessTick(x float64) string {
 
 // fitnessLabel names an axis of fitness. Seconds stand at its ticks.
 func (s *section) fitnessLabel() string {
-	if unit := s.Fitness.Unit; unit != "s" && unit != "" {
-		return label(s.Fitness.Name) + " (" + label(unit) + ")"
+	if s.Fitness.Unit == "s" {
+		return label(s.Fitness.Name)
 	}
-	return label(s.Fitness.Name)
+	return withUnit(s.Fitness.Name, s.Fitness.Unit)
+}
+
+func (s *section) sizeLabel() string { return withUnit("size", s.SizeUnit) }
+
+func withUnit(name, unit string) string {
+	if unit == "" {
+		return label(name)
+	}
+	return label(name) + " (" + label(unit) + ")"
 }
 
 var longFraction = regexp.MustCompile(`(=-?\d+\.0*\d{3})\d{5,}`)

@@ -9,17 +9,17 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// An interval is a figure with the half-width of its 95% interval.
-type interval struct{ centre, half float64 }
+// An interval is a figure with the ends of its 95% interval.
+type interval struct{ low, centre, high float64 }
 
-// ends returns the interval's ends. Neither a loss nor an accuracy is negative.
-func (i interval) ends() []float64 {
-	return []float64{max(min(0, i.centre), i.centre-i.half), i.centre + i.half}
+// lossOf ends at 0, unless noise has put the loss itself below.
+func lossOf(s Score) interval {
+	return interval{max(min(0, s.Loss), s.Loss-s.LossCI95), s.Loss, s.Loss + s.LossCI95}
 }
 
-func lossOf(s Score) interval { return interval{s.Loss, s.LossCI95} }
-
-func accuracyOf(s Score) interval { return interval{s.Accuracy, s.CI95} }
+func accuracyOf(s Score) interval {
+	return interval{max(0, s.Accuracy-s.CI95), s.Accuracy, min(1, s.Accuracy+s.CI95)}
+}
 
 // crossValidated leaves out the scores that have no figures.
 func crossValidated(scores []Score) []Score {
@@ -27,7 +27,7 @@ func crossValidated(scores []Score) []Score {
 }
 
 func endsOf(scores []Score, figure func(Score) interval) []float64 {
-	return slices.Concat(mapped(scores, func(s Score) []float64 { return figure(s).ends() })...)
+	return slices.Concat(mapped(scores, func(s Score) []float64 { return []float64{figure(s).low, figure(s).high} })...)
 }
 
 // LossName says what the learners' loss is of.
@@ -41,7 +41,7 @@ func (s *section) LossName() string {
 // Loss writes a learner's loss with its interval.
 func (s *section) Loss(score Score) string {
 	if score.Relative {
-		return percent(score.Loss) + " ± " + points(score.LossCI95)
+		return percent(score.Loss) + " " + margin(score.LossCI95)
 	}
 	return s.amount(score.Loss) + " ± " + s.amount(score.LossCI95)
 }
@@ -61,10 +61,11 @@ func (s *section) Compared() []Score {
 	return scores
 }
 
-// LearnerPlots returns the learners' losses and accuracies, or nil.
+// LearnerPlots returns the learners' losses and accuracies, or nil if there is
+// nothing to compare.
 func (s *section) LearnerPlots() []template.HTML {
 	scores := s.Compared()
-	if len(scores) == 0 {
+	if len(scores) < 2 {
 		return nil
 	}
 	slices.Reverse(scores)
@@ -76,12 +77,12 @@ func (s *section) LearnerPlots() []template.HTML {
 	plot := func(x axis, figure func(Score) interval) template.HTML {
 		c := newChart(x, names)
 		for i, score := range scores {
-			colour, ends, y := slate, figure(score).ends(), float64(i)
+			colour, in, y := slate, figure(score), float64(i)
 			if score.Name == s.Chosen {
 				colour = black
 			}
-			c.lines(draw.LineStyle{Color: colour, Width: 1.4}, []position{c.at(ends[0], y), c.at(ends[1], y)})
-			c.marks(colour, round, 3.2, score.Name == s.Chosen, c.at(figure(score).centre, y))
+			c.lines(draw.LineStyle{Color: colour, Width: 1.4}, []position{c.at(in.low, y), c.at(in.high, y)})
+			c.marks(colour, round, 3.2, score.Name == s.Chosen, c.at(in.centre, y))
 		}
 		return c.svg(halfWidth, vg.Length(50+17*len(scores)))
 	}
@@ -102,8 +103,8 @@ func (s *section) CurvePlot() template.HTML {
 	c := newChart(logAxis("training inputs", number, mapped(scores, func(s Score) float64 { return float64(s.Inputs) })...), y)
 	var line, low, high []position
 	for _, score := range scores {
-		x, ends := float64(score.Inputs), lossOf(score).ends()
-		line, low, high = append(line, c.at(x, score.Loss)), append(low, c.at(x, ends[0])), append(high, c.at(x, ends[1]))
+		x, loss := float64(score.Inputs), lossOf(score)
+		line, low, high = append(line, c.at(x, loss.centre)), append(low, c.at(x, loss.low)), append(high, c.at(x, loss.high))
 	}
 	slices.Reverse(high)
 	c.areas(faint, slices.Concat(low, high))

@@ -37,19 +37,34 @@ var (
 type shape []vg.Point
 
 var (
-	round  = shape{{X: 1, Y: .41}, {X: .41, Y: 1}, {X: -.41, Y: 1}, {X: -1, Y: .41}, {X: -1, Y: -.41}, {X: -.41, Y: -1}, {X: .41, Y: -1}, {X: 1, Y: -.41}}
+	round = shape{{X: 1, Y: .41}, {X: .41, Y: 1}, {X: -.41, Y: 1}, {X: -1, Y: .41}, {X: -1, Y: -.41}, {X: -.41, Y: -1}, {X: .41, Y: -1}, {X: 1, Y: -.41}}
+	// shapes has one for each ink, so that colour alone tells no two apart.
 	shapes = []shape{
 		{{X: -1.2, Y: 1}, {X: 1.2, Y: 1}, {Y: -1.2}},
 		round,
 		{{X: .9, Y: .9}, {X: -.9, Y: .9}, {X: -.9, Y: -.9}, {X: .9, Y: -.9}},
 		{{X: -1.2, Y: -1}, {X: 1.2, Y: -1}, {Y: 1.2}},
 		{{X: 1.25}, {Y: 1.25}, {X: -1.25}, {Y: -1.25}},
+		{{X: -1, Y: -1.2}, {X: -1, Y: 1.2}, {X: 1.2}},
+		fourfold(vg.Point{X: .42, Y: .42}, vg.Point{X: .42, Y: 1.25}, vg.Point{X: -.42, Y: 1.25}), // +
+		{{X: 1, Y: -1.2}, {X: 1, Y: 1.2}, {X: -1.2}},
+		fourfold(vg.Point{X: .58}, vg.Point{X: 1.2, Y: .62}, vg.Point{X: .62, Y: 1.2}), // ×
+		{{X: -1.1, Y: 1.1}, {X: 1.1, Y: 1.1}, {X: .3}, {X: 1.1, Y: -1.1}, {X: -1.1, Y: -1.1}, {X: -.3}},
 	}
 )
 
+// fourfold returns the shape that has the corners in each quarter turn.
+func fourfold(corners ...vg.Point) (s shape) {
+	for range 4 {
+		s = append(s, corners...)
+		corners = mapped(corners, func(p vg.Point) vg.Point { return vg.Point{X: -p.Y, Y: p.X} })
+	}
+	return s
+}
+
 func (i ink) colour() color.NRGBA { return palette[i] }
 
-func (i ink) shape() shape { return shapes[int(i)%len(shapes)] }
+func (i ink) shape() shape { return shapes[i] }
 
 // tint returns the colour of a region, on which marks stay visible.
 func (i ink) tint() color.NRGBA {

@@ -33,8 +33,11 @@ type Problem struct {
 	Name     string
 	Fitness  problem.Fitness
 	Accuracy *problem.Accuracy
-	// Inputs and Measurements count what was learned from.
-	Inputs, Measurements int
+	// SizeUnit says what a size counts, or is empty.
+	SizeUnit string
+	// Inputs and Measurements count what was learned from on this host, and
+	// ShippedInputs what was learned from besides.
+	Inputs, Measurements, ShippedInputs int
 	// Failures rule a configuration out, and FailedInputs an input.
 	Failures, FailedInputs []Failure
 
@@ -109,7 +112,7 @@ func Write(w io.Writer, page Page) error {
 		s.inks = inks
 	}
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"percent": percent, "points": points, "factor": factor, "count": phrase.Count, "text": shortened, "brief": brief,
+		"percent": percent, "margin": margin, "factor": factor, "count": phrase.Count, "text": shortened, "brief": brief,
 	}).Parse(layout)
 	if err != nil {
 		return err

@@ -176,6 +176,20 @@ func TestAnAlgorithmHasOneInkOnThePage(t *testing.T) {
 	}
 }
 
+func TestInksDifferInShape(t *testing.T) {
+	for i := range palette {
+		if same := slices.IndexFunc(shapes, func(s shape) bool { return slices.Equal(s, ink(i).shape()) }); same != i {
+			t.Errorf("the inks %d and %d have one shape", same, i)
+		}
+	}
+}
+
+func TestAnAccuracyStaysAShare(t *testing.T) {
+	if in := accuracyOf(Score{CrossValidation: model.CrossValidation{Accuracy: 0.5, CI95: 0.6}}); in != (interval{0, 0.5, 1}) {
+		t.Errorf("got %v", in)
+	}
+}
+
 func TestAnyProblem(t *testing.T) {
 	unsized := func(p *Problem) {
 		for i := range p.Scored.Trial.Cases {
@@ -188,11 +202,17 @@ func TestAnyProblem(t *testing.T) {
 		change func(*Problem)
 		want   string
 	}{
-		"one input":  {1, func(p *Problem) { p.Learners, p.Curve = nil, nil }, "too few inputs to compare"},
-		"few inputs": {3, func(p *Problem) { p.Basis, p.Overall = Repeated, "algorithm=plain" }, "input 2 order"},
-		"no inputs":  {0, func(*Problem) {}, "There are no figures"},
-		"no model":   {0, func(p *Problem) { p.Model, p.Scored = nil, nil }, "off by one"},
-		"no sizes":   {90, unsized, "Time over the inputs"},
+		"one input":           {1, func(p *Problem) { p.Learners, p.Curve = nil, nil }, "too few inputs to compare"},
+		"few inputs":          {3, func(p *Problem) { p.Basis, p.Overall = Repeated, "algorithm=plain" }, "input 2 order"},
+		"one learner":         {90, func(p *Problem) { p.Learners = p.Learners[1:] }, "its time lost is 18.0% ± 2.0"},
+		"a unit on the map":   {90, func(p *Problem) { p.SizeUnit = "keys" }, "order against size (keys), log scale"},
+		"a unit on the lines": {90, func(p *Problem) { p.SizeUnit = "keys" }, "oracle against size (keys), log scale"},
+		"a least size":        {90, func(p *Problem) { p.SizeUnit, p.Scored.Trial.Scored = "keys", 32768 }, "of size 32,768 keys and up"},
+		"shipped inputs":      {90, func(p *Problem) { p.ShippedInputs = 1300 }, "beside 1,300 shipped inputs"},
+		"a sampled test":      {90, func(p *Problem) { p.Model.Tree[0].Column = 2 }, "order@1 is the attribute order"},
+		"no inputs":           {0, func(*Problem) {}, "There are no figures"},
+		"no model":            {0, func(p *Problem) { p.Model, p.Scored = nil, nil }, "off by one"},
+		"no sizes":            {90, unsized, "Time over the inputs"},
 		"imported": {90, func(p *Problem) {
 			unsized(p)
 			p.Model.Attributes[0].Name, p.Basis, p.Scored.Trial.Landmarks = "Size", Folded, nil
@@ -260,7 +280,7 @@ func TestPageStaysSmall(t *testing.T) {
 func hostile(text string) Problem {
 	p := madeUp(12, text, text+"2", text+"3")
 	p.Name, p.Fitness, p.Accuracy = text, problem.Fitness{Name: text, Unit: text}, &problem.Accuracy{Name: text}
-	p.Failures, p.Overall = []Failure{{text, "crashed", text, text}}, text
+	p.Failures, p.Overall, p.SizeUnit = []Failure{{text, "crashed", text, text}}, text, text
 	p.Model.Attributes[0].Name = text + "0"
 	p.Model.Attributes[2] = model.Attribute{Name: text, Kind: model.Enum, Values: []string{text, text}}
 	for i, in := range p.Scored.Inputs {
@@ -291,6 +311,7 @@ func TestNumbersAsTheyAreWritten(t *testing.T) {
 	for got, want := range map[string]string{
 		seconds(1e-9): "1 ns", seconds(999.7e-6): "1 ms", seconds(0.01234): "12.3 ms", seconds(1200): "1200 s", seconds(0): "0 s",
 		number(999_999): "1M", number(-32768): "-32.77k", number(0.1 + 0.2): "0.3",
+		factor(1.11e-7): "1/9.01M×", factor(1.294e6): "1.29M×", factor(0.0123): "0.0123×", factor(0): "–", margin(3.92): "± over 100",
 		brief("size 9 spread=21.107170568679095 v=1.25"): "size 9 spread=21.107 v=1.25",
 	} {
 		if got != want {

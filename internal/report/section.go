@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/problem"
@@ -120,9 +121,9 @@ func (s *section) Means() string {
 func (s *section) Source() string {
 	inputs := phrase.Count(s.Figures.Inputs, "input")
 	if least := s.Scored.Trial.Scored; s.Figures.Small {
-		inputs += ", all below the size of " + number(float64(least)) + " from which inputs usually count,"
+		inputs += ", all below the size of " + s.size(least) + " from which inputs usually count,"
 	} else if slices.ContainsFunc(s.scored, func(r row) bool { return r.Size < least }) {
-		inputs += " of size " + number(float64(least)) + " and up"
+		inputs += " of size " + s.size(least) + " and up"
 	}
 	switch s.Basis {
 	case Timed:
@@ -135,6 +136,11 @@ func (s *section) Source() string {
 		return "Scored on " + inputs + ", each by a predictor that was chosen and trained without its fold."
 	}
 	return "Scored on " + inputs + " that the predictor was trained on, which flatters it: no validation inputs are stored."
+}
+
+// size writes a size in full, with its unit.
+func (s *section) size(n int64) string {
+	return strings.TrimSpace(phrase.Number(n) + " " + label(s.SizeUnit))
 }
 
 // Flattered reports whether the figures are taken on training inputs.

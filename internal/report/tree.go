@@ -34,13 +34,31 @@ func (s *section) Form() string {
 	return strings.TrimSpace(s.Model.Text())
 }
 
-// Tree returns the top branches of the chosen tree or of its stand-in, or nil.
-func (s *section) Tree() []*branch {
-	m := s.Model
-	if len(m.Tree) == 0 {
-		m = s.StandIn
+// readable returns the chosen model if it is a tree, or else its stand-in, or nil.
+func (s *section) readable() *model.Model {
+	for _, m := range []*model.Model{s.Model, s.StandIn} {
+		if m != nil && len(m.Tree) > 0 {
+			return m
+		}
 	}
-	if m == nil || len(m.Tree) == 0 {
+	return nil
+}
+
+// Sampled returns a sampled column that the tree tests, or nil.
+func (s *section) Sampled() *model.Attribute {
+	m := s.readable()
+	for _, column := range m.Columns() {
+		if m.Attributes[column].Level > 0 {
+			return &m.Attributes[column]
+		}
+	}
+	return nil
+}
+
+// Tree returns the top branches of the readable tree, or nil.
+func (s *section) Tree() []*branch {
+	m := s.readable()
+	if m == nil {
 		return nil
 	}
 	root := s.grow(m, 0, "always")
