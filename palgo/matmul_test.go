@@ -11,8 +11,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/attune/attune/internal/fuzzing"
 	"github.com/attune/attune/internal/gemm"
 	"github.com/attune/attune/internal/gemm/gemmtest"
+	"github.com/attune/attune/internal/gemm/training"
 	"github.com/attune/attune/internal/scratch"
 	"github.com/attune/attune/palgo"
 )
@@ -283,13 +285,23 @@ func TestSmallGemmAllocatesNothing(t *testing.T) {
 	}
 }
 
+// FuzzGemm runs any configuration, forced and as the predictor's choice.
 func FuzzGemm(f *testing.F) {
-	f.Add(uint8(6), uint8(8), uint8(4), uint8(0), uint32(1<<20), uint64(1))
-	f.Add(uint8(97), uint8(1), uint8(255), uint8(19), uint32(0), uint64(2))
-	f.Add(uint8(131), uint8(77), uint8(90), uint8(33), uint32(70000), uint64(3))
-	algorithms := palgo.Algorithms("matmul")
-	f.Fuzz(func(t *testing.T, m, n, k, choice uint8, limit uint32, seed uint64) {
-		c := gemmtest.Random(rand.New(rand.NewPCG(seed, 0)), int(m), int(n), int(k))
-		checkGemmOf[choice%4](t, c, palgo.Algorithm(algorithms[int(choice/4)%len(algorithms)]), palgo.MaxScratch(int(limit>>1)))
+	fuzzing.Seeds(f, 8)
+	matmul := training.Problem()
+	f.Fuzz(func(t *testing.T, seed []byte) {
+		r := fuzzing.Start(t, seed)
+		fuzzing.Predict(t, matmul, r)
+		var opts []palgo.Option
+		if r.IntN(3) == 0 {
+			opts = append(opts, palgo.MaxScratch(fuzzing.Length(r, 4<<20)))
+		}
+		if r.IntN(8) == 0 {
+			opts = append(opts, palgo.Reproducible())
+		}
+		m, n, k := fuzzing.Sides(r, 5000, 2e7)
+		c, check := gemmtest.Random(r, m, n, k), fuzzing.Pick(r, checkGemmOf...)
+		check(t, c, opts...)
+		check(t, c, append(opts, palgo.Algorithm(fuzzing.Pick(r, palgo.Algorithms("matmul")...)))...)
 	})
 }

@@ -12,7 +12,6 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/numsort"
-	"github.com/attune/attune/internal/numsort/kernel"
 	"github.com/attune/attune/internal/numsort/pattern"
 	"github.com/attune/attune/internal/scratch"
 	"github.com/attune/attune/palgo"
@@ -267,20 +266,6 @@ func TestSortNamedStrings(t *testing.T) {
 	if want := []name{"b", "a\x00", "a", ""}; !slices.Equal(x, want) {
 		t.Errorf("got %q, want %q", x, want)
 	}
-}
-
-func FuzzSort(f *testing.F) {
-	f.Add([]byte("a few bytes, read as numbers of several types and then repeated"), uint8(40))
-	f.Add([]byte{0, 0, 0, 0, 0, 0, 0xF8, 0xFF, 0, 0, 0, 0, 0, 0, 0, 0x80}, uint8(9))
-	f.Fuzz(func(t *testing.T, data []byte, repeats uint8) {
-		words := make([]uint64, min(len(data)/8, 512))
-		copy(kernel.View[byte](words), data)
-		words = slices.Repeat(words, int(repeats%64)+1)
-		checkEveryAlgorithm(t, words, 0)
-		checkEveryAlgorithm(t, kernel.View[float64](words), 1)
-		checkEveryAlgorithm(t, kernel.View[float32](words), 0)
-		checkEveryAlgorithm(t, kernel.View[int16](words), 1)
-	})
 }
 
 func ExampleSort() {

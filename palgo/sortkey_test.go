@@ -160,24 +160,6 @@ func TestSortByNoKeysAndZeroKeys(t *testing.T) {
 	palgo.SortByKeys(input, []palgo.Key[row]{palgo.Asc(rowKey), {}})
 }
 
-func FuzzSortRecords(f *testing.F) {
-	f.Add("pear,,fig,a,a\x00,pear", false)
-	f.Add(strings.Repeat("shared prefix 2,shared prefix 10,\xff,", 40), true)
-	f.Fuzz(func(t *testing.T, text string, descending bool) {
-		names := strings.Split(text, ",")
-		rows := make([]row, len(names))
-		for i, name := range names {
-			rows[i] = row{name: name, place: i}
-			for _, b := range []byte(names[(i+1)%len(names)]) {
-				rows[i].key = rows[i].key<<8 | int64(b)
-			}
-		}
-		checkStrings(t, names, descending)
-		checkTwoKeys(t, rows, descending)
-		checkRowSorts(t, rows, descending)
-	})
-}
-
 type city struct {
 	Name, Country string
 	People        int

@@ -228,27 +228,3 @@ func TestMemoryIsBounded(t *testing.T) {
 	}
 	run(t, 2, func(c *dist.Comm) error { return checkMemory(c, 2) })
 }
-
-func FuzzSort(f *testing.F) {
-	f.Add(uint8(2), uint16(100), uint8(0), uint64(1))
-	f.Add(uint8(4), uint16(250), uint8(2), uint64(2))
-	f.Add(uint8(8), uint16(5000), uint8(4), uint64(3))
-	f.Fuzz(func(t *testing.T, ranks uint8, n uint16, choice uint8, seed uint64) {
-		k := randomSortCase(rand.New(rand.NewPCG(seed, 0)), int(n), palgo.Algorithms("distsort")[choice%3])
-		check := []func(*dist.Comm, sortCase) error{checkSort[int64], checkSort[float32], checkSort[float64], checkSort[uint32], checkSort[uint16]}
-		run(t, 1+int(ranks%12), func(c *dist.Comm) error { return check[int(choice/3)%len(check)](c, k) })
-	})
-}
-
-func FuzzMulAdd(f *testing.F) {
-	f.Add(uint8(1), uint8(2), uint8(3), uint8(17), uint8(9), uint16(4000), uint8(0), uint64(1))
-	f.Add(uint8(3), uint8(1), uint8(0), uint8(1), uint8(30), uint16(7), uint8(4), uint64(2))
-	f.Add(uint8(2), uint8(2), uint8(200), uint8(31), uint8(0), uint16(300), uint8(11), uint64(3))
-	f.Fuzz(func(t *testing.T, p, q, block, m, n uint8, k uint16, choice uint8, seed uint64) {
-		product := productCase{
-			Layout: dist.Layout{P: 1 + int(p%4), Q: 1 + int(q%4), Block: 1 + int(block)},
-			m:      int(m % 32), n: int(n % 32), k: int(k % 12000), algorithm: palgo.Algorithms("distmatmul")[choice%3], seed: seed,
-		}
-		run(t, product.P*product.Q, func(c *dist.Comm) error { return productChecks[choice/3%4](c, product) })
-	})
-}

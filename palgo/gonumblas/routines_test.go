@@ -234,15 +234,14 @@ func TestBetaZeroDoesNotRead(t *testing.T) {
 }
 
 func TestComplexGemm(t *testing.T) {
-	ours, theirs := Implementation{}, gonum.Implementation{}
-	complexGemm(t, ours.Zgemm, theirs.Zgemm)
-	complexGemm(t, ours.Cgemm, theirs.Cgemm)
+	ours, theirs, r := Implementation{}, gonum.Implementation{}, rand.New(rand.NewPCG(3, 4))
+	complexGemm(t, r, 37, 45, 52, ours.Zgemm, theirs.Zgemm)
+	complexGemm(t, r, 37, 45, 52, ours.Cgemm, theirs.Cgemm)
 }
 
 // complexGemm uses small whole numbers, so that both results are exact.
-func complexGemm[T complex64 | complex128](t *testing.T, ours, theirs func(tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)) {
-	const m, n, k, stride = 37, 45, 52, 53
-	r := rand.New(rand.NewPCG(3, 4))
+func complexGemm[T complex64 | complex128](t *testing.T, r *rand.Rand, m, n, k int, ours, theirs func(tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)) {
+	stride := max(m, n, k) + 1
 	random := func() []T {
 		x := make([]T, stride*stride)
 		for i := range x {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attune/attune/internal/fuzzing"
 	"github.com/attune/attune/internal/numsort/kernel"
 )
 
@@ -14,38 +15,14 @@ func hybridJob(workers, trust, spare int) Job {
 	return Job{Plan: &Plan{Algorithm: Hybrid, Grain: 256, Bits: 10, Trust: trust, LeastFirst: !kernel.Vector()}, Workers: workers, Spare: spare}
 }
 
-// pieced returns n keys made of a few pieces, each of which may be sorted,
-// reversed, shuffled locally or salted with strays. No one step suits such
-// keys, so what a glance suggests is often wrong.
+// pieced returns n keys that share some high and low bits, in a misleading order.
 func pieced[K kernel.Key](r *rand.Rand, n int) []K {
 	x, drop := make([]K, n), r.IntN(8*kernel.Size[K]())
 	shift := r.IntN(drop+1) * r.IntN(2)
 	for i := range x {
 		x[i] = K(r.Uint64()) >> drop << shift
 	}
-	if r.IntN(2) == 0 {
-		slices.Sort(x)
-	}
-	for rest, most := x, 2*n>>r.IntN(6); len(rest) > 0; {
-		piece := rest[:min(len(rest), 1+r.IntN(most+1))]
-		rest = rest[len(piece):]
-		if r.IntN(8) > 0 {
-			slices.Sort(piece)
-		}
-		switch window := 1 << r.IntN(11); r.IntN(6) {
-		case 0:
-			slices.Reverse(piece)
-		case 1:
-			for i := range piece {
-				j := i - r.IntN(i%window+1)
-				piece[i], piece[j] = piece[j], piece[i]
-			}
-		case 2:
-			for range 1 + len(piece)/4/window {
-				piece[r.IntN(len(piece))] = K(r.Uint64()) >> (drop * r.IntN(2))
-			}
-		}
-	}
+	fuzzing.Arrange(r, x, func() K { return K(r.Uint64()) >> (drop * r.IntN(2)) })
 	return x
 }
 
@@ -71,10 +48,12 @@ func TestHybridOnPiecedInput(t *testing.T) {
 }
 
 func FuzzHybrid(f *testing.F) {
-	f.Add(uint64(1), uint16(20_000))
-	f.Fuzz(func(t *testing.T, seed uint64, n uint16) {
-		checkHybrid[int32](t, seed, int(n))
-		checkHybrid[int64](t, seed, int(n))
+	fuzzing.Seeds(f, 3)
+	f.Fuzz(func(t *testing.T, seed []byte) {
+		r := fuzzing.Start(t, seed)
+		n := r.IntN(4 * chunkKeys >> r.IntN(8))
+		checkHybrid[int32](t, r.Uint64(), n)
+		checkHybrid[int64](t, r.Uint64(), n)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/attune/attune/internal/fuzzing"
 	"github.com/attune/attune/internal/numsort"
 	"github.com/attune/attune/internal/numsort/pattern"
 	"github.com/attune/attune/internal/registry"
@@ -13,25 +14,6 @@ import (
 )
 
 var testEnv = problem.Env{Processors: 7, Memory: 1 << 30, L1: 32 << 10, L2: 512 << 10, L3: 8 << 20}
-
-func randomConfiguration(p *problem.Problem, r *rand.Rand) problem.Configuration {
-	for {
-		var c problem.Configuration
-		for _, q := range p.Parameters {
-			switch {
-			case q.Name == numsort.Grain.Name:
-				c = c.WithInt(q.Name, numsort.Grain.Least)
-			case q.Kind == problem.Enum:
-				c = c.WithEnum(q.Name, pick(r, q.Values...))
-			default:
-				c = c.With(q.Name, q.Value(logUniform(r, q.Min, q.Max)))
-			}
-		}
-		if c = p.Complete(c); p.Allowed(c) {
-			return c
-		}
-	}
-}
 
 // Every point of the search space must sort every kind of input.
 func TestRandomConfigurations(t *testing.T) {
@@ -46,7 +28,7 @@ func TestRandomConfigurations(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range 5 {
-			c := randomConfiguration(p, r)
+			c := fuzzing.Configuration(p, r, pick(r, numsort.Algorithms...))
 			if _, ok := batch.Resolve(c); !ok {
 				t.Fatalf("%v does not apply to %+v", c, input)
 			}
