@@ -6,6 +6,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -137,7 +138,7 @@ func rank(trial Trial, stage int, field []problem.Configuration, rules race.Rule
 	}
 	var order []int
 	for i, cost := range costs {
-		if cost-cost == 0 {
+		if math.Abs(cost) <= math.MaxFloat64 {
 			order = append(order, i)
 		}
 	}

@@ -45,9 +45,9 @@ func (s shape) alike(a, b point, unordered []bool) (mean, product float64) {
 	for i, x := range a {
 		d, like := (x-b[i])/s.reach, 0.0
 		switch {
-		case x == b[i] || x != x && b[i] != b[i]:
+		case x == b[i] || math.IsNaN(x) && math.IsNaN(b[i]):
 			like = 1
-		case d != d:
+		case math.IsNaN(d):
 		case unordered[i]:
 			like = 1 / (1 + 1/(s.reach*s.reach))
 		default:

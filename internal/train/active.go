@@ -161,7 +161,7 @@ func (c *Campaign) convene(ctx context.Context) (*committee, error) {
 // hear notes how the members do on one row.
 func (j *committee) hear(table *learners.Table, row *learners.Row, e tableEntry, best float64) {
 	for _, pair := range j.pairs(row.Values) {
-		if a, b := row.Fitness[pair[0]], row.Fitness[pair[1]]; a-a == 0 && b-b == 0 {
+		if a, b := row.Fitness[pair[0]], row.Fitness[pair[1]]; isFinite(a) && isFinite(b) {
 			j.disputes[pair] = append(j.disputes[pair], math.Abs(validate.Share(best, a)-validate.Share(best, b)))
 		}
 	}
@@ -171,7 +171,7 @@ func (j *committee) hear(table *learners.Table, row *learners.Row, e tableEntry,
 	lost := 0.0
 	for _, m := range j.models {
 		// Differences within the noise are no reason for doubt.
-		if cost := row.Fitness[table.Evaluate(m, row).Configuration]; cost == cost {
+		if cost := row.Fitness[table.Evaluate(m, row).Configuration]; !math.IsNaN(cost) {
 			lost += max(0, 1-tolerance*validate.Share(best, cost)) / members
 		}
 	}

@@ -166,6 +166,8 @@ func (s *Space) typical(fitness []float64) float64 {
 	return race.Typical(costs)
 }
 
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
 // accuracy returns the mean accuracy of a result, or NaN.
 func accuracy(r *measure.Result) float64 {
 	if r == nil {

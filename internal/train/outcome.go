@@ -117,7 +117,7 @@ func (s *sitting) caseOf(e tableEntry, texts []string, weight float64) validate.
 		if r != nil {
 			pick, score = s.Space.halves(r)
 		}
-		if score != score {
+		if math.IsNaN(score) {
 			score = math.Inf(1)
 		}
 		c.Pick, c.Score = append(c.Pick, pick), append(c.Score, score)

@@ -17,8 +17,13 @@ func (h *History) Replay(exam Exam, role problem.Role) *Outcome {
 	return s.outcome()
 }
 
-// Survey replays a model on the training inputs without learning baselines: the
-// model stands in for them.
+// ReplayTraining replays a model on the training inputs without learning
+// baselines: the model stands in for them.
+func (h *History) ReplayTraining(m *model.Model) *Outcome {
+	return h.Replay(Exam{Ours: m, Single: m, OneLevel: m}, problem.Training)
+}
+
+// Survey is ReplayTraining.
 func (h *History) Survey(m *model.Model) *Outcome {
 	return h.Replay(Exam{Ours: m, Single: m, OneLevel: m}, problem.Training)
 }

@@ -43,7 +43,7 @@ func (s *Space) slowdowns(o *Observation, scouted slowdowns) slowdowns {
 	best := s.best(o)
 	for text, r := range o.Results {
 		all[text] = math.Inf(1)
-		if cost := s.cost(r); cost == cost && !math.IsInf(best, 1) {
+		if cost := s.cost(r); !math.IsNaN(cost) && !math.IsInf(best, 1) {
 			all[text] = max(1, 1/validate.Share(best, cost))
 		}
 	}

@@ -117,7 +117,7 @@ func (h *History) Snapshot(cpu, hardware string, most int) ([]byte, error) {
 			if v != math.Trunc(v) {
 				v = rounded(v, 3)
 			}
-			if v-v == 0 {
+			if isFinite(v) {
 				out.Values[j] = &v
 			}
 		}
@@ -125,7 +125,7 @@ func (h *History) Snapshot(cpu, hardware string, most int) ([]byte, error) {
 			steps := coarseSlowdown(cost / best)
 			if math.IsInf(cost, 1) {
 				steps = notApplicable
-			} else if cost != cost {
+			} else if math.IsNaN(cost) {
 				steps = notMeasured
 			}
 			out.Slowdowns = append(out.Slowdowns, steps)

@@ -24,7 +24,8 @@ func HostKey(h hostinfo.Host) string {
 }
 
 // FromDataset returns the history that a dataset holds, and the number of
-// measurements left out as made with other code or other instructions.
+// measurements left out as made with other code. Those made with other vector
+// instructions are of another kind of host, and are left out without counting.
 func FromDataset(space *Space, data *db.Dataset, host hostinfo.Host) (h *History, stale int) {
 	p := space.Problem
 	texts, revisions := make([]string, len(data.Configurations)), make([]int, len(data.Configurations))
@@ -37,8 +38,11 @@ func FromDataset(space *Space, data *db.Dataset, host hostinfo.Host) (h *History
 	match := translate(tabular.Columns(&p.Spec), tabular.Columns(&data.Spec))
 	observations := make([]*Observation, len(data.Inputs))
 	for _, m := range data.Measurements {
+		if !slices.Equal(data.Runs[m.Run].Environment.VectorOff, host.VectorOff) {
+			continue
+		}
 		text := texts[m.Configuration]
-		if text == "" || m.Revision != revisions[m.Configuration] || !slices.Equal(data.Runs[m.Run].Environment.VectorOff, host.VectorOff) {
+		if text == "" || m.Revision != revisions[m.Configuration] {
 			stale++
 			continue
 		}

@@ -76,7 +76,7 @@ func (c *Campaign) surveyOn(ctx context.Context, survey *search.Survey, in probl
 	}
 	shares, best := make([]float64, len(field)), c.Space.best(o)
 	for i, r := range results {
-		if cost := c.Space.cost(r); cost-cost == 0 && !math.IsInf(best, 1) {
+		if cost := c.Space.cost(r); isFinite(cost) && !math.IsInf(best, 1) {
 			shares[i] = validate.Share(best, cost)
 		}
 	}

@@ -28,6 +28,7 @@ func Problem() *problem.Problem {
 			Revision:   func(problem.Configuration) int { return 2 },
 			Optional:   true,
 			Weight:     0.7,
+			SizeUnit:   "items",
 			Sizes:      func(env problem.Env) (int64, int64) { return 200, max(200, min(100_000, env.Memory/256)) },
 			Scored:     1000,
 			Draw:       draw,
