@@ -345,6 +345,7 @@ func TestReaderPassesAHotJournal(t *testing.T) {
 // FuzzMerge holds that whatever is merged can be loaded and exported.
 func FuzzMerge(f *testing.F) {
 	f.Add(unpacked(f, must(os.ReadFile("testdata/export1.jsonl.gz"))(f)))
+	f.Add(string(must(os.ReadFile("testdata/everything1.jsonl"))(f)))
 	d := empty(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		must(d.sql.Exec("DELETE FROM problem; DELETE FROM host"))(t)
