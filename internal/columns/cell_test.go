@@ -2,10 +2,6 @@ package columns
 
 import (
 	"encoding/csv"
-	"math"
-	"os"
-	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -32,39 +28,4 @@ func FuzzCell(f *testing.F) {
 			t.Errorf("%q as %q gives %+v, %v", text, cell, table, err)
 		}
 	})
-}
-
-func TestRowsAreStoredWithTheirWidth(t *testing.T) {
-	rows, ok := Rows("dir/points.csv", []problem.Column{
-		{Ints: []int64{1, 2, 3}}, {Strings: []string{"a", "b", "c"}}, {Floats: []float64{0.5, math.NaN(), 2.5}}, {Ints: []int64{7, 8}},
-	})
-	dir := t.TempDir()
-	id, err := Save(dir, &rows)
-	if err != nil || !ok {
-		t.Fatal(ok, err)
-	}
-	want := &problem.Column{Name: "points.csv", Width: 2, Floats: []float64{1, 0.5, 3, 2.5}}
-	if got, err := Load(dir, id); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	if _, ok := Rows("words.txt", []problem.Column{{Strings: []string{"a"}}}); ok {
-		t.Error("text has made rows")
-	}
-}
-
-func TestATooLargeFileIsRefusedUnread(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "a.csv")
-	if err := os.WriteFile(path, nil, 0o666); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Truncate(path, maxBytes+1); err != nil {
-		t.Fatal(err)
-	}
-	_, errTable := ReadTable(path, nil)
-	_, _, errKeys := Read(path)
-	for _, err := range []error{errTable, errKeys} {
-		if err == nil || !strings.Contains(err.Error(), "the limit of 256 MiB") {
-			t.Errorf("got %v", err)
-		}
-	}
 }

@@ -33,11 +33,16 @@ type census struct {
 	// decimal comma, and those such as 1,234 whose value depends on it.
 	needPoint, needComma, depend tally
 	hasComma                     bool
+	// Among the missing: those that say "none". Among the numbers: those such
+	// as 3.9, and those such as 3.10.
+	none, oneDecimal, zeroAtEnd tally
 }
 
 func (c *census) add(line int, cell string) {
 	if isMissing(cell) {
-		c.missing.add(line, cell)
+		if c.missing.add(line, cell); isNone(cell) {
+			c.none.add(line, cell)
+		}
 		return
 	}
 	byPoint, okPoint := plain(cell, point)
@@ -55,6 +60,12 @@ func (c *census) add(line int, cell string) {
 		c.hasComma = c.hasComma || strings.ContainsAny(cell, ",，")
 	}
 	c.numbers.add(line, cell)
+	switch whole, fraction, _ := strings.Cut(cell, "."); {
+	case len(fraction) == 1:
+		c.oneDecimal.add(line, cell)
+	case len(fraction) == 2 && fraction[0] != '0' && fraction[1] == '0' && whole != "0":
+		c.zeroAtEnd.add(line, cell)
+	}
 }
 
 // isNumeric reports whether the column is one of numbers, a few strays aside.

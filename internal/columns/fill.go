@@ -37,6 +37,10 @@ func (r *tableReader) filler(c *census, use Use, marks map[mark]bool) (f filler,
 	case c.text.count > 0:
 		r.noteText(c)
 	case use == AsChoice && c.numbers.count == 0:
+	case use == AsChoice && c.none.count > 0 && c.none.count < c.missing.count:
+		r.notef("%s is taken for a value, unlike the column's other gaps, so the column is read as text", c.at(c.none))
+	case use == AsChoice && c.oneDecimal.count > 0 && c.zeroAtEnd.count > 0:
+		r.notef("%s may be a version, like %q, so the column is read as text", c.at(c.zeroAtEnd), c.oneDecimal.cell)
 	default:
 		if use == AsNumber {
 			f.Kind = problem.Float
@@ -54,7 +58,7 @@ func (r *tableReader) filler(c *census, use Use, marks map[mark]bool) (f filler,
 func (r *tableReader) allBools(name string) bool {
 	column := r.columns[slices.IndexFunc(r.requests, func(q Request) bool { return q.Name == name })]
 	for _, x := range r.kept() {
-		if _, ok := parseBool(x.cells[column]); !ok && (!isMissing(x.cells[column]) || strings.EqualFold(x.cells[column], "none")) {
+		if _, ok := parseBool(x.cells[column]); !ok && (!isMissing(x.cells[column]) || isNone(x.cells[column])) {
 			return false
 		}
 	}

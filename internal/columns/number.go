@@ -29,6 +29,9 @@ func isMissing(cell string) bool {
 	return false
 }
 
+// isNone reports whether a cell holds the one word for a gap that also names a choice.
+func isNone(cell string) bool { return strings.EqualFold(cell, "none") }
+
 func isNumber(cell string) bool {
 	if _, ok := plain(cell, point); ok {
 		return true

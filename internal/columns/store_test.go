@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -84,4 +85,22 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestRowsAreStoredWithTheirWidth(t *testing.T) {
+	rows, ok := Rows("dir/points.csv", []problem.Column{
+		{Ints: []int64{1, 2, 3}}, {Strings: []string{"a", "b", "c"}}, {Floats: []float64{0.5, math.NaN(), 2.5}}, {Ints: []int64{7, 8}},
+	})
+	dir := t.TempDir()
+	id, err := Save(dir, &rows)
+	if err != nil || !ok {
+		t.Fatal(ok, err)
+	}
+	want := &problem.Column{Name: "points.csv", Width: 2, Floats: []float64{1, 0.5, 3, 2.5}}
+	if got, err := Load(dir, id); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, ok := Rows("words.txt", []problem.Column{{Strings: []string{"a"}}}); ok {
+		t.Error("text has made rows")
+	}
 }

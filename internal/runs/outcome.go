@@ -3,6 +3,7 @@ package runs
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/attune/attune/problem"
@@ -12,21 +13,21 @@ import (
 const skipped problem.Status = math.MaxUint8
 
 // statusWords holds what people and other tuners call each status, beside our own names.
-var statusWords = map[problem.Status]string{
-	problem.OK:            "success,succeeded,complete,completed,done,finished,pass,passed",
-	problem.CutOff:        "cutoff,pruned,censored",
-	problem.NotApplicable: "n/a,unsupported,infeasible,invalid",
-	problem.Wrong:         "incorrect,mismatch",
-	problem.Crashed:       "crash,fail,failed,failure,error,killed",
-	problem.Hung:          "timeout,time out,timed out",
-	problem.OutOfMemory:   "oom,memout",
-	skipped:               "skipped,running,waiting,pending,cancelled,canceled",
+var statusWords = map[problem.Status][]string{
+	problem.OK:            {"success", "succeeded", "complete", "completed", "done", "finished", "pass", "passed"},
+	problem.CutOff:        {"cutoff", "pruned", "censored"},
+	problem.NotApplicable: {"n/a", "unsupported", "infeasible", "invalid"},
+	problem.Wrong:         {"incorrect", "mismatch"},
+	problem.Crashed:       {"crash", "fail", "failed", "failure", "error", "killed"},
+	problem.Hung:          {"timeout", "time out", "timed out"},
+	problem.OutOfMemory:   {"oom", "memout"},
+	skipped:               {"skipped", "running", "waiting", "pending", "cancelled", "canceled"},
 }
 
 func parseStatus(cell string) (problem.Status, bool) {
 	word := strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(cell))
 	for status, words := range statusWords {
-		if word == status.String() && status != skipped || strings.Contains(","+words+",", ","+word+",") {
+		if word == status.String() && status != skipped || slices.Contains(words, word) {
 			return status, true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/columns"
@@ -37,6 +38,7 @@ const (
 	messageColumn  = "attune:message"
 	costPrefix     = "attune:cost:"
 
+	trainingRole   = "training"
 	validationRole = "validation"
 )
 
@@ -68,7 +70,9 @@ func Read(name, path string, layout Layout) (im db.Import, notes []string, err e
 	if notes, err = r.readColumns(path); err != nil {
 		return db.Import{}, nil, err
 	}
-	for _, step := range []func() error{r.readOutcomes, r.groupRows, r.describeAttributes, r.describeParameters, r.setDefault, r.spec.Validate} {
+	for _, step := range []func() error{
+		r.readOutcomes, r.checkOurColumns, r.groupRows, r.checkInputs, r.describeAttributes, r.describeParameters, r.setDefault, r.spec.Validate,
+	} {
 		if err := step(); err != nil {
 			return db.Import{}, nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -121,6 +125,34 @@ func (r *reader) readColumns(path string) (notes []string, err error) {
 	return table.Notes, nil
 }
 
+// checkOurColumns refuses what Write would never put into its own columns.
+func (r *reader) checkOurColumns() error {
+	type rule struct {
+		field *columns.Field
+		want  string
+		holds func(problem.Value) bool
+	}
+	isWhole := func(v problem.Value) bool { return v.Float() == math.Trunc(v.Float()) && math.Abs(v.Float()) <= 1<<53 }
+	rules := []rule{
+		{r.role, trainingRole + " or " + validationRole, func(v problem.Value) bool {
+			return strings.EqualFold(v.Enum(), trainingRole) || strings.EqualFold(v.Enum(), validationRole)
+		}},
+		{r.fold, "a whole number from 0", func(v problem.Value) bool { return isWhole(v) && v.Float() >= 0 }},
+		{r.revision, "a whole number", isWhole},
+	}
+	for _, f := range r.costs {
+		rules = append(rules, rule{f, "a finite number from 0", func(v problem.Value) bool { return v.Float() >= 0 && v.Float() <= maxMagnitude }})
+	}
+	for _, rule := range slices.DeleteFunc(rules, func(x rule) bool { return x.field == nil }) {
+		for row := range r.rows {
+			if v := rule.field.At(int(row)); v.Kind() != 0 && !rule.holds(v) {
+				return fmt.Errorf("line %d, column %q: %.40q is not %s", r.lines[row], rule.field.Name, plainText(v), rule.want)
+			}
+		}
+	}
+	return nil
+}
+
 // at returns the value of an optional field.
 func at(f *columns.Field, row int) problem.Value {
 	if f == nil {
@@ -139,63 +171,6 @@ func known(v problem.Value) problem.Value {
 	return problem.Value{}
 }
 
-// groupRows gathers the rows of each input. Sorting needs no memory for keys.
-func (r *reader) groupRows() error {
-	keys := r.attributes
-	if r.input != nil {
-		keys = []*columns.Field{r.input}
-	}
-	compare := func(a, b int32) int {
-		for _, f := range keys {
-			x, setX := f.Key(int(a))
-			y, setY := f.Key(int(b))
-			switch {
-			case setX && setY && x != y:
-				return cmp.Compare(x, y)
-			case setX && !setY:
-				return 1
-			case setY && !setX:
-				return -1
-			}
-		}
-		return 0
-	}
-	rows := slices.Collect(r.rows)
-	slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(compare(a, b), int(a-b)) })
-	for len(rows) > 0 {
-		n := 1
-		for n < len(rows) && compare(rows[0], rows[n]) == 0 {
-			n++
-		}
-		r.inputs, rows = append(r.inputs, rows[:n]), rows[n:]
-	}
-	slices.SortFunc(r.inputs, func(a, b []int32) int { return int(a[0] - b[0]) })
-	if r.input == nil {
-		if len(r.attributes) == 0 {
-			r.notef("no attribute or name tells inputs apart, so all rows are taken for runs on one input")
-		}
-		return nil
-	}
-	return r.checkNamedInputs()
-}
-
-func (r *reader) checkNamedInputs() error {
-	for _, rows := range r.inputs {
-		first := int(rows[0])
-		name := r.input.At(first)
-		if name.Enum() == "" {
-			return fmt.Errorf("line %d, column %q: the input has no name", r.lines[first], r.input.Name)
-		}
-		for _, f := range r.attributes {
-			if i := slices.IndexFunc(rows, func(row int32) bool { return f.At(int(row)) != f.At(first) }); i >= 0 {
-				return fmt.Errorf("line %d, column %q: input %q has %v, but %v on line %d: the attributes of an input must agree",
-					r.lines[rows[i]], f.Name, name.Enum(), f.At(int(rows[i])), f.At(first), r.lines[first])
-			}
-		}
-	}
-	return nil
-}
-
 // records yields each input with its runs.
 func (r *reader) records(yield func(db.Record) bool) {
 	var record db.Record
@@ -208,7 +183,7 @@ func (r *reader) records(yield func(db.Record) bool) {
 		if r.input == nil {
 			record.Seed = uint64(i) // only to tell it from the others
 		}
-		if at(r.role, first).Enum() == validationRole {
+		if strings.EqualFold(at(r.role, first).Enum(), validationRole) {
 			record.Role = problem.Validation
 		}
 		for k, f := range r.attributes {

@@ -116,6 +116,9 @@ func TestErrorsNameThePlace(t *testing.T) {
 		change(&l)
 		return l
 	}
+	ours := func(column, first, second string) string {
+		return fmt.Sprintf("size,kind,codec,level,seconds,%s\n1,a,b,1,1,%s\n1,a,b,2,1,%s\n", column, first, second)
+	}
 	var many strings.Builder
 	for i := range maxTexts {
 		fmt.Fprintf(&many, "1,k%d,gzip,1,1\n", i)
@@ -124,24 +127,28 @@ func TestErrorsNameThePlace(t *testing.T) {
 		text   string
 		layout Layout
 	}{
-		"holds no values":                              {text: "\n"},
-		"there is a header, but no values":             {text: clean[:strings.Index(clean, "\n")]},
-		`there is no column "seconds": line 1`:         {text: replace("seconds", "secs")},
-		`columns 1 and 6 are both called "size"`:       {text: replace("seconds", "seconds,size")},
-		`line 2, column "seconds": "0.25 s" is not a`:  {text: replace("0.25", "0.25 s")},
-		`line 4, column "size": "25k" is not a number`: {text: replace("25000", "25k")},
-		`line 4, column "level": "1x" is not a number`: {text: replace(",1,", ",1x,")},
-		"line 3 has 4 fields":                          {text: replace(",,", ",")},
-		"line 4 opens a quote":                         {text: replace("café", `"café`)},
-		"may be a fraction or thousands":               {text: "size;kind;codec;level;seconds\n1;a;b;1;1.234\n"},
-		"-Inf is beyond the limit":                     {text: replace("0.25", "-inf")},
-		"no row has a finished run":                    {text: "size,kind,codec,level,seconds\n1,a,b,1,\n"},
-		"more than the limit of 1024":                  {text: clean + many.String()},
-		"more than the limit of 10000 columns":         {text: strings.Repeat("a,", 10_001)},
-		`line 2, column "kind": "text" is no status`:   {clean, with(func(l *Layout) { l.Attributes, l.Status = nil, "kind" })},
-		`input "text" has 7, but 1000 on line 2`:       {replace("1000,text,none", "7,text,none"), with(func(l *Layout) { l.Attributes, l.Input = []string{"size"}, "kind" })},
-		`needs a value for "level"`:                    {clean, with(func(l *Layout) { l.Default = map[string]string{"codec": "gzip"} })},
-		"no row has run the default":                   {clean, with(func(l *Layout) { l.Default = map[string]string{"codec": "gzip", "level": "3"} })},
+		"holds no values":                               {text: "\n"},
+		"there is a header, but no values":              {text: clean[:strings.Index(clean, "\n")]},
+		`there is no column "seconds": line 1`:          {text: replace("seconds", "secs")},
+		`columns 1 and 6 are both called "size"`:        {text: replace("seconds", "seconds,size")},
+		`line 2, column "seconds": "0.25 s" is not a`:   {text: replace("0.25", "0.25 s")},
+		`line 4, column "size": "25k" is not a number`:  {text: replace("25000", "25k")},
+		`line 4, column "level": "1x" is not a number`:  {text: replace(",1,", ",1x,")},
+		"line 3 has 4 fields":                           {text: replace(",,", ",")},
+		"line 4 opens a quote":                          {text: replace("café", `"café`)},
+		"may be a fraction or thousands":                {text: "size;kind;codec;level;seconds\n1;a;b;1;1.234\n"},
+		"-Inf is beyond the limit":                      {text: replace("0.25", "-inf")},
+		"no row has a finished run":                     {text: "size,kind,codec,level,seconds\n1,a,b,1,\n"},
+		"more than the limit of 1024":                   {text: clean + many.String()},
+		"more than the limit of 10000 columns":          {text: strings.Repeat("a,", 10_001)},
+		`line 2, column "kind": "text" is no status`:    {clean, with(func(l *Layout) { l.Attributes, l.Status = nil, "kind" })},
+		`input "text" has 7, but 1000 on line 2`:        {replace("1000,text,none", "7,text,none"), with(func(l *Layout) { l.Attributes, l.Input = []string{"size"}, "kind" })},
+		`line 2, column "attune:role": "test" is not`:   {text: ours("attune:role", "test", "training")},
+		`line 3, column "attune:fold": "1.5" is not`:    {text: ours("attune:fold", "1", "1.5")},
+		`"attune:cost:size": "-1.0" is not`:             {text: ours("attune:cost:size", "-1", "1")},
+		`line 3, column "attune:fold": the input has 2`: {text: ours("attune:fold", "1", "2")},
+		`needs a value for "level"`:                     {clean, with(func(l *Layout) { l.Default = map[string]string{"codec": "gzip"} })},
+		"no row has run the default":                    {clean, with(func(l *Layout) { l.Default = map[string]string{"codec": "gzip", "level": "3"} })},
 	} {
 		if c.layout.Fitness == "" {
 			c.layout = cleanLayout
@@ -174,6 +181,39 @@ func TestKindsAndStatuses(t *testing.T) {
 			t.Errorf("the notes %q lack %q", notes, want)
 		}
 	}
+}
+
+func TestChoicesThatOnlyLookAlike(t *testing.T) {
+	data, notes := imported(t, open(t), `model,depth,python,rate,seconds
+linear,,3.9,0.50,1
+tree,None,3.10,1.50,2
+tree,4,3.1,1.25,3
+`, Layout{Parameters: []string{"model", "depth", "python", "rate"}, Fitness: "seconds"})
+	same(t, `[model=linear python="3.9" rate=0.5 depth=None model=tree python="3.10" rate=1.5 depth="4" model=tree python="3.1" rate=1.25]`,
+		fmt.Sprint(data.Configurations))
+	for _, want := range []string{`"None" is taken for a value`, `"3.10" may be a version`} {
+		if !strings.Contains(notes, want) {
+			t.Errorf("the notes %q lack %q", notes, want)
+		}
+	}
+}
+
+// The names of our columns, and the marks on text, are a stored format.
+func TestAWrittenTableOfTheFirstRelease(t *testing.T) {
+	text, err := os.ReadFile("testdata/table1.csv")
+	check(t, err)
+	data, _ := imported(t, open(t), string(text), Layout{Attributes: []string{"order@1"}, Parameters: []string{"flag"}, Fitness: "time"})
+	same(t, []db.Input{
+		{Input: problem.Input{Name: "a", Source: "seed 1"}, Fold: 1, Values: []float64{0.5}, Costs: []float64{1e-7}},
+		{Input: problem.Input{Name: "b", Source: "=b"}, Role: problem.Validation, Fold: 2, Values: []float64{math.NaN()}, Costs: []float64{0}},
+	}, data.Inputs)
+	same(t, []db.Measurement{
+		{Revision: 3, Fitness: 0.25, Accuracy: math.NaN()},
+		{Input: 1, Configuration: 1, Revision: 4, Status: problem.OutOfMemory, Fitness: math.NaN(), Accuracy: math.NaN(), Message: "no\troom"},
+	}, data.Measurements)
+	same(t, []string{"-O2", "12"}, data.Spec.Parameters[0].Values)
+	again, _ := written(t, data)
+	same(t, string(text), again)
 }
 
 var oddTexts = []string{
@@ -247,12 +287,6 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		im, _, err := Read("p", file(t, text), cleanLayout)
 		if err != nil {
-			return
-		}
-		if err := d.Import(im); err != nil {
-			if !strings.Contains(text, "attune:") { // a fold or a cost may be out of range
-				t.Fatal(err)
-			}
 			return
 		}
 		data := stored(t, d, im)

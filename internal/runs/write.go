@@ -169,11 +169,11 @@ func (t *writer) addInput() {
 	t.addIfUsed(inputColumn, "", func(m *db.Measurement) string { return names[m.Input] })
 	t.addIfUsed(groupColumn, "", func(m *db.Measurement) string { return groups[m.Input] })
 	t.addIfUsed(foldColumn, "0", func(m *db.Measurement) string { return strconv.Itoa(t.input(m).Fold) })
-	t.addIfUsed(roleColumn, "training", func(m *db.Measurement) string {
+	t.addIfUsed(roleColumn, trainingRole, func(m *db.Measurement) string {
 		if t.input(m).Role == problem.Validation {
 			return validationRole
 		}
-		return "training"
+		return trainingRole
 	})
 	for k, name := range t.layout.Attributes {
 		t.addIfUsed(costPrefix+name, "0", func(m *db.Measurement) string { return numberCell(t.input(m).Costs[k]) })
