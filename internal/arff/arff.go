@@ -4,6 +4,7 @@ package arff
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -16,6 +17,7 @@ import (
 const (
 	maxBytes   = 256 << 20
 	maxColumns = 10_000
+	maxRows    = 5_000_000
 	maxCells   = 50_000_000
 	maxList    = 1_000_000 // values of one nominal column
 )
@@ -88,16 +90,12 @@ type parser struct {
 
 func parse(path, content string) (*Table, error) {
 	p := parser{names: map[string]bool{}}
-	number := 0
-	for line := range strings.Lines(content) {
-		number++
+	for number, line := range statements(content) {
 		var err error
-		switch line = strings.TrimSpace(line); {
-		case line == "" || line[0] == '%':
-		case p.inData:
+		if p.inData {
 			err = p.row(line, number)
-		default:
-			err = p.declaration(line)
+		} else if err = p.declaration(line); p.inData {
+			err = p.reserve(content, number)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
@@ -107,6 +105,37 @@ func parse(path, content string) (*Table, error) {
 		return nil, fmt.Errorf("%s: no @data line: this is not a complete ARFF file", path)
 	}
 	return &p.table, nil
+}
+
+// statements yields the lines that are neither blank nor comments, with their numbers.
+func statements(content string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 0
+		for line := range strings.Lines(content) {
+			number++
+			if line = strings.TrimSpace(line); line != "" && line[0] != '%' && !yield(number, line) {
+				return
+			}
+		}
+	}
+}
+
+// reserve makes room for the rows below the header, or refuses them before any is read.
+func (p *parser) reserve(content string, header int) error {
+	rows := 0
+	for number := range statements(content) {
+		if number > header {
+			rows++
+		}
+		switch {
+		case rows > maxRows:
+			return fmt.Errorf("more than the limit of %d rows follow", maxRows)
+		case rows*len(p.table.Columns) > maxCells:
+			return fmt.Errorf("more than the limit of %d values follow", maxCells)
+		}
+	}
+	p.table.Rows, p.table.Lines = slices.Grow(p.table.Rows, rows), slices.Grow(p.table.Lines, rows)
+	return nil
 }
 
 func (p *parser) declaration(line string) error {
@@ -191,9 +220,6 @@ func (c *Column) intern(index map[string]int, value string) int {
 
 func (p *parser) row(line string, number int) error {
 	width := len(p.table.Columns)
-	if (len(p.table.Rows)+1)*width > maxCells {
-		return fmt.Errorf("more than the limit of %d values", maxCells)
-	}
 	read := denseRow
 	if line[0] == '{' {
 		read = p.sparseRow

@@ -1,6 +1,7 @@
 package arff
 
 import (
+	"fmt"
 	"math"
 	"path/filepath"
 	"strings"
@@ -74,6 +75,23 @@ func TestErrorsNameTheLine(t *testing.T) {
 	} {
 		if _, err := parse("f", content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
+// The rows are malformed, so only a refusal before reading them names the limit.
+func TestTooManyRowsAreRefusedUnread(t *testing.T) {
+	for want, c := range map[string]struct{ columns, rows int }{
+		"f:2: more than the limit of 5000000 rows":        {1, maxRows + 1},
+		"f:10001: more than the limit of 50000000 values": {maxColumns, maxCells/maxColumns + 1},
+	} {
+		var text strings.Builder
+		for i := range c.columns {
+			fmt.Fprintf(&text, "@attribute a%d real\n", i)
+		}
+		text.WriteString("@data\n" + strings.Repeat("x\n", c.rows))
+		if _, err := parse("f", text.String()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -159,6 +159,7 @@ func TestErrorsNameThePlace(t *testing.T) {
 		`algorithm_runs.arff: there is no attribute "runtime"`:  {runsFile, "runtime", "time"},
 		"algorithm_runs.arff:10: the run is ok, but":            {runsFile, "x,10", "x,?"},
 		"algorithm_runs.arff:12: the runstatus is missing":      {runsFile, "95,ok", "95,"},
+		`algorithm_runs.arff:8: the runstatus is "solved"`:      {runsFile, "crash}\n@DATA,\nb,1,y/2,?,crash", "solved}\n@DATA,\nb,1,y/2,1,solved"},
 		"algorithm_runs.arff:9: the instance_id is missing":     {runsFile, "b,1,x", "?,1,x"},
 		`no run of algorithm "y/2" on instance "a"`:             {runsFile, "a,1,y/2,95,ok\n", ""},
 		`feature_values.arff:11: instance "c" has no runs`:      {featuresFile, "b,1", "c,1"},
@@ -236,6 +237,23 @@ func FuzzRead(f *testing.F) {
 		im, _, err := Read("p", write(t, []string{name, toy[name], content}))
 		if err == nil {
 			check(t, im.Spec.Validate())
+		}
+	})
+}
+
+// FuzzDescription holds that the default steps include all that they require.
+func FuzzDescription(f *testing.F) {
+	f.Add(toy[descriptionFile])
+	f.Add(toy[descriptionFile] + "  loop: &l {requires: [loop]}\n  again: *l\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		d, err := parseDescription(content)
+		if err != nil {
+			return
+		}
+		for _, s := range d.steps {
+			if s.isDefault && slices.ContainsFunc(s.requires, func(i int) bool { return !d.steps[i].isDefault }) {
+				t.Errorf("the default step %q requires one that is optional", s.name)
+			}
 		}
 	})
 }

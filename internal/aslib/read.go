@@ -84,9 +84,12 @@ func (r *reader) rowsByInstance(s *sheet) ([][]int, error) {
 // readFolds reads the first repetition of the cross-validation.
 func (r *reader) readFolds() error {
 	s, err := readOptional(r.dir, foldsFile)
+	if err != nil {
+		return err
+	}
 	if s == nil {
 		r.notef(foldsFile, "missing, so the folds will be drawn at random")
-		return err
+		return nil
 	}
 	column, err := s.numericColumn("fold")
 	if err != nil {

@@ -56,11 +56,16 @@ func (r *reader) readRuns() error {
 	return r.sortRuns(s.path)
 }
 
+// statuses are those that ASlib defines. Any other may well mean success.
+var statuses = []string{"ok", "timeout", "memout", "not_applicable", "crash", "other"}
+
 // result turns a run's performance and status into a result.
 func (r *reader) result(value float64, status string) (db.Result, error) {
 	switch ok := strings.EqualFold(status, "ok"); {
 	case status == "":
 		return db.Result{}, errors.New("the runstatus is missing")
+	case !slices.Contains(statuses, strings.ToLower(status)):
+		return db.Result{}, fmt.Errorf("the runstatus is %.40q, not one of %s", status, strings.Join(statuses, ", "))
 	case ok && !finite(value), ok && r.isRuntime && value < 0:
 		return db.Result{}, fmt.Errorf("the run is ok, but its %s is %v", r.measure, value)
 	case ok:

@@ -37,7 +37,11 @@ func (s *Scenario) Trial(ctx context.Context, o learners.Options, freeAttributes
 	}
 	t := &validate.Trial{Maximise: s.sign < 0, Ours: validate.Strategy{Name: "two-level"}}
 	for _, c := range table.Configurations {
-		t.Algorithms = append(t.Algorithms, c.Settings[0].Value)
+		name := c.Text // of a problem that was imported from Go, and has no parameter
+		if len(c.Settings) > 0 {
+			name = c.Settings[0].Value
+		}
+		t.Algorithms = append(t.Algorithms, name)
 	}
 	single, _ := s.BestSingle()
 	if single >= 0 {
