@@ -84,8 +84,7 @@ func drawValue(a *spec.Attribute, rng *rand.Rand) problem.Value {
 // drawn returns the drawn attributes of an input. One that was stored under an
 // earlier spec may lack some, or have values that the program must not be given
 // any more, and those are drawn again.
-func (p *Program) drawn(in problem.Input) problem.Values {
-	var values problem.Values
+func (p *Program) drawn(in problem.Input) (values problem.Values, redrawn []string) {
 	rng := in.Rand()
 	for i := range p.Attributes {
 		a := &p.Attributes[i]
@@ -97,11 +96,11 @@ func (p *Program) drawn(in problem.Input) problem.Values {
 			v = problem.IntValue(in.Size)
 		}
 		if a.Check(v) != nil || a.Listed != nil && !slices.Contains(a.Listed, v) {
-			v = drawValue(a, rng)
+			v, redrawn = drawValue(a, rng), append(redrawn, a.Name)
 		}
 		values = values.With(a.Name, v)
 	}
-	return values
+	return values, redrawn
 }
 
 // files returns the inputs that the spec's files make.

@@ -16,7 +16,10 @@ import (
 // An input is what the program runs on.
 type input struct {
 	attributes problem.Values
-	seed       uint64
+	// unknown names the attributes that say nothing of the input as it was
+	// measured before: those that were drawn again, and then those printed.
+	unknown []string
+	seed    uint64
 	// file is absolute, or "" if the spec has no files.
 	file  string
 	bytes int64
@@ -24,7 +27,10 @@ type input struct {
 
 // load makes an input, and finds its attributes.
 func (r *runner) load(stored problem.Input, _ *problem.Column) (*input, error) {
-	in := &input{attributes: r.drawn(stored), seed: stored.Seed}
+	in := &input{seed: stored.Seed}
+	if in.attributes, in.unknown = r.drawn(stored); in.unknown != nil {
+		in.unknown = append(in.unknown, r.Printed()...)
+	}
 	switch {
 	case r.Generate != nil:
 		in.file = filepath.Join(r.processes.Dir, "input")

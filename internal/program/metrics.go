@@ -106,22 +106,39 @@ func printedBy(result process.Result, names []string) (map[string]string, error)
 	return values, nil
 }
 
+// scan adds the values in the lines name=value of some output.
 func scan(r io.Reader, names []string, values map[string]string) error {
-	lines := bufio.NewReaderSize(r, longestLine)
-	for inLong := false; ; {
-		line, more, err := lines.ReadLine()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		// A progress meter ends its lines with a bare carriage return.
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-		line = line[bytes.LastIndexByte(line, '\r')+1:]
-		name, value, ok := bytes.Cut(line, []byte("="))
-		if name = bytes.TrimSpace(name); ok && !more && !inLong && slices.Contains(names, string(name)) {
+	lines := bufio.NewScanner(r)
+	lines.Split(shortLines())
+	for lines.Scan() {
+		name, value, ok := bytes.Cut(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")), []byte("="))
+		if name = bytes.TrimSpace(name); ok && slices.Contains(names, string(name)) {
 			values[string(name)] = string(bytes.TrimSpace(value))
 		}
-		inLong = more
+	}
+	return lines.Err()
+}
+
+// shortLines splits output into lines, and gives an empty one for each that is
+// longer than longestLine. A progress meter ends its lines with a bare carriage return.
+func shortLines() bufio.SplitFunc {
+	inLong := false
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		end := bytes.IndexAny(data, "\r\n")
+		switch {
+		case end >= 0:
+			advance, line = end+1, data[:end]
+		case atEOF && len(data) > 0:
+			advance, line = len(data), data
+		case len(data) > longestLine:
+			inLong = true
+			return len(data), nil, nil
+		default:
+			return 0, nil, nil
+		}
+		if inLong || len(line) > longestLine {
+			inLong, line = false, line[:0]
+		}
+		return advance, line, nil
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"time"
@@ -72,7 +73,12 @@ func (p *Program) Problem(v Version, budget time.Duration) (*problem.Problem, er
 		Resolve: func(in *input, c problem.Configuration) (problem.Values, bool) { return c, p.Allows(in.attributes, c) },
 	}
 	for _, a := range declared.Attributes {
-		of := func(in *input, _ int) float64 { return a.Number(in.attributes.Get(a.Name)) }
+		of := func(in *input, _ int) float64 {
+			if slices.Contains(in.unknown, a.Name) {
+				return math.NaN()
+			}
+			return a.Number(in.attributes.Get(a.Name))
+		}
 		d.Attributes = append(d.Attributes, problem.AttributeOf[*input]{Attribute: a, Of: of})
 	}
 	d.Allowed = func(c problem.Configuration) bool { return p.Allows(problem.Values{}, c) }

@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/attune/attune/db"
 	"github.com/attune/attune/tune"
 )
 
@@ -106,6 +108,32 @@ func TestWhatASecondRunKeeps(t *testing.T) {
 	changed := step(`"command" has changed`, `a="3" b="1"`, false, grown-1)
 	f.write("source", "3")
 	step("the file source has changed", `a="3" b="1"`, false, changed)
+}
+
+func TestAnAddedAttributeIsFoundForOldInputs(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	text := "name = 'Grows'\ncommand = ['helper', 'print', 'cost={a}']\nfitness = 'cost'\nparameters.a = [1, 2]\nattributes.n = { min = 1, max = 999 }\n"
+	inputs := func(added string) []db.Input {
+		text += added
+		f.write("spec.toml", text)
+		f.tune("--inputs", "12")
+		d := must(db.OpenReadOnly(f.path(".attune/attune.db")))
+		defer d.Close()
+		return must(d.Load("Grows", must(d.Hosts())[0].Fingerprint)).Inputs
+	}
+	old := len(inputs(""))
+	for _, in := range inputs("attributes.again = {}\ndescribe = ['helper', 'print', 'again={n}']\n") {
+		if in.Values[1] != in.Values[0] {
+			t.Errorf("the attributes of an input are %v", in.Values)
+		}
+	}
+	// Nothing tells what a drawn attribute was before it was declared.
+	for _, in := range inputs("attributes.skew = [1, 2]\n")[:old] {
+		if in.Values[1] != in.Values[0] || !math.IsNaN(in.Values[2]) {
+			t.Errorf("the attributes of an old input are %v", in.Values)
+		}
+	}
 }
 
 func TestFailingEverywhereStopsEarly(t *testing.T) {

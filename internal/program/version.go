@@ -65,7 +65,8 @@ func (p *Program) Continues(now Version, old *Program, then Version, blamed func
 		{"build_timeout", int64(p.BuildTimeout), int64(old.BuildTimeout)},
 		{"max_output", p.MaxOutput, old.MaxOutput},
 	} {
-		if limit.now > limit.then && blamed(limit.key) {
+		// A limit of 0 is the default, which may be higher than any that was set.
+		if raised := limit.now > limit.then || limit.now == 0 && limit.then > 0; raised && blamed(limit.key) {
 			return false, fmt.Sprintf("%q was raised after it had ended runs%s", limit.key, afresh)
 		}
 	}

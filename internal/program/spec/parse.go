@@ -187,7 +187,7 @@ func (r *reader) constraints(root *node) {
 		text := r.text(n)
 		c, err := r.compile(text)
 		if err != nil {
-			r.fail(n, "in the constraint %q: %v", text, err)
+			r.fail(n, "in the constraint %.100q: %v", text, err)
 			return
 		}
 		if c.broken(problem.Values{}, defaults) {

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -60,12 +61,18 @@ func values(t *testing.T, text string) problem.Values {
 	return v
 }
 
-func TestEveryKeyIsRead(t *testing.T) {
-	text, err := os.ReadFile("testdata/full.toml")
+// fixture returns a spec of the first release. Databases hold such texts, so they must stay readable.
+func fixture(t testing.TB, name string) string {
+	t.Helper()
+	text, err := os.ReadFile("testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := mustParse(t, string(text))
+	return string(text)
+}
+
+func TestEveryKeyIsRead(t *testing.T) {
+	s := mustParse(t, fixture(t, "full.toml"))
 	p := s.Problem()
 	if want := []string{"size", "lines", "threads", "codec", "window", "mode", "quiet", "ratio limit"}; !slices.Equal(s.names(), want) {
 		t.Errorf("the fields are %q, want %q in the order written", s.names(), want)
@@ -92,6 +99,30 @@ func TestEveryKeyIsRead(t *testing.T) {
 	}
 	if got := s.Environment(s.Bind(problem.Values{}, values(t, "mode=both"))); !slices.Equal(got, []string{"MODE=-a b c"}) {
 		t.Errorf("the environment is %q", got)
+	}
+	b := Bindings{Input: {"in"}, Tmp: {"t"}, Build: {"b"}}
+	got := fmt.Sprint(s.Name, s.Inputs, s.Sources, s.Describe.Expand(b), s.Build.Expand(b), s.Check.Expand(b), s.Stdin.Path(b), " ", s.Stdout.Path(b))
+	if want := "Größe[{data/*.txt 2}] [{src/** 21}] [count in] [make OUT=b] [cmp in t/out]in t/out"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if s.Allows(values(t, "threads=2"), values(t, "window=25")) || s.Allows(problem.Values{}, values(t, "quiet=true mode=both")) {
+		t.Error("a constraint is lost")
+	}
+}
+
+func TestTheKeysOfGeneratedInputsAreRead(t *testing.T) {
+	s := mustParse(t, fixture(t, "generated.toml"))
+	p := s.Problem()
+	if p.Fitness != (problem.Fitness{Name: "time="}) || *p.Accuracy != (problem.Accuracy{Name: "digits", Threshold: 6}) || s.MaxOutput != 4096 {
+		t.Errorf("fitness %+v, accuracy %+v, output %d", p.Fitness, p.Accuracy, s.MaxOutput)
+	}
+	if !slices.Equal(s.Printed(), []string{"kind", "noise"}) || s.Parameter("omega").Kind != problem.Float {
+		t.Errorf("attributes %+v, parameters %+v", s.Attributes, s.Parameters)
+	}
+	b := s.Bind(values(t, "size=8 shape=tall"), p.Complete(problem.Configuration{}))
+	b[Input], b[Seed] = []string{"in"}, []string{"7"}
+	if got, want := fmt.Sprint(s.Generate.Expand(b), s.Command.Expand(b)), "[make-grid 8 -t 2 7] [solve in 1.5 false]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -222,12 +253,9 @@ func TestWhichChangesKeepMeasurements(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	full, err := os.ReadFile("testdata/full.toml")
-	if err != nil {
-		f.Fatal(err)
-	}
 	f.Add(plain)
-	f.Add(string(full))
+	f.Add(fixture(f, "full.toml"))
+	f.Add(fixture(f, "generated.toml"))
 	f.Add(plain + "[[env]]\na.b = 1979-05-27\n[[env]]")
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := Parse(text)
@@ -243,6 +271,43 @@ func FuzzParse(f *testing.F) {
 		s.Command.Expand(s.Bind(problem.Values{}, defaults))
 		if err := errors.Join(p.Validate(), p.Check(defaults)); err != nil || s.Change(s) != "" {
 			t.Fatalf("an accepted spec is invalid (%v), or differs from itself in %q", err, s.Change(s))
+		}
+	})
+}
+
+// FuzzTemplate holds that a template loses nothing but its escapes, and that a value is never expanded again.
+func FuzzTemplate(f *testing.F) {
+	f.Add(`-x={a} {{a}} ${a} {"k":{a b}}`, "{a}")
+	f.Fuzz(func(t *testing.T, text, value string) {
+		template, b := parseTemplate(text, []string{"a", "a b"}), Bindings{}
+		for _, name := range template.names() {
+			b[name] = []string{"{" + name + "}"}
+		}
+		if got, _ := template.Expand(b); got != text && !strings.Contains(text, "{{") {
+			t.Errorf("%q became %q", text, got)
+		}
+		if got, _ := parseTemplate("<{a}>", nil).Expand(Bindings{"a": {value}}); got != "<"+value+">" {
+			t.Errorf("the value %q became %q", value, got)
+		}
+	})
+}
+
+// FuzzConstraint holds that a constraint and its negation are never both broken.
+func FuzzConstraint(f *testing.F) {
+	s, err := Parse(plain)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add("not (level % 2 == 0 and codec != 'zstd') || -{size} / 1e3 < level", int64(4))
+	f.Fuzz(func(t *testing.T, text string, level int64) {
+		c, err := s.compile(text)
+		opposite, errOpposite := s.compile("!(" + text + ")")
+		if err != nil || errOpposite != nil {
+			return
+		}
+		attributes, parameters := values(t, "size=1000"), values(t, "codec=gzip").WithInt("level", int(level))
+		if c.broken(attributes, parameters) && opposite.broken(attributes, parameters) {
+			t.Errorf("%q is broken, and so is its negation", text)
 		}
 	})
 }
