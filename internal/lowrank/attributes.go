@@ -5,6 +5,7 @@ import (
 
 	"github.com/attune/attune/internal/numeric/space"
 	"github.com/attune/attune/internal/numeric/vec"
+	"github.com/attune/attune/internal/scratch"
 )
 
 // attributes lists what a predictor may ask. The rank and the target are 0 where
@@ -38,21 +39,21 @@ func (c *Call) sample(level int) *space.Sample {
 // spread hints at the rank that the target needs. It is the share of a sample of 6,
 // 12 or 24 rows that Gram-Schmidt must take out before the rest meets the target.
 func spread(c *Call, level int) float64 {
-	const mostRows, mostCols = 24, 64
-	var room [mostRows * mostCols]float64
 	n, width := min(3<<level, c.A.Rows), min(8<<level, c.A.Cols)
-	m := Matrix{Rows: n, Cols: width, Stride: width, Data: room[:]}
+	room := scratch.Get[float64](n * width)
+	defer room.Release()
+	all := room.S
+	m := Matrix{Rows: n, Cols: width, Stride: width, Data: all}
 	for i := range n {
 		from := row(c.A, (2*i+1)*c.A.Rows/(2*n))
 		for k, step := 0, c.A.Cols/width; k < width; k++ {
-			room[i*width+k] = from[k*step]
+			all[i*width+k] = from[k*step]
 		}
 	}
 	target, ok := c.Target()
 	if !ok {
 		target = DefaultAccuracy
 	}
-	all := room[:n*width]
 	allowed := vec.Dot(all, all) * math.Pow(10, -2*min(target, maxAccuracy))
 	for rank := range n {
 		pivot, most, rest := 0, 0.0, 0.0

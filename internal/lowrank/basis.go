@@ -13,8 +13,24 @@ type basis struct {
 	fresh int
 }
 
-func (j *job) newBasis() *basis {
-	return &basis{job: j, q: Matrix{Cols: j.short()}, b: Matrix{Cols: j.long()}, rest: j.total}
+// iterate finds a basis, and improves it until its decomposition settles. improve
+// is given the rank that is wanted so far, and returns false to give up. All of A is
+// then decomposed instead.
+func (j *job) iterate(improve func(s *basis, d decomposition, rank int) bool) decomposition {
+	s := &basis{job: j, q: Matrix{Cols: j.short()}, b: Matrix{Cols: j.long()}, rest: j.total}
+	for ok := s.find(); ok; {
+		d := j.decompose(s.q, s.b, plain, s.rest)
+		v, settled := j.settled(d)
+		if settled {
+			return d
+		}
+		ok = improve(s, d, v.rank)
+		j.free(d.turn)
+	}
+	if j.ctx.Err() != nil {
+		return decomposition{}
+	}
+	return j.whole()
 }
 
 // extend adds n rows: the latest block times A·Aᵀ, and random ones times A.
@@ -60,34 +76,45 @@ func (s *basis) find() bool {
 		if s.rest <= s.allowed || size >= oversampled(s.most) {
 			return true
 		}
-		size = oversampled(min(s.most, s.needed()))
+		least, likely := s.needed()
+		if size = oversampled(min(s.most, likely)); s.tooLarge(size) {
+			// A guess from a few rows is too rough to give up on. More rows cost
+			// little beside the whole, and tell more.
+			size = oversampled(min(s.most, least))
+		}
 	}
 	return false
 }
 
 // oversampled returns the size of the basis for a rank, in whole tiles of a product.
-// It is no parameter: it decides how near the best the result comes, and a search
-// for speed would only ever lower it.
+// It is no parameter: more rows are slower, and fewer take the result further from
+// the best, which a search for speed cannot see.
 func oversampled(rank int) int { return (rank + rank/8 + 1 + 3) &^ 3 }
 
 // needed guesses the rank that meets the target from the later half of the rows.
-// It takes the error to go on falling at their rate. That tells little of the far
-// future, where it only assumes that no row will gain more than they did.
-func (s *basis) needed() int {
+// The least assumes that every further row gains as much as they did. The likely one
+// takes the error to go on falling at their rate, which tells little of the far future.
+func (s *basis) needed() (least, likely int) {
 	size, later := float64(s.b.Rows), rows(s.b, s.b.Rows/2, s.b.Rows)
 	gain, count := s.squares(later), float64(later.Rows)
+	linear := size + count*(s.rest-s.allowed)/gain
 	steady := size + count*math.Log(s.rest/s.allowed)/math.Log1p(gain/s.rest)
-	least := size + count*(s.rest-s.allowed)/gain
-	if guess := min(steady, max(4*size, least)); guess < float64(s.short()) {
-		return int(math.Ceil(guess))
+	rank := func(guess float64) int {
+		if guess < float64(s.short()) {
+			return int(math.Ceil(guess))
+		}
+		return s.short()
 	}
-	return s.short()
+	return rank(min(steady, max(1.25*size, linear))), rank(min(steady, max(4*size, linear)))
 }
 
 // tooLarge reports whether the plan's steps with a basis of this size cost more
-// than decomposing all of A. Costs are counted in a product's multiply-adds.
+// than decomposing all of A. Costs are counted in a product's multiply-adds. A step
+// also makes a dozen calls, which on a small matrix take longer than their work.
 func (j *job) tooLarge(size int) bool {
+	const calls = 60_000
 	eigen := func(n float64) float64 { return n * n * (8*n + 1500) }
 	l, short, long := float64(size), float64(j.short()), float64(j.long())
-	return size >= j.short() || j.plan.steps*(2*long*short*l+(long+8*short)*l*l+eigen(l)) >= long*short*short+eigen(short)
+	step := calls + 2*long*short*l + (long+8*short)*l*l + eigen(l)
+	return size >= j.short() || j.plan.steps*step >= long*short*short+eigen(short)
 }

@@ -27,7 +27,8 @@ type decomposition struct {
 func (j *job) whole() decomposition { return j.decompose(Matrix{}, j.a, j.flip, 0) }
 
 // decompose finds the singular values of the projection op(b) = q·A. They come from
-// b·bᵀ, unless the result depends on some that squaring would drown.
+// b·bᵀ, unless the result depends on some that squaring would drown. If the job
+// is cancelled, the result is of no use.
 func (j *job) decompose(q, b Matrix, flip gemm.Transpose, rest float64) decomposition {
 	n := b.Rows
 	if flip == transposed {
@@ -44,6 +45,9 @@ func (j *job) decompose(q, b Matrix, flip gemm.Transpose, rest float64) decompos
 				return d
 			}
 		}
+	}
+	if j.ctx.Err() != nil {
+		return d
 	}
 	// With w orthonormal, L = b·wᵀ is triangular and has b's singular values.
 	// Making the rows of Lᵀ orthogonal leaves diag(σ)·turn.
@@ -123,7 +127,10 @@ func (j *job) result(d decomposition) (Result, error) {
 	if v.error > 0 {
 		r.Accuracy = max(0, math.Log10(j.total/v.error)/2)
 	}
-	return r, j.ctx.Err()
+	if err := j.ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	return r, nil
 }
 
 // transpose returns mᵀ in memory of its own.

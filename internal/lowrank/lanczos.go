@@ -6,21 +6,12 @@ package lowrank
 // A block finds only as many copies of a repeated singular value as it has rows, so
 // it is never narrower than the rank.
 func lanczos(j *job) decomposition {
-	s := j.newBasis()
-	if !s.find() {
-		return j.whole()
-	}
-	for {
-		d := j.decompose(s.q, s.b, plain, s.rest)
-		v, settled := j.settled(d)
-		if settled {
-			return d
-		}
-		j.free(d.turn)
-		block := max(v.rank, s.q.Rows-s.fresh)
+	return j.iterate(func(s *basis, _ decomposition, rank int) bool {
+		block := max(rank, s.q.Rows-s.fresh)
 		if j.tooLarge(s.q.Rows + block) {
-			return j.whole()
+			return false
 		}
 		s.extend(block)
-	}
+		return true
+	})
 }

@@ -28,10 +28,10 @@ const (
 
 // The errors, which palgo/lowrank documents.
 var (
-	ErrMatrix    = errors.New("invalid matrix")
-	ErrNotFinite = errors.New("not a finite number")
-	ErrRank      = errors.New("invalid rank")
-	ErrAccuracy  = errors.New("invalid accuracy")
+	ErrShape     = errors.New("lowrank: invalid shape")
+	ErrNotFinite = errors.New("lowrank: not a finite number")
+	ErrRank      = errors.New("lowrank: invalid rank")
+	ErrAccuracy  = errors.New("lowrank: invalid accuracy")
 )
 
 // A Matrix is row-major.
@@ -71,11 +71,11 @@ func (c *Call) check() error {
 	a := &c.A
 	switch target, _ := c.Target(); {
 	case a.Rows < 0 || a.Cols < 0:
-		return fmt.Errorf("%w: it is %d×%d", ErrMatrix, a.Rows, a.Cols)
+		return fmt.Errorf("%w: it is %d×%d", ErrShape, a.Rows, a.Cols)
 	case c.short() > 0 && a.Stride < a.Cols:
-		return fmt.Errorf("%w: its stride %d is less than its %d columns", ErrMatrix, a.Stride, a.Cols)
+		return fmt.Errorf("%w: its stride %d is less than its %d columns", ErrShape, a.Stride, a.Cols)
 	case c.short() > 0 && (len(a.Data) < a.Cols || (len(a.Data)-a.Cols)/a.Stride < a.Rows-1):
-		return fmt.Errorf("%w: %d values are too few for %d×%d with stride %d", ErrMatrix, len(a.Data), a.Rows, a.Cols, a.Stride)
+		return fmt.Errorf("%w: %d values are too few for %d×%d with stride %d", ErrShape, len(a.Data), a.Rows, a.Cols, a.Stride)
 	case c.HasRank && (c.Rank < 0 || c.Rank > c.short()):
 		return fmt.Errorf("%w: %d is not between 0 and %d, for a matrix of %d×%d", ErrRank, c.Rank, c.short(), a.Rows, a.Cols)
 	case target < 0:

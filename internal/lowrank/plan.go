@@ -27,7 +27,7 @@ type Plan struct {
 var Space = space.New("lowrank", Algorithms, []string{"algorithm=subspace"}, attributes,
 	[]problem.Parameter{
 		space.Int("rank", 3, 1, 64, iterative),
-		space.Int("cutover", 350, 200, 600, iterative), // steps, in per cent
+		space.Int("cutover", 270, 100, 800, iterative), // steps, in per cent
 	},
 	func(c problem.Configuration) Plan {
 		return Plan{
@@ -38,8 +38,9 @@ var Space = space.New("lowrank", Algorithms, []string{"algorithm=subspace"}, att
 
 var iterative = problem.Is(problem.AlgorithmParameter, "subspace", "lanczos")
 
-// maxSVD bounds rows·columns·shorter side for gonum's decomposition, which cannot
-// be cancelled, to what takes a tenth of a second or so.
+// maxSVD bounds rows·columns·shorter side for gonum's decomposition. That cannot be
+// interrupted, so it only applies where it ends soon enough to honour a context: in a
+// tenth of a second or so.
 const maxSVD = 1 << 25
 
 // Applies reports whether a predictor may choose the plan for c.

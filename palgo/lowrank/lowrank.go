@@ -12,7 +12,6 @@ package lowrank
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/attune/attune/internal/call"
 	"github.com/attune/attune/internal/lowrank"
@@ -26,8 +25,8 @@ const DefaultAccuracy = lowrank.DefaultAccuracy
 
 // Errors wrap one of these or the context's, and name the place.
 var (
-	// ErrMatrix reports a negative size, a short stride or too little data.
-	ErrMatrix = lowrank.ErrMatrix
+	// ErrShape reports a negative size, a short stride or too little data.
+	ErrShape = lowrank.ErrShape
 	// ErrNotFinite reports a NaN or an infinity, or a singular value that overflows.
 	ErrNotFinite = lowrank.ErrNotFinite
 	// ErrRank reports a rank that is negative, or above the shorter side.
@@ -89,12 +88,8 @@ func Truncate(ctx context.Context, a palgo.Matrix[float64], rank int, opts ...pa
 func approximate(ctx context.Context, function string, opts []palgo.Option, c lowrank.Call) (Result, error) {
 	c.Options = call.Resolve(function, family, opts)
 	r, err := c.Approximate(ctx, nil)
-	switch {
-	case err == nil:
-	case ctx.Err() != nil:
-		return Result{}, ctx.Err()
-	default:
-		return Result{}, fmt.Errorf("%s: %w", function, err)
+	if err != nil {
+		return Result{}, err
 	}
 	target, _ := c.Target()
 	return Result{

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -194,9 +195,9 @@ func TestErrors(t *testing.T) {
 		{square(1, 2, math.NaN(), 4), 1, 1, lowrank.ErrNotFinite, "row 1, column 0 is NaN"},
 		{square(1, math.Inf(-1), 3, 4), 0, 1, lowrank.ErrNotFinite, "row 0, column 1 is -Inf"},
 		{square(1e308, 1e308, 1e308, 1e308), 1, 1, lowrank.ErrNotFinite, "too large"},
-		{square(1, 2, 3), 1, 1, lowrank.ErrMatrix, "3 values"},
-		{matrix{Rows: 2, Cols: 2, Data: make([]float64, 4)}, 1, 1, lowrank.ErrMatrix, "stride 0"},
-		{matrix{Rows: -1}, 0, 1, lowrank.ErrMatrix, "-1×0"},
+		{square(1, 2, 3), 1, 1, lowrank.ErrShape, "3 values"},
+		{matrix{Rows: 2, Cols: 2, Data: make([]float64, 4)}, 1, 1, lowrank.ErrShape, "stride 0"},
+		{matrix{Rows: -1}, 0, 1, lowrank.ErrShape, "-1×0"},
 		{square(1, 2, 3, 4), 3, 1, lowrank.ErrRank, "3 is not between 0 and 2"},
 		{square(1, 2, 3, 4), -1, 1, lowrank.ErrRank, "-1"},
 		{square(1, 2, 3, 4), 1, -1, lowrank.ErrAccuracy, "negative"},
@@ -234,6 +235,23 @@ func TestCancelAtAnyPoint(t *testing.T) {
 			if !errors.Is(err, context.Canceled) || r.S != nil {
 				t.Fatalf("%s after %d asks: %v", algorithm, asks, err)
 			}
+		}
+	}
+}
+
+// TestCancelStartsNoMoreWork tells by the memory that a decomposition of the whole
+// matrix would take.
+func TestCancelStartsNoMoreWork(t *testing.T) {
+	a, _ := withSpectrum(4000, 200, spectra["harmonic"])
+	for asks := range int32(8) {
+		ctx := &countdown{Context: context.Background()}
+		ctx.left.Store(asks)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := lowrank.Truncate(ctx, a, 2, palgo.Algorithm("subspace"), palgo.Workers(1))
+		runtime.ReadMemStats(&after)
+		if took := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, context.Canceled) || took >= uint64(8*len(a.Data)) {
+			t.Errorf("after %d asks: %d bytes, %v", asks, took, err)
 		}
 	}
 }

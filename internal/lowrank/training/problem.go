@@ -4,7 +4,6 @@ package training
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/attune/attune/internal/lowrank"
 	"github.com/attune/attune/internal/numeric/space"
@@ -21,15 +20,16 @@ func Problem() *problem.Problem {
 	return space.Define(s, func(m *input) *lowrank.Call { return &m.Call }, problem.Definition[*input]{
 		Accuracy: &problem.Accuracy{Name: "digits beyond the target"},
 		Traits: problem.Traits{
-			Weight: 0.7,
+			Weight: 0.7, SizeUnit: "elements",
 			Sizes: func(env problem.Env) (_, _ int64) {
-				return 1000, max(1<<12, min(1<<20, env.Memory/bytesPerElement))
+				return 100, max(1<<12, min(1<<20, env.Memory/bytesPerElement))
 			},
 			Draw: recipe,
 			FromColumn: func(c *problem.Column, d problem.Draw) (problem.Values, bool) {
 				return limit(recipe(d).WithEnum("pattern", space.Pick(d.Rand, "folded", "lagged")), d), space.Numeric(c)
 			},
-			Terms: terms,
+			Revision: func(problem.Configuration) int { return 1 },
+			Terms:    terms,
 		},
 		Generate:   generate,
 		Reset:      func(m *input) { m.result = lowrank.Result{} },
@@ -45,7 +45,7 @@ func Problem() *problem.Problem {
 		Check: (*input).check,
 		Quality: func(m *input) float64 {
 			target, _ := m.Target()
-			return math.Min(m.result.Accuracy, 16) - target
+			return min(m.result.Accuracy, 16) - target
 		},
 		Adaptive: func(m *input) { m.run(nil) },
 	})
