@@ -25,7 +25,25 @@ var attributes = []attribute{
 	{Name: "zeros", Sampled: true, Of: func(c *Call, level int) float64 { return c.sampleF(level).Zeros() }},
 }
 
-var contrast = attribute{Name: "contrast", Log: true, Of: func(c *Call, _ int) float64 { return c.Contrast() }}
+// coefficientAttributes lists what a predictor may also ask about Helmholtz's.
+var coefficientAttributes = []attribute{
+	{Name: "contrast", Log: true, Of: func(c *Call, _ int) float64 { return c.Contrast() }},
+	{Name: "condition", Log: true, Of: func(c *Call, _ int) float64 { return c.Condition() }},
+	{Name: "jump", Log: true, Sampled: true, Of: jump},
+}
+
+// jump is the greatest ratio of b at two neighbours. Multigrid suffers more from
+// that than from a contrast that builds up slowly.
+func jump(c *Call, level int) float64 {
+	most := 1.0
+	c.sample(level, func(p int) {
+		for _, step := range [3]int{1, c.N[0], c.N[0] * c.N[1]} {
+			ratio := c.B[p+step] / c.B[p]
+			most = max(most, ratio, 1/ratio)
+		}
+	})
+	return most
+}
 
 // sample visits 32, 256 or 2,048 inner points, or as many as there are.
 func (c *Call) sample(level int, visit func(p int)) {

@@ -13,10 +13,10 @@ import (
 )
 
 // DefaultAccuracy is the target of a call that names none.
-const DefaultAccuracy = 7
+const DefaultAccuracy = 7.0
 
 // ErrAccuracy is the error for a negative target.
-var ErrAccuracy = errors.New("invalid accuracy")
+var ErrAccuracy = errors.New("pde: invalid accuracy")
 
 // A Call is an equation, and what is asked of its solution.
 type Call struct {

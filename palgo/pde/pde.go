@@ -17,7 +17,6 @@ package pde
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/attune/attune/internal/call"
 	"github.com/attune/attune/internal/pde"
@@ -98,15 +97,11 @@ func Helmholtz(ctx context.Context, u, f, a, b Grid3D, opts ...palgo.Option) (Re
 func solve(ctx context.Context, function string, opts []palgo.Option, system solver.System, grids ...shape) (Result, error) {
 	c := pde.Call{System: system, Options: call.Resolve(function, family, opts)}
 	if err := check(grids...); err != nil {
-		return Result{}, fmt.Errorf("%s: %w", function, err)
+		return Result{}, err
 	}
 	out, err := c.Solve(ctx, nil)
-	switch {
-	case err == nil:
-	case ctx.Err() != nil:
-		return Result{}, ctx.Err()
-	default:
-		return Result{}, fmt.Errorf("%s: %w", function, err)
+	if err != nil {
+		return Result{}, err
 	}
 	return Result{
 		Accuracy: out.Accuracy, Target: c.Target(), Met: out.Accuracy >= c.Target(),

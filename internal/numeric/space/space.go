@@ -11,8 +11,8 @@ import (
 	"github.com/attune/attune/problem"
 )
 
-// Levels is the number of levels of a sampled attribute.
-const Levels = 3
+// sampledLevels is the number of levels of a sampled attribute.
+const sampledLevels = 3
 
 // An Attribute is a property of a call C, and how to compute it.
 type Attribute[C any] struct {
@@ -64,7 +64,7 @@ func New[C, P any](name string, algorithms, fallback []string, attributes []Attr
 
 func (a Attribute[C]) levels() int {
 	if a.Sampled {
-		return Levels
+		return sampledLevels
 	}
 	return 0
 }

@@ -1,6 +1,8 @@
 package solver
 
 import (
+	"slices"
+
 	"github.com/attune/attune/internal/numeric/vec"
 	"github.com/attune/attune/internal/parallel"
 )
@@ -154,23 +156,26 @@ type stage func(worker, k int)
 // apart, so that the grid comes through the cache once for all of them.
 //
 // Workers take blocks of slices. Each stage stays one slice further from the
-// seams than the one before, and the wedges that remain are done afterwards.
+// borders than the one before, and the wedges that remain are done afterwards.
+// Where the blocks are thin, the stages go in groups, which keeps the wedges small.
 func (l *level) pass(stages ...stage) {
-	m, depth := l.axes[z].m, len(stages)
-	blocks := min(l.workers, m/(2*depth))
+	m := l.axes[z].m
+	blocks := min(l.workers, m/2)
 	if blocks <= 1 {
 		wave(0, stages, 1, m+1, 0, 0)
 		return
 	}
-	parallel.For(blocks, blocks, func(worker, b int) {
-		lo, hi := parallel.Span(m, blocks, b)
-		wave(worker, stages, lo+1, hi+1, min(b, 1), min(blocks-1-b, 1))
-	})
-	if depth > 1 {
-		parallel.For(blocks, blocks-1, func(worker, b int) {
-			_, seam := parallel.Span(m, blocks, b)
-			wave(worker, stages, seam+1, seam+1, -1, -1)
+	for group := range slices.Chunk(stages, max(1, m/(4*blocks))) {
+		parallel.For(blocks, blocks, func(worker, b int) {
+			lo, hi := parallel.Span(m, blocks, b)
+			wave(worker, group, lo+1, hi+1, min(b, 1), min(blocks-1-b, 1))
 		})
+		if len(group) > 1 {
+			parallel.For(blocks, blocks-1, func(worker, b int) {
+				_, border := parallel.Span(m, blocks, b)
+				wave(worker, group, border+1, border+1, -1, -1)
+			})
+		}
 	}
 }
 

@@ -60,8 +60,11 @@ func Solve(ctx context.Context, system *System, plan *Plan, target float64, work
 	s := newSolve(ctx, system, plan, workers)
 	defer s.release()
 	initial, err := s.load()
-	if err != nil || initial == 0 {
-		return Outcome{Accuracy: math.Inf(1), Workers: s.workers}, err
+	if err != nil {
+		return Outcome{}, err
+	}
+	if initial == 0 {
+		return Outcome{Accuracy: math.Inf(1), Error: s.rms(s.loadError), Workers: s.workers}, nil
 	}
 	s.startBounds(initial, target)
 	out := Outcome{Workers: s.workers}
@@ -88,9 +91,12 @@ func Solve(ctx context.Context, system *System, plan *Plan, target float64, work
 		bound = s.bound
 		s.store()
 	}
-	out.Error, out.Iterations = bound/math.Sqrt(float64(s.Unknowns()))/s.scale, s.iterations
+	out.Error, out.Iterations = s.rms(bound), s.iterations
 	return out, nil
 }
+
+// rms returns the RMS, in the caller's unit, of a vector with this norm.
+func (s *solve) rms(norm float64) float64 { return norm / math.Sqrt(float64(s.Unknowns())) / s.scale }
 
 func newSolve(ctx context.Context, system *System, plan *Plan, workers int) *solve {
 	s := &solve{System: system, ctx: ctx, plan: plan, workers: parallel.Acquire(plan.Workers(system, workers))}

@@ -16,9 +16,9 @@ import (
 
 // The errors, which palgo/pde documents.
 var (
-	ErrGrid        = errors.New("invalid grid")
-	ErrNotFinite   = errors.New("not a finite number")
-	ErrCoefficient = errors.New("coefficient out of range")
+	ErrGrid        = errors.New("pde: invalid grid")
+	ErrNotFinite   = errors.New("pde: not a finite number")
+	ErrCoefficient = errors.New("pde: coefficient out of range")
 )
 
 // The axes.
@@ -56,6 +56,9 @@ func (s *System) Contrast() float64 { return s.contrast }
 // Stiffness returns half the condition number that the equation would have with
 // its least a and its greatest b everywhere.
 func (s *System) Stiffness() float64 { return 1 / s.gap }
+
+// Condition returns half of an upper bound on the condition number.
+func (s *System) Condition() float64 { return 1 / s.lambda }
 
 // Anisotropy returns the strongest coupling along an axis ÷ the weakest.
 func (s *System) Anisotropy() float64 {

@@ -24,7 +24,7 @@ func define(s *pde.Space, variable bool, greatest int64) *problem.Problem {
 	return space.Define(s, func(e *input) *pde.Call { return &e.Call }, problem.Definition[*input]{
 		Accuracy: &problem.Accuracy{Name: "digits beyond the target"},
 		Traits: problem.Traits{
-			Group: "pde", Weight: 0.7,
+			Group: "pde", Weight: 0.7, SizeUnit: "unknowns",
 			Sizes: func(env problem.Env) (_, _ int64) {
 				return 100, max(1<<12, min(greatest, env.Memory/bytesPerUnknown))
 			},
@@ -33,7 +33,7 @@ func define(s *pde.Space, variable bool, greatest int64) *problem.Problem {
 				return recipe(d, variable).WithEnum("solution", "column"), space.Numeric(c)
 			},
 			Revision: func(problem.Configuration) int { return 1 },
-			Terms:    terms,
+			Terms:    func(c problem.Configuration) []problem.Term { return terms(c, variable) },
 		},
 		Generate: generate,
 		Reset:    (*input).reset,
@@ -56,13 +56,15 @@ func define(s *pde.Space, variable bool, greatest int64) *problem.Problem {
 }
 
 // terms models the time as passes over the grid, whose number grows with the
-// target and, but for multigrid, with the stiffness or the cross-section.
-func terms(c problem.Configuration) []problem.Term {
+// target and the stiffness or, for a band, with the cross-section.
+func terms(c problem.Configuration, variable bool) []problem.Term {
 	size := problem.Factor{Attribute: "size", Power: 1}
 	work := problem.Term{size, {Attribute: "target", Power: 1}}
 	switch c.Enum(problem.AlgorithmParameter) {
 	case "direct":
-		work[1] = problem.Factor{Attribute: "section", Power: 1}
+		if work = work[:1]; variable {
+			work = append(work, problem.Factor{Attribute: "section", Power: 2})
+		}
 	case "cg", "sor":
 		work = append(work, problem.Factor{Attribute: "stiffness", Power: 0.5})
 	case "jacobi":
