@@ -41,7 +41,6 @@ type Options struct {
 type Registration struct {
 	Import string // path of the package that declares both; empty for the file's own
 	Func   string // such as "Register"
-	Type   string // such as "Predictor"
 }
 
 // File is a generated source file.

@@ -101,6 +101,3 @@ func printable(text string) string {
 	}
 	return text
 }
-
-// Printable is on its way out.
-func Printable(text string) string { return printable(text) }

@@ -60,6 +60,39 @@ func ExampleDefine() {
 	// algorithm=chunked chunk=256 <nil>
 }
 
+// A selector lets the tuner choose an algorithm for each size of a recursive call.
+func ExampleSelector() {
+	part := problem.Selector{
+		Name: "part", Algorithms: []string{"insertion", "merge"}, Min: 2, Max: 1000,
+		Default: []problem.Step{{UpTo: 24, Algorithm: "insertion"}, {Algorithm: "merge"}},
+	}
+	spec := problem.Spec{Parameters: part.Parameters()}
+	c := spec.Complete(problem.Configuration{})
+	fmt.Println(c)
+	fmt.Println(part.Pick(c, 24), part.Pick(c, 25))
+	// Output:
+	// part1=insertion part1_upto=24 part2=merge
+	// insertion merge
+}
+
+func TestAttributesGiveWhatTheirFieldsDecode(t *testing.T) {
+	kind := problem.Category("kind", []string{"text", "image"}, func(s string) string { return s })
+	for _, c := range []struct {
+		attribute problem.AttributeOf[string]
+		in, want  string
+	}{
+		{problem.Count("length", func(s string) int { return len(s) }), "abc", "3"},
+		{problem.Number("half", func(s string) float64 { return float64(len(s)) / 2 }), "abc", "1.5"},
+		{problem.Flag("empty", func(s string) bool { return s == "" }), "", "true"},
+		{kind, "image", "image"},
+		{kind, "sound", "unset"},
+	} {
+		if got := c.attribute.Value(c.attribute.Of(c.in, 0)).String(); got != c.want {
+			t.Errorf("%s of %q is %s, want %s", c.attribute.Name, c.in, got, c.want)
+		}
+	}
+}
+
 // A batch is timed as one input, so its members must share their attributes.
 func TestBatchesHoldInputsOfOneKind(t *testing.T) {
 	type input struct{ kind, content uint64 }

@@ -1,14 +1,16 @@
 package contract
 
 import (
-	"flag"
-	"fmt"
+	"go/ast"
+	"go/doc"
 	"go/importer"
+	"go/parser"
 	"go/token"
 	"go/types"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,24 +20,29 @@ import (
 
 const module = "github.com/attune/attune"
 
-var update = flag.Bool("update", false, "rewrite api.txt")
+func isInternal(path string) bool {
+	return strings.HasPrefix(path, module+"/") && strings.Contains(path+"/", "/internal/")
+}
 
-// publicPackages returns the packages that another module can import.
-func publicPackages(t *testing.T) []*types.Package {
-	list := func(args ...string) []string {
-		cmd := exec.Command(testenv.Program(t, "go"), append([]string{"list"}, args...)...)
-		cmd.Dir, cmd.Stderr = testenv.Root(t), os.Stderr
-		out, err := cmd.Output()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
+func goList(t *testing.T, args ...string) []string {
+	t.Helper()
+	cmd := exec.Command(testenv.Program(t, "go"), append([]string{"list"}, args...)...)
+	cmd.Dir, cmd.Stderr = testenv.Root(t), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
 	}
-	paths := slices.DeleteFunc(list("-f", `{{if ne .Name "main"}}{{if .GoFiles}}{{.ImportPath}}{{end}}{{end}}`, "./..."), func(path string) bool {
+	return linesOf(string(out))
+}
+
+// publicPackages returns the packages that are for other modules to import.
+func publicPackages(t *testing.T) []*types.Package {
+	t.Helper()
+	paths := slices.DeleteFunc(goList(t, "-f", `{{if ne .Name "main"}}{{if .GoFiles}}{{.ImportPath}}{{end}}{{end}}`, "./..."), func(path string) bool {
 		return isInternal(path) || strings.HasPrefix(path, module+"/examples")
 	})
 	compiled := map[string]string{}
-	for _, line := range list(append([]string{"-export", "-f", "{{.ImportPath}} {{.Export}}"}, paths...)...) {
+	for _, line := range goList(t, append([]string{"-export", "-f", "{{.ImportPath}} {{.Export}}"}, paths...)...) {
 		path, file, _ := strings.Cut(line, " ")
 		compiled[path] = file
 	}
@@ -51,110 +58,47 @@ func publicPackages(t *testing.T) []*types.Package {
 	return packages
 }
 
-func isInternal(path string) bool {
-	return strings.HasPrefix(path, module+"/") && strings.Contains(path, "/internal/")
-}
-
-// A listing has a line for each exported name, field and method. It includes the
-// internal types that those lead to, since users can reach their fields too.
-type listing struct {
-	lines []string
-	seen  map[types.Object]bool
-}
-
-func short(p *types.Package) string { return strings.TrimPrefix(p.Path(), module+"/") }
-
-func (l *listing) add(o types.Object) {
-	if l.seen[o] {
-		return
-	}
-	l.seen[o] = true
-	qualify := func(p *types.Package) string {
-		if p == o.Pkg() {
-			return ""
-		}
-		return short(p)
-	}
-	line := func(text string) { l.lines = append(l.lines, short(o.Pkg())+": "+text) }
-	named, isNamed := o.Type().(*types.Named)
-	if _, isType := o.(*types.TypeName); !isType || !isNamed {
-		text := types.ObjectString(o, qualify)
-		if c, ok := o.(*types.Const); ok {
-			text += " = " + c.Val().ExactString()
-		}
-		line(text)
-		l.follow(o.Type())
-		return
-	}
-	name := types.TypeString(named, qualify)
-	if s, ok := named.Underlying().(*types.Struct); ok {
-		line("type " + name + " struct")
-		for i := range s.NumFields() {
-			if f := s.Field(i); f.Exported() {
-				line(strings.TrimSpace(fmt.Sprintf("type %s struct, %s %s %s", name, f.Name(), types.TypeString(f.Type(), qualify), s.Tag(i))))
-			}
-		}
-	} else {
-		line("type " + name + " " + types.TypeString(named.Underlying(), qualify))
-	}
-	l.follow(named.Underlying())
-	for m := range named.Methods() {
-		if m.Exported() {
-			l.add(m)
-		}
-	}
-}
-
-// follow adds the internal types that t leads to.
-func (l *listing) follow(t types.Type) {
-	switch t := types.Unalias(t).(type) {
-	case *types.Named:
-		if o := t.Origin().Obj(); o.Pkg() != nil && isInternal(o.Pkg().Path()) {
-			l.add(o)
-		}
-	case *types.Struct:
-		for f := range t.Fields() {
-			if f.Exported() {
-				l.follow(f.Type())
-			}
-		}
-	case *types.Signature:
-		for _, v := range slices.AppendSeq(slices.Collect(t.Params().Variables()), t.Results().Variables()) {
-			l.follow(v.Type())
-		}
-	case interface{ Elem() types.Type }:
-		l.follow(t.Elem())
-	}
-}
-
-func TestAPI(t *testing.T) {
-	l := &listing{seen: map[types.Object]bool{}}
-	for _, p := range publicPackages(t) {
-		for _, name := range p.Scope().Names() {
-			if token.IsExported(name) {
-				l.add(p.Scope().Lookup(name))
-			}
-		}
-	}
-	slices.Sort(l.lines)
-	if *update {
-		if err := os.WriteFile("api.txt", []byte(strings.Join(l.lines, "\n")+"\n"), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	text, err := os.ReadFile("api.txt")
+// sourceOf parses the Go files of one of the module's packages, tests included.
+func sourceOf(t *testing.T, path string) (*token.FileSet, []*ast.File) {
+	t.Helper()
+	dir := filepath.Join(testenv.Root(t), strings.TrimPrefix(path, module))
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	listed := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	for _, line := range listed {
-		if !slices.Contains(l.lines, line) {
-			t.Errorf("gone or changed, which breaks users: %s", line)
+	positions := token.NewFileSet()
+	var files []*ast.File
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".go" {
+			file, err := parser.ParseFile(positions, filepath.Join(dir, entry.Name()), nil, parser.ParseComments)
+			if err != nil {
+				t.Fatal(err)
+			}
+			files = append(files, file)
 		}
 	}
-	for _, line := range l.lines {
-		if !slices.Contains(listed, line) {
-			t.Errorf("not in api.txt (if it is meant for users, run with -update): %s", line)
+	return positions, files
+}
+
+func TestAPI(t *testing.T) {
+	packages := publicPackages(t)
+	a := apiOf(packages...)
+	t.Run("is as listed", func(t *testing.T) { checkListing(t, "api.txt", a.lines) })
+	t.Run("has only types that users can name", func(t *testing.T) {
+		for _, name := range a.leaks {
+			t.Errorf("users can reach %s, which would freeze it unlisted", name)
 		}
-	}
+	})
+	t.Run("has doc comments and examples", func(t *testing.T) {
+		for _, p := range packages {
+			positions, files := sourceOf(t, p.Path())
+			checked := slices.ContainsFunc(doc.Examples(files...), func(e *doc.Example) bool { return e.Output != "" })
+			if !checked && slices.ContainsFunc(p.Scope().Names(), token.IsExported) {
+				t.Errorf("%s has no example with checked output", p.Path())
+			}
+			if d, err := doc.NewFromFiles(positions, files, p.Path()); err != nil || !strings.HasPrefix(d.Doc, "Package "+p.Name()+" ") {
+				t.Errorf("%s has no doc comment that starts with its name (%v)", p.Path(), err)
+			}
+		}
+	})
 }

@@ -1,8 +1,11 @@
 // Package contract holds no code, only the tests of what users may rely on for
-// good: the exported API, and files that earlier versions wrote.
+// good: the exported API (api.txt), the commands with their flags and JSON keys
+// (commands.txt), and files that earlier versions wrote (testdata).
 //
-// The fixtures in testdata are never written again. A new format gets a new one.
-// After a deliberate addition to the API, refresh its listing with
+// The fixtures are never written again. A new format gets a new one. After a
+// deliberate addition to the API or the commands, run
 //
-//	go test ./internal/contract -run API -update
+//	go test ./internal/contract -update
+//
+// which adds lines to the listings, and never drops one.
 package contract

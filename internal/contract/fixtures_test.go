@@ -1,6 +1,8 @@
 package contract
 
 import (
+	"bytes"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -11,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attune/attune/internal/builtin"
 	_ "github.com/attune/attune/internal/contract/testdata/attuned"
 	"github.com/attune/attune/internal/numsort"
 	"github.com/attune/attune/internal/numsort/algo"
@@ -77,6 +80,19 @@ func TestGeneratedPackageAndModelFileChooseAlike(t *testing.T) {
 	}
 	if len(firsts) < 3 {
 		t.Errorf("only %d configurations were ever chosen", len(firsts))
+	}
+}
+
+// palgo names its subpackages' problems itself, as it cannot import them.
+func TestLoadModelTakesEveryBuiltInProblem(t *testing.T) {
+	defer registry.Fill(registry.Loaded, "", nil)
+	path := filepath.Join(t.TempDir(), "model.json")
+	for _, p := range builtin.Problems() {
+		var file bytes.Buffer
+		m := &model.Model{Problem: p.Name, Configurations: make([]model.Configuration, 1), Rankings: [][]int{{0}}, Tree: model.Tree{{}}}
+		if err := errors.Join(model.Save(&file, m), os.WriteFile(path, file.Bytes(), 0o666), palgo.LoadModel(path)); err != nil {
+			t.Error(err)
+		}
 	}
 }
 
