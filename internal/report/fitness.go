@@ -85,10 +85,11 @@ func (s *section) Contest() *fitnessPlots {
 	bins := sizeBins(rows)
 	plots := &fitnessPlots{BySize: len(bins) > 1, Padded: len(rows) > len(s.scored)}
 	var fitnesses, shares []curve
+	positive := s.positive(rows)
 	for _, who := range s.contenders() {
 		var fitness, share curve
 		if plots.BySize {
-			fitness, share = s.binned(who, bins)
+			fitness, share = s.binned(who, bins, positive)
 		} else {
 			fitness, share = s.sorted(who, rows)
 		}
@@ -134,10 +135,24 @@ func sizeBins(rows []row) [][]row {
 	return slices.DeleteFunc(bins, func(bin []row) bool { return len(bin) == 0 })
 }
 
+// positive reports whether every contender's fitness is above 0 on all the rows.
+// Lines that were averaged in different ways could not be compared.
+func (s *section) positive(rows []row) bool {
+	for _, who := range s.contenders() {
+		for i := range rows {
+			if cost, ran := who.cost(&rows[i]); ran && s.fitness(cost) <= 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // binned returns a contender's typical fitness and its mean share of the oracle
 // in each bin. One that ran on only some of a bin's inputs is set off from the
 // oracle by what it lost on those, so that easy inputs do not make it look good.
-func (s *section) binned(who contender, bins [][]row) (fitness, share curve) {
+// Typical is the geometric mean if all fitnesses are positive, and else the mean.
+func (s *section) binned(who contender, bins [][]row, positive bool) (fitness, share curve) {
 	fitness.contender, share.contender = who, who
 	for _, bin := range bins {
 		var own, oracle, shares []float64
@@ -152,7 +167,7 @@ func (s *section) binned(who contender, bins [][]row) (fitness, share curve) {
 		}
 		size := stat.GeometricMean(mapped(bin, func(r row) float64 { return r.size }), nil)
 		whole := mapped(bin, func(r row) float64 { return s.fitness(r.oracle.cost) })
-		if min(slices.Min(own), slices.Min(whole)) > 0 {
+		if positive {
 			fitness.add(size, stat.GeometricMean(whole, nil)*stat.GeometricMean(own, nil)/stat.GeometricMean(oracle, nil))
 		} else {
 			fitness.add(size, stat.Mean(whole, nil)+stat.Mean(own, nil)-stat.Mean(oracle, nil))
@@ -192,6 +207,7 @@ type speedupPlot struct {
 	Plot          template.HTML
 	Better, Worse float64 // shares of the inputs, by more than a tenth
 	Least, Most   float64
+	Omitted       int    // inputs without a ratio
 	Legend        []chip // of the algorithms that have bars
 }
 
@@ -203,7 +219,8 @@ func (s *section) Speedups() *speedupPlot {
 	}
 	var gains []gain
 	var possible []float64
-	for _, r := range s.counted() {
+	rows := s.counted()
+	for _, r := range rows {
 		if ratio := validate.Share(r.single.cost, r.ourCost()); r.single.configuration != "" && ratio > 0 && finite(ratio) {
 			gains, possible = append(gains, gain{ratio, s.inks[r.ours.algorithm]}), append(possible, validate.Share(r.single.cost, r.oracle.cost))
 		}
@@ -212,7 +229,7 @@ func (s *section) Speedups() *speedupPlot {
 		return nil
 	}
 	slices.SortStableFunc(gains, func(a, b gain) int { return cmp.Compare(a.ratio, b.ratio) })
-	p := &speedupPlot{Least: gains[0].ratio, Most: gains[len(gains)-1].ratio}
+	p := &speedupPlot{Least: gains[0].ratio, Most: gains[len(gains)-1].ratio, Omitted: len(rows) - len(gains)}
 	for _, g := range gains {
 		if g.ratio > 1/missShare {
 			p.Better += 1 / float64(len(gains))

@@ -176,6 +176,29 @@ func TestAnAlgorithmHasOneInkOnThePage(t *testing.T) {
 	}
 }
 
+func TestNoLinePassesTheOracle(t *testing.T) {
+	p := madeUp(200)
+	p.Fitness, p.Scored.Trial.Maximise = problem.Fitness{Name: "score", Goal: problem.Maximise}, true
+	for i, c := range p.Scored.Trial.Cases { // the oracle scores 0.01 or 10, and the others a little less
+		best := []float64{0.01, 10}[i%2]
+		copy(c.Score, []float64{-best, 0.02 - best, 0.03 - best})
+	}
+	s := newSection(p, 0)
+	lines := mapped(s.contenders(), func(who contender) []float64 {
+		fitness, _ := s.binned(who, sizeBins(s.scored), s.positive(s.scored))
+		return fitness.y
+	})
+	oracle := lines[len(lines)-2]
+	for _, line := range lines {
+		for i, score := range line {
+			if score > oracle[i]+1e-9 {
+				t.Fatalf("a line has the score %v where the oracle has %v", score, oracle[i])
+			}
+		}
+	}
+	contains(t, render(t, p), "on which the two fitnesses have no ratio")
+}
+
 func TestInksDifferInShape(t *testing.T) {
 	for i := range palette {
 		if same := slices.IndexFunc(shapes, func(s shape) bool { return slices.Equal(s, ink(i).shape()) }); same != i {
