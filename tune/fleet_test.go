@@ -18,6 +18,7 @@ import (
 	"github.com/attune/attune/internal/testenv/synthetic"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/stored"
 )
 
 // A site is a database and a folder for generated code, outside any module.
@@ -172,11 +173,12 @@ func TestOtherInstructionsAreNotCalledUnused(t *testing.T) {
 }
 
 func TestRemoveSaysWhatThePackageBringsBack(t *testing.T) {
-	t.Parallel()
 	there := largerHost()
 	s := newSite(t, true).measuredBy(hostinfo.Probe(), 1).measuredBy(there, 2)
+	t.Chdir(filepath.Dir(s.Out))
+	s.check(os.WriteFile("go.mod", []byte("module example.com/m\n\ngo 1.26\n"), 0o666))
 	remove := func() string {
-		change, err := Remove([]string{there.Fingerprint[:6]}, s.Options)
+		change, err := stored.Selection{DB: s.DB, Hosts: []string{there.Fingerprint[:6]}}.Remove(s.Context())
 		s.check(err)
 		return strings.Join(change.Notes, "\n")
 	}
@@ -186,7 +188,7 @@ func TestRemoveSaysWhatThePackageBringsBack(t *testing.T) {
 	}
 
 	// Its advice works.
-	_, err := Merge([]string{deploy.ExportFile(s.Out)}, s.Options)
+	_, err := stored.Merge(s.Context(), s.DB, deploy.ExportFile(s.Out))
 	s.check(err)
 	remove()
 	s.check(os.RemoveAll(s.Out))

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/attune/attune/internal/deploy"
@@ -15,6 +13,7 @@ import (
 	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/stored"
 )
 
 // Generate learns, and writes the predictors and the model file, for every kind of
@@ -36,7 +35,7 @@ func Generate(ctx context.Context, problems []*problem.Problem, o Options) (*Res
 		if _, err := os.Stat(g.database); err == nil {
 			sources = append(sources, g.database)
 		}
-		path, discard, err := gather(sources...)
+		path, discard, err := stored.Gather(ctx, sources...)
 		if err != nil {
 			return nil, err
 		}
@@ -70,49 +69,7 @@ func exportIn(place home.Place, out string, problems []*problem.Problem) string 
 	if !slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p != nil && p.Library }) {
 		return ""
 	}
-	return packageExport(place, out)
-}
-
-func packageExport(place home.Place, out string) string {
-	dir, _, _ := place.Predictors(out, true) // writing reports what is wrong with the folder
-	if _, err := os.Stat(deploy.ExportFile(dir)); dir == "" || err != nil {
-		return ""
-	}
-	return deploy.ExportFile(dir)
-}
-
-// gather makes a temporary database of exports and other databases.
-func gather(sources ...string) (path string, discard func(), err error) {
-	dir, err := os.MkdirTemp("", "attune-")
-	if err != nil {
-		return "", nil, err
-	}
-	path, discard = filepath.Join(dir, "attune.db"), func() { _ = os.RemoveAll(dir) }
-	if _, err := Merge(sources, Options{DB: path}); err != nil {
-		discard()
-		return "", nil, err
-	}
-	return path, discard, nil
-}
-
-// stillExported warns if the generated package's export has measurements of the
-// options' problems on the hosts, since installing and generating read them from there.
-func (o *Options) stillExported(hosts []string) (notes []string) {
-	place, err := home.Find()
-	export := packageExport(place, o.Out)
-	if err != nil || export == "" {
-		return nil
-	}
-	path, discard, err := gather(export)
-	if err != nil {
-		return nil // then nothing comes back from it
-	}
-	defer discard()
-	if Export(io.Discard, hosts, Options{DB: path, Problems: o.Problems}) != nil {
-		return nil
-	}
-	return []string{fmt.Sprintf("%s still has this data, and the next install or generate brings it back. "+
-		"To drop it for good: merge that file, remove again, delete its folder, and generate", export)}
+	return deploy.ExportIn(place, out)
 }
 
 // A generation is one writing of predictors.
@@ -167,7 +124,7 @@ func (g *generation) everyHost(ctx context.Context, problems []*problem.Problem)
 	// The other hosts have no share in imported problems.
 	o := g.Options
 	o.Problems = slices.DeleteFunc(slices.Clone(o.Problems), func(name string) bool {
-		return name != "all" && !slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Name == name || p.Group == name })
+		return !isAmong(problems, name)
 	})
 	if len(o.Problems) == 0 && len(g.Problems) > 0 {
 		problems = nil

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,11 @@ import (
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/aslib"
 	"github.com/attune/attune/internal/runs"
+	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/stored"
+	"github.com/attune/attune/tune/internal/usage"
 	"github.com/attune/attune/validate"
 )
 
@@ -27,7 +31,7 @@ type scenario interface {
 	// Trial has a case for each row of the problem's table, and Names a name.
 	Trial(ctx context.Context, o learners.Options, freeAttributes bool) (*validate.Trial, error)
 	Names() []string
-	Bests() []Best
+	Bests() []train.Best
 }
 
 // A TableLayout names the columns of a table of runs, and says how the runs are judged.
@@ -72,39 +76,39 @@ func (l *TableLayout) check() error {
 	return among("parameter", slices.Sorted(maps.Keys(l.Default)), l.Parameters)
 }
 
-// Import stores the ASlib scenario in dir under the one name in o.Problems, in
-// place of an earlier import of that name. On an error nothing is stored.
-func Import(problems []*problem.Problem, dir string, o Options) (*Result, error) {
-	return store(problems, o, func(name string) (db.Import, []string, error) { return aslib.Read(name, dir) })
+// ImportScenario stores the ASlib scenario in dir in the database o.DB, under a name
+// that none of the problems has, and in place of an earlier import of that name.
+// On an error, or if ctx ends first, nothing is stored.
+func ImportScenario(ctx context.Context, problems []*problem.Problem, name, dir string, o Options) (*Result, error) {
+	return store(ctx, problems, name, o.DB, func() (db.Import, []string, error) { return aslib.Read(name, dir) })
 }
 
-// ImportTable is [Import] for a CSV or TSV file with a row for each run. Not
+// ImportTable is [ImportScenario] for a CSV or TSV file with a row for each run. Not
 // every configuration need have run on every input.
-func ImportTable(problems []*problem.Problem, path string, layout TableLayout, o Options) (*Result, error) {
+func ImportTable(ctx context.Context, problems []*problem.Problem, name, path string, layout TableLayout, o Options) (*Result, error) {
 	if err := layout.check(); err != nil {
-		return nil, &OptionError{err}
+		return nil, usage.Mark(err)
 	}
-	return store(problems, o, func(name string) (db.Import, []string, error) { return runs.Read(name, path, runs.Layout(layout)) })
+	return store(ctx, problems, name, o.DB, func() (db.Import, []string, error) { return runs.Read(name, path, runs.Layout(layout)) })
 }
 
 // store reads a whole import before it opens the database.
-func store(problems []*problem.Problem, o Options, read func(name string) (db.Import, []string, error)) (*Result, error) {
+func store(ctx context.Context, problems []*problem.Problem, name, database string, read func() (db.Import, []string, error)) (*Result, error) {
 	start := time.Now()
-	if len(o.Problems) != 1 || o.Problems[0] == "" {
-		return nil, &OptionError{errors.New("an import needs one name to be stored under")}
+	if name == "" {
+		return nil, usage.Errorf("an import needs a name to be stored under")
 	}
-	name := o.Problems[0]
-	if name == "all" || slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Name == name || p.Group == name }) {
-		return nil, &OptionError{fmt.Errorf("the name %q is taken by problems that are measured here", name)}
+	if isAmong(problems, name) {
+		return nil, usage.Errorf("the name %q is taken by problems that are measured here", name)
 	}
-	im, notes, err := read(name)
-	if err != nil {
+	im, notes, err := read()
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	stored := &ProblemResult{Name: name, Fitness: im.Spec.Fitness.Name}
-	result := &Result{Host: hostinfo.Probe(), Problems: []*ProblemResult{stored}, Notes: notes}
-	im.Records = counting(im.Records, stored)
-	result.Database, err = o.change("import", func(d *db.DB) error {
+	counted := &ProblemResult{Name: name, Fitness: im.Spec.Fitness.Name}
+	result := &Result{Host: hostinfo.Probe(), Problems: []*ProblemResult{counted}, Notes: notes}
+	im.Records = counting(im.Records, counted)
+	result.Database, err = stored.Update(ctx, database, "import", func(d *db.DB) error {
 		if _, err := d.LastRun(name, db.ImportedHost); err == nil {
 			result.Notes = append(result.Notes, fmt.Sprintf("this replaces the earlier import of %q", name))
 		}
@@ -132,13 +136,14 @@ func counting(records iter.Seq[db.Record], result *ProblemResult) iter.Seq[db.Re
 	}
 }
 
+// importedJob fails with db.ErrNotFound if nothing was imported under the name.
 func (s *session) importedJob(name string) (*job, error) {
 	data, err := s.db.Load(name, db.ImportedHost)
-	if errors.Is(err, db.ErrNotFound) || err == nil && (!data.Imported || len(data.Runs) == 0) {
-		return nil, &OptionError{fmt.Errorf("there is no problem %q, neither built in nor imported into %s", name, s.DB)}
-	}
 	if err != nil {
 		return nil, err
+	}
+	if !data.Imported || len(data.Runs) == 0 {
+		return nil, db.ErrNotFound
 	}
 	j := &job{
 		settings: s.over(db.Settings{Effort: importedEffort}), fitness: data.Spec.Fitness,
@@ -166,7 +171,7 @@ func (s *session) importedJob(name string) (*job, error) {
 // validateImported scores a problem fold by fold, with the learner chosen inside each.
 func (s *session) validateImported(ctx context.Context, j *job) error {
 	name := j.result.Name
-	s.report("validating", name, len(j.table.Rows))
+	s.progress("validating", name, len(j.table.Rows))
 	options, err := j.learning()
 	if err != nil {
 		return err
@@ -176,7 +181,7 @@ func (s *session) validateImported(ctx context.Context, j *job) error {
 	}
 	j.trial, err = j.scenario.Trial(ctx, options, s.FreeAttributes)
 	if errors.Is(err, runs.ErrNoComparison) {
-		s.note("%s: %v", name, err)
+		s.notValidated(j, err.Error())
 		return nil
 	}
 	if err != nil {

@@ -33,7 +33,7 @@ func (s *session) learn(ctx context.Context) error {
 			j.result.Model, empty = nil, append(empty, j.result.Name)
 			continue
 		}
-		s.report("learning", j.result.Name, own)
+		s.progress("learning", j.result.Name, own)
 		if err := s.selectLearner(ctx, j); err != nil {
 			return fmt.Errorf("learning %s: %w", j.result.Name, err)
 		}
@@ -42,17 +42,19 @@ func (s *session) learn(ctx context.Context) error {
 		return fmt.Errorf("%w: %s has none of %q from this host (%s) and this code; %s",
 			ErrNoMeasurements, s.DB, empty, s.host.Fingerprint, s.remedy(empty))
 	}
-	for _, name := range empty {
-		s.note("%s: there are no measurements from this host and this code, so its predictor stays as it is", name)
+	for _, j := range s.jobs {
+		if j.result.Model == nil {
+			s.noteOn(j, "there are no measurements from this host and this code, so the predictor stays as it is")
+		}
 	}
 	return nil
 }
 
 // remedy says what to do when the problems that were tried have no measurements.
 func (s *session) remedy(tried []string) string {
-	stored, _ := s.db.Problems() // the advice can do without
+	inDatabase, _ := s.db.Problems() // the advice can do without
 	var others []string
-	for _, p := range stored {
+	for _, p := range inDatabase {
 		if !slices.Contains(tried, p.Problem) && !slices.Contains(others, p.Problem) {
 			others = append(others, p.Problem)
 		}
@@ -119,29 +121,36 @@ func (s *session) selectLearner(ctx context.Context, j *job) error {
 	if j.problem != nil {
 		r.Model.Provenance.Fingerprint, r.Model.Provenance.Host = train.HostKey(s.host), s.host.CPU
 		r.Model.Provenance.Revision = train.ModelRevision(j.problem, r.Model)
-		r.Regions = j.history.Regions(r.Model)
+		r.Regions = regionsOf(j.history.Regions(r.Model))
 	}
 	if r.Overall, r.Bests = "", nil; why != "" {
 		s.note("%s: %s, so the predictor gives the one configuration that is best overall", r.Name, why)
 		r.Overall = r.Model.Configurations[r.Model.Rankings[0][0]].Text
 		if j.problem == nil {
-			r.Bests = j.scenario.Bests()
+			r.Bests = bestsOf(j.scenario.Bests())
 		} else if len(j.problem.Inputs) > 0 || len(j.problem.Attributes) > 0 {
-			r.Bests = j.history.Bests()
+			r.Bests = bestsOf(j.history.Bests())
 		}
 	}
 	if selection.Unsatisfied {
-		s.note("%s: no learner meets the accuracy threshold often enough; the most accurate one was chosen", r.Name)
+		s.noteOn(j, "no learner meets the accuracy threshold often enough; the most accurate one was chosen")
 	}
 	if !s.Curve {
 		return nil
 	}
+	return j.learnCurve(ctx, options)
+}
+
+// learnCurve scores the chosen learner on the inputs, half of them, a quarter and so on.
+func (j *job) learnCurve(ctx context.Context, options learners.Options) error {
+	const leastInputs = 20
+	r := j.result
 	chosen, err := learners.ByName(r.Chosen)
 	if err != nil {
 		return err
 	}
 	var sizes []int
-	for n := len(j.table.Rows) - r.ShippedInputs; n >= 20 || len(sizes) == 0; n /= 2 {
+	for n := len(j.table.Rows) - r.ShippedInputs; n >= leastInputs || len(sizes) == 0; n /= 2 {
 		sizes = slices.Insert(sizes, 0, n)
 	}
 	curve, err := learners.LearningCurve(ctx, j.table, chosen[0], sizes, options)

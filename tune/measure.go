@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/attune/attune/internal/measure"
@@ -13,6 +14,10 @@ import (
 // overrun is the share of the budget by which the last input of a step may run
 // over before it is abandoned.
 const overrun = 0.04
+
+// calmRounds is the number of rounds in a row that must leave the answer on listed
+// inputs as it is, before the rest of the budget is given up.
+const calmRounds = 2
 
 // A phase is a part of the measuring. Every problem gets its turn in each, so
 // that a run which is stopped early has something on all of them.
@@ -62,12 +67,16 @@ func (s *session) sit(j *job) (sitting, error) {
 		return sitting{}, err
 	}
 	store := &train.Store{DB: s.db, Run: run, Problem: j.problem}
+	return sitting{s.campaign(j, store, j.settings.Seed), store}, nil
+}
+
+func (s *session) campaign(j *job, store *train.Store, seed uint64) *train.Campaign {
 	env := s.env()
 	env.Suite = j.settings.Suite
-	return sitting{store: store, Campaign: &train.Campaign{
+	return &train.Campaign{
 		History: j.history, Worker: s.worker, Recorder: store, Env: env,
-		Columns: j.columns, Seed: j.settings.Seed, Even: j.settings.InputLimit > 0,
-	}}, nil
+		Columns: j.columns, Seed: seed, Even: j.settings.InputLimit > 0,
+	}
 }
 
 // follow reports progress and watches the load, now and after each input of a
@@ -80,7 +89,7 @@ func (s *session) follow(sitting sitting, activity string, inputs func() int) {
 		s.watch.Pause()
 	}
 	sitting.store.Notify = func() {
-		if s.report(activity, p.Name, inputs()); watched {
+		if s.progress(activity, p.Name, inputs()); watched {
 			s.watch.Look()
 		}
 	}
@@ -137,21 +146,50 @@ func (s *session) measure(ctx context.Context, end time.Time) error {
 		}
 		turns.shares += j.weight()
 	}
+	play := func(i int, phase phase, until time.Time) error {
+		j, sitting := s.jobs[i], sittings[i]
+		s.follow(sitting, phase.activity, func() int { return len(j.history.Training) })
+		limit := train.Limit{Until: until, Inputs: int(math.Ceil(phase.inputs * float64(j.settings.InputLimit)))}
+		return errors.Join(excuse(phase.run(ctx, sitting.Campaign, j, limit)), sitting.store.Flush())
+	}
 	for _, phase := range phases {
 		for i, j := range s.jobs {
-			sitting := sittings[i]
-			s.follow(sitting, phase.activity, func() int { return len(j.history.Training) })
-			limit := train.Limit{Until: turns.turn(phase.share * j.weight()), Inputs: int(math.Ceil(phase.inputs * float64(j.settings.InputLimit)))}
-			err := phase.run(ctx, sitting.Campaign, j, limit)
-			if err := errors.Join(excuse(err), sitting.store.Flush()); err != nil {
+			if err := play(i, phase, turns.turn(phase.share*j.weight())); err != nil {
 				return err
 			}
 		}
 	}
-	for _, sitting := range sittings {
-		if err := sitting.Barren(); err != nil {
+	for i, j := range s.jobs {
+		if err := sittings[i].Barren(); err != nil {
 			return err
+		}
+		if len(j.problem.Inputs) == 0 || j.settings.InputLimit > 0 {
+			continue
+		}
+		// Listed inputs can be gone through before the time is up. What is left
+		// goes to further rounds, for as long as those change the answer.
+		until, calm := time.Now().Add(time.Until(end)/time.Duration(len(s.jobs)-i)), 0
+		for round := uint64(1); calm < calmRounds && time.Now().Before(until); round++ {
+			before := j.answer()
+			sittings[i].Campaign = s.campaign(j, sittings[i].store, j.settings.Seed+round)
+			if err := play(i, phases[len(phases)-1], until); err != nil {
+				return err
+			}
+			if calm++; !slices.Equal(j.answer(), before) {
+				calm = 0
+			}
+		}
+		if time.Until(until) > s.Budget/10 {
+			s.noteOn(j, "measuring ended before its time, since further rounds no longer changed which configuration is best on any input")
 		}
 	}
 	return nil
+}
+
+// answer returns the best configuration on each training input.
+func (j *job) answer() (configurations []string) {
+	for _, best := range j.history.Bests() {
+		configurations = append(configurations, best.Configuration)
+	}
+	return configurations
 }

@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/program/spec"
 	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 const (
@@ -42,14 +44,10 @@ func (s *session) choose(problems []*problem.Problem) (imported []string, err er
 		return nil, err
 	}
 	all := slices.Contains(s.Problems, "all")
-	var names []string
-	for _, p := range problems {
-		names = append(names, p.Name)
-	}
 	for _, name := range s.Problems {
-		if name != "all" && !slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Name == name || p.Group == name }) {
+		if !isAmong(problems, name) {
 			if s.access == measuring {
-				return nil, fmt.Errorf("there is no problem %q; there are %s", name, strings.Join(names, ", "))
+				return nil, unknownProblem(name, problems, nil)
 			}
 			imported = append(imported, name)
 		}
@@ -122,11 +120,39 @@ func (s *session) restrict(problems []*problem.Problem) ([]*problem.Problem, err
 func among(what string, given, known []string) error {
 	for _, name := range given {
 		if !slices.Contains(known, name) {
-			known = slices.Compact(slices.Sorted(slices.Values(known)))
-			return fmt.Errorf("there is no %s %q; there are %s", what, name, cmp.Or(strings.Join(known, ", "), "none"))
+			return unknown(what, name, slices.Compact(slices.Sorted(slices.Values(known))))
 		}
 	}
 	return nil
+}
+
+// unknown returns the error for a wrong name, with the right one if it is near, and
+// else with all of them.
+func unknown(what, name string, known []string) error {
+	hint := spec.Suggest(name, known)
+	if len(known) > 0 && !strings.HasSuffix(hint, "?") {
+		hint = "; there are " + strings.Join(known, ", ")
+	}
+	return usage.Errorf("there is no %s %q%s", what, name, hint)
+}
+
+// unknownProblem is unknown for a name that is neither a problem's or its group's,
+// nor that of one in the database.
+func unknownProblem(name string, problems []*problem.Problem, inDatabase []db.Summary) error {
+	var known []string
+	for _, p := range problems {
+		known = append(known, p.Name, p.Group)
+	}
+	for _, p := range inDatabase {
+		known = append(known, p.Problem)
+	}
+	known = slices.DeleteFunc(known, func(other string) bool { return other == "" || other == name })
+	return unknown("problem", name, slices.Compact(slices.Sorted(slices.Values(known))))
+}
+
+// isAmong reports whether a name selects among the problems.
+func isAmong(problems []*problem.Problem, name string) bool {
+	return name == "all" || slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Name == name || p.Group == name })
 }
 
 // settle fixes a job's settings: the options, over those of the last run unless
@@ -168,8 +194,8 @@ func (o *Options) over(s db.Settings) db.Settings {
 // memory returns what the measuring process may hold. With this process, a run
 // stays within half of what is available.
 func (s *session) memory() int64 {
-	const unknown, own = 2 << 30, 128 << 20
-	half := cmp.Or(s.host.AvailableMemory, unknown) / 2
+	const assumed, own = 2 << 30, 128 << 20
+	half := cmp.Or(s.host.AvailableMemory, assumed) / 2
 	return half - min(own, half/3)
 }
 

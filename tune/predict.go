@@ -1,26 +1,25 @@
 package tune
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/deploy"
-	"github.com/attune/attune/internal/home"
 	"github.com/attune/attune/internal/program"
 	"github.com/attune/attune/internal/program/spec"
+	"github.com/attune/attune/internal/registry"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/stored"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 // PredictOptions say where a [Predictor] comes from.
@@ -38,13 +37,19 @@ type PredictOptions struct {
 
 // A Predictor answers queries on one problem. It is not safe for concurrent use.
 type Predictor struct {
-	model   *model.Model
+	problem string
+	// columns holds the attribute behind each column that rank may ask for, and then
+	// any others that a query may state.
+	columns []problem.Field
+	rank    func(value func(column int) float64) []problem.Configuration
+	shipped bool
 	program *program.Describer // nil unless the problem is a program whose spec is known
 }
 
 // OpenPredictor returns the predictor in a model file, or else the one that
 // [Generate] would learn from the database. That one is kept beside the database
 // until the database changes, so only the first call waits for the learning.
+// One of palgo's problems that has no measurements gets its shipped predictor.
 func OpenPredictor(ctx context.Context, problems []*problem.Problem, o PredictOptions) (p *Predictor, err error) {
 	p = new(Predictor)
 	if o.Spec != "" {
@@ -53,17 +58,19 @@ func OpenPredictor(ctx context.Context, problems []*problem.Problem, o PredictOp
 			return nil, err
 		}
 		if o.Problem != "" && o.Problem != described.Name {
-			return nil, &OptionError{fmt.Errorf("%s describes %q, not %q", o.Spec, described.Name, o.Problem)}
+			return nil, usage.Errorf("%s describes %q, not %q", o.Spec, described.Name, o.Problem)
 		}
 		o.Problem, p.program = described.Name, described.Describer()
 	}
 	switch {
 	case o.Model != "":
-		p.model, err = modelIn(o.Model, o.Problem)
+		err = p.load(o.Model, o.Problem)
 	case o.Problem == "":
-		err = &OptionError{errors.New("a prediction needs a problem's name or a model file")}
+		err = usage.Errorf("a prediction needs a problem's name or a model file")
 	default:
-		err = p.learn(ctx, problems, o)
+		if err = p.learn(ctx, problems, o); errors.Is(err, ErrNoMeasurements) && p.useShipped(problems, o.Problem) {
+			err = nil
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -71,17 +78,17 @@ func OpenPredictor(ctx context.Context, problems []*problem.Problem, o PredictOp
 	return p, nil
 }
 
-// modelIn returns a file's model of the named problem, or else of its only one,
+// load uses a file's model of the named problem, or else of its only one,
 // for the kind of host that is nearest to this one.
-func modelIn(file, name string) (*model.Model, error) {
+func (p *Predictor) load(file, name string) error {
 	f, err := os.Open(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer f.Close()
 	models, err := model.Load(f)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return fmt.Errorf("%s: %w", file, err)
 	}
 	var names []string
 	for _, m := range models {
@@ -91,27 +98,27 @@ func modelIn(file, name string) (*model.Model, error) {
 		name = names[0]
 	}
 	if m := deploy.Nearest(models, name); m != nil {
-		return m, nil
+		return p.use(m)
 	}
 	if name == "" {
-		return nil, &OptionError{fmt.Errorf("%s holds the problems %q; name one", file, names)}
+		return usage.Errorf("%s holds the problems %q; name one", file, names)
 	}
-	return nil, &OptionError{fmt.Errorf("%s has no problem %q%s", file, name, spec.Suggest(name, names))}
+	return usage.Errorf("%s has no problem %q%s", file, name, spec.Suggest(name, names))
 }
 
 // learn takes the model, and a program's spec, from the database.
 func (p *Predictor) learn(ctx context.Context, problems []*problem.Problem, o PredictOptions) error {
-	database, err := databaseOf(Options{DB: o.DB})
+	database, err := stored.Path(o.DB)
 	if err != nil {
 		return err
 	}
 	host := hostinfo.Probe()
-	if err := withLastRun(database, o.Problem, host, func(_ *db.DB, last db.Run) error {
-		stored := last.Settings.Program
-		if stored == nil || p.program != nil {
+	if err := stored.WithLastRun(database, o.Problem, host, func(_ *db.DB, last db.Run) error {
+		tuned := last.Settings.Program
+		if tuned == nil || p.program != nil {
 			return nil
 		}
-		described, err := program.Parse(stored.Path, stored.Text)
+		described, err := program.Parse(tuned.Path, tuned.Text)
 		if err == nil {
 			p.program = described.Describer()
 		}
@@ -120,26 +127,83 @@ func (p *Predictor) learn(ctx context.Context, problems []*problem.Problem, o Pr
 		return err
 	}
 	cache := cacheFor(database, o.Problem, host)
-	if p.model, err = modelIn(cache.file, o.Problem); err == nil {
+	if p.load(cache.file, o.Problem) == nil {
 		return nil
 	}
-	var group []string
-	for _, q := range problems {
-		if q.Group == o.Problem || o.Problem == "all" {
-			group = append(group, q.Name)
-		}
-	}
-	problems = slices.DeleteFunc(slices.Clone(problems), func(q *problem.Problem) bool { return q.Name != o.Problem })
-	if len(problems) == 0 && len(group) > 0 {
-		return &OptionError{fmt.Errorf("%q stands for the problems %q; name one", o.Problem, group)}
+	if i := slices.IndexFunc(problems, func(q *problem.Problem) bool { return q.Name == o.Problem }); i >= 0 {
+		problems = problems[i : i+1] // without the rest of a group of that name
+	} else if isAmong(problems, o.Problem) {
+		return usage.Errorf("%q stands for several problems; name one", o.Problem)
 	}
 	result, err := Learn(ctx, problems, Options{DB: database, Problems: []string{o.Problem}})
 	if err != nil {
 		return err
 	}
-	p.model = result.Problems[0].Model
-	cache.save(p.model)
+	cache.save(result.Problems[0].Model)
+	return p.use(result.Problems[0].Model)
+}
+
+var kindsOf = map[model.Kind]problem.Kind{model.Int: problem.Int, model.Float: problem.Float, model.Bool: problem.Bool, model.Enum: problem.Enum}
+
+func (p *Predictor) use(m *model.Model) error {
+	configurations := make([]problem.Configuration, len(m.Configurations))
+	for i, c := range m.Configurations {
+		for _, s := range c.Settings {
+			kind := m.Parameters[slices.IndexFunc(m.Parameters, func(q model.Parameter) bool { return q.Name == s.Name })].Kind
+			v, err := spec.ParseValue(problem.Field{Name: s.Name, Kind: kindsOf[kind], Values: []string{s.Value}}, s.Value)
+			if err != nil {
+				return err
+			}
+			configurations[i] = configurations[i].With(s.Name, v)
+		}
+	}
+	p.problem, p.rank = m.Problem, ranker(m.Choose, m.Rankings, configurations)
+	for _, a := range m.Attributes {
+		p.columns = append(p.columns, problem.Field{Name: a.Name, Kind: kindsOf[a.Kind], Values: a.Values})
+	}
 	return nil
+}
+
+// useShipped reports whether the named problem has a shipped predictor that fits its code.
+func (p *Predictor) useShipped(problems []*problem.Problem, name string) bool {
+	i := slices.IndexFunc(problems, func(q *problem.Problem) bool { return q.Name == name && q.Library })
+	shipped, ok := registry.ShippedOf(name)
+	if i < 0 || !ok {
+		return false
+	}
+	var fields []problem.Field
+	for _, a := range problems[i].Attributes {
+		fields = append(fields, a.Field)
+	}
+	columns := make([]problem.Field, len(shipped.Attributes))
+	for column, text := range shipped.Attributes {
+		text, values, _ := strings.Cut(text, ":")
+		attribute, _, _ := strings.Cut(text, "@")
+		if j := slices.IndexFunc(fields, func(f problem.Field) bool { return f.Name == attribute }); j >= 0 {
+			columns[column] = problem.Field{Name: attribute, Kind: fields[j].Kind, Values: strings.Split(values, ",")}
+		} else if attribute != "" {
+			return false
+		}
+	}
+	configurations := make([]problem.Configuration, len(shipped.Configurations))
+	for j, text := range shipped.Configurations {
+		var err error
+		if configurations[j], err = problem.ParseValues(text); err != nil {
+			return false
+		}
+	}
+	p.problem, p.columns, p.shipped = name, append(columns, fields...), true
+	p.rank = ranker(shipped.Choose, shipped.Rankings, configurations)
+	return true
+}
+
+func ranker[I int | uint16](choose func(func(int) float64) int, rankings [][]I, all []problem.Configuration) func(func(int) float64) []problem.Configuration {
+	return func(value func(int) float64) (ranked []problem.Configuration) {
+		for _, i := range rankings[choose(value)] {
+			ranked = append(ranked, all[i])
+		}
+		return ranked
+	}
 }
 
 // Close ends what the predictor started.
@@ -149,8 +213,21 @@ func (p *Predictor) Close() {
 	}
 }
 
-// Model returns the model that the predictor answers from.
-func (p *Predictor) Model() *model.Model { return p.model }
+// Problem returns the name of the predictor's problem.
+func (p *Predictor) Problem() string { return p.problem }
+
+// Attributes returns the names that a query may state.
+func (p *Predictor) Attributes() (names []string) {
+	for _, f := range p.columns {
+		if f.Name != "" && !slices.Contains(names, f.Name) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// Shipped reports whether the predictor is the one that palgo comes with.
+func (p *Predictor) Shipped() bool { return p.shipped }
 
 // Predict returns the configuration for an input, given by the texts of its
 // attributes. Those that the model does not ask for may be left out, and "?"
@@ -163,46 +240,56 @@ func (p *Predictor) Predict(ctx context.Context, query map[string]string) (probl
 	}
 	var lacking []string
 	_, fromFile := query[spec.Input]
-	ranking := p.model.Choose(func(column int) float64 {
-		f := fieldOf(p.model.Attributes[column])
+	ranking := p.rank(func(column int) float64 {
+		f := p.columns[column]
 		_, given := query[f.Name]
 		unknown := fromFile && p.program != nil && slices.Contains(p.program.Printed(), f.Name)
 		if attributes.Get(f.Name).Kind() != 0 {
 			return f.Number(attributes.Get(f.Name))
-		} else if !given && !unknown && !slices.Contains(lacking, f.Name) {
-			lacking = append(lacking, f.Name)
+		} else if !given && !unknown && !slices.Contains(lacking, wanted(f)) {
+			lacking = append(lacking, wanted(f))
 		}
 		return math.NaN()
 	})
 	if lacking != nil {
-		return problem.Configuration{}, &OptionError{fmt.Errorf("the predictor needs %s=VALUE (or ? for a value that is unknown)", strings.Join(lacking, "=VALUE "))}
+		return problem.Configuration{}, usage.Errorf("the predictor needs %s (or ? for a value that is unknown)", strings.Join(lacking, " "))
 	}
-	for _, i := range p.model.Rankings[ranking] {
-		c, err := p.configuration(p.model.Configurations[i])
-		if err != nil || p.program == nil || p.program.Allows(attributes, c) {
-			return c, err
+	for _, c := range ranking {
+		if p.program == nil || p.program.Allows(attributes, c) {
+			return c, nil
 		}
 	}
 	return problem.Configuration{}, fmt.Errorf("the constraints allow none of the predictor's configurations for %v", attributes)
 }
 
+// wanted shows how to state an attribute.
+func wanted(f problem.Field) string {
+	const mostListed = 8
+	switch {
+	case f.Kind == problem.Bool:
+		return f.Name + "=true|false"
+	case f.Kind != problem.Enum:
+		return f.Name + "=NUMBER"
+	case len(f.Values) <= mostListed:
+		return f.Name + "=" + strings.Join(f.Values, "|")
+	}
+	return f.Name + "=VALUE"
+}
+
 // attributes reads a query. What it states counts before what its file gives.
 func (p *Predictor) attributes(ctx context.Context, query map[string]string) (problem.Values, error) {
-	var names []string
-	for _, a := range p.model.Attributes {
-		names = append(names, a.Name)
-	}
+	names := p.Attributes()
 	var stated problem.Values
 	for _, name := range slices.Sorted(maps.Keys(query)) {
-		i := slices.Index(names, name)
+		i := slices.IndexFunc(p.columns, func(f problem.Field) bool { return f.Name == name && name != "" })
 		if i < 0 && name == spec.Input {
 			continue
 		} else if i < 0 {
-			return stated, &OptionError{fmt.Errorf("%q has no attribute %q%s", p.model.Problem, name, spec.Suggest(name, slices.Compact(names)))}
+			return stated, usage.Errorf("%q has no attribute %q%s", p.problem, name, spec.Suggest(name, names))
 		}
-		v, err := spec.ParseValue(fieldOf(p.model.Attributes[i]), query[name])
+		v, err := spec.ParseValue(p.columns[i], query[name])
 		if err != nil {
-			return stated, &OptionError{err}
+			return stated, usage.Mark(err)
 		}
 		stated = stated.With(name, v)
 	}
@@ -211,65 +298,11 @@ func (p *Predictor) attributes(ctx context.Context, query map[string]string) (pr
 		return stated, nil
 	}
 	if p.program == nil {
-		return stated, &OptionError{errors.New("the attributes of a file come from a program's spec, and none is known; name it, or give the attributes")}
+		return stated, usage.Errorf("the attributes of a file come from a program's spec, and none is known; name it, or give the attributes")
 	}
 	all, err := p.program.Attributes(ctx, file, stated)
 	for name, v := range stated.All() {
 		all = all.With(name, v)
 	}
 	return all, err
-}
-
-var kindsOf = map[model.Kind]problem.Kind{model.Int: problem.Int, model.Float: problem.Float, model.Bool: problem.Bool, model.Enum: problem.Enum}
-
-func fieldOf(a model.Attribute) problem.Field {
-	return problem.Field{Name: a.Name, Kind: kindsOf[a.Kind], Values: a.Values}
-}
-
-// configuration returns a model's configuration with values of their kinds.
-func (p *Predictor) configuration(stored model.Configuration) (problem.Configuration, error) {
-	var c problem.Configuration
-	for _, s := range stored.Settings {
-		i := slices.IndexFunc(p.model.Parameters, func(q model.Parameter) bool { return q.Name == s.Name })
-		v, err := spec.ParseValue(problem.Field{Name: s.Name, Kind: kindsOf[p.model.Parameters[i].Kind], Values: []string{s.Value}}, s.Value)
-		if err != nil {
-			return c, err
-		}
-		c = c.With(s.Name, v)
-	}
-	return c, nil
-}
-
-// A modelCache is the file for the model of one problem, as this program learns
-// it on this host from the database in its present state.
-type modelCache struct{ file, prefix string }
-
-func cacheFor(database, name string, host hostinfo.Host) modelCache {
-	state := sha256.New()
-	fmt.Fprintln(state, host.Fingerprint, host.VectorOff)
-	self, _ := os.Executable() // without it, the database alone decides
-	for _, file := range []string{database, database + "-wal", self} {
-		if info, err := os.Stat(file); err == nil && info.Size() > 0 {
-			fmt.Fprintln(state, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	dir := strings.TrimSuffix(database, filepath.Ext(database)) + ".cache"
-	prefix := fmt.Sprintf("%.8x-", sha256.Sum256([]byte(name)))
-	return modelCache{filepath.Join(dir, fmt.Sprintf("%s%.8x.json", prefix, state.Sum(nil))), prefix}
-}
-
-// save replaces the problem's model. Where that fails, it is learned again.
-func (c modelCache) save(m *model.Model) {
-	dir := filepath.Dir(c.file)
-	var text bytes.Buffer
-	if model.Save(&text, m) != nil || os.MkdirAll(dir, 0o755) != nil {
-		return
-	}
-	entries, _ := os.ReadDir(dir)
-	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), c.prefix) {
-			_ = os.Remove(filepath.Join(dir, e.Name()))
-		}
-	}
-	_ = home.WriteFile(c.file, text.Bytes())
 }

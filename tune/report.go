@@ -20,6 +20,8 @@ import (
 	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/stored"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 // The learning curve and the readable tree are learned for the report alone.
@@ -32,20 +34,20 @@ const (
 )
 
 // Report learns from what is stored, and writes one self-contained HTML page on
-// it to the file o.Out, or else beside the database. Without o.Problems it takes
+// it to a file, or beside the database if that is "". Without o.Problems it takes
 // every problem that has measurements, imported ones too.
 //
 // It measures nothing, leaves the database as it is, and works while an install
 // runs. Models are scored on the stored validation inputs, or else on the
 // training inputs, with a note; an imported problem is scored on its folds.
-func Report(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
+func Report(ctx context.Context, problems []*problem.Problem, file string, o Options) (*Result, error) {
 	var err error
-	if o.DB, err = databaseOf(o); err != nil {
+	if o.DB, err = stored.Path(o.DB); err != nil {
 		return nil, err
 	}
-	path := cmp.Or(o.Out, reportFile(o.DB))
+	path := cmp.Or(file, home.Report(o.DB))
 	if err := checkReportFile(path); err != nil {
-		return nil, &OptionError{err}
+		return nil, usage.Mark(err)
 	}
 	if len(o.Problems) == 0 {
 		if o.Problems, err = reportable(problems, o.DB); err != nil {
@@ -65,10 +67,6 @@ func Report(ctx context.Context, problems []*problem.Problem, o Options) (*Resul
 		}
 		return s.publish(ctx, ctx, path, reportExtras)
 	})
-}
-
-func reportFile(database string) string {
-	return strings.TrimSuffix(database, filepath.Ext(database)) + ".report.html"
 }
 
 // checkReportFile keeps a slip of the hand from replacing a database or source.
@@ -92,13 +90,13 @@ func reportable(problems []*problem.Problem, path string) (names []string, err e
 	defer d.Close()
 	all, err := d.Problems()
 	host := hostinfo.Probe().Fingerprint
-	for _, stored := range all {
-		tuned, err := programOf(d, stored)
+	for _, summary := range all {
+		tuned, err := stored.ProgramOf(d, summary)
 		if err != nil {
 			return nil, err
 		}
-		if stored.Imported || stored.Host == host && (tuned != nil || isAmong(problems, stored.Problem)) {
-			names = append(names, stored.Problem)
+		if summary.Imported || summary.Host == host && (tuned != nil || isAmong(problems, summary.Problem)) {
+			names = append(names, summary.Problem)
 		}
 	}
 	return names, err
@@ -109,7 +107,7 @@ func reportable(problems []*problem.Problem, path string) (names []string, err e
 func (s *session) writeReport(ctx context.Context) error {
 	brief, cancel := context.WithTimeout(ctx, min(extrasLimit, max(extrasLimit/3, s.Budget/20)))
 	defer cancel()
-	if err := s.publish(ctx, brief, reportFile(s.DB), min(installExtras, s.Budget.Seconds()/100)); err != nil && ctx.Err() == nil {
+	if err := s.publish(ctx, brief, home.Report(s.DB), min(installExtras, s.Budget.Seconds()/100)); err != nil && ctx.Err() == nil {
 		s.note("there is no report: %v", err)
 	}
 	return ctx.Err()
@@ -117,7 +115,7 @@ func (s *session) writeReport(ctx context.Context) error {
 
 // publish writes the page. It does without the extras once brief is done.
 func (s *session) publish(ctx, brief context.Context, path string, effort float64) error {
-	s.report("reporting", "", 0)
+	s.progress("reporting", "", 0)
 	inputs := 0
 	for _, r := range s.summary().Problems {
 		inputs += r.Inputs + 1
@@ -153,12 +151,12 @@ func (s *session) publish(ctx, brief context.Context, path string, effort float6
 func (j *job) describe() report.Problem {
 	r := j.result
 	p := report.Problem{
-		Name: r.Name, Fitness: j.fitness, Inputs: r.Inputs, Measurements: r.Measurements,
+		Name: r.Name, Fitness: j.fitness, Inputs: r.Inputs, Measurements: r.Measurements, ShippedInputs: r.ShippedInputs,
 		Model: r.Model, Chosen: r.Chosen, Learners: reportScores(r.Learners), Curve: reportScores(r.Curve),
 		Failures: reportFailures(r.Failures), FailedInputs: reportFailures(r.FailedInputs), Overall: r.Overall,
 	}
 	if j.problem != nil {
-		p.Fitness, p.Accuracy = j.problem.Fitness, j.problem.Accuracy
+		p.Fitness, p.Accuracy, p.SizeUnit = j.problem.Fitness, j.problem.Accuracy, j.problem.SizeUnit
 	}
 	return p
 }
@@ -240,7 +238,7 @@ func (s *session) replay(ctx context.Context, j *job, p *report.Problem) error {
 	seen, unseen := j.history.Replay(exam, problem.Training), j.history.Replay(exam, problem.Validation)
 	if len(unseen.Trial.Cases) == 0 {
 		p.Basis, p.Scored = report.Seen, sampleOf(seen)
-		s.note("%s: no validation inputs are stored, so the report's figures are taken on the training inputs", p.Name)
+		s.noteOn(j, "no validation inputs are stored, so the report's figures are taken on the training inputs")
 		return nil
 	}
 	p.Basis, p.Scored, p.Training = report.Replayed, sampleOf(unseen), sampleOf(seen)

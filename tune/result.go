@@ -34,8 +34,9 @@ type ProblemResult struct {
 	Measurements  int `json:"measurements"`
 	ShippedInputs int `json:"shipped_inputs"`
 	// Landmarks counts the kept configurations that the search found here.
-	Landmarks int       `json:"landmarks"`
-	Failures  []Failure `json:"failures,omitempty"`
+	Landmarks int `json:"landmarks"`
+	// Failures holds a failure of each configuration that is never chosen.
+	Failures []Failure `json:"failures,omitempty"`
 	// FailedInputs holds a failure for each input of a program on which every
 	// configuration failed.
 	FailedInputs []Failure `json:"failed_inputs,omitempty"`
@@ -47,15 +48,21 @@ type ProblemResult struct {
 	Overall string `json:"best_overall,omitempty"`
 	Bests   []Best `json:"best_by_input,omitempty"`
 
+	// Chosen names the learner of the Model, among the Learners that were tried.
 	Chosen   string  `json:"chosen,omitempty"`
 	Learners []Score `json:"learners,omitempty"`
 	// Predictor describes the chosen model: a tree in full.
-	Predictor string   `json:"predictor,omitempty"`
-	Regions   []Region `json:"regions,omitempty"`
+	Predictor string `json:"predictor,omitempty"`
+	// Regions says what it chooses at each size, if inputs have sizes.
+	Regions []Region `json:"regions,omitempty"`
 	// Curve holds the chosen learner's scores on growing parts of the inputs.
-	Curve      []Score          `json:"curve,omitempty"`
-	Validation *validate.Report `json:"validation,omitempty"`
+	Curve []Score `json:"curve,omitempty"`
+	// Validation holds the figures on inputs that the model never saw. Where a step
+	// that validates has none to give, NotValidated says why.
+	Validation   *validate.Report `json:"validation,omitempty"`
+	NotValidated string           `json:"not_validated,omitempty"`
 
+	// Model is nil if nothing was learned.
 	Model *model.Model `json:"-"`
 }
 
@@ -66,17 +73,59 @@ type Score struct {
 	model.CrossValidation
 }
 
-// A Failure is a Configuration that is never chosen, with its Status and
-// Message, and the Input on which it failed.
-type Failure = train.Failure
+// A Failure is a run that went wrong.
+type Failure struct {
+	Configuration string `json:"configuration"`
+	// Status is how it ended, as a problem.Status prints.
+	Status  string `json:"status"`
+	Message string `json:"message"`
+	// Input describes the input on which it failed.
+	Input string `json:"input"`
+}
 
-// A Best is the best Configuration on an Input, with its Fitness and that of the
-// Default configuration. It is Short if nothing was accurate enough.
-type Best = train.Best
+// A Best is the best configuration that was measured on an input.
+type Best struct {
+	Input         string  `json:"input"`
+	Configuration string  `json:"configuration"`
+	Fitness       float64 `json:"fitness"`
+	// Default is the fitness of the default configuration, if that ran.
+	Default *float64 `json:"default,omitempty"`
+	// Inaccurate says that no configuration met the accuracy threshold, and that
+	// this one comes nearest.
+	Inaccurate bool `json:"inaccurate,omitempty"`
+}
 
-// A Region is the decade of sizes starting at From, with the Choices made
-// there: each an Algorithm and its Share of the inputs.
-type Region = train.Region
+// A Region is the training inputs with sizes from From to ten times that.
+type Region struct {
+	From int64 `json:"from"`
+	// Choices holds the share of them on which the model chooses each algorithm.
+	Choices map[string]float64 `json:"choices"`
+}
+
+func failuresOf(failures []train.Failure) (out []Failure) {
+	for _, f := range failures {
+		out = append(out, Failure{Configuration: f.Configuration, Status: f.Status, Message: f.Message, Input: f.Input})
+	}
+	return out
+}
+
+func bestsOf(bests []train.Best) (out []Best) {
+	for _, b := range bests {
+		out = append(out, Best{Input: b.Input, Configuration: b.Configuration, Fitness: b.Fitness, Default: b.Default, Inaccurate: b.Short})
+	}
+	return out
+}
+
+func regionsOf(regions []train.Region) (out []Region) {
+	for _, r := range regions {
+		choices := map[string]float64{}
+		for _, c := range r.Choices {
+			choices[c.Algorithm] = c.Share
+		}
+		out = append(out, Region{From: r.From, Choices: choices})
+	}
+	return out
+}
 
 func scoresOf(scores []learners.Score) []Score {
 	out := make([]Score, len(scores))

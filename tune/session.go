@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/attune/attune/db"
@@ -15,6 +16,8 @@ import (
 	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/stored"
+	"github.com/attune/attune/tune/internal/usage"
 	"github.com/attune/attune/validate"
 )
 
@@ -39,6 +42,8 @@ type session struct {
 	watch  *measure.Watch
 	jobs   []*job
 	result *Result
+	// shared holds the place in the result's notes of each text given to noteOn.
+	shared map[string]int
 }
 
 // A job is one problem in a session. It has code, or else was imported.
@@ -53,6 +58,7 @@ type job struct {
 	trial    *validate.Trial // what an imported problem's Validation was made from
 	outcome  *train.Outcome  // the same for a measured problem
 	result   *ProblemResult
+	noted    []string // the texts given to noteOn
 }
 
 func (j *job) weight() float64 { return cmp.Or(j.problem.Weight, 1) }
@@ -64,7 +70,7 @@ func run(ctx context.Context, problems []*problem.Problem, o Options, a access, 
 
 // runAs is run with the measurements of any host. Only this one can be measured.
 func runAs(ctx context.Context, host hostinfo.Host, problems []*problem.Problem, o Options, a access, command string, step func(*session) error) (result *Result, err error) {
-	s := &session{Options: o, access: a, start: time.Now(), host: host}
+	s := &session{Options: o, access: a, start: time.Now(), host: host, shared: map[string]int{}}
 	if s.place, err = home.Find(); err != nil {
 		return nil, err
 	}
@@ -75,45 +81,65 @@ func runAs(ctx context.Context, host hostinfo.Host, problems []*problem.Problem,
 	}
 	imported, err := s.choose(problems)
 	if err != nil {
-		return nil, &OptionError{err}
+		return nil, usage.Mark(err)
 	}
 	files, err := s.readData()
 	if err != nil {
 		return nil, err
 	}
 	release, err := s.open(command)
+	if errors.Is(err, ErrNoMeasurements) && len(imported) > 0 {
+		return nil, unknownProblem(imported[0], problems, nil)
+	}
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, release()) }()
-	if err := s.load(imported); err != nil {
+	if err := s.load(problems, imported); err != nil {
 		return nil, err
 	}
 	if a != reading {
 		if err := s.attachColumns(files); err != nil {
 			return nil, err
 		}
-		s.worker = &measure.Worker{
-			Memory: s.memory(), Processors: s.env().Processors,
-			Columns: home.Columns(s.DB), Patience: max(10*time.Second, s.Budget/5),
+		stop, err := s.startWorkers(ctx)
+		if err != nil {
+			return nil, err
 		}
-		defer s.worker.Close()
-		s.watch = &measure.Watch{Worker: s.worker, Spare: max(0, s.host.LogicalCores-s.env().Processors)}
-		for _, j := range s.jobs {
-			if j.problem == nil || j.problem.Start == nil {
-				continue
-			}
-			stop, err := j.problem.Start(ctx, s.env())
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", j.problem.Name, err)
-			}
-			defer stop()
-		}
+		defer stop()
 	}
 	if err := step(s); err != nil {
 		return nil, err
 	}
 	return s.summary(), nil
+}
+
+// startWorkers readies the measuring process, and starts those that problems keep.
+func (s *session) startWorkers(ctx context.Context) (stop func(), err error) {
+	s.worker = &measure.Worker{
+		Memory: s.memory(), Processors: s.env().Processors,
+		Columns: home.Columns(s.DB), Patience: max(10*time.Second, s.Budget/5),
+	}
+	s.watch = &measure.Watch{Worker: s.worker, Spare: max(0, s.host.LogicalCores-s.env().Processors)}
+	var stops []func()
+	stop = func() {
+		for _, stop := range slices.Backward(stops) {
+			stop()
+		}
+		s.worker.Close()
+	}
+	for _, j := range s.jobs {
+		if j.problem == nil || j.problem.Start == nil {
+			continue
+		}
+		own, err := j.problem.Start(ctx, s.env())
+		if err != nil {
+			stop()
+			return nil, fmt.Errorf("%s: %w", j.problem.Name, err)
+		}
+		stops = append(stops, own)
+	}
+	return stop, nil
 }
 
 // summary returns the result so far.
@@ -144,27 +170,13 @@ func (s *session) open(command string) (release func() error, err error) {
 			return nil, err
 		}
 	}
-	s.db, release, err = openLocked(s.DB, command)
+	s.db, release, err = stored.Lock(s.DB, command)
 	return release, err
-}
-
-func openLocked(path, command string) (d *db.DB, release func() error, err error) {
-	if err := home.Prepare(path); err != nil {
-		return nil, nil, fmt.Errorf("making the database's folder: %w", err)
-	}
-	unlock, err := db.Lock(path, "attune "+command)
-	if err != nil {
-		return nil, nil, err
-	}
-	if d, err = db.Open(path); err != nil {
-		return nil, nil, errors.Join(err, unlock())
-	}
-	return d, func() error { return errors.Join(d.Close(), unlock()) }, nil
 }
 
 // load settles each job's settings and reads its history, and adds a job for
 // each imported problem.
-func (s *session) load(imported []string) error {
+func (s *session) load(problems []*problem.Problem, imported []string) error {
 	for _, j := range s.jobs {
 		if s.access == measuring {
 			if err := s.db.Define(j.problem.Spec); err != nil {
@@ -189,6 +201,10 @@ func (s *session) load(imported []string) error {
 	})
 	for _, name := range imported {
 		j, err := s.importedJob(name)
+		if errors.Is(err, db.ErrNotFound) {
+			inDatabase, _ := s.db.Problems() // the hint can do without
+			return unknownProblem(name, problems, inDatabase)
+		}
 		if err != nil {
 			return err
 		}
@@ -234,8 +250,8 @@ func (j *job) count() {
 		return
 	}
 	r := j.result
-	r.Inputs, r.Measurements, r.Failures = len(j.history.Training), j.history.Measurements(), j.history.Failures()
-	r.FailedInputs = j.history.FailedInputs()
+	r.Inputs, r.Measurements, r.Failures = len(j.history.Training), j.history.Measurements(), failuresOf(j.history.Failures())
+	r.FailedInputs = failuresOf(j.history.FailedInputs())
 	r.Landmarks = len(slices.DeleteFunc(slices.Clone(j.history.Landmarks), func(l train.Landmark) bool { return !l.Kept }))
 }
 
@@ -257,7 +273,26 @@ func (s *session) note(format string, args ...any) {
 	}
 }
 
-func (s *session) report(activity, name string, inputs int) {
+// noteOn adds a note on a job. Jobs with the same text share one note.
+func (s *session) noteOn(j *job, text string) {
+	i, ok := s.shared[text]
+	if !ok {
+		i, s.shared[text], s.result.Notes = len(s.result.Notes), len(s.result.Notes), append(s.result.Notes, "")
+	}
+	if !slices.Contains(j.noted, text) {
+		j.noted = append(j.noted, text)
+	}
+	var names []string
+	for _, other := range s.jobs {
+		if slices.Contains(other.noted, text) {
+			names = append(names, other.result.Name)
+		}
+	}
+	s.result.Notes[i] = strings.Join(names, ", ") + ": " + text
+}
+
+// progress tells the caller what the step is doing.
+func (s *session) progress(activity, name string, inputs int) {
 	if s.Progress == nil {
 		return
 	}

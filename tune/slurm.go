@@ -13,17 +13,13 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/deploy"
+	"github.com/attune/attune/internal/home"
 	"github.com/attune/attune/internal/slurm"
 	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/stored"
+	"github.com/attune/attune/tune/internal/usage"
 )
-
-// DefaultSlurmTasks is the size of a job array unless told otherwise.
-const DefaultSlurmTasks = 4
-
-// ErrUnfinished is wrapped by the error of a job array of which some tasks failed
-// or were cancelled.
-var ErrUnfinished = errors.New("tasks did not finish")
 
 // A Slurm spreads the measuring of [Install], [Measure] or [Program] over a job
 // array. The budget and the input limit of the Options hold for each task.
@@ -32,7 +28,7 @@ var ErrUnfinished = errors.New("tasks did not finish")
 // must so arrive at the same call of [Slurm.Run], which there does the task's
 // work. The nodes must see that folder and the database's under the same paths.
 type Slurm struct {
-	// Tasks is the number of tasks, at most 1000; 0 means DefaultSlurmTasks.
+	// Tasks is the number of tasks, at most 1000; 0 means 4.
 	Tasks int
 	// Partition and Constraint choose the nodes, as they do for sbatch.
 	Partition, Constraint string
@@ -81,7 +77,7 @@ func (c Slurm) Script(problems []*problem.Problem, o Options) (string, error) {
 // the tasks measured. If ctx ends, it cancels the tasks and keeps their work.
 //
 // If tasks did not finish, Run returns what can be had from the rest, if
-// anything, together with an error that wraps [ErrUnfinished]. The same call then
+// anything, together with an error that names them. The same call then
 // lets those tasks go on. If they are still in the queue, it waits for them.
 func (c Slurm) Run(ctx context.Context, problems []*problem.Problem, o Options) (*SlurmResult, error) {
 	if dir := os.Getenv(taskVariable); dir != "" {
@@ -101,9 +97,9 @@ func (c Slurm) Run(ctx context.Context, problems []*problem.Problem, o Options) 
 	defer unlock()
 	err = a.submitAndWait(ctx)
 	if ctx.Err() != nil {
-		a.report("cancelling the tasks", "", 0)
+		a.progress("cancelling the tasks", "", 0)
 		if err := a.Cancel(ctx); err != nil {
-			a.report(err.Error(), "", 0)
+			a.progress(err.Error(), "", 0)
 		}
 	}
 	if err := errors.Join(err, ctx.Err(), a.merge(ctx)); err != nil {
@@ -138,12 +134,12 @@ func (c Slurm) plan(problems []*problem.Problem, o Options) (_ *array, err error
 	}
 	options = append(options, c.Sbatch...)
 	if c.Tasks < 0 || c.Tasks > slurm.MostTasks {
-		return nil, &OptionError{fmt.Errorf("the number of tasks is %d; it must be from 1 to %d", c.Tasks, slurm.MostTasks)}
+		return nil, usage.Errorf("the number of tasks is %d; it must be from 1 to %d", c.Tasks, slurm.MostTasks)
 	}
 	if err := slurm.CheckOptions(options); err != nil {
-		return nil, &OptionError{err}
+		return nil, usage.Mark(err)
 	}
-	if o.DB, err = databaseOf(o); err != nil {
+	if o.DB, err = stored.Path(o.DB); err != nil {
 		return nil, err
 	}
 	s := &session{access: measuring, start: time.Now(), host: hostinfo.Probe(), result: new(Result)}
@@ -161,13 +157,19 @@ func (c Slurm) plan(problems []*problem.Problem, o Options) (_ *array, err error
 		return nil, err
 	}
 	if _, err := s.choose(problems); err != nil {
-		return nil, &OptionError{err}
+		return nil, usage.Mark(err)
 	}
 	if _, err := s.readData(); err != nil {
 		return nil, err
 	}
+	if s.place, err = home.Find(); err == nil && !c.MeasureOnly {
+		err = s.checkFolders()
+	}
+	if err != nil {
+		return nil, err
+	}
 
-	a := &array{session: s, order: order{Tasks: cmp.Or(c.Tasks, DefaultSlurmTasks), Programs: s.programs}}
+	a := &array{session: s, order: order{Tasks: cmp.Or(c.Tasks, slurm.DefaultTasks), Programs: s.programs}}
 	for _, j := range s.jobs {
 		a.order.Problems = append(a.order.Problems, j.problem.Name)
 	}
@@ -191,7 +193,7 @@ func (a *array) submitAndWait(ctx context.Context) error {
 	case err != nil:
 		return err
 	case status != slurm.Status{}:
-		a.report("waiting for the tasks that an earlier run submitted", "", 0)
+		a.progress("waiting for the tasks that an earlier run submitted", "", 0)
 	case len(a.Tasks) > 0:
 		if err := a.folder.stock(&a.order, a.DB); err != nil {
 			return fmt.Errorf("preparing %s: %w", a.folder, err)
@@ -203,9 +205,9 @@ func (a *array) submitAndWait(ctx context.Context) error {
 			}
 			return err
 		}
-		a.report(fmt.Sprintf("submitted job %s with %d of %d tasks; their logs are in %s", job, len(a.Tasks), a.order.Tasks, a.folder), "", 0)
+		a.progress(fmt.Sprintf("submitted job %s with %d of %d tasks; their logs are in %s", job, len(a.Tasks), a.order.Tasks, a.folder), "", 0)
 	}
-	if err := a.Wait(ctx, func(s slurm.Status) { a.report("tasks: "+s.String(), "", 0) }); err != nil {
+	if err := a.Wait(ctx, func(s slurm.Status) { a.progress("tasks: "+s.String(), "", 0) }); err != nil {
 		return fmt.Errorf("%w; the tasks may still run, and the same command takes them up again", err)
 	}
 	return nil
@@ -219,16 +221,16 @@ func (a *array) merge(ctx context.Context) error {
 		return err
 	}
 	for {
-		d, release, err := openLocked(a.DB, "merge")
+		d, release, err := stored.Lock(a.DB, "merge")
 		if err == nil {
-			a.report("merging", "", 0)
+			a.progress("merging", "", 0)
 			_, err = d.Merge(files...)
 			return errors.Join(err, release())
 		}
 		if !errors.Is(err, db.ErrLocked) || ctx.Err() != nil {
 			return err
 		}
-		a.report("waiting for another run to release "+a.DB, "", 0)
+		a.progress("waiting for another run to release "+a.DB, "", 0)
 		time.Sleep(time.Second)
 	}
 }
@@ -245,8 +247,8 @@ func (a *array) unfinished(tasks []taskState) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%d of %d %w:\n%s\nWhat they measured is kept, and the same command lets them go on. The logs are in %s",
-		len(lines), len(tasks), ErrUnfinished, strings.Join(lines[:min(len(lines), mostTold)], "\n"), a.folder)
+	return fmt.Errorf("%d of %d tasks did not finish:\n%s\nWhat they measured is kept, and the same command lets them go on. The logs are in %s",
+		len(lines), len(tasks), strings.Join(lines[:min(len(lines), mostTold)], "\n"), a.folder)
 }
 
 // conclude makes the result of each kind of node, and writes the predictors. It
@@ -338,6 +340,7 @@ func (s *session) learnAndReplay(ctx context.Context) error {
 	}
 	for _, j := range s.jobs {
 		if j.result.Model == nil {
+			j.result.NotValidated = noModel
 			continue
 		}
 		exam, err := s.exam(ctx, j)
@@ -346,6 +349,8 @@ func (s *session) learnAndReplay(ctx context.Context) error {
 		}
 		if trial := j.history.Replay(exam, problem.Validation).Trial; len(trial.Cases) > 0 {
 			j.result.Validation = new(trial.Report())
+		} else {
+			s.notValidated(j, noTime)
 		}
 	}
 	return nil

@@ -61,7 +61,7 @@ func folderFor(c Slurm, o Options, order *order) (_ arrayFolder, name string, er
 		order, c.Partition, c.Constraint, c.MeasureOnly, o.DB, o.Budget, o.Data, o.Launcher, o.Ranks, o.over(db.Settings{}),
 	})
 	digest := fmt.Sprintf("%.6x", sha256.Sum256(text))
-	return arrayFolder(filepath.Join(strings.TrimSuffix(o.DB, filepath.Ext(o.DB))+".slurm", digest)), "attune-" + digest, err
+	return arrayFolder(filepath.Join(home.Arrays(o.DB), digest)), "attune-" + digest, err
 }
 
 func (f arrayFolder) path(name string) string { return filepath.Join(string(f), name) }

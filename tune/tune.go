@@ -3,7 +3,8 @@
 // knowledge as Go, and validates it on inputs it never saw.
 //
 // Measuring happens in a copy of the running program, so main must call [Serve]
-// first. Package cli does that, and adds a command line.
+// first. Package cli does that, and adds a command line. Package db exports,
+// merges and removes measurements.
 package tune
 
 import (
@@ -16,6 +17,7 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/measure"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 // DefaultBudget is how long Install and Measure take unless told otherwise, and
@@ -30,11 +32,9 @@ const (
 // from. Such a step has changed nothing.
 var ErrNoMeasurements = errors.New("no measurements to learn from")
 
-// An OptionError is a mistake in the Options, found before anything was done.
-type OptionError struct{ Err error }
-
-func (e *OptionError) Error() string { return e.Err.Error() }
-func (e *OptionError) Unwrap() error { return e.Err }
+// ErrOptions is wrapped by the error of a mistake in the options or in a query,
+// found before anything was done.
+var ErrOptions = usage.Err
 
 // Options adjust a step. The zero Options are a default install.
 type Options struct {
@@ -43,11 +43,13 @@ type Options struct {
 	// Problems names problems, groups of them or imported ones. Empty means
 	// every problem that was passed in but the optional ones, and "all" those too.
 	Problems []string
-	// Budget is the time that the step may take.
+	// Budget is the time that the step may take, and at least a second.
 	Budget time.Duration
 	// Data lists files with real inputs, to train and validate on.
 	Data []string
-	// Out is the folder for generated code.
+	// Out is the folder for generated code. By default that is the current one,
+	// and for palgo's problems the package attuned under the module root. Outside a
+	// module, only the model file is written unless Out is set.
 	Out string
 	// NoGenerate makes Install leave the predictors and the model file alone.
 	NoGenerate bool
@@ -118,6 +120,9 @@ const (
 // measured is kept, and the next run goes on from there.
 func Install(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
 	return run(ctx, problems, o, measuring, "install", func(s *session) error {
+		if err := s.checkFolders(); err != nil {
+			return err
+		}
 		if err := s.measure(ctx, s.after(measuringShare)); err != nil {
 			return err
 		}

@@ -167,7 +167,7 @@ func TestFailuresAreShownAndNeverChosen(t *testing.T) {
 	}
 }
 
-func stored(t *testing.T, o tune.Options, r *tune.Result) *db.Dataset {
+func dataset(t *testing.T, o tune.Options, r *tune.Result) *db.Dataset {
 	t.Helper()
 	d, err := db.OpenReadOnly(o.DB)
 	if err != nil {
@@ -199,7 +199,7 @@ func TestInterruptKeepsWhatWasMeasured(t *testing.T) {
 	}
 	r, _ := do(t, tune.Measure, o)
 	seeds := map[uint64]bool{}
-	for _, in := range stored(t, o, r).Inputs {
+	for _, in := range dataset(t, o, r).Inputs {
 		seeds[in.Seed] = true
 	}
 	if len(seeds) != 100 {
@@ -241,7 +241,7 @@ func TestColumnsKeepToOneRole(t *testing.T) {
 		}
 		r, _ := do(t, tune.Install, o)
 		roles, counts := map[string]problem.Role{}, [2]int{}
-		for _, in := range stored(t, o, r).Inputs {
+		for _, in := range dataset(t, o, r).Inputs {
 			if role, seen := roles[in.Column]; in.Column != "" && seen && role != in.Role {
 				t.Errorf("column %s both trains and validates", in.Column)
 			} else if in.Column != "" && !seen {
@@ -261,7 +261,7 @@ func TestRestrictions(t *testing.T) {
 	o.Algorithms, o.Fixed = []string{"plain", "blocked"}, problem.Values{}.WithInt("block", 100)
 	r, _ := do(t, tune.Measure, o)
 	var measured []string
-	for _, c := range stored(t, o, r).Configurations {
+	for _, c := range dataset(t, o, r).Configurations {
 		measured = append(measured, c.String())
 	}
 	if slices.Sort(measured); !slices.Equal(measured, []string{"algorithm=blocked block=100", "algorithm=plain"}) {
@@ -274,7 +274,7 @@ func TestImportedScenarioGivesThePublishedFigures(t *testing.T) {
 	dir := testenv.Shared(t, "data/aslib/CPMP-2015")
 	o := options(t, "cpmp", 0)
 	o.FreeAttributes, o.Learners = true, []string{"id3"}
-	if _, err := tune.Import(synthetic.All(), dir, o); err != nil {
+	if _, err := tune.ImportScenario(t.Context(), synthetic.All(), "cpmp", dir, o); err != nil {
 		t.Fatal(err)
 	}
 	_, p := do(t, tune.Validate, o)

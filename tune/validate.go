@@ -15,6 +15,17 @@ import (
 // leastValidation is the fewest validation inputs that an input limit asks for.
 const leastValidation = 40
 
+// Reasons for a result without validation.
+const (
+	noModel = "there were no measurements to learn from"
+	noTime  = `the budget left no time for validation; run "attune validate"`
+)
+
+func (s *session) notValidated(j *job, why string) {
+	j.result.NotValidated = why
+	s.noteOn(j, why)
+}
+
 // validate scores each job's model.
 func (s *session) validate(ctx context.Context, end time.Time) error {
 	// Where learning overran, validation still gets a moment.
@@ -31,6 +42,7 @@ func (s *session) validate(ctx context.Context, end time.Time) error {
 		var err error
 		switch {
 		case j.result.Model == nil:
+			j.result.NotValidated = noModel
 		case j.problem == nil:
 			err = s.validateImported(ctx, j)
 		default:
@@ -66,7 +78,7 @@ func (s *session) examine(ctx context.Context, j *job, until time.Time) error {
 		return err
 	}
 	if outcome == nil || len(outcome.Trial.Cases) == 0 {
-		s.note("%s: the budget left no time for validation", j.problem.Name)
+		s.notValidated(j, noTime)
 		return nil
 	}
 	if outcome.Broken != "" {

@@ -18,9 +18,29 @@ import (
 	"github.com/attune/attune/model"
 )
 
+// checkFolders finds out before measuring whether the predictors can be written.
+func (s *session) checkFolders() error {
+	if s.NoGenerate {
+		return nil
+	}
+	for _, j := range s.jobs {
+		dir, _, err := s.place.Predictors(s.Out, j.problem.Library)
+		if err != nil {
+			return err
+		}
+		if dir == "" {
+			continue
+		}
+		if err := home.Writable(dir); err != nil {
+			return fmt.Errorf("the predictors cannot be written: %w; name another folder with --out", err)
+		}
+	}
+	return nil
+}
+
 // write writes the predictors, each folder's all at once, and the model file.
 func (g *generation) write(ctx context.Context) error {
-	g.report("generating", "", 0)
+	g.progress("generating", "", 0)
 	g.result.Files = nil
 	var library, own []*model.Model
 	for _, r := range g.learned {

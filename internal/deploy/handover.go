@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +57,7 @@ func selectedProgram(ctx context.Context) (string, error) {
 	}
 	refuse := func(why error) (string, error) {
 		return "", fmt.Errorf("go.mod selects the palgo of %s, but this attune is %s, and cannot run that one: %w\nSet %s=1 to tune this program's palgo instead",
-			want, cmp.Or(running().String(), "a development build"), why, asIs)
+			want, Version(), why, asIs)
 	}
 	if _, err := exec.LookPath("go"); err != nil {
 		return refuse(errors.New("there is no go command on the PATH"))

@@ -22,6 +22,16 @@ const (
 // ExportFile returns the path of the measurements in a generated package.
 func ExportFile(dir string) string { return filepath.Join(dir, "measurements.jsonl.gz") }
 
+// ExportIn returns the ExportFile of the generated package at a place, or of the
+// one in out if that is set. It returns "" if there is none.
+func ExportIn(place home.Place, out string) string {
+	dir, _, _ := place.Predictors(out, true) // writing reports what is wrong with the folder
+	if _, err := os.Stat(ExportFile(dir)); dir == "" || err != nil {
+		return ""
+	}
+	return ExportFile(dir)
+}
+
 // A Package is a generated package outside palgo itself.
 type Package struct {
 	dir, name string

@@ -5,6 +5,7 @@ package deploy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -109,6 +110,9 @@ var running = func() source {
 	}
 	return source{}
 }
+
+// Version says where this program's Attune came from, for people.
+func Version() string { return cmp.Or(running().String(), "a development build") }
 
 func absolute(root, path string) string {
 	if filepath.IsAbs(path) {

@@ -16,9 +16,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/testenv"
 	"github.com/attune/attune/tune"
 )
+
+// A status is the part of what "attune status --json" prints that the tests read.
+type status struct {
+	Stored []db.Summary `json:"problems"`
+}
 
 // A folder is a place to run commands in.
 type folder struct {
@@ -73,8 +79,8 @@ func (f folder) contains(text, want string) {
 
 func (f folder) clean() {
 	f.Helper()
-	if status := f.run("git", "status", "--porcelain"); status != "" {
-		f.Errorf("git status:\n%s", status)
+	if changes := f.run("git", "status", "--porcelain"); changes != "" {
+		f.Errorf("git status:\n%s", changes)
 	}
 }
 
@@ -154,7 +160,7 @@ func interruptedInstall(clone folder) int {
 	binary := filepath.Join(clone.TempDir(), "attune")
 	clone.run("go", "build", "-o", binary, "./cmd/attune")
 	inputs := func() (n int) {
-		var state tune.State
+		var state status
 		out, _ := clone.command(binary, "status", "--json").Output() // the database may be half made
 		if json.Unmarshal(out, &state) == nil {
 			for _, p := range state.Stored {

@@ -20,7 +20,6 @@ import (
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/testenv"
 	"github.com/attune/attune/model"
-	"github.com/attune/attune/tune"
 )
 
 // mostLost is the age from which a finished measurement must survive a kill.
@@ -101,7 +100,7 @@ func (s site) checkIntegrity() {
 // stored returns what status says of a problem.
 func (s site) stored(problem string) db.Summary {
 	s.Helper()
-	for _, stored := range decode[tune.State](s.T, s.succeeds("status", "--json")).Stored {
+	for _, stored := range decode[status](s.T, s.succeeds("status", "--json")).Stored {
 		if stored.Problem == problem {
 			return stored
 		}
@@ -196,14 +195,14 @@ func (l lab) killMigrating(t *testing.T, fixture string) func(site, float64) {
 	whole := l.copy(t)
 	prepare(whole)
 	took := whole.whileLocked("merge", empty)
-	want := fmt.Sprint(decode[tune.State](t, whole.succeeds("status", "--json")).Stored)
+	want := fmt.Sprint(decode[status](t, whole.succeeds("status", "--json")).Stored)
 	return func(s site, part float64) {
 		prepare(s)
 		first := s.start("merge", empty)
 		first.awaitLock()
 		first.kill(share(part, took))
 		s.succeeds("merge", empty)
-		if got := fmt.Sprint(decode[tune.State](s.T, s.succeeds("status", "--json")).Stored); got != want {
+		if got := fmt.Sprint(decode[status](s.T, s.succeeds("status", "--json")).Stored); got != want {
 			s.Errorf("the database holds\n%s\nand without the kill\n%s", got, want)
 		}
 	}

@@ -77,7 +77,10 @@ func (l lab) readOnly(t *testing.T) {
 		s := protect(l.copy(t), ".")
 		defer s.keeps(sitePredictor, siteModels)()
 		s.refuses("permission denied", "generate", "--learners", "bayes")
-		s.refuses("permission denied", "install", "--budget", "2s", "--learners", "bayes")
+		// Both kinds of predictor are refused before the hour is spent.
+		s.refuses("permission denied", "install", "--budget", "1h")
+		s.binary = l.attune
+		s.refuses("permission denied", "install", "--budget", "1h")
 	})
 }
 
@@ -116,10 +119,11 @@ func (l lab) unusableDatabase(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := l.copy(t)
+			s.binary = l.attune
 			c.spoil(s)
 			defer s.keeps(sitePredictor, siteModels, siteDatabase)()
-			for _, command := range []string{"install", "generate", "validate", "status", "report"} {
-				s.refuses(c.want, command)
+			for _, line := range []string{"install", "measure", "learn", "generate", "validate", "status", "report", "list", "predict --problem sort size=1", "remove --host this"} {
+				s.refuses(c.want, strings.Fields(line)...)
 			}
 			s.refuses(c.want, "merge", "--db", "other.db", siteDatabase)
 		})
@@ -139,12 +143,13 @@ func (l lab) limits(t *testing.T) {
 	s.write("scenario/description.txt", "scenario_id: big\nperformance_measures: [runtime]\nmaximize: [false]\nperformance_type: [runtime]\nalgorithm_cutoff_time: 100\n")
 	s.write("chatter.toml", "name = 'Chatter'\ncommand = ['yes', '{n}']\nmax_output = 1000000\n[parameters]\nn = { values = [1, 2] }\n")
 	for line, limit := range map[string]string{
-		"install --data big.csv":                        "256 MiB",
-		"install --data wide.csv":                       "10000 columns",
-		"import --problem big scenario":                 "256 MiB",
-		"tune big.toml":                                 "256 KiB",
-		"predict --problem sort --model big.model.json": "64 MiB",
-		"tune chatter.toml --budget 1h":                 "1000000 bytes",
+		"install --data big.csv":                                  "256 MiB",
+		"install --data wide.csv":                                 "10000 columns",
+		"import --problem big big.csv --parameters x --fitness y": "256 MiB",
+		"import --problem big scenario":                           "256 MiB",
+		"tune big.toml":                                           "256 KiB",
+		"predict --problem sort --model big.model.json":           "64 MiB",
+		"tune chatter.toml --budget 1h":                           "1000000 bytes",
 	} {
 		start := time.Now()
 		s.refuses(limit, strings.Fields(line)...)

@@ -168,7 +168,7 @@ func (l *launch) running() bool {
 	}
 }
 
-// processes returns the resident bytes of each living process of the session.
+// processes returns the most bytes that each living process of the session has had resident.
 func (l *launch) processes() map[int]int {
 	found := map[int]int{}
 	entries, _ := os.ReadDir("/proc")
@@ -178,13 +178,30 @@ func (l *launch) processes() map[int]int {
 			continue
 		}
 		stat, _ := os.ReadFile("/proc/" + e.Name() + "/stat") // it may have ended
-		const state, session, pages = 0, 3, 21
-		if f := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(f) > pages && f[session] == strconv.Itoa(l.cmd.Process.Pid) && f[state] != "Z" {
-			resident, _ := strconv.Atoi(f[pages])
-			found[pid] = resident * os.Getpagesize()
+		const state, session = 0, 3
+		if f := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(f) > session && f[session] == strconv.Itoa(l.cmd.Process.Pid) && f[state] != "Z" {
+			details, _ := os.ReadFile("/proc/" + e.Name() + "/status")
+			_, rest, _ := strings.Cut(string(details), "VmHWM:")
+			var kibibytes int
+			_, _ = fmt.Sscan(rest, &kibibytes) // a process that is ending has none
+			found[pid] = kibibytes << 10
 		}
 	}
 	return found
+}
+
+// peak waits for the end, and returns a bound on the bytes that the processes held
+// together: the greatest sum of the high-water marks of those alive at one time.
+// The kernel keeps the marks, so a rise between two looks counts too.
+func (l *launch) peak() (most int) {
+	for ; l.running(); time.Sleep(20 * time.Millisecond) {
+		total := 0
+		for _, mark := range l.processes() {
+			total += mark
+		}
+		most = max(most, total)
+	}
+	return most
 }
 
 // await polls until something holds.
@@ -212,12 +229,12 @@ func (s site) succeeds(args ...string) string {
 	return s.start(args...).ends(0)
 }
 
-// refuses wants a failure with one line after the progress, which has the text.
+// refuses wants a failure with no result, and one line after the progress, which has the text.
 func (s site) refuses(text string, args ...string) {
 	s.Helper()
 	l := s.start(args...)
 	l.ends(1)
-	if _, message, _ := strings.Cut(l.errors(), "attune: "); !strings.Contains(message, text) || strings.Contains(message, "\n") {
+	if _, message, _ := strings.Cut(l.errors(), "attune: "); !strings.Contains(message, text) || strings.Contains(message, "\n") || l.stdout.Len() > 0 {
 		s.Errorf("%q: want one message with %q, got:\n%s", args, text, l.errors())
 	}
 }

@@ -59,6 +59,15 @@ func Columns(database string) string { return beside(database, ".columns") }
 // ModelFile returns the path of the model file beside a database.
 func ModelFile(database string) string { return beside(database, ".model.json") }
 
+// Report returns the path of the report beside a database.
+func Report(database string) string { return beside(database, ".report.html") }
+
+// Cache returns the folder beside a database that holds models learned from it.
+func Cache(database string) string { return beside(database, ".cache") }
+
+// Arrays returns the folder beside a database that holds those of Slurm job arrays.
+func Arrays(database string) string { return beside(database, ".slurm") }
+
 func beside(database, suffix string) string {
 	return strings.TrimSuffix(database, filepath.Ext(database)) + suffix
 }
@@ -99,7 +108,7 @@ func (p Place) Predictors(out string, library bool) (string, codegen.Options, er
 	}
 	options := codegen.Options{Package: "palgo"}
 	if library {
-		options.Register = &codegen.Registration{Func: "Register", Type: "Predictor"}
+		options.Register = &codegen.Registration{Func: "Register"}
 	}
 	if p.Module == Module && dir == palgo {
 		return dir, options, nil
@@ -129,6 +138,29 @@ func packageName(dir string) (string, error) {
 		return name, nil
 	}
 	return "attuned", nil
+}
+
+// Writable returns why files cannot be made in a folder, or nil. If the folder does
+// not exist, the one in which it would be made counts. It leaves nothing behind.
+func Writable(dir string) error {
+	// The go command ignores this name, and codegen removes one that a kill left.
+	probe, err := os.MkdirTemp(dir, ".attune-")
+	var failed *fs.PathError
+	switch parent := filepath.Dir(dir); {
+	case err == nil:
+		return os.Remove(probe)
+	case errors.Is(err, fs.ErrNotExist) && parent != dir && !exists(dir):
+		return Writable(parent)
+	case errors.As(err, &failed):
+		return fmt.Errorf("%s: %w", dir, failed.Err)
+	}
+	return err
+}
+
+// exists is true of a link that leads nowhere, too.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // WriteFile replaces a file by rename, so that it is never seen half written.

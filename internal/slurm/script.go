@@ -11,6 +11,9 @@ import (
 	"unicode"
 )
 
+// DefaultTasks is the size of an array unless told otherwise.
+const DefaultTasks = 4
+
 // MostTasks is the greatest array that Slurm takes in its default configuration.
 const MostTasks = 1000
 

@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/testenv/synthetic"
@@ -21,7 +25,7 @@ func TestMain(m *testing.M) {
 
 func attune(ctx context.Context, line string) (status int, stdout, stderr string) {
 	var out, errs bytes.Buffer
-	status = run(ctx, strings.Fields(line), &out, &errs, synthetic.All()[:1])
+	status = Run(ctx, strings.Fields(line), &out, &errs, synthetic.Crossover())
 	return status, out.String(), errs.String()
 }
 
@@ -53,6 +57,10 @@ func TestMistakesChangeNothing(t *testing.T) {
 		"install --budget 0s":          "positive",
 		"install --budget 1ms":         "at least 1s",
 		"install --problems srot":      "there are crossover",
+		"learn --problems crosover":    `did you mean "crossover"`,
+		"predict --problem Crossover":  `did you mean "crossover"`,
+		"tune":                         "needs the file of one spec",
+		"tune a.toml --data b.csv":     "unknown flag",
 		"install --algorithms bogo":    `no algorithm "bogo"`,
 		"install --learners oracle":    "oracle",
 		"install --select luck":        `"luck"`,
@@ -60,7 +68,7 @@ func TestMistakesChangeNothing(t *testing.T) {
 		"install --fix block=0":        `"block" is 0`,
 		"install --fix colour=red":     `no parameter "colour"`,
 		"install --suite paper":        `no suite "paper"`,
-		"import somewhere":             "needs one name",
+		"import somewhere":             "needs a name",
 		"import --problem crossover .": "is taken",
 	} {
 		expect(t, line, exitUsage, text)
@@ -70,10 +78,36 @@ func TestMistakesChangeNothing(t *testing.T) {
 	expect(t, "learn", exitFailed, "run the install first")
 	expect(t, "validate", exitFailed, "run the install first")
 	expect(t, "generate", 0, "nothing was changed")
-	expect(t, "status", 0, "no measurements")
+	expect(t, "status", 0, "Nothing is stored")
 	if left, _ := os.ReadDir("."); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
+}
+
+func TestEveryCommandHasExamplesThatParse(t *testing.T) {
+	for _, c := range (&app{problems: synthetic.All()}).commands() {
+		if !strings.HasPrefix(c.Example, "  attune "+c.Name()) || c.Flag("json") == nil {
+			t.Errorf("%s has no example, or no --json", c.Name())
+		}
+		for line := range strings.Lines(c.Example) {
+			line, _, _ = strings.Cut(line, "<")
+			words, fresh := strings.Fields(line), (&app{}).commands()
+			shown := fresh[slices.IndexFunc(fresh, func(c *cobra.Command) bool { return c.Name() == words[1] })]
+			if err := errors.Join(shown.ParseFlags(words[2:]), shown.ValidateArgs(shown.Flags().Args())); err != nil {
+				t.Errorf("%s: %v", line, err)
+			}
+		}
+	}
+}
+
+func TestAFolderThatCannotBeWrittenIsFoundBeforeMeasuring(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.Symlink("gone/folder", "link"); err != nil {
+		t.Skip(err)
+	}
+	expect(t, "install --budget 1h --out link/predictors", exitFailed, "cannot be written")
+	expect(t, "install --out link/predictors --slurm --dry-run", exitFailed, "cannot be written")
+	expect(t, "install --inputs 5 --no-search --out link/predictors --no-generate", 0)
 }
 
 func TestStepsOneByOne(t *testing.T) {

@@ -7,37 +7,53 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
+	"github.com/attune/attune/tune/internal/stored"
 )
 
+// commands returns all of them.
 func (a *app) commands() []*cobra.Command {
+	measuring := []flagSet{a.problemFlags, a.budgetFlag(tune.DefaultBudget), a.dataFlag, a.suiteFlag, a.measureFlags, a.learnFlags, a.shippedFlag, a.rankFlags}
 	return slices.Concat([]*cobra.Command{
 		a.command("install", "Measure, learn, generate and validate",
-			"attune install\n  attune install --budget 1m --problems sort --data prices.csv",
-			a.step(tune.Install, printInstall), a.problemFlags, a.budgetFlags(tune.DefaultBudget), a.measureFlags, a.learnFlags, a.outFlag, a.curveFlag, a.installFlags, a.rankFlags, a.slurmFlags),
-		a.command("host", "Describe this machine", "attune host --json", a.host),
-		a.command("measure", "Add measurements to the database", "attune measure --budget 20m --problems matmul",
-			a.step(tune.Measure, printMeasure), a.problemFlags, a.budgetFlags(tune.DefaultBudget), a.measureFlags, a.learnFlags, a.rankFlags, a.slurmFlags),
-		a.command("learn", "Cross-validate the learners on the stored measurements", "attune learn --problems sort --curve",
-			a.step(tune.Learn, printLearn), a.problemFlags, a.learnFlags, a.curveFlag),
+			"attune install\nattune install --budget 1m --problems PROBLEM",
+			a.step(tune.Install, printInstall), append(slices.Clip(measuring), a.installFlags, a.slurmFlags)...),
+		a.command("measure", "Add measurements to the database", "attune measure --budget 20m --problems PROBLEM",
+			a.step(tune.Measure, printMeasure), append(slices.Clip(measuring), a.slurmFlags)...),
+		a.command("learn", "Cross-validate the learners on the stored measurements", "attune learn --problems PROBLEM --curve",
+			a.step(tune.Learn, printLearn), a.problemFlags, a.learnFlags, a.shippedFlag, a.curveFlag),
 		a.command("generate", "Learn, and write the predictors", "attune generate",
-			a.generate, a.problemFlags, a.learnFlags, a.outFlag),
-		a.command("validate", "Score the predictors on inputs they never saw",
-			"attune validate --budget 2m\n  attune validate --problem sat --free-attributes",
-			a.step(tune.Validate, printValidate), a.problemFlags, a.budgetFlags(tune.DefaultValidationBudget), a.learnFlags, a.validateFlags, a.rankFlags, a.minShareFlag),
-	}, a.programCommands(), a.reportCommands(), a.dataCommands())
+			a.step(generate, printGenerate), a.problemFlags, a.learnFlags, a.shippedFlag, a.outFlag),
+		a.validateCommand(),
+		a.reportCommand(),
+		a.command("status", "Show what is stored, and whether the predictors fit this host and this code", "attune status",
+			a.status, a.dbFlag, a.outFlag),
+		a.command("host", "Describe this machine", "attune host --json", a.host),
+		a.tuneCommand(),
+		a.predictCommand(),
+	}, a.dataCommands())
 }
 
-type action func(ctx context.Context, args []string) error
+type (
+	action  func(ctx context.Context, args []string) error
+	flagSet func(*cobra.Command)
+	step    func(context.Context, []*problem.Problem, tune.Options) (*tune.Result, error)
+)
 
-func (a *app) command(name, short, example string, do action, flags ...func(*cobra.Command)) *cobra.Command {
+// command makes a command without arguments. In its examples, one to a line,
+// PROBLEM stands for the name of the first problem.
+func (a *app) command(name, short, examples string, do action, flags ...flagSet) *cobra.Command {
+	if len(a.problems) > 0 {
+		examples = strings.ReplaceAll(examples, "PROBLEM", a.problems[0].Name)
+	}
 	c := &cobra.Command{
-		Use: name, Short: short, Example: "  " + example, Args: cobra.NoArgs,
+		Use: name, Short: short, Example: "  " + strings.ReplaceAll(examples, "\n", "\n  "), Args: takes(0, "no arguments"),
 		RunE: func(c *cobra.Command, args []string) error {
 			a.started = true
 			return do(c.Context(), args)
@@ -49,6 +65,19 @@ func (a *app) command(name, short, example string, do action, flags ...func(*cob
 	}
 	c.Flags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	return c
+}
+
+// takes wants n arguments, which what describes.
+func takes(n int, what string) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		switch {
+		case len(args) < n:
+			return fmt.Errorf("%s needs %s", c.Name(), what)
+		case len(args) > n:
+			return fmt.Errorf("%s takes %s, and has no use for %q", c.Name(), what, args[n])
+		}
+		return nil
+	}
 }
 
 // show prints a result as JSON or as text.
@@ -64,27 +93,47 @@ func show[T any](a *app, result T, text func(io.Writer, T)) error {
 }
 
 // step makes an action of one of package tune's steps.
-func (a *app) step(do func(context.Context, []*problem.Problem, tune.Options) (*tune.Result, error), text func(io.Writer, *tune.Result)) action {
+func (a *app) step(do step, text func(io.Writer, *tune.Result)) action {
 	return func(ctx context.Context, _ []string) error {
-		meter := newMeter(a.stderr)
-		a.options.Progress = meter.show
-		result, err := do(ctx, a.problems, a.options)
-		meter.close()
-		if err != nil {
-			return err
-		}
-		return show(a, result, text)
+		_, err := a.perform(ctx, do, text)
+		return err
 	}
+}
+
+// perform does a step under a meter, and prints its result.
+func (a *app) perform(ctx context.Context, do step, text func(io.Writer, *tune.Result)) (*tune.Result, error) {
+	meter := newMeter(a.stderr)
+	a.options.Progress = meter.show
+	result, err := do(ctx, a.problems, a.options)
+	meter.close()
+	if err != nil {
+		return nil, err
+	}
+	return result, show(a, result, text)
 }
 
 // generate takes having nothing to learn from calmly, since "go generate" runs
 // it in every fresh clone.
-func (a *app) generate(ctx context.Context, args []string) error {
-	err := a.step(tune.Generate, printGenerate)(ctx, args)
+func generate(ctx context.Context, problems []*problem.Problem, o tune.Options) (*tune.Result, error) {
+	result, err := tune.Generate(ctx, problems, o)
 	if !errors.Is(err, tune.ErrNoMeasurements) {
-		return err
+		return result, err
 	}
-	return show(a, &tune.Result{Problems: []*tune.ProblemResult{}, Notes: []string{"nothing was changed: " + err.Error()}}, printNotes)
+	result = &tune.Result{Host: hostinfo.Probe(), Problems: []*tune.ProblemResult{}, Notes: []string{"nothing was changed: " + err.Error()}}
+	result.Database, err = stored.Path(o.DB)
+	return result, err
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	var file string
+	report := func(ctx context.Context, problems []*problem.Problem, o tune.Options) (*tune.Result, error) {
+		return tune.Report(ctx, problems, file, o)
+	}
+	return a.command("report", "Write one HTML page on what was learned, without measuring",
+		"attune report --out report.html\nattune report --problems PROBLEM --out PROBLEM.html",
+		a.step(report, printFiles), a.problemFlags, func(c *cobra.Command) {
+			c.Flags().StringVar(&file, "out", "", "the HTML `file` to write (default beside the database)")
+		}, a.learnFlags, a.shippedFlag)
 }
 
 func (a *app) host(context.Context, []string) error {

@@ -4,10 +4,10 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,7 +29,7 @@ func shell(t *testing.T, status int, line string, texts ...string) (stdout, stde
 		t.Fatal(err)
 	}
 	var out, errs bytes.Buffer
-	if got := run(t.Context(), args, &out, &errs, nil); got != status {
+	if got := Run(t.Context(), args, &out, &errs); got != status {
 		t.Fatalf("%s: exit status %d, want %d\n%s%s", line, got, status, &out, &errs)
 	}
 	for _, text := range texts {
@@ -38,22 +38,6 @@ func shell(t *testing.T, status int, line string, texts ...string) (stdout, stde
 		}
 	}
 	return out.String(), errs.String()
-}
-
-func put(t *testing.T, path, content string) {
-	t.Helper()
-	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func contentOf(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
 }
 
 const importRuns = `import --problem zip runs.csv --attributes size --parameters '"func, type",level' --fitness 'MB/s' --goal max`
@@ -69,7 +53,7 @@ func inFolderWithRuns(t *testing.T) {
 			table += fmt.Sprintf("%d,%s\n", size, rows[k])
 		}
 	}
-	put(t, "runs.csv", table)
+	replaceFile(t, "runs.csv", table)
 }
 
 func TestFromATableToAPredictor(t *testing.T) {
@@ -83,16 +67,21 @@ func TestFromATableToAPredictor(t *testing.T) {
 	if v := r.Problems[0].Validation; v.Share < 0.97 || v.BestSingleShare > 0.96 || v.Default.Share > 0.7 {
 		t.Errorf("validation: %+v", v)
 	}
+	// The means of a table with gaps are over different inputs.
+	if out, _ := shell(t, 0, "validate --problem zip --learners id3", "on which its choice ran"); strings.Contains(out, "of the gap") {
+		t.Errorf("means are compared in:\n%s", out)
+	}
+	shell(t, exitUsage, "predict --problem zap size=1", `did you mean "zip"`)
 	shell(t, 0, "generate --problem zip --learners id3 --out picks", "predict_zip.go")
 	shell(t, 0, "predict --problem zip --model .attune/attune.model.json size=20", "-O2", "level=1")
 	shell(t, 0, "predict --problem zip --model .attune/attune.model.json size=180", "=fast")
 
 	table, hint := shell(t, 0, "export --problem zip")
-	put(t, "FILE.csv", table)
+	replaceFile(t, "FILE.csv", table)
 	_, command, _ := strings.Cut(hint, "attune ")
 	shell(t, 0, command)
 	shell(t, 0, "export --problem NAME --out again.csv", "--default level=9")
-	if contentOf(t, "again.csv") != table || !strings.Contains(table, ",'=fast,,") {
+	if fileText(t, "again.csv") != table || !strings.Contains(table, ",'=fast,,") {
 		t.Errorf("the table does not read back, or has a formula:\n%.200s", table)
 	}
 	shell(t, 0, importRuns, "replaces the earlier import")
@@ -111,7 +100,7 @@ func TestMistakesInDataCommands(t *testing.T) {
 		"export --json":                      "needs --out",
 		"export --format xml":                `not "xml"`,
 		"remove":                             "name the problems or the hosts",
-		"merge":                              "at least 1 arg",
+		"merge":                              "at least one export",
 	} {
 		shell(t, exitUsage, line, want)
 	}
@@ -156,7 +145,7 @@ func TestMergeListAndRemoveHosts(t *testing.T) {
 	shell(t, 0, "export --problem p --host abd", "0.375")
 	shell(t, exitUsage, "remove --host ab", "may be any of abc1, abd2")
 	shell(t, exitFailed, "remove --host this", "not found")
-	shell(t, 0, "remove --host abd", "Removed: measurements 1")
+	shell(t, 0, "remove --problems p --host abd", "Removed: measurements 1")
 	shell(t, 0, "export --problem p", "0.125")
 
 	unlock, err := db.Lock(".attune/attune.db", "attune install")
@@ -175,15 +164,32 @@ func TestMergeListAndRemoveHosts(t *testing.T) {
 func TestDataCommandsLeaveABadDatabaseAlone(t *testing.T) {
 	inFolderWithRuns(t)
 	measuredOn(t, "good.db", "abc1", 1)
-	good := contentOf(t, "good.db")
+	good := fileText(t, "good.db")
 	for content, want := range map[string]string{good[:len(good)/2]: "corrupt", good[:68] + "else" + good[72:]: "not an Attune database"} {
-		put(t, "bad.db", content)
+		replaceFile(t, "bad.db", content)
 		for _, line := range []string{importRuns, "merge good.db", "list", "export --out a.gz", "export --problem p", "remove --problem p"} {
 			shell(t, exitFailed, line+" --db bad.db", want, "bad.db")
 		}
 		shell(t, exitFailed, "merge bad.db --db good.db", want, "bad.db")
-		if contentOf(t, "bad.db") != content {
+		if fileText(t, "bad.db") != content {
 			t.Errorf("a database that is %s has changed", want)
 		}
+	}
+}
+
+func TestInterruptedDataCommandsChangeNothing(t *testing.T) {
+	inFolderWithRuns(t)
+	measuredOn(t, "a.db", "abc1", 1)
+	measuredOn(t, "b.db", "abd2", 2)
+	before, _ := shell(t, 0, "list --db a.db --json")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, line := range []string{"import --problem zip runs.csv --parameters level --fitness MB/s", "merge b.db", "remove --problem p", "export --out a.gz"} {
+		if status, _, stderr := attune(ctx, line+" --db a.db"); status != exitInterrupted || !strings.Contains(stderr, "as it was") {
+			t.Errorf("%s: status %d, %q", line, status, stderr)
+		}
+	}
+	if after, _ := shell(t, 0, "list --db a.db --json"); after != before {
+		t.Errorf("the database held\n%s\nand now\n%s", before, after)
 	}
 }

@@ -16,8 +16,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/model"
+	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/tune"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 // The formats of the command export.
@@ -29,7 +30,6 @@ const (
 // An exporter is the command export.
 type exporter struct {
 	*app
-	hosts       []string
 	out, format string
 }
 
@@ -43,9 +43,8 @@ type exported struct {
 }
 
 func (ex *exporter) flags(c *cobra.Command) {
-	ex.storedFlags(&ex.hosts)(c)
 	c.Flags().StringVar(&ex.out, "out", "", "the `file` to write (default: standard output)")
-	c.Flags().StringVar(&ex.format, "format", "", "`csv` or merge (default: csv for a --problem, unless the file's name ends in .gz)")
+	c.Flags().StringVar(&ex.format, "format", "", "`csv|merge` (default: csv if a problem is named, unless the file's name ends in .gz)")
 }
 
 func (ex *exporter) check() error {
@@ -59,15 +58,13 @@ func (ex *exporter) check() error {
 	screen, isFile := ex.stdout.(*os.File)
 	switch {
 	case ex.format != formatCSV && ex.format != formatMerge:
-		return usage("the format is %s or %s, not %q", formatCSV, formatMerge, ex.format)
-	case ex.format == formatCSV && (len(ex.options.Problems) != 1 || len(ex.hosts) > 1):
-		return usage("a CSV file holds one --problem on one host; --format %s holds any number", formatMerge)
+		return usage.Errorf("the format is %s or %s, not %q", formatCSV, formatMerge, ex.format)
 	case ex.out == "" && ex.json:
-		return usage("--json describes the file that was written, so it needs --out")
+		return usage.Errorf("--json describes the file that was written, so it needs --out")
 	case ex.out == "" && ex.format == formatMerge && isFile && term.IsTerminal(int(screen.Fd())):
-		return usage("an export is not text: give --out FILE, or redirect it")
+		return usage.Errorf("an export is not text: give --out FILE, or redirect it")
 	case isDatabase(ex.out):
-		return usage("%s is a database, and is not overwritten", ex.out)
+		return usage.Errorf("%s is a database, and is not overwritten", ex.out)
 	}
 	return nil
 }
@@ -87,24 +84,25 @@ func isDatabase(path string) bool {
 }
 
 // run writes nothing unless the export is whole.
-func (ex *exporter) run(context.Context, []string) (err error) {
+func (ex *exporter) run(ctx context.Context, _ []string) error {
 	if err := ex.check(); err != nil {
 		return err
 	}
 	var content bytes.Buffer
 	result := exported{File: ex.out, Format: ex.format}
 	if ex.format == formatCSV {
-		result.Layout = new(tune.TableLayout)
-		*result.Layout, err = tune.ExportTable(&content, cmp.Or(ex.hosts...), ex.options)
-	} else {
-		err = tune.Export(&content, ex.hosts, ex.options)
-	}
-	if err != nil {
+		layout, err := ex.selection().ExportTable(ctx, &content)
+		if err != nil {
+			return err
+		}
+		result.Layout = new(tune.TableLayout(layout))
+	} else if err := ex.selection().Export(ctx, &content); err != nil {
 		return err
 	}
 	result.Bytes = content.Len()
 	if ex.out == "" {
-		if _, err = content.WriteTo(ex.stdout); err == nil {
+		_, err := content.WriteTo(ex.stdout)
+		if err == nil {
 			result.printImport(ex.stderr)
 		}
 		return err
@@ -147,7 +145,7 @@ func (e exported) printImport(w io.Writer) {
 			args = append(args, "--default", name+"="+value)
 		}
 	}
-	fmt.Fprintln(w, "To read it back:", model.Printable(shellquote.Join(args...)))
+	fmt.Fprintln(w, "To read it back:", phrase.Printable(shellquote.Join(args...)))
 }
 
 // commaList writes names as a flag that takes several reads them.

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/model"
+	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/validate"
 )
@@ -18,21 +20,13 @@ const (
 	mostBests    = 30
 )
 
-// several returns a count with its noun.
-func several(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 func counts(p *tune.ProblemResult) string {
-	text := fmt.Sprintf("%s: %s, %s", model.Printable(p.Name), several(p.Inputs, "input"), several(p.Measurements, "measurement"))
+	text := fmt.Sprintf("%s: %s, %s", phrase.Printable(p.Name), phrase.Count(p.Inputs, "input"), phrase.Count(p.Measurements, "measurement"))
 	if p.Landmarks > 0 {
-		text += ", " + several(p.Landmarks, "landmark") + " found"
+		text += ", " + phrase.Count(p.Landmarks, "landmark") + " found"
 	}
 	if p.ShippedInputs > 0 {
-		text += fmt.Sprintf(", beside %d shipped inputs", p.ShippedInputs)
+		text += fmt.Sprintf(", beside %s", phrase.Count(p.ShippedInputs, "shipped input"))
 	}
 	return text
 }
@@ -95,43 +89,56 @@ func printRegions(w io.Writer, p *tune.ProblemResult) {
 	fmt.Fprintln(w)
 	t := newTable(w, "size", "of oracle (inputs)", "speed", "chosen")
 	for _, r := range p.Regions {
-		var chosen []string
-		for i, u := range r.Choices {
-			if i == 0 || u.Share >= rare {
-				chosen = append(chosen, fmt.Sprintf("%s %.0f%%", u.Algorithm, 100*u.Share))
-			}
-		}
 		share, speed := "-", "-"
 		if i := slices.IndexFunc(decades, func(d validate.Decade) bool { return d.From == r.From }); i >= 0 {
 			share, speed = fmt.Sprintf("%s (%d)", percent(decades[i].Share), decades[i].Inputs), speedups(decades[i].Peers)
 		}
-		t.row(sizes(r.From), share, speed, strings.Join(chosen, ", "))
+		t.row(sizes(r.From), share, speed, commonest(r.Choices))
 	}
 	t.Flush()
+}
+
+// commonest names the algorithms that are not rare, the most chosen first.
+func commonest(shares map[string]float64) string {
+	var chosen []string
+	for i, name := range slices.SortedFunc(maps.Keys(shares), func(a, b string) int { return cmp.Or(cmp.Compare(shares[b], shares[a]), cmp.Compare(a, b)) }) {
+		if i == 0 || shares[name] >= rare {
+			chosen = append(chosen, fmt.Sprintf("%s %.0f%%", name, 100*shares[name]))
+		}
+	}
+	return strings.Join(chosen, ", ")
+}
+
+// shareOf gives the share of the oracle. That on one input has no interval.
+func shareOf(v *validate.Report) string {
+	if v.Inputs < 2 {
+		return percent(v.Share)
+	}
+	return interval(v.Share, v.CI95)
 }
 
 func printVerdict(w io.Writer, v *validate.Report) {
 	if v == nil {
 		return
 	}
-	inputs := several(v.Inputs, "unseen input")
+	inputs := phrase.Count(v.Inputs, "unseen input")
 	if v.Seen {
-		inputs = several(v.Inputs, "training input") + ", measured again"
+		inputs = phrase.Count(v.Inputs, "training input") + ", measured again"
 	} else if v.Small {
 		inputs += " (all smaller than those that count; a longer run reaches those)"
 	}
 	fmt.Fprintf(w, "\n  On %s: %s of the oracle; the best single configuration gets %s.\n",
-		inputs, interval(v.Share, v.CI95), percent(v.BestSingleShare))
+		inputs, shareOf(v), percent(v.BestSingleShare))
 	fmt.Fprintf(w, "  The choice is the best on %s, and within 3%% of it on %s; noise is %s.\n",
 		percent(v.Accuracy), percent(v.NearAccuracy), percent(v.Noise))
 	if v.Satisfaction < 1 {
 		fmt.Fprintf(w, "  The accuracy threshold is met on %s.\n", percent(v.Satisfaction))
 	}
 	if v.Unreachable > 0 {
-		fmt.Fprintf(w, "  No configuration meets the accuracy threshold on %s.\n", several(v.Unreachable, "input"))
+		fmt.Fprintf(w, "  No configuration meets the accuracy threshold on %s.\n", phrase.Count(v.Unreachable, "input"))
 	}
 	printImprovement(w, v)
-	if g := v.Shipped; g != nil {
+	if g := v.Shipped; g != nil && v.Inputs > 1 {
 		fmt.Fprintf(w, "  Gain over the shipped predictor: %+.1f ± %.1f points (it gets %s).\n", 100*g.Gain, 100*g.CI95, percent(g.Share))
 	}
 }
@@ -141,7 +148,7 @@ func printImprovement(w io.Writer, v *validate.Report) {
 	if d == nil {
 		return
 	}
-	fmt.Fprintf(w, "  Against the default (%s): ", model.Printable(d.Name))
+	fmt.Fprintf(w, "  Against the default (%s): ", phrase.Printable(d.Name))
 	switch {
 	case d.Factor == 0:
 		fmt.Fprintf(w, "a mean fitness of %.4g instead of %.4g.\n", v.Mean, d.Mean)
@@ -160,7 +167,7 @@ func printBests(w io.Writer, p *tune.ProblemResult) {
 	if p.Overall == "" {
 		return
 	}
-	fmt.Fprintf(w, "\n  Best overall: %s\n", model.Printable(p.Overall))
+	fmt.Fprintf(w, "\n  Best overall: %s\n", phrase.Printable(p.Overall))
 	if len(p.Bests) == 0 {
 		return
 	}
@@ -170,7 +177,7 @@ func printBests(w io.Writer, p *tune.ProblemResult) {
 		if b.Default != nil {
 			standard = fmt.Sprintf("%.4g", *b.Default)
 		}
-		if b.Short {
+		if b.Inaccurate {
 			b.Configuration += " (not accurate enough)"
 		}
 		t.row(b.Input, fmt.Sprintf("%.4g", b.Fitness), standard, b.Configuration)
@@ -185,19 +192,34 @@ func printBaselines(w io.Writer, v *validate.Report) {
 	if v == nil {
 		return
 	}
-	fmt.Fprintf(w, "  Mean fitness %.6g; the oracle's is %.6g and the best single configuration's %.6g.\n", v.Mean, v.OracleMean, v.BestSingleMean)
+	// In a table with gaps, each method is scored where its choice happened to run.
+	// Means over different inputs do not compare, and shares only roughly.
+	alike := !slices.ContainsFunc(v.Baselines, func(b validate.Baseline) bool { return b.Inputs != v.Inputs })
+	if alike {
+		fmt.Fprintf(w, "  Mean fitness %.6g; the oracle's is %.6g and the best single configuration's %.6g.\n", v.Mean, v.OracleMean, v.BestSingleMean)
+	} else {
+		fmt.Fprintf(w, "  Mean fitness %.6g; the oracle's on the same inputs is %.6g.\n", v.Mean, v.OracleMean)
+	}
 	// Where inputs differ in size, the largest decide a mean.
-	if len(v.BySize) == 0 && v.BestSingleMean != v.OracleMean {
+	if alike && len(v.BySize) == 0 && v.BestSingleMean != v.OracleMean {
 		fmt.Fprintf(w, "  That closes %s of the gap between the two.\n", percent(v.GapClosed))
 	}
-	fmt.Fprintf(w, "  The best single configuration is %s.\n\n", model.Printable(v.BestSingle))
-	t := newTable(w, "method", "of oracle", "without overhead", "speed-up", "without overhead", "penalty", "worst")
+	fmt.Fprintf(w, "  The best single configuration is %s.\n\n", phrase.Printable(v.BestSingle))
+	t := newTable(w, "method", "inputs", "of oracle", "without overhead", "speed-up", "without overhead", "penalty", "worst")
 	for _, b := range v.Baselines {
-		t.row(b.Name, percent(b.Share), percent(b.BareShare), factor(b.Speedup), factor(b.BareSpeedup), percent(b.MeanPenalty), percent(b.WorstPenalty))
+		t.row(b.Name, fmt.Sprint(b.Inputs), percent(b.Share), percent(b.BareShare), factor(b.Speedup), factor(b.BareSpeedup), percent(b.MeanPenalty), percent(b.WorstPenalty))
 	}
 	t.Flush()
+	if !alike {
+		fmt.Fprintln(w, "  Each row is of the inputs on which its choice ran, and its speed-up of those on which the static oracle's ran too.")
+	}
+	printAlgorithms(w, v)
+}
+
+// printAlgorithms shows what each algorithm achieves alone, and what landmarks add.
+func printAlgorithms(w io.Writer, v *validate.Report) {
 	fmt.Fprintln(w)
-	t = newTable(w, "algorithm alone", "of oracle", "best on", "penalty", "inputs it applies to")
+	t := newTable(w, "algorithm alone", "of oracle", "best on", "penalty", "inputs it applies to")
 	for _, f := range v.Algorithms {
 		if f.Inputs > 0 {
 			t.row(f.Name, percent(f.Share), percent(f.Accuracy), percent(f.MeanPenalty), fmt.Sprint(f.Inputs))
@@ -220,7 +242,7 @@ func printBaselines(w io.Writer, v *validate.Report) {
 func printFailures(w io.Writer, p *tune.ProblemResult) {
 	list := func(failures []tune.Failure, line func(tune.Failure) string) {
 		for _, f := range failures[:min(len(failures), mostFailures)] {
-			fmt.Fprintf(w, "  %s\n", model.Printable(line(f)))
+			fmt.Fprintf(w, "  %s\n", phrase.Printable(line(f)))
 		}
 		if more := len(failures) - mostFailures; more > 0 {
 			fmt.Fprintf(w, "  … and %d more failures, which --json lists.\n", more)

@@ -18,20 +18,26 @@ func (a *app) dbFlag(c *cobra.Command) {
 }
 
 func (a *app) outFlag(c *cobra.Command) {
-	c.Flags().StringVar(&a.options.Out, "out", "", "the `folder` for generated code")
+	c.Flags().StringVar(&a.options.Out, "out", "", "the `folder` for generated code (default: the current one; for palgo's problems, attuned in the module, or palgo in a clone)")
 }
 
 func (a *app) curveFlag(c *cobra.Command) {
 	c.Flags().BoolVar(&a.options.Curve, "curve", false, "also give the chosen learner's learning curve")
 }
 
+// problemFlags name the database, and select among the problems.
 func (a *app) problemFlags(c *cobra.Command) {
 	a.dbFlag(c)
 	var names []string
 	for _, p := range a.problems {
 		names = append(names, p.Name)
 	}
-	c.Flags().StringSliceVar(&a.options.Problems, "problems", nil, "only these `problems`: "+strings.Join(names, ", ")+", or all")
+	a.problemsFlag(c, "only the problems of these `names`: "+strings.Join(append(names, "or all"), ", "))
+}
+
+// problemsFlag adds --problems, which may also be spelt --problem.
+func (a *app) problemsFlag(c *cobra.Command, help string) {
+	c.Flags().StringSliceVar(&a.options.Problems, "problems", nil, help)
 	c.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "problem" {
 			return "problems"
@@ -40,7 +46,7 @@ func (a *app) problemFlags(c *cobra.Command) {
 	})
 }
 
-func (a *app) budgetFlags(otherwise time.Duration) func(*cobra.Command) {
+func (a *app) budgetFlag(otherwise time.Duration) flagSet {
 	return func(c *cobra.Command) {
 		c.Flags().Func("budget", "the `time` to take, such as 30s or 1h (default "+span(otherwise)+")", func(text string) (err error) {
 			if a.options.Budget, err = time.ParseDuration(text); err != nil || a.options.Budget <= 0 {
@@ -48,21 +54,38 @@ func (a *app) budgetFlags(otherwise time.Duration) func(*cobra.Command) {
 			}
 			return nil
 		})
-		c.Flags().StringArrayVar(&a.options.Data, "data", nil, "a CSV or TSV `file`, or one value a line, with real inputs; may be repeated")
 	}
+}
+
+func (a *app) dataFlag(c *cobra.Command) {
+	c.Flags().StringArrayVar(&a.options.Data, "data", nil, "a CSV or TSV `file`, or one value a line, with real inputs; may be repeated")
+}
+
+func (a *app) suiteFlag(c *cobra.Command) {
+	c.Flags().StringVar(&a.options.Suite, "suite", "", "draw inputs from this `family` instead of the usual one")
+}
+
+func (a *app) shippedFlag(c *cobra.Command) {
+	c.Flags().BoolVar(&a.options.NoShipped, "no-shipped", false, "do not start from the shipped measurements")
+}
+
+// installFlags are those of the commands that run the whole flow.
+func (a *app) installFlags(c *cobra.Command) {
+	a.outFlag(c)
+	c.Flags().BoolVar(&a.options.NoGenerate, "no-generate", false, "leave the predictors as they are")
+	a.curveFlag(c)
 }
 
 func (a *app) measureFlags(c *cobra.Command) {
 	f, o := c.Flags(), &a.options
-	f.IntVar(&o.Inputs, "inputs", 0, "end training at this `many` inputs for each problem")
-	f.StringVar(&o.Suite, "suite", "", "draw inputs from this `family` instead of the usual one")
+	f.IntVar(&o.Inputs, "inputs", 0, "end training at this `number` of inputs for each problem")
 	f.BoolVar(&o.NoSearch, "no-search", false, "do not search for landmarks")
 	f.BoolVar(&o.NoActive, "no-active", false, "draw all training inputs at random")
 }
 
 func (a *app) learnFlags(c *cobra.Command) {
 	f, o := c.Flags(), &a.options
-	f.StringSliceVar(&o.Algorithms, "algorithms", nil, "only these `algorithms`")
+	f.StringSliceVar(&o.Algorithms, "algorithms", nil, "only the algorithms of these `names`")
 	f.Func("fix", "hold a parameter at one value, as `name=value`; may be repeated", func(text string) error {
 		values, err := problem.ParseValues(text)
 		for name, v := range values.All() {
@@ -70,19 +93,9 @@ func (a *app) learnFlags(c *cobra.Command) {
 		}
 		return err
 	})
-	f.StringSliceVar(&o.Learners, "learners", nil, "only these `learners`: "+strings.Join(learners.Names(), ", "))
-	f.StringVar((*string)(&o.Select), "select", "", "pick the learner by `loss` or by accuracy")
-	f.Uint64Var(&o.Seed, "seed", 0, "the `seed` of inputs, search and folds")
-	f.BoolVar(&o.NoShipped, "no-shipped", false, "do not start from the shipped measurements")
-}
-
-func (a *app) installFlags(c *cobra.Command) {
-	c.Flags().BoolVar(&a.options.NoGenerate, "no-generate", false, "leave the predictors as they are")
-}
-
-func (a *app) validateFlags(c *cobra.Command) {
-	c.Flags().StringVar(&a.options.InputsFrom, "inputs-from", "", "use the validation inputs of another database `file`")
-	c.Flags().BoolVar(&a.options.FreeAttributes, "free-attributes", false, "leave out what an imported problem's attributes cost")
+	f.StringSliceVar(&o.Learners, "learners", nil, "only the learners of these `names`: "+strings.Join(learners.Names(), ", "))
+	f.StringVar((*string)(&o.Select), "select", "", "what picks the learner: `loss|accuracy` (default loss)")
+	f.Uint64Var(&o.Seed, "seed", 0, "the `number` that seeds inputs, search and folds")
 }
 
 func (a *app) rankFlags(c *cobra.Command) {

@@ -12,6 +12,7 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
+	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/tune"
 )
 
@@ -69,7 +70,7 @@ func (m *meter) close() {
 func doing(p tune.Progress) string {
 	text := strings.TrimSpace(p.Activity + " " + p.Problem)
 	if p.Inputs > 0 {
-		text += ", " + several(p.Inputs, "input")
+		text += ", " + phrase.Count(p.Inputs, "input")
 	}
 	return text
 }

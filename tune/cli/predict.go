@@ -20,6 +20,7 @@ import (
 	"github.com/attune/attune/internal/program/spec"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 // longestQuery bounds a line of standard input.
@@ -45,8 +46,8 @@ func (a *app) predictCommand() *cobra.Command {
 	p := &prediction{app: a}
 	c := a.command("predict", "Print the configuration for an input",
 		"attune predict --problem Compress size=50000\n"+
-			"  attune predict --problem Compress --input notes.txt --json\n"+
-			"  attune predict --model attune.model.json --stdin < queries.txt",
+			"attune predict --problem Compress --input notes.txt --json\n"+
+			"attune predict --problem PROBLEM --model .attune/attune.model.json --stdin < queries.txt",
 		p.run, a.dbFlag, p.flags)
 	c.Use, c.Long, c.Args, p.stdin = "predict --problem NAME [attribute=value]...", predictHelp, cobra.ArbitraryArgs, c.InOrStdin
 	return c
@@ -71,9 +72,9 @@ func (p *prediction) run(ctx context.Context, args []string) (err error) {
 		if arg == "-" {
 			p.stream = true
 		} else if !ok {
-			return &tune.OptionError{Err: fmt.Errorf("%q is not attribute=value; for a file, use --input", arg)}
+			return usage.Errorf("%q is not attribute=value; a problem is named by --problem, and a file by --input", arg)
 		} else if err := add(query, name, value); err != nil {
-			return &tune.OptionError{Err: err}
+			return usage.Mark(err)
 		}
 	}
 	p.from.DB = p.options.DB
@@ -81,7 +82,10 @@ func (p *prediction) run(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	defer p.predictor.Close()
-	if p.stream || len(query) == 0 && len(p.predictor.Model().Attributes) > 0 && !isDevice(p.stdin()) {
+	if p.predictor.Shipped() {
+		fmt.Fprintln(p.stderr, "attune: there are no measurements from this host and this code, so the shipped predictor answers")
+	}
+	if p.stream || len(query) == 0 && len(p.predictor.Attributes()) > 0 && !isDevice(p.stdin()) {
 		return p.serve(ctx, query)
 	}
 	c, err := p.predictor.Predict(ctx, query)
@@ -117,7 +121,7 @@ type answer struct {
 }
 
 func (p *prediction) answer(c problem.Configuration) answer {
-	a := answer{Problem: p.predictor.Model().Problem, Parameters: map[string]json.RawMessage{}}
+	a := answer{Problem: p.predictor.Problem(), Parameters: map[string]json.RawMessage{}}
 	for name, v := range c.All() {
 		if a.Parameters[name] = json.RawMessage(spec.Text(v)); v.Kind() == problem.Enum {
 			a.Parameters[name], _ = json.Marshal(v.Enum()) // a string always can be
@@ -172,7 +176,7 @@ func (p *prediction) serve(ctx context.Context, common map[string]string) error 
 		}
 		c, mistake := p.ask(ctx, common, line)
 		if mistake != nil && first == nil {
-			first = errors.New("line " + strconv.Itoa(number) + " of standard input: " + mistake.Error())
+			first = fmt.Errorf("line %d of standard input: %s", number, mistake.Error()) // not wrapped: it is no wrong usage
 		}
 		if err := errors.Join(ctx.Err(), p.reply(c, mistake)); err != nil {
 			return err

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"bytes"
 	"maps"
 	"strings"
 	"testing"
 
+	"github.com/attune/attune/internal/registry"
+	"github.com/attune/attune/internal/testenv/synthetic"
 	"github.com/attune/attune/problem"
 )
 
@@ -39,4 +42,34 @@ func FuzzQuery(f *testing.F) {
 			t.Errorf("%q was read as %q: %v", line, got, err)
 		}
 	})
+}
+
+func TestShippedPredictorAnswersUntilThereAreMeasurements(t *testing.T) {
+	t.Chdir(t.TempDir())
+	registry.Ship(registry.Predictor{
+		Problem: "crossover", Attributes: []string{"", "order@1"},
+		Configurations: []string{"algorithm=plain", "algorithm=blocked block=77"}, Rankings: [][]uint16{{0}, {1, 0}},
+		Choose: func(attribute func(int) float64) int {
+			if attribute(1) > 0.5 {
+				return 1
+			}
+			return 0
+		},
+	})
+	defer registry.Remove(registry.Shipped, "crossover")
+	p := synthetic.Crossover()
+	p.Library = true
+	says := func(line, want string, shipped bool) {
+		t.Helper()
+		var out bytes.Buffer
+		Run(t.Context(), strings.Fields(line), &out, &out, p)
+		if !strings.Contains(out.String(), want) || strings.Contains(out.String(), "shipped predictor") != shipped {
+			t.Errorf("%s: want %q, got:\n%s", line, want, &out)
+		}
+	}
+	says("predict --problem crossover order=0.1", "algorithm=plain", true)
+	says("predict --problem crossover order=0.9 size=5 --json", `"block": 77`, true)
+	says("predict --problem crossover size=5", "needs order=NUMBER", true)
+	says("measure --inputs 5 --no-search", "5 inputs", false)
+	says("predict --problem crossover order=0.1 size=5", "algorithm=", false)
 }

@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/attune/attune/model"
+	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/tune"
 )
 
@@ -24,7 +24,7 @@ func newTable(w io.Writer, header ...string) table {
 
 func (t table) row(cells ...string) {
 	for i := range cells {
-		cells[i] = model.Printable(cells[i])
+		cells[i] = phrase.Printable(cells[i])
 	}
 	fmt.Fprintln(t, "  "+strings.Join(cells, "\t"))
 }
@@ -81,7 +81,7 @@ func printMinor(w io.Writer, problems []*tune.ProblemResult) {
 	for _, p := range problems {
 		share, speed := "-", "-"
 		if v := p.Validation; v != nil {
-			share, speed = interval(v.Share, v.CI95), speedups(v.Peers)
+			share, speed = shareOf(v), speedups(v.Peers)
 		}
 		t.row(p.Name, fmt.Sprint(p.Inputs), p.Chosen, share, speed)
 	}
@@ -97,7 +97,7 @@ func printMeasure(w io.Writer, r *tune.Result) {
 		printFailures(w, p)
 	}
 	fmt.Fprintf(w, "Stored in %s.\n", short(r.Database))
-	printNotes(w, r)
+	printNotes(w, r.Notes)
 }
 
 func printLearn(w io.Writer, r *tune.Result) {
@@ -107,7 +107,7 @@ func printLearn(w io.Writer, r *tune.Result) {
 		printCurve(w, p)
 		fmt.Fprintf(w, "\n%s\n", strings.TrimRight(p.Predictor, "\n"))
 	}
-	printNotes(w, r)
+	printNotes(w, r.Notes)
 }
 
 func printGenerate(w io.Writer, r *tune.Result) {
@@ -127,18 +127,18 @@ func printValidate(w io.Writer, r *tune.Result) {
 		printRegions(w, p)
 		printFailures(w, p)
 	}
-	printNotes(w, r)
+	printNotes(w, r.Notes)
 }
 
 func printFiles(w io.Writer, r *tune.Result) {
 	for _, path := range r.Files {
 		fmt.Fprintln(w, "Wrote", short(path))
 	}
-	printNotes(w, r)
+	printNotes(w, r.Notes)
 }
 
-func printNotes(w io.Writer, r *tune.Result) {
-	for _, note := range r.Notes {
+func printNotes(w io.Writer, notes []string) {
+	for _, note := range notes {
 		fmt.Fprintln(w, "Note:", note)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/attune/attune/internal/train"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
+	"github.com/attune/attune/tune/internal/status"
 )
 
 func fileText(t *testing.T, path string, texts ...string) string {
@@ -81,9 +82,9 @@ func TestMinShare(t *testing.T) {
 	expect(t, "validate --min-share 95", 2, "from 0 to 1")
 	expect(t, "measure"+smallRun, 0)
 	expect(t, "validate --min-share 0.5", 0, "of the oracle")
-	status, stdout, stderr := attune(t.Context(), "validate --min-share 0.95 --learners single --json")
-	if _, share := validationIn(t, stdout); status != 1 || share >= 0.95 || !strings.Contains(stderr, "crossover gets 0.") {
-		t.Errorf("status %d at a share of %v:\n%s", status, share, stderr)
+	code, stdout, stderr := attune(t.Context(), "validate --min-share 0.95 --learners single --json")
+	if _, share := validationIn(t, stdout); code != 1 || share >= 0.95 || !strings.Contains(stderr, "crossover gets 0.") {
+		t.Errorf("status %d at a share of %v:\n%s", code, share, stderr)
 	}
 	if shortfall(&tune.Result{Problems: []*tune.ProblemResult{{Name: "unscored"}}}, 0) == nil {
 		t.Error("a problem without a figure passes")
@@ -92,23 +93,23 @@ func TestMinShare(t *testing.T) {
 
 func TestStatusSaysWhatFitsAndWhatToRun(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const status, file = "status --out made", "made/predict_crossover.go"
-	expect(t, status, 0, "no: there is no predictor", "attune install --problems crossover --out made")
+	const line, file = "status --out made", "made/predict_crossover.go"
+	expect(t, line, 0, "no: there is no predictor", "attune install --problems crossover --out made")
 	expect(t, "measure"+smallRun, 0)
-	expect(t, status, 0, "attune generate --problems crossover --out made")
+	expect(t, line, 0, "attune generate --problems crossover --out made")
 	expect(t, "generate --out made", 0)
-	expect(t, status, 0, "yes", "There is nothing to run")
+	expect(t, line, 0, "yes", "There is nothing to run")
 
 	source := fileText(t, file)
 	replaceFile(t, file, source[:len(source)/2])
-	expect(t, status, 0, "no: the file is damaged", "attune generate")
+	expect(t, line, 0, "no: the file is damaged", "attune generate")
 	replaceFile(t, file, regexp.MustCompile(`(?m)^// Host:.*`).ReplaceAllString(source, "// Host:     Z80 (0123)"))
-	expect(t, status, 0, "another kind of host", "Z80", "attune generate")
+	expect(t, line, 0, "another kind of host", "Z80", "attune generate")
 	replaceFile(t, file, source)
 
 	revised := synthetic.Crossover()
 	revised.Revision = func(c problem.Configuration) int { return strings.Count(c.String(), "blocked") }
-	state, err := tune.Status([]*problem.Problem{revised}, tune.Options{Out: "made"})
+	state, err := status.Of([]*problem.Problem{revised}, "", "made")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,7 +132,7 @@ func TestStatusJudgesShippedPredictors(t *testing.T) {
 		packer.Close()
 		p := synthetic.Crossover()
 		p.Shipped = file.Bytes()
-		state, err := tune.Status([]*problem.Problem{p}, tune.Options{})
+		state, err := status.Of([]*problem.Problem{p}, "", "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"github.com/attune/attune/internal/slurm"
 	"github.com/attune/attune/tune"
 )
 
@@ -23,7 +24,7 @@ func (a *app) slurmFlags(c *cobra.Command) {
 	)
 	f := c.Flags()
 	f.BoolVar(&on, "slurm", false, "measure in a Slurm job array, each of whose tasks gets the whole budget")
-	f.IntVar(&array.Tasks, "tasks", tune.DefaultSlurmTasks, "with --slurm, the `number` of tasks")
+	f.IntVar(&array.Tasks, "tasks", slurm.DefaultTasks, "with --slurm, the `number` of tasks")
 	f.StringVar(&array.Partition, "partition", "", "with --slurm, the `partition` to run in")
 	f.StringVar(&array.Constraint, "constraint", "", "with --slurm, the `features` that the nodes must have")
 	f.Func("sbatch", "with --slurm, further `options` for sbatch, such as \"--account=physics --mem=8G\"; may be repeated", func(text string) error {

@@ -28,16 +28,12 @@ Its other keys are inputs, generate, describe, build, check, env, stdin, stdout,
 constraints, accuracy, timeout, build_timeout, max_output, not_applicable, sources
 and revision. docs/programs.md describes them.`
 
-func (a *app) programCommands() []*cobra.Command {
+func (a *app) tuneCommand() *cobra.Command {
 	c := a.command("tune", "Tune any program, as a spec describes it",
-		"attune tune compress.toml --budget 2m\n  attune predict --problem Compress size=50000",
-		a.tune, a.dbFlag, a.budgetFlags(tune.DefaultBudget), a.measureFlags, a.learnFlags, a.outFlag, a.curveFlag, a.installFlags, a.slurmFlags)
-	c.Use, c.Long, c.Args = "tune SPEC.toml", specHelp, cobra.ExactArgs(1)
-	// A program has no suites and nothing shipped, and its spec names its data.
-	for _, name := range []string{"data", "suite", "no-shipped"} {
-		c.Flags().Lookup(name).Hidden = true
-	}
-	return []*cobra.Command{c, a.predictCommand()}
+		"attune tune compress.toml --budget 2m\nattune predict --problem Compress size=50000",
+		a.tune, a.dbFlag, a.budgetFlag(tune.DefaultBudget), a.measureFlags, a.learnFlags, a.installFlags, a.slurmFlags)
+	c.Use, c.Long, c.Args = "tune SPEC.toml", specHelp, takes(1, "the file of one spec")
+	return c
 }
 
 func (a *app) tune(ctx context.Context, args []string) error {

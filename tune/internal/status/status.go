@@ -1,4 +1,6 @@
-package tune
+// Package status says whether the predictors fit this host and this code, and what
+// to run if they do not.
+package status
 
 import (
 	"cmp"
@@ -10,10 +12,11 @@ import (
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/deploy"
 	"github.com/attune/attune/internal/home"
+	"github.com/attune/attune/internal/phrase"
 	"github.com/attune/attune/internal/program"
 	"github.com/attune/attune/internal/train"
-	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/tune/internal/stored"
 )
 
 // A State is what is stored and generated.
@@ -47,28 +50,28 @@ const (
 	otherCode = "the code has changed since it was measured"
 )
 
-// Status describes the database and the predictors. It heeds the options DB and
-// Out, changes nothing, and works while an install runs. An optional problem
-// with neither measurements nor a predictor is left out.
-func Status(problems []*problem.Problem, o Options) (*State, error) {
+// Of describes a database and the predictors in the folder out, either of which
+// may be empty for the default. It changes nothing, and works while an install
+// runs. An optional problem with neither measurements nor a predictor is left out.
+func Of(problems []*problem.Problem, database, out string) (*State, error) {
 	place, err := home.Find()
 	if err != nil {
 		return nil, err
 	}
-	state := &State{Host: hostinfo.Probe(), Database: cmp.Or(o.DB, place.Database()), Stored: []db.Summary{}, Predictors: []PredictorState{}}
+	state := &State{Host: hostinfo.Probe(), Database: cmp.Or(database, place.Database()), Stored: []db.Summary{}, Predictors: []PredictorState{}}
 	d, err := db.OpenReadOnly(state.Database)
 	if err == nil {
 		defer d.Close()
-		stored, err := d.Problems()
+		summaries, err := d.Problems()
 		if err != nil {
 			return nil, err
 		}
-		state.Stored = append(state.Stored, stored...)
+		state.Stored = append(state.Stored, summaries...)
 	} else if !errors.Is(err, db.ErrNotFound) {
 		return nil, err
 	}
 	for _, p := range problems {
-		dir, _, err := place.Predictors(o.Out, p.Library)
+		dir, _, err := place.Predictors(out, p.Library)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +122,7 @@ func predictorState(p *problem.Problem, dir, host string) PredictorState {
 	case len(configurations) == 0:
 		state.Reason = "the file is damaged"
 	case file.Host != host:
-		state.Reason = fmt.Sprintf("%s, or with other instructions (%s)", otherHost, model.Printable(file.CPU))
+		state.Reason = fmt.Sprintf("%s, or with other instructions (%s)", otherHost, phrase.Printable(file.CPU))
 	case revision != train.Revision(p, configurations):
 		state.Reason = otherCode
 	}
@@ -129,16 +132,16 @@ func predictorState(p *problem.Problem, dir, host string) PredictorState {
 // programStates says of each program that was tuned whether its measurements
 // still hold for its spec and its files as they are now.
 func programStates(d *db.DB, state *State) (states []PredictorState, err error) {
-	for _, stored := range state.Stored {
-		tuned, err := programOf(d, stored)
+	for _, summary := range state.Stored {
+		tuned, err := stored.ProgramOf(d, summary)
 		if err != nil {
 			return nil, err
 		}
 		if tuned == nil {
 			continue
 		}
-		s := PredictorState{Problem: stored.Problem, Source: "program", File: tuned.Path, Reason: otherHost}
-		if stored.Host == state.Host.Fingerprint {
+		s := PredictorState{Problem: summary.Problem, Source: "program", File: tuned.Path, Reason: otherHost}
+		if summary.Host == state.Host.Fingerprint {
 			s.Reason = programChange(tuned, state)
 		}
 		if s.Fits = s.Reason == ""; !s.Fits {
@@ -147,20 +150,11 @@ func programStates(d *db.DB, state *State) (states []PredictorState, err error) 
 		// A program's entries stand together, and this host's is the one that counts.
 		if last := len(states) - 1; last < 0 || states[last].Problem != s.Problem {
 			states = append(states, s)
-		} else if stored.Host == state.Host.Fingerprint {
+		} else if summary.Host == state.Host.Fingerprint {
 			states[last] = s
 		}
 	}
 	return states, nil
-}
-
-// programOf returns nil for a stored problem that is no program.
-func programOf(d *db.DB, stored db.Summary) (*db.Program, error) {
-	if stored.Runs == 0 {
-		return nil, nil
-	}
-	last, err := d.LastRun(stored.Problem, stored.Host)
-	return last.Settings.Program, err
 }
 
 // programChange says why a new run of a program would start afresh, or returns "".
@@ -169,7 +163,7 @@ func programChange(tuned *db.Program, state *State) string {
 	if err != nil {
 		return err.Error()
 	}
-	version, note, err := nextVersion(p, state.Database, state.Host)
+	version, note, err := stored.NextVersion(p, state.Database, state.Host)
 	switch {
 	case err != nil:
 		return err.Error()

@@ -1,0 +1,160 @@
+package stored
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/deploy"
+	"github.com/attune/attune/internal/home"
+	"github.com/attune/attune/internal/runs"
+	"github.com/attune/attune/tune/internal/usage"
+)
+
+// ThisHost stands for the fingerprint of the machine that the program runs on.
+const ThisHost = "this"
+
+// A Selection is a part of a database. An empty list selects everything.
+type Selection struct {
+	DB       string
+	Problems []string
+	// Hosts holds fingerprints, the starts of those, or ThisHost.
+	Hosts []string
+}
+
+// filter completes the fingerprints.
+func (s Selection) filter(d *db.DB) (db.Filter, error) {
+	f := db.Filter{Problems: s.Problems}
+	if len(s.Hosts) == 0 {
+		return f, nil
+	}
+	stored, err := d.Hosts()
+	if err != nil {
+		return f, err
+	}
+	for _, given := range s.Hosts {
+		if given == ThisHost {
+			given = hostinfo.Probe().Fingerprint
+		}
+		var found []string
+		for _, h := range stored {
+			if given != "" && strings.HasPrefix(h.Fingerprint, given) {
+				found = append(found, h.Fingerprint)
+			}
+		}
+		switch {
+		case len(found) == 1:
+			given = found[0]
+		case len(found) > 1 && !slices.Contains(found, given):
+			return f, usage.Errorf("the host %q may be any of %s", given, strings.Join(found, ", "))
+		}
+		f.Hosts = append(f.Hosts, given)
+	}
+	return f, nil
+}
+
+// Export writes the selection in the form that [Merge] takes. It works while an
+// install runs.
+func (s Selection) Export(ctx context.Context, w io.Writer) error {
+	_, err := consult(ctx, s.DB, func(d *db.DB) error {
+		f, err := s.filter(d)
+		if err != nil {
+			return err
+		}
+		return d.Export(w, f)
+	})
+	return err
+}
+
+// ExportTable writes the measurements of one problem on one host as CSV, and
+// returns the layout that reads them back. If no host is selected, it is the only
+// one that has any, or else this one.
+func (s Selection) ExportTable(ctx context.Context, w io.Writer) (layout runs.Layout, err error) {
+	if len(s.Problems) != 1 || len(s.Hosts) > 1 {
+		return layout, usage.Errorf("a CSV file holds one --problem on one host; --format merge holds any number")
+	}
+	_, err = consult(ctx, s.DB, func(d *db.DB) error {
+		fingerprint, err := s.tableHost(d)
+		if err != nil {
+			return err
+		}
+		data, err := d.Load(s.Problems[0], fingerprint)
+		if err != nil {
+			return err
+		}
+		if len(data.Measurements) == 0 {
+			return fmt.Errorf("problem %q has no measurements on the host %s", s.Problems[0], fingerprint)
+		}
+		layout, err = runs.Write(w, data)
+		return err
+	})
+	return layout, err
+}
+
+func (s Selection) tableHost(d *db.DB) (string, error) {
+	given := cmp.Or(s.Hosts...)
+	f, err := Selection{Hosts: []string{cmp.Or(given, ThisHost)}}.filter(d)
+	if err != nil {
+		return "", err
+	}
+	stored, err := d.Problems()
+	var hosts []string
+	for _, p := range stored {
+		if p.Problem == s.Problems[0] && p.Measurements > 0 {
+			hosts = append(hosts, p.Host)
+		}
+	}
+	switch {
+	case err != nil || len(hosts) == 0 || slices.Contains(hosts, f.Hosts[0]):
+		return f.Hosts[0], err
+	case given == "" && len(hosts) == 1:
+		return hosts[0], nil
+	}
+	return "", usage.Errorf("problem %q has measurements on the hosts %s: name one of them", s.Problems[0], strings.Join(hosts, ", "))
+}
+
+// Remove deletes the selection, which must name a problem or a host. Generated
+// predictors stay, and so does the export in their package; a note says if that
+// still has the data.
+func (s Selection) Remove(ctx context.Context) (*Change, error) {
+	if len(s.Problems)+len(s.Hosts) == 0 {
+		return nil, usage.Errorf("name the problems or the hosts whose data is to be removed")
+	}
+	c, err := recount(ctx, s.DB, "remove", func(d *db.DB) (db.Counts, error) {
+		f, err := s.filter(d)
+		if err != nil {
+			return db.Counts{}, err
+		}
+		return d.Remove(f)
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.Notes = s.stillExported(ctx)
+	return c, nil
+}
+
+// stillExported warns if the export in the module's generated package has some of
+// the selection, since installing and generating read it from there.
+func (s Selection) stillExported(ctx context.Context) (notes []string) {
+	place, err := home.Find()
+	export := deploy.ExportIn(place, "")
+	if err != nil || export == "" {
+		return nil
+	}
+	path, discard, err := Gather(ctx, export)
+	if err != nil {
+		return nil // then nothing comes back from it
+	}
+	defer discard()
+	if s.DB = path; s.Export(ctx, io.Discard) != nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s still has this data, and the next install or generate brings it back. "+
+		"To drop it for good: merge that file, remove again, delete its folder, and generate", export)}
+}
