@@ -10,7 +10,7 @@ import (
 
 // A Summary counts what is stored of one problem on one host, retired rows included.
 type Summary struct {
-	Problem          string    `json:"problem"`
+	Problem          string    `json:"name"`
 	Imported         bool      `json:"imported"`
 	Host             string    `json:"host"` // the fingerprint; empty if the problem has no run
 	Runs             int       `json:"runs"`
