@@ -25,7 +25,7 @@ func linesOf(text string) []string {
 func checkListing(t *testing.T, file string, lines []string) {
 	t.Helper()
 	text, err := os.ReadFile(file)
-	if err != nil && !(*update && errors.Is(err, fs.ErrNotExist)) {
+	if first := *update && errors.Is(err, fs.ErrNotExist); err != nil && !first {
 		t.Fatal(err)
 	}
 	listed := linesOf(string(text))

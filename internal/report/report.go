@@ -103,6 +103,8 @@ func Write(w io.Writer, page Page) error {
 		Page
 		Sections []*section
 		Styles   template.CSS
+		// Rivalled says that some problem has rivals.
+		Rivalled bool
 	}{Page: page, Styles: paletteStyles()}
 	for i, p := range page.Problems {
 		view.Sections = append(view.Sections, newSection(p, i))
@@ -110,6 +112,7 @@ func Write(w io.Writer, page Page) error {
 	inks := assignInks(view.Sections)
 	for _, s := range view.Sections {
 		s.inks = inks
+		view.Rivalled = view.Rivalled || s.Figures != nil && len(s.Rivals()) > 0
 	}
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"percent": percent, "margin": margin, "factor": factor, "count": phrase.Count, "text": shortened, "brief": brief,

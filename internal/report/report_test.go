@@ -271,6 +271,15 @@ func TestAnyProblem(t *testing.T) {
 				p.Scored.Trial.Cases[i].Missed = []bool{true, i%9 == 0, i%9 == 0}
 			}
 		}, "not accurate enough"},
+		"too inaccurate": {90, func(p *Problem) {
+			p.Accuracy = &problem.Accuracy{Name: "quality", Satisfaction: 0.99}
+			for i := range p.Scored.Trial.Cases {
+				p.Scored.Trial.Cases[i].Missed = []bool{i%9 == 0, i%9 == 0, false}
+			}
+		}, "than the 99.0% that the problem asks for"},
+		"levels": {90, func(p *Problem) {
+			p.Model.Attributes[1], p.Model.Attributes[2].Level = p.Model.Attributes[2], 2
+		}, ">level 2<"},
 		"no tree": {90, func(p *Problem) {
 			dense := *p.Model
 			dense.Tree, dense.Tables = nil, &model.Tables{Prior: []float64{0, 1}}

@@ -149,6 +149,18 @@ func (s *section) Flattered() bool { return s.Basis == Seen || s.Basis == Repeat
 // Scant reports whether too few inputs are scored to go by.
 func (s *section) Scant() bool { return s.Figures.Inputs < 10 && !s.Flattered() }
 
+// Wanted returns the share of results that must be accurate enough if fewer
+// are, and else 0.
+func (s *section) Wanted() float64 {
+	if s.Accuracy == nil {
+		return 0
+	}
+	if wanted := cmp.Or(s.Accuracy.Satisfaction, 0.95); s.Figures.Satisfaction < wanted {
+		return wanted
+	}
+	return 0
+}
+
 // Imported reports whether the measurements were made elsewhere.
 func (s *section) Imported() bool { return s.Basis == Folded }
 

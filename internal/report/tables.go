@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -75,6 +76,8 @@ type priceList struct {
 	Prices  []price
 	Omitted int
 	Free    string
+	// Levels names the figures of a price, if some price has several.
+	Levels []string
 }
 
 // Prices returns nil for a problem without attributes.
@@ -113,6 +116,11 @@ func (s *section) Prices() *priceList {
 	slices.SortStableFunc(list.Prices, func(a, b price) int { return cmp.Or(cmp.Compare(b.asked, a.asked), cmp.Compare(b.cost, a.cost)) })
 	list.Omitted = max(0, len(list.Prices)-mostAttributes)
 	list.Prices, list.Free = list.Prices[:len(list.Prices)-list.Omitted], strings.Join(free, ", ")
+	for _, p := range list.Prices {
+		for len(p.Cost) > 1 && len(list.Levels) < len(p.Cost) {
+			list.Levels = append(list.Levels, "level "+strconv.Itoa(len(list.Levels)+1))
+		}
+	}
 	return list
 }
 
