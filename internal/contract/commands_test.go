@@ -2,8 +2,6 @@ package contract
 
 import (
 	"go/ast"
-	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,38 +11,29 @@ import (
 	"github.com/attune/attune/tune/cli"
 )
 
-// With this variable set, the test binary is the command attune.
-const asAttune = "ATTUNE_TEST_AS_COMMAND"
-
-func TestMain(m *testing.M) {
-	if os.Getenv(asAttune) != "" {
-		cli.Main(builtin.Problems()...)
-	}
-	m.Run()
-}
-
 var (
 	commandList = regexp.MustCompile(`(?m)^[\w ]*Commands:\n((?:  .*\n)+)`)
 	flagLine    = regexp.MustCompile(`(?m)^ {2,6}(?:(-\w), )?(--[\w-]+)( \S)?`)
 )
 
-func help(command []string, flags ...string) ([]byte, error) {
-	cmd := exec.Command(os.Args[0], slices.Concat(command, flags, []string{"--help"})...)
-	cmd.Env = append(os.Environ(), asAttune+"=1")
-	return cmd.CombinedOutput()
+// help returns what a command prints for --help after some flags, and whether it took them.
+func help(t *testing.T, command []string, flags ...string) (string, bool) {
+	var out strings.Builder
+	status := cli.Run(t.Context(), slices.Concat(command[1:], flags, []string{"--help"}), &out, &out, builtin.Problems()...)
+	return out.String(), status == 0
 }
 
 // usage returns a line for a command, for each of its flags, and likewise for
 // its subcommands, as their --help gives them.
 func usage(t *testing.T, command ...string) []string {
 	t.Helper()
-	out, err := help(command[1:])
-	if err != nil {
-		t.Fatalf("%s --help: %v\n%s", command, err, out)
+	out, ok := help(t, command)
+	if !ok {
+		t.Fatalf("%s --help: %s", command, out)
 	}
 	name := strings.Join(command, " ")
 	lines := []string{name}
-	_, flags, _ := strings.Cut(string(out), "Flags:\n")
+	_, flags, _ := strings.Cut(out, "Flags:\n")
 	for _, match := range flagLine.FindAllStringSubmatch(flags, -1) {
 		for _, flag := range match[1:3] {
 			if flag == "" || match[2] == "--help" {
@@ -57,10 +46,10 @@ func usage(t *testing.T, command ...string) []string {
 		}
 	}
 	// The help does not show that --problems may be spelled --problem.
-	if _, err := help(command[1:], "--problem=sort"); err == nil && slices.Contains(lines, name+" --problems VALUE") {
+	if _, ok := help(t, command, "--problem=sort"); ok && slices.Contains(lines, name+" --problems VALUE") {
 		lines = append(lines, name+" --problem VALUE")
 	}
-	for _, list := range commandList.FindAllStringSubmatch(string(out), -1) {
+	for _, list := range commandList.FindAllStringSubmatch(out, -1) {
 		for _, entry := range linesOf(list[1]) {
 			if sub := strings.Fields(entry)[0]; sub != "help" {
 				lines = append(lines, usage(t, append(command, sub)...)...)
@@ -70,18 +59,17 @@ func usage(t *testing.T, command ...string) []string {
 	return lines
 }
 
-// ownKeys returns a line for each JSON key that the command line declares. The
-// others are tags of exported types, which api.txt lists.
-func ownKeys(t *testing.T) (lines []string) {
+// keys returns a line for each JSON key that a package declares.
+func keys(t *testing.T, path string) (lines []string) {
 	t.Helper()
-	positions, files := sourceOf(t, module+"/tune/cli")
+	positions, files := sourceOf(t, path)
 	for _, file := range files {
 		if strings.HasSuffix(positions.File(file.Pos()).Name(), "_test.go") {
 			continue
 		}
 		for node := range ast.Preorder(file) {
 			if field, ok := node.(*ast.Field); ok && field.Tag != nil {
-				lines = append(lines, "--json prints "+strings.Trim(field.Tag.Value, "`"))
+				lines = append(lines, "key of "+strings.TrimPrefix(path, module+"/")+": "+strings.Trim(field.Tag.Value, "`"))
 			}
 		}
 	}
@@ -89,5 +77,10 @@ func ownKeys(t *testing.T) (lines []string) {
 }
 
 func TestCommands(t *testing.T) {
-	checkListing(t, "commands.txt", append(usage(t, "attune"), ownKeys(t)...))
+	lines := usage(t, "attune")
+	// The other keys of --json are tags of exported types, which api.txt lists.
+	for _, path := range goList(t, "./tune/cli", "./tune/internal/...") {
+		lines = append(lines, keys(t, path)...)
+	}
+	checkListing(t, "commands.txt", lines)
 }
