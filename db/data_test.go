@@ -44,7 +44,7 @@ func TestRoundTrip(t *testing.T) {
 	check(t, d.Add(third, Record{Input: a, Readings: []Reading{{"n", 0, problem.IntValue(99), 0}}, Results: []Result{{Configuration: quick, Fitness: 9}}}))
 
 	same(t, &Dataset{
-		Spec: testSpec(), Host: later, Runs: []Run{first, second},
+		Spec: testSpec(), Runs: []Run{first, second},
 		Inputs: []Input{
 			{Input: a, Values: []float64{11, 1, nan, 1, 1}, Costs: []float64{0, 0, 0, 0.5, 0}},
 			{Input: b, Role: problem.Validation, Fold: 4, Values: []float64{nan, nan, nan, nan, nan}, Costs: []float64{0, 0, 7, 0, 0}},

@@ -45,6 +45,7 @@ func TestFixtures(t *testing.T) {
 		got := load(t, d)
 		want.Runs[0].ID, want.Runs[0].Started = got.Runs[0].ID, got.Runs[0].Started
 		same(t, want, got)
+		same(t, []hostinfo.Host{testHost}, must(d.Hosts())(t))
 		outside := must(d.Load("outside", ImportedHost))(t)
 		same(t, []Step{{"scan", true, []string{"n", "sorted"}}, {Name: "idle"}}, outside.Steps)
 		same(t, []any{60.0, []float64{nan, 2}, 2, 2 * gridWidth},
@@ -124,6 +125,7 @@ func TestFixturesOfEverything(t *testing.T) {
 			}
 			same(t, want, got)
 		}
+		same(t, must(reference.Hosts())(t), must(d.Hosts())(t))
 		same(t, strings.ReplaceAll(string(must(os.ReadFile(export))(t)), "\r", ""), unpacked(t, exported(t, d, Filter{})))
 	}
 }

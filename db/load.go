@@ -6,7 +6,6 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/problem"
 )
 
@@ -14,9 +13,7 @@ import (
 // measurements are in the order in which they were added, and configurations
 // in the order in which they were first measured.
 type Dataset struct {
-	Spec problem.Spec
-	// Host has the environment of its latest run; it is zero if never saved.
-	Host           hostinfo.Host
+	Spec           problem.Spec
 	Runs           []Run
 	Inputs         []Input
 	Configurations []problem.Configuration
@@ -84,16 +81,11 @@ type loader struct {
 }
 
 func (l *loader) load(fingerprint string) error {
-	hosts, err := readHosts(l.tx, "fingerprint = ?", fingerprint)
-	if err != nil || len(hosts) == 0 {
-		return err
-	}
-	l.Host = hosts[0]
 	runs, err := runsOn(l.tx, l.Spec.Name, fingerprint)
 	if err != nil || len(runs) == 0 {
 		return err
 	}
-	l.hostID, l.Host.Environment = runs[0].hostID, runs[len(runs)-1].Environment
+	l.hostID = runs[0].hostID
 	for _, read := range []func() error{l.readInputs, l.readReadings, l.readStepCosts} {
 		if err := read(); err != nil {
 			return err

@@ -43,7 +43,6 @@ type Column struct {
 
 // Table is the content of a file.
 type Table struct {
-	Name    string
 	Columns []Column
 	// Rows holds a cell for each column: the number, or an index into the
 	// column's Values. A missing value is NaN.
@@ -146,9 +145,7 @@ func (p *parser) declaration(line string) error {
 	}
 	switch strings.ToLower(keyword.text) {
 	case "@relation":
-		name, err := s.token("")
-		p.table.Name = name.text
-		return err
+		return nil
 	case "@attribute":
 		return p.column(&s)
 	case "@data":

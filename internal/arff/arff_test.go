@@ -36,7 +36,6 @@ func TestQuirks(t *testing.T) {
 	}
 	nan := math.NaN()
 	want := &Table{
-		Name: "my table",
 		Columns: []Column{
 			{"instance id", Text, []string{"50%.cnf", "it's, here", "plain words", "x"}},
 			{"a*b+c/-d", Numeric, nil},
