@@ -50,9 +50,10 @@ type Source struct {
 // A geometric is a weighted geometric mean of how much better ours is.
 type geometric struct{ mean }
 
-func (g *geometric) compare(theirs, ours, w float64) {
-	if ratio := Share(theirs, ours); ratio > 0 {
-		g.add(math.Log(ratio), w)
+// compare adds a case on which our configuration costs ours.
+func (g *geometric) compare(c *Case, configuration int, theirs, ours float64) {
+	if ratio := c.earned(configuration, Share(theirs, ours)); ratio > 0 {
+		g.add(math.Log(ratio), c.weight())
 	}
 }
 
@@ -66,8 +67,8 @@ func (t *Trial) baseline(s Strategy) Baseline {
 			continue
 		}
 		whole, bare := c.cost(s.Choices[i])
-		with.compare(c.Score[single.Configuration], whole, c.weight())
-		without.compare(c.Score[single.Configuration], bare, c.weight())
+		with.compare(c, s.Choices[i].Configuration, c.Score[single.Configuration], whole)
+		without.compare(c, s.Choices[i].Configuration, c.Score[single.Configuration], bare)
 	}
 	return Baseline{Figures: t.judge(s), Speedup: with.ratio(), SpeedupCI95: math.Expm1(with.ci95()), BareSpeedup: without.ratio()}
 }
@@ -114,7 +115,7 @@ func (t *Trial) improvement() *Improvement {
 			if !(ours*c.Score[theirs.Configuration] > 0) {
 				return better
 			}
-			g.compare(c.Score[theirs.Configuration], ours, c.weight())
+			g.compare(c, t.Ours.Choices[i].Configuration, c.Score[theirs.Configuration], ours)
 		}
 	}
 	if len(g.xs) == 0 {
@@ -132,7 +133,7 @@ func (t *Trial) peers() []Speedup {
 		for i := range t.Cases {
 			if c := &t.Cases[i]; p.Costs[i] != 0 && c.usable(t.Ours.Choices[i]) {
 				ours, _ := c.cost(t.Ours.Choices[i])
-				g.compare(p.Costs[i], ours, c.weight())
+				g.compare(c, t.Ours.Choices[i].Configuration, p.Costs[i], ours)
 			}
 		}
 		if len(g.xs) > 0 {

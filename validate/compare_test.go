@@ -29,6 +29,9 @@ func TestUnreachableInputsStandApartAndFallingShortEarnsNothing(t *testing.T) {
 	want(t, "unreachable", float64(r.Unreachable), 1)
 	want(t, "satisfaction", r.Satisfaction, 0.5)
 	want(t, "share", r.Share, 1)
+	want(t, "speed-up, of 4 where accurate and none where not", r.Baselines[1].Speedup, 2)
+	trial.Default = &trial.BestSingle
+	want(t, "factor over the default", trial.Report().Default.Factor, 2)
 }
 
 func TestEachSourceHasItsOwnStaticOracle(t *testing.T) {

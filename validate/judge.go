@@ -84,6 +84,18 @@ func (c *Case) reachable() bool {
 	return oracle < 0 || !c.missed(oracle)
 }
 
+// fair reports whether a configuration meets the accuracy threshold, or none does.
+func (c *Case) fair(configuration int) bool { return !c.missed(configuration) || !c.reachable() }
+
+// earned returns how many times better than another a configuration counts as.
+// What it saves by falling short earns nothing.
+func (c *Case) earned(configuration int, ratio float64) float64 {
+	if !c.fair(configuration) {
+		return min(ratio, 1)
+	}
+	return ratio
+}
+
 // Share returns how much of the oracle's fitness a cost achieves: oracle ÷ ours
 // for a fitness to minimise, and ours ÷ oracle for one to maximise.
 func Share(oracle, ours float64) float64 {
@@ -152,13 +164,9 @@ func Judge(name string, cases []Case, choices []Choice) Figures {
 		w, best := c.weight(), c.Score[c.Oracle()]
 		whole, bare := c.cost(choice)
 		accurate := !c.missed(choice.Configuration)
-		fair := accurate || c.missed(c.Oracle())
-		most := math.Inf(1)
-		if !fair {
-			most = 1 // time saved by falling short earns nothing
-		}
-		share.add(min(most, Share(best, whole)), w)
-		bareShare.add(min(most, Share(best, bare)), w)
+		fair := c.fair(choice.Configuration)
+		share.add(c.earned(choice.Configuration, Share(best, whole)), w)
+		bareShare.add(c.earned(choice.Configuration, Share(best, bare)), w)
 		cost.add(whole, w)
 		bareCost.add(bare, w)
 		met.count(accurate, w)
