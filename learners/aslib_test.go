@@ -2,6 +2,7 @@ package learners_test
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/attune/attune/db"
@@ -40,12 +41,13 @@ func scenario(t testing.TB, name string) *aslib.Scenario {
 
 // gapClosed returns the share of the way from the best single solver to the oracle that outcomes go.
 func gapClosed(s *aslib.Scenario, outcomes []learners.Outcome) float64 {
-	mean := 0.0
+	var mean, oracle float64
 	for row, o := range outcomes {
+		oracle += slices.Min(s.Table.Rows[row].Fitness) / float64(len(outcomes))
 		mean += s.Score(row, o) / float64(len(outcomes))
 	}
 	_, single := s.BestSingle()
-	return (single - mean) / (single - s.Oracle())
+	return (single - mean) / (single - oracle)
 }
 
 func TestNestedOnAScenario(t *testing.T) {

@@ -22,8 +22,3 @@ func (h *History) Replay(exam Exam, role problem.Role) *Outcome {
 func (h *History) ReplayTraining(m *model.Model) *Outcome {
 	return h.Replay(Exam{Ours: m, Single: m, OneLevel: m}, problem.Training)
 }
-
-// Survey is ReplayTraining.
-func (h *History) Survey(m *model.Model) *Outcome {
-	return h.Replay(Exam{Ours: m, Single: m, OneLevel: m}, problem.Training)
-}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/problem"
 )
 
@@ -62,14 +63,12 @@ var (
 
 var orders = []string{"shuffled", "shuffled", "drawn", "rising", "falling", "runs"}
 
-func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
-
 // drawTarget returns the default target half of the time.
 func drawTarget(r *rand.Rand) float64 {
 	if r.IntN(2) == 0 {
 		return 0.95
 	}
-	return pick(r, []float64{0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.97, 0.98, 0.99})
+	return chance.Pick(r, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.97, 0.98, 0.99)
 }
 
 func draw(d problem.Draw) problem.Values {
@@ -79,8 +78,8 @@ func draw(d problem.Draw) problem.Values {
 	}
 	high := math.Pow(50, -d.Rand.Float64()*d.Rand.Float64())
 	return problem.Values{}.
-		WithEnum("distribution", pick(d.Rand, names)).
-		WithEnum("order", pick(d.Rand, orders)).
+		WithEnum("distribution", chance.Pick(d.Rand, names...)).
+		WithEnum("order", chance.Pick(d.Rand, orders...)).
 		WithFloat("high", high).
 		WithFloat("low", high*0.6*d.Rand.Float64()*d.Rand.Float64()).
 		WithFloat("target", drawTarget(d.Rand))
