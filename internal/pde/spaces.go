@@ -17,19 +17,19 @@ var (
 	Poisson = space.New("poisson", solver.Algorithms,
 		[]string{"algorithm=direct", "algorithm=multigrid"},
 		attributes,
-		append(parameters(8192, 115, 1), space.Int("strip", 24, 4, 128, problem.Is(problem.AlgorithmParameter, "direct"))), plan)
+		append(parameters(8, 115, 1), space.Int("strip", 24, 4, 128, problem.Is(problem.AlgorithmParameter, "direct"))), plan)
 	Helmholtz = space.New("helmholtz", solver.Algorithms,
 		[]string{"algorithm=multigrid accelerate=true"},
 		slices.Concat(attributes, coefficientAttributes),
-		append(parameters(2048, 125, 2), space.Bool("diagonal", true, problem.Is(problem.AlgorithmParameter, "cg"))), plan)
+		append(parameters(48, 125, 2), space.Bool("diagonal", true, problem.Is(problem.AlgorithmParameter, "cg"))), plan)
 )
 
 // parameters returns those that both equations have, with the given defaults.
-func parameters(grain, omega, sweeps int) []problem.Parameter {
+func parameters(patience, omega, sweeps int) []problem.Parameter {
 	multigrid := problem.Is(problem.AlgorithmParameter, "multigrid")
 	return []problem.Parameter{
-		space.Int("grain", grain, 512, 1<<17, problem.Is("workers", "many")),
-		space.Int("patience", 48, 8, 256, problem.Is(problem.AlgorithmParameter, "cg", "sor", "jacobi")),
+		space.Int("grain", 2048, 512, 1<<17, problem.Is("workers", "many")),
+		space.Int("patience", patience, 4, 256, problem.Is(problem.AlgorithmParameter, "cg", "sor", "jacobi")),
 		space.Bool("accelerate", false, multigrid),
 		space.Int("omega", omega, 100, 150, multigrid), // in per cent
 		space.Int("coarsest", 32, 1, 256, multigrid),

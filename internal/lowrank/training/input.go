@@ -26,7 +26,7 @@ func recipe(d problem.Draw) problem.Values {
 	v := space.Allot(d).WithEnum("pattern", space.Pick(r, known...)).
 		WithFloat("aspect", space.Pick(r, 1, space.LogUniform(r, 0.2, 8))).
 		WithFloat("terms", space.LogUniform(r, 1, 40)).
-		WithFloat("target", space.Pick(r, lowrank.DefaultAccuracy, lowrank.DefaultAccuracy, space.LogUniform(r, 0.3, 4)))
+		WithFloat("target", space.Pick(r, lowrank.DefaultAccuracy, lowrank.DefaultAccuracy, space.LogUniform(r, 0.3, 8)))
 	if r.IntN(3) == 0 {
 		v = v.WithInt("rank", int(space.LogUniform(r, 1, 64)))
 	}

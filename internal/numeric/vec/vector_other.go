@@ -14,5 +14,4 @@ func avxDeinterleave(_ int, _, _, _ *float64)                                   
 func avxUniform(_ int, _, _, _, _, _, _ *float64, _, _, _, _ float64)                      {}
 func avxVariableResidual(_, _, _, _, _, _, _ int, _, _, _, _, _, _, _ *float64, _ float64) {}
 func avxVariableRelax(_, _, _, _, _, _, _ int, _, _, _, _, _, _, _ *float64, _ float64)    {}
-func avxAddProduct(_ int, _, _, _ *float64)                                                {}
-func avxEliminate(_ int, _, _, _, _, _ *float64, _, _ float64)                             {}
+func avxTridiagonal(int, int, *float64, *float64, float64)                                 {}
