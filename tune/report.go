@@ -224,7 +224,7 @@ func (s *session) addSamples(ctx context.Context, j *job, p *report.Problem) err
 	case j.outcome.Trial.Seen:
 		p.Basis, p.Scored = report.Repeated, sampleOf(j.outcome)
 	default:
-		p.Basis, p.Scored, p.Training = report.Timed, sampleOf(j.outcome), sampleOf(j.history.Survey(p.Model))
+		p.Basis, p.Scored, p.Training = report.Timed, sampleOf(j.outcome), sampleOf(j.history.ReplayTraining(p.Model))
 	}
 	return nil
 }

@@ -236,10 +236,6 @@ func (s *session) historyIn(d *db.DB, space *train.Space) (h *train.History, sta
 	if err != nil {
 		return nil, 0, err
 	}
-	// With other instructions it is another kind of host, which has its own use for them.
-	data.Measurements = slices.DeleteFunc(data.Measurements, func(m db.Measurement) bool {
-		return !slices.Equal(data.Runs[m.Run].Environment.VectorOff, s.host.VectorOff)
-	})
 	h, stale = train.FromDataset(space, data, s.host)
 	return h, stale, nil
 }

@@ -29,7 +29,7 @@ func main() {
 			problem.Choice("algorithm", "scan", "search", "hash").WithDefault(problem.EnumValue("hash")),
 		},
 		Traits: problem.Traits{
-			Sizes: problem.Between(1, 5000),
+			Sizes: problem.Between(1, 5000), SizeUnit: "numbers",
 			Draw: func(d problem.Draw) problem.Values {
 				return problem.Values{}.WithInt("queries", 1<<d.Rand.IntN(13)).WithBool("sorted", d.Rand.IntN(2) == 0)
 			},

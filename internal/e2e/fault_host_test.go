@@ -97,9 +97,11 @@ func (l lab) otherLoad(t *testing.T) {
 }
 
 // smallMachine installs the built-in problems on one core, in 512 MiB and
-// without AVX2. Nothing enforces the memory, so the test watches what is used.
+// without AVX2. The install must keep to half the memory, which nothing enforces,
+// so the test reads the peaks of its processes.
 func (l lab) smallMachine(t *testing.T) {
 	const memory = 512
+	const half = memory << 20 / 2
 	var allowed unix.CPUSet
 	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
 		t.Fatal(err)
@@ -108,25 +110,34 @@ func (l lab) smallMachine(t *testing.T) {
 	for !allowed.IsSet(core) {
 		core++
 	}
-	s := newSite(t, l.attune).withMemory(memory).under(testenv.Program(t, "taskset"), "-c", fmt.Sprint(core), "env", "GODEBUG=cpu.avx2=off")
-	install, peak := s.start("install", "--budget", "15s", "--no-generate", "--json"), 0
-	for ; install.running(); time.Sleep(50 * time.Millisecond) {
-		total := 0
-		for _, resident := range install.processes() {
-			total += resident
+	install := func(flags ...string) site {
+		s := newSite(t, l.attune).withMemory(memory).under(testenv.Program(t, "taskset"), "-c", fmt.Sprint(core), "env", "GODEBUG=cpu.avx2=off")
+		run := s.start(append([]string{"install", "--json"}, flags...)...)
+		peak := run.peak()
+		result := decode[tune.Result](t, run.ends(0))
+		t.Logf("%q: %.1f s, at most %d MiB", flags, result.Seconds, peak>>20)
+		h := result.Host
+		if h.UsableCores != 1 || h.AvailableMemory > memory<<20 || slices.Contains(h.Vector, "avx2") && !slices.Contains(h.VectorOff, "avx2") {
+			t.Errorf("the install took the host for:\n%v", h)
 		}
-		peak = max(peak, total)
+		if peak == 0 || peak > half {
+			t.Errorf("%q: the install and its workers held %d MiB", flags, peak>>20)
+		}
+		learnedAll(t, result)
+		return s
 	}
-	result := decode[tune.Result](t, install.ends(0))
-	t.Logf("%.1f s, at most %d MiB", result.Seconds, peak>>20)
-	h := result.Host
-	if h.UsableCores != 1 || h.AvailableMemory > memory<<20 || slices.Contains(h.Vector, "avx2") && !slices.Contains(h.VectorOff, "avx2") {
-		t.Errorf("the install took the host for:\n%v", h)
+	install("--budget", "12s")
+
+	// A short budget ends before the inputs that take the memory. With one
+	// algorithm and no time limit, every size is reached.
+	s := install("--budget", "1h", "--inputs", "14", "--problems", "sort", "--algorithms", "sample", "--no-search", "--no-active")
+	largest := int64(0)
+	for _, in := range s.dataset("sort").Inputs {
+		largest = max(largest, in.Size)
 	}
-	if peak == 0 || peak > memory<<20 {
-		t.Errorf("the install held %d MiB", peak>>20)
+	if largest < 1e6 {
+		t.Errorf("the largest input has %d keys, which shows nothing of the memory", largest)
 	}
-	learnedAll(t, result)
 }
 
 func learnedAll(t *testing.T, result tune.Result) {

@@ -108,6 +108,21 @@ func (s site) stored(problem string) db.Summary {
 	return db.Summary{}
 }
 
+// dataset returns what the database holds of a problem.
+func (s site) dataset(problem string) *db.Dataset {
+	s.Helper()
+	d, err := db.OpenReadOnly(s.file(siteDatabase))
+	if err != nil {
+		s.Fatal(err)
+	}
+	defer d.Close()
+	data, err := d.Load(problem, hostinfo.Probe().Fingerprint)
+	if err != nil {
+		s.Fatal(err)
+	}
+	return data
+}
+
 func (s site) exists(name string) func() bool {
 	return func() bool {
 		_, err := os.Stat(s.file(name))
@@ -123,15 +138,7 @@ func killMeasuring(s site, problem string, part float64) {
 	l.await("a run", 5*time.Millisecond, s.exists("runs.log"))
 	at := l.kill(share(part, 2*mostLost))
 
-	d, err := db.OpenReadOnly(s.file(siteDatabase))
-	if err != nil {
-		s.Fatal(err)
-	}
-	defer d.Close()
-	data, err := d.Load(problem, hostinfo.Probe().Fingerprint)
-	if err != nil {
-		s.Fatal(err)
-	}
+	data := s.dataset(problem)
 	stored := map[uint64]int{}
 	for _, m := range data.Measurements {
 		stored[data.Inputs[m.Input].Seed]++
