@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/fuzzing"
 	"github.com/attune/attune/internal/gemm"
 	"github.com/attune/attune/internal/gemm/gemmtest"
@@ -300,8 +301,8 @@ func FuzzGemm(f *testing.F) {
 			opts = append(opts, palgo.Reproducible())
 		}
 		m, n, k := fuzzing.Sides(r, 5000, 2e7)
-		c, check := gemmtest.Random(r, m, n, k), fuzzing.Pick(r, checkGemmOf...)
+		c, check := gemmtest.Random(r, m, n, k), chance.Pick(r, checkGemmOf...)
 		check(t, c, opts...)
-		check(t, c, append(opts, palgo.Algorithm(fuzzing.Pick(r, palgo.Algorithms("matmul")...)))...)
+		check(t, c, append(opts, palgo.Algorithm(chance.Pick(r, palgo.Algorithms("matmul")...)))...)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attune/attune/internal/chance"
 	funcs "github.com/attune/attune/internal/funcsort/training"
 	"github.com/attune/attune/internal/fuzzing"
 	keys "github.com/attune/attune/internal/keysort/training"
@@ -49,7 +50,7 @@ func fuzzSorts(f *testing.F, most int, checks ...func(*testing.T, source)) {
 		}
 		if expanded {
 			s.n = max(fuzzing.Length(r, most), fuzzing.Length(r, most))
-			fuzzing.Pick(r, checks...)(t, s)
+			chance.Pick(r, checks...)(t, s)
 			return
 		}
 		for _, check := range checks {

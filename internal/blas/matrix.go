@@ -108,11 +108,7 @@ func (v Vector[F]) from(i int) Vector[F] { return Vector[F]{v.data, v.first + i*
 // share runs the tasks on as many workers as palgo's defaults allow and other
 // calls have left free.
 func share(tasks int, body func(task int)) {
-	wanted := tasks
-	if limit := call.Defaults().Workers; limit > 0 {
-		wanted = min(wanted, limit)
-	}
-	workers := parallel.Acquire(wanted)
+	workers := parallel.Acquire(parallel.Allot(call.Defaults().Workers, tasks))
 	defer parallel.Release(workers)
 	parallel.For(workers, tasks, func(_, task int) { body(task) })
 }

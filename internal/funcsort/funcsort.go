@@ -20,11 +20,8 @@ var Algorithms = []string{"quick", "sample", "merge", "rotate", "insertion"}
 
 // Slot holds the predictor.
 var Slot = sortplan.Slot{
-	Problem: "sortfunc",
-	Attributes: []registry.Attribute{
-		{Name: "size"}, {Name: "processors"}, {Name: "sortedness", Levels: 3}, {Name: "duplication", Levels: 3},
-		{Name: "turns", Levels: 3}, {Name: "element_bytes"}, {Name: "stable"},
-	},
+	Problem:    "sortfunc",
+	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "element_bytes"}, {Name: "stable"}}),
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,
 	Fallback:   []string{"algorithm=quick", "algorithm=merge", "algorithm=rotate"},

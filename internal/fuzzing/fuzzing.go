@@ -13,6 +13,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/registry"
 	"github.com/attune/attune/problem"
 )
@@ -35,12 +36,9 @@ func Seeds(f *testing.F, n int) {
 	}
 }
 
-// Pick draws one of some values.
-func Pick[T any](r *rand.Rand, among ...T) T { return among[r.IntN(len(among))] }
-
 // Length draws from 0 to most, evenly on a logarithmic scale.
 func Length(r *rand.Rand, most int) int {
-	return int(math.Pow(float64(most+2), r.Float64())) - 1
+	return int(chance.LogUniform(r, 1, float64(most+2))) - 1
 }
 
 // Sides draws the three sides of a product of up to so many multiply-adds.
@@ -86,7 +84,7 @@ func Configuration(p *problem.Problem, r *rand.Rand, algorithm string) problem.C
 			case q.Name == "grain" && r.IntN(4) > 0:
 				c = c.WithInt(q.Name, int(q.Min))
 			case q.Kind == problem.Enum:
-				c = c.WithEnum(q.Name, Pick(r, q.Values...))
+				c = c.WithEnum(q.Name, chance.Pick(r, q.Values...))
 			default:
 				c = c.WithInt(q.Name, int(q.Min+math.Round(math.Pow(r.Float64(), 4)*(q.Max-q.Min))))
 			}

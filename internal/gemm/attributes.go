@@ -63,7 +63,7 @@ func Attribute(p *block.Product, workers, index int) float64 {
 	case attrType:
 		return float64(p.Type)
 	case attrProcessors:
-		return float64(allotted(workers, parallel.Procs()))
+		return float64(parallel.Allot(workers, parallel.Procs()))
 	case attrTransA:
 		return number(!p.Adjacent(p.A))
 	case attrTransB:
@@ -96,13 +96,6 @@ func number(b bool) float64 {
 		return 1
 	}
 	return 0
-}
-
-func allotted(workers, procs int) int {
-	if workers > 0 {
-		return min(workers, procs)
-	}
-	return procs
 }
 
 // work measures a product in float64 multiply-adds. Eight bytes of a matrix count

@@ -60,7 +60,7 @@ func (plan *Plan) workers(p *block.Product, o *call.Options) int {
 	if total < 2*grain {
 		return 1
 	}
-	return int(min(total/grain, float64(allotted(o.Workers, parallel.ExactProcs()))))
+	return int(min(total/grain, float64(parallel.Allot(o.Workers, parallel.ExactProcs()))))
 }
 
 // Resolve reports whether the plan applies to p, and returns a text that is the

@@ -3,6 +3,7 @@ package keysort
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/attune/attune/internal/call"
@@ -20,11 +21,8 @@ var Algorithms = []string{"radix", "sample", "merge", "rotate", "insertion"}
 
 // Slot holds the predictor.
 var Slot = sortplan.Slot{
-	Problem: "sortkeys",
-	Attributes: []registry.Attribute{
-		{Name: "size"}, {Name: "processors"}, {Name: "sortedness", Levels: 3}, {Name: "duplication", Levels: 3},
-		{Name: "turns", Levels: 3}, {Name: "element_bytes"}, {Name: "number_keys"}, {Name: "string_keys"},
-	},
+	Problem:    "sortkeys",
+	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "element_bytes"}, {Name: "number_keys"}, {Name: "string_keys"}}),
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,
 	Fallback:   []string{"algorithm=radix", "algorithm=rotate"},
@@ -169,7 +167,9 @@ func (j *Job[E]) Attribute(index, _ int) float64 {
 // Applies implements [sortplan.Job].
 func (j *Job[E]) Applies(algorithm string) bool {
 	if algorithm == "radix" {
-		return sortplan.Fits(j.radixBytes(), &j.Options)
+		// Short elements have more bytes of scratch than a 32-bit int may count.
+		countable := len(j.X) <= math.MaxInt/2/(8+8*j.numbers+funcsort.SizeOf[string]()*j.strings)
+		return countable && sortplan.Fits(j.radixBytes(), &j.Options)
 	}
 	return j.Job.Applies(algorithm)
 }

@@ -75,9 +75,5 @@ func allotted(n int, o *call.Options) int {
 	if n < 2*Grain.Least || o.Workers == 1 {
 		return 1
 	}
-	procs := parallel.ExactProcs()
-	if o.Workers > 0 {
-		return min(procs, o.Workers)
-	}
-	return procs
+	return parallel.Allot(o.Workers, parallel.ExactProcs())
 }

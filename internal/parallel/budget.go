@@ -44,6 +44,15 @@ func ExactProcs() int {
 	return p
 }
 
+// Allot returns how many of so many processors a call may use under its limit on
+// workers, which is 0 if it has none.
+func Allot(limit, procs int) int {
+	if limit > 0 {
+		return min(limit, procs)
+	}
+	return procs
+}
+
 // Acquire asks for n workers, the caller included, and returns how many it may
 // use: at least 1, and otherwise no more than the processors that other calls
 // have left free. It never blocks. Pass the result to [Release].

@@ -21,11 +21,8 @@ var Algorithms = []string{"select", "heap", "full", "hybrid"}
 
 // Slot holds the predictor.
 var Slot = sortplan.Slot{
-	Problem: "partialsort",
-	Attributes: []registry.Attribute{
-		{Name: "size"}, {Name: "processors"}, {Name: "sortedness", Levels: 3}, {Name: "duplication", Levels: 3},
-		{Name: "turns", Levels: 3}, {Name: "k"}, {Name: "share"}, {Name: "numbers"},
-	},
+	Problem:    "partialsort",
+	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "k"}, {Name: "share"}, {Name: "numbers"}}),
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,
 	Fallback:   []string{"algorithm=hybrid"},

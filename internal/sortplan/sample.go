@@ -14,15 +14,15 @@ const minSamples, maxSamples = 4, 64
 // Attribute computes any attribute of a job's slot.
 func Attribute(job Job, o *call.Options, index, level int) float64 {
 	switch index {
-	case Size:
+	case attrSize:
 		return float64(job.Len())
-	case Processors:
-		return float64(allotted(parallel.Procs(), o))
-	case Sortedness:
+	case attrProcessors:
+		return float64(parallel.Allot(o.Workers, parallel.Procs()))
+	case attrSortedness:
 		return sortedness(job, level)
-	case Duplicates:
+	case attrDuplication:
 		return duplication(job, level)
-	case Turns:
+	case attrTurns:
 		return turns(job, level)
 	}
 	return job.Attribute(index, level)
@@ -34,7 +34,7 @@ func samples(job Job, level int) int {
 	if affordable < minSamples {
 		return 0
 	}
-	return min(affordable, maxSamples>>(3-level))
+	return min(affordable, maxSamples>>(Levels-level))
 }
 
 // Place returns an index in part i of as many equal parts of [0, n). It is

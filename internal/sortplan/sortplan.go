@@ -17,15 +17,30 @@ const (
 	MaxGrain     = 1 << 16
 )
 
-// Every slot's attributes start with these, in this order. Its own follow.
+// The attributes that every slot starts with.
 const (
-	Size       = iota // "size"
-	Processors        // "processors"
-	Sortedness        // "sortedness", at three levels
-	Duplicates        // "duplication", at three levels
-	Turns             // "turns", at three levels
+	attrSize = iota
+	attrProcessors
+	attrSortedness
+	attrDuplication
+	attrTurns
+	// Own is the index of the first of a slot's own attributes.
 	Own
 )
+
+// Levels is the number of levels of a sampled attribute.
+const Levels = 3
+
+// Attributes returns all the attributes of a slot, given its own.
+func Attributes(own []registry.Attribute) []registry.Attribute {
+	return append([]registry.Attribute{
+		attrSize:        {Name: "size"},
+		attrProcessors:  {Name: "processors"},
+		attrSortedness:  {Name: "sortedness", Levels: Levels},
+		attrDuplication: {Name: "duplication", Levels: Levels},
+		attrTurns:       {Name: "turns", Levels: Levels},
+	}, own...)
+}
 
 // A Plan is a configuration without its algorithm.
 type Plan struct {
@@ -96,20 +111,13 @@ func (p Plan) Workers(work int, o *call.Options) int {
 	if p.grain == 0 || work < 2*p.grain {
 		return 1
 	}
-	return min(work/p.grain, allotted(parallel.ExactProcs(), o))
+	return min(work/p.grain, parallel.Allot(o.Workers, parallel.ExactProcs()))
 }
 
 // Share acquires workers for a step that runs before any plan is chosen. The
 // caller releases them.
 func Share(work int, o *call.Options) int {
 	return parallel.Acquire(Plan{grain: DefaultGrain}.Workers(work, o))
-}
-
-func allotted(procs int, o *call.Options) int {
-	if o.Workers > 0 {
-		return min(o.Workers, procs)
-	}
-	return procs
 }
 
 // Exit explains a call that ended before the predictor was asked.

@@ -18,11 +18,8 @@ var Algorithms = []string{"radix", "quick", "sample", "merge", "rotate", "insert
 
 // Slot holds the predictor.
 var Slot = sortplan.Slot{
-	Problem: "sortstrings",
-	Attributes: []registry.Attribute{
-		{Name: "size"}, {Name: "processors"}, {Name: "sortedness", Levels: 3}, {Name: "duplication", Levels: 3},
-		{Name: "turns", Levels: 3}, {Name: "length", Levels: 3}, {Name: "shared_prefix", Levels: 3},
-	},
+	Problem:    "sortstrings",
+	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "length", Levels: sortplan.Levels}, {Name: "shared_prefix", Levels: sortplan.Levels}}),
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,
 	Fallback:   []string{"algorithm=radix", "algorithm=quick"},

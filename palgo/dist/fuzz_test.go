@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/dist/training"
 	"github.com/attune/attune/internal/fuzzing"
 	"github.com/attune/attune/palgo"
@@ -25,8 +26,8 @@ func fuzzRanks(f *testing.F, check func(t *testing.T, r *rand.Rand)) {
 
 func FuzzSort(f *testing.F) {
 	fuzzRanks(f, func(t *testing.T, r *rand.Rand) {
-		k := randomSortCase(r, fuzzing.Length(r, 500_000), fuzzing.Pick(r, palgo.Algorithms("distsort")...))
-		check := fuzzing.Pick(r, checkSort[int64], checkSort[uint64], checkSort[float64], checkSort[float32],
+		k := randomSortCase(r, fuzzing.Length(r, 500_000), chance.Pick(r, palgo.Algorithms("distsort")...))
+		check := chance.Pick(r, checkSort[int64], checkSort[uint64], checkSort[float64], checkSort[float32],
 			checkSort[int32], checkSort[uint32], checkSort[uint16], checkSort[int8])
 		run(t, 1+r.IntN(12), func(c *dist.Comm) error { return check(c, k) })
 	})
@@ -36,10 +37,10 @@ func FuzzMulAdd(f *testing.F) {
 	fuzzRanks(f, func(t *testing.T, r *rand.Rand) {
 		p := productCase{
 			Layout:    dist.Layout{P: 1 + r.IntN(4), Q: 1 + r.IntN(4), Block: 1 + fuzzing.Length(r, 1000)},
-			algorithm: fuzzing.Pick(r, palgo.Algorithms("distmatmul")...), seed: r.Uint64(),
+			algorithm: chance.Pick(r, palgo.Algorithms("distmatmul")...), seed: r.Uint64(),
 		}
 		p.m, p.n, p.k = fuzzing.Sides(r, 12_000, 3e6)
-		check := fuzzing.Pick(r, productChecks...)
+		check := chance.Pick(r, productChecks...)
 		run(t, p.P*p.Q, func(c *dist.Comm) error { return check(c, p) })
 	})
 }

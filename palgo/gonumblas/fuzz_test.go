@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/fuzzing"
 )
 
@@ -32,7 +33,7 @@ func FuzzRoutines(f *testing.F) {
 // one tries one of the four families of routines.
 func (t trial[F]) one() {
 	r := t.random
-	trans, ul := fuzzing.Pick(r, blas.NoTrans, blas.Trans, blas.ConjTrans), fuzzing.Pick(r, triangles...)
+	trans, ul := chance.Pick(r, blas.NoTrans, blas.Trans, blas.ConjTrans), chance.Pick(r, triangles...)
 	m := 1 + fuzzing.Length(r, 400)
 	n := 1 + fuzzing.Length(r, min(3000, 100_000/m))
 	switch r.IntN(4) {
@@ -41,7 +42,7 @@ func (t trial[F]) one() {
 	case 1:
 		t.syrk(ul, trans, m, n)
 	case 2:
-		t.triangular(fuzzing.Pick(r, blas.Left, blas.Right), ul, trans, fuzzing.Pick(r, blas.Unit, blas.NonUnit), m, n)
+		t.triangular(chance.Pick(r, blas.Left, blas.Right), ul, trans, chance.Pick(r, blas.Unit, blas.NonUnit), m, n)
 	default:
 		m = 1 + fuzzing.Length(r, 20_000)
 		t.level2(m, 1+fuzzing.Length(r, min(20_000, 500_000/m)))

@@ -143,19 +143,8 @@ func count[W word](t comm.Transport, x, out []W, d digits[W], first int) {
 		n := table.S[digit]
 		skipped := min(n, first)
 		n, first = min(n-skipped, len(out)), first-skipped
-		fill(out[:n], d.least(digit))
+		kernel.Repeat(out[:n], d.least(digit))
 		out = out[n:]
-	}
-}
-
-func fill[W word](x []W, w W) {
-	const byHand, longestCopy = 32, 4096
-	done := min(len(x), byHand)
-	for i := range done {
-		x[i] = w
-	}
-	for done < len(x) {
-		done += copy(x[done:], x[:min(done, longestCopy)])
 	}
 }
 

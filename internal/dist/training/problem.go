@@ -6,10 +6,10 @@ package training
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/dist"
 	"github.com/attune/attune/internal/registry"
 	"github.com/attune/attune/problem"
@@ -134,11 +134,5 @@ func memoryOf(env problem.Env) int64 { return env.Memory / int64(max(1, rankCoun
 
 // place starts a recipe with where it runs.
 func place(d problem.Draw) problem.Values {
-	return problem.Values{}.WithEnum("transport", transportOf(d.Env)).WithInt("ranks", pick(d.Rand, rankCounts(d.Env)...))
-}
-
-func pick[T any](r *rand.Rand, among ...T) T { return among[r.IntN(len(among))] }
-
-func logUniform(r *rand.Rand, least, most float64) float64 {
-	return least * math.Pow(most/least, r.Float64())
+	return problem.Values{}.WithEnum("transport", transportOf(d.Env)).WithInt("ranks", chance.Pick(d.Rand, rankCounts(d.Env)...))
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/comm"
 	"github.com/attune/attune/internal/dist"
 	"github.com/attune/attune/internal/dist/product"
@@ -23,8 +24,9 @@ func productProblem(f *fleet) *problem.Problem {
 			side := math.Sqrt(float64(memoryOf(env)) / (3 * 16 * 3 * 4))
 			return 1 << 15, int64(max(1<<21, min(1<<29, side*side*side)))
 		},
-		Scored: 32 * 32 * 32,
-		Draw:   drawProduct,
+		SizeUnit: "multiply-adds per rank",
+		Scored:   32 * 32 * 32,
+		Draw:     drawProduct,
 		Terms: func(problem.Configuration) []problem.Term {
 			m, n, k := problem.Factor{Attribute: "m", Power: 1}, problem.Factor{Attribute: "n", Power: 1}, problem.Factor{Attribute: "k", Power: 1}
 			return []problem.Term{{}, {{Attribute: "work", Power: 1}}, {m, k, {Attribute: "p", Power: -1}}, {k, n, {Attribute: "q", Power: -1}}}
@@ -45,11 +47,11 @@ func drawProduct(d problem.Draw) problem.Values {
 			heights = append(heights, p)
 		}
 	}
-	stretch := func() float64 { return pick(r, 1, logUniform(r, 1.0/3, 3)) }
-	return v.WithInt("p", pick(r, heights...)).
-		WithInt("type", int(pick(r, kernel.Float64, kernel.Float64, kernel.Complex128, kernel.Float32, kernel.Complex64))).
+	stretch := func() float64 { return chance.Pick(r, 1, chance.LogUniform(r, 1.0/3, 3)) }
+	return v.WithInt("p", chance.Pick(r, heights...)).
+		WithInt("type", int(chance.Pick(r, kernel.Float64, kernel.Float64, kernel.Complex128, kernel.Float32, kernel.Complex64))).
 		WithFloat("tall", stretch()).WithFloat("deep", stretch()).
-		WithFloat("blocks", logUniform(r, 1, 32)) // for each rank, along the longer side of the stencil
+		WithFloat("blocks", chance.LogUniform(r, 1, 32)) // for each rank, along the longer side of the stencil
 }
 
 func shapeOf(in problem.Input) product.Shape {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/comm"
 	"github.com/attune/attune/internal/dist"
 	"github.com/attune/attune/internal/dist/sorting"
@@ -22,8 +23,9 @@ func sortProblem(f *fleet) *problem.Problem {
 			// A rank keeps the input, and three times as much while it sorts.
 			return 256, max(1<<14, min(2<<20, memoryOf(env)/(6*8)))
 		},
-		Scored: 500, // a thousand keys on two ranks
-		Draw:   drawKeys,
+		SizeUnit: "keys per rank",
+		Scored:   500, // a thousand keys on two ranks
+		Draw:     drawKeys,
 		Terms: func(problem.Configuration) []problem.Term {
 			return []problem.Term{{{Attribute: "ranks", Power: 1}}, {{Attribute: "share", Power: 1}}, {{Attribute: "share", Power: 1, LogPower: 1}}}
 		},
@@ -45,14 +47,14 @@ func drawKeys(d problem.Draw) problem.Values {
 	if d.Role == problem.Validation {
 		distributions = append(distributions, pattern.LogNormal, pattern.Clusters)
 	}
-	v := place(d).WithEnum("type", pick(r, "int32", "int32", "int64", "int64", "float64", "float64", "float32")).
-		WithEnum("distribution", pick(r, distributions...)).WithFloat("spread", logUniform(r, 1e-3, 3)).
-		WithInt("distinct", int(logUniform(r, 2, 1000)))
-	switch order := pick(r, pattern.Random, pattern.Random, pattern.Random, pattern.Sorted, pattern.Reversed, pattern.Runs); order {
+	v := place(d).WithEnum("type", chance.Pick(r, "int32", "int32", "int64", "int64", "float64", "float64", "float32")).
+		WithEnum("distribution", chance.Pick(r, distributions...)).WithFloat("spread", chance.LogUniform(r, 1e-3, 3)).
+		WithInt("distinct", int(chance.LogUniform(r, 2, 1000)))
+	switch order := chance.Pick(r, pattern.Random, pattern.Random, pattern.Random, pattern.Sorted, pattern.Reversed, pattern.Runs); order {
 	case pattern.Sorted, pattern.Reversed:
 		return v.WithEnum("order", order).WithFloat("disorder", 0.2*r.Float64())
 	default:
-		return v.WithEnum("order", order).WithFloat("skew", pick(r, 0, 0, 0, r.Float64(), 1))
+		return v.WithEnum("order", order).WithFloat("skew", chance.Pick(r, 0, 0, 0, r.Float64(), 1))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/funcsort"
 	shared "github.com/attune/attune/internal/sortplan/training"
 	"github.com/attune/attune/problem"
@@ -14,14 +15,14 @@ import (
 // Problem returns the problem of sorting by a comparison function.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &funcsort.Slot, InPlace: "rotate", Peer: "slices.SortFunc",
+		Slot: &funcsort.Slot, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 3,
 		Greatest: 1 << 17, Bytes: 400,
 		Draw: draw, Generate: generate,
 	}.Problem()
 }
 
 func draw(recipe problem.Values, d problem.Draw) problem.Values {
-	return recipe.WithBool("stable", d.Rand.IntN(2) == 0).WithEnum("element", shared.Pick(d.Rand, "small", "medium", "medium", "large"))
+	return recipe.WithBool("stable", d.Rand.IntN(2) == 0).WithEnum("element", chance.Pick(d.Rand, "small", "medium", "medium", "large"))
 }
 
 func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/gemm"
 	"github.com/attune/attune/internal/gemm/kernel"
 	"github.com/attune/attune/problem"
@@ -29,9 +30,7 @@ func sizes(env problem.Env) (least, greatest int64) {
 // of their magnitudes.
 type family func(*rand.Rand) [3]float64
 
-func logUniform(rng *rand.Rand, lo, hi float64) float64 { return lo * math.Pow(hi/lo, rng.Float64()) }
-
-func ratio(rng *rand.Rand, most float64) float64 { return -logUniform(rng, 1, most) }
+func ratio(rng *rand.Rand, most float64) float64 { return -chance.LogUniform(rng, 1, most) }
 
 // either swaps m and n half of the time.
 func either(rng *rand.Rand, m, n, k float64) [3]float64 {
@@ -46,27 +45,29 @@ func square(*rand.Rand) [3]float64 { return [3]float64{-1, -1, -1} }
 func box(r *rand.Rand) [3]float64 { return [3]float64{ratio(r, 12), ratio(r, 12), ratio(r, 12)} }
 
 func vectors(r *rand.Rand) [3]float64 {
-	return either(r, logUniform(r, 1, 6), ratio(r, 16), ratio(r, 16))
+	return either(r, chance.LogUniform(r, 1, 6), ratio(r, 16), ratio(r, 16))
 }
 
 func batch(r *rand.Rand) [3]float64 {
-	return either(r, logUniform(r, 6, 160), ratio(r, 16), ratio(r, 16))
+	return either(r, chance.LogUniform(r, 6, 160), ratio(r, 16), ratio(r, 16))
 }
 
 func update(r *rand.Rand) [3]float64 {
-	return [3]float64{ratio(r, 8), ratio(r, 8), logUniform(r, 1, 80)}
+	return [3]float64{ratio(r, 8), ratio(r, 8), chance.LogUniform(r, 1, 80)}
 }
 
-func tall(r *rand.Rand) [3]float64 { return either(r, -1, logUniform(r, 1, 80), logUniform(r, 2, 300)) }
+func tall(r *rand.Rand) [3]float64 {
+	return either(r, -1, chance.LogUniform(r, 1, 80), chance.LogUniform(r, 2, 300))
+}
 
 func deep(r *rand.Rand) [3]float64 {
-	return [3]float64{logUniform(r, 1, 100), logUniform(r, 1, 100), -1}
+	return [3]float64{chance.LogUniform(r, 1, 100), chance.LogUniform(r, 1, 100), -1}
 }
 
-func gram(r *rand.Rand) [3]float64 { return [3]float64{-1, -1, -logUniform(r, 16, 256)} }
+func gram(r *rand.Rand) [3]float64 { return [3]float64{-1, -1, -chance.LogUniform(r, 16, 256)} }
 
 func staircase(r *rand.Rand) [3]float64 {
-	step := logUniform(r, 4, 10)
+	step := chance.LogUniform(r, 4, 10)
 	return either(r, -1, -step*step, -step)
 }
 
@@ -101,16 +102,15 @@ func draw(d problem.Draw) (recipe problem.Values) {
 
 func drawAny(d problem.Draw) problem.Values {
 	rng := d.Rand
-	pick := func(from ...int) int { return from[rng.IntN(len(from))] }
 	families := trained
 	if d.Role == problem.Validation {
 		families = append(unseen[:len(unseen):len(unseen)], trained...)
 	}
 	shape := families[rng.IntN(len(families))](rng)
-	element := kernel.Type(pick(0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 3))
-	ta, tb := pick(0, 0, 0, 0, 1, 2), pick(0, 0, 0, 1, 1, 2)
+	element := kernel.Type(chance.Pick(rng, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 3))
+	ta, tb := chance.Pick(rng, 0, 0, 0, 0, 1, 2), chance.Pick(rng, 0, 0, 0, 1, 1, 2)
 	strides := []string{tight, tight, tight, odd, aligned}[rng.IntN(5)]
-	workers := pick(0, 0, 0, 0, 1)
+	workers := chance.Pick(rng, 0, 0, 0, 0, 1)
 	if d.Suite == paperSuite {
 		shape, element = square(rng), []kernel.Type{kernel.Float64, kernel.Complex128}[rng.IntN(2)]
 		ta, tb, strides, workers = 0, 0, tight, 0

@@ -17,6 +17,7 @@ func Problem() *problem.Problem {
 		Traits: problem.Traits{
 			Suites:    []string{paperSuite},
 			Sizes:     sizes,
+			SizeUnit:  "multiply-adds",
 			Scored:    32 * 32 * 32,
 			Draw:      draw,
 			Fallbacks: fallbacks(),

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/gemm/kernel"
 	"github.com/attune/attune/problem"
 )
@@ -13,7 +14,7 @@ var env = problem.Env{Processors: 2, Memory: 1 << 30, L1: 32 << 10, L2: 512 << 1
 func TestEveryWayPassesTheCheckAndAnUnwrittenResultFails(t *testing.T) {
 	p, rng := Problem(), rand.New(rand.NewPCG(1, 1))
 	for seed := range uint64(120) {
-		size := int64(logUniform(rng, 27, 1e6))
+		size := int64(chance.LogUniform(rng, 27, 1e6))
 		recipe := p.Draw(problem.Draw{Env: env, Rand: rng, Size: size, Role: problem.Role(seed % 2)})
 		batch, err := p.Load(problem.Input{Recipe: recipe, Size: size, Seed: seed}, nil)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/keysort"
 	"github.com/attune/attune/internal/numsort/pattern"
 	shared "github.com/attune/attune/internal/sortplan/training"
@@ -15,7 +16,7 @@ import (
 // Problem returns the problem of sorting by keys.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &keysort.Slot, InPlace: "rotate", Peer: "slices.SortStableFunc",
+		Slot: &keysort.Slot, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 3,
 		Greatest: 1 << 17, Bytes: 450,
 		Draw: draw, Generate: generate,
 	}.Problem()
@@ -23,7 +24,7 @@ func Problem() *problem.Problem {
 
 func draw(recipe problem.Values, d problem.Draw) problem.Values {
 	return shared.DrawText(recipe, d).WithBool("second_key", d.Rand.IntN(4) == 0).
-		WithEnum("element", shared.Pick(d.Rand, "small", "medium", "large", "text"))
+		WithEnum("element", chance.Pick(d.Rand, "small", "medium", "large", "text"))
 }
 
 func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {

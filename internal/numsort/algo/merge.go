@@ -118,3 +118,9 @@ func merge[K kernel.Key](workers int, out, a, b []K) {
 		kernel.Merge(out[lo:hi], a[first:end], b[lo-first:hi-end])
 	})
 }
+
+// MergeInto merges the sorted runs of x between consecutive starts into out, which
+// is as long. There must be at least one run. It leaves x in disorder.
+func MergeInto[K kernel.Key](workers int, out, x []K, starts []int) {
+	mergeRuns(workers, x, out, starts, true)
+}

@@ -31,15 +31,14 @@ func (j Job) NeedShort(n, size int) int {
 }
 
 // SortShort runs the job on 8- or 16-bit elements. Counting sort takes them as
-// they are, as hybrid sort does if they are many, and so does sequential quicksort unless it can spare a copy and
-// would gain by it. The rest work on a widened copy.
+// they are. So does hybrid sort if they are few or very many, and sequential
+// quicksort unless it can spare a copy and would gain by it. The rest work on a
+// widened copy.
 func SortShort[E kernel.Short](x []E, flip E, j Job) {
 	size := int(unsafe.Sizeof(flip))
-	if j.Algorithm == Hybrid {
-		if size == 1 && j.Workers == 1 || len(x) < leastGlanced {
-			quickShort(x, flip)
-			return
-		}
+	if j.Algorithm == Hybrid && (size == 1 && j.Workers == 1 || len(x) < leastGlanced) {
+		quickShort(x, flip)
+		return
 	}
 	if j.Algorithm == Quick && j.Workers == 1 {
 		if size == 1 || len(x) <= stackKeys || len(x) > j.Spare/8 || !scratch.Affordable(4*len(x)) {
@@ -48,22 +47,21 @@ func SortShort[E kernel.Short](x []E, flip E, j Job) {
 		}
 		j.Spare -= scratch.Footprint(4 * len(x))
 	}
-	switch {
-	case j.countsShort(len(x), size):
+	if j.countsShort(len(x), size) {
 		countShort(j.Workers, x, flip)
-	default:
-		wide := scratch.Get[int32](len(x))
-		defer wide.Release()
-		if light := j.Streaming(len(x)).Workers; light > 1 || len(x) > chunkKeys {
-			Spread(light, len(x), func(lo, hi int) { kernel.Extend(wide.S[lo:hi], x[lo:hi], flip) })
-			Sort(wide.S, j)
-			Spread(light, len(x), func(lo, hi int) { kernel.Truncate(wide.S[lo:hi], x[lo:hi], flip) })
-			return
-		}
-		kernel.Extend(wide.S, x, flip)
-		Sort(wide.S, j)
-		kernel.Truncate(wide.S, x, flip)
+		return
 	}
+	wide := scratch.Get[int32](len(x))
+	defer wide.Release()
+	if light := j.Streaming(len(x)).Workers; light > 1 || len(x) > chunkKeys {
+		Spread(light, len(x), func(lo, hi int) { kernel.Extend(wide.S[lo:hi], x[lo:hi], flip) })
+		Sort(wide.S, j)
+		Spread(light, len(x), func(lo, hi int) { kernel.Truncate(wide.S[lo:hi], x[lo:hi], flip) })
+		return
+	}
+	kernel.Extend(wide.S, x, flip)
+	Sort(wide.S, j)
+	kernel.Truncate(wide.S, x, flip)
 }
 
 func countShort[E kernel.Short](workers int, x []E, flip E) {

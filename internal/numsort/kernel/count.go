@@ -106,7 +106,7 @@ func ExpandPlain[E Key | uint8 | uint16](x []E, counts []uint32, first, step E) 
 			at += int(c)
 		} else {
 			n := int(min(uint(c), uint(len(x)-at)))
-			repeat(x[at:at+n], first)
+			Repeat(x[at:at+n], first)
 			if at += n; at == len(x) {
 				return
 			}
@@ -115,7 +115,8 @@ func ExpandPlain[E Key | uint8 | uint16](x []E, counts []uint32, first, step E) 
 	}
 }
 
-func repeat[E any](x []E, v E) {
+// Repeat is Fill in plain Go, for any type.
+func Repeat[E any](x []E, v E) {
 	const seed, most = 32, 2048
 	for i := range x[:min(len(x), seed)] {
 		x[i] = v

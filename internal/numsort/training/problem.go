@@ -17,7 +17,7 @@ func Problem() *problem.Problem {
 		Parameters: parameters(),
 		Traits: problem.Traits{
 			Group: "sort", Suites: []string{paperSuite},
-			Sizes: sizes, Scored: 1000, Draw: draw, FromColumn: fromColumn,
+			Sizes: sizes, SizeUnit: "keys", Scored: 1000, Draw: draw, FromColumn: fromColumn,
 			Allowed:   allowed,
 			Fallbacks: fallbacks(),
 			Revision:  func(problem.Configuration) int { return 5 },

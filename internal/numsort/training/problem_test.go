@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/fuzzing"
 	"github.com/attune/attune/internal/numsort"
 	"github.com/attune/attune/internal/numsort/pattern"
@@ -20,15 +21,15 @@ func TestRandomConfigurations(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(testEnv.Processors))
 	p, r := Problem(), rand.New(rand.NewPCG(1, 2))
 	for range 160 {
-		size := int64(logUniform(r, leastKeys, 200_000))
-		recipe := p.Draw(problem.Draw{Env: testEnv, Rand: r, Size: size, Role: pick(r, problem.Training, problem.Validation)})
+		size := int64(chance.LogUniform(r, leastKeys, 200_000))
+		recipe := p.Draw(problem.Draw{Env: testEnv, Rand: r, Size: size, Role: chance.Pick(r, problem.Training, problem.Validation)})
 		input := problem.Input{Recipe: recipe, Size: size, Seed: r.Uint64()}
 		batch, err := p.Load(input, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for range 5 {
-			c := fuzzing.Configuration(p, r, pick(r, numsort.Algorithms...))
+			c := fuzzing.Configuration(p, r, chance.Pick(r, numsort.Algorithms...))
 			if _, ok := batch.Resolve(c); !ok {
 				t.Fatalf("%v does not apply to %+v", c, input)
 			}

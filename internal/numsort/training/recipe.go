@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/numsort/pattern"
 	"github.com/attune/attune/problem"
 )
@@ -29,24 +30,18 @@ func sizes(env problem.Env) (least, greatest int64) {
 	return leastKeys, greatest
 }
 
-func pick[T any](r *rand.Rand, among ...T) T { return among[r.IntN(len(among))] }
-
-func logUniform(r *rand.Rand, least, most float64) float64 {
-	return least * math.Pow(most/least, r.Float64())
-}
-
 func draw(d problem.Draw) problem.Values {
 	r := d.Rand
 	if d.Suite == paperSuite {
-		return withPattern(allot(d), tableOne(r)).WithEnum("type", pick(r, "int32", "float64"))
+		return withPattern(allot(d), tableOne(r)).WithEnum("type", chance.Pick(r, "int32", "float64"))
 	}
 	p := tableOne(r)
 	if r.IntN(4) > 0 {
 		p = beyondTableOne(r, d.Role)
 	}
-	kind := pick(r, "int32", "int32", "int64", "int64", "int64", "float64", "float64", "float64", "float32", "uint64")
+	kind := chance.Pick(r, "int32", "int32", "int64", "int64", "int64", "float64", "float64", "float64", "float32", "uint64")
 	if r.IntN(12) == 0 {
-		kind = pick(r, "int8", "int16")
+		kind = chance.Pick(r, "int8", "int16")
 	}
 	return withPattern(allot(d), p).WithEnum("type", kind).WithBool("cold", d.Size >= leastColdKeys && r.IntN(5) == 0)
 }
@@ -59,7 +54,7 @@ func allot(d problem.Draw) problem.Values {
 	case d.Suite != paperSuite && d.Rand.IntN(4) == 0:
 		processors = 1
 	case processors > 2 && d.Rand.IntN(2) == 0:
-		processors = int(math.Round(logUniform(d.Rand, 2, float64(processors))))
+		processors = int(math.Round(chance.LogUniform(d.Rand, 2, float64(processors))))
 	}
 	return problem.Values{}.WithInt("processors", processors)
 }
@@ -67,8 +62,8 @@ func allot(d problem.Draw) problem.Values {
 // tableOne draws a maximum value, an order and a displacement as the paper does.
 func tableOne(r *rand.Rand) pattern.Pattern {
 	p := pattern.Pattern{
-		Distribution: pattern.Uniform, Spread: pick(r, 0.001, 0.01, 0.1, 1, 3), Whole: true,
-		Order: pick(r, pattern.Sorted, pattern.Reversed, pattern.Random),
+		Distribution: pattern.Uniform, Spread: chance.Pick(r, 0.001, 0.01, 0.1, 1, 3), Whole: true,
+		Order: chance.Pick(r, pattern.Sorted, pattern.Reversed, pattern.Random),
 	}
 	if r.IntN(6) == 0 {
 		p.Distribution, p.Spread = pattern.Full, 0
@@ -88,11 +83,11 @@ func beyondTableOne(r *rand.Rand, role problem.Role) pattern.Pattern {
 		distributions, orders = pattern.Distributions, pattern.Orders[1:]
 	}
 	p := pattern.Pattern{
-		Distribution: pick(r, distributions...), Spread: logUniform(r, 1e-3, 1e2),
-		Distinct: int(logUniform(r, 2, 1000)), Whole: r.IntN(3) == 0, Order: pattern.Random,
+		Distribution: chance.Pick(r, distributions...), Spread: chance.LogUniform(r, 1e-3, 1e2),
+		Distinct: int(chance.LogUniform(r, 2, 1000)), Whole: r.IntN(3) == 0, Order: pattern.Random,
 	}
 	if r.IntN(2) == 0 {
-		p.Order, p.Disorder, p.Parts = pick(r, orders...), logUniform(r, 1e-3, 0.2), int(logUniform(r, 2, 128))
+		p.Order, p.Disorder, p.Parts = chance.Pick(r, orders...), chance.LogUniform(r, 1e-3, 0.2), int(chance.LogUniform(r, 2, 128))
 	}
 	return p
 }
@@ -116,7 +111,7 @@ func fromColumn(c *problem.Column, d problem.Draw) (problem.Values, bool) {
 	kind := "float64"
 	switch {
 	case len(c.Ints) > 0 && slices.Min(c.Ints) >= math.MinInt32 && slices.Max(c.Ints) <= math.MaxInt32:
-		kind = pick(d.Rand, "int32", "int64")
+		kind = chance.Pick(d.Rand, "int32", "int64")
 	case len(c.Ints) > 0:
 		kind = "int64"
 	case len(c.Floats) == 0:

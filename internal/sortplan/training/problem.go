@@ -35,6 +35,8 @@ type Sort struct {
 	InPlace string
 	// Peer names what Input.Peer calls.
 	Peer string
+	// Revision is raised when the speed of the algorithms changes.
+	Revision int
 	// Greatest is the most elements to train on, and Bytes the most memory
 	// that one of them takes, with its copies and scratch.
 	Greatest, Bytes int64
@@ -56,7 +58,7 @@ func (s Sort) Problem() *problem.Problem {
 		Attributes: s.attributes(),
 		Parameters: s.parameters(),
 		Traits: problem.Traits{
-			Group: "sort", Weight: 0.15, Scored: 1000,
+			Group: "sort", Weight: 0.15, Scored: 1000, SizeUnit: "elements",
 			Sizes: func(env problem.Env) (least, greatest int64) {
 				return leastElements, max(4096, min(s.Greatest, env.Memory/(2*s.Bytes)))
 			},
@@ -65,7 +67,7 @@ func (s Sort) Problem() *problem.Problem {
 				return s.Draw(allot(d).WithBool("column", true), d), len(c.Strings) > 0
 			},
 			Fallbacks: []problem.Configuration{inPlace.WithEnum("workers", "many")},
-			Revision:  func(problem.Configuration) int { return 3 },
+			Revision:  func(problem.Configuration) int { return s.Revision },
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
 			},

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/attune/attune/internal/chance"
 	funcs "github.com/attune/attune/internal/funcsort/training"
 	keys "github.com/attune/attune/internal/keysort/training"
 	partial "github.com/attune/attune/internal/partial/training"
@@ -22,7 +23,7 @@ func TestEveryConfigurationPassesItsCheck(t *testing.T) {
 	}
 	for _, p := range []*problem.Problem{text.Problem(), funcs.Problem(), keys.Problem(), partial.Problem()} {
 		for i := range 30 {
-			d := problem.Draw{Env: problem.Env{Processors: 2}, Rand: r, Size: int64(training.LogUniform(r, 64, 9000)), Role: problem.Role(i % 2)}
+			d := problem.Draw{Env: problem.Env{Processors: 2}, Rand: r, Size: int64(chance.LogUniform(r, 64, 9000)), Role: problem.Role(i % 2)}
 			in, column := problem.Input{Recipe: p.Draw(d), Size: d.Size, Seed: r.Uint64()}, (*problem.Column)(nil)
 			if i%10 == 0 {
 				column = names

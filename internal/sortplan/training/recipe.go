@@ -3,21 +3,13 @@ package training
 import (
 	"math"
 	"math/bits"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/numsort/pattern"
 	"github.com/attune/attune/problem"
 )
-
-// Pick returns one of the choices.
-func Pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
-
-// LogUniform returns a number whose logarithm is uniform.
-func LogUniform(r *rand.Rand, least, most float64) float64 {
-	return least * math.Pow(most/least, r.Float64())
-}
 
 // allot starts a recipe with the processors: all of them in most.
 func allot(d problem.Draw) problem.Values {
@@ -39,11 +31,11 @@ func drawPattern(recipe problem.Values, d problem.Draw) problem.Values {
 	}
 	order := pattern.Random
 	if r.IntN(2) == 0 {
-		order = Pick(r, orders...)
+		order = chance.Pick(r, orders...)
 	}
-	return recipe.WithEnum("distribution", Pick(r, distributions...)).WithEnum("order", order).
-		WithFloat("spread", LogUniform(r, 1e-3, 10)).WithInt("distinct", int(LogUniform(r, 2, 300))).
-		WithFloat("disorder", LogUniform(r, 2e-3, 0.2)).WithInt("parts", int(LogUniform(r, 7, 128)))
+	return recipe.WithEnum("distribution", chance.Pick(r, distributions...)).WithEnum("order", order).
+		WithFloat("spread", chance.LogUniform(r, 1e-3, 10)).WithInt("distinct", int(chance.LogUniform(r, 2, 300))).
+		WithFloat("disorder", chance.LogUniform(r, 2e-3, 0.2)).WithInt("parts", int(chance.LogUniform(r, 7, 128)))
 }
 
 // Keys returns the numbers of an input that is not cut from a column.
@@ -64,8 +56,8 @@ func DrawText(recipe problem.Values, d problem.Draw) problem.Values {
 	if d.Role == problem.Validation {
 		alphabets = append(alphabets, 4, 200)
 	}
-	return recipe.WithInt("alphabet", Pick(r, alphabets...)).WithInt("letters", int(LogUniform(r, 6, 24))).
-		WithInt("prefix", Pick(r, 0, 0, int(LogUniform(r, 2, 100)))).WithInt("separator", Pick(r, 0, 0, 1+r.IntN(8)))
+	return recipe.WithInt("alphabet", chance.Pick(r, alphabets...)).WithInt("letters", int(chance.LogUniform(r, 6, 24))).
+		WithInt("prefix", chance.Pick(r, 0, 0, int(chance.LogUniform(r, 2, 100)))).WithInt("separator", chance.Pick(r, 0, 0, 1+r.IntN(8)))
 }
 
 // Text returns the strings of an input: a stretch of the column if there is

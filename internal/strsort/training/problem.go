@@ -14,7 +14,7 @@ import (
 // Problem returns the problem of sorting strings.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &strsort.Slot, InPlace: "quick", Peer: "slices.Sort",
+		Slot: &strsort.Slot, InPlace: "quick", Peer: "slices.Sort", Revision: 3,
 		Greatest: 1 << 17, Bytes: 300,
 		Draw: shared.DrawText, Generate: generate,
 	}.Problem()
