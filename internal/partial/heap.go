@@ -53,7 +53,7 @@ func heapIsCheap(n, k int, vector bool) bool {
 // that does: the length of a prefix that holds the first k elements.
 func heapPickOn[E any](x []E, k int, o order[E], workers int) int {
 	var gaveUp atomic.Bool
-	parts := max(1, min(workers, len(x)/(4*k)))
+	parts := max(1, min(workers, len(x)/k/4))
 	parallel.For(workers, parts, func(_, i int) {
 		lo, hi := parallel.Span(len(x), parts, i)
 		if !tryHeapPick(x[lo:hi], k, o) {

@@ -9,16 +9,18 @@ import (
 )
 
 const (
-	strideBytes = 128
+	lineBytes   = 64
+	strideBytes = 2 * lineBytes
 	// maxCallBytes bounds a call of a kernel, which cannot be preempted.
 	maxCallBytes = 256 << 10
 )
 
-// A skipKernel reads a positive number of whole strides at x, and returns the
-// offset of the first that holds a NaN or a number below bound, or else bytes.
+// A skipKernel reads a line at x and one at y at each multiple of step below
+// bytes, which is a positive one. It returns the first offset at which either
+// holds a NaN or a number below bound, or else bytes.
 // It first flips those bits of the numbers and the bound that are set in flip.
 // Both words hold a 32-bit value twice.
-type skipKernel func(x *byte, bytes int, flip, bound uint64) int
+type skipKernel func(x, y *byte, bytes, step int, flip, bound uint64) int
 
 // natural is the order of cmp.Compare, or its reverse.
 type natural[E cmp.Ordered] struct {
@@ -77,8 +79,52 @@ func (o *natural[E]) skip(x []E, bound E) int {
 	if o.kernel == nil || bytes == 0 {
 		return skipPlain(x, bound, o.descending)
 	}
+	return o.callKernel(&x[0], &x[lineBytes/size], bytes, strideBytes, bound)
+}
+
+// callKernel returns its offset in elements.
+func (o *natural[E]) callKernel(x, y *E, bytes, step int, bound E) int {
 	twice := [2]E{bound, bound}
-	return o.kernel((*byte)(unsafe.Pointer(&x[0])), bytes, o.flip, *(*uint64)(unsafe.Pointer(&twice))) / size
+	offset := o.kernel((*byte)(unsafe.Pointer(x)), (*byte)(unsafe.Pointer(y)), bytes, step, o.flip, *(*uint64)(unsafe.Pointer(&twice)))
+	return offset / int(unsafe.Sizeof(bound))
+}
+
+// Collect reads the two halves of x side by side, since a processor fetches two
+// streams from memory in less time than one of twice the length.
+func (o *natural[E]) Collect(x []E, pivot E) int {
+	if o.kernel == nil {
+		return collect(x, pivot, o)
+	}
+	size := int(unsafe.Sizeof(pivot))
+	line := lineBytes / size
+	half := len(x) / 2 &^ (line - 1)
+	front, back, inFront, inBack := x[:half], x[half:], 0, 0
+	for i := 0; i < half; {
+		n := min(half-i, maxCallBytes/2/size)
+		skipped := o.callKernel(&front[i], &back[i], n*size, lineBytes, pivot)
+		if i += skipped; skipped < n {
+			inFront, inBack = o.pick(front[:i+line], inFront, i, pivot), o.pick(back[:i+line], inBack, i, pivot)
+			i += line
+		}
+	}
+	for i := range o.pick(back, inBack, half, pivot) {
+		x[inFront], back[i] = back[i], x[inFront]
+		inFront++
+	}
+	return inFront
+}
+
+// pick adds those of x[from:] that come before pivot to the n that start x, and
+// returns their new number.
+func (o *natural[E]) pick(x []E, n, from int, pivot E) int {
+	descending := o.descending
+	for i := from; i < len(x); i++ {
+		if descending && cmp.Less(pivot, x[i]) || !descending && cmp.Less(x[i], pivot) {
+			x[n], x[i] = x[i], x[n]
+			n++
+		}
+	}
+	return n
 }
 
 func skipPlain[E cmp.Ordered](x []E, bound E, descending bool) int {

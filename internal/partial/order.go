@@ -14,6 +14,8 @@ type order[E any] interface {
 	// Partition moves the elements that come before pivot to the front, with
 	// its equals if asked, and returns their number.
 	Partition(x []E, pivot E, equals bool) int
+	// Collect is Partition without the equals, for a pivot that few come before.
+	Collect(x []E, pivot E) int
 	// Quantile returns the element of a rank, from 1, in a sample of x of the
 	// given size, and at most how many of the sample come before it. It may reorder x.
 	Quantile(x []E, size, rank int) (e E, before int)
@@ -33,6 +35,15 @@ func heapQuantile[E any](x []E, size, rank int, o order[E]) (e E, before int) {
 	return sample[0], rank - 1
 }
 
+// collect is Collect for any order.
+func collect[E any](x []E, pivot E, o order[E]) (n int) {
+	for i := o.Next(x, pivot); i < len(x); i += 1 + o.Next(x[i+1:], pivot) {
+		x[n], x[i] = x[i], x[n]
+		n++
+	}
+	return n
+}
+
 type byFunc[E any] func(a, b E) int
 
 func (f byFunc[E]) Compare(a, b E) int { return f(a, b) }
@@ -49,6 +60,8 @@ func (f byFunc[E]) Next(x []E, bound E) int {
 func (f byFunc[E]) Partition(x []E, pivot E, equals bool) int {
 	return funcsort.Partition(x, pivot, funcsort.Bit(equals), f)
 }
+
+func (f byFunc[E]) Collect(x []E, pivot E) int { return collect(x, pivot, f) }
 
 func (f byFunc[E]) Quantile(x []E, size, rank int) (E, int) { return heapQuantile(x, size, rank, f) }
 

@@ -107,7 +107,7 @@ func takeBefore[E any](x []E, pivot E, rare bool, o order[E], workers int) int {
 	case workers > 1:
 		return funcsort.PartitionOn(x, workers, func(piece []E) int { return takeBefore(piece, pivot, rare, o, 1) })
 	case rare:
-		return collect(x, pivot, o)
+		return o.Collect(x, pivot)
 	}
 	return o.Partition(x, pivot, false)
 }
@@ -163,13 +163,4 @@ func sharpen[E any](x []E, k int, pivot E, spacing int, o order[E]) (E, int) {
 	}
 	heapPick(x[:found], rank, o)
 	return x[0], len(x) / share / rank
-}
-
-// collect is a partition for a pivot that few elements come before.
-func collect[E any](x []E, pivot E, o order[E]) (n int) {
-	for i := o.Next(x, pivot); i < len(x); i += 1 + o.Next(x[i+1:], pivot) {
-		x[n], x[i] = x[i], x[n]
-		n++
-	}
-	return n
 }

@@ -7,19 +7,19 @@ package partial
 // skipInt32 is a skipKernel.
 //
 //go:noescape
-func skipInt32(x *byte, bytes int, flip uint64, bound uint64) int
+func skipInt32(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
 
 // skipInt64 is a skipKernel.
 //
 //go:noescape
-func skipInt64(x *byte, bytes int, flip uint64, bound uint64) int
+func skipInt64(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
 
 // skipFloat32 is a skipKernel.
 //
 //go:noescape
-func skipFloat32(x *byte, bytes int, flip uint64, bound uint64) int
+func skipFloat32(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
 
 // skipFloat64 is a skipKernel.
 //
 //go:noescape
-func skipFloat64(x *byte, bytes int, flip uint64, bound uint64) int
+func skipFloat64(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int

@@ -4,158 +4,158 @@
 
 #include "textflag.h"
 
-// func skipInt32(x *byte, bytes int, flip uint64, bound uint64) int
-// Requires: AVX, AVX2, MMX+
-TEXT ·skipInt32(SB), NOSPLIT, $0-40
+// func skipInt32(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
+// Requires: AVX, AVX2
+TEXT ·skipInt32(SB), NOSPLIT, $0-56
 	MOVQ         x+0(FP), AX
-	MOVQ         bytes+8(FP), CX
-	MOVQ         flip+16(FP), DX
-	VMOVQ        DX, X0
+	MOVQ         y+8(FP), CX
+	MOVQ         bytes+16(FP), DX
+	MOVQ         step+24(FP), BX
+	MOVQ         flip+32(FP), SI
+	VMOVQ        SI, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         bound+24(FP), DX
-	VMOVQ        DX, X1
+	MOVQ         bound+40(FP), SI
+	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
 	VPXOR        Y0, Y1, Y1
-	XORQ         DX, DX
+	XORQ         SI, SI
 
 loop:
-	PREFETCHT0 2048(AX)(DX*1)
-	VPXOR      (AX)(DX*1), Y0, Y2
-	VPCMPGTD   Y2, Y1, Y2
-	VPXOR      32(AX)(DX*1), Y0, Y3
-	VPCMPGTD   Y3, Y1, Y3
-	VPOR       Y3, Y2, Y2
-	PREFETCHT0 2112(AX)(DX*1)
-	VPXOR      64(AX)(DX*1), Y0, Y3
-	VPCMPGTD   Y3, Y1, Y3
-	VPOR       Y3, Y2, Y2
-	VPXOR      96(AX)(DX*1), Y0, Y3
-	VPCMPGTD   Y3, Y1, Y3
-	VPOR       Y3, Y2, Y2
-	VPTEST     Y2, Y2
-	JNZ        end
-	ADDQ       $0x00000080, DX
-	CMPQ       DX, CX
-	JB         loop
+	VPXOR    (AX)(SI*1), Y0, Y2
+	VPCMPGTD Y2, Y1, Y2
+	VPXOR    32(AX)(SI*1), Y0, Y3
+	VPCMPGTD Y3, Y1, Y3
+	VPOR     Y3, Y2, Y2
+	VPXOR    (CX)(SI*1), Y0, Y3
+	VPCMPGTD Y3, Y1, Y3
+	VPOR     Y3, Y2, Y2
+	VPXOR    32(CX)(SI*1), Y0, Y3
+	VPCMPGTD Y3, Y1, Y3
+	VPOR     Y3, Y2, Y2
+	VPTEST   Y2, Y2
+	JNZ      end
+	ADDQ     BX, SI
+	CMPQ     SI, DX
+	JB       loop
 
 end:
-	MOVQ DX, ret+32(FP)
+	MOVQ SI, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func skipInt64(x *byte, bytes int, flip uint64, bound uint64) int
-// Requires: AVX, AVX2, MMX+
-TEXT ·skipInt64(SB), NOSPLIT, $0-40
+// func skipInt64(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
+// Requires: AVX, AVX2
+TEXT ·skipInt64(SB), NOSPLIT, $0-56
 	MOVQ         x+0(FP), AX
-	MOVQ         bytes+8(FP), CX
-	MOVQ         flip+16(FP), DX
-	VMOVQ        DX, X0
+	MOVQ         y+8(FP), CX
+	MOVQ         bytes+16(FP), DX
+	MOVQ         step+24(FP), BX
+	MOVQ         flip+32(FP), SI
+	VMOVQ        SI, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         bound+24(FP), DX
-	VMOVQ        DX, X1
+	MOVQ         bound+40(FP), SI
+	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
 	VPXOR        Y0, Y1, Y1
-	XORQ         DX, DX
+	XORQ         SI, SI
 
 loop:
-	PREFETCHT0 2048(AX)(DX*1)
-	VPXOR      (AX)(DX*1), Y0, Y2
-	VPCMPGTQ   Y2, Y1, Y2
-	VPXOR      32(AX)(DX*1), Y0, Y3
-	VPCMPGTQ   Y3, Y1, Y3
-	VPOR       Y3, Y2, Y2
-	PREFETCHT0 2112(AX)(DX*1)
-	VPXOR      64(AX)(DX*1), Y0, Y3
-	VPCMPGTQ   Y3, Y1, Y3
-	VPOR       Y3, Y2, Y2
-	VPXOR      96(AX)(DX*1), Y0, Y3
-	VPCMPGTQ   Y3, Y1, Y3
-	VPOR       Y3, Y2, Y2
-	VPTEST     Y2, Y2
-	JNZ        end
-	ADDQ       $0x00000080, DX
-	CMPQ       DX, CX
-	JB         loop
+	VPXOR    (AX)(SI*1), Y0, Y2
+	VPCMPGTQ Y2, Y1, Y2
+	VPXOR    32(AX)(SI*1), Y0, Y3
+	VPCMPGTQ Y3, Y1, Y3
+	VPOR     Y3, Y2, Y2
+	VPXOR    (CX)(SI*1), Y0, Y3
+	VPCMPGTQ Y3, Y1, Y3
+	VPOR     Y3, Y2, Y2
+	VPXOR    32(CX)(SI*1), Y0, Y3
+	VPCMPGTQ Y3, Y1, Y3
+	VPOR     Y3, Y2, Y2
+	VPTEST   Y2, Y2
+	JNZ      end
+	ADDQ     BX, SI
+	CMPQ     SI, DX
+	JB       loop
 
 end:
-	MOVQ DX, ret+32(FP)
+	MOVQ SI, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func skipFloat32(x *byte, bytes int, flip uint64, bound uint64) int
-// Requires: AVX, AVX2, MMX+
-TEXT ·skipFloat32(SB), NOSPLIT, $0-40
+// func skipFloat32(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
+// Requires: AVX, AVX2
+TEXT ·skipFloat32(SB), NOSPLIT, $0-56
 	MOVQ         x+0(FP), AX
-	MOVQ         bytes+8(FP), CX
-	MOVQ         flip+16(FP), DX
-	VMOVQ        DX, X0
+	MOVQ         y+8(FP), CX
+	MOVQ         bytes+16(FP), DX
+	MOVQ         step+24(FP), BX
+	MOVQ         flip+32(FP), SI
+	VMOVQ        SI, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         bound+24(FP), DX
-	VMOVQ        DX, X1
+	MOVQ         bound+40(FP), SI
+	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
 	VPXOR        Y0, Y1, Y1
-	XORQ         DX, DX
+	XORQ         SI, SI
 
 loop:
-	PREFETCHT0 2048(AX)(DX*1)
-	VPXOR      (AX)(DX*1), Y0, Y2
-	VCMPPS     $0x19, Y1, Y2, Y2
-	VPXOR      32(AX)(DX*1), Y0, Y3
-	VCMPPS     $0x19, Y1, Y3, Y3
-	VPOR       Y3, Y2, Y2
-	PREFETCHT0 2112(AX)(DX*1)
-	VPXOR      64(AX)(DX*1), Y0, Y3
-	VCMPPS     $0x19, Y1, Y3, Y3
-	VPOR       Y3, Y2, Y2
-	VPXOR      96(AX)(DX*1), Y0, Y3
-	VCMPPS     $0x19, Y1, Y3, Y3
-	VPOR       Y3, Y2, Y2
-	VPTEST     Y2, Y2
-	JNZ        end
-	ADDQ       $0x00000080, DX
-	CMPQ       DX, CX
-	JB         loop
+	VPXOR  (AX)(SI*1), Y0, Y2
+	VCMPPS $0x19, Y1, Y2, Y2
+	VPXOR  32(AX)(SI*1), Y0, Y3
+	VCMPPS $0x19, Y1, Y3, Y3
+	VPOR   Y3, Y2, Y2
+	VPXOR  (CX)(SI*1), Y0, Y3
+	VCMPPS $0x19, Y1, Y3, Y3
+	VPOR   Y3, Y2, Y2
+	VPXOR  32(CX)(SI*1), Y0, Y3
+	VCMPPS $0x19, Y1, Y3, Y3
+	VPOR   Y3, Y2, Y2
+	VPTEST Y2, Y2
+	JNZ    end
+	ADDQ   BX, SI
+	CMPQ   SI, DX
+	JB     loop
 
 end:
-	MOVQ DX, ret+32(FP)
+	MOVQ SI, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func skipFloat64(x *byte, bytes int, flip uint64, bound uint64) int
-// Requires: AVX, AVX2, MMX+
-TEXT ·skipFloat64(SB), NOSPLIT, $0-40
+// func skipFloat64(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
+// Requires: AVX, AVX2
+TEXT ·skipFloat64(SB), NOSPLIT, $0-56
 	MOVQ         x+0(FP), AX
-	MOVQ         bytes+8(FP), CX
-	MOVQ         flip+16(FP), DX
-	VMOVQ        DX, X0
+	MOVQ         y+8(FP), CX
+	MOVQ         bytes+16(FP), DX
+	MOVQ         step+24(FP), BX
+	MOVQ         flip+32(FP), SI
+	VMOVQ        SI, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         bound+24(FP), DX
-	VMOVQ        DX, X1
+	MOVQ         bound+40(FP), SI
+	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
 	VPXOR        Y0, Y1, Y1
-	XORQ         DX, DX
+	XORQ         SI, SI
 
 loop:
-	PREFETCHT0 2048(AX)(DX*1)
-	VPXOR      (AX)(DX*1), Y0, Y2
-	VCMPPD     $0x19, Y1, Y2, Y2
-	VPXOR      32(AX)(DX*1), Y0, Y3
-	VCMPPD     $0x19, Y1, Y3, Y3
-	VPOR       Y3, Y2, Y2
-	PREFETCHT0 2112(AX)(DX*1)
-	VPXOR      64(AX)(DX*1), Y0, Y3
-	VCMPPD     $0x19, Y1, Y3, Y3
-	VPOR       Y3, Y2, Y2
-	VPXOR      96(AX)(DX*1), Y0, Y3
-	VCMPPD     $0x19, Y1, Y3, Y3
-	VPOR       Y3, Y2, Y2
-	VPTEST     Y2, Y2
-	JNZ        end
-	ADDQ       $0x00000080, DX
-	CMPQ       DX, CX
-	JB         loop
+	VPXOR  (AX)(SI*1), Y0, Y2
+	VCMPPD $0x19, Y1, Y2, Y2
+	VPXOR  32(AX)(SI*1), Y0, Y3
+	VCMPPD $0x19, Y1, Y3, Y3
+	VPOR   Y3, Y2, Y2
+	VPXOR  (CX)(SI*1), Y0, Y3
+	VCMPPD $0x19, Y1, Y3, Y3
+	VPOR   Y3, Y2, Y2
+	VPXOR  32(CX)(SI*1), Y0, Y3
+	VCMPPD $0x19, Y1, Y3, Y3
+	VPOR   Y3, Y2, Y2
+	VPTEST Y2, Y2
+	JNZ    end
+	ADDQ   BX, SI
+	CMPQ   SI, DX
+	JB     loop
 
 end:
-	MOVQ DX, ret+32(FP)
+	MOVQ SI, ret+48(FP)
 	VZEROUPPER
 	RET

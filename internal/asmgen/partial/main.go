@@ -8,15 +8,12 @@ import (
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 const (
 	vector = 32
 	line   = 64
-	stride = 4 * vector
-	// ahead is how far in front of the loads the prefetches run. The processor's
-	// own prefetcher stops at the end of each page.
-	ahead = 2048
 	// notAtLeast is the predicate NGE_UQ, which holds for a NaN too.
 	notAtLeast = 0x19
 )
@@ -34,35 +31,32 @@ func main() {
 }
 
 func skip(name string, below comparison) {
-	build.TEXT(name, attr.NOSPLIT, "func(x *byte, bytes int, flip, bound uint64) int")
+	build.TEXT(name, attr.NOSPLIT, "func(x, y *byte, bytes, step int, flip, bound uint64) int")
 	build.Doc(name + " is a skipKernel.")
 	build.Pragma("noescape")
-	x, bytes := build.Load(build.Param("x"), build.GP64()), build.Load(build.Param("bytes"), build.GP64())
+	x, y, bytes, step := load("x"), load("y"), load("bytes"), load("step")
 	flip, bound := broadcast("flip"), broadcast("bound")
 	build.VPXOR(flip, bound, bound)
 	done := build.GP64()
 	build.XORQ(done, done)
-	at := operand.Mem{Base: x, Index: done, Scale: 1}
 
+	// There is no prefetch: on Zen 3 it holds up the processor's own.
 	build.Label("loop")
-	found := build.YMM()
-	for offset := 0; offset < stride; offset += vector {
-		if offset%line == 0 {
-			build.PREFETCHT0(at.Offset(ahead + offset))
-		}
-		v := found
-		if offset > 0 {
-			v = build.YMM()
-		}
-		build.VPXOR(at.Offset(offset), flip, v)
-		below(bound, v)
-		if offset > 0 {
-			build.VPOR(v, found, found)
+	var found operand.Op
+	for _, base := range []reg.Register{x, y} {
+		for offset := 0; offset < line; offset += vector {
+			v := build.YMM()
+			build.VPXOR(operand.Mem{Base: base, Index: done, Scale: 1, Disp: offset}, flip, v)
+			if below(bound, v); found == nil {
+				found = v
+			} else {
+				build.VPOR(v, found, found)
+			}
 		}
 	}
 	build.VPTEST(found, found)
 	build.JNZ(operand.LabelRef("end"))
-	build.ADDQ(operand.U32(stride), done)
+	build.ADDQ(step, done)
 	build.CMPQ(done, bytes)
 	build.JB(operand.LabelRef("loop"))
 
@@ -72,9 +66,11 @@ func skip(name string, below comparison) {
 	build.RET()
 }
 
+func load(parameter string) reg.Register { return build.Load(build.Param(parameter), build.GP64()) }
+
 func broadcast(parameter string) operand.Op {
 	v := build.YMM()
-	build.VMOVQ(build.Load(build.Param(parameter), build.GP64()), v.AsX())
+	build.VMOVQ(load(parameter), v.AsX())
 	build.VPBROADCASTQ(v.AsX(), v)
 	return v
 }
