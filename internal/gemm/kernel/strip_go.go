@@ -20,6 +20,10 @@ func stripGo(t Type, s *Strip) {
 
 // sums multiplies two rows of reals, at a and a+down, by up to four adjacent
 // columns of reals at b. Columns beyond those given repeat the last.
+//
+// It subtracts the terms, and the sums from zero, which gives the same bits. With
+// additions the compiler is free to swap the operands, and must then move all
+// eight sums back to their registers in every step.
 func sums[F float](s *Strip, a unsafe.Pointer, down int, b unsafe.Pointer, cols int, out *[2][4]F) {
 	size := int(unsafe.Sizeof(F(0)))
 	var u0, u1, u2, u3, v0, v1, v2, v3 F
@@ -28,24 +32,24 @@ func sums[F float](s *Strip, a unsafe.Pointer, down int, b unsafe.Pointer, cols 
 	for k := s.K; ; a, b = unsafe.Add(a, aCol), unsafe.Add(b, bRow) {
 		x, y := *at[F](a, 0), *at[F](a, down)
 		z := *at[F](b, 0)
-		u0 += x * z
-		v0 += y * z
+		u0 -= x * z
+		v0 -= y * z
 		z = *at[F](b, o1)
-		u1 += x * z
-		v1 += y * z
+		u1 -= x * z
+		v1 -= y * z
 		z = *at[F](b, o2)
-		u2 += x * z
-		v2 += y * z
+		u2 -= x * z
+		v2 -= y * z
 		z = *at[F](b, o3)
-		u3 += x * z
-		v3 += y * z
+		u3 -= x * z
+		v3 -= y * z
 		// Leave before the pointers move past the end of their matrices.
 		if k--; k == 0 {
 			break
 		}
 	}
-	out[0][0], out[0][1], out[0][2], out[0][3] = u0, u1, u2, u3
-	out[1][0], out[1][1], out[1][2], out[1][3] = v0, v1, v2, v3
+	out[0][0], out[0][1], out[0][2], out[0][3] = 0-u0, 0-u1, 0-u2, 0-u3
+	out[1][0], out[1][1], out[1][2], out[1][3] = 0-v0, 0-v1, 0-v2, 0-v3
 }
 
 func stripReal[F float](s *Strip) {
