@@ -16,8 +16,9 @@ import (
 //
 // Sort takes O(n log n) time whatever the input, and linear time if x is
 // already sorted or reversed. For numbers, [Explain] then names the algorithm
-// "sorted" or "reversed", or "repaired" if a few were out of place, or
-// "twovalues".
+// "sorted" or "reversed", or "repaired" if a few were out of place; it says
+// "twovalues" where just two were counted. For strings, the names of such early
+// exits are "presorted" and "fewvalues".
 //
 // It may use several goroutines, which have stopped working on x when it
 // returns, so x escapes to the heap. It may borrow scratch of the order of x's

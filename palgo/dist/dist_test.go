@@ -131,6 +131,7 @@ func TestMisuseIsNamed(t *testing.T) {
 		"the stencil is 2×2, but there are 2 ranks": func(c *dist.Comm) { dist.NewMatrix[float32](c, 1, 1, dist.Layout{P: 2, Q: 2, Block: 1}) },
 		"the block size is 0":                       func(c *dist.Comm) { matrix(c, 1, 1, 0) },
 		"cannot be -1×1":                            func(c *dist.Comm) { matrix(c, -1, 1, 1) },
+		"not made by NewSlice":                      func(*dist.Comm) { dist.Sort(&dist.Slice[int]{Local: []int{1}}) },
 		"the root is 2":                             func(c *dist.Comm) { dist.Scatter(c, 2, []int{}) },
 		"the dimensions do not match":               func(c *dist.Comm) { dist.MulAdd(matrix(c, 2, 2, 1), matrix(c, 2, 3, 1), matrix(c, 2, 2, 1)) },
 		"the layouts differ":                        func(c *dist.Comm) { dist.MulAdd(matrix(c, 2, 2, 1), matrix(c, 2, 2, 2), matrix(c, 2, 2, 1)) },

@@ -24,7 +24,8 @@ func (c *Comm) Layout() Layout {
 	return l
 }
 
-// A Matrix is one rank's view of a distributed matrix.
+// A Matrix is one rank's view of a distributed matrix. Make one with [NewMatrix] or
+// [ScatterMatrix].
 type Matrix[T palgo.Scalar] struct {
 	matrix *product.Matrix[T]
 	comm   *Comm

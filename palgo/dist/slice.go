@@ -15,7 +15,7 @@ type Number interface {
 }
 
 // A Slice is one rank's view of a distributed slice: the Local of all ranks, joined
-// in their order.
+// in their order. Make one with [NewSlice] or [Scatter].
 type Slice[E Number] struct {
 	// Local is this rank's share. It may have any length, and be changed or
 	// replaced between calls.
@@ -33,14 +33,22 @@ func Scatter[E Number](c *Comm, root int, all []E) *Slice[E] {
 	return NewSlice(c, dist.Scatter(c.world, root, all))
 }
 
+// world names the fault of a composite literal, which the field Local invites.
+func (s *Slice[E]) world() *dist.World {
+	if s.comm == nil {
+		dist.Refuse("the Slice was not made by NewSlice or Scatter")
+	}
+	return s.comm.world
+}
+
 // Gather returns a copy of the whole slice on the root, and nil on the other ranks.
 // It is collective.
-func (s *Slice[E]) Gather(root int) []E { return dist.Gather(s.comm.world, root, s.Local) }
+func (s *Slice[E]) Gather(root int) []E { return dist.Gather(s.world(), root, s.Local) }
 
 // Extent returns the index in the whole slice at which this rank's share begins,
 // and the length of the whole. It is collective.
 func (s *Slice[E]) Extent() (offset, length int) {
-	c := s.comm.world.Begin("Extent", len(s.Local), nil)
+	c := s.world().Begin("Extent", len(s.Local), nil)
 	return c.Starts[c.Rank()], c.Total()
 }
 
@@ -54,5 +62,5 @@ func (s *Slice[E]) Extent() (offset, length int) {
 // or "column".
 func Sort[E Number](s *Slice[E], opts ...palgo.Option) {
 	o := call.Resolve("dist.Sort", forSort, opts)
-	s.Local = sorting.Sort(s.comm.world, s.Local, &o, nil)
+	s.Local = sorting.Sort(s.world(), s.Local, &o, nil)
 }
