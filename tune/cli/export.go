@@ -44,7 +44,7 @@ type exported struct {
 
 func (ex *exporter) flags(c *cobra.Command) {
 	c.Flags().StringVar(&ex.out, "out", "", "the `file` to write (default: standard output)")
-	c.Flags().StringVar(&ex.format, "format", "", "`csv|merge` (default: csv if a problem is named, unless the file's name ends in .gz)")
+	c.Flags().StringVar(&ex.format, "format", "", "write it as `csv|merge` (default: csv if a problem is named, unless the file's name ends in .gz)")
 }
 
 func (ex *exporter) check() error {

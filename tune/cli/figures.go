@@ -205,9 +205,9 @@ func printBaselines(w io.Writer, v *validate.Report) {
 		fmt.Fprintf(w, "  That closes %s of the gap between the two.\n", percent(v.GapClosed))
 	}
 	fmt.Fprintf(w, "  The best single configuration is %s.\n\n", phrase.Printable(v.BestSingle))
-	t := newTable(w, "method", "inputs", "of oracle", "without overhead", "speed-up", "without overhead", "penalty", "worst")
+	t := newTable(w, "method", "inputs", "of oracle", "without overhead", "speed-up", "±", "without overhead", "penalty", "worst")
 	for _, b := range v.Baselines {
-		t.row(b.Name, fmt.Sprint(b.Inputs), percent(b.Share), percent(b.BareShare), factor(b.Speedup), factor(b.BareSpeedup), percent(b.MeanPenalty), percent(b.WorstPenalty))
+		t.row(b.Name, fmt.Sprint(b.Inputs), percent(b.Share), percent(b.BareShare), factor(b.Speedup), percent(b.SpeedupCI95), factor(b.BareSpeedup), percent(b.MeanPenalty), percent(b.WorstPenalty))
 	}
 	t.Flush()
 	if !alike {

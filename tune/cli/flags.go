@@ -94,7 +94,7 @@ func (a *app) learnFlags(c *cobra.Command) {
 		return err
 	})
 	f.StringSliceVar(&o.Learners, "learners", nil, "only the learners of these `names`: "+strings.Join(learners.Names(), ", "))
-	f.StringVar((*string)(&o.Select), "select", "", "what picks the learner: `loss|accuracy` (default loss)")
+	f.StringVar((*string)(&o.Select), "select", "", "pick the learner by `loss|accuracy` (default loss)")
 	f.Uint64Var(&o.Seed, "seed", 0, "the `number` that seeds inputs, search and folds")
 }
 

@@ -29,7 +29,7 @@ func (im *importer) flags(c *cobra.Command) {
 	f.StringSliceVar(&l.Attributes, "attributes", nil, "the `columns` that describe the input")
 	f.StringSliceVar(&l.Parameters, "parameters", nil, "the `columns` that describe the configuration")
 	f.StringVar(&l.Fitness, "fitness", "", "the `column` that judges a run")
-	f.Func("goal", "`min|max`: where the fitness is best (default min)", func(text string) error {
+	f.Func("goal", "the fitness is best at its `min|max` (default min)", func(text string) error {
 		if l.Maximise = text == "max"; !l.Maximise && text != "min" {
 			return errors.New("want min or max")
 		}
