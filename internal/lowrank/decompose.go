@@ -21,6 +21,8 @@ type decomposition struct {
 	// all of them.
 	values []float64
 	rest   float64
+	// squared says that the values come from b·bᵀ, which blurs the small ones.
+	squared bool
 }
 
 // whole decomposes all of A.
@@ -41,7 +43,10 @@ func (j *job) decompose(q, b Matrix, flip gemm.Transpose, rest float64) decompos
 		j.multiply(d.turn, flip, b, transposed-flip, b)
 		if values := j.eigen(d.turn, vectors); values != nil {
 			d.order(values, vectors)
-			if v := j.cut(d.values, rest); v.error > small && (v.rank == 0 || d.values[v.rank-1] > small/float64(n)) {
+			// With a target, an error far below it need not be the least.
+			v := j.cut(d.values, rest)
+			if (v.error > small || !j.exactRank) && (v.rank == 0 || d.values[v.rank-1] > small/float64(n)) {
+				d.squared = true
 				return d
 			}
 		}
@@ -117,7 +122,8 @@ func (j *job) result(d decomposition) (Result, error) {
 			return Result{}, fmt.Errorf("%w: a singular value is too large for a float64", ErrNotFinite)
 		}
 	}
-	if v.rank > 0 && v.error < 1e-20*j.total { // rounding in the factors counts
+	if v.rank > 0 && (v.error < 1e-20*j.total || d.squared && v.error <= cancelled*j.total) {
+		// Rounding in the factors or the values counts, so the error is measured.
 		for i := range r.S {
 			vec.Scale(row(right, i), r.S[i]*j.scale)
 		}

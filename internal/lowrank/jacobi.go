@@ -27,7 +27,7 @@ func (j *job) jacobi(m Matrix) []float64 {
 	// a round can run at once. A group without a partner meets itself.
 	groups := ((m.Rows + group - 1) / group) | 1
 	worst := make([]float64, groups/2+1)
-	negligible := 1e-36 * j.total
+	negligible := 1e-32 * j.total // a shorter row is all rounding
 	meet := func(table, g, h int) {
 		most := worst[table]
 		// Pairs are taken along diagonals, so that one need not wait for the last.

@@ -255,3 +255,16 @@ func TestCancelStartsNoMoreWork(t *testing.T) {
 		}
 	}
 }
+
+// TestResultsFarBeyondTheTarget takes matrices whose rank is exactly the least that
+// meets the target, so that only rounding is left.
+func TestResultsFarBeyondTheTarget(t *testing.T) {
+	for _, shape := range [][2]int{{6, 6}, {40, 9}, {90, 120}} {
+		a, values := withSpectrum(shape[0], shape[1], spectra["deficient"])
+		r, err := lowrank.Approximate(context.Background(), a, palgo.Accuracy(2))
+		if err != nil || len(r.S) != 5 || r.Accuracy < 12 {
+			t.Fatalf("%v: rank %d, accuracy %.1f, %v", shape, len(r.S), r.Accuracy, err)
+		}
+		verify(t, fmt.Sprint(shape), a, values, r)
+	}
+}
