@@ -64,20 +64,19 @@ func (s *basis) project(lo int, seeds Matrix) {
 // find grows the basis until it meets the target or has the greatest rank. It gives
 // up, and returns false, when decomposing all of A has become cheaper.
 func (s *basis) find() bool {
-	size := oversampled(min(s.most, s.plan.rank))
+	// A first basis for a target is worth trying if one step with it would do: it
+	// costs little if it fails.
+	size, steps := oversampled(min(s.most, s.plan.rank)), 1.0
 	if s.exactRank {
-		size = oversampled(s.most)
+		size, steps = oversampled(s.most), s.plan.steps
 	}
-	for s.ctx.Err() == nil {
-		if s.tooLarge(size) {
-			return false
-		}
+	for ; s.ctx.Err() == nil && !s.tooLarge(size, steps); steps = s.plan.steps {
 		s.extend(size - s.q.Rows)
 		if s.rest <= s.allowed || size >= oversampled(s.most) {
 			return true
 		}
 		least, likely := s.needed()
-		if size = oversampled(min(s.most, likely)); s.tooLarge(size) {
+		if size = oversampled(min(s.most, likely)); s.tooLarge(size, s.plan.steps) {
 			// A guess from a few rows is too rough to give up on. More rows cost
 			// little beside the whole, and tell more.
 			size = oversampled(min(s.most, least))
@@ -108,13 +107,13 @@ func (s *basis) needed() (least, likely int) {
 	return rank(min(steady, max(1.25*size, linear))), rank(min(steady, max(4*size, linear)))
 }
 
-// tooLarge reports whether the plan's steps with a basis of this size cost more
+// tooLarge reports whether so many steps with a basis of this size cost more
 // than decomposing all of A. Costs are counted in a product's multiply-adds. A step
 // also makes a dozen calls, which on a small matrix take longer than their work.
-func (j *job) tooLarge(size int) bool {
+func (j *job) tooLarge(size int, steps float64) bool {
 	const calls = 60_000
 	eigen := func(n float64) float64 { return n * n * (8*n + 1500) }
 	l, short, long := float64(size), float64(j.short()), float64(j.long())
 	step := calls + 2*long*short*l + (long+8*short)*l*l + eigen(l)
-	return size >= j.short() || j.plan.steps*step >= long*short*short+eigen(short)
+	return size >= j.short() || steps*step >= long*short*short+eigen(short)
 }

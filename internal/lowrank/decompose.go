@@ -39,35 +39,31 @@ func (j *job) decompose(q, b Matrix, flip gemm.Transpose, rest float64) decompos
 	d := decomposition{q: q, b: b, flip: flip, rest: rest, turn: j.matrix(n, n), values: make([]float64, n)}
 	vectors := j.matrix(n, n)
 	defer j.free(vectors)
-	if small := cancelled * j.total; j.allowed < 0 || j.allowed > small {
-		j.multiply(d.turn, flip, b, transposed-flip, b)
-		if values := j.eigen(d.turn, vectors); values != nil {
-			d.order(values, vectors)
-			// With a target, an error far below it need not be the least.
-			v := j.cut(d.values, rest)
-			if (v.error > small || !j.exactRank) && (v.rank == 0 || d.values[v.rank-1] > small/float64(n)) {
-				d.squared = true
-				return d
-			}
-		}
-	}
-	if j.ctx.Err() != nil {
+	j.multiply(d.turn, flip, b, transposed-flip, b)
+	values, converged := j.eigen(d.turn, vectors)
+	d.order(values, vectors)
+	if d.squared = converged && j.survivesSquaring(d); d.squared || j.ctx.Err() != nil {
 		return d
 	}
-	// With w orthonormal, L = b·wᵀ is triangular and has b's singular values.
-	// Making the rows of Lᵀ orthogonal leaves diag(σ)·turn.
-	var w Matrix
-	if flip == transposed {
-		w = transpose(b)
-		j.orthonormalise(w, 0)
-	} else {
-		w = j.orthonormalCopy(b)
-		defer j.free(w)
-	}
+	// With w an orthonormal basis of b's rows, L = b·wᵀ has b's singular values, and
+	// making the rows of Lᵀ orthogonal leaves diag(σ)·turn. The blurred vectors give
+	// a basis with which they nearly are.
+	w := j.matrix(n, j.long())
+	defer j.free(w)
+	j.multiply(w, plain, d.turn, flip, b)
+	j.orthonormalise(w, 0)
 	j.multiply(vectors, plain, w, transposed-flip, b)
 	d.order(j.jacobi(vectors), vectors)
 	j.orthonormalise(d.turn, 0)
 	return d
+}
+
+// survivesSquaring reports whether the values of b·bᵀ are exact enough for the
+// result. With a target, an error far below it need not be the least.
+func (j *job) survivesSquaring(d decomposition) bool {
+	small, v := cancelled*j.total, j.cut(d.values, d.rest)
+	return (j.exactRank && v.error > small || j.allowed > small) &&
+		(v.rank == 0 || d.values[v.rank-1] > small/float64(len(d.values)))
 }
 
 // order takes in values and their vectors, the greatest first.

@@ -8,9 +8,9 @@ import (
 
 // eigen returns the eigenvalues of the symmetric g, which it overwrites, and sets
 // the rows of z to the eigenvectors. It is the method of Householder and implicit
-// QL, arranged so that all the work is on whole rows. It returns nil if that does
-// not converge.
-func (j *job) eigen(g, z Matrix) []float64 {
+// QL, arranged so that all the work is on whole rows. If that does not
+// converge, z is still orthogonal.
+func (j *job) eigen(g, z Matrix) (values []float64, converged bool) {
 	n := g.Rows
 	room := make([]float64, 3*n)
 	d, e := room[:n], room[n:2*n]
@@ -33,14 +33,14 @@ func (j *job) eigen(g, z Matrix) []float64 {
 		}
 		switch {
 		case steps > 40*n || j.ctx.Err() != nil:
-			return nil
+			return d, false
 		case m == l:
 			l++
 		default:
 			chase(d, e, l, m, z)
 		}
 	}
-	return d
+	return d, true
 }
 
 // tridiagonalise reflects g into the diagonal d and the entries e beside it. Right

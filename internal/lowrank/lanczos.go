@@ -8,7 +8,7 @@ package lowrank
 func lanczos(j *job) decomposition {
 	return j.iterate(func(s *basis, _ decomposition, rank int) bool {
 		block := max(rank, s.q.Rows-s.fresh)
-		if j.tooLarge(s.q.Rows + block) {
+		if j.tooLarge(s.q.Rows+block, j.plan.steps) {
 			return false
 		}
 		s.extend(block)
