@@ -37,22 +37,22 @@ func Assign(ctx context.Context, points, centres Points, o *call.Options) ([]int
 	j.workers = parallel.Acquire(j.wanted(defaultGrain, o))
 	defer parallel.Release(j.workers)
 	labels := make([]int, points.Rows)
-	if _, err := j.assign(centres.scaled(-exponent).Data, labels); err != nil {
+	sums := scratch.Get[float64](tilesFor(points.Rows))
+	defer sums.Release()
+	if _, err := j.assign(centres.scaled(-exponent).Data, labels, sums.S); err != nil {
 		return nil, err
 	}
 	return labels, nil
 }
 
-// assign labels every point with its nearest centre, and returns the summed distance.
-func (j *job) assign(centres []float64, labels []int) (total float64, err error) {
+// assign labels every point with its nearest centre. It sets sums to the summed
+// distance of each tile, and returns their total.
+func (j *job) assign(centres []float64, labels []int, sums []float64) (total float64, err error) {
 	p := &j.Points
-	tiles := (p.Rows + width - 1) / width
-	distances := make([]float64, partsFor(tiles, len(centres)))
-	err = j.pass(tiles, len(distances), func(part, lo, hi int) {
+	err = j.pass(len(sums), partsFor(len(sums), len(centres)), func(_, lo, hi int) {
 		tile := scratch.Get[[width]float64](p.Cols)
 		defer tile.Release()
 		clear(tile.S)
-		distance := 0.0
 		for t := lo; t < hi; t++ {
 			p.load(tile.S, t*width)
 			squares := far
@@ -64,12 +64,14 @@ func (j *job) assign(centres []float64, labels []int) (total float64, err error)
 				kernel.Nearest(tile.S, centres, &last, &squares)
 				copy(labels[t*width:], last[:])
 			}
-			distance += kernel.SumOfRoots(&squares)
+			sums[t] = kernel.SumOfRoots(&squares)
 		}
-		distances[part] = distance
 	})
-	for _, distance := range distances {
+	for _, distance := range sums {
 		total += distance
+	}
+	if err == nil && !(total < mostDistance) {
+		err = errWild
 	}
 	return total, err
 }

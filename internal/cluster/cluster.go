@@ -1,9 +1,11 @@
 // Package cluster is k-means. Centres are started and moved on a sample, and one
-// pass then labels every point. The dispatcher picks the start and the effort.
+// pass then labels every point. The dispatcher picks the start and the effort,
+// and a call carries on while its estimate of the accuracy falls short.
 package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/attune/attune/internal/call"
 	"github.com/attune/attune/internal/parallel"
+	"github.com/attune/attune/internal/scratch"
 )
 
 const (
@@ -30,10 +33,12 @@ type Task struct {
 
 // A Result is a clustering, with the sum of the distances to the centres.
 type Result struct {
-	Centres          Points
-	Labels           []int
-	Distance, Target float64
-	Iterations       int
+	Centres    Points
+	Labels     []int
+	Distance   float64
+	Iterations int
+	// Accuracy is an estimate, unless the reference ran.
+	Accuracy, Target float64
 }
 
 func target(o *call.Options) float64 {
@@ -51,37 +56,59 @@ type job struct {
 	rand    *rand.Rand
 }
 
+// mostDistance is more than the distances of scaled points can add up to.
+const mostDistance = 0x1p400
+
+// errWild ends a job that met a coordinate that is not finite, or needs scaling.
+var errWild = errors.New("cluster: a distance is out of range")
+
 // Run clusters by the given plan, or if that is nil by the predictor's.
 func Run(ctx context.Context, t Task, o *call.Options, plan *Plan) (Result, error) {
 	if target(o) < 0 || target(o) > 1 {
 		return Result{}, fmt.Errorf("cluster: %w: %v is not from 0 to 1", ErrAccuracy, target(o))
 	}
-	magnitude, err := t.Points.check("point")
-	if err != nil {
+	if err := t.Points.checkShape("point"); err != nil {
 		return Result{}, err
 	}
 	if t.K < 1 || t.K > t.Points.Rows {
 		return Result{}, fmt.Errorf("cluster: %w: k is %d, and must be from 1 to the number of points, %d", ErrK, t.K, t.Points.Rows)
 	}
-	exponent := exponentFor(magnitude)
-	if exponent != 0 {
-		t.Points = t.Points.scaled(-exponent)
+	// A scan of the coordinates can cost as much as labelling them, so it waits
+	// for a sign of trouble. The reference takes too long to try first.
+	if target(o) <= MostPredicted && t.Points.tame() {
+		if r, err := t.run(ctx, o, plan); !errors.Is(err, errWild) {
+			return r, err
+		}
 	}
+	magnitude, err := t.Points.magnitude("point")
+	if err != nil {
+		return Result{}, err
+	}
+	exponent := exponentFor(magnitude)
+	if exponent == 0 {
+		return t.run(ctx, o, plan)
+	}
+	t.Points = t.Points.scaled(-exponent)
+	r, err := t.run(ctx, o, plan)
+	if err == nil {
+		r.Centres, r.Distance = r.Centres.scaled(exponent), math.Ldexp(r.Distance, exponent)
+	}
+	return r, err
+}
+
+func (t *Task) run(ctx context.Context, o *call.Options, plan *Plan) (Result, error) {
 	if plan == nil {
 		plan = t.choose(o)
 	}
 	s := t.schedule(plan, o)
-	j := job{Task: t, ctx: ctx, workers: parallel.Acquire(s.workers), rand: rand.New(rand.NewPCG(1, 2))}
+	j := job{Task: *t, ctx: ctx, workers: parallel.Acquire(s.workers), rand: rand.New(rand.NewPCG(1, 2))}
 	defer parallel.Release(j.workers)
-	r, err := j.run(&s, o)
+	r, start, err := j.follow(s)
 	if err != nil {
 		return Result{}, err
 	}
 	if o.Explain != nil {
-		o.Explain.Algorithm, o.Explain.Workers = Algorithms[s.start], j.workers
-	}
-	if exponent != 0 {
-		r.Centres, r.Distance = r.Centres.scaled(exponent), math.Ldexp(r.Distance, exponent)
+		o.Explain.Algorithm, o.Explain.Workers = Algorithms[start], j.workers
 	}
 	return r, nil
 }
@@ -98,62 +125,38 @@ func (t *Task) choose(o *call.Options) *Plan {
 	return &Plan{start: max(slices.Index(Algorithms, o.Algorithm), plusPlusIndex), grain: defaultGrain}
 }
 
-// run follows the schedule. If the points turn out farther from the centres than
-// the target allows, beside those of the sample, then the sample missed
-// something. It then carries on with a larger one, and updates the schedule.
-func (j *job) run(s *schedule, o *call.Options) (Result, error) {
+// follow fits centres and labels the points. While the sample may have cost the
+// target, it carries on with a larger one. It also returns the start that the
+// centres came from.
+func (j *job) follow(s schedule) (r Result, start int, err error) {
+	const growth = 3
 	n, d := j.Points.Rows, j.Points.Cols
-	r := Result{Labels: make([]int, n), Target: target(o)}
-	for {
-		f, err := j.fit(s)
+	r = Result{Labels: make([]int, n), Target: s.target}
+	sums := scratch.Get[float64](tilesFor(n))
+	defer sums.Release()
+	for ; ; s.points = int(min(growth*int64(s.points), int64(n))) {
+		f, err := j.fit(&s)
 		if err != nil {
-			return r, err
-		}
-		if r.Distance, err = j.assign(f.centres, r.Labels); err != nil {
-			return r, err
+			return r, 0, err
 		}
 		r.Iterations += f.iterations
-		if s.points < n && f.distance*float64(n) < r.Target*r.Distance {
-			s.points = int(min(4*int64(s.points), int64(n)))
-			if o.Algorithm == "" {
-				s.start = plusPlusIndex
-			}
+		sampled := s.points < n
+		if sampled && f.accuracy < s.target {
 			continue
+		}
+		if r.Distance, err = j.assign(f.centres, r.Labels, sums.S); err != nil {
+			return r, 0, err
+		}
+		if sampled {
+			if f.accuracy = j.review(&f, &r, sums.S); f.accuracy < s.target {
+				continue
+			}
 		}
 		centres, distance, err := j.complete(f.centres, r.Labels, f.k, r.Distance)
 		r.Centres, r.Distance = Points{Rows: len(centres) / d, Cols: d, Data: centres, Stride: d}, distance
-		return r, err
-	}
-}
-
-// A fit is centres that suit a sample.
-type fit struct {
-	centres []float64
-	// k is the number of clusters to make. A sample may yield fewer centres.
-	k, iterations int
-	// distance is the mean distance that all K centres would give in the sample.
-	distance float64
-}
-
-func (j *job) fit(s *schedule) (f fit, err error) {
-	sample := j.draw(s.points)
-	defer sample.release()
-	var curve *[]float64
-	if s.keep < 1 {
-		curve = new([]float64)
-	}
-	if f.centres, err = starts[s.start](sample, j.K, curve); err != nil {
-		return f, err
-	}
-	f.k = j.K
-	kept := 1.0
-	if curve != nil {
-		if all := (*curve)[len(*curve)-1]; all > 0 {
-			f.k = 1 + slices.IndexFunc(*curve, func(distance float64) bool { return distance*s.keep <= all })
-			f.centres, kept = f.centres[:f.k*j.Points.Cols], all/(*curve)[f.k-1]
+		if r.Accuracy = f.accuracy * f.handicap; distance == 0 {
+			r.Accuracy = 1
 		}
+		return r, f.start, err
 	}
-	f.iterations, f.distance, err = sample.lloyd(f.centres, s.iterations)
-	f.distance *= kept
-	return f, err
 }

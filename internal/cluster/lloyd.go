@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"math"
+
 	"github.com/attune/attune/internal/cluster/kernel"
 	"github.com/attune/attune/internal/scratch"
 )
@@ -13,10 +15,13 @@ type tally struct {
 	sums []float64
 }
 
-// lloyd moves the centres to the means of their points, until that gains nothing
-// or was done so many times. It returns how often it was, and the mean distance
-// before the last move.
-func (s *sample) lloyd(centres []float64, most int) (iterations int, distance float64, err error) {
+// mostIterations bounds Lloyd's iterations, the reference's too.
+const mostIterations = 300
+
+// lloyd moves the centres to the means of their points until that gains nothing,
+// or was done the least number of times and leaves less than a settled share of
+// the distance to gain. It returns the last step.
+func (s *sample) lloyd(centres []float64, least int, settled float64) (last step, err error) {
 	d := s.chosen.Cols
 	k := len(centres) / d
 	// Adding up the parts' sums must not outweigh making them.
@@ -27,34 +32,52 @@ func (s *sample) lloyd(centres []float64, most int) (iterations int, distance fl
 	defer room.Release()
 	tallies := make([]tally, parts)
 
-	for before := 0.0; iterations < most; {
+	for before := math.Inf(1); ; before = last.squares {
 		err := s.pass(s.count, parts, func(part, lo, hi int) {
 			tallies[part] = s.tally(centres, lo, hi, room.S[part*(size+line):][:size])
 		})
 		if err != nil {
-			return 0, 0, err
+			return last, err
 		}
 		all := tallies[0]
 		for _, t := range tallies[1:] {
-			all.squares, all.distance = all.squares+t.squares, all.distance+t.distance
-			for i, x := range t.sums {
-				all.sums[i] += x
-			}
+			all.add(t)
 		}
-		for j := range k {
-			if row := all.sums[j*(d+1):][:d+1]; row[d] > 0 {
-				for c, offset := range row[:d] {
-					centres[j*d+c] += offset / row[d]
-				}
-			}
+		if !(all.distance < mostDistance) {
+			return last, errWild
 		}
-		iterations, distance = iterations+1, all.distance/float64(s.chosen.Rows)
-		if iterations > 1 && all.squares >= before {
-			break
+		last = step{iteration: last.iteration + 1, squares: all.squares, distance: all.distance, gain: all.move(centres, d)}
+		if last.squares == 0 || last.squares >= before || last.iteration == mostIterations ||
+			last.iteration >= least && last.unsettled() < settled {
+			return last, nil
 		}
-		before = all.squares
 	}
-	return iterations, distance, nil
+}
+
+func (t *tally) add(other tally) {
+	t.squares, t.distance = t.squares+other.squares, t.distance+other.distance
+	for i, x := range other.sums {
+		t.sums[i] += x
+	}
+}
+
+// move puts centres of d coordinates at the means of their points, and returns
+// the share of the squares that this removes.
+func (t *tally) move(centres []float64, d int) float64 {
+	if t.squares == 0 {
+		return 0
+	}
+	gain := 0.0
+	for j := range len(centres) / d {
+		if row := t.sums[j*(d+1):][:d+1]; row[d] > 0 {
+			for c, offset := range row[:d] {
+				shift := offset / row[d]
+				centres[j*d+c] += shift
+				gain += float64(shift * offset)
+			}
+		}
+	}
+	return min(gain/t.squares, 1)
 }
 
 func (s *sample) tally(centres []float64, lo, hi int, sums []float64) tally {

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/attune/attune/internal/call"
 	"github.com/attune/attune/internal/registry"
@@ -19,18 +18,18 @@ type Range struct {
 
 const defaultGrain = 1 << 18
 
-// The parameters besides the algorithm and the workers. Sample and Iterations
-// are stated for the default accuracy, and grow as the loss allowed shrinks.
+// The parameters besides the algorithm and the workers.
 var (
 	// Grain is the least work for a worker.
 	Grain = Range{"grain", defaultGrain, 1 << 15, 1 << 23}
 	// Sample is the number of points, for each cluster, that centres are fitted to.
-	Sample = Range{"sample", 20, 4, 256}
-	// Iterations is the most moves of the centres.
+	// It is stated for the default accuracy, and grows as the allowed loss shrinks.
+	Sample = Range{"sample", 10, 4, 256}
+	// Iterations is the fewest moves of the centres.
 	Iterations = Range{"iterations", 1, 1, 16}
-	// Trim is the percentage of the allowed loss of accuracy that goes to having
-	// fewer clusters, where the caller allows that.
-	Trim = Range{"trim", 30, 0, 90}
+	// Trim is the percentage of the accuracy to spare that goes to having fewer
+	// clusters, where the caller allows that.
+	Trim = Range{"trim", 60, 0, 90}
 )
 
 // Workers holds the values of the parameter "workers".
@@ -60,29 +59,42 @@ var Slot = registry.Slot[Plan]{
 
 // A schedule is what a plan amounts to on a task.
 type schedule struct {
-	start, workers, points, iterations int
-	// keep is the share of the accuracy that must outlast dropping centres.
-	keep float64
+	start int
+	// insisted says that the caller named the start.
+	insisted bool
+	// attempts is the number of runs from k-means++, of which the best counts.
+	workers, points, attempts, iterations int
+	// settled is the share of the distance that Lloyd's iterations may leave to
+	// gain, and keep the share of the accuracy that must outlast dropping centres.
+	target, settled, keep float64
 }
 
-// referenceIterations bounds the iterations of the reference.
-const referenceIterations = 300
-
 func (t *Task) schedule(plan *Plan, o *call.Options) schedule {
-	s := schedule{start: plan.start, workers: t.wanted(plan.grain, o), points: t.Points.Rows, iterations: referenceIterations, keep: 1}
-	if target(o) > MostPredicted {
+	n := t.Points.Rows
+	s := schedule{
+		start: plan.start, insisted: o.Algorithm != "", workers: t.wanted(plan.grain, o),
+		points: n, attempts: 1, target: target(o), keep: 1,
+	}
+	if s.target > MostPredicted {
 		return s
 	}
-	loss := 1 - target(o)
+	loss := 1 - s.target
 	effort := (1 - DefaultAccuracy) / loss
-	s.points = int(min(float64(t.K)*max(math.Round(float64(plan.sample)*effort), 2), float64(s.points)))
-	// A sample of this share costs little beside labelling all points, and seldom
-	// misleads so far that they must be labelled twice.
-	const cheap = 256
-	s.points = max(s.points, t.Points.Rows/cheap)
-	s.iterations = max(int(math.Round(float64(plan.iterations)*effort)), 1)
+	// No estimate sees a poor local optimum, and a high target has no room for one.
+	s.attempts = max(1, int(effort+0.01))
+	s.iterations, s.settled = plan.iterations, loss/4
+
+	// A small share of the points costs little beside labelling them all, and the
+	// sample's mean distance must be good to within the allowed loss.
+	const cheap, fewest = 128, 32
+	perCluster := max(float64(plan.sample)*effort, 2)
+	if points := max(float64(t.K)*perCluster, float64(n/cheap), fewest*effort*effort); points < float64(n) {
+		s.points = min(tilesFor(int(points))*width, n)
+	}
 	if t.AtMost {
-		s.keep = 1 - loss*float64(plan.trim)/100
+		const usualDispersion = 1.3
+		spare := (1-s.settled)*t.sampledAccuracy(s.points, t.K, usualDispersion) - s.target
+		s.keep = 1 - max(spare, 0)*float64(plan.trim)/100
 	}
 	return s
 }

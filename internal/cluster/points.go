@@ -25,20 +25,33 @@ type Points struct {
 
 func (p *Points) row(i int) []float64 { return p.Data[i*p.Stride:][:p.Cols] }
 
-// check returns the greatest magnitude of a coordinate, or what is wrong with
-// the points, which the error calls by name.
+// check is checkShape and then magnitude.
 func (p *Points) check(name string) (float64, error) {
+	if err := p.checkShape(name); err != nil || p.Rows == 0 {
+		return 0, err
+	}
+	return p.magnitude(name)
+}
+
+// checkShape returns what is wrong with the sizes. It calls a point by name.
+func (p *Points) checkShape(name string) error {
 	switch {
 	case p.Rows == 0:
-		return 0, nil
+		return nil
 	case p.Rows < 0 || p.Cols < 1:
-		return 0, fmt.Errorf("cluster: %w: there are %d %ss of %d coordinates", ErrShape, p.Rows, name, p.Cols)
+		return fmt.Errorf("cluster: %w: there are %d %ss of %d coordinates", ErrShape, p.Rows, name, p.Cols)
 	case p.Stride < p.Cols:
-		return 0, fmt.Errorf("cluster: %w: the %ss have %d coordinates, but a stride of %d", ErrShape, name, p.Cols, p.Stride)
+		return fmt.Errorf("cluster: %w: the %ss have %d coordinates, but a stride of %d", ErrShape, name, p.Cols, p.Stride)
 	case len(p.Data) < p.Cols || (len(p.Data)-p.Cols)/p.Stride < p.Rows-1:
-		return 0, fmt.Errorf("cluster: %w: %d values are too few for %d %ss of %d coordinates with a stride of %d",
+		return fmt.Errorf("cluster: %w: %d values are too few for %d %ss of %d coordinates with a stride of %d",
 			ErrShape, len(p.Data), p.Rows, name, p.Cols, p.Stride)
 	}
+	return nil
+}
+
+// magnitude returns the greatest magnitude of a coordinate, or where one is not
+// finite. It calls a point by name.
+func (p *Points) magnitude(name string) (float64, error) {
 	var most uint64
 	if p.Stride == p.Cols {
 		most = greatestBits(p.Data[:p.Rows*p.Cols])
@@ -80,6 +93,13 @@ func exponentFor(magnitude float64) int {
 	return 0
 }
 
+// tame reports whether a glance at the points finds them in no need of scaling
+// up. If their distances then come out finite, they need no other scan.
+func (p *Points) tame() bool {
+	most := math.Float64frombits(max(greatestBits(p.row(0)), greatestBits(p.row(p.Rows/2)), greatestBits(p.row(p.Rows-1))))
+	return most > 0 && most <= math.MaxFloat64 && exponentFor(most) == 0
+}
+
 // scaled returns the points times 2^exponent, without gaps between the rows.
 func (p *Points) scaled(exponent int) Points {
 	out := Points{Rows: p.Rows, Cols: p.Cols, Data: make([]float64, 0, p.Rows*p.Cols), Stride: p.Cols}
@@ -93,21 +113,7 @@ func (p *Points) scaled(exponent int) Points {
 
 // load fills a tile with the points from first on, as far as there are any.
 func (p *Points) load(tile kernel.Tile, first int) {
-	tile = tile[:p.Cols]
-	i, count, s := 0, min(kernel.Width, p.Rows-first), p.Stride
-	for ; i+4 <= count; i += 4 {
-		x := p.Data[(first+i)*s:]
-		x0, x1, x2, x3 := x[:len(tile)], x[s:][:len(tile)], x[2*s:][:len(tile)], x[3*s:][:len(tile)]
-		for c := range tile {
-			to := (*[4]float64)(tile[c][i:])
-			to[0], to[1], to[2], to[3] = x0[c], x1[c], x2[c], x3[c]
-		}
-	}
-	for ; i < count; i++ {
-		for c, x := range p.row(first + i) {
-			tile[c][i] = x
-		}
-	}
+	kernel.Load(tile, p.Data[first*p.Stride:], p.Stride, min(width, p.Rows-first))
 }
 
 func squaredDistance(a, b []float64) (sum float64) {

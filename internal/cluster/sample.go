@@ -31,13 +31,19 @@ type sample struct {
 // draw returns one point from each of n equal stretches of the input.
 func (j *job) draw(n int) *sample {
 	d := j.Points.Cols
-	s := &sample{job: j, chosen: j.Points, count: (n + width - 1) / width}
+	s := &sample{job: j, chosen: j.Points, count: tilesFor(n)}
 	if n < j.Points.Rows {
 		s.rows = scratch.Get[float64](n * d)
 		s.chosen = Points{Rows: n, Cols: d, Data: s.rows.S, Stride: d}
-		for i := range n {
-			lo, hi := parallel.Span(j.Points.Rows, n, i)
-			copy(s.chosen.row(i), j.Points.row(lo+j.rand.IntN(hi-lo)))
+		// Stretches that are one point longer are spread evenly among the others.
+		length, longer := j.Points.Rows/n, j.Points.Rows%n
+		for i, lo, debt := 0, 0, 0; i < n; i++ {
+			count := length
+			if debt += longer; debt >= n {
+				count, debt = count+1, debt-n
+			}
+			copy(s.chosen.row(i), j.Points.row(lo+j.rand.IntN(count)))
+			lo += count
 		}
 	}
 	s.tiles = scratch.Get[[width]float64](s.count * d)
@@ -54,6 +60,9 @@ func (s *sample) release() {
 }
 
 func (s *sample) tile(t int) kernel.Tile { return s.tiles.S[t*s.chosen.Cols:][:s.chosen.Cols] }
+
+// tilesFor returns the number of tiles that hold so many points.
+func tilesFor(points int) int { return (points + width - 1) / width }
 
 // lanes returns the number of points in tile t of so many points.
 func lanes(points, t int) int { return min(width, points-t*width) }

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"math"
-	"slices"
 
 	"github.com/attune/attune/internal/cluster/kernel"
 	"github.com/attune/attune/internal/scratch"
@@ -11,9 +10,10 @@ import (
 // Algorithms names the entries of starts.
 var Algorithms = []string{"kmeans++", "random", "prefix"}
 
-// starts holds the ways to pick up to k first centres. If curve is not nil, a
-// start appends to it the sample's summed distance after each centre.
-var starts = [...]func(s *sample, k int, curve *[]float64) ([]float64, error){
+// starts holds the ways to pick up to k first centres. If curve is not nil,
+// it holds k zeros, and a start sets each to the sample's summed distance with the
+// centres up to that one.
+var starts = [...]func(s *sample, k int, curve []float64) ([]float64, error){
 	(*sample).plusPlus, (*sample).random, (*sample).prefix,
 }
 
@@ -21,7 +21,7 @@ var starts = [...]func(s *sample, k int, curve *[]float64) ([]float64, error){
 const plusPlusIndex = 0
 
 // prefix starts from the first points of the input.
-func (s *sample) prefix(k int, curve *[]float64) ([]float64, error) {
+func (s *sample) prefix(k int, curve []float64) ([]float64, error) {
 	centres := make([]float64, 0, k*s.chosen.Cols)
 	for i := range k {
 		centres = append(centres, s.Points.row(i)...)
@@ -30,7 +30,7 @@ func (s *sample) prefix(k int, curve *[]float64) ([]float64, error) {
 }
 
 // random starts from different points of the sample.
-func (s *sample) random(k int, curve *[]float64) ([]float64, error) {
+func (s *sample) random(k int, curve []float64) ([]float64, error) {
 	centres := make([]float64, 0, k*s.chosen.Cols)
 	moved := make(map[int]int, k) // a shuffle, of which only the changes are kept
 	for i := range k {
@@ -42,17 +42,17 @@ func (s *sample) random(k int, curve *[]float64) ([]float64, error) {
 }
 
 // trace makes the curve of given centres.
-func (s *sample) trace(centres []float64, curve *[]float64) error {
+func (s *sample) trace(centres []float64, curve []float64) error {
 	if curve == nil {
 		return nil
 	}
 	near := s.newCover()
 	defer near.release()
-	for centre := range slices.Chunk(centres, s.chosen.Cols) {
-		if err := s.extend(near, near, centre); err != nil {
+	for i := range curve {
+		if err := s.extend(near, near, centres[i*s.chosen.Cols:][:s.chosen.Cols]); err != nil {
 			return err
 		}
-		*curve = append(*curve, near.distance())
+		curve[i] = near.distance()
 	}
 	return nil
 }
@@ -60,7 +60,7 @@ func (s *sample) trace(centres []float64, curve *[]float64) error {
 // plusPlus is greedy k-means++: for each centre it draws a few points, with
 // odds by their squared distance from the centres so far, and keeps the one that
 // lowers the sum of those most. It ends early if every point is a centre.
-func (s *sample) plusPlus(k int, curve *[]float64) ([]float64, error) {
+func (s *sample) plusPlus(k int, curve []float64) ([]float64, error) {
 	near, best, trial := s.newCover(), s.newCover(), s.newCover()
 	defer near.release()
 	defer best.release()
@@ -74,7 +74,7 @@ func (s *sample) plusPlus(k int, curve *[]float64) ([]float64, error) {
 	for {
 		centres = append(centres, s.chosen.row(chosen)...)
 		if curve != nil {
-			*curve = append(*curve, near.distance())
+			curve[len(centres)/s.chosen.Cols-1] = near.distance()
 		}
 		if len(centres) == cap(centres) || near.total == 0 {
 			return centres, nil
@@ -116,13 +116,21 @@ func (c *cover) release() {
 
 // extend sets to to the cover that from becomes with one more centre.
 func (s *sample) extend(to, from *cover, centre []float64) error {
-	err := s.pass(s.count, partsFor(s.count, len(centre)), func(_, lo, hi int) {
-		kernel.Lower(s.tiles.S[lo*len(centre):], centre, from.squares.S[lo:], to.squares.S[lo:], to.sums.S[lo:hi])
-	})
-	to.total = 0
-	for _, x := range to.sums.S {
-		to.total += x
+	var err error
+	if parts := partsFor(s.count, len(centre)); parts == 1 {
+		// Most samples are so small that a pass would cost more than its work.
+		kernel.Lower(s.tiles.S, centre, from.squares.S, to.squares.S, to.sums.S)
+		err = s.ctx.Err()
+	} else {
+		err = s.pass(s.count, parts, func(_, lo, hi int) {
+			kernel.Lower(s.tiles.S[lo*len(centre):], centre, from.squares.S[lo:], to.squares.S[lo:], to.sums.S[lo:hi])
+		})
 	}
+	total := 0.0
+	for _, x := range to.sums.S {
+		total += x
+	}
+	to.total = total
 	return err
 }
 

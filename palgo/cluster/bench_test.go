@@ -10,9 +10,9 @@ import (
 )
 
 // BenchmarkKMeans clusters overlapping blobs to several targets, and reports the
-// accuracy reached.
+// accuracy reached and its estimate.
 func BenchmarkKMeans(b *testing.B) {
-	for _, c := range []struct{ n, d, k int }{{1_000_000, 2, 16}, {100_000, 32, 64}} {
+	for _, c := range []struct{ n, d, k int }{{1000, 2, 8}, {1_000_000, 2, 16}, {100_000, 32, 64}} {
 		points := blobs(rand.New(rand.NewPCG(1, 1)), c.n, c.d, c.k, 0.1)
 		reference, err := cluster.KMeans(b.Context(), points, c.k, palgo.Accuracy(1))
 		if err != nil {
@@ -27,7 +27,7 @@ func BenchmarkKMeans(b *testing.B) {
 					}
 				}
 				b.ReportMetric(reference.Distance/r.Distance, "accuracy")
-				b.ReportMetric(float64(r.Iterations), "iterations")
+				b.ReportMetric(r.Accuracy, "estimate")
 			})
 		}
 	}

@@ -5,12 +5,12 @@
 // centres in a reference, divided by its own. The reference is k-means++ run to
 // convergence on all the points, and is what [palgo.Accuracy](1) returns.
 //
-// For less, a predictor picks the start ("kmeans++", "random" or "prefix"), the
-// size of a sample to fit the centres to, and the iterations. To know the
-// accuracy would take as long as the reference, so it is predicted and not
-// promised: the predictor is trained to reach it on at least 95% of inputs. A
-// call does check that the sample was like the rest of the points, and carries
-// on with a larger one if not. Above 0.95, the reference itself runs.
+// For less, centres are fitted to a sample, and a predictor picks the start
+// ("kmeans++", "random" or "prefix"), the sample's size and the iterations. To
+// know the accuracy would take as long as the reference, so a call estimates it,
+// and carries on while the estimate falls short. An estimate is no bound: a few
+// results in a hundred miss the target unnoticed. Above 0.95, the reference
+// itself runs.
 package cluster
 
 import (
@@ -46,9 +46,14 @@ type Result struct {
 	// Distance is the sum of the Euclidean distances from the points to their
 	// centres. That of the reference, divided by this, is the accuracy.
 	Distance float64
-	// Target is the accuracy that was asked for.
+	// Accuracy is an estimate of the accuracy, at most 1. It is mostly a little
+	// too low, but is not a bound unless Target is above 0.95.
+	Accuracy float64
+	// Target is the accuracy asked for, and Met says whether Accuracy reaches it.
+	// A start named by [palgo.Algorithm] can fall short, which is not an error.
 	Target float64
-	// Iterations counts the times that the centres were moved.
+	Met    bool
+	// Iterations counts the times that the centres were moved, over all samples.
 	Iterations int
 }
 
@@ -82,10 +87,13 @@ func KMeansAtMost(ctx context.Context, points palgo.Matrix[float64], k int, opts
 
 func run(ctx context.Context, t impl.Task, o *call.Options) (Result, error) {
 	r, err := impl.Run(ctx, t, o, nil)
+	if err != nil {
+		return Result{}, err
+	}
 	return Result{
-		Centres: palgo.Matrix[float64](r.Centres), Labels: r.Labels,
-		Distance: r.Distance, Target: r.Target, Iterations: r.Iterations,
-	}, err
+		Centres: palgo.Matrix[float64](r.Centres), Labels: r.Labels, Distance: r.Distance,
+		Accuracy: r.Accuracy, Target: r.Target, Met: r.Accuracy >= r.Target, Iterations: r.Iterations,
+	}, nil
 }
 
 // Assign returns, for each row of points, the index of the nearest row of

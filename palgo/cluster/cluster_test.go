@@ -100,6 +100,9 @@ func checked(t *testing.T, points matrix) func(cluster.Result, error) cluster.Re
 		if slices.Contains(used, false) || !(math.Abs(total-r.Distance) <= 1e-9*total) {
 			t.Fatalf("clusters in use %v; the distance is %v, and given as %v", used, total, r.Distance)
 		}
+		if !(r.Accuracy >= 0 && r.Accuracy <= 1) || r.Met != (r.Accuracy >= r.Target) {
+			t.Fatalf("accuracy %v for a target of %v; met: %v", r.Accuracy, r.Target, r.Met)
+		}
 		return r
 	}
 }
@@ -159,6 +162,45 @@ func TestCarriesOnWhenTheSampleMissedACluster(t *testing.T) {
 	}
 	if r := checked(t, points)(cluster.KMeans(t.Context(), points, 2)); r.Distance > 1e5 {
 		t.Errorf("the distance is %v", r.Distance)
+	}
+}
+
+// The first rows all lie in one group, so a start from them misses others.
+func TestSaysWhenANamedStartFallsShort(t *testing.T) {
+	const n, k = 4000, 8
+	r, points := rand.New(rand.NewPCG(6, 6)), rows(1, make([]float64, n)...)
+	for i := range n {
+		points.Data[i] = float64(100*(i*k/n)) + r.NormFloat64()
+	}
+	reference := checked(t, points)(cluster.KMeans(t.Context(), points, k, palgo.Accuracy(1)))
+	if reference.Accuracy != 1 {
+		t.Errorf("the reference has an accuracy of %v", reference.Accuracy)
+	}
+	for target, within := range map[float64]float64{0.8: 0.5, 1: 1e-9} {
+		got := checked(t, points)(cluster.KMeans(t.Context(), points, k, palgo.Accuracy(target), palgo.Algorithm("prefix")))
+		if want := reference.Distance / got.Distance; got.Met || math.Abs(got.Accuracy/want-1) > within {
+			t.Errorf("target %v: accuracy %v, want %v; met: %v", target, got.Accuracy, want, got.Met)
+		}
+	}
+}
+
+// Coordinates are scanned only after a sign of trouble, in the sample or outside it.
+func TestOneWildCoordinateAnywhere(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 7))
+	for range 400 {
+		n, d := 4+r.IntN([]int{40, 1000}[r.IntN(2)]), 1+r.IntN(5)
+		points, k, at := blobs(r, n, d, 3, 0.1), 1+r.IntN(4), r.IntN(n)
+		x := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e300}[r.IntN(4)]
+		row(points, at)[r.IntN(d)] = x
+		start := palgo.Algorithm(palgo.Algorithms("cluster")[r.IntN(3)])
+		got, err := cluster.KMeansAtMost(t.Context(), points, k, start)
+		if x == 1e300 {
+			if err != nil || !(got.Distance <= 1e304) {
+				t.Fatalf("with a huge coordinate: a distance of %v, error %v", got.Distance, err)
+			}
+		} else if !errors.Is(err, cluster.ErrNotFinite) || !strings.Contains(err.Error(), "point "+strconv.Itoa(at)+" ") {
+			t.Fatalf("%v in point %d of %d: error %v", x, at, n, err)
+		}
 	}
 }
 

@@ -1,5 +1,5 @@
-// Command cluster generates the AVX2 kernels that find the nearest centres of a
-// tile of points, and sum their distances.
+// Command cluster generates the AVX2 kernels that load a tile of points, find
+// their nearest centres, and sum their distances.
 package main
 
 //go:generate go run . -out ../../cluster/kernel/avx2_amd64.s -stubs ../../cluster/kernel/avx2_amd64.go -pkg kernel
@@ -23,6 +23,7 @@ func main() {
 	nearest()
 	lower()
 	roots()
+	transpose()
 	build.Generate()
 }
 
@@ -44,6 +45,39 @@ func roots() {
 	total := across(sum)
 	build.VZEROUPPER()
 	build.Store(total, build.ReturnIndex(0))
+	build.RET()
+}
+
+func transpose() {
+	build.TEXT("transposeAVX2", attr.NOSPLIT, "func(tile *[16]float64, points *float64, stride, pairs int)")
+	build.Doc("transposeAVX2 is Load for the first pairs of coordinates of a whole tile.")
+	build.Pragma("noescape")
+	tile, points, stride, pairs := load("tile"), load("points"), load("stride"), load("pairs")
+	build.SHLQ(operand.U8(3), stride)
+	point := build.GP64()
+	build.Label("pair")
+	build.MOVQ(points, point)
+	for i := range vectors {
+		// Of four points, even takes the first and the third, and odd the others.
+		even, odd, row := build.YMM(), build.YMM(), build.YMM()
+		this, next := operand.Mem{Base: point}, operand.Mem{Base: point, Index: stride, Scale: 1}
+		skip := operand.Mem{Base: point, Index: stride, Scale: 2}
+		build.VMOVUPD(this, even.AsX())
+		build.VMOVUPD(next, odd.AsX())
+		build.LEAQ(skip, point)
+		build.VINSERTF128(operand.U8(1), this, even, even)
+		build.VINSERTF128(operand.U8(1), next, odd, odd)
+		build.LEAQ(skip, point)
+		build.VUNPCKLPD(odd, even, row)
+		build.VMOVUPD(row, at(tile, i))
+		build.VUNPCKHPD(odd, even, row)
+		build.VMOVUPD(row, at(tile, vectors+i))
+	}
+	build.ADDQ(operand.U8(16), points)
+	build.ADDQ(operand.U32(2*vectors*vector), tile)
+	build.DECQ(pairs)
+	build.JNZ(operand.LabelRef("pair"))
+	build.VZEROUPPER()
 	build.RET()
 }
 

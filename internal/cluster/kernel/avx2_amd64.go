@@ -18,3 +18,8 @@ func lowerAVX2(tiles *[16]float64, count int, dimensions int, centre *float64, f
 //
 //go:noescape
 func rootsAVX2(squares *[16]float64) float64
+
+// transposeAVX2 is Load for the first pairs of coordinates of a whole tile.
+//
+//go:noescape
+func transposeAVX2(tile *[16]float64, points *float64, stride int, pairs int)

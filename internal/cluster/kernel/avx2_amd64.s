@@ -176,3 +176,61 @@ TEXT ·rootsAVX2(SB), NOSPLIT, $0-16
 	VZEROUPPER
 	MOVSD        X1, ret+8(FP)
 	RET
+
+// func transposeAVX2(tile *[16]float64, points *float64, stride int, pairs int)
+// Requires: AVX
+TEXT ·transposeAVX2(SB), NOSPLIT, $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ points+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ pairs+24(FP), BX
+	SHLQ $0x03, DX
+
+pair:
+	MOVQ        CX, SI
+	VMOVUPD     (SI), X0
+	VMOVUPD     (SI)(DX*1), X1
+	LEAQ        (SI)(DX*2), SI
+	VINSERTF128 $0x01, (SI), Y0, Y0
+	VINSERTF128 $0x01, (SI)(DX*1), Y1, Y1
+	LEAQ        (SI)(DX*2), SI
+	VUNPCKLPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)
+	VUNPCKHPD   Y1, Y0, Y2
+	VMOVUPD     Y2, 128(AX)
+	VMOVUPD     (SI), X3
+	VMOVUPD     (SI)(DX*1), X4
+	LEAQ        (SI)(DX*2), SI
+	VINSERTF128 $0x01, (SI), Y3, Y3
+	VINSERTF128 $0x01, (SI)(DX*1), Y4, Y4
+	LEAQ        (SI)(DX*2), SI
+	VUNPCKLPD   Y4, Y3, Y2
+	VMOVUPD     Y2, 32(AX)
+	VUNPCKHPD   Y4, Y3, Y2
+	VMOVUPD     Y2, 160(AX)
+	VMOVUPD     (SI), X5
+	VMOVUPD     (SI)(DX*1), X6
+	LEAQ        (SI)(DX*2), SI
+	VINSERTF128 $0x01, (SI), Y5, Y5
+	VINSERTF128 $0x01, (SI)(DX*1), Y6, Y6
+	LEAQ        (SI)(DX*2), SI
+	VUNPCKLPD   Y6, Y5, Y2
+	VMOVUPD     Y2, 64(AX)
+	VUNPCKHPD   Y6, Y5, Y2
+	VMOVUPD     Y2, 192(AX)
+	VMOVUPD     (SI), X7
+	VMOVUPD     (SI)(DX*1), X8
+	LEAQ        (SI)(DX*2), SI
+	VINSERTF128 $0x01, (SI), Y7, Y7
+	VINSERTF128 $0x01, (SI)(DX*1), Y8, Y8
+	LEAQ        (SI)(DX*2), SI
+	VUNPCKLPD   Y8, Y7, Y2
+	VMOVUPD     Y2, 96(AX)
+	VUNPCKHPD   Y8, Y7, Y2
+	VMOVUPD     Y2, 224(AX)
+	ADDQ        $0x10, CX
+	ADDQ        $0x00000100, AX
+	DECQ        BX
+	JNZ         pair
+	VZEROUPPER
+	RET

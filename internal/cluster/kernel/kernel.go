@@ -13,6 +13,25 @@ type Tile = [][Width]float64
 // mostTerms bounds the work of one call of assembly, which is not preempted.
 const mostTerms = 1 << 14
 
+// Load fills the first lanes of a tile with count points, which start stride apart.
+func Load(tile Tile, points []float64, stride, count int) {
+	points = points[:(count-1)*stride+len(tile)]
+	done := 0
+	if vector && count == Width {
+		for len(tile)-done >= 2 {
+			pairs := min(len(tile)-done, mostTerms) / 2
+			transposeAVX2(&tile[done], &points[done], stride, pairs)
+			done += 2 * pairs
+		}
+	}
+	for c := done; c < len(tile); c++ {
+		row, at := tile[c][:count], c
+		for i := range row {
+			row[i], at = points[at], at+stride
+		}
+	}
+}
+
 // Nearest lowers each of squares to the least squared distance from its point
 // to one of the centres, which lie one after another. Where it does, it sets the
 // label to that centre's index, the least among equals.

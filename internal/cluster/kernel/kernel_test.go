@@ -49,3 +49,23 @@ func TestKernelsGiveTheBitsOfPlainGo(t *testing.T) {
 		}
 	}
 }
+
+func TestLoadTransposes(t *testing.T) {
+	for _, d := range []int{1, 2, 3, 8, mostTerms + 3} {
+		for _, count := range []int{1, Width - 1, Width} {
+			stride := d + count%3
+			points, tile := make([]float64, (count-1)*stride+d), make(Tile, d)
+			for i := range points {
+				points[i] = float64(i)
+			}
+			Load(tile, points, stride, count)
+			for c := range tile {
+				for i, x := range tile[c][:count] {
+					if x != points[i*stride+c] {
+						t.Fatalf("%d points of %d coordinates: [%d][%d] is %v", count, d, c, i, x)
+					}
+				}
+			}
+		}
+	}
+}

@@ -13,3 +13,5 @@ func lowerAVX2(*[Width]float64, int, int, *float64, *[Width]float64, *[Width]flo
 }
 
 func rootsAVX2(*[Width]float64) float64 { panic("palgo: no vector kernel") }
+
+func transposeAVX2(*[Width]float64, *float64, int, int) { panic("palgo: no vector kernel") }

@@ -72,7 +72,7 @@ func logUniform(r *rand.Rand, least, most float64) float64 {
 // pass is bounded, since the reference makes up to hundreds.
 func drawCall(d problem.Draw, dimensions int) problem.Values {
 	const mostWork = 4 << 20
-	most := min(64, float64(d.Size)/16, mostWork/float64(d.Size)/float64(dimensions))
+	most := min(256, float64(d.Size)/16, mostWork/float64(d.Size)/float64(dimensions))
 	target := cluster.DefaultAccuracy
 	if d.Rand.IntN(2) == 0 {
 		target = pick(d.Rand, []float64{0.5, 0.7, 0.85, 0.9, cluster.MostPredicted})

@@ -20,10 +20,12 @@ func Problem() *problem.Problem {
 		Attributes: attributes(),
 		Parameters: parameters(),
 		Traits: problem.Traits{
+			Revision:   func(problem.Configuration) int { return 2 },
+			SizeUnit:   "points",
 			Optional:   true,
 			Weight:     0.7,
 			Rows:       true,
-			Sizes:      func(problem.Env) (int64, int64) { return 4000, 250_000 },
+			Sizes:      problem.Between(100, 250_000),
 			Draw:       draw,
 			FromColumn: fromColumn,
 		},
