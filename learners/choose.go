@@ -12,6 +12,9 @@ const (
 	// erraticShare is the standard error, as a share of the best single
 	// configuration's loss, above which a comparison is erratic.
 	erraticShare = 0.01
+	// fewScored is the number of scored rows below which they are a poor judge
+	// of what many more TrainOnly rows teach.
+	fewScored = 200
 )
 
 // choose returns the index of the winning score, and whether it misses the goal.
@@ -44,6 +47,9 @@ func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
 			chosen = i
 		}
 	}
+	if tree := named(CostTree{}); slices.Contains(eligible, tree) && s.thinlyScored() && !s.leads(&scores[chosen], &scores[tree]) {
+		chosen = tree
+	}
 	if forest := named(Forest{}); slices.Contains(eligible, forest) && s.mayBeLuck(&scores[chosen], &scores[forest]) {
 		chosen = forest
 	}
@@ -61,6 +67,18 @@ func (s *study) mayBeLuck(leader, forest *Score) bool {
 		return false
 	}
 	stake := s.newDataset(s.all(), s.lambda(), newRandom(s.Seed, "rows")).scale
-	noise := pairedError(leader, forest)
-	return noise > erraticShare*stake && forest.Loss-leader.Loss <= studentT(len(s.folds))*noise
+	return pairedError(leader, forest) > erraticShare*stake && !s.leads(leader, forest)
+}
+
+// leads reports whether one learner loses significantly less than another.
+func (s *study) leads(a, b *Score) bool {
+	return b.Loss-a.Loss > studentT(len(s.folds))*pairedError(a, b)
+}
+
+// thinlyScored reports whether the scored rows are few, and outnumbered by those
+// that only train. The leader is then mostly the luckiest, and the cost tree the
+// safest: it prunes by the loss on all rows.
+func (s *study) thinlyScored() bool {
+	scored := len(slices.Concat(s.folds...))
+	return scored < fewScored && 2*scored < len(s.examples)
 }

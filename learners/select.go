@@ -48,7 +48,8 @@ type Selection struct {
 //
 // By loss, the smallest model wins among those within noise of the least loss.
 // Where loss is absolute and so erratic that the folds cannot tell the leader
-// from [Forest], the forest wins.
+// from [Forest], the forest wins. Where a few scored rows stand among many
+// TrainOnly ones, [CostTree] wins unless another is significantly better.
 //
 // With a goal, only learners that reach its satisfaction rate are eligible, and
 // one that does not is tried again with a heavier accuracy penalty. Rows on

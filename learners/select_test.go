@@ -176,6 +176,32 @@ func TestErraticLeadGoesToTheForest(t *testing.T) {
 	}
 }
 
+func TestLeadOnAFewScoredRowsGoesToTheCostTree(t *testing.T) {
+	for name, c := range map[string]struct {
+		scored int
+		tree   []float64
+		want   int
+	}{
+		"within noise": {20, []float64{0.2, 0.05, 0.2, 0.05}, 1},
+		"significant":  {20, []float64{0.2, 0.19, 0.2, 0.19}, 0},
+		"many scored":  {250, []float64{0.2, 0.05, 0.2, 0.05}, 0},
+	} {
+		table := stepTable(600)
+		for i := range table.Rows[c.scored:] {
+			table.Rows[c.scored+i].TrainOnly = true
+		}
+		s, err := newStudy(table, Options{Folds: 4})
+		if err != nil {
+			t.Fatal(err)
+		}
+		scores := []Score{{Learner: "apriori", foldLosses: []float64{0.1, 0.1, 0.1, 0.1}}, {Learner: "costtree", size: 9, foldLosses: c.tree}}
+		scores[0].Loss, scores[1].Loss = 0.1, (c.tree[0]+c.tree[1])/2
+		if got, _ := s.choose(scores); got != c.want {
+			t.Errorf("%s: chose %s", name, scores[got].Learner)
+		}
+	}
+}
+
 func TestVariableAccuracy(t *testing.T) {
 	// The fast configuration is good below x = 0.4, and beyond it only by luck.
 	table := fill(newTable(2, float("x")), 400, 1, func(row *Row, random *rand.Rand) {
