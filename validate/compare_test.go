@@ -55,4 +55,8 @@ func TestGapIsClosedOnTheSameCases(t *testing.T) {
 		Ours: Strategy{"ours", always(1, 1)}, BestSingle: Strategy{"a", always(0, 0)},
 	}
 	want(t, "gap closed", trial.Report().GapClosed, 1)
+
+	trial.Cases = []Case{exact(0, 3, 2, 1), exact(0, inf, 100, 1)}
+	trial.Algorithms = []string{"a", "b", "c"}
+	want(t, "gap closed where the best single has gaps", trial.Report().GapClosed, 0.5)
 }

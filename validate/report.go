@@ -59,12 +59,15 @@ type Report struct {
 	// threshold. They count in no other figure, unless there are no others.
 	Unreachable int `json:"unreachable,omitempty"`
 
+	// The best single configuration's figures are of the inputs that it ran on,
+	// which in a table with gaps may not be all.
 	BestSingle      string  `json:"best_single"`
 	BestSingleShare float64 `json:"best_single_share"`
 	BestSingleMean  float64 `json:"best_single_mean"`
 	OracleMean      float64 `json:"oracle_mean"`
 	// GapClosed is the share of the gap between the best single
-	// configuration's mean and the oracle's that the predictor closes.
+	// configuration's mean and the oracle's that the predictor closes, on
+	// the inputs where both have a choice.
 	GapClosed float64 `json:"gap_closed"`
 	// Noise is the median relative difference between two measurements of the
 	// oracle's configuration.
@@ -158,25 +161,33 @@ func (t *Trial) among(name string, admit func(configuration int) bool) Strategy 
 
 func (t *Trial) oracle() Strategy { return t.among("dynamic oracle", func(int) bool { return true }) }
 
-// oracleMean returns the oracle's mean fitness on the cases where s has a choice.
-func (t *Trial) oracleMean(s Strategy) float64 {
-	oracle := t.oracle()
+// chosenBy returns the trial on the cases where all the strategies have a choice.
+func (t *Trial) chosenBy(strategies ...Strategy) *Trial {
+	var kept []int
 	for i := range t.Cases {
-		if !t.Cases[i].usable(s.Choices[i]) {
-			oracle.Choices[i].Configuration = -1
+		if !slices.ContainsFunc(strategies, func(s Strategy) bool { return !t.Cases[i].usable(s.Choices[i]) }) {
+			kept = append(kept, i)
 		}
 	}
-	return t.judge(oracle).Mean
+	return t.on(kept)
+}
+
+func (t *Trial) oracleMean() float64 { return t.judge(t.oracle()).Mean }
+
+func (t *Trial) gapClosed() float64 {
+	t = t.chosenBy(t.Ours, t.BestSingle)
+	single := t.judge(t.BestSingle).Mean
+	if gap := single - t.oracleMean(); gap != 0 {
+		return (single - t.judge(t.Ours).Mean) / gap
+	}
+	return 0
 }
 
 func (t *Trial) overall() Report {
 	single := t.judge(t.BestSingle)
 	r := Report{
-		Figures: t.judge(t.Ours), OracleMean: t.oracleMean(t.Ours), Noise: t.noise(), Peers: t.peers(),
-		BestSingle: single.Name, BestSingleShare: single.Share, BestSingleMean: single.Mean,
-	}
-	if gap := r.BestSingleMean - t.oracleMean(t.BestSingle); gap != 0 {
-		r.GapClosed = 1 - (r.Mean-r.OracleMean)/gap
+		Figures: t.judge(t.Ours), OracleMean: t.chosenBy(t.Ours).oracleMean(), Noise: t.noise(), Peers: t.peers(),
+		BestSingle: single.Name, BestSingleShare: single.Share, BestSingleMean: single.Mean, GapClosed: t.gapClosed(),
 	}
 	r.Baselines, r.Shipped, r.Default, r.BySource = t.baselines(), t.gain(), t.improvement(), t.sources()
 	r.Algorithms, r.RandomShare = t.algorithms()
@@ -232,6 +243,11 @@ func (t *Trial) where(keep func(*Case) bool) *Trial {
 			kept = append(kept, i)
 		}
 	}
+	return t.on(kept)
+}
+
+// on returns the trial on the cases with the given indices.
+func (t *Trial) on(kept []int) *Trial {
 	part := *t
 	part.Cases, part.Others, part.Peers = at(t.Cases, kept), nil, nil
 	part.Ours.Choices, part.BestSingle.Choices = at(t.Ours.Choices, kept), at(t.BestSingle.Choices, kept)
