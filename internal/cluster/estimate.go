@@ -26,18 +26,19 @@ func (s step) unsettled() float64 {
 	return 0.75 * s.gain
 }
 
-// dispersion returns the mean square of so many distances over their squared
-// mean. It is near 1 for round groups, and large where there are outliers.
+// dispersion returns the root mean square of so many distances over their mean.
+// It is near 1 for round groups, and large where there are outliers.
 func (s step) dispersion(points int) float64 {
 	if s.squares == 0 {
 		return 1
 	}
-	return s.squares / s.distance / s.distance * float64(points)
+	return math.Sqrt(s.squares*float64(points)) / s.distance
 }
 
 // sampledAccuracy returns what is left of the accuracy when k centres are fitted
 // to only so many points. The mean of m points is off by an mth of their
-// variance, and half as much again is allowed for the borders between clusters.
+// variance. Half as much again is allowed for the borders between clusters, and
+// more for outliers.
 func (t *Task) sampledAccuracy(points, k int, dispersion float64) float64 {
 	variance := float64(k) * (1/float64(points) - 1/float64(t.Points.Rows))
 	return 1 / math.Sqrt(1+1.5*dispersion*variance)
@@ -69,7 +70,7 @@ type probe struct {
 // remote returns the probes that lie far from their centres. A point that makes
 // up several shares comes as often.
 func (j *job) remote(f *fit, r *Result, sums []float64) []probe {
-	p, beyond := &j.Points, 3*f.reference
+	p, beyond := &j.Points, 5*f.reference
 	found, share := make([]probe, 0, distanceProbes), r.Distance/distanceProbes
 	next := share / 2
 	for t, sum := range sums {

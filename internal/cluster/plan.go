@@ -24,7 +24,7 @@ var (
 	Grain = Range{"grain", defaultGrain, 1 << 15, 1 << 23}
 	// Sample is the number of points, for each cluster, that centres are fitted to.
 	// It is stated for the default accuracy, and grows as the allowed loss shrinks.
-	Sample = Range{"sample", 10, 4, 256}
+	Sample = Range{"sample", 5, 4, 256}
 	// Iterations is the fewest moves of the centres.
 	Iterations = Range{"iterations", 1, 1, 16}
 	// Trim is the percentage of the accuracy to spare that goes to having fewer
@@ -83,20 +83,29 @@ func (t *Task) schedule(plan *Plan, o *call.Options) schedule {
 	// No estimate sees a poor local optimum, and a high target has no room for one.
 	s.attempts = max(1, int(effort+0.01))
 	s.iterations, s.settled = plan.iterations, loss/4
-
-	// A small share of the points costs little beside labelling them all, and the
-	// sample's mean distance must be good to within the allowed loss.
-	const cheap, fewest = 128, 32
-	perCluster := max(float64(plan.sample)*effort, 2)
-	if points := max(float64(t.K)*perCluster, float64(n/cheap), fewest*effort*effort); points < float64(n) {
-		s.points = min(tilesFor(int(points))*width, n)
-	}
+	s.points = t.sampleSize(plan.sample, effort)
 	if t.AtMost {
-		const usualDispersion = 1.3
+		const usualDispersion = 1.15
 		spare := (1-s.settled)*t.sampledAccuracy(s.points, t.K, usualDispersion) - s.target
 		s.keep = 1 - max(spare, 0)*float64(plan.trim)/100
 	}
 	return s
+}
+
+// sampleSize returns the number of points to fit centres to. The effort is 1 at
+// the default accuracy, and doubles when the allowed loss halves.
+func (t *Task) sampleSize(perCluster int, effort float64) int {
+	const (
+		extra  = 48  // points, since bad luck does not average out over few clusters
+		fewest = 32  // points, for a mean distance good to about the allowed loss
+		cheap  = 128 // one point in so many costs little beside labelling them all
+	)
+	n := t.Points.Rows
+	points := max(float64(t.K)*max(float64(perCluster)*effort, 2)+extra*effort, fewest*effort*effort, float64(n/cheap))
+	if points >= float64(n) {
+		return n
+	}
+	return min(tilesFor(int(points))*width, n)
 }
 
 // Resolve returns a text that is the same for all plans that would do the same.
