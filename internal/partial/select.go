@@ -141,11 +141,12 @@ func samplePivot[E any](x []E, k int, o order[E]) (pivot E, spacing int) {
 
 // sharpen returns a pivot that lies closer past the k-th element than one that
 // only rare elements come before. Skipping from one of those to the next is so
-// cheap that it can sample a fixed share of x, in blocks. It also returns
+// cheap that it can sample a good share of x, in blocks. It also returns
 // the new spacing.
 func sharpen[E any](x []E, k int, pivot E, spacing int, o order[E]) (E, int) {
-	const block, share = 128, 32
-	found := 0
+	const block = 128
+	// The sample costs len(x)/share, and its error lets some shares too many pass.
+	share, found := max(32, int(math.Sqrt(float64(len(x)))/12)), 0
 	for lo := block * share / 2; lo+block <= len(x); lo += block * share {
 		for rest := x[lo : lo+block]; ; {
 			i := o.Next(rest, pivot)
@@ -156,7 +157,7 @@ func sharpen[E any](x []E, k int, pivot E, spacing int, o order[E]) (E, int) {
 			found, rest = found+1, rest[i+1:]
 		}
 	}
-	expected := float64(k) / share
+	expected := float64(k) / float64(share)
 	rank := int(expected+3*math.Sqrt(expected)) + 3
 	if found < rank {
 		return pivot, max(spacing, len(x)/share/(found+1))
