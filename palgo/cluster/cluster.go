@@ -46,8 +46,8 @@ type Result struct {
 	// Distance is the sum of the Euclidean distances from the points to their
 	// centres. That of the reference, divided by this, is the accuracy.
 	Distance float64
-	// Accuracy is an estimate of the accuracy, at most 1. It is mostly a little
-	// too low, but is not a bound unless Target is above 0.95.
+	// Accuracy is an estimate of the accuracy, at most 1. It is more often too
+	// low than too high, but is no bound. With a Target above 0.95 it is exact.
 	Accuracy float64
 	// Target is the accuracy asked for, and Met says whether Accuracy reaches it.
 	// A start named by [palgo.Algorithm] can fall short, which is not an error.
