@@ -124,7 +124,7 @@ func TestToy(t *testing.T) {
 	same(t, []int{1, 2}, s.Folds)
 	same(t, "y/2", s.Table.Configurations[1].Settings[0].Value)
 	best, mean := s.BestSingle()
-	same(t, []any{47.5, 0, 252.5}, []any{s.Oracle(), best, mean})
+	same(t, []any{47.5, 0, 252.5}, []any{oracle(s), best, mean})
 	for overhead, want := range map[float64]float64{0: 95, 5: 100, 7: 1000} {
 		same(t, want, s.Score(0, learners.Outcome{Configuration: 1, Overhead: overhead}))
 	}
@@ -142,7 +142,7 @@ func TestMaximisedQuality(t *testing.T) {
 	same(t, []float64{-55, -95}, s.Table.Rows[0].Fitness)
 	same(t, []float64{-3, -3}, s.Table.Rows[1].Fitness) // the crash counts as the worst
 	best, mean := s.BestSingle()
-	same(t, []any{49.0, 1, 49.0, 55.0}, []any{s.Oracle(), best, mean, s.Score(0, learners.Outcome{})})
+	same(t, []any{49.0, 1, 49.0, 55.0}, []any{oracle(s), best, mean, s.Score(0, learners.Outcome{})})
 	same(t, []int{1, 2}, slices.Sorted(slices.Values(s.Folds)))
 }
 
@@ -198,7 +198,7 @@ func TestAnyStoredProblem(t *testing.T) {
 		{Group: "s", Values: []float64{nan}, Fitness: []float64{nan, 7}, Censored: []bool{false, true}, Accuracy: []float64{nan, nan}},
 	}, s.Table.Rows)
 	best, _ := s.BestSingle()
-	same(t, []any{[]int{1, 1}, -1, 4.5}, []any{s.Folds, best, s.Oracle()})
+	same(t, []any{[]int{1, 1}, -1, 4.5}, []any{s.Folds, best, oracle(s)})
 }
 
 // The figures are those that ASlib publishes, to its one decimal.
@@ -219,8 +219,8 @@ func TestPublishedFigures(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			_, s := imported(t, open(t), filepath.Join(dir, name))
-			if _, single := s.BestSingle(); !(math.Abs(s.Oracle()-want.oracle) <= 0.05 && math.Abs(single-want.single) <= 0.05) {
-				t.Errorf("oracle %v and best single %v, want %v and %v", s.Oracle(), single, want.oracle, want.single)
+			if _, single := s.BestSingle(); !(math.Abs(oracle(s)-want.oracle) <= 0.05 && math.Abs(single-want.single) <= 0.05) {
+				t.Errorf("oracle %v and best single %v, want %v and %v", oracle(s), single, want.oracle, want.single)
 			}
 			same(t, []int{want.rows, want.columns, 1, 10}, []int{len(s.Table.Rows), len(s.Table.Attributes), slices.Min(s.Folds), slices.Max(s.Folds)})
 		})
@@ -256,4 +256,19 @@ func FuzzDescription(f *testing.F) {
 			}
 		}
 	})
+}
+
+// oracle returns the mean over the rows of the best fitness on each.
+func oracle(s *Scenario) float64 {
+	var mean average
+	for _, row := range s.Table.Rows {
+		best := math.Inf(1)
+		for _, fitness := range row.Fitness {
+			if fitness < best {
+				best = fitness
+			}
+		}
+		mean.add(best)
+	}
+	return s.sign * mean.value()
 }

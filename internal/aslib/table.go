@@ -164,21 +164,6 @@ func (s *Scenario) Score(row int, o learners.Outcome) float64 {
 	return s.sign * (fitness + o.Overhead)
 }
 
-// Oracle returns the mean over the rows of the best fitness on each.
-func (s *Scenario) Oracle() float64 {
-	var mean average
-	for _, row := range s.Table.Rows {
-		best := math.Inf(1)
-		for _, fitness := range row.Fitness {
-			if fitness < best {
-				best = fitness
-			}
-		}
-		mean.add(best)
-	}
-	return s.sign * mean.value()
-}
-
 // BestSingle returns the configuration with the best mean fitness over all
 // rows, as ASlib picks it, and that mean. It returns -1 and NaN if none has a
 // fitness on every row.
