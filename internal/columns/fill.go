@@ -45,6 +45,9 @@ func (r *tableReader) filler(c *census, use Use, marks map[mark]bool) (f filler,
 		if use == AsNumber {
 			f.Kind = problem.Float
 		}
+		if use == AsChoice && c.zeroAtEnd.count > 0 {
+			r.notef("%s is read as a number, and printed without its last zero; if the column holds versions, put an apostrophe before each", c.at(c.zeroAtEnd))
+		}
 		if use == AsProperty && c.missing.count > 0 {
 			r.notef("%s is read as missing (%d cells in all)", c.at(c.missing), c.missing.count)
 		}

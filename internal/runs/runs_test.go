@@ -198,6 +198,23 @@ tree,4,3.1,1.25,3
 	}
 }
 
+func TestVersionsThatLookLikeFixedDecimals(t *testing.T) {
+	for _, c := range []struct {
+		first, second, want string
+		noted               bool
+	}{
+		{"1.20", "1.21", `[v=1.2 v=1.21]`, true},
+		{"'1.20", "'1.21", `[v="1.20" v="1.21"]`, false},
+		{"0.50", "1.00", `[v=0.5 v=1.0]`, false},
+	} {
+		data, notes := imported(t, open(t), "v,seconds\n"+c.first+",1\n"+c.second+",2\n", Layout{Parameters: []string{"v"}, Fitness: "seconds"})
+		same(t, c.want, fmt.Sprint(data.Configurations))
+		if strings.Contains(notes, "put an apostrophe before each") != c.noted {
+			t.Errorf("%s and %s give the notes %q", c.first, c.second, notes)
+		}
+	}
+}
+
 // The names of our columns, and the marks on text, are a stored format.
 func TestAWrittenTableOfTheFirstRelease(t *testing.T) {
 	text, err := os.ReadFile("testdata/table1.csv")
