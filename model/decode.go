@@ -1,6 +1,10 @@
 package model
 
-import "math"
+import (
+	"math"
+	"slices"
+	"unsafe"
+)
 
 // This file reads what encoding/json writes for a Model. Unknown fields are
 // skipped, so that a later program can add some within one format version.
@@ -32,6 +36,14 @@ func list[T any](d *decoder, to *[]T) {
 	*to = []T{}
 	for more := d.open('[', ']'); more; more = d.next(']') {
 		var zero T
+		if d.size += int(unsafe.Sizeof(zero)); d.size > maxDecodedSize {
+			d.fail("fewer entries")
+			return
+		}
+		// Doubling leaves less garbage than append does on a long list.
+		if len(*to) == cap(*to) {
+			*to = slices.Grow(*to, len(*to))
+		}
 		*to = append(*to, zero)
 		d.value(&(*to)[len(*to)-1])
 	}

@@ -12,6 +12,9 @@ const (
 	format        = "attune-model"
 	newestVersion = 1 // of the format that Load reads; Save writes it
 	maxFileSize   = 64 << 20
+	// maxDecodedSize bounds the entries of all lists in memory, where the three
+	// bytes of "{}," become a whole Node or Model.
+	maxDecodedSize = 128 << 20
 )
 
 // The reasons for which [Load] refuses a file, besides an invalid model.
@@ -43,12 +46,15 @@ func Save(w io.Writer, models ...*Model) error {
 	if len(text) > maxFileSize {
 		return tooLarge()
 	}
+	if _, err := decode(string(text)); err != nil {
+		return err
+	}
 	_, err := w.Write(text)
 	return err
 }
 
 // Load reads a model file and returns its models, all valid, or none. It
-// takes up to 64 MiB.
+// takes up to 64 MiB, whose lists may fill up to 128 MiB of memory.
 func Load(r io.Reader) ([]*Model, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
 	if err != nil {
@@ -61,14 +67,23 @@ func Load(r io.Reader) ([]*Model, error) {
 	if err := checkHeader(text); err != nil {
 		return nil, err
 	}
+	return decode(text)
+}
+
+// decode returns the models of a text whose header is right.
+func decode(text string) ([]*Model, error) {
 	var decoded []Model
 	d := &decoder{text: text}
 	d.object(field{"models", &decoded})
+	if d.size > maxDecodedSize {
+		return nil, errorf("%w: its lists take more than the limit of %d MiB in memory", ErrTooLarge, maxDecodedSize>>20)
+	}
 	models := make([]*Model, len(decoded))
 	for i := range decoded {
 		models[i] = &decoded[i]
 	}
-	if err = d.err(); err == nil {
+	err := d.err()
+	if err == nil {
 		err = validateAll(models)
 	}
 	if err != nil {

@@ -18,6 +18,8 @@ type decoder struct {
 	text  string
 	at    int
 	depth int
+	// size is the memory, in bytes, of the entries of all lists so far.
+	size int
 	// want says what was expected at the first fault, and is empty without one.
 	want string
 }
