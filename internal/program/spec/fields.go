@@ -156,7 +156,7 @@ func (r *reader) value(f problem.Field, n *node) problem.Value {
 
 func (r *reader) attributes(root *node) {
 	for _, n := range r.fields(root.get("attributes")) {
-		r.table(n, "min", "max", "log", "values", "type", "printed")
+		r.table(n, attributeKeys...)
 		d := r.domain(n)
 		a := Attribute{Field: d.Field, Listed: d.listed, Arguments: d.arguments}
 		if values := n.get("values"); values.isArray() && a.Kind == problem.Enum {
@@ -198,7 +198,7 @@ func (r *reader) numbers(a *Attribute, values *node) {
 
 func (r *reader) parameters(root *node) {
 	for _, n := range r.fields(root.get("parameters")) {
-		r.table(n, "min", "max", "log", "values", "type", "flag", "default", "when")
+		r.table(n, parameterKeys...)
 		d := r.domain(n)
 		if d.listed == nil && !d.Bounded() {
 			r.fail(n, "%q needs min and max, or values, or a flag", n.key)

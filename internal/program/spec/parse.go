@@ -22,6 +22,13 @@ var topKeys = []string{
 	"timeout", "build_timeout", "max_output", "not_applicable", "sources", "revision",
 }
 
+// The keys of an attribute, of a parameter and of the accuracy.
+var (
+	attributeKeys = []string{"min", "max", "log", "values", "type", "printed"}
+	parameterKeys = []string{"min", "max", "log", "values", "type", "flag", "default", "when"}
+	accuracyKeys  = []string{"metric", "min", "max", "satisfaction"}
+)
+
 // Parse reads a spec. Its error is an *Error for the first mistake.
 func Parse(text string) (*Spec, error) {
 	if len(text) > MaxSize {
@@ -104,7 +111,7 @@ func (r *reader) metric(n *node) string {
 }
 
 func (r *reader) accuracy(n *node) {
-	if r.table(n, "metric", "min", "max", "satisfaction"); n == nil || r.err != nil {
+	if r.table(n, accuracyKeys...); n == nil || r.err != nil {
 		return
 	}
 	least, most := n.get("min"), n.get("max")

@@ -71,6 +71,31 @@ func fixture(t testing.TB, name string) string {
 	return string(text)
 }
 
+// The keys are frozen. With each in a fixture, none can be removed or renamed unnoticed.
+func TestTheFixturesUseEveryKey(t *testing.T) {
+	var roots, accuracies, attributes, parameters []*node
+	for _, name := range []string{"full.toml", "generated.toml"} {
+		text := fixture(t, name)
+		root, err := parseDocument(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		roots, accuracies = append(roots, root), append(accuracies, root.get("accuracy"))
+		attributes, parameters = append(attributes, root.get("attributes").items...), append(parameters, root.get("parameters").items...)
+	}
+	uses := func(place string, tables []*node, keys []string) {
+		for _, key := range keys {
+			if !slices.ContainsFunc(tables, func(n *node) bool { return n.get(key) != nil }) {
+				t.Errorf("no fixture uses the key %q %s", key, place)
+			}
+		}
+	}
+	uses("at the top", roots, topKeys)
+	uses("in the accuracy", accuracies, accuracyKeys)
+	uses("in an attribute", attributes, attributeKeys)
+	uses("in a parameter", parameters, parameterKeys)
+}
+
 func TestEveryKeyIsRead(t *testing.T) {
 	s := mustParse(t, fixture(t, "full.toml"))
 	p := s.Problem()
