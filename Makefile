@@ -93,6 +93,10 @@ screenshot:
 reference:
 	rm -f .attune/reference.db*
 	go run ./cmd/attune measure --db .attune/reference.db --problems $(REFERENCE_PROBLEMS) --budget $(REFERENCE_BUDGET) --no-shipped
+ifneq ($(filter all dist,$(REFERENCE_PROBLEMS)),)
+	go run -tags mpi ./cmd/attune measure --db .attune/reference.db --problems dist --budget 1m --no-shipped \
+		--launcher "mpirun -np {ranks}" --ranks 2
+endif
 	go run ./internal/cmd/ship .attune/reference.db
 
 shipped:
