@@ -3,9 +3,9 @@
 // Problem:  sortfunc
 // Learner:  costtree, trained on 1160 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Revision: 3f5ce47f
-// Accuracy: 61.2% ± 3.6% in 10-fold cross-validation; 71.3% of choices within 3% of the best
-// Loss:     5.28% ± 0.89% against the best, attributes and prediction included
+// Revision: f342ad43
+// Accuracy: 59.9% ± 4.1% in 10-fold cross-validation; 70.5% of choices within 3% of the best
+// Loss:     5.97% ± 1.05% against the best, attributes and prediction included
 
 package shipped
 
@@ -23,18 +23,22 @@ func predict_Sortfunc(size int, processors int, sortedness func(level int) float
 		case 0:
 			return float64(size)
 		case 1:
-			return sortedness(1)
+			return float64(processors)
 		case 2:
-			return sortedness(3)
+			return sortedness(1)
 		case 3:
-			return duplication(1)
+			return sortedness(2)
 		case 4:
-			return duplication(2)
+			return duplication(1)
 		case 5:
-			return turns(1)
+			return duplication(2)
 		case 6:
-			return float64(elementBytes)
+			return duplication(3)
 		case 7:
+			return turns(1)
+		case 8:
+			return float64(elementBytes)
+		case 9:
 			if stable {
 				return 1
 			}
@@ -47,14 +51,16 @@ func predict_Sortfunc(size int, processors int, sortedness func(level int) float
 // predict_Sortfunc_Algorithm returns the parameter "algorithm" of the first choice of predict_Sortfunc.
 func predict_Sortfunc_Algorithm(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, stable bool) string {
 	switch predict_Sortfunc(size, processors, sortedness, duplication, turns, elementBytes, stable) {
-	case 1, 3, 7:
+	case 1:
+		return "insertion"
+	case 2, 4, 6, 8, 10, 12, 13, 14, 15, 19, 22:
 		return "quick"
-	case 2, 4, 6, 8:
-		return "merge"
-	case 9:
+	case 7, 9, 11, 18:
+		return "rotate"
+	case 20:
 		return "sample"
 	}
-	return "rotate"
+	return "merge"
 }
 
 // predict_Sortfunc_Workers returns the parameter "workers" of the first choice of predict_Sortfunc.
@@ -64,62 +70,142 @@ func predict_Sortfunc_Workers(size int, processors int, sortedness func(level in
 
 // predict_Sortfunc_Grain returns the parameter "grain" of the first choice of predict_Sortfunc.
 func predict_Sortfunc_Grain(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, elementBytes int, stable bool) int {
+	switch predict_Sortfunc(size, processors, sortedness, duplication, turns, elementBytes, stable) {
+	case 13, 15, 19, 22:
+		return 449
+	case 16, 21, 23:
+		return 769
+	}
 	return 2048
 }
 
 // predict_Sortfunc_choose is predict_Sortfunc for a caller that gives attributes by number.
 func predict_Sortfunc_choose(ask_ func(column int) float64) int {
 	size := ask_(0)
-	if size <= 516 {
-		if size <= 89 {
-			return 0 // algorithm=rotate grain=2048 workers=many (124 inputs)
+	if size <= 649 {
+		if size <= 96 {
+			if size <= 71 {
+				return 0 // algorithm=merge grain=2048 workers=many (27 inputs)
+			}
+			return 1 // algorithm=insertion grain=2048 workers=many (107 inputs)
 		}
-		elementBytes := ask_(6)
+		if size <= 158 {
+			return 2 // algorithm=quick grain=2048 workers=many (73 inputs)
+		}
+		if size <= 219 {
+			if size <= 182 {
+				return 3 // algorithm=merge grain=2048 workers=many (21 inputs)
+			}
+			return 4 // algorithm=quick grain=2048 workers=many (28 inputs)
+		}
+		if size <= 265 {
+			return 5 // algorithm=merge grain=2048 workers=many (24 inputs)
+		}
+		elementBytes := ask_(8)
 		if elementBytes <= 64 {
-			return 1 // algorithm=quick grain=2048 workers=many (172 inputs)
-		}
-		if size <= 129 {
-			return 1 // algorithm=quick grain=2048 workers=many (24 inputs)
-		}
-		return 2 // algorithm=merge grain=2048 workers=many (79 inputs)
-	}
-	sortedness_1 := ask_(1)
-	if sortedness_1 <= 0.844 {
-		if size <= 1472 {
-			return 3 // algorithm=quick grain=2048 workers=many (163 inputs)
-		}
-		if sortedness_1 <= 0.656 {
-			turns_1 := ask_(5)
-			if turns_1 <= 0.157 {
-				duplication_1 := ask_(3)
-				if duplication_1 <= 0.0938 {
-					if size <= 111419 {
-						if sortedness_1 <= 0.344 {
-							sortedness_3 := ask_(2)
-							if sortedness_3 <= -0.0969 {
-								return 4 // algorithm=merge grain=2048 workers=many (48 inputs)
-							}
-							return 5 // algorithm=rotate grain=2048 workers=many (63 inputs)
-						}
-						return 6 // algorithm=merge grain=2048 workers=many (23 inputs)
-					}
-					return 4 // algorithm=merge grain=2048 workers=many (8 inputs)
-				}
-				return 3 // algorithm=quick grain=2048 workers=many (83 inputs)
-			}
-			stable := ask_(7)
+			stable := ask_(9)
 			if stable == 0 {
-				return 7 // algorithm=quick grain=2048 workers=many (103 inputs)
+				return 6 // algorithm=quick grain=2048 workers=many (31 inputs)
 			}
-			duplication_2 := ask_(4)
-			if duplication_2 <= 0.0781 {
-				return 8 // algorithm=merge grain=2048 workers=many (89 inputs)
-			}
-			return 9 // algorithm=sample grain=2048 workers=many (60 inputs)
+			return 3 // algorithm=merge grain=2048 workers=many (53 inputs)
 		}
-		return 10 // algorithm=rotate grain=2048 workers=many (20 inputs)
+		if size <= 451 {
+			return 7 // algorithm=rotate grain=2048 workers=many (22 inputs)
+		}
+		return 8 // algorithm=quick grain=2048 workers=many (17 inputs)
 	}
-	return 5 // algorithm=rotate grain=2048 workers=many (101 inputs)
+	sortedness_1 := ask_(2)
+	if sortedness_1 <= 0.469 {
+		stable := ask_(9)
+		if stable == 0 {
+			turns_1 := ask_(7)
+			if turns_1 <= 0.0938 {
+				duplication_1 := ask_(4)
+				if duplication_1 <= 0.0938 {
+					sortedness_2 := ask_(3)
+					if sortedness_2 <= -0.0469 {
+						elementBytes := ask_(8)
+						if elementBytes <= 22 {
+							return 9 // algorithm=rotate grain=2048 workers=many (6 inputs)
+						}
+						return 10 // algorithm=quick grain=2048 workers=many (15 inputs)
+					}
+					return 11 // algorithm=rotate grain=2048 workers=many (51 inputs)
+				}
+				if size <= 2398 {
+					return 12 // algorithm=quick grain=2048 workers=many (20 inputs)
+				}
+				return 13 // algorithm=quick grain=449 workers=many (21 inputs)
+			}
+			if turns_1 <= 0.406 {
+				if size <= 2817 {
+					return 14 // algorithm=quick grain=2048 workers=many (12 inputs)
+				}
+				return 13 // algorithm=quick grain=449 workers=many (14 inputs)
+			}
+			return 15 // algorithm=quick grain=449 workers=many (112 inputs)
+		}
+		if size <= 4024 {
+			return 16 // algorithm=merge grain=769 workers=many (161 inputs)
+		}
+		turns_1 := ask_(7)
+		if turns_1 <= 0.219 {
+			elementBytes := ask_(8)
+			if elementBytes <= 64 {
+				duplication_1 := ask_(4)
+				if duplication_1 <= 0.219 {
+					processors := ask_(1)
+					if processors <= 1 {
+						return 17 // algorithm=merge grain=2048 workers=many (10 inputs)
+					}
+					return 11 // algorithm=rotate grain=2048 workers=many (32 inputs)
+				}
+				return 17 // algorithm=merge grain=2048 workers=many (11 inputs)
+			}
+			duplication_2 := ask_(5)
+			if duplication_2 <= 0.0938 {
+				return 16 // algorithm=merge grain=769 workers=many (15 inputs)
+			}
+			return 18 // algorithm=rotate grain=2048 workers=many (16 inputs)
+		}
+		duplication_1 := ask_(4)
+		if duplication_1 <= 0.0938 {
+			if size <= 9220 {
+				return 18 // algorithm=rotate grain=2048 workers=many (25 inputs)
+			}
+			duplication_3 := ask_(6)
+			if duplication_3 <= 0.0312 {
+				return 19 // algorithm=quick grain=449 workers=many (37 inputs)
+			}
+			return 20 // algorithm=sample grain=2048 workers=many (14 inputs)
+		}
+		return 20 // algorithm=sample grain=2048 workers=many (32 inputs)
+	}
+	if size <= 7354 {
+		stable := ask_(9)
+		if stable == 0 {
+			sortedness_2 := ask_(3)
+			if sortedness_2 <= 0.844 {
+				if size <= 1232 {
+					return 21 // algorithm=merge grain=769 workers=many (6 inputs)
+				}
+				return 22 // algorithm=quick grain=449 workers=many (11 inputs)
+			}
+			if size <= 3631 {
+				return 11 // algorithm=rotate grain=2048 workers=many (23 inputs)
+			}
+			return 23 // algorithm=merge grain=769 workers=many (8 inputs)
+		}
+		if size <= 1960 {
+			return 11 // algorithm=rotate grain=2048 workers=many (36 inputs)
+		}
+		sortedness_2 := ask_(3)
+		if sortedness_2 <= 0.969 {
+			return 16 // algorithm=merge grain=769 workers=many (15 inputs)
+		}
+		return 11 // algorithm=rotate grain=2048 workers=many (12 inputs)
+	}
+	return 11 // algorithm=rotate grain=2048 workers=many (42 inputs)
 }
 
 // predict_Sortfunc_configurations holds what predict_Sortfunc chooses among.
@@ -127,25 +213,40 @@ var predict_Sortfunc_configurations = []string{
 	0: "algorithm=merge grain=2048 workers=many",
 	1: "algorithm=quick grain=2048 workers=many",
 	2: "algorithm=rotate grain=2048 workers=many",
-	3: "algorithm=sample grain=2048 workers=many",
-	4: "algorithm=quick workers=one",
-	5: "algorithm=insertion grain=2048 workers=many",
+	3: "algorithm=merge grain=769 workers=many",
+	4: "algorithm=sample grain=2048 workers=many",
+	5: "algorithm=quick grain=449 workers=many",
+	6: "algorithm=insertion grain=2048 workers=many",
+	7: "algorithm=quick workers=one",
 }
 
 // predict_Sortfunc_rankings orders the configurations for each choice, best first.
 // The first that is applicable should run.
 var predict_Sortfunc_rankings = [][]uint16{
-	0:  {2, 3, 0, 5, 1, 4},
-	1:  {1, 0, 4, 2, 3, 5},
-	2:  {0, 2, 1, 4, 3, 5},
-	3:  {1, 2, 5, 4, 0, 3},
-	4:  {0, 1, 5, 2, 4, 3},
-	5:  {2, 0, 5, 1, 4, 3},
-	6:  {0, 2, 1, 5, 4, 3},
-	7:  {1, 5, 4, 3, 0, 2},
-	8:  {0, 1, 4, 5, 2, 3},
-	9:  {3, 1, 4, 0, 5, 2},
-	10: {2, 5, 1, 0, 4, 3},
+	0:  {0, 3, 5, 1, 7, 6, 4, 2},
+	1:  {6, 3, 1, 7, 5, 0, 2, 4},
+	2:  {1, 5, 3, 7, 0, 2, 4, 6},
+	3:  {0, 3, 1, 7, 5, 2, 4, 6},
+	4:  {1, 5, 0, 7, 2, 3, 4, 6},
+	5:  {0, 3, 2, 1, 7, 5, 4, 6},
+	6:  {1, 7, 5, 0, 3, 2, 4, 6},
+	7:  {2, 0, 3, 1, 7, 5, 4, 6},
+	8:  {1, 0, 7, 5, 3, 2, 4, 6},
+	9:  {2, 0, 3, 1, 5, 6, 4, 7},
+	10: {1, 5, 6, 3, 0, 4, 2, 7},
+	11: {2, 0, 3, 5, 6, 1, 7, 4},
+	12: {1, 7, 5, 6, 2, 0, 3, 4},
+	13: {5, 6, 1, 7, 3, 0, 2, 4},
+	14: {1, 7, 5, 6, 0, 2, 4, 3},
+	15: {5, 6, 1, 7, 4, 3, 0, 2},
+	16: {3, 5, 6, 1, 7, 0, 2, 4},
+	17: {0, 3, 5, 6, 1, 7, 2, 4},
+	18: {2, 5, 6, 1, 7, 3, 0, 4},
+	19: {5, 0, 6, 1, 7, 3, 2, 4},
+	20: {4, 5, 6, 1, 7, 3, 0, 2},
+	21: {3, 0, 2, 1, 7, 5, 6, 4},
+	22: {5, 6, 1, 3, 7, 0, 2, 4},
+	23: {3, 0, 2, 5, 6, 1, 7, 4},
 }
 
 func init() {
@@ -157,10 +258,12 @@ func init() {
 		Hardware: "arch=amd64 physical_cores=2 logical_cores=2 efficiency_cores=0 l1=32768 l2=524288 l3=33554432 cache_line=64 numa_nodes=1 vector=sse2,sse4.2,avx,avx2,fma",
 		Attributes: []string{
 			"size",
+			"processors",
 			"sortedness@1",
-			"sortedness@3",
+			"sortedness@2",
 			"duplication@1",
 			"duplication@2",
+			"duplication@3",
 			"turns@1",
 			"element_bytes",
 			"stable",
