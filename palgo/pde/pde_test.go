@@ -274,7 +274,14 @@ func TestCancelLeavesTheGuess(t *testing.T) {
 			for asks := range int32(5) {
 				ctx := &fuse{Context: context.Background()}
 				ctx.left.Store(asks)
-				if _, err := e.solveInPlace(ctx, palgo.Algorithm(algorithm)); !errors.Is(err, context.Canceled) || !slices.Equal(e.u.Data, guess) {
+				_, err := e.solveInPlace(ctx, palgo.Algorithm(algorithm))
+				// The predictor's parameters decide how often a call asks, beyond
+				// before, during and after its work.
+				if finished := ctx.left.Load() >= 0; finished && err == nil && asks >= 3 {
+					copy(e.u.Data, guess)
+					break
+				}
+				if !errors.Is(err, context.Canceled) || !slices.Equal(e.u.Data, guess) {
 					t.Fatalf("%v by %s after %d asks: %v", n, algorithm, asks, err)
 				}
 			}
