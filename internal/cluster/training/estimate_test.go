@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/problem"
 )
 
@@ -15,7 +16,7 @@ import (
 func survey(t testing.TB, inputs int, most, target float64) (met float64, errors []float64) {
 	r, plan := rand.New(rand.NewPCG(1, 1)), planOf(Problem().Baselines()[0])
 	for range inputs {
-		d := problem.Draw{Rand: r, Size: int64(logUniform(r, 100, most)), Role: problem.Validation}
+		d := problem.Draw{Rand: r, Size: int64(chance.LogUniform(r, 100, most)), Role: problem.Validation}
 		recipe := draw(d)
 		if target > 0 {
 			recipe = recipe.WithFloat("target", target)

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/attune/attune/internal/chance"
 	"github.com/attune/attune/internal/cluster"
 	"github.com/attune/attune/problem"
 )
@@ -62,12 +63,6 @@ var (
 	unseen  = []string{"heavy-tails", "rings"}
 )
 
-func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
-
-func logUniform(r *rand.Rand, least, most float64) float64 {
-	return least * math.Pow(most/least, r.Float64())
-}
-
 // drawCall returns the part of a recipe that a caller decides. The work of a
 // pass is bounded, since the reference makes up to hundreds.
 func drawCall(d problem.Draw, dimensions int) problem.Values {
@@ -75,10 +70,10 @@ func drawCall(d problem.Draw, dimensions int) problem.Values {
 	most := min(256, float64(d.Size)/16, mostWork/float64(d.Size)/float64(dimensions))
 	target := cluster.DefaultAccuracy
 	if d.Rand.IntN(2) == 0 {
-		target = pick(d.Rand, []float64{0.5, 0.7, 0.85, 0.9, cluster.MostPredicted})
+		target = chance.Pick(d.Rand, 0.5, 0.7, 0.85, 0.9, cluster.MostPredicted)
 	}
 	return problem.Values{}.
-		WithInt("k", int(logUniform(d.Rand, 2, max(3, most)))).
+		WithInt("k", int(chance.LogUniform(d.Rand, 2, max(3, most)))).
 		WithBool("at_most", d.Rand.IntN(2) == 0).
 		WithFloat("target", target)
 }
@@ -89,19 +84,19 @@ func draw(d problem.Draw) problem.Values {
 		names = slices.Concat(trained, unseen)
 	}
 	const mostValues = 1 << 19
-	dimensions := pick(d.Rand, []int{1, 2, 2, 2, 3, 3, 5, 8, 10, 16, 32, 64})
+	dimensions := chance.Pick(d.Rand, 1, 2, 2, 2, 3, 3, 5, 8, 10, 16, 32, 64)
 	dimensions = max(1, min(dimensions, int(mostValues/d.Size)))
 	recipe := drawCall(d, dimensions)
 	groups := recipe.Int("k")
 	if d.Rand.IntN(3) > 0 {
-		groups = max(1, int(float64(groups)*logUniform(d.Rand, 0.3, 3)))
+		groups = max(1, int(float64(groups)*chance.LogUniform(d.Rand, 0.3, 3)))
 	}
 	return recipe.
-		WithEnum("shape", pick(d.Rand, names)).
+		WithEnum("shape", chance.Pick(d.Rand, names...)).
 		WithInt("dimensions", dimensions).
 		WithInt("groups", groups).
-		WithFloat("spread", logUniform(d.Rand, 0.02, 0.5)).
-		WithFloat("skew", pick(d.Rand, []float64{1, 1, 2, 3})).
+		WithFloat("spread", chance.LogUniform(d.Rand, 0.02, 0.5)).
+		WithFloat("skew", chance.Pick(d.Rand, 1.0, 1, 2, 3)).
 		WithBool("grouped", d.Rand.IntN(3) == 0)
 }
 
