@@ -10,9 +10,9 @@ DATA ?= ../shared/data
 # The packages that palgo's users run.
 LIBRARY = $(shell go list -deps ./palgo/... | grep '^github.com/attune/attune')
 # Those with code behind the tag mpi.
-MPI = ./internal/mpi/... ./internal/dist/... ./palgo/dist ./internal/e2e
+MPI = ./internal/run/mpi/... ./internal/algo/dist/... ./palgo/dist ./internal/testing/e2e
 # Those of the installer that make system calls.
-SYSTEM = ./db ./hostinfo ./internal/deploy ./internal/home ./internal/measure ./internal/program/process ./internal/slurm
+SYSTEM = ./db ./hostinfo ./internal/output/deploy ./internal/output/home ./internal/measure/worker ./internal/source/program/process ./internal/measure/slurm
 # Real inputs for every problem. Poker Hand comes without its class, the last column.
 REAL = $(addprefix --data ,$(wildcard $(DATA)/sort/*.txt) $(DATA)/cluster/zip_latlon.csv .attune/poker_hand.csv)
 PLATFORMS = linux/arm64 linux/386 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64 js/wasm
@@ -32,20 +32,20 @@ test-purego:
 
 # NEON, and an x86 processor on which any unguarded AVX2 instruction dies.
 test-cpus:
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./palgo ./internal/gemm/...
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./palgo ./internal/algo/gemm/...
 	go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./palgo
 
 test-e2e:
-	go test -count=1 -timeout 15m -tags e2e ./internal/e2e ./internal/report
+	go test -count=1 -timeout 15m -tags e2e ./internal/testing/e2e ./internal/output/report
 
 test-mpi:
-	go test -count=1 -p 1 -tags e2e,mpi -run MPI ./palgo/dist ./internal/dist/training ./internal/e2e
+	go test -count=1 -p 1 -tags e2e,mpi -run MPI ./palgo/dist ./internal/algo/dist/training ./internal/testing/e2e
 
 test-arm64-install:
-	ATTUNE_ARM64=1 go test -count=1 -tags e2e -run TestInstallOnArm64 ./internal/e2e
+	ATTUNE_ARM64=1 go test -count=1 -tags e2e -run TestInstallOnArm64 ./internal/testing/e2e
 
 soak:
-	ATTUNE_SOAK=200 go test -count=1 -timeout 30m -tags e2e -run TestFaults/SIGKILL ./internal/e2e
+	ATTUNE_SOAK=200 go test -count=1 -timeout 30m -tags e2e -run TestFaults/SIGKILL ./internal/testing/e2e
 
 lint:
 	@files=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$files" || { echo "not gofmt-clean: $$files"; exit 1; }
@@ -88,7 +88,7 @@ table:
 	@go run ./internal/cmd/table .attune/table.json
 
 screenshot:
-	go run ./internal/report/screenshot .attune/attune.report.html docs/report.png
+	go run ./internal/output/report/screenshot .attune/attune.report.html docs/report.png
 
 reference:
 	rm -f .attune/reference.db*

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/internal/testenv"
+	"github.com/attune/attune/internal/testing/testenv"
 )
 
 const module = "github.com/attune/attune"
@@ -33,6 +33,15 @@ func under(path string, roots ...string) bool {
 	return false
 }
 
+// ours returns the import paths of some of this module's folders.
+func ours(folders ...string) []string {
+	var paths []string
+	for _, folder := range folders {
+		paths = append(paths, module+"/"+folder)
+	}
+	return paths
+}
+
 func TestPalgoIsLight(t *testing.T) {
 	for _, path := range dependencies(t, "./palgo") {
 		if !under(path, module, "golang.org/x/sys", "github.com/klauspost/cpuid/v2") {
@@ -50,16 +59,22 @@ func TestInstallerDoesNotImportPalgo(t *testing.T) {
 	}
 }
 
-func TestFrameworkKnowsNoProblem(t *testing.T) {
-	generic := strings.Fields("problem hostinfo db migrations learners model codegen validate tune " +
-		"internal/arff internal/aslib internal/call internal/columns internal/home internal/measure " +
-		"internal/race internal/registry internal/search internal/tabular internal/textfile internal/train " +
-		"internal/cache internal/deploy internal/machine internal/phrase internal/program internal/report internal/runs internal/slurm")
-	for i := range generic {
-		generic[i] = module + "/" + generic[i]
+// What an importer links never depends on the half that tunes it.
+func TestLibraryDoesNotImportTuner(t *testing.T) {
+	library := ours("palgo", "problem", "model", "internal/run", "internal/algo", "internal/shipped")
+	tunerOnly := ours("internal/algo/chance", "internal/shipped/measurements")
+	for _, path := range dependencies(t, "./palgo/...") {
+		forTuner := !under(path, library...) || under(path, tunerOnly...) || strings.HasSuffix(path, "/training")
+		if under(path, module) && forTuner {
+			t.Errorf("the library imports %s", path)
+		}
 	}
+}
+
+func TestFrameworkKnowsNoProblem(t *testing.T) {
+	particular := ours("palgo", "internal/algo", "internal/shipped", "internal/source/builtin")
 	for _, path := range dependencies(t, "./problem", "./db", "./learners", "./model", "./codegen", "./validate", "./tune/...") {
-		if under(path, module) && !under(path, generic...) {
+		if under(path, particular...) {
 			t.Errorf("the framework imports %s", path)
 		}
 	}

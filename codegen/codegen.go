@@ -20,8 +20,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/attune/attune/internal/phrase"
-	"github.com/attune/attune/internal/registry"
+	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/run/registry"
 	"github.com/attune/attune/model"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/internal/testenv"
+	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/internal/phrase"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/internal/testenv"
+	"github.com/attune/attune/internal/testing/testenv"
 )
 
 const goMod = "module example.com/m\n\ngo 1.22\n"

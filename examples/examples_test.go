@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/internal/testenv"
+	"github.com/attune/attune/internal/testing/testenv"
 )
 
 func run(t *testing.T, args ...string) string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/internal/machine"
+	"github.com/attune/attune/internal/run/machine"
 )
 
 // tree is a folder that holds Linux's proc and sys.

@@ -15,7 +15,7 @@ import (
 	"github.com/shirou/gopsutil/v3/mem"
 	"golang.org/x/sys/cpu"
 
-	"github.com/attune/attune/internal/machine"
+	"github.com/attune/attune/internal/run/machine"
 )
 
 // Probe describes the machine that it runs on. It never fails: what no source

@@ -7,8 +7,8 @@ package main
 import (
 	"os"
 
-	"github.com/attune/attune/internal/builtin"
-	"github.com/attune/attune/internal/deploy"
+	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/source/builtin"
 	"github.com/attune/attune/tune/cli"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/aslib"
-	"github.com/attune/attune/internal/testenv"
+	"github.com/attune/attune/internal/source/aslib"
+	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/learners"
 )
 

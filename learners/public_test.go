@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/attune/attune/internal/arff"
-	"github.com/attune/attune/internal/testenv"
+	"github.com/attune/attune/internal/source/arff"
+	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/model"
 )
 

@@ -3,13 +3,13 @@ package palgo
 import (
 	"slices"
 
-	"github.com/attune/attune/internal/call"
-	"github.com/attune/attune/internal/funcsort"
-	"github.com/attune/attune/internal/gemm"
-	"github.com/attune/attune/internal/keysort"
-	"github.com/attune/attune/internal/numsort"
-	"github.com/attune/attune/internal/partial"
-	"github.com/attune/attune/internal/strsort"
+	"github.com/attune/attune/internal/algo/gemm"
+	keysort "github.com/attune/attune/internal/algo/sort/keyed"
+	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/partial"
+	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	strsort "github.com/attune/attune/internal/algo/sort/strings"
+	"github.com/attune/attune/internal/run/call"
 )
 
 // The options and algorithms that each family of calls takes.

@@ -3,7 +3,7 @@ package palgo
 import (
 	"unsafe"
 
-	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/run/call"
 )
 
 // Explain makes the call overwrite *d with what it did. A nil d asks for nothing.

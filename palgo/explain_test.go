@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/palgo"
 )
 

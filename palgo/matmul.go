@@ -1,6 +1,6 @@
 package palgo
 
-import "github.com/attune/attune/internal/gemm"
+import "github.com/attune/attune/internal/algo/gemm"
 
 // Scalar is the element type of a [Matrix].
 type Scalar interface {

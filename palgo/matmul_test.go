@@ -11,12 +11,12 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/attune/attune/internal/chance"
-	"github.com/attune/attune/internal/fuzzing"
-	"github.com/attune/attune/internal/gemm"
-	"github.com/attune/attune/internal/gemm/gemmtest"
-	"github.com/attune/attune/internal/gemm/training"
-	"github.com/attune/attune/internal/scratch"
+	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/gemm"
+	"github.com/attune/attune/internal/algo/gemm/gemmtest"
+	"github.com/attune/attune/internal/algo/gemm/training"
+	"github.com/attune/attune/internal/run/scratch"
+	"github.com/attune/attune/internal/testing/fuzzing"
 	"github.com/attune/attune/palgo"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/attune/attune/internal/registry"
+	"github.com/attune/attune/internal/run/registry"
 	"github.com/attune/attune/model"
 )
 

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/attune/attune/internal/machine"
-	"github.com/attune/attune/internal/registry"
-	"github.com/attune/attune/internal/testenv"
+	"github.com/attune/attune/internal/run/machine"
+	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/palgo"
 )

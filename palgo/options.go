@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/attune/attune/internal/call"
+	"github.com/attune/attune/internal/run/call"
 )
 
 // An Option adjusts one call. Passing one allocates nothing. An option that is

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/attune/attune/internal/partial"
+	"github.com/attune/attune/internal/algo/sort/partial"
 )
 
 // PartialSort rearranges x so that x[:k] holds what [Sort] would put there: the

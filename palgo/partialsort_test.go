@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/attune/attune/internal/numsort/pattern"
+	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	"github.com/attune/attune/palgo"
 )
 

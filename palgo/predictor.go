@@ -1,7 +1,7 @@
 package palgo
 
 import (
-	"github.com/attune/attune/internal/registry"
+	"github.com/attune/attune/internal/run/registry"
 	_ "github.com/attune/attune/internal/shipped" // registers the shipped predictors
 )
 

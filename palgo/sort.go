@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/attune/attune/internal/call"
-	"github.com/attune/attune/internal/numsort"
-	"github.com/attune/attune/internal/strsort"
+	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	strsort "github.com/attune/attune/internal/algo/sort/strings"
+	"github.com/attune/attune/internal/run/call"
 )
 
 // Sort sorts x into the order that [slices.Sort] gives, or with [Descending]

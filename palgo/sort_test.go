@@ -11,9 +11,9 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/attune/attune/internal/numsort"
-	"github.com/attune/attune/internal/numsort/pattern"
-	"github.com/attune/attune/internal/scratch"
+	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
+	"github.com/attune/attune/internal/run/scratch"
 	"github.com/attune/attune/palgo"
 )
 

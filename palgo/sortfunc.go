@@ -3,7 +3,7 @@ package palgo
 import (
 	"slices"
 
-	"github.com/attune/attune/internal/funcsort"
+	funcsort "github.com/attune/attune/internal/algo/sort/records"
 )
 
 // SortFunc sorts x in the ascending order of cmp, as [slices.SortFunc] does:

@@ -16,8 +16,8 @@ import (
 	"unsafe"
 	"weak"
 
-	"github.com/attune/attune/internal/numsort/pattern"
-	"github.com/attune/attune/internal/scratch"
+	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
+	"github.com/attune/attune/internal/run/scratch"
 	"github.com/attune/attune/palgo"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"unsafe"
 
-	"github.com/attune/attune/internal/keysort"
+	keysort "github.com/attune/attune/internal/algo/sort/keyed"
 )
 
 // SortByKey sorts x in the ascending order of key, as [cmp.Compare] defines it:

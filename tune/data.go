@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/attune/attune/internal/columns"
-	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/source/columns"
 	"github.com/attune/attune/problem"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/deploy"
-	"github.com/attune/attune/internal/testenv/synthetic"
+	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"

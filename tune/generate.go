@@ -8,9 +8,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/attune/attune/internal/deploy"
-	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"

@@ -13,9 +13,9 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/aslib"
-	"github.com/attune/attune/internal/runs"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/source/aslib"
+	"github.com/attune/attune/internal/source/runs"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/learners"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/attune/attune/internal/measure"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
+	measure "github.com/attune/attune/internal/measure/worker"
 )
 
 // overrun is the share of the budget by which the last input of a step may run

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/home"
+	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/model"
 )
 

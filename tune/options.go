@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/program/spec"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/usage"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/program"
-	"github.com/attune/attune/internal/program/spec"
+	"github.com/attune/attune/internal/source/program"
+	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
 )

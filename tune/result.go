@@ -2,7 +2,7 @@ package tune
 
 import (
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/validate"

@@ -11,9 +11,9 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/internal/measure"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
+	measure "github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"

@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/internal/slurm"
+	"github.com/attune/attune/internal/measure/slurm"
+	"github.com/attune/attune/internal/output/home"
 )
 
 // An arrayFolder is all that passes between a job array's tasks and the one who

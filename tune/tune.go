@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/measure"
+	measure "github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/usage"
 )

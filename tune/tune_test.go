@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/testenv"
-	"github.com/attune/attune/internal/testenv/synthetic"
+	"github.com/attune/attune/internal/testing/testenv"
+	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 )

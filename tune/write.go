@@ -12,9 +12,9 @@ import (
 
 	"github.com/attune/attune/codegen"
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/deploy"
-	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/model"
 )
 

@@ -12,7 +12,7 @@ package shipped
 import (
 	"math"
 
-	registry "github.com/attune/attune/internal/registry"
+	registry "github.com/attune/attune/internal/run/registry"
 )
 
 // predict_Matmul returns the choice for an input, as an index into predict_Matmul_rankings.

@@ -10,7 +10,7 @@
 package shipped
 
 import (
-	registry "github.com/attune/attune/internal/registry"
+	registry "github.com/attune/attune/internal/run/registry"
 )
 
 // predict_Sort returns the choice for an input, as an index into predict_Sort_rankings.

@@ -19,8 +19,8 @@ package binpack
 import (
 	"context"
 
-	impl "github.com/attune/attune/internal/binpack"
-	"github.com/attune/attune/internal/call"
+	impl "github.com/attune/attune/internal/algo/binpack"
+	"github.com/attune/attune/internal/run/call"
 	_ "github.com/attune/attune/internal/shipped/binpack" // the predictor that needs no install
 	"github.com/attune/attune/palgo"
 )

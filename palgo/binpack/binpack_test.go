@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/internal/testenv"
+	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/palgo"
 	"github.com/attune/attune/palgo/binpack"
 )

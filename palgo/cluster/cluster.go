@@ -16,8 +16,8 @@ package cluster
 import (
 	"context"
 
-	"github.com/attune/attune/internal/call"
-	impl "github.com/attune/attune/internal/cluster"
+	impl "github.com/attune/attune/internal/algo/cluster"
+	"github.com/attune/attune/internal/run/call"
 	_ "github.com/attune/attune/internal/shipped/cluster" // the predictor that needs no install
 	"github.com/attune/attune/palgo"
 )

@@ -17,10 +17,10 @@
 package dist
 
 import (
-	"github.com/attune/attune/internal/call"
-	"github.com/attune/attune/internal/dist"
-	"github.com/attune/attune/internal/dist/product"
-	"github.com/attune/attune/internal/dist/sorting"
+	"github.com/attune/attune/internal/algo/dist"
+	"github.com/attune/attune/internal/algo/dist/product"
+	"github.com/attune/attune/internal/algo/dist/sorting"
+	"github.com/attune/attune/internal/run/call"
 	_ "github.com/attune/attune/internal/shipped/distmatmul" // the predictors that come with the library
 	_ "github.com/attune/attune/internal/shipped/distsort"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/internal/mpi"
+	"github.com/attune/attune/internal/run/mpi"
 	"github.com/attune/attune/palgo"
 	"github.com/attune/attune/palgo/dist"
 )

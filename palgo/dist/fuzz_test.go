@@ -4,9 +4,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/attune/attune/internal/chance"
-	"github.com/attune/attune/internal/dist/training"
-	"github.com/attune/attune/internal/fuzzing"
+	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/dist/training"
+	"github.com/attune/attune/internal/testing/fuzzing"
 	"github.com/attune/attune/palgo"
 	"github.com/attune/attune/palgo/dist"
 )

@@ -1,10 +1,10 @@
 package dist
 
 import (
-	"github.com/attune/attune/internal/call"
-	"github.com/attune/attune/internal/dist"
-	"github.com/attune/attune/internal/dist/product"
-	"github.com/attune/attune/internal/gemm"
+	"github.com/attune/attune/internal/algo/dist"
+	"github.com/attune/attune/internal/algo/dist/product"
+	"github.com/attune/attune/internal/algo/gemm"
+	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/palgo"
 )
 

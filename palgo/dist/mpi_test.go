@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/attune/attune/internal/mpi/mpitest"
+	"github.com/attune/attune/internal/run/mpi/mpitest"
 	"github.com/attune/attune/palgo"
 	"github.com/attune/attune/palgo/dist"
 )

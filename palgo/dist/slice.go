@@ -1,9 +1,9 @@
 package dist
 
 import (
-	"github.com/attune/attune/internal/call"
-	"github.com/attune/attune/internal/dist"
-	"github.com/attune/attune/internal/dist/sorting"
+	"github.com/attune/attune/internal/algo/dist"
+	"github.com/attune/attune/internal/algo/dist/sorting"
+	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/palgo"
 )
 

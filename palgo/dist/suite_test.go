@@ -12,9 +12,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/attune/attune/internal/gemm/gemmtest"
-	"github.com/attune/attune/internal/numsort/kernel"
-	"github.com/attune/attune/internal/numsort/pattern"
+	"github.com/attune/attune/internal/algo/gemm/gemmtest"
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	"github.com/attune/attune/palgo"
 	"github.com/attune/attune/palgo/dist"
 )

@@ -3,7 +3,7 @@ package gonumblas
 import (
 	"gonum.org/v1/gonum/blas"
 
-	fast "github.com/attune/attune/internal/blas"
+	fast "github.com/attune/attune/internal/algo/blas"
 	"github.com/attune/attune/palgo"
 )
 

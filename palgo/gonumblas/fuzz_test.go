@@ -6,8 +6,8 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
-	"github.com/attune/attune/internal/chance"
-	"github.com/attune/attune/internal/fuzzing"
+	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/testing/fuzzing"
 )
 
 // FuzzRoutines compares every replaced routine with gonum's, at sizes that reach

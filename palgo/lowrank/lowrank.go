@@ -13,8 +13,8 @@ package lowrank
 import (
 	"context"
 
-	"github.com/attune/attune/internal/call"
-	"github.com/attune/attune/internal/lowrank"
+	"github.com/attune/attune/internal/algo/lowrank"
+	"github.com/attune/attune/internal/run/call"
 	_ "github.com/attune/attune/internal/shipped/lowrank" // the shipped predictor
 	"github.com/attune/attune/palgo"
 )

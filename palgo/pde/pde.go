@@ -18,9 +18,9 @@ package pde
 import (
 	"context"
 
-	"github.com/attune/attune/internal/call"
-	"github.com/attune/attune/internal/pde"
-	"github.com/attune/attune/internal/pde/solver"
+	"github.com/attune/attune/internal/algo/pde"
+	"github.com/attune/attune/internal/algo/pde/solver"
+	"github.com/attune/attune/internal/run/call"
 	_ "github.com/attune/attune/internal/shipped/helmholtz" // the shipped predictors
 	_ "github.com/attune/attune/internal/shipped/poisson"
 	"github.com/attune/attune/palgo"

@@ -16,7 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/internal/deploy"
+	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
 )

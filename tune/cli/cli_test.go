@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/testenv/synthetic"
+	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/tune"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/internal/phrase"
+	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/tune/internal/usage"
 )

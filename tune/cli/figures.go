@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/internal/phrase"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/validate"
 )

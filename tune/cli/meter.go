@@ -12,7 +12,7 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
-	"github.com/attune/attune/internal/phrase"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/internal/program/spec"
+	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/tune/internal/usage"

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/internal/registry"
-	"github.com/attune/attune/internal/testenv/synthetic"
+	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 )
 

@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/attune/attune/internal/phrase"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/testenv/synthetic"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/tune/internal/status"

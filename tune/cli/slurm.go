@@ -12,7 +12,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/internal/slurm"
+	"github.com/attune/attune/internal/measure/slurm"
 	"github.com/attune/attune/tune"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/attune/attune/internal/phrase"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune/internal/status"
 )
 

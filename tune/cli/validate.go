@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/internal/phrase"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune"
 )
 

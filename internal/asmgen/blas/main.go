@@ -1,4 +1,4 @@
-// Command blas writes the AVX2 kernels of internal/blas. Their contracts are in
+// Command blas writes the AVX2 kernels of internal/algo/blas. Their contracts are in
 // that package's kernel.go.
 package main
 
@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-//go:generate go run . -out ../../blas/kernel_amd64.s -stubs ../../blas/kernel_stubs_amd64.go -pkg blas
+//go:generate go run . -out ../../algo/blas/kernel_amd64.s -stubs ../../algo/blas/kernel_stubs_amd64.go -pkg blas
 
 const (
 	vectorBytes = 32

@@ -2,7 +2,7 @@
 // their nearest centres, and sum their distances.
 package main
 
-//go:generate go run . -out ../../cluster/kernel/avx2_amd64.s -stubs ../../cluster/kernel/avx2_amd64.go -pkg kernel
+//go:generate go run . -out ../../algo/cluster/kernel/avx2_amd64.s -stubs ../../algo/cluster/kernel/avx2_amd64.go -pkg kernel
 
 import (
 	"github.com/mmcloughlin/avo/attr"

@@ -1,4 +1,4 @@
-// Command gemm writes the assembly kernels of internal/gemm/kernel.
+// Command gemm writes the assembly kernels of internal/algo/gemm/kernel.
 //
 // The kernels find the fields of their arguments through go_asm.h, so the Go
 // declarations are the only description of the layout.
@@ -13,7 +13,7 @@ import (
 	"github.com/attune/attune/internal/asmgen/gemm/neon"
 )
 
-//go:generate go run . ../../gemm/kernel
+//go:generate go run . ../../algo/gemm/kernel
 
 func main() {
 	if len(os.Args) != 2 {

@@ -2,7 +2,7 @@
 // the elements that they do not want.
 package main
 
-//go:generate go run . -out ../../partial/skip_amd64.s -stubs ../../partial/skip_amd64.go -pkg partial
+//go:generate go run . -out ../../algo/sort/partial/skip_amd64.s -stubs ../../algo/sort/partial/skip_amd64.go -pkg partial
 
 import (
 	"github.com/mmcloughlin/avo/attr"

@@ -1,8 +1,8 @@
-// Command pde generates the AVX2 kernels of internal/numeric/vec: operations on
+// Command pde generates the AVX2 kernels of internal/algo/vec: operations on
 // vectors, and the stencils of the elliptic solvers.
 package main
 
-//go:generate go run . -out ../../numeric/vec/avx2_amd64.s -stubs ../../numeric/vec/avx2_amd64.go -pkg vec
+//go:generate go run . -out ../../algo/vec/avx2_amd64.s -stubs ../../algo/vec/avx2_amd64.go -pkg vec
 
 import (
 	"github.com/mmcloughlin/avo/attr"

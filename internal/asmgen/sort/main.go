@@ -1,4 +1,4 @@
-// Command sort generates the AVX2 kernels of internal/numsort/kernel, and the
+// Command sort generates the AVX2 kernels of internal/algo/sort/numbers/kernel, and the
 // plain Go sorting networks that stand in for them.
 package main
 
@@ -12,7 +12,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-//go:generate go run . -pkg kernel -out ../../numsort/kernel/avx2_amd64.s -stubs ../../numsort/kernel/avx2_amd64.go -scalar ../../numsort/kernel/network_scalar.go
+//go:generate go run . -pkg kernel -out ../../algo/sort/numbers/kernel/avx2_amd64.s -stubs ../../algo/sort/numbers/kernel/avx2_amd64.go -scalar ../../algo/sort/numbers/kernel/network_scalar.go
 
 const vectorBytes = 32
 

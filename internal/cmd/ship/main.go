@@ -21,11 +21,11 @@ import (
 	"github.com/attune/attune/codegen"
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/builtin"
-	"github.com/attune/attune/internal/deploy"
-	"github.com/attune/attune/internal/home"
+	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/shipped/measurements"
-	"github.com/attune/attune/internal/train"
+	"github.com/attune/attune/internal/source/builtin"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -153,7 +153,7 @@ func (s *shipment) write(shipped string) error {
 	}
 	file, err := codegen.Generate(m, codegen.Options{
 		Package:  filepath.Base(dir),
-		Register: &codegen.Registration{Import: home.Module + "/internal/registry", Func: "Ship"},
+		Register: &codegen.Registration{Import: home.Module + "/internal/run/registry", Func: "Ship"},
 	})
 	if err != nil {
 		return err

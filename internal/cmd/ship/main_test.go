@@ -4,10 +4,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/attune/attune/internal/measure"
+	train "github.com/attune/attune/internal/measure/campaign"
+	measure "github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/shipped/measurements"
-	"github.com/attune/attune/internal/testenv/synthetic"
-	"github.com/attune/attune/internal/train"
+	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 )
 

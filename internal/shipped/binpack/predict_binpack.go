@@ -13,7 +13,7 @@ package binpack
 import (
 	"math"
 
-	registry "github.com/attune/attune/internal/registry"
+	registry "github.com/attune/attune/internal/run/registry"
 )
 
 // predict_Binpack returns the choice for an input, as an index into predict_Binpack_rankings.

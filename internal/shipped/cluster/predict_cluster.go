@@ -11,7 +11,7 @@
 package cluster
 
 import (
-	registry "github.com/attune/attune/internal/registry"
+	registry "github.com/attune/attune/internal/run/registry"
 )
 
 // predict_Cluster returns the choice for an input, as an index into predict_Cluster_rankings.

@@ -10,7 +10,7 @@
 package distmatmul
 
 import (
-	registry "github.com/attune/attune/internal/registry"
+	registry "github.com/attune/attune/internal/run/registry"
 )
 
 // predict_Distmatmul returns the choice for an input, as an index into predict_Distmatmul_rankings.

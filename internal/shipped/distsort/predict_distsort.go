@@ -12,7 +12,7 @@ package distsort
 import (
 	"math"
 
-	registry "github.com/attune/attune/internal/registry"
+	registry "github.com/attune/attune/internal/run/registry"
 )
 
 // predict_Distsort returns the choice for an input, as an index into predict_Distsort_rankings.

@@ -12,7 +12,7 @@ package helmholtz
 import (
 	"math"
 
-	registry "github.com/attune/attune/internal/registry"
+	registry "github.com/attune/attune/internal/run/registry"
 )
 
 // predict_Helmholtz returns the choice for an input, as an index into predict_Helmholtz_rankings.

@@ -10,7 +10,7 @@
 package lowrank
 
 import (
-	registry "github.com/attune/attune/internal/registry"
+	registry "github.com/attune/attune/internal/run/registry"
 )
 
 // predict_Lowrank returns the choice for an input, as an index into predict_Lowrank_rankings.

@@ -12,7 +12,7 @@ package poisson
 import (
 	"math"
 
-	registry "github.com/attune/attune/internal/registry"
+	registry "github.com/attune/attune/internal/run/registry"
 )
 
 // predict_Poisson returns the choice for an input, as an index into predict_Poisson_rankings.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/deploy"
-	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/internal/phrase"
-	"github.com/attune/attune/internal/program"
-	"github.com/attune/attune/internal/train"
+	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/source/program"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
 )

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/home"
+	"github.com/attune/attune/internal/output/home"
 )
 
 // Path returns the given path of a database, or the default one if it is empty.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/program"
+	"github.com/attune/attune/internal/source/program"
 )
 
 // NextVersion returns the version under which p is to be measured, and a note on

@@ -10,9 +10,9 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/deploy"
-	"github.com/attune/attune/internal/home"
-	"github.com/attune/attune/internal/runs"
+	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/source/runs"
 	"github.com/attune/attune/tune/internal/usage"
 )
 

@@ -1,5 +1,5 @@
 // Package spec holds what the generators for all processors must agree on with
-// internal/gemm/kernel.
+// internal/algo/gemm/kernel.
 package spec
 
 // An Element is an element type.

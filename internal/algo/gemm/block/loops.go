@@ -1,0 +1,137 @@
+package block
+
+import (
+	"unsafe"
+
+	"github.com/attune/attune/internal/algo/gemm/kernel"
+)
+
+// Loops is the nest of loops around the micro-kernel, as data. From the outside:
+//
+//	NO columns of C
+//	  MC rows of C       copied out and back, if C is transposed
+//	    KC steps of k    A is packed here
+//	      NC columns     B is packed here, and stays in the second-level cache
+//	        a strip      its A stays in the first-level cache
+//	          a tile     in registers
+//
+// Only KC has an effect on the bits of the result.
+type Loops struct {
+	Shape          kernel.Shape
+	NO, MC, KC, NC int
+	// PackB must be set unless the rows of B hold adjacent elements.
+	PackA, PackB bool
+	// NextB is [kernel.Strip.NextB] for a B that is not packed.
+	NextB int
+}
+
+// buffers returns the bytes of scratch for A, B and C.
+func (l *Loops) buffers(p *Product) (a, b, c int) {
+	if l.PackA {
+		a = aBytes(p.Type, l.Shape, l.MC, l.KC)
+	}
+	if l.PackB {
+		b = PanelsBytes(p.Type, l.Shape, l.KC, l.NC)
+	}
+	if !p.Adjacent(p.C) {
+		c = RowsBytes(p.Type, l.MC, l.NO)
+	}
+	return a, b, c
+}
+
+// Scratch returns the bytes that Run needs for p, or any part of it.
+func (l *Loops) Scratch(p *Product) int {
+	a, b, c := l.buffers(p)
+	return a + b + c
+}
+
+// Shrink halves the largest buffer, leaving KC alone. It reports false if the
+// blocks are down to one tile.
+func (l *Loops) Shrink(p *Product) bool {
+	a, b, c := l.buffers(p)
+	rows, cols := l.Shape.Rows(p.Type), l.Shape.Cols(p.Type)
+	switch lower := l.MC > rows && a+c > 0; {
+	case c > max(a, b) && l.NO > max(l.MC, cols):
+		l.NO = RoundUp(l.NO/2, cols)
+		l.NC = min(l.NC, l.NO)
+	case l.NC > cols && b > 0 && (b > a+c || !lower):
+		l.NC = RoundUp(l.NC/2, cols)
+	case lower:
+		l.MC = RoundUp(l.MC/2, rows)
+	default:
+		return false
+	}
+	return true
+}
+
+// Run computes p, with scratch that is aligned to 32 bytes.
+func (l *Loops) Run(p *Product, scratch unsafe.Pointer) {
+	a, b, c := l.buffers(p)
+	for j := 0; j < p.N; j += l.NO {
+		for i := 0; i < p.M; i += l.MC {
+			part := p.Part(i, j, l.MC, l.NO)
+			if c == 0 {
+				l.slices(&part, scratch, a)
+				continue
+			}
+			home := part.C
+			part.C = View{unsafe.Add(scratch, a+b), RowStride(p.Type, part.N), p.Type.Size()}
+			if p.ReadsC() {
+				transposeInto(p.Type, part.C, home, part.M, part.N)
+			}
+			l.slices(&part, scratch, a)
+			transposeInto(p.Type, home.Transposed(), part.C.Transposed(), part.N, part.M)
+		}
+	}
+}
+
+// slices runs the loops within one block of C. The room for B starts at bAt.
+func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
+	layout := Layout{Shape: l.Shape, BPanel: l.Shape.Bytes(), NextB: l.NextB}
+	for k := 0; k < p.K; k += l.KC {
+		part := p.Slice(k, l.KC)
+		if l.PackA {
+			part.A = part.packA(scratch, &layout)
+		}
+		b := part.B
+		for j := 0; j < p.N; j += l.NC {
+			part.N, part.B, part.C = min(l.NC, p.N-j), b.From(0, j), p.C.From(0, j)
+			if l.PackB {
+				panels := unsafe.Add(scratch, bAt)
+				PackPanels(p.Type, l.Shape, panels, part.B, part.K, part.N)
+				part.B = layout.Panels(p.Type, panels, part.K)
+			}
+			part.Strips(&layout)
+		}
+	}
+}
+
+// StackBytes is the most scratch that RunOnStack has: one tall panel of 256 rows.
+const StackBytes = 256*64 + line
+
+// RunOnStack is Run with scratch from the goroutine's stack.
+func (l *Loops) RunOnStack(p *Product) {
+	var room [StackBytes + line]byte
+	l.Run(p, aligned(room[:]))
+}
+
+// TinyPanelRows is the most steps of k for [Product.StripsOnStack]. Go clears
+// what it puts on the stack, so a tiny product needs a tiny array.
+const TinyPanelRows = 32
+
+// StripsOnStack computes p as one block, packing B on the stack a panel at a time.
+func (p *Product) StripsOnStack() {
+	var room [TinyPanelRows*64 + 2*line]byte
+	panel, layout, cols := aligned(room[:]), Layout{Shape: kernel.Tall}, kernel.Tall.Cols(p.Type)
+	part := *p
+	part.B = layout.Panels(p.Type, panel, p.K)
+	for j := 0; j < p.N; j += cols {
+		part.N, part.C = min(cols, p.N-j), p.C.From(0, j)
+		PackPanels(p.Type, kernel.Tall, panel, p.B.From(0, j), p.K, part.N)
+		part.Strips(&layout)
+	}
+}
+
+func aligned(room []byte) unsafe.Pointer {
+	return unsafe.Pointer(&room[-uintptr(unsafe.Pointer(&room[0]))%line])
+}

@@ -1,0 +1,84 @@
+package block
+
+import (
+	"unsafe"
+
+	"github.com/attune/attune/internal/algo/gemm/kernel"
+)
+
+// line is the bytes of a cache line. Buffers are whole lines, with one to spare
+// for [kernel.Slack].
+const line = 64
+
+// packedAhead is how far ahead to prefetch in a packed B.
+const packedAhead = 512
+
+// RowStride returns a stride for packed rows of n elements. It is an odd number
+// of cache lines, so that the rows of a strip do not compete for cache sets.
+func RowStride(t kernel.Type, n int) int { return (Count(n<<t.Shift(), line) | 1) * line }
+
+// RowsBytes returns the room that [PackRows] needs.
+func RowsBytes(t kernel.Type, rows, cols int) int { return rows*RowStride(t, cols) + line }
+
+// PackRows copies a matrix into rows of adjacent elements.
+func PackRows(t kernel.Type, dst unsafe.Pointer, v View, rows, cols int) View {
+	packed := View{dst, RowStride(t, cols), t.Size()}
+	if v.Col == t.Size() {
+		kernel.Lines(&kernel.Copy{Dst: dst, DstStride: packed.Row, Src: v.P, SrcStride: v.Row, Lines: rows, Bytes: cols << t.Shift()})
+	} else {
+		transposeInto(t, packed, v, rows, cols)
+	}
+	return packed
+}
+
+// transposeInto copies a matrix whose columns hold adjacent elements to one
+// whose rows do.
+func transposeInto(t kernel.Type, dst, src View, rows, cols int) {
+	kernel.TransposeExactly(t, &kernel.Copy{Dst: dst.P, DstStride: dst.Row, Src: src.P, SrcStride: src.Col, Lines: cols, Bytes: rows << t.Shift()})
+}
+
+// aBytes returns the room that packA needs, in either of its layouts.
+func aBytes(t kernel.Type, shape kernel.Shape, m, k int) int {
+	return RowsBytes(t, RoundUp(m, shape.Rows(t)), k)
+}
+
+// packA packs the A of p. The kernels take any strides in A, so it is never
+// transposed: rows stay rows, and columns are cut into strips.
+func (p *Product) packA(dst unsafe.Pointer, l *Layout) View {
+	t := p.Type
+	if p.Adjacent(p.A) {
+		return PackRows(t, dst, p.A, p.M, p.K)
+	}
+	width := l.Shape.Rows(t) << t.Shift()
+	l.AStrip = l.Shape.Rows(t) * RowStride(t, p.K)
+	kernel.Panels(&kernel.Copy{Dst: dst, DstStride: l.AStrip, Src: p.A.P, SrcStride: p.A.Col, Lines: p.K, Bytes: p.M << t.Shift()}, width)
+	return View{dst, t.Size(), width}
+}
+
+// PanelsBytes returns the room that [PackPanels] needs.
+func PanelsBytes(t kernel.Type, shape kernel.Shape, k, n int) int {
+	return RoundUp(RoundUp(n<<t.Shift(), shape.Bytes())*k, line) + line
+}
+
+// PackPanels copies a k×n matrix into panels of k·shape.Bytes() bytes each.
+func PackPanels(t kernel.Type, shape kernel.Shape, dst unsafe.Pointer, v View, k, n int) {
+	width := shape.Bytes()
+	if v.Col == t.Size() {
+		kernel.Panels(&kernel.Copy{Dst: dst, DstStride: k * width, Src: v.P, SrcStride: v.Row, Lines: k, Bytes: n << t.Shift()}, width)
+		return
+	}
+	c := kernel.Copy{DstStride: width, SrcStride: v.Col, Bytes: k << t.Shift()}
+	for j, panel, within := 0, 0, 0; j < n; j += t.Lanes() {
+		c.Dst, c.Src, c.Lines = unsafe.Add(dst, panel+within), v.From(0, j).P, min(t.Lanes(), n-j)
+		kernel.Transpose(t, &c)
+		if within += t.Lanes() << t.Shift(); within == width {
+			panel, within = panel+k*width, 0
+		}
+	}
+}
+
+// Panels sets l for a B that [PackPanels] left at b, and returns its view.
+func (l *Layout) Panels(t kernel.Type, b unsafe.Pointer, k int) View {
+	l.BPanel, l.NextB = k*l.Shape.Bytes(), packedAhead
+	return View{b, l.Shape.Bytes(), t.Size()}
+}

@@ -1,0 +1,49 @@
+package gemm
+
+import (
+	"github.com/attune/attune/internal/algo/gemm/block"
+	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/run/call"
+)
+
+// direct reads both operands where they lie, and borrows no memory unless k is
+// split. A transposed B passes through a panel on the stack.
+func direct(j *job) bool {
+	if j.Adjacent(j.B) {
+		if !j.startLoops(j.plan.shape(&j.Product), false, false) {
+			return false
+		}
+		j.keepB()
+		j.loops.NextB = j.loops.Shape.Bytes()
+		return j.fitLoops()
+	}
+	j.method, j.loops = byLoopsOnStack, block.Loops{Shape: kernel.Tall, PackB: true}
+	if !j.split(kernel.Tall, leastRowsPacking) {
+		return false
+	}
+	panelRows := block.StackBytes/kernel.Tall.Bytes() - 1
+	j.setDepth(panelRows)
+	j.setBlocks(j.n, j.elements(j.plan.panelBytes)/j.loops.KC, panelRows/j.loops.KC*kernel.Tall.Cols(j.Type))
+	return j.fit(func() int { return 0 }, func() bool { return false })
+}
+
+// isOneBlock reports whether the plan is direct, and p small enough to go
+// straight to the kernel.
+func (plan *Plan) isOneBlock(p *block.Product, o *call.Options) bool {
+	if plan.algorithm != directIndex {
+		return false
+	}
+	if !p.Adjacent(p.B) {
+		return p.K <= block.TinyPanelRows && p.M <= 4*block.TinyPanelRows
+	}
+	return p.K*p.N<<p.Type.Shift() <= plan.panelBytes && (p.K <= reproducibleDepth || !o.Reproducible)
+}
+
+func runOneBlock(p *block.Product, shape kernel.Shape) {
+	if !p.Adjacent(p.B) {
+		p.StripsOnStack()
+		return
+	}
+	shape = block.ShapeFor(shape, p.Type, p.M)
+	p.Strips(&block.Layout{Shape: shape, BPanel: shape.Bytes(), NextB: shape.Bytes()})
+}

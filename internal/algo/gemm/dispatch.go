@@ -1,0 +1,79 @@
+package gemm
+
+import (
+	"fmt"
+
+	"github.com/attune/attune/internal/algo/gemm/block"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/registry"
+)
+
+// Fallback is the ranking that stands without a predictor. Its last plan needs
+// no scratch, and applies to every product.
+var Fallback = []string{"algorithm=skinny workers=many", "algorithm=direct workers=many", "algorithm=direct workers=many split=m"}
+
+var slot = registry.Slot[Plan]{
+	Problem:    Problem,
+	Attributes: Attributes,
+	Algorithms: Algorithms,
+	Parse:      parse,
+	Fallback:   Fallback,
+}
+
+// small is the side up to which a call promises to allocate nothing, and so must
+// start no goroutine.
+const small = 64
+
+// dispatch runs p by the fixed plan if there is one that applies, and otherwise
+// by the predictor's first choice that does.
+func dispatch(p *block.Product, o *call.Options, fixed *Plan) {
+	var j *job // stays nil for a product of one block, which needs no arranging
+	applies := func(plan *Plan) bool {
+		workers := plan.workers(p, o)
+		if workers == 1 && plan.isOneBlock(p, o) {
+			return true
+		}
+		j = arrange(plan, p, o, workers)
+		return j != nil
+	}
+	plan := fixed
+	if plan == nil || !applies(plan) {
+		plan = &slot.Choose(o, func(index, _ int) float64 { return Attribute(p, o.Workers, index) }, applies).Plan
+	}
+	if j == nil {
+		runOneBlock(p, plan.shape(p))
+		return
+	}
+	workers := j.run()
+	if o.Explain != nil {
+		o.Explain.Workers = workers
+	}
+}
+
+// workers returns how many workers the plan wants for p.
+func (plan *Plan) workers(p *block.Product, o *call.Options) int {
+	if !plan.parallel() || o.Workers == 1 || max(p.M, p.N, p.K) <= small {
+		return 1
+	}
+	total, grain := work(p), float64(plan.values[parGrain])
+	if total < 2*grain {
+		return 1
+	}
+	return int(min(total/grain, float64(parallel.Allot(o.Workers, parallel.ExactProcs()))))
+}
+
+// Resolve reports whether the plan applies to p, and returns a text that is the
+// same for all plans of its algorithm that would do the same.
+func (plan *Plan) Resolve(p *block.Product, o *call.Options) (string, bool) {
+	workers := plan.workers(p, o)
+	if workers == 1 && plan.isOneBlock(p, o) {
+		return fmt.Sprint(plan.algorithm, block.ShapeFor(plan.shape(p), p.Type, p.M)), true
+	}
+	j := arrange(plan, p, o, workers)
+	if j == nil {
+		return "", false
+	}
+	defer j.free()
+	return fmt.Sprint(plan.algorithm, j.schedule), true
+}

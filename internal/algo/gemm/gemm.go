@@ -1,0 +1,99 @@
+// Package gemm multiplies matrices. It checks a call, asks the predictor for a
+// plan, and shares the work out.
+//
+// The layers below are block, the cache-blocked driver; cyclic, the algorithms
+// for a grid of ranks; and kernel.
+package gemm
+
+import (
+	"github.com/attune/attune/internal/algo/gemm/block"
+	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/run/call"
+)
+
+// Scalar is an element type.
+type Scalar = kernel.Scalar
+
+// A Matrix is row-major: element (i, j) is Data[i*Stride+j].
+type Matrix[T Scalar] struct {
+	Rows, Cols int
+	Data       []T
+	Stride     int
+}
+
+// Transpose says what is done to an operand.
+type Transpose uint8
+
+// The transpositions.
+const (
+	NoTrans Transpose = iota
+	Trans
+	ConjTrans
+)
+
+// Gemm sets C to alpha·op(A)·op(B) + beta·C, under the contract of palgo.Gemm.
+func Gemm[T Scalar](ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matrix[T], o *call.Options) {
+	GemmWith(nil, ta, tb, alpha, a, b, beta, c, o)
+}
+
+// GemmWith is Gemm with a plan that overrules the predictor where it applies.
+func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matrix[T], o *call.Options) {
+	var p block.Product
+	p.Type = kernel.TypeOf[T]()
+	kernel.SetFactors(&p.Update, alpha, beta, conjugations(ta, tb))
+	describe(&p, ta, tb, operandOf(a), operandOf(b), operandOf(c))
+	switch {
+	case p.M == 0 || p.N == 0 || p.K == 0 || alpha == 0:
+		scale(c, beta)
+		explainEarly(o, "scale")
+	case max(p.M, p.N, p.K) <= tiny && plan == nil && o.Algorithm == "":
+		runOneBlock(&p, kernel.Tall)
+		explainEarly(o, Algorithms[directIndex])
+	default:
+		dispatch(&p, o, plan)
+	}
+}
+
+// tiny is the side up to which a product takes less time than a prediction.
+const tiny = 8
+
+func explainEarly(o *call.Options, algorithm string) {
+	if o.Explain != nil {
+		*o.Explain = call.Decision{Problem: Problem, Algorithm: algorithm, Workers: 1}
+	}
+}
+
+// Describe checks the operands as Gemm does, and returns them in the form that
+// [Attribute] and [Plan.Resolve] take.
+func Describe[T Scalar](ta, tb Transpose, a, b, c *Matrix[T]) *block.Product {
+	p := &block.Product{Type: kernel.TypeOf[T]()}
+	describe(p, ta, tb, operandOf(a), operandOf(b), operandOf(c))
+	return p
+}
+
+func conjugations(ta, tb Transpose) (flags kernel.Flags) {
+	if ta == ConjTrans {
+		flags = kernel.ConjA
+	}
+	if tb == ConjTrans {
+		flags |= kernel.ConjB
+	}
+	return flags
+}
+
+// scale sets C to beta·C, without reading it if beta is 0.
+func scale[T Scalar](c *Matrix[T], beta T) {
+	if beta == 1 || c.Cols == 0 {
+		return
+	}
+	for i := range c.Rows {
+		row := c.Data[i*c.Stride:][:c.Cols]
+		if beta == 0 {
+			clear(row)
+			continue
+		}
+		for j := range row {
+			row[j] *= beta
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package training
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/problem"
+)
+
+var env = problem.Env{Processors: 2, Memory: 1 << 30, L1: 32 << 10, L2: 512 << 10, L3: 32 << 20}
+
+func TestEveryWayPassesTheCheckAndAnUnwrittenResultFails(t *testing.T) {
+	p, rng := Problem(), rand.New(rand.NewPCG(1, 1))
+	for seed := range uint64(120) {
+		size := int64(chance.LogUniform(rng, 27, 1e6))
+		recipe := p.Draw(problem.Draw{Env: env, Rand: rng, Size: size, Role: problem.Role(seed % 2)})
+		batch, err := p.Load(problem.Input{Recipe: recipe, Size: size, Seed: seed}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, r := range p.Readings() {
+			a := p.Attributes[r.Attribute]
+			if v, _ := batch.Attribute(r, 1); a.Check(a.Value(v)) != nil {
+				t.Errorf("%v: attribute %s is %v", recipe, a.Name, v)
+			}
+		}
+		ways := map[string]problem.Run{"adaptive": batch.Adaptive(), "gonum": batch.Peer("gonum")}
+		for _, c := range p.Baselines() {
+			if _, ok := batch.Resolve(c); !ok {
+				t.Errorf("%v does not apply to %v", c, recipe)
+			}
+			ways[c.String()] = batch.Configured(c)
+		}
+		for name, run := range ways {
+			batch.Reset()
+			if _, _, err := batch.Check(); err == nil {
+				t.Fatalf("%v: an unwritten result passes", recipe)
+			}
+			if run == nil {
+				continue
+			}
+			run(true)
+			run(false)
+			if _, _, err := batch.Check(); err != nil {
+				t.Fatalf("%s on %v: %v", name, recipe, err)
+			}
+		}
+	}
+}
+
+func TestOneWrongElementFailsTheCheck(t *testing.T) {
+	recipe := draw(problem.Draw{Env: env, Rand: rand.New(rand.NewPCG(2, 2))})
+	x := newProduct[float32](problem.Input{Recipe: recipe, Size: 1e5}, 0, nil)
+	x.run(nil)
+	x.c.Data[x.c.Cols-1]++
+	if x.check() == nil {
+		t.Error("the check passed")
+	}
+}
+
+func TestLargestInputsFitTheMemory(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for _, memory := range []int64{32 << 20, 1 << 30} {
+		small := env
+		small.Memory = memory
+		_, greatest := sizes(small)
+		for range 500 {
+			in := problem.Input{Recipe: draw(problem.Draw{Env: small, Rand: rng, Role: problem.Validation}), Size: greatest * 3 / 2}
+			m, n, k := dimensions(in, kernel.Complex128)
+			if bytes := int64(m*n+m*k+k*n) * 16; bytes > memory/4 {
+				t.Fatalf("%v is %d×%d×%d, or %d bytes", in.Recipe, m, n, k, bytes)
+			}
+		}
+	}
+}
+
+func TestPaperSuiteIsSquaresOfDoubles(t *testing.T) {
+	paper, rng := env, rand.New(rand.NewPCG(4, 4))
+	paper.Suite = paperSuite
+	for range 50 {
+		recipe := draw(problem.Draw{Env: paper, Rand: rng})
+		m, n, k := dimensions(problem.Input{Recipe: recipe, Size: 1e6}, kernel.Float64)
+		if name := recipe.Enum("type"); m != 100 || n != 100 || k != 100 || name != "float64" && name != "complex128" {
+			t.Fatalf("%v is %d×%d×%d", recipe, m, n, k)
+		}
+	}
+}

@@ -1,0 +1,193 @@
+// Package packed sorts by keys with the sort for machine words.
+//
+// Each element is stood for by a word: its index in the low bits, and above
+// them a digit, which is as much of its key as fits. Sorting the words orders
+// the elements by digit, and by index among equal digits. Each group of equal
+// digits then gets the next digit of its keys, and so on. This is a most
+// significant digit radix sort with digits of about 40 bits, and it is stable.
+package packed
+
+import (
+	"math/bits"
+	"slices"
+	"sort"
+
+	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers/quick"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/scratch"
+)
+
+const (
+	// chunk is the number of words in a task.
+	chunk = 4096
+	// fewTies is the largest group that is finished by comparisons.
+	fewTies = 4
+	// patience is how often a group may fail to shrink by an eighth before it
+	// is finished by comparisons, which bounds both the time and the stack.
+	patience = 12
+)
+
+// A Column holds one key of every element, in one of two forms.
+type Column struct {
+	Ranks      []uint64 // numbers, as [Rank] maps them
+	Strings    []string
+	Descending bool
+}
+
+// An Order is a permutation, in borrowed memory.
+type Order struct {
+	words scratch.Buffer[int64]
+	mask  int64
+}
+
+// Bytes returns the scratch that an Order of n elements holds.
+func Bytes(n int) int { return scratch.Footprint(8 * n) }
+
+// Sort returns the stable order of n elements by the columns, the first being
+// the most significant. The caller has acquired the workers, and releases the
+// result. Beside [Bytes], it uses up to spare bytes of scratch.
+func Sort(n int, columns []Column, workers, spare int) Order {
+	shift := uint(bits.Len(uint(n)))
+	s := &sorter{columns: columns, shift: shift, mask: 1<<shift - 1, width: min(6, int(63-countBits-shift)/8), spare: spare}
+	words := scratch.Get[int64](n)
+	w := words.S
+	parallel.Chunks(workers, n, 16*chunk, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			w[i] = int64(i)
+		}
+	})
+	s.sort(w, cursor{patience: patience}, workers)
+	return Order{words, s.mask}
+}
+
+// A sorter holds what is the same for all groups of one sort.
+type sorter struct {
+	columns []Column
+	shift   uint  // the bits of an index
+	mask    int64 // selects them
+	width   int   // the bytes of a string in a digit
+	spare   int
+}
+
+// A cursor says how much of their keys the words of a group are known to share.
+type cursor struct {
+	column   int
+	depth    int // bytes of a string
+	patience int
+}
+
+func (c cursor) nextColumn() cursor { return cursor{c.column + 1, 0, patience} }
+
+// A round is one sort of a group by a digit.
+type round struct {
+	next cursor // for the words that tie, unless their strings ended
+	text bool
+	size int
+}
+
+// sort sorts a group, whose words are in the order of their indices.
+func (s *sorter) sort(w []int64, at cursor, workers int) {
+	for ; at.column < len(s.columns); at = at.nextColumn() {
+		if len(w) <= fewTies || at.patience < 0 {
+			s.sortByComparing(w, at)
+			return
+		}
+		r, differ := s.encode(w, at, workers)
+		if !differ {
+			continue
+		}
+		s.sortWords(w, workers)
+		switch {
+		case r.next.column == len(s.columns):
+		case workers == 1:
+			s.sortTies(w, r)
+		default:
+			s.sortTiesOn(w, r, workers)
+		}
+		return
+	}
+}
+
+func (s *sorter) sortWords(w []int64, workers int) {
+	if workers == 1 && len(w) <= 8*chunk {
+		quick.Sort(w)
+		return
+	}
+	o := call.Options{Workers: workers, MaxScratch: s.spare}
+	parallel.Lend(workers, func() { numsort.Sort(w, &o) })
+}
+
+// sortTies sorts each group of equal digits in w.
+func (s *sorter) sortTies(w []int64, r round) {
+	mask, touched := s.mask, 0
+	for i := 1; i < len(w); i++ {
+		if w[i]^w[i-1] > mask {
+			continue
+		}
+		lo := i - 1
+		if lo >= touched && r.text && r.size > ahead {
+			touched = min(lo+ahead, len(w))
+			s.touchTies(w[lo:touched], r.next)
+		}
+		for i++; i < len(w) && w[i]^w[lo] <= mask; {
+			i++
+		}
+		s.sort(w[lo:i], s.after(r, w[lo:i]), 1)
+	}
+}
+
+// after returns the cursor of a group that tied in a round.
+func (s *sorter) after(r round, group []int64) cursor {
+	at := r.next
+	if r.text && s.ended(group[0], at.column) {
+		return at.nextColumn()
+	}
+	if len(group) > r.size-r.size/8 {
+		at.patience--
+	}
+	return at
+}
+
+// sortTiesOn cuts w into tasks between groups. Large groups are left for all
+// workers to sort together.
+func (s *sorter) sortTiesOn(w []int64, r round, workers int) {
+	var tasks, large [][]int64
+	step := max(min(chunk, len(w)/(4*workers)), len(w)/(512*workers), 1)
+	for rest := w; len(rest) > 0; {
+		probe := min(step, len(rest)) - 1
+		digit := rest[probe] &^ s.mask
+		lo := sort.Search(probe, func(i int) bool { return rest[i] >= digit })
+		hi := probe + 1
+		for stride := 1; hi < len(rest) && rest[hi]&^s.mask == digit; stride *= 2 {
+			tail := rest[hi:min(hi+stride, len(rest))]
+			hi += sort.Search(len(tail), func(i int) bool { return tail[i]&^s.mask > digit })
+		}
+		if hi-lo > min(4*chunk*workers, max(len(w)/(2*workers), chunk/2)) {
+			tasks, large = append(tasks, rest[:lo]), append(large, rest[lo:hi])
+		} else {
+			tasks = append(tasks, rest[:hi])
+		}
+		rest = rest[hi:]
+	}
+	// Workers that each sort a long group would each borrow the spare scratch.
+	alone := *s
+	alone.spare /= workers
+	parallel.For(workers, len(tasks), func(_, i int) { alone.sortTies(tasks[i], r) })
+	for _, group := range large {
+		s.sort(group, s.after(r, group), workers)
+	}
+}
+
+func (s *sorter) sortByComparing(w []int64, at cursor) {
+	if len(w) > fewTies {
+		slices.SortFunc(w, func(a, b int64) int { return s.compare(a, b, at) })
+		return
+	}
+	for i := 1; i < len(w); i++ {
+		for k := i; k > 0 && s.compare(w[k-1], w[k], at) > 0; k-- {
+			w[k-1], w[k] = w[k], w[k-1]
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package algo
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/quick"
+	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/scratch"
+)
+
+// extractSort is for nearly sorted or nearly reversed keys. It takes out those
+// that break the order, sorts them, and merges them back.
+func extractSort[K kernel.Key](x []K, j Job) {
+	if mostlyFalling(x) {
+		ReverseKeys(j.Workers, x)
+	}
+	extract(x, j)
+}
+
+// extract is extractSort for keys that mostly rise.
+func extract[K kernel.Key](x []K, j Job) {
+	j.Spare = 0 // for quicksort, since the copies may have taken it
+	buffer := scratch.Get[K](len(x))
+	defer buffer.Release()
+	if j.Workers > 1 {
+		extractStripes(x, buffer.S, j)
+		return
+	}
+	kept := kernel.Sift(buffer.S, x)
+	quickSort(buffer.S[kept:], j)
+	kernel.Merge(x, buffer.S[:kept], buffer.S[kept:])
+}
+
+// extractStripes is extract on several workers. If more than half of the keys
+// break the order, it leaves the work to quicksort.
+func extractStripes[K kernel.Key](x, tmp []K, j Job) {
+	stripes := make([]stripe, min(chunks(j.Workers, len(x)), 4*j.Workers))
+	parallel.Near(j.Workers, len(stripes), func(_, i int) {
+		lo, hi := parallel.Span(len(x), len(stripes), i)
+		stripes[i] = stripe{lo: lo, hi: hi, first: lo, end: lo + kernel.Sift(tmp[lo:hi], x[lo:hi])}
+	})
+	joinStripes(tmp, stripes)
+	extracted := 0
+	for i, s := range stripes {
+		stripes[i].before = extracted
+		extracted += s.hi - s.lo - (s.end - s.first)
+	}
+	if extracted > len(x)/2 {
+		move(j.Workers, x, tmp)
+		quickSort(x, j)
+		return
+	}
+
+	strays := scratch.Get[K](extracted)
+	defer strays.Release()
+	parallel.Near(j.Workers, len(stripes), func(_, i int) {
+		s := stripes[i]
+		copy(strays.S[s.before+copy(strays.S[s.before:], tmp[s.lo:s.first]):], tmp[s.end:s.hi])
+	})
+	quickSort(strays.S, j.on(extracted))
+	mergeStrays(j.Workers, x, tmp, strays.S, stripes)
+}
+
+func extractNeed(n, size int, j Job) int { return copyNeed(n, size, j) + copyNeed(n/2, size, j) }
+
+// A stripe is the keys from lo to hi. Those from first to end are kept, and in
+// order; before is the number extracted from earlier stripes.
+type stripe struct{ lo, first, end, hi, before int }
+
+func mostlyFalling[K kernel.Key](x []K) bool {
+	var buffer [32]K
+	sample := buffer[:min(len(buffer), len(x))]
+	quick.Sample(sample, x)
+	trend := 0
+	for i, k := range sample[:len(sample)/2] {
+		trend += cmp.Compare(k, sample[i+len(sample)/2])
+	}
+	return trend > 0
+}
+
+// joinStripes drops kept keys in pairs across the stripes' boundaries, until
+// all that are kept ascend.
+func joinStripes[K kernel.Key](keys []K, stripes []stripe) {
+	for i := range stripes {
+		b := &stripes[i]
+		for earlier := i - 1; earlier >= 0 && b.first < b.end; earlier-- {
+			a := &stripes[earlier]
+			n := sort.Search(min(a.end-a.first, b.end-b.first), func(n int) bool { return keys[a.end-1-n] <= keys[b.first+n] })
+			a.end, b.first = a.end-n, b.first+n
+			if a.first < a.end {
+				break
+			}
+		}
+	}
+}
+
+// mergeStrays merges each stripe's kept keys with the sorted strays that belong
+// among them. At least one key is kept.
+func mergeStrays[K kernel.Key](workers int, x, kept, strays []K, stripes []stripe) {
+	stripes = slices.DeleteFunc(stripes, func(s stripe) bool { return s.first == s.end })
+	// below returns the number of strays that go before stripe i.
+	below := func(i int) int {
+		if i == 0 {
+			return 0
+		}
+		if i == len(stripes) {
+			return len(strays)
+		}
+		n, _ := slices.BinarySearch(strays, kept[stripes[i].first])
+		return n
+	}
+	parallel.Near(workers, len(stripes), func(_, i int) {
+		at := below(i)
+		a, b := kept[stripes[i].first:stripes[i].end], strays[at:below(i+1)]
+		for _, s := range stripes[:i] {
+			at += s.end - s.first
+		}
+		kernel.Merge(x[at:at+len(a)+len(b)], a, b)
+	})
+}

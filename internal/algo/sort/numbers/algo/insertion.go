@@ -1,0 +1,38 @@
+package algo
+
+import (
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/quick"
+)
+
+// insertionSort is insertion sort for as long as that takes linear time, and
+// quicksort from then on. It always finishes 64 keys itself.
+func insertionSort[K kernel.Key](x []K, _ Job) {
+	if !insert(x, 64*64/2, 8) {
+		quick.Sort(x)
+	}
+}
+
+// insert sorts x unless it runs out of moves. Each key earns some more.
+func insert[K kernel.Key](x []K, moves, earned int64) bool {
+	const calm = 24 // keys in order, after which a long run is likely
+	for i := 1; i < len(x); {
+		for until := min(i+calm, len(x)); i < until; i++ {
+			k, at := x[i], i
+			if x[at-1] <= k {
+				continue
+			}
+			for ; at > 0 && x[at-1] > k; at-- {
+				x[at] = x[at-1]
+			}
+			x[at], until = k, min(i+calm, len(x))
+			if moves -= int64(i - at); moves < -earned*int64(i) {
+				return false
+			}
+		}
+		if i < len(x) {
+			i += kernel.Ascending(x[i-1:], kernel.Recoding[K]{}) - 1
+		}
+	}
+	return true
+}

@@ -1,0 +1,164 @@
+package algo
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/quick"
+	"github.com/attune/attune/internal/run/cache"
+	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/scratch"
+)
+
+// MaxBits is the widest digit: its counters fill a quarter of a small L1 cache.
+const MaxBits = 11
+
+// rulerOversampling is the keys sampled for each of a ruler's buckets.
+const rulerOversampling = 16
+
+// Up to leastRadixKeys, or what one network holds, all keys form one bucket.
+const leastRadixKeys = 48
+
+// radixSort splits the keys once on their top bits, in parallel, into buckets
+// that fit the cache, and sorts those by further digits.
+func radixSort[K kernel.Key](x []K, j Job) {
+	if len(x) <= max(leastRadixKeys, kernel.NetworkSize[K]()) {
+		quick.Sort(x)
+		return
+	}
+	tmp := scratch.Get[K](len(x))
+	defer tmp.Release()
+	if buckets := radixBuckets(len(x), kernel.Size[K](), j); buckets > 1 {
+		radixSplit(x, tmp.S, buckets, j)
+	} else {
+		radixInCache(x, tmp.S, kernel.Survey(x), j)
+	}
+}
+
+func radixBuckets(n, size int, j Job) int {
+	if n < 2*leastChunkKeys || j.Workers == 1 && n*size <= 2*cache.L2() {
+		return 1
+	}
+	return min(1<<j.Bits, n/256, max(32*j.Workers, n*size/(cache.L2()/4)))
+}
+
+func radixNeed(n, size int, j Job) int {
+	need := copyNeed(n, size, j)
+	if buckets := radixBuckets(n, size, j); buckets > 1 {
+		need += scratch.Footprint(2*rulerCells(n)) + distributeNeed(n, buckets, j)
+	}
+	return need
+}
+
+func radixSplit[K kernel.Key](x, tmp []K, buckets int, j Job) {
+	cells := scratch.Get[uint16](rulerCells(len(x)))
+	defer cells.Release()
+	r, _ := newRuler(sortedSample(tmp[:buckets*rulerOversampling], x), buckets, cells.S)
+	distribute(x, tmp, buckets, j, func(lo, hi int, sizes []int) {
+		var found [batchKeys]uint16
+		for keys := range slices.Chunk(x[lo:hi], batchKeys) {
+			measure(&r, keys, found[:])
+			tallyBuckets(found[:len(keys)], sizes)
+		}
+	}, func(lo, hi int, next []int) {
+		var found [batchKeys]uint16
+		for keys := range slices.Chunk(x[lo:hi], batchKeys) {
+			measure(&r, keys, found[:])
+			scatterBuckets(tmp, keys, found[:], next)
+		}
+	})
+}
+
+// radixInCache sorts x, whose keys lie within b, on the bits that differ. tmp
+// is as long as x.
+func radixInCache[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
+	switch span := b.Span(); {
+	case span == 0:
+	case uint64(len(x)) > math.MaxUint32: // the counters would overflow
+		quick.Within(x, b)
+	case span < uint64(len(x)):
+		counts := kernel.View[uint32](tmp)[:span+1]
+		clear(counts)
+		kernel.Tally(x, counts, b)
+		kernel.Expand(x, counts, b.Lo, K(1)<<b.Shift)
+	case kernel.Narrows(len(x), b):
+		packed, bounds := kernel.Narrow(x, b)
+		radixInCache(packed, kernel.View[int32](x)[len(x):], bounds, j)
+		kernel.Widen(x, b)
+	case j.LeastFirst:
+		radixLeastFirst(x, tmp, b, j)
+	default:
+		radixMostFirst(x, tmp, b, j)
+	}
+}
+
+// radixMostFirst makes one pass on just enough top bits for a sorting network
+// to hold the average bucket with room to spare.
+func radixMostFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
+	network := kernel.NetworkSize[K]()
+	differing := bits.Len64(b.Span())
+	width := min(differing, j.Bits, max(2, bits.Len(uint(len(x)*3/2/network))))
+	if width < min(differing, j.Bits) && b.Span()>>(differing-width) < uint64(len(x)*3/2/network) {
+		width++ // the keys leave many of the digits unused
+	}
+	var ends digitEnds
+	copy(tmp, x)
+	digitPass(x, tmp, b.Lo, int(b.Shift)+differing-width, width, &ends)
+	if j.Selector.Small != Quick && j.Selector.Small != Bitonic {
+		network = 1
+	}
+	var pacer parallel.Pacer
+	lo := 0
+	for i, end := range ends[:1<<width] {
+		if hi := int(end); hi-lo <= network {
+			kernel.Network(x, lo, hi, b.Lo, b.Hi)
+		} else {
+			recurse(x[lo:hi], tmp, j)
+		}
+		if lo = int(end); i%128 == 127 {
+			pacer.Pace()
+		}
+	}
+}
+
+// radixLeastFirst makes stable passes from the least digit up, over just enough
+// top bits to tell most keys apart. Keys that those leave tied are sorted last.
+func radixLeastFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
+	differing := bits.Len64(b.Span())
+	passes := (min(differing, bits.Len(uint(len(x)))+3) + j.Bits - 1) / j.Bits
+	width := min(j.Bits, (differing+passes-1)/passes, bits.Len(uint(len(x)))+3)
+	ignored := max(0, differing-passes*width)
+	low := int(b.Shift) + ignored
+	from, to := x, tmp
+	for shift := low; shift < int(b.Shift)+differing; shift += width {
+		var ends digitEnds
+		digitPass(to, from, b.Lo, shift, width, &ends)
+		from, to = to, from
+	}
+	if &from[0] != &x[0] {
+		copy(x, from)
+	}
+	if ignored == 0 {
+		return
+	}
+	prefix := func(i int) uint64 { return kernel.Distance(b.Lo, x[i]) >> low }
+	for i := 1; i < len(x); i++ {
+		if x[i-1] <= x[i] {
+			continue
+		}
+		lo, tied := i-1, prefix(i)
+		for lo > 0 && prefix(lo-1) == tied {
+			lo--
+		}
+		for i < len(x) && prefix(i) == tied {
+			i++
+		}
+		if i-lo <= 4 {
+			insert(x[lo:i], 0, 8)
+		} else {
+			recurse(x[lo:i], tmp, j)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package algo
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/quick"
+	"github.com/attune/attune/internal/run/parallel"
+)
+
+// A streaming pass is cut into chunks of about chunkKeys, and into none
+// smaller than leastChunkKeys.
+const (
+	chunkKeys      = 64 << 10
+	leastChunkKeys = 2 << 10
+)
+
+// chunks returns into how many parts to cut a streaming pass over n keys.
+func chunks(workers, n int) int {
+	return max(1, n/chunkKeys, min(6*workers, n/leastChunkKeys))
+}
+
+// Spread calls body on chunks that make up [0, n), in parallel.
+func Spread(workers, n int, body func(lo, hi int)) {
+	parts := chunks(workers, n)
+	parallel.Near(workers, parts, func(_, i int) { body(parallel.Span(n, parts, i)) })
+}
+
+// Reverse reverses x.
+func Reverse[E any](workers int, x []E) {
+	if workers == 1 {
+		slices.Reverse(x)
+		return
+	}
+	Spread(workers, len(x)/2, func(lo, hi int) {
+		front, back := x[lo:hi], x[len(x)-hi:len(x)-lo]
+		for i := range front {
+			mirror := len(back) - 1 - i
+			front[i], back[mirror] = back[mirror], front[i]
+		}
+	})
+}
+
+// ReverseKeys is Reverse with the vector kernels, if there are any.
+func ReverseKeys[K kernel.Key](workers int, x []K) {
+	switch half := len(x) / 2; {
+	case !kernel.Vector():
+		Reverse(workers, x)
+	case workers == 1:
+		kernel.Mirror(x[:half], x[len(x)-half:])
+	default:
+		Spread(workers, half, func(lo, hi int) { kernel.Mirror(x[lo:hi], x[len(x)-hi:len(x)-lo]) })
+	}
+}
+
+// Recode applies r to every element of x.
+func Recode[K kernel.Key](workers int, x []K, r kernel.Recoding[K]) {
+	if workers == 1 {
+		kernel.Recode(x, r)
+		return
+	}
+	Spread(workers, len(x), func(lo, hi int) { kernel.Recode(x[lo:hi], r) })
+}
+
+func move[K kernel.Key](workers int, to, from []K) {
+	if workers == 1 {
+		copy(to, from)
+		return
+	}
+	Spread(workers, len(from), func(lo, hi int) { copy(to[lo:hi], from[lo:hi]) })
+}
+
+func survey[K kernel.Key](workers int, x []K) kernel.Bounds[K] {
+	if workers == 1 {
+		return kernel.Survey(x)
+	}
+	var mu sync.Mutex
+	all := kernel.Survey(x[:1])
+	Spread(workers, len(x), func(lo, hi int) {
+		b := kernel.Survey(x[lo:hi])
+		mu.Lock()
+		defer mu.Unlock()
+		all = all.Union(b)
+	})
+	return all
+}
+
+// sortedSample fills sample from x, which is no shorter, and sorts it.
+func sortedSample[K kernel.Key](sample, x []K) []K {
+	quick.Sample(sample, x)
+	quick.Sort(sample)
+	return sample
+}

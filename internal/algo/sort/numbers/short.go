@@ -1,0 +1,146 @@
+package numbers
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// Up to shortKeys, finishShort takes the place of exitEarly, whose fixed
+	// cost would be most of the time.
+	shortKeys = 600
+	// Up to tinyKeys, insertion costs little more than choosing an algorithm.
+	tinyKeys = 12
+	// glanceKeys is enough to tell that most inputs are far from any order.
+	glanceKeys = 16
+	// insertionCost is the mispredicted branch of an insertion, in moves.
+	insertionCost = 8
+	// Up to splitKeys, splitting two values costs less than choosing an algorithm.
+	splitKeys = 128
+	// Up to peakKeys, so does merging a rise with the fall that follows it.
+	peakKeys = 32
+)
+
+// finishShort sorts x if it is tiny, nearly sorted or reversed, a single peak,
+// or of two values, and reports whether it did.
+// It leaves a permutation in any case.
+func finishShort[E cmp.Ordered](x []E) bool {
+	at := nextDescent(x, 1)
+	if at >= len(x) {
+		return true
+	}
+	patience := math.MaxInt
+	if len(x) > tinyKeys {
+		if x[0] > x[len(x)-1] && neverRises(x) {
+			slices.Reverse(x)
+			return true
+		}
+		if len(x) <= peakKeys && x[0] <= x[at-1] && neverRises(x[at-1:]) {
+			mergePeak(x)
+			return true
+		}
+		glance := x[at-1 : min(len(x), at-1+glanceKeys)]
+		falls, rises := trend(glance)
+		switch {
+		case falls+rises < len(glance)-2 && len(x) <= splitKeys && splitTwo(x, x[at], x[at-1]):
+			return true
+		case falls > 2 && rises <= min(2, falls/4) && x[0] >= x[at-1]:
+			slices.Reverse(x)
+			at = nextDescent(x, 1)
+		case len(x) <= 2*tinyKeys && rises >= 2*falls:
+			// Order enough to make so few insertions cheap.
+		case falls > 2:
+			return false
+		}
+		if len(x) > 2*tinyKeys {
+			patience = 2*len(x) + 2*insertionCost
+		}
+	}
+	// Insertion sort, for as long as its work stays in proportion to the length.
+	for ; at < len(x); at = nextDescent(x, at+1) {
+		e, to := x[at], at
+		for ; to > 0 && (e < x[to-1] || e != e); to-- {
+			x[to] = x[to-1]
+		}
+		x[to] = e
+		if patience -= at - to + insertionCost; patience < 0 {
+			return false
+		}
+		if to == at-1 {
+			// The element passed may be too early, with far to go.
+			for e = x[at]; at+1 < len(x) && x[at+1] < e && x[at-1] <= x[at+1]; at++ {
+				x[at], x[at+1] = x[at+1], e
+			}
+		}
+	}
+	return true
+}
+
+// neverRises reports whether x is in descending order, and free of NaNs.
+func neverRises[E cmp.Ordered](x []E) bool {
+	for len(x) > 4 && x[0] >= x[1] && x[1] >= x[2] && x[2] >= x[3] && x[3] >= x[4] {
+		x = x[4:]
+	}
+	for len(x) > 1 && x[0] >= x[1] {
+		x = x[1:]
+	}
+	return len(x) <= 1
+}
+
+// mergePeak sorts at most peakKeys elements that ascend and then descend.
+func mergePeak[E cmp.Ordered](x []E) {
+	var buffer [peakKeys]E
+	left, right := 0, copy(buffer[:], x)-1
+	for i := range x {
+		if buffer[right] < buffer[left] {
+			x[i] = buffer[right]
+			right--
+		} else {
+			x[i] = buffer[left]
+			left++
+		}
+	}
+}
+
+// splitTwo sorts at most splitKeys elements if each equals low or high, and
+// reports whether that was so. It moves them, since zeros differ in their signs.
+func splitTwo[E cmp.Ordered](x []E, low, high E) bool {
+	var buffer [splitKeys]E
+	lows, highs := 0, 0
+	for _, e := range x {
+		buffer[lows], buffer[len(x)-1-highs] = e, e
+		lows, highs = lows+bit(e == low), highs+bit(e == high)
+	}
+	if lows+highs != len(x) {
+		return false
+	}
+	copy(x, buffer[:])
+	return true
+}
+
+// nextDescent returns the first element from at on that is less than the one
+// before it, or at least len(x).
+func nextDescent[E cmp.Ordered](x []E, at int) int {
+	for at < len(x) && !cmp.Less(x[at], x[at-1]) {
+		at++
+	}
+	return at
+}
+
+// trend counts the neighbours that fall and those that rise.
+func trend[E cmp.Ordered](x []E) (falls, rises int) {
+	for i := 1; i < len(x); i++ {
+		falls, rises = falls+bit(x[i] < x[i-1]), rises+bit(x[i] > x[i-1])
+	}
+	return falls, rises
+}
+
+// bit is kernel.Bit, made generic so that it is also inlined into the
+// instantiations that are compiled in a caller's package.
+func bit[B ~bool](b B) int {
+	if b {
+		return 1
+	}
+	return 0
+}

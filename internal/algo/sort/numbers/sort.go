@@ -1,0 +1,172 @@
+// Package numbers sorts numbers. It holds the dispatcher: early exits, then the
+// predictor's first applicable plan, run on the keys that the numbers map to.
+package numbers
+
+import (
+	"cmp"
+	"math"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/attune/attune/internal/algo/sort/numbers/algo"
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/probe"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/scratch"
+)
+
+// Sort sorts x as slices.Sort does, or in the opposite order if o says so. E
+// must be an integer or float type. Floats keep their bit patterns. A nil o
+// stands for the defaults.
+func Sort[E cmp.Ordered](x []E, o *call.Options) { SortWith(x, o, nil) }
+
+// SortWith is Sort with a choice in place of the predictor's, unless it is nil.
+// The choice must be applicable: see Resolve.
+func SortWith[E cmp.Ordered](x []E, o *call.Options, choice *registry.Choice[algo.Plan]) {
+	short := len(x) <= shortKeys && (o == nil || o.Algorithm == "" && o.Explain == nil && !o.Descending)
+	if short && finishShort(x) {
+		return
+	}
+	if o == nil {
+		defaults := call.Defaults()
+		o = &defaults
+	}
+	var in probe.Input
+	probe.Describe(&in, x, o.Descending)
+	if short || o.Algorithm != "" || !exitEarly(&in, o) {
+		dispatch[E](&in, o, choice)
+	}
+}
+
+// dispatch picks the width by the type, so that the linker drops the others.
+func dispatch[E cmp.Ordered](in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan]) {
+	j, acquired := begin(in, o, choice)
+	if acquired {
+		defer parallel.Release(j.Workers)
+	}
+	var e E
+	switch unsafe.Sizeof(e) {
+	case 1:
+		run8(in, j)
+	case 2:
+		run16(in, j)
+	case 4:
+		run32(in, j)
+	default:
+		run64(in, j)
+	}
+}
+
+// begin returns the job for an input, and whether its workers were acquired.
+func begin(in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan]) (j algo.Job, acquired bool) {
+	if choice == nil {
+		choice = choose(in, o)
+	}
+	if in.Len < 2*Grain.Least { // too short to count as using a processor
+		// Only hybrid sort uses Spare here, and needs at most a widened copy.
+		return algo.Job{Plan: &choice.Plan, Workers: 1, Spare: o.MaxScratch - scratch.Footprint(4*in.Len)}, false
+	}
+	j, _ = Resolve(in, o, &choice.Plan)
+	j.Workers = parallel.Acquire(j.Workers)
+	if o.Explain != nil {
+		o.Explain.Workers = j.Workers
+	}
+	return j, true
+}
+
+// Resolve returns the job that a plan amounts to on an input, and whether it is
+// applicable: whether its kernels exist here and its scratch keeps to the cap.
+func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok bool) {
+	j = algo.Job{Plan: p, Workers: 1}
+	if p.Grain > 0 && in.Len >= 2*p.Grain {
+		j.Workers = min(allotted(in.Len, o), in.Len/p.Grain)
+	}
+	if p.Vector && !kernel.Vector() {
+		return j, false
+	}
+	// An int can be too narrow for the need of an input that fills the memory.
+	if in.Len > math.MaxInt/32 && (p.Algorithm != algo.Quick || in.Size < 4 && j.Workers > 1) {
+		return j, false
+	}
+	var need int
+	if in.Size < 4 {
+		need = j.NeedShort(in.Len, int(in.Size))
+	} else {
+		need = j.Need(in.Len, int(in.Size))
+	}
+	j.Spare = o.MaxScratch - need
+	return j, j.Spare >= 0
+}
+
+func predict(in *probe.Input, o *call.Options) *registry.Choice[algo.Plan] {
+	warm := math.NaN() // asking twice would change the answer
+	return Slot.Choose(o, func(index, level int) float64 {
+		if index != attrWarm {
+			return Attribute(in, o, index, level)
+		}
+		if math.IsNaN(warm) {
+			warm = Attribute(in, o, index, level)
+		}
+		return warm
+	}, func(p *algo.Plan) bool {
+		j, ok := Resolve(in, o, p)
+		return ok && scratch.Affordable(o.MaxScratch-j.Spare)
+	})
+}
+
+// A memo holds one predictor's choices for inputs so short that only their type
+// and length matter.
+type memo struct {
+	of      *registry.Bound[algo.Plan]
+	choices [probe.Types][probe.LeastSampled]atomic.Pointer[registry.Choice[algo.Plan]]
+}
+
+var remembered atomic.Pointer[memo]
+
+func choose(in *probe.Input, o *call.Options) *registry.Choice[algo.Plan] {
+	// No plan for so short an input needs this much.
+	const ample = 128 << 10
+	if in.Len >= probe.LeastSampled || o.Algorithm != "" || o.Explain != nil || o.MaxScratch < ample {
+		return predict(in, o)
+	}
+	m, current := remembered.Load(), Slot.Current()
+	if m == nil || m.of != current {
+		m = &memo{of: current}
+		remembered.Store(m)
+	}
+	entry := &m.choices[in.Type][in.Len]
+	c := entry.Load()
+	if c == nil {
+		c = predict(in, o)
+		entry.Store(c)
+	}
+	return c
+}
+
+// These are not generic, or every package that sorts would compile the algorithms.
+
+//go:noinline
+func run8(in *probe.Input, j algo.Job) { algo.SortShort(probe.Bits[uint8](in), uint8(in.Flip()), j) }
+
+//go:noinline
+func run16(in *probe.Input, j algo.Job) { algo.SortShort(probe.Bits[uint16](in), in.Flip(), j) }
+
+//go:noinline
+func run32(in *probe.Input, j algo.Job) { runKeys[int32](in, j) }
+
+//go:noinline
+func run64(in *probe.Input, j algo.Job) { runKeys[int64](in, j) }
+
+func runKeys[K kernel.Key](in *probe.Input, j algo.Job) {
+	x, r := probe.Bits[K](in), probe.Recoding[K](in)
+	if r == (kernel.Recoding[K]{}) {
+		algo.Sort(x, j)
+		return
+	}
+	workers := j.Streaming(len(x)).Workers
+	algo.Recode(workers, x, r)
+	algo.Sort(x, j)
+	algo.Recode(workers, x, r.Inverse())
+}

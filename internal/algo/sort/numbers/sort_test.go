@@ -1,0 +1,80 @@
+package numbers
+
+import (
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/probe"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/registry"
+)
+
+// A new predictor must replace the choices remembered for short inputs, and a
+// plan whose scratch passes the cap must give way to the next.
+func TestPredictorIsFollowed(t *testing.T) {
+	defer registry.Remove(registry.Loaded, Slot.Problem)
+	var in probe.Input
+	probe.Describe(&in, make([]int64, 300), false)
+	for _, name := range []string{"radix", "merge"} {
+		registry.Put(registry.Loaded, registry.Predictor{
+			Problem: Slot.Problem, Configurations: []string{"algorithm=" + name, "algorithm=bitonic"},
+			Rankings: [][]uint16{{0, 1}}, Choose: func(func(int) float64) int { return 0 },
+		})
+		for limit, want := range map[int]string{call.Unlimited: name, 0: "bitonic"} {
+			for range 2 {
+				if got := choose(&in, &call.Options{MaxScratch: limit}).Algorithm; got != want {
+					t.Errorf("with %s predicted and a cap of %d, %s is chosen, want %s", name, limit, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestVectorPlansNeedVectorKernels(t *testing.T) {
+	var in probe.Input
+	probe.Describe(&in, make([]int64, 300), false)
+	_, ok := Resolve(&in, &call.Options{}, &Slot.Choice("algorithm=quick kernels=vector").Plan)
+	if ok != kernel.Vector() {
+		t.Errorf("applicable: %v, with vector kernels: %v", ok, kernel.Vector())
+	}
+}
+
+// A few strays anywhere, moved in either direction, end in the right order.
+func TestRepair(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	r := rand.New(rand.NewPCG(1, 2))
+	const trials = 3000
+	repaired := 0
+	for trial := range trials {
+		n := 13 + r.IntN(1000)
+		if trial%500 == 0 {
+			n = 300_000
+		}
+		want := make([]float32, n)
+		for i := range want {
+			want[i] = float32((i - n/2) / (1 + trial%3))
+		}
+		x := slices.Clone(want)
+		for range 1 + r.IntN(2) {
+			i, j := r.IntN(n), []int{0, n - 1, r.IntN(n), r.IntN(n)}[r.IntN(4)]
+			x[i], x[j] = x[j], x[i]
+		}
+		if trial%2 == 1 {
+			slices.Reverse(x)
+		}
+		y := slices.Clone(x)
+		var d call.Decision
+		Sort(x, &call.Options{Explain: &d})
+		Sort(y, nil)
+		if !slices.Equal(x, want) || !slices.Equal(y, want) {
+			t.Fatalf("trial %d, %d elements, %s: wrong result", trial, n, d.Algorithm)
+		}
+		repaired += kernel.Bit(d.Algorithm == exitRepaired)
+	}
+	if repaired < trials*2/3 {
+		t.Errorf("only %d of %d inputs were repaired", repaired, trials)
+	}
+}

@@ -1,0 +1,51 @@
+// Package training defines the problem "partialsort".
+package training
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/internal/algo/sort/partial"
+	shared "github.com/attune/attune/internal/algo/sort/sortplan/training"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/problem"
+)
+
+// Problem returns the problem of finding the first k elements, in order.
+func Problem() *problem.Problem {
+	return shared.Sort{
+		Slot: &partial.Slot, InPlace: "select", Peer: "slices.Sort", Revision: 4,
+		Greatest: 1 << 19, Bytes: 64,
+		Draw: draw, Generate: generate,
+	}.Problem()
+}
+
+// draw states k as a power of the length, so that it scales with it.
+func draw(recipe problem.Values, d problem.Draw) problem.Values {
+	return recipe.WithFloat("exponent", min(1, 1.1*d.Rand.Float64())).WithBool("func", d.Rand.IntN(3) == 0)
+}
+
+func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {
+	if column != nil {
+		return input(shared.Text(from, column), shared.Order[string]{Compare: strings.Compare, Identity: shared.StringIdentity}, from.Recipe, o)
+	}
+	return input(shared.Keys(from), shared.Order[int64]{Compare: cmp.Compare[int64], Identity: func(v int64) uint64 { return uint64(v) }}, from.Recipe, o)
+}
+
+func input[E cmp.Ordered](values []E, order shared.Order[E], recipe problem.Values, o call.Options) *shared.Input {
+	k := int(math.Pow(float64(len(values)), recipe.Float("exponent")))
+	x, in := shared.NewInput(values, k, order)
+	in.Options = o
+	if recipe.Bool("func") {
+		in.Job = partial.NewFuncJob(x, k, order.Compare, &o)
+		in.Sort = func(o *call.Options) { partial.SortFunc(x, k, order.Compare, o) }
+		in.Peer = func() { slices.SortFunc(x, order.Compare) }
+	} else {
+		in.Job = partial.NewJob(x, k, &o)
+		in.Sort = func(o *call.Options) { partial.Sort(x, k, o) }
+		in.Peer = func() { slices.Sort(x) }
+	}
+	return in
+}

@@ -1,0 +1,49 @@
+package records
+
+import (
+	"slices"
+
+	"github.com/attune/attune/internal/run/parallel"
+)
+
+// moveChunk is the number of elements that one task moves.
+const moveChunk = 1 << 14
+
+func reverse[E any](x []E, workers int) {
+	if workers == 1 {
+		slices.Reverse(x)
+		return
+	}
+	parallel.Chunks(workers, len(x)/2, moveChunk, func(lo, hi int) {
+		for i, j := lo, len(x)-1-lo; i < hi; i, j = i+1, j-1 {
+			x[i], x[j] = x[j], x[i]
+		}
+	})
+}
+
+// rotate exchanges x[:mid] and x[mid:], through buf if one of them fits in it.
+func rotate[E any](x []E, mid int, buf []E, workers int) {
+	switch right := len(x) - mid; {
+	case mid <= len(buf):
+		copy(buf, x[:mid])
+		copy(x, x[mid:])
+		copy(x[right:], buf)
+	case right <= len(buf):
+		copy(buf, x[mid:])
+		copy(x[right:], x)
+		copy(x[:right], buf)
+	default:
+		reverse(x[:mid], workers)
+		reverse(x[mid:], workers)
+		reverse(x, workers)
+	}
+}
+
+// Copy copies src to dst, which is as long and does not overlap it.
+func Copy[E any](dst, src []E, workers int) {
+	if workers == 1 {
+		copy(dst, src)
+		return
+	}
+	parallel.Chunks(workers, len(src), moveChunk, func(lo, hi int) { copy(dst[lo:hi], src[lo:hi]) })
+}

@@ -1,0 +1,125 @@
+// Package strings sorts strings in byte order.
+package strings
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/internal/algo/sort/keyed/packed"
+	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/sortplan"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/registry"
+)
+
+// Algorithms names the sorts of strings: a radix sort over cached prefixes,
+// and those of package funcsort.
+var Algorithms = []string{"radix", "quick", "sample", "merge", "rotate", "insertion"}
+
+// Slot holds the predictor.
+var Slot = sortplan.Slot{
+	Problem:    "sortstrings",
+	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "length", Levels: sortplan.Levels}, {Name: "shared_prefix", Levels: sortplan.Levels}}),
+	Algorithms: Algorithms,
+	Parse:      sortplan.Parse,
+	Fallback:   []string{"algorithm=radix", "algorithm=quick"},
+}
+
+const (
+	length = sortplan.Own + iota
+	sharedPrefix
+)
+
+const (
+	// tiny is the length below which choosing an algorithm costs more than it gains.
+	tiny = 64
+	// few is the length up to which package slices too would sort by insertion.
+	few = 12
+)
+
+// Sort sorts x. Nil options stand for the defaults, which tiny input then need
+// not look up.
+func Sort(x []string, o *call.Options) {
+	switch {
+	case o == nil && len(x) < tiny:
+		sortTiny(x)
+	case o == nil:
+		defaults := call.Defaults()
+		dispatch(x, &defaults)
+	case o.Algorithm != "" || len(x) >= tiny:
+		dispatch(x, o)
+	default:
+		sortplan.Exit(&Slot, o, sortTiny(x), 1)
+		if o.Descending {
+			slices.Reverse(x)
+		}
+	}
+}
+
+// sortTiny returns the name of the algorithm that it used.
+func sortTiny(x []string) string {
+	if len(x) > few {
+		slices.Sort(x)
+		return "quick"
+	}
+	for i := 1; i < len(x); i++ {
+		for k := i; k > 0 && x[k] < x[k-1]; k-- {
+			x[k], x[k-1] = x[k-1], x[k]
+		}
+	}
+	return "insertion"
+}
+
+func dispatch(x []string, o *call.Options) {
+	if job := NewJob(x, o); !job.Presorted(&Slot) && !fewValues(x, o) {
+		sortplan.Dispatch(&Slot, job, o)
+	}
+}
+
+// A Job is a sort of strings.
+type Job struct{ funcsort.Job[string] }
+
+// NewJob returns the job of sorting x.
+func NewJob(x []string, o *call.Options) *Job {
+	return &Job{funcsort.Job[string]{X: x, Cmp: strings.Compare, Options: *o, InOrder: inOrder}}
+}
+
+func inOrder(a, b []string) int {
+	for i := range b[:len(a)] {
+		if b[i] < a[i] {
+			return i
+		}
+	}
+	return len(a)
+}
+
+// Attribute implements [sortplan.Job].
+func (j *Job) Attribute(index, level int) float64 {
+	x := j.X
+	return sortplan.Mean(j, level, func(i int) int {
+		if index == sharedPrefix {
+			return packed.SharedPrefix(x[i], x[(i+len(x)/2)%len(x)])
+		}
+		return len(x[i])
+	})
+}
+
+// Applies implements [sortplan.Job].
+func (j *Job) Applies(algorithm string) bool {
+	if algorithm == "radix" {
+		return sortplan.Fits(packed.Bytes(len(j.X)), &j.Options)
+	}
+	return j.Job.Applies(algorithm)
+}
+
+// Run implements [sortplan.Job].
+func (j *Job) Run(algorithm string, workers int) {
+	if algorithm != "radix" {
+		j.Job.Run(algorithm, workers)
+		return
+	}
+	spare := j.Options.MaxScratch - packed.Bytes(len(j.X))
+	order := packed.Sort(len(j.X), []packed.Column{{Strings: j.X, Descending: j.Options.Descending}}, workers, spare)
+	defer order.Release()
+	packed.Apply(j.X, order, workers, spare)
+}

@@ -1,0 +1,61 @@
+package worker
+
+import (
+	"runtime"
+	"testing"
+	"time"
+)
+
+var kept [][]byte
+
+func TestAllocationsAreCounted(t *testing.T) {
+	kept = make([][]byte, 1000)
+	least := 1e9
+	for range 5 { // the runtime may allocate beside us
+		least = min(least, allocations(func() {
+			for i := range kept {
+				kept[i] = make([]byte, 100)
+			}
+		}))
+	}
+	if least != 1000 {
+		t.Errorf("%v allocations, want 1000", least)
+	}
+}
+
+func TestPeakMemoryIsWhatWasHeldAtOnce(t *testing.T) {
+	const held, garbage = 16 << 20, 256 << 20
+	kept = make([][]byte, 1)
+	peak := peakMemory(func() {
+		big := make([]byte, held)
+		for range garbage >> 16 {
+			kept[0] = make([]byte, 1<<16)
+		}
+		runtime.KeepAlive(big)
+	})
+	if peak < held || peak > garbage/2 {
+		t.Errorf("a peak of %v bytes, with %d held and %d thrown away", peak, held, garbage)
+	}
+}
+
+func TestCPUTimeLeavesOutWaiting(t *testing.T) {
+	const nap = 200 * time.Millisecond
+	if used := cpuTime(func() { time.Sleep(nap) }); used > nap.Seconds()/2 {
+		t.Errorf("a sleep used %v s", used)
+	}
+}
+
+func TestWatchTellsOthersWorkFromOurs(t *testing.T) {
+	const s = time.Second
+	for spare, want := range []time.Duration{2 * s, s, 0} {
+		w, now := Watch{Spare: spare}, account{at: time.Unix(1, 0)}
+		w.add(now)
+		for _, window := range []struct{ ours, others time.Duration }{{2 * s, 0}, {s, s / 10}, {s, s}, {0, 2 * s}} {
+			now = account{now.at.Add(s), now.host + window.ours + window.others, now.ours + window.ours}
+			w.add(now)
+		}
+		if took, share := w.Disturbed(); took != want || share != want.Seconds()/4 {
+			t.Errorf("with %d spare: disturbed for %v, a share of %v; want %v", spare, took, share, want)
+		}
+	}
+}

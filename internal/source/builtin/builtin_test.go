@@ -1,0 +1,15 @@
+package builtin
+
+import (
+	"testing"
+
+	train "github.com/attune/attune/internal/measure/campaign"
+)
+
+func TestShippedMeasurementsAreOfThisCode(t *testing.T) {
+	for _, p := range Problems() {
+		if _, upToDate := train.ShippedOrigin(p); !upToDate {
+			t.Errorf("the shipped measurements of %s are missing or of older code; run make reference REFERENCE_PROBLEMS=%[1]s", p.Name)
+		}
+	}
+}

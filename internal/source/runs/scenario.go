@@ -1,0 +1,256 @@
+package runs
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/table/tabular"
+	"github.com/attune/attune/learners"
+	"github.com/attune/attune/problem"
+)
+
+const (
+	// maxInputs bounds the inputs that are learned from: a sample, if there are more.
+	maxInputs = 10_000
+	// A failed run counts as this many times the worst that finished.
+	failurePenalty = 10
+)
+
+// A Scenario is an imported table, ready to be learned from and scored.
+type Scenario struct {
+	// Table has a row for each input that is learned from, with estimates for
+	// what never ran, and the configurations that are worth choosing among.
+	Table *learners.Table
+	// Notes say how the table differs from the runs.
+	Notes []string
+
+	data    *db.Dataset
+	inputs  []input // of the rows
+	columns []int   // the table's configurations, as indexes into those of data
+	// relative says that every fitness is positive, so that ratios count and
+	// small inputs weigh as much as large ones.
+	relative bool
+	start    int // the default configuration, or -1
+}
+
+// An input holds what ran on it, by configuration.
+type input struct {
+	*db.Input
+	cells []cell
+}
+
+// A cell is the mean of the runs of one configuration on one input.
+type cell struct {
+	configuration int
+	// cost is lower for a better fitness, and +Inf where it does not apply.
+	cost, accuracy float64
+	cutOff, failed bool
+}
+
+func (in *input) cell(configuration int) (cell, bool) {
+	i, ok := slices.BinarySearchFunc(in.cells, configuration, func(c cell, k int) int { return c.configuration - k })
+	if !ok {
+		return cell{}, false
+	}
+	return in.cells[i], true
+}
+
+// FromDataset prepares an imported table. Repeats are averaged, over each
+// configuration's latest revision.
+func FromDataset(data *db.Dataset) (*Scenario, error) {
+	s := &Scenario{data: data, start: -1}
+	if i, ok := defaultOf(data); ok {
+		s.start = i
+	}
+	s.relative = !slices.ContainsFunc(data.Measurements, func(m db.Measurement) bool { return m.Fitness < 1/maxMagnitude })
+	latest := slices.Repeat([]int{math.MinInt}, len(data.Configurations))
+	for _, m := range data.Measurements {
+		latest[m.Configuration] = max(latest[m.Configuration], m.Revision)
+	}
+	groups := byInput(data)
+	for _, i := range sample(len(groups), maxInputs) {
+		current := slices.DeleteFunc(groups[i], func(m int32) bool {
+			return data.Measurements[m].Revision != latest[data.Measurements[m].Configuration]
+		})
+		in := input{&data.Inputs[i], s.average(current)}
+		if slices.ContainsFunc(in.cells, func(c cell) bool { return c.failed || finite(c.cost) }) {
+			s.inputs = append(s.inputs, in)
+		}
+	}
+	if !s.penaliseFailures() {
+		return nil, fmt.Errorf("problem %q has no finished runs to learn from", data.Spec.Name)
+	}
+	if len(groups) > maxInputs {
+		s.notef("a sample of %d of the %d inputs is learned from", maxInputs, len(groups))
+	}
+	s.Table, s.columns = s.tabulate(s.inputs)
+	if kept := len(s.Table.Configurations); kept < len(data.Configurations) {
+		s.notef("of %d configurations, the predictor chooses among those that add most: %d", len(data.Configurations), kept)
+	}
+	if !s.complete() {
+		s.notef("not every configuration ran on every input; the learners' figures rest on estimates for the rest, and those of validate on real runs alone")
+	}
+	return s, s.Table.Validate()
+}
+
+func (s *Scenario) notef(format string, args ...any) {
+	s.Notes = append(s.Notes, s.data.Spec.Name+": "+fmt.Sprintf(format, args...))
+}
+
+func (s *Scenario) complete() bool {
+	return !slices.ContainsFunc(s.inputs, func(in input) bool { return len(in.cells) < len(s.data.Configurations) })
+}
+
+// sample returns at most that many of the numbers below n, in order, and the same each time.
+func sample(n, most int) []int {
+	chosen := rand.New(rand.NewPCG(1, 1)).Perm(n)[:min(n, most)]
+	slices.Sort(chosen)
+	return chosen
+}
+
+// costOf turns a fitness into a cost, and a cost back into its fitness.
+func (s *Scenario) costOf(fitness float64) float64 {
+	switch {
+	case s.data.Spec.Fitness.Goal == problem.Minimise:
+		return fitness
+	case s.relative:
+		return 1 / fitness
+	}
+	return -fitness
+}
+
+// average returns the cells of one input's measurements. One failure spoils its cell.
+func (s *Scenario) average(measurements []int32) (cells []cell) {
+	all := s.data.Measurements
+	slices.SortStableFunc(measurements, func(a, b int32) int { return cmp.Compare(all[a].Configuration, all[b].Configuration) })
+	for len(measurements) > 0 {
+		configuration := all[measurements[0]].Configuration
+		c := cell{configuration: int(configuration), cost: math.Inf(1)}
+		var fitness, accuracy mean
+		for ; len(measurements) > 0 && all[measurements[0]].Configuration == configuration; measurements = measurements[1:] {
+			m := &all[measurements[0]]
+			fitness.add(m.Fitness)
+			accuracy.add(m.Accuracy)
+			c.cutOff, c.failed = c.cutOff || m.Status == problem.CutOff, c.failed || m.Status.Failed()
+		}
+		if c.accuracy = math.NaN(); fitness.n > 0 && !c.failed {
+			c.cost, c.accuracy = s.costOf(fitness.value()), accuracy.value()
+		}
+		cells = append(cells, c)
+	}
+	return cells
+}
+
+// A mean is that of the finite numbers added, and NaN without any.
+type mean struct{ sum, n float64 }
+
+func (m *mean) add(x float64) {
+	if finite(x) {
+		m.sum, m.n = m.sum+x, m.n+1
+	}
+}
+
+func (m mean) value() float64 { return m.sum / m.n }
+
+// penaliseFailures gives each failure a cost far beyond the worst on its input,
+// or in the table if nothing finished there. It reports whether any run finished.
+func (s *Scenario) penaliseFailures() bool {
+	worst, least := slices.Repeat([]float64{math.Inf(-1)}, len(s.inputs)), math.Inf(1)
+	for i, in := range s.inputs {
+		for _, c := range in.cells {
+			if finite(c.cost) {
+				worst[i], least = max(worst[i], c.cost), min(least, c.cost)
+			}
+		}
+	}
+	if !finite(least) {
+		return false
+	}
+	greatest := slices.Max(worst)
+	for i, in := range s.inputs {
+		if !finite(worst[i]) {
+			worst[i] = greatest
+		}
+		penalty := worst[i] + cmp.Or(greatest-least, 1)
+		if s.relative {
+			penalty = failurePenalty * worst[i]
+		}
+		for k := range in.cells {
+			if in.cells[k].failed {
+				in.cells[k].cost = min(penalty, maxMagnitude)
+			}
+		}
+	}
+	return true
+}
+
+// tabulate returns the table of some inputs, and the configuration of each of
+// its columns. Nothing in it depends on the runs of other inputs.
+func (s *Scenario) tabulate(inputs []input) (*learners.Table, []int) {
+	spec := &s.data.Spec
+	t := &learners.Table{Problem: spec.Name, Attributes: tabular.Columns(spec), Parameters: tabular.Parameters(spec), Relative: s.relative}
+	if a := spec.Accuracy; a != nil {
+		t.Goal = &learners.Goal{Threshold: a.Threshold, Satisfaction: a.Satisfaction}
+	}
+	e := &estimator{Scenario: s, inputs: inputs}
+	chosen := e.shortlist()
+	for _, k := range chosen {
+		t.Configurations = append(t.Configurations, tabular.Configuration(s.data.Configurations[k]))
+	}
+	for i := range inputs {
+		row := s.row(&inputs[i])
+		for _, c := range e.fill(&inputs[i], chosen) {
+			row.Fitness, row.Censored = append(row.Fitness, c.cost), append(row.Censored, c.cutOff)
+			if t.Goal != nil {
+				row.Accuracy = append(row.Accuracy, c.accuracy)
+			}
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t, chosen
+}
+
+// row returns an input's row, still without what ran on it.
+func (s *Scenario) row(in *input) learners.Row {
+	row := learners.Row{Group: in.Source, Values: in.Values}
+	if s.data.Spec.Fitness.Goal == problem.Minimise && slices.ContainsFunc(in.Costs, func(cost float64) bool { return cost > 0 }) {
+		row.Costs = in.Costs
+	}
+	return row
+}
+
+// accurate reports whether a cell meets the threshold, if there is one.
+func (s *Scenario) accurate(c cell) bool {
+	return s.data.Spec.Accuracy == nil || c.accuracy >= s.data.Spec.Accuracy.Threshold
+}
+
+// best returns the best of some cells: an accurate one if there is any.
+func (s *Scenario) best(cells []cell) cell {
+	rank := func(c cell) int {
+		switch {
+		case c.failed || !finite(c.cost):
+			return 2
+		case !s.accurate(c):
+			return 1
+		}
+		return 0
+	}
+	return slices.MinFunc(cells, func(a, b cell) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.cost, b.cost)) })
+}
+
+// Names returns a name for the input of each row: its own, or its attributes.
+func (s *Scenario) Names() []string {
+	var names []string
+	for _, in := range s.inputs {
+		var values problem.Values
+		for k, a := range s.data.Spec.Attributes {
+			values = values.With(a.Name, a.Value(in.Values[k]))
+		}
+		names = append(names, cmp.Or(in.Name, values.String(), "any"))
+	}
+	return names
+}

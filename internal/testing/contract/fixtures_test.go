@@ -1,0 +1,140 @@
+package contract
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers/algo"
+	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/source/builtin"
+	_ "github.com/attune/attune/internal/testing/contract/testdata/attuned"
+	"github.com/attune/attune/internal/testing/testenv"
+	"github.com/attune/attune/model"
+	"github.com/attune/attune/palgo"
+)
+
+// One install wrote this model file and the package testdata/attuned, so they
+// hold the same tree.
+const modelFile = "testdata/v1.model.json"
+
+type bound = registry.Bound[algo.Plan]
+
+func explained(t testing.TB, source string) *bound {
+	t.Helper()
+	var d palgo.Decision
+	x := rand.Perm(10_000)
+	if palgo.Sort(x, palgo.Explain(&d)); !slices.IsSorted(x) || d.Model.Source != source {
+		t.Fatalf("sorted: %v, under %+v; want a %s predictor", slices.IsSorted(x), d.Model, source)
+	}
+	return numsort.Slot.Current()
+}
+
+// trees returns the fixture's tree as compiled and as loaded.
+func trees(t testing.TB) (compiled, loaded *bound) {
+	registry.Remove(registry.Shipped, "sort") // its host may be nearer to this one
+	compiled = explained(t, "generated")
+	if err := palgo.LoadModel(modelFile); err != nil {
+		t.Fatal(err)
+	}
+	defer registry.Remove(registry.Loaded, "sort")
+	return compiled, explained(t, "loaded")
+}
+
+// inputs draws the attributes of many inputs: shares, or numbers of any size.
+func inputs(n int) [][]float64 {
+	random, all := rand.New(rand.NewPCG(1, 1)), make([][]float64, n)
+	for i := range all {
+		for _, a := range numsort.Slot.Attributes {
+			x := random.Float64()
+			if a.Values != nil {
+				x = float64(random.IntN(len(a.Values)))
+			} else if a.Levels == 0 || random.IntN(4) == 0 {
+				x = math.Floor(math.Exp2(24 * x))
+			}
+			all[i] = append(all[i], x)
+		}
+	}
+	return all
+}
+
+func TestGeneratedPackageAndModelFileChooseAlike(t *testing.T) {
+	compiled, loaded := trees(t)
+	firsts := map[*registry.Choice[algo.Plan]]bool{}
+	for _, x := range inputs(20_000) {
+		attribute := func(index, _ int) float64 { return x[index] }
+		a, b := compiled.Rank(attribute), loaded.Rank(attribute)
+		if !slices.EqualFunc(a, b, func(a, b *registry.Choice[algo.Plan]) bool { return reflect.DeepEqual(a, b) }) {
+			t.Fatalf("for %v, the compiled tree chooses %v and the loaded one %v", x, a[0], b[0])
+		}
+		firsts[a[0]] = true
+	}
+	if len(firsts) < 3 {
+		t.Errorf("only %d configurations were ever chosen", len(firsts))
+	}
+}
+
+// palgo names its subpackages' problems itself, as it cannot import them.
+func TestLoadModelTakesEveryBuiltInProblem(t *testing.T) {
+	defer registry.Fill(registry.Loaded, "", nil)
+	path := filepath.Join(t.TempDir(), "model.json")
+	for _, p := range builtin.Problems() {
+		var file bytes.Buffer
+		m := &model.Model{Problem: p.Name, Configurations: make([]model.Configuration, 1), Rankings: [][]int{{0}}, Tree: model.Tree{{}}}
+		if err := errors.Join(model.Save(&file, m), os.WriteFile(path, file.Bytes(), 0o666), palgo.LoadModel(path)); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestDocumentedModelFileLoads(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "model-file.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, text, _ := strings.Cut(string(page), "```json")
+	text, _, _ = strings.Cut(text, "```")
+	models, err := model.Load(strings.NewReader(text))
+	if want := "if size <= 4000:\n  algorithm=quick\nelse:\n  algorithm=radix\n"; err != nil || models[0].Text() != want {
+		t.Errorf("error %v, or another tree than\n%s", err, want)
+	}
+}
+
+// BenchmarkTree times a prediction by the same tree, compiled and from a model
+// file. They take turns on the same inputs.
+func BenchmarkTree(b *testing.B) {
+	compiled, loaded := trees(b)
+	all := inputs(4096)
+	var spent [2]time.Duration
+	for b.Loop() {
+		for i, tree := range [...]*bound{compiled, loaded} {
+			start := time.Now()
+			for _, x := range all {
+				tree.Rank(func(index, _ int) float64 { return x[index] })
+			}
+			spent[i] += time.Since(start)
+		}
+	}
+	calls := float64(b.N * len(all))
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(spent[0])/calls, "ns-compiled")
+	b.ReportMetric(float64(spent[1]-spent[0])/calls, "ns-more-loaded")
+}
+
+func BenchmarkLoadModel(b *testing.B) {
+	defer registry.Remove(registry.Loaded, "sort")
+	for b.Loop() {
+		if err := palgo.LoadModel(modelFile); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,38 @@
+//go:build e2e && unix
+
+package e2e_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/testing/testenv"
+	"github.com/attune/attune/tune"
+)
+
+func TestTheGoExampleInAModuleOfItsOwn(t *testing.T) {
+	const predictor = "lookup/predict_membership.go"
+	checkout, module := folder{t, testenv.Root(t)}, folder{t, t.TempDir()}
+	for _, name := range []string{"main.go", "lookup/lookup.go", "lookup/count.go", "lookup/lookup_test.go", predictor} {
+		source := checkout.read("examples/membership/" + name)
+		module.write(name, strings.ReplaceAll(source, home.Module+"/examples/membership", "example.com/sets"))
+	}
+	module.write("go.mod", strings.Replace(checkout.read("go.mod"), home.Module, "example.com/sets", 1))
+	module.write("go.sum", checkout.read("go.sum"))
+	module.run("go", "mod", "edit", "-require", home.Module+"@v0.0.0", "-replace", home.Module+"="+checkout.path)
+	before := module.read(predictor)
+
+	var result tune.Result
+	out := module.run("go", "run", ".", "install", "--inputs", "150", "--out", "lookup", "--json")
+	if err := json.Unmarshal([]byte(out), &result); err != nil {
+		t.Fatal(err)
+	}
+	p := result.Problems[0]
+	if p.Inputs != 150 || len(p.Failures) > 0 || p.Validation.Default.Name != "algorithm=hash" || module.read(predictor) == before {
+		t.Errorf("%d inputs, failures %v, and this predictor:\n%s", p.Inputs, p.Failures, module.read(predictor))
+	}
+	module.contains(module.run("go", "test", "-bench", "Mixed", "-benchtime", "1x", "./lookup"), "×hash")
+	module.contains(module.run("go", "run", ".", "predict", "--problem", "membership", "size=5", "queries=1", "order=0.5"), "algorithm=")
+}
