@@ -88,7 +88,7 @@ table:
 	@go run ./internal/cmd/table .attune/table.json
 
 screenshot:
-	go run ./internal/output/report/screenshot .attune/attune.report.html docs/report.png
+	go run ./internal/output/report/screenshot .attune/attune.report.html docs/tuning/report.png
 
 reference:
 	rm -f .attune/reference.db*

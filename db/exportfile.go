@@ -16,7 +16,7 @@ import (
 	"github.com/attune/attune/problem"
 )
 
-// The format of an export, which docs/database.md describes. A change that an
+// The format of an export, which docs/tuning/database.md describes. A change that an
 // older reader would misread raises the version.
 const (
 	exportFormat  = "attune export"

@@ -1,5 +1,5 @@
 // Importer is a module of its own that has tuned palgo. It sorts, and tells which
-// predictor chose the algorithm. docs/deploying.md walks through it.
+// predictor chose the algorithm. docs/tuning/deploying.md walks through it.
 package main
 
 import (

@@ -26,7 +26,7 @@ parameters win on which input, and validate that. A spec looks like this:
 
 Its other keys are inputs, generate, describe, build, check, env, stdin, stdout,
 constraints, accuracy, timeout, build_timeout, max_output, not_applicable, sources
-and revision. docs/programs.md describes them.`
+and revision. docs/tuning/programs.md describes them.`
 
 func (a *app) tuneCommand() *cobra.Command {
 	c := a.command("tune", "Tune any program, as a spec describes it",

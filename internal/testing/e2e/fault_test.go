@@ -44,7 +44,7 @@ type lab struct {
 	installed site
 }
 
-// TestFaults has a subtest for each row of the table in docs/faults.md.
+// TestFaults has a subtest for each row of the table in docs/tuning/faults.md.
 func TestFaults(t *testing.T) {
 	l := lab{attune: compile(t, "./cmd/attune"), installed: newSite(t, compile(t, "./internal/testing/e2e/testdata/faulty"))}
 	l.installed.succeeds("install", "--budget", "10s", "--inputs", "300")

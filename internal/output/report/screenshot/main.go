@@ -1,6 +1,6 @@
 // Screenshot writes the top of a report as a small PNG.
 //
-//	go run ./internal/output/report/screenshot .attune/attune.report.html docs/report.png
+//	go run ./internal/output/report/screenshot .attune/attune.report.html docs/tuning/report.png
 package main
 
 import (

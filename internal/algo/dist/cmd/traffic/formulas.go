@@ -10,7 +10,7 @@ import (
 )
 
 // The formulas are for default parameters, and a number of ranks that is a power of
-// four. docs/clusters.md states them.
+// four. docs/library/mpi.md states them.
 
 func (t traffic) plus(u traffic) traffic { return traffic{t.bytes + u.bytes, t.messages + u.messages} }
 

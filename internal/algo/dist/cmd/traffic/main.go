@@ -1,4 +1,4 @@
-// Traffic prints the tables of docs/clusters.md: the bytes and messages that a rank
+// Traffic prints the tables of docs/library/mpi.md: the bytes and messages that a rank
 // sends in each distributed algorithm, counted on goroutine ranks, beside what the
 // algorithm's formula gives. The counts do not depend on the transport.
 //
