@@ -69,7 +69,7 @@ func keys(t *testing.T, path string) (lines []string) {
 		}
 		for node := range ast.Preorder(file) {
 			if field, ok := node.(*ast.Field); ok && field.Tag != nil {
-				lines = append(lines, "key of "+strings.TrimPrefix(path, module+"/")+": "+strings.Trim(field.Tag.Value, "`"))
+				lines = append(lines, "key: "+strings.Trim(field.Tag.Value, "`"))
 			}
 		}
 	}

@@ -3,9 +3,9 @@
 // (commands.txt), and files that earlier versions wrote (testdata).
 //
 // The fixtures are never written again. A new format gets a new one. After a
-// deliberate addition to the API or the commands, run
+// deliberate change to the API or the commands, run
 //
 //	go test ./internal/testing/contract -update
 //
-// which adds lines to the listings, and never drops one.
+// which writes the listings anew. It refuses to drop a name that the manual shows.
 package contract

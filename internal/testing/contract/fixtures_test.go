@@ -97,7 +97,7 @@ func TestLoadModelTakesEveryBuiltInProblem(t *testing.T) {
 }
 
 func TestDocumentedModelFileLoads(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "model-file.md"))
+	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "tuning", "model-file.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
