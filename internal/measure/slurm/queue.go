@@ -37,9 +37,7 @@ func Installed() error {
 // that start with one of the prefixes.
 func run(ctx context.Context, stdin string, without []string, name string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return slices.ContainsFunc(without, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
-	})
+	cmd.Env = environWithout(without)
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
 	out, err := cmd.Output()
@@ -55,14 +53,10 @@ func (a *Array) Submit(ctx context.Context) (job string, err error) {
 	if err != nil {
 		return "", err
 	}
-	// Variables would overrule the script.
-	without := []string{"SBATCH_ARRAY_INX=", "SBATCH_WAIT=", "SBATCH_CLUSTERS=", "SBATCH_ERROR="}
-	for _, words := range a.directives() {
-		name := strings.TrimLeft(optionName(words[0]), "-")
-		without = append(without, "SBATCH_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"=")
-	}
+	// Variables overrule the script, and only the command line overrules them.
+	args := append(slices.Concat(a.directives()...), "--parsable")
 	// A submission that is broken off may still go through, after the cancelling.
-	out, err := run(context.WithoutCancel(ctx), script, without, "sbatch", "--parsable")
+	out, err := run(context.WithoutCancel(ctx), script, slices.Concat(contrary, inherited), "sbatch", args...)
 	job, _, _ = strings.Cut(strings.TrimSpace(out), ";")
 	return job, err
 }
@@ -95,7 +89,8 @@ func (a *Array) Status(ctx context.Context) (Status, error) {
 		switch state, reason, _ := strings.Cut(strings.TrimSpace(line), " "); state {
 		case "":
 		case "PENDING":
-			if s.Waiting++; s.Reason == "" && reason != "None" {
+			s.Waiting++
+			if s.Reason == "" && reason != "None" {
 				s.Reason = reason
 			}
 		default:
@@ -117,7 +112,8 @@ func (a *Array) Wait(ctx context.Context, report func(Status)) error {
 		case s == Status{}:
 			return nil
 		default:
-			if answered = time.Now(); s != last {
+			answered = time.Now()
+			if s != last {
 				report(s)
 			}
 			last = s

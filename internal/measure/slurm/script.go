@@ -44,6 +44,14 @@ var reserved = strings.Fields("--array -a --job-name -J --output -o --error -e -
 // sharing lists the options with which users say how much of a node a task gets.
 var sharing = strings.Fields("--exclusive --oversubscribe -s --cpus-per-task -c")
 
+// memory lists the options with which users say how much memory a task gets.
+var memory = strings.Fields("--mem --mem-per-cpu --mem-per-gpu")
+
+// given reports whether the user's options hold one of the names.
+func (a *Array) given(names ...string) bool {
+	return slices.ContainsFunc(a.Options, func(word string) bool { return slices.Contains(names, optionName(word)) })
+}
+
 // optionName returns the option that a word starts, such as "--time" or "-t", or "".
 func optionName(word string) string {
 	switch {
@@ -79,8 +87,13 @@ func takesValue(word string) bool { return word == optionName(word) }
 func (a *Array) directives() [][]string {
 	minutes := int((a.Limit + time.Minute - 1) / time.Minute)
 	lines := [][]string{{"--time=" + strconv.Itoa(minutes)}}
-	if !slices.ContainsFunc(a.Options, func(word string) bool { return slices.Contains(sharing, optionName(word)) }) {
+	ownNode := !a.given(sharing...)
+	if ownNode {
 		lines = append(lines, []string{"--exclusive"})
+	}
+	// --exclusive gives all of a node's cores, but not its memory.
+	if (ownNode || slices.Contains(a.Options, "--exclusive")) && !a.given(memory...) {
+		lines = append(lines, []string{"--mem=0"})
 	}
 	for _, word := range a.Options {
 		if optionName(word) != "" {

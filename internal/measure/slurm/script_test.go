@@ -20,6 +20,7 @@ func TestScript(t *testing.T) {
 	const want = `#!/bin/sh
 #SBATCH --time=2
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH "--constraint=a&b"
 #SBATCH -A physics
 #SBATCH "--comment=it's \"#1\" \\"

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/attune/attune/internal/measure/slurm"
 )
 
 const (
@@ -39,7 +41,7 @@ func launch(ctx context.Context, command []string, ranks int) (*job, error) {
 	j := &job{replies: make(chan reply, 1), ended: make(chan struct{})}
 	cmd := exec.Command(command[0], command[1:]...)
 	// Slurm must end a step when one task fails, and let steps share an allocation.
-	cmd.Env = append([]string{"SLURM_KILL_BAD_EXIT=1", "SLURM_OVERLAP=1"}, os.Environ()...)
+	cmd.Env = append([]string{"SLURM_KILL_BAD_EXIT=1", "SLURM_OVERLAP=1"}, slurm.LauncherEnv()...)
 	lines, stdout := io.Pipe()
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &j.output, grace
 	detach(cmd)
