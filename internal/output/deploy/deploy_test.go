@@ -41,12 +41,12 @@ func module(t *testing.T, lines, version string) string {
 
 func TestDirective(t *testing.T) {
 	for _, c := range []struct{ goMod, own, want string }{
-		{"", "v1.2.0", "go run " + command + "@v1.2.0 generate --out ."},
-		{"", "", "go run " + command + "@latest generate --out ."},
-		{"require M v1.1.0", "", "go run " + command + "@v1.1.0 generate --out ."},
-		{"require M v1.1.0\nreplace M => M v1.0.0", "", "go run " + command + "@v1.0.0 generate --out ."},
+		{"", "v1.2.0", "go run -mod=readonly " + command + "@v1.2.0 generate --out ."},
+		{"", "", "go run -mod=readonly " + command + "@latest generate --out ."},
+		{"require M v1.1.0", "", "go run -mod=readonly " + command + "@v1.1.0 generate --out ."},
+		{"require M v1.1.0\nreplace M => M v1.0.0", "", "go run -mod=readonly " + command + "@v1.0.0 generate --out ."},
 		{"require M v1.1.0\nreplace M => example.com/fork v1.0.0", "", "go run " + command + " generate --out ."},
-		{"require M v1.1.0\nreplace M => \"../my $copy\"", "", `go -C "../../../my ${DOLLAR}copy" run ./cmd/attune generate --out $PWD --db $PWD/../../.attune/attune.db`},
+		{"require M v1.1.0\nreplace M => \"../my $copy\"", "", `go -C "../../../my ${DOLLAR}copy" run -mod=readonly ./cmd/attune generate --out $PWD --db $PWD/../../.attune/attune.db`},
 	} {
 		p, err := Open(t.Context(), filepath.Join(module(t, c.goMod, c.own), "internal", "tuned"), "tuned")
 		if err != nil {

@@ -83,7 +83,9 @@ func (p *Package) Import() string {
 // Directive returns the file with the go:generate line, which reproduces the
 // package with the code that runs now. Flags are passed on to "attune generate".
 func (p *Package) Directive(flags []string) codegen.File {
-	words := []string{"go", "run", command + "@" + cmp.Or(running().version, p.source.version, "latest"), "generate", "--out", "."}
+	// The command is not among what the module vendors, whatever its GOFLAGS say.
+	const unvendored = "-mod=readonly"
+	words := []string{"go", "run", unvendored, command + "@" + cmp.Or(running().version, p.source.version, "latest"), "generate", "--out", "."}
 	switch {
 	case p.source.folder != "":
 		// A checkout has its own go.sum, so the command is built there.
@@ -91,9 +93,9 @@ func (p *Package) Directive(flags []string) codegen.File {
 		if !filepath.IsAbs(folder) {
 			folder = p.relative(absolute(p.place.Root, folder))
 		}
-		words = []string{"go", "-C", quoted(folder), "run", "./cmd/attune", "generate", "--out", "$PWD", "--db", "$PWD/" + p.relative(p.place.Database())}
+		words = []string{"go", "-C", quoted(folder), "run", unvendored, "./cmd/attune", "generate", "--out", "$PWD", "--db", "$PWD/" + p.relative(p.place.Database())}
 	case p.source.fork != "" || p.place.Module == home.Module:
-		words[2] = command
+		words = []string{"go", "run", command, "generate", "--out", "."}
 	}
 	for _, flag := range flags {
 		words = append(words, quoted(flag))
