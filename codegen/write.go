@@ -18,12 +18,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/attune/attune/internal/output/outfile"
 )
 
 // Write puts files in dir, which it creates if need be. It changes nothing
 // unless the package compiles with all of them in place of their old versions,
 // so damaged old versions do not stand in the way. Each file is then replaced
-// by one rename.
+// in one step. A file that Attune did not generate for the same problem is an error.
 //
 // Without a go command, outside a module, or in one that cannot yet import what
 // they need, the files are type-checked against the rest of the package instead;
@@ -35,6 +37,9 @@ func Write(ctx context.Context, dir string, files ...File) (err error) {
 		}
 		if slices.ContainsFunc(files[:i], func(other File) bool { return other.Name == f.Name }) {
 			return fmt.Errorf("two predictors would both be written to %s: rename one problem", f.Name)
+		}
+		if err := outfile.CheckGenerated(filepath.Join(dir, f.Name), outfile.ProblemOf(f.Source)); err != nil {
+			return err
 		}
 	}
 	if len(files) == 0 {
@@ -63,7 +68,7 @@ func Write(ctx context.Context, dir string, files ...File) (err error) {
 	}
 	defer os.RemoveAll(stage)
 	for _, f := range files {
-		if err := writeSynced(filepath.Join(stage, f.Name), f.Source); err != nil {
+		if err := os.WriteFile(filepath.Join(stage, f.Name), f.Source, 0o666); err != nil {
 			return err
 		}
 	}
@@ -79,7 +84,7 @@ func Write(ctx context.Context, dir string, files ...File) (err error) {
 		return fmt.Errorf("%s is unchanged, as it does not compile with the new predictors: %w", dir, err)
 	}
 	for _, f := range files {
-		if err := os.Rename(filepath.Join(stage, f.Name), filepath.Join(home, f.Name)); err != nil {
+		if err := outfile.Write(filepath.Join(home, f.Name), f.Source); err != nil {
 			return err
 		}
 	}
@@ -105,15 +110,6 @@ func newStage(dir string) (string, error) {
 		return "", errors.Join(err, os.RemoveAll(stage))
 	}
 	return stage, nil
-}
-
-func writeSynced(path string, data []byte) error {
-	f, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	return errors.Join(err, f.Sync(), f.Close())
 }
 
 func goCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {

@@ -43,7 +43,7 @@ const (
 type DB struct {
 	sql  *sqlx.DB
 	path string
-	wal  bool
+	log  *writeAheadLog // nil unless it is open for writing, on a local file system
 	ctx  context.Context
 	// scratch is the folder of the copy that a reader uses in place of the file, if any.
 	scratch string
@@ -70,7 +70,9 @@ func open(path string, onNetwork func(dir string) bool) (*DB, error) {
 	// Another process may be taking the same steps, some of which fail rather than wait.
 	for attempt, start := 0, time.Now(); attempt < 8 && time.Since(start) < busyTimeout; attempt++ {
 		if err = d.prepare(version, wal); err == nil {
-			d.wal = wal
+			if wal {
+				d.log = &writeAheadLog{patience: busyTimeout}
+			}
 			return d, nil
 		}
 		time.Sleep(5 * time.Millisecond << attempt)
@@ -88,14 +90,14 @@ func (d *DB) WithContext(ctx context.Context) *DB {
 	return &view
 }
 
-// Close closes the database. Once its last writer has closed it, it is a
-// single file that can be copied, or read from a read-only folder.
+// Close closes the database. Once its last writer has closed it without an error,
+// the file alone holds everything: it can be copied, or read from a read-only folder.
 func (d *DB) Close() error {
-	if d.wal {
-		// This fails, harmlessly, while another process has the file open.
-		_, _ = d.sql.Exec("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
+	var err error
+	if d.log != nil {
+		err = d.log.end(d.sql, d.path)
 	}
-	err := d.sql.Close()
+	err = errors.Join(err, d.sql.Close())
 	if d.scratch != "" {
 		err = errors.Join(err, os.RemoveAll(d.scratch))
 	}

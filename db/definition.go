@@ -8,6 +8,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
 
@@ -234,7 +235,7 @@ func mergeField(tx *sqlx.Tx, problemID int64, e *fieldEntry) error {
 // field has dropped, or not set.
 func (f *field) encodeChecked(v problem.Value) (any, error) {
 	_, known := f.valueIDs[v.Enum()]
-	if v.Kind() != 0 && (v.Kind() != f.Kind || f.Kind == problem.Enum && !known || !finite(v.Float())) {
+	if v.Kind() != 0 && (v.Kind() != f.Kind || f.Kind == problem.Enum && !known || !finite.Is(v.Float())) {
 		return nil, fmt.Errorf("%q never had the value %v", f.Name, v)
 	}
 	return f.encode(v), nil

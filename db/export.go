@@ -9,13 +9,22 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
 
 // Export writes what the filter selects in the form that [DB.Merge] takes:
-// gzipped lines of JSON. Nothing is rounded or left out, retired rows included.
+// gzipped lines of JSON. No measurement is rounded or left out, retired ones included.
 // The same content gives the same bytes, in whatever order it was merged.
+//
+// The export can be handed on. Of a measured problem it lacks the messages of failed
+// runs, the folders in absolute paths, and a program's commands and variables.
 func (d *DB) Export(w io.Writer, f Filter) error {
+	return writeExport(w, func(emit func(*entry) error) error { return d.entries(f, withoutSecrets(emit)) })
+}
+
+// ExportPrivate is [DB.Export] with nothing left out.
+func (d *DB) ExportPrivate(w io.Writer, f Filter) error {
 	return writeExport(w, func(emit func(*entry) error) error { return d.entries(f, emit) })
 }
 
@@ -249,7 +258,7 @@ func (e *exporter) emitResults(runID int64) error {
 }
 
 func nilIfNaN(x float64) *float64 {
-	if finite(x) {
+	if finite.Is(x) {
 		return &x
 	}
 	return nil

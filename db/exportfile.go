@@ -159,15 +159,8 @@ var (
 
 // readExport hands each entry of an export, packed or not, to take.
 func readExport(r io.Reader, take func(*entry) error) error {
-	in := bufio.NewReader(r)
-	if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" {
-		unpacker, err := gzip.NewReader(in)
-		if err != nil {
-			return errCutShort
-		}
-		in = bufio.NewReader(unpacker)
-	}
-	if err := readHeader(in); err != nil {
+	in, err := openExport(r)
+	if err != nil {
 		return err
 	}
 	limited := &io.LimitedReader{R: in, N: maxExport}
@@ -175,7 +168,8 @@ func readExport(r io.Reader, take func(*entry) error) error {
 	lines.Buffer(nil, maxEntry)
 	line, ended := 1, false
 	for lines.Scan() {
-		if line++; len(bytes.TrimSpace(lines.Bytes())) == 0 {
+		line++
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
 		if ended {
@@ -183,7 +177,8 @@ func readExport(r io.Reader, take func(*entry) error) error {
 		}
 		var e entry
 		err := json.Unmarshal(lines.Bytes(), &e)
-		switch ended = e.End; {
+		ended = e.End
+		switch {
 		case limited.N == 0:
 		case err != nil:
 			return fmt.Errorf("line %d: %w (%w)", line, errCutShort, err)
@@ -204,6 +199,25 @@ func readExport(r io.Reader, take func(*entry) error) error {
 		return errCutShort
 	}
 	return nil
+}
+
+// IsExport reports whether data starts as an export does, packed or not.
+func IsExport(data []byte) bool {
+	_, err := openExport(bytes.NewReader(data))
+	return err == nil
+}
+
+// openExport returns the lines that follow an export's header.
+func openExport(r io.Reader) (*bufio.Reader, error) {
+	in := bufio.NewReader(r)
+	if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" {
+		unpacker, err := gzip.NewReader(in)
+		if err != nil {
+			return nil, errCutShort
+		}
+		in = bufio.NewReader(unpacker)
+	}
+	return in, readHeader(in)
 }
 
 func readHeader(in *bufio.Reader) error {

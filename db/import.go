@@ -13,6 +13,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
 
@@ -81,7 +82,7 @@ func (d *DB) Import(im Import) error {
 
 // defineImport stores what an imported problem has beyond its spec.
 func defineImport(tx *sqlx.Tx, name string, timeLimit float64, steps []Step) (*catalog, error) {
-	if !finite(timeLimit) || timeLimit < 0 {
+	if !finite.Is(timeLimit) || timeLimit < 0 {
 		return nil, fmt.Errorf("problem %q: its time limit is %v, not a finite number from 0", name, timeLimit)
 	}
 	c, err := readCatalog(tx, name)

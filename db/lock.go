@@ -21,8 +21,11 @@ func Lock(path, command string) (unlock func() error, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make a folder for the database: %w", err)
 	}
-	lock := flock.New(resolve(path)+".lock", flock.SetPermissions(0o666))
+	// NFS grants an exclusive lock only on a file that is open for writing.
+	lock := flock.New(resolve(path)+".lock", flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 	switch ok, err := lock.TryLock(); {
+	case errors.Is(err, errors.ErrUnsupported):
+		return nil, fmt.Errorf("cannot lock database %s: its file system has no locks (Lustre needs the mount option flock); keep the database elsewhere", path)
 	case err != nil:
 		return nil, fmt.Errorf("cannot lock database %s: %w", path, err)
 	case !ok:

@@ -29,7 +29,7 @@ func empty(t testing.TB) *DB { return opened(t, filepath.Join(t.TempDir(), "a.db
 
 func exported(t testing.TB, d *DB, f Filter) []byte {
 	var b bytes.Buffer
-	check(t, d.Export(&b, f))
+	check(t, d.ExportPrivate(&b, f))
 	return b.Bytes()
 }
 

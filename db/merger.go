@@ -2,6 +2,7 @@ package db
 
 import (
 	"cmp"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/output/private"
 	"github.com/attune/attune/problem"
 )
 
@@ -178,7 +180,7 @@ func (m *merger) input(in *inputEntry) (err error) {
 	if err := cmp.Or(err, record.check()); err != nil {
 		return err
 	}
-	id, err := m.w.input(&record.Input)
+	id, err := m.inputID(&record.Input, runID, in.Seq)
 	if err != nil {
 		return err
 	}
@@ -198,6 +200,18 @@ func (m *merger) input(in *inputEntry) (err error) {
 		}
 	}
 	return m.meetings.add(id, m.hostID, runID, in.Seq, int64(in.Role), int64(in.Fold))
+}
+
+// inputID returns the row of the input that a run brought as number seq. An export
+// shortens absolute paths, so the database may know that input under another name.
+func (m *merger) inputID(in *problem.Input, runID, seq int64) (id int64, err error) {
+	if private.HasOtherForm(in.Name) || private.HasOtherForm(in.Source) {
+		err := m.tx.Get(&id, "SELECT input_id FROM host_input WHERE run_id = ? AND seq = ?", runID, seq)
+		if !errors.Is(err, sql.ErrNoRows) {
+			return id, err
+		}
+	}
+	return m.w.input(in)
 }
 
 func (m *merger) reading(inputID int64, r readingEntry) (err error) {

@@ -3,8 +3,8 @@ package db
 import (
 	"errors"
 	"fmt"
-	"math"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
 
@@ -49,10 +49,8 @@ type Result struct {
 
 func (r *Result) hasFitness() bool { return r.Status == problem.OK || r.Status == problem.CutOff }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 func checkCost(what, name string, cost float64) error {
-	if !finite(cost) || cost < 0 {
+	if !finite.Is(cost) || cost < 0 {
 		return fmt.Errorf("%s %q: its cost is %v, not a finite number from 0", what, name, cost)
 	}
 	return nil
@@ -107,12 +105,12 @@ func (c *catalog) checkResult(r *Result) error {
 	switch {
 	case r.Status > problem.OutOfMemory:
 		return fmt.Errorf("status %d is unknown", r.Status)
-	case r.hasFitness() && !finite(r.Fitness):
+	case r.hasFitness() && !finite.Is(r.Fitness):
 		return fmt.Errorf("fitness %q is %v, not a finite number", c.spec.Fitness.Name, r.Fitness)
 	case r.Accuracy == nil:
 	case c.spec.Accuracy == nil:
 		return errors.New("an accuracy is given, but the problem has none")
-	case !finite(*r.Accuracy):
+	case !finite.Is(*r.Accuracy):
 		return fmt.Errorf("accuracy %q is %v, not a finite number", c.spec.Accuracy.Name, *r.Accuracy)
 	}
 	return nil

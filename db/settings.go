@@ -1,6 +1,9 @@
 package db
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"time"
 
 	"github.com/attune/attune/problem"
@@ -36,4 +39,18 @@ type Program struct {
 	Revision int    `json:"revision"` // of its measurements
 	// Sources holds digests of the program's files, by name.
 	Sources map[string]string `json:"sources,omitempty"`
+	// Original is set in place of Sources where the program came through [DB.Export].
+	// It is the [Program.Checksum] that the program had. Path is then only the
+	// file's name, and Text declares the problem and nothing that could be run.
+	Original string `json:"original,omitempty"`
+}
+
+// Checksum identifies the whole description and the program's files. It is too
+// short to give away a secret in them.
+func (p *Program) Checksum() string {
+	if p.Original != "" {
+		return p.Original
+	}
+	sum := sha256.Sum256(fmt.Append(nil, p.Text, p.Sources)) // a map prints in the order of its keys
+	return hex.EncodeToString(sum[:4])
 }

@@ -13,6 +13,7 @@ func (d *DB) write(f func(tx *sqlx.Tx) error) error {
 	if err != nil {
 		return d.wrap(err)
 	}
+	defer d.log.keepShort(d.sql)
 	return d.commit(tx, f)
 }
 

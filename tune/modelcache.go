@@ -10,6 +10,7 @@ import (
 
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/model"
 )
 
@@ -43,5 +44,5 @@ func (c modelCache) save(m *model.Model) {
 			_ = os.Remove(filepath.Join(dir, e.Name()))
 		}
 	}
-	_ = home.WriteFile(c.file, text.Bytes())
+	_ = outfile.Write(c.file, text.Bytes())
 }

@@ -17,6 +17,7 @@ import (
 	train "github.com/attune/attune/internal/measure/campaign"
 	measure "github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/output/report"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -140,7 +141,7 @@ func (s *session) publish(ctx, brief context.Context, path string, effort float6
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	if err := home.WriteFile(path, file.Bytes()); err != nil {
+	if err := outfile.Write(path, file.Bytes()); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	s.result.Files = append(s.result.Files, path)

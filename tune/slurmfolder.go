@@ -16,6 +16,7 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/measure/slurm"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/outfile"
 )
 
 // An arrayFolder is all that passes between a job array's tasks and the one who
@@ -89,7 +90,7 @@ func (f arrayFolder) stock(order *order, database string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(string(f), 0o777), home.WriteFile(f.path(binaryFile), program), os.Chmod(f.path(binaryFile), 0o755)); err != nil {
+	if err := errors.Join(os.MkdirAll(string(f), 0o777), outfile.Write(f.path(binaryFile), program), os.Chmod(f.path(binaryFile), 0o755)); err != nil {
 		return err
 	}
 	if _, err := os.Stat(f.path(orderFile)); err == nil {
@@ -117,10 +118,10 @@ func (f arrayFolder) writeBase(database string, problems []string) error {
 		return err
 	}
 	var export bytes.Buffer
-	if err := d.Export(&export, db.Filter{Problems: problems}); err != nil {
+	if err := d.ExportPrivate(&export, db.Filter{Problems: problems}); err != nil {
 		return err
 	}
-	return home.WriteFile(f.path(baseFile), export.Bytes())
+	return outfile.Write(f.path(baseFile), export.Bytes())
 }
 
 func (f arrayFolder) write(name string, value any) error {
@@ -128,7 +129,7 @@ func (f arrayFolder) write(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return home.WriteFile(f.path(name), text)
+	return outfile.Write(f.path(name), text)
 }
 
 func (f arrayFolder) read(name string, value any) error {

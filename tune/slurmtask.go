@@ -15,6 +15,7 @@ import (
 	"github.com/attune/attune/db"
 	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/problem"
 )
 
@@ -144,7 +145,7 @@ func (t *task) work(ctx context.Context, measureOnly bool) error {
 func (t *task) save(ctx context.Context) error {
 	began := time.Now()
 	var export bytes.Buffer
-	err := t.db.Export(&export, db.Filter{Hosts: []string{t.host.Fingerprint}})
+	err := t.db.ExportPrivate(&export, db.Filter{Hosts: []string{t.host.Fingerprint}})
 	switch {
 	case errors.Is(err, db.ErrNotFound):
 		// An earlier attempt, on another kind of node, left nothing to do.
@@ -166,7 +167,7 @@ func (t *task) save(ctx context.Context) error {
 		}
 	}
 	prefix := taskPrefix(t.state.Number)
-	if err := home.WriteFile(t.folder.path(prefix+t.host.Fingerprint+exportSuffix), export.Bytes()); err != nil {
+	if err := outfile.Write(t.folder.path(prefix+t.host.Fingerprint+exportSuffix), export.Bytes()); err != nil {
 		return err
 	}
 	err = t.folder.write(prefix+"json", t.state)

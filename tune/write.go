@@ -15,6 +15,7 @@ import (
 	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/model"
 )
 
@@ -33,6 +34,9 @@ func (s *session) checkFolders() error {
 		}
 		if err := home.Writable(dir); err != nil {
 			return fmt.Errorf("the predictors cannot be written: %w; name another folder with --out", err)
+		}
+		if err := outfile.CheckGenerated(filepath.Join(dir, codegen.FileName(j.problem.Name)), j.problem.Name); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -191,7 +195,7 @@ func (g *generation) writeExport(dir string) error {
 		return err
 	}
 	g.result.Files = append(g.result.Files, deploy.ExportFile(dir))
-	return home.WriteFile(deploy.ExportFile(dir), export.Bytes())
+	return outfile.Replace(deploy.ExportFile(dir), export.Bytes(), "an export", db.IsExport)
 }
 
 // saveModels writes the model file. Its models of other problems stay in it, and
@@ -218,5 +222,5 @@ func (g *generation) saveModels() error {
 		return err
 	}
 	g.result.Files = append(g.result.Files, path)
-	return home.WriteFile(path, file.Bytes())
+	return outfile.Write(path, file.Bytes())
 }

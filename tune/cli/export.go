@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,7 +16,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/tune/internal/usage"
@@ -30,7 +32,8 @@ const (
 // An exporter is the command export.
 type exporter struct {
 	*app
-	out, format string
+	out, format      string
+	private, replace bool
 }
 
 // exported is what export prints once it has written a file.
@@ -45,6 +48,8 @@ type exported struct {
 func (ex *exporter) flags(c *cobra.Command) {
 	c.Flags().StringVar(&ex.out, "out", "", "the `file` to write (default: standard output)")
 	c.Flags().StringVar(&ex.format, "format", "", "write it as `csv|merge` (default: csv if a problem is named, unless the file's name ends in .gz)")
+	c.Flags().BoolVar(&ex.private, "private", false, "keep what may be secret: programs' commands, variables and standard error, and absolute paths")
+	c.Flags().BoolVar(&ex.replace, "replace", false, "overwrite the file even if it holds something else")
 }
 
 func (ex *exporter) check() error {
@@ -90,13 +95,15 @@ func (ex *exporter) run(ctx context.Context, _ []string) error {
 	}
 	var content bytes.Buffer
 	result := exported{File: ex.out, Format: ex.format}
+	selection := ex.selection()
+	selection.Private = ex.private
 	if ex.format == formatCSV {
-		layout, err := ex.selection().ExportTable(ctx, &content)
+		layout, err := selection.ExportTable(ctx, &content)
 		if err != nil {
 			return err
 		}
 		result.Layout = new(tune.TableLayout(layout))
-	} else if err := ex.selection().Export(ctx, &content); err != nil {
+	} else if err := selection.Export(ctx, &content); err != nil {
 		return err
 	}
 	result.Bytes = content.Len()
@@ -107,17 +114,48 @@ func (ex *exporter) run(ctx context.Context, _ []string) error {
 		}
 		return err
 	}
-	write := home.WriteFile
-	if info, err := os.Stat(ex.out); err == nil && !info.Mode().IsRegular() { // a pipe or a device is not replaced
-		write = func(path string, data []byte) error { return os.WriteFile(path, data, 0o666) }
-	}
-	if err := write(ex.out, content.Bytes()); err != nil {
-		return fmt.Errorf("writing %s: %w", ex.out, err)
+	if err := ex.write(content.Bytes()); err != nil {
+		return err
 	}
 	return show(ex.app, result, func(w io.Writer, e exported) {
 		fmt.Fprintf(w, "Wrote %s (%d bytes).\n", short(e.File), e.Bytes)
 		e.printImport(w)
 	})
+}
+
+// write replaces only an earlier export of the same form, unless told otherwise.
+// A table bears no mark, so it counts as one if the new table has all its rows.
+func (ex *exporter) write(content []byte) error {
+	what, ours := "an export", db.IsExport
+	if ex.format == formatCSV {
+		what, ours = "an earlier export of these rows", func(old []byte) bool { return hasRowsOf(content, old) }
+	}
+	if !ex.replace {
+		if err := outfile.Check(ex.out, what, ours); errors.Is(err, outfile.ErrNotOurs) {
+			return fmt.Errorf("%w, or give --replace", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	if err := outfile.Write(ex.out, content); err != nil {
+		return fmt.Errorf("writing %s: %w", ex.out, err)
+	}
+	return nil
+}
+
+// hasRowsOf reports whether a table has each line of an old one, at least as often.
+func hasRowsOf(table, old []byte) bool {
+	count := map[string]int{}
+	for line := range bytes.Lines(table) {
+		count[string(line)]++
+	}
+	for line := range bytes.Lines(old) {
+		count[string(line)]--
+		if count[string(line)] < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // printImport prints the command that reads a table back.

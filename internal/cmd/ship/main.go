@@ -24,6 +24,7 @@ import (
 	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/shipped/measurements"
 	"github.com/attune/attune/internal/source/builtin"
 	"github.com/attune/attune/learners"
@@ -161,7 +162,7 @@ func (s *shipment) write(shipped string) error {
 	if err := codegen.Write(context.Background(), dir, file); err != nil {
 		return err
 	}
-	return home.WriteFile(filepath.Join(shipped, "measurements", measurements.FileName(s.Problem.Name)), s.Problem.Shipped)
+	return outfile.Write(filepath.Join(shipped, "measurements", measurements.FileName(s.Problem.Name)), s.Problem.Shipped)
 }
 
 func (s *shipment) learn() (*model.Model, error) {

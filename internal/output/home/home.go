@@ -76,14 +76,14 @@ func beside(database, suffix string) string {
 // ignores itself in git.
 func Prepare(database string) error {
 	dir := filepath.Dir(database)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	ignore := filepath.Join(dir, ".gitignore")
 	if _, err := os.Stat(ignore); err == nil || filepath.Base(dir) != ".attune" {
 		return nil
 	}
-	return os.WriteFile(ignore, []byte("*\n"), 0o644)
+	return os.WriteFile(ignore, []byte("*\n"), 0o666)
 }
 
 // Predictors returns the folder for a problem's generated code and how to
@@ -161,18 +161,4 @@ func Writable(dir string) error {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-// WriteFile replaces a file by rename, so that it is never seen half written.
-func WriteFile(path string, data []byte) error {
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name()) // gone already, if all went well
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Chmod(0o644), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }

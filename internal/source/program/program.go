@@ -27,7 +27,7 @@ const (
 // A Program is a spec with its place.
 type Program struct {
 	*spec.Spec
-	// Path is absolute. Commands run in its folder.
+	// Path is absolute, and commands run in its folder. Of an outline it is only the name.
 	Path string
 	Text string
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -102,6 +103,9 @@ func changedSource(now, then Version) string {
 // OnDisk returns an error unless the spec's file still says what p does. Commands
 // are only ever run from a file, and never on the word of a database.
 func (p *Program) OnDisk() error {
+	if !filepath.IsAbs(p.Path) {
+		return fmt.Errorf("it came through an export, which holds no commands; run \"attune tune %s\" on the spec itself", p.Path)
+	}
 	current, err := Read(p.Path)
 	if err != nil {
 		return fmt.Errorf("running it needs its spec: %w", err)

@@ -23,6 +23,15 @@ func NextVersion(p *program.Program, database string, host hostinfo.Host) (v pro
 		if stored == nil {
 			return fmt.Errorf("%s: in %s, the name %q belongs to a problem that is no program; choose another", p.Path, database, p.Name)
 		}
+		if stored.Original != "" {
+			// It came through an export, which does not say how the specs differ.
+			if now := (db.Program{Text: p.Text, Sources: v.Sources}); now.Checksum() == stored.Original {
+				v.Revision = stored.Revision
+			} else if v.Revision != stored.Revision {
+				note = "the merged measurements are of another spec or other files, and are set aside"
+			}
+			return nil
+		}
 		old, err := program.Parse(stored.Path, stored.Text)
 		if err != nil {
 			return err

@@ -25,6 +25,8 @@ type Selection struct {
 	Problems []string
 	// Hosts holds fingerprints, the starts of those, or ThisHost.
 	Hosts []string
+	// Private keeps in an export what would otherwise stay in the database.
+	Private bool
 }
 
 // filter completes the fingerprints.
@@ -66,6 +68,9 @@ func (s Selection) Export(ctx context.Context, w io.Writer) error {
 		if err != nil {
 			return err
 		}
+		if s.Private {
+			return d.ExportPrivate(w, f)
+		}
 		return d.Export(w, f)
 	})
 	return err
@@ -89,6 +94,9 @@ func (s Selection) ExportTable(ctx context.Context, w io.Writer) (layout runs.La
 		}
 		if len(data.Measurements) == 0 {
 			return fmt.Errorf("problem %q has no measurements on the host %s", s.Problems[0], fingerprint)
+		}
+		if !s.Private {
+			data.DropSecrets()
 		}
 		layout, err = runs.Write(w, data)
 		return err

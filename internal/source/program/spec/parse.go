@@ -201,5 +201,6 @@ func (r *reader) constraints(root *node) {
 			r.fail(n, "the defaults (%v) break the constraint %q", defaults, text)
 		}
 		r.Constraints = append(r.Constraints, c)
+		r.constraintTexts = append(r.constraintTexts, text)
 	}
 }

@@ -64,6 +64,8 @@ type Spec struct {
 	Revision      int
 	// Sources names the program's files. It is nil unless the spec sets it.
 	Sources []Pattern
+
+	constraintTexts []string // as written
 }
 
 // A Variable is one entry of the environment.
