@@ -126,7 +126,8 @@ func (s *Spec) words(templates []Template, other *Spec) []word {
 		for _, w := range t.fields() {
 			b, own := Bindings{}, 0
 			for _, name := range w.names() {
-				if b[name] = []string{"\x00" + name + "\x00"}; !slices.Contains(shared, name) {
+				b[name] = []string{"\x00" + name + "\x00"}
+				if !slices.Contains(shared, name) {
 					own++
 					if arguments, ok := defaults[name]; ok {
 						b[name] = arguments

@@ -12,7 +12,8 @@ func (r *reader) commands(root *node) {
 		r.Stdin = r.template(root, "stdin", n)
 	}
 	if n := root.get("stdout"); n != nil {
-		if r.Stdout = r.template(root, "stdout", n); r.Stdout.lone() && r.Stdout[0].text == Input {
+		r.Stdout = r.template(root, "stdout", n)
+		if r.Stdout.lone() && r.Stdout[0].text == Input {
 			r.fail(n, `this would overwrite the input; write to a file such as "{tmp}/out"`)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
 
@@ -40,7 +42,7 @@ func (r *reader) fields(table *node) []*node {
 		case n.isArray():
 			values := *n
 			values.key = "values"
-			entries[i] = &node{key: n.key, line: n.line, value: map[string]any{}, items: []*node{&values}}
+			entries[i] = &node{lexeme: n.lexeme, key: n.key, value: map[string]any{}, items: []*node{&values}}
 		case !n.isTable():
 			r.fail(n, `%q must be a table, such as { min = 1, max = 9 } or { values = ["a", "b"] }`, n.key)
 		}
@@ -75,7 +77,8 @@ func (r *reader) domain(n *node) domain {
 func (r *reader) bounds(d *domain, least, most *node) {
 	d.Min, d.Max = r.number(least), r.number(most)
 	if d.Kind == 0 {
-		if d.Kind = problem.Float; is[int64](least) && is[int64](most) {
+		d.Kind = problem.Float
+		if is[int64](least) && is[int64](most) {
 			d.Kind = problem.Int
 		}
 	}
@@ -128,20 +131,21 @@ func (r *reader) literals(n *node) []string {
 	return arguments
 }
 
-// literal returns text, a number or a bool as text.
+// literal returns text, or any other single value as it is written.
 func (r *reader) literal(n *node) string {
-	switch v := n.value.(type) {
-	case int64, bool:
-		return fmt.Sprint(v)
-	case float64:
-		return Text(problem.FloatValue(r.number(n)))
+	if is[string](n) || n.isTable() || n.isArray() {
+		return r.text(n)
 	}
-	return r.text(n)
+	return strings.ReplaceAll(n.text, "_", "") // which only groups digits
 }
 
 // value reads a value in the domain of a field.
 func (r *reader) value(f problem.Field, n *node) problem.Value {
-	v, err := ParseValue(f, strings.Join(r.literals(n), " "))
+	text := strings.Join(r.literals(n), " ")
+	if whole, ok := n.value.(int64); ok && f.Kind != problem.Enum {
+		text = fmt.Sprint(whole) // in a range, 0x10 is 16
+	}
+	v, err := ParseValue(f, text)
 	if err == nil && v.Kind() == 0 {
 		err = fmt.Errorf("%q needs a value here", f.Name)
 	}
@@ -180,20 +184,31 @@ func (r *reader) attributes(root *node) {
 }
 
 // numbers makes a number of an attribute that lists only numbers, so that a
-// predictor answers for those between them too.
+// predictor answers for those between them too. The program still gets each as
+// it is written. Versions such as 1.20 stay names.
 func (r *reader) numbers(a *Attribute, values *node) {
-	kind := problem.Int
+	if written.AreNames(a.Values) || slices.ContainsFunc(a.Values, written.MayBeName) {
+		return
+	}
+	numeric := Attribute{Field: problem.Field{Name: a.Name, Kind: problem.Int, Log: a.Log}, Arguments: map[problem.Value][]string{}}
 	for _, item := range values.items {
-		if is[float64](item) {
-			kind = problem.Float
+		if x, ok := item.value.(float64); ok && finite.Is(x) {
+			numeric.Kind = problem.Float
 		} else if i, ok := item.value.(int64); !ok || i > maxWhole || i < -maxWhole {
 			return
 		}
 	}
-	a.Kind, a.Values, a.Listed, a.Arguments = kind, nil, nil, nil
-	for _, item := range values.items {
-		a.Listed = append(a.Listed, a.Value(r.number(item)))
+	for i, item := range values.items {
+		v := numeric.Value(r.number(item))
+		if slices.Contains(numeric.Listed, v) { // as with 16 and 0x10
+			return
+		}
+		numeric.Listed = append(numeric.Listed, v)
+		if Text(v) != a.Values[i] {
+			numeric.Arguments[v] = []string{a.Values[i]}
+		}
 	}
+	*a = numeric
 }
 
 func (r *reader) parameters(root *node) {

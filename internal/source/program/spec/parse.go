@@ -3,7 +3,6 @@ package spec
 import (
 	"fmt"
 	"math"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/attune/attune/problem"
@@ -41,7 +41,8 @@ func Parse(text string) (*Spec, error) {
 	r := &reader{Spec: new(Spec)}
 	// Each step relies on those before it.
 	for _, step := range []func(*node){r.outline, r.settings, r.attributes, r.parameters, r.constraints, r.commands, r.usage} {
-		if step(root); r.err != nil {
+		step(root)
+		if r.err != nil {
 			return nil, r.err
 		}
 	}
@@ -71,7 +72,8 @@ func (r *reader) outline(root *node) {
 }
 
 func (r *reader) settings(root *node) {
-	if r.Name = r.text(root.get("name")); strings.TrimSpace(r.Name) == "" || r.Name == "all" {
+	r.Name = r.text(root.get("name"))
+	if strings.TrimSpace(r.Name) == "" || r.Name == "all" {
 		r.fail(root.get("name"), "a problem cannot be called %q", r.Name)
 	}
 	r.Fitness = problem.Time
@@ -88,7 +90,8 @@ func (r *reader) settings(root *node) {
 	r.NotApplicable = r.integer(root.get("not_applicable"), 1, 255)
 	r.Revision = r.integer(root.get("revision"), 0, math.MaxInt32)
 	r.Sources = r.patterns(root.get("sources"))
-	if r.Inputs = r.patterns(root.get("inputs")); r.Inputs != nil && len(r.Inputs) == 0 {
+	r.Inputs = r.patterns(root.get("inputs"))
+	if r.Inputs != nil && len(r.Inputs) == 0 {
 		r.fail(root.get("inputs"), `"inputs" names no file`)
 	}
 }
@@ -111,7 +114,8 @@ func (r *reader) metric(n *node) string {
 }
 
 func (r *reader) accuracy(n *node) {
-	if r.table(n, accuracyKeys...); n == nil || r.err != nil {
+	r.table(n, accuracyKeys...)
+	if n == nil || r.err != nil {
 		return
 	}
 	least, most := n.get("min"), n.get("max")
@@ -175,7 +179,7 @@ func (r *reader) patterns(n *node) []Pattern {
 	patterns := []Pattern{}
 	for _, item := range n.list() {
 		glob := r.text(item)
-		if _, err := filepath.Match(glob, ""); err != nil || glob == "" {
+		if glob == "" || !doublestar.ValidatePathPattern(glob) {
 			r.fail(item, "%q is not a file's name or a pattern such as \"data/*.csv\"", glob)
 		}
 		patterns = append(patterns, Pattern{glob, item.line})

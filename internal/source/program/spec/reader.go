@@ -2,9 +2,10 @@ package spec
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/internal/run/finite"
 )
 
 // A reader turns nodes into a Spec. It keeps the first mistake, and gives zero
@@ -72,7 +73,7 @@ func (r *reader) number(n *node) float64 {
 		return float64(n.value.(int64))
 	}
 	x := scalar[float64](r, n, "a number")
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	if !finite.Is(x) {
 		r.fail(n, "%q must be a finite number", n.key)
 		return 0
 	}

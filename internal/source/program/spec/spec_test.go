@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"github.com/attune/attune/problem"
 )
 
@@ -164,6 +166,58 @@ func TestArguments(t *testing.T) {
 	}
 }
 
+func TestValuesReachTheProgramAsWritten(t *testing.T) {
+	for _, list := range []string{"3.9, 3.10", "3.1, 3.10", "1.20, 1.21", "0.5, 1.0", "1e3, 1000", "1e3, 2e3", "+1, 2", "0x10, 16", "0o755, 0o644", `"007", 7`, `"True", "true"`, "2024-01-02"} {
+		s := mustParse(t, edited(t, `"8"`, `"{p}", "{a}"`, "true }", "true }\na = ["+list+"]", "$", "p = ["+list+"]"))
+		for i, want := range strings.Split(strings.ReplaceAll(list, `"`, ""), ", ") {
+			b := s.Bind(problem.Values{}.With("a", s.Attribute("a").Listed[i]), problem.Values{}.WithEnum("p", s.Parameter("p").Values[i]))
+			if got := fmt.Sprint(b["a"], b["p"]); got != "["+want+"] ["+want+"]" {
+				t.Errorf("%s of [%s] is passed as %s", want, list, got)
+			}
+		}
+	}
+	s := mustParse(t, edited(t, `"8"`, `1.50, "{py}", ["{jit}"]`, "true }", "true }\nos = [22.04, 22.10]\nshare = [0.10, 0.50, 1.0]",
+		"$", "py = { values = [3.1, 3.10], default = 3.10 }\njit = { values = [1_000], when = { py = 3.10 } }"))
+	whole := s.Problem()
+	if got := s.Command.Expand(s.Bind(problem.Values{}, whole.Complete(problem.Values{}))); !slices.Equal(got[len(got)-3:], []string{"1.50", "3.10", "1000"}) {
+		t.Errorf("the defaults give %q", got)
+	}
+	if s.Parameter("jit").InEffect(values(t, `py="3.1"`)) || s.Attribute("os").Kind != problem.Enum || s.Attribute("share").Kind != problem.Float {
+		t.Errorf("parameters %+v, attributes %+v", s.Parameters, s.Attributes)
+	}
+}
+
+// FuzzDocument holds that marking a document changes none of its values.
+func FuzzDocument(f *testing.F) {
+	f.Add(fixture(f, "full.toml"))
+	f.Add("a = [ # ] \"\n [], {}, [1.0, { b.c = 'x]' }], ]\n\"k=\" = \"\"\"\n\\\"\"\"[\"\"\"\" # c\n[[t]]\nd = 1979-05-27 07:32:00\n[[t]]\n[t.\"u]\"] # e\n1 = ''''a'''\n[v]")
+	var plain func(n *node) any
+	plain = func(n *node) any {
+		array, table := []any{}, map[string]any{}
+		for _, item := range n.items {
+			table[item.key] = plain(item)
+			array = append(array, table[item.key])
+		}
+		switch {
+		case n.isArray():
+			return array
+		case n.isTable():
+			return table
+		}
+		return n.value
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var want map[string]any
+		if toml.Unmarshal([]byte(text), &want) != nil {
+			return
+		}
+		root, err := parseDocument(text)
+		if err != nil || fmt.Sprint(plain(root)) != fmt.Sprint(want) {
+			t.Fatalf("%q: %v; want %v", text, err, want)
+		}
+	})
+}
+
 func TestMistakes(t *testing.T) {
 	for _, c := range []struct {
 		line  int
@@ -182,6 +236,8 @@ func TestMistakes(t *testing.T) {
 		{1, "not valid TOML", []string{`"Pack"`, "Pack"}},
 		{1, "straight quotes", []string{`"Pack"`, "“Pack”"}},
 		{10, "not valid TOML", []string{"$", "level = { min = 1, max = 2 }"}},
+		{10, `"0755", "True"`, []string{"$", "mode = [0644, 0755]"}},
+		{10, `no value "3.10"`, []string{"$", "py = { values = [3.1, 3.2], default = 3.10 }"}},
 		{1, "no shell", []string{"^", `check = "cmp a b"`}},
 		{9, "min above its max", []string{"min = 1, max = 9", "min = 9, max = 1"}},
 		{9, "both min and max", []string{", max = 9", ""}},

@@ -48,7 +48,8 @@ func parseTemplate(text string, known []string) Template {
 		match := text[at[0]:at[1]]
 		if name := strings.Trim(match, "{}"); match[0] != '$' && (slices.Contains(known, name) || nameLike.MatchString(name)) {
 			add(piece{text: text[done:at[0]]})
-			if done = at[1]; match[1] == '{' {
+			done = at[1]
+			if match[1] == '{' {
 				add(piece{text: "{" + name + "}"})
 			} else {
 				add(piece{text: name, placeholder: true})

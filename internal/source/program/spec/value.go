@@ -7,19 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
 
 // Text returns a value as a program is given it.
-func Text(v problem.Value) string {
-	switch x := math.Abs(v.Float()); {
-	case v.Kind() == problem.Enum:
-		return v.Enum()
-	case v.Kind() == problem.Float && (x == 0 || x >= 1e-6 && x < 1e21):
-		return strconv.FormatFloat(v.Float(), 'f', -1, 64)
-	}
-	return v.String()
-}
+func Text(v problem.Value) string { return written.Text(v) }
 
 // ParseValue reads the text of a field's value. It does not look at the range.
 // Text for "missing", which is "", "?" or "NaN", gives the zero Value.
@@ -29,6 +22,9 @@ func ParseValue(f problem.Field, text string) (problem.Value, error) {
 	}
 	if text == "" || text == "?" || strings.EqualFold(text, "nan") {
 		return problem.Value{}, nil
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && f.Kind == problem.Int {
+		return problem.IntValue(n), nil // a float64 would round a large one
 	}
 	switch x, err := strconv.ParseFloat(text, 64); {
 	case f.Kind == problem.Enum:

@@ -1,0 +1,53 @@
+// Package written tells quantities from names that only look like numbers, so
+// that values which are written differently stay distinct.
+package written
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attune/attune/problem"
+)
+
+// Text returns a value as programs and users are given it.
+func Text(v problem.Value) string {
+	switch x := math.Abs(v.Float()); {
+	case v.Kind() == problem.Enum:
+		return v.Enum()
+	case v.Kind() == problem.Float && (x == 0 || x >= 1e-6 && x < 1e21):
+		return strconv.FormatFloat(v.Float(), 'f', -1, 64)
+	}
+	return v.String()
+}
+
+var (
+	leadingZero = regexp.MustCompile(`^0\d+$`)
+	lateMinor   = regexp.MustCompile(`^\d+\.[1-9]0$`)
+	earlyMinor  = regexp.MustCompile(`^\d+\.[1-9]$`)
+)
+
+// MayBeName reports whether a number is written as codes and versions are: 0755, 1.20.
+func MayBeName(text string) bool {
+	return leadingZero.MatchString(text) || lateMinor.MatchString(text) && !strings.HasPrefix(text, "0")
+}
+
+// AreNames reports whether some distinct texts would lose their meaning as
+// numbers: two are the same number (3.1 and 3.10), one has a leading zero
+// (0755), or they are ordered as versions (3.9 and 3.10).
+func AreNames(texts []string) bool {
+	seen := map[float64]bool{}
+	for _, text := range texts {
+		x, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			continue
+		}
+		if seen[x] || leadingZero.MatchString(text) {
+			return true
+		}
+		seen[x] = true
+	}
+	return slices.ContainsFunc(texts, lateMinor.MatchString) && slices.ContainsFunc(texts, earlyMinor.MatchString)
+}
