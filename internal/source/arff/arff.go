@@ -77,7 +77,7 @@ func Read(path string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, text.Content)
+	return parse(path, text)
 }
 
 type parser struct {

@@ -43,7 +43,7 @@ func readDescription(path string) (*description, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := parseDescription(text.Content)
+	d, err := parseDescription(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/internal/source/textfile"
 	"github.com/attune/attune/problem"
 )
 
@@ -23,7 +22,7 @@ func FuzzCell(f *testing.F) {
 		if err := csv.NewWriter(&b).WriteAll([][]string{{"name", "n"}, {"word", "1"}, {cell, "2"}}); err != nil {
 			t.Fatal(err)
 		}
-		table, err := parseTable("a.csv", textfile.Text{Content: b.String()}, []Request{{Name: "name", Use: AsChoice}, {Name: "n", Use: AsNumber}})
+		table, err := parseTable("a.csv", b.String(), []Request{{Name: "name", Use: AsChoice}, {Name: "n", Use: AsNumber}})
 		if err != nil || len(table.Lines) != 2 || table.Fields[0].At(1) != problem.EnumValue(text) {
 			t.Errorf("%q as %q gives %+v, %v", text, cell, table, err)
 		}

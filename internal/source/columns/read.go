@@ -44,21 +44,13 @@ type reader struct {
 	lines []int32    // of each row
 }
 
-func newReader(path string, text textfile.Text) *reader {
-	r := &reader{path: path}
-	if text.Guessed > 0 {
-		r.notef("line %d is not UTF-8, so the file is read as Windows-1252", text.Guessed)
-	}
-	return r
-}
-
 func (r *reader) notef(format string, args ...any) {
 	r.notes = append(r.notes, r.path+": "+fmt.Sprintf(format, args...))
 }
 
-func parse(path string, text textfile.Text) ([]problem.Column, []string, error) {
-	r := newReader(path, text)
-	columns, err := r.read(text.Content)
+func parse(path, text string) ([]problem.Column, []string, error) {
+	r := &reader{path: path}
+	columns, err := r.read(text)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}

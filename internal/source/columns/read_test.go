@@ -14,7 +14,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/attune/attune/internal/source/textfile"
 	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/problem"
 )
@@ -44,7 +43,7 @@ var readCases = []struct{ name, content, want, note string }{
 	{"f.txt", "id\tcity\tprice\n1\tOslo\t1,234.50\n\n2\tWashington, DC\t−2\n3\tRome\t2.5e-1", clean, ""},
 	{"f.csv", "sep=;\nid;city;price;\n1;Oslo;1.234,5;\n2;Washington, DC;(2);\n3;Rome;,25;\n;;;\n", clean, ""},
 	{"f.csv", "id|city|price\n1|Oslo|1\u00a0234,5|\n2|Washington, DC|2-|\n３|Rome|0,25|\n", clean, ""},
-	{"f.csv", "```csv\n\"id\", \"city\" , price\n" + cleanRows + "```\n", clean, ""},
+	{"f.csv", "```csv\n\"id\", \"city\", price \n" + cleanRows + "```\n", clean, ""},
 	{"f.csv", "Sales, 2024\n\nid,city,price\n" + cleanRows, clean, "line 1 is skipped"},
 	{"f.csv", "Sales,,\nYear,2024,\n,,\nid,city,price\n,,EUR\n" + cleanRows, clean, "line 5 is skipped"},
 	{"f.csv", "id,city,price\n" + cleanRows + "Total,,1232.75\nSource: us\n", clean, "line 5 is skipped, as a row of totals"},
@@ -54,7 +53,7 @@ var readCases = []struct{ name, content, want, note string }{
 	{"f.csv", "a,a,\n1,2,3\n", "a=int[1] a (2)=int[2] column 3=int[3]", ""},
 	{"f.csv", "a, b\n1,2\n3,4\n", "a=int[1 3] b=int[2 4]", ""},
 	{"f.csv", "a,b,c\n1,,x\n2,,y\n", `a=int[1 2] c=["x" "y"]`, `"b" is skipped`},
-	{"f.csv", "a,b\nx,\"two\nlines \"\"q\"\"\"\n5\" disk,\"Hi\" he said\n", `a=["x" "5\" disk"] b=["two\nlines \"q\"" "\"Hi\" he said"]`, "line 1 is taken for the header"},
+	{"f.csv", "a,b\nx,\"two\nlines \"\"q\"\"\"\n5\" disk,he said \"Hi\"\n", `a=["x" "5\" disk"] b=["two\nlines \"q\"" "he said \"Hi\""]`, "line 1 is taken for the header"},
 	{"f.csv", "a,b\n1,5\n,NA\n3,#DIV/0!\nn/a,-Infinity\n", "a=float[1 NaN 3 NaN] b=float[5 NaN NaN -Inf]", "line 4"},
 	{"f.csv", "a,b\n1,5 kg\n2,6 kg\n", `a=int[1 2] b=["5 kg" "6 kg"]`, "more than a number"},
 	{"f.csv", "a;b\n1,234;0,5\n", "a=float[1.234] b=float[0.5]", "like the other columns"},
@@ -77,7 +76,7 @@ var readCases = []struct{ name, content, want, note string }{
 
 func TestRead(t *testing.T) {
 	for _, c := range readCases {
-		columns, notes, err := parse(c.name, textfile.Text{Content: c.content})
+		columns, notes, err := parse(c.name, c.content)
 		if got := show(columns); got != c.want || err != nil {
 			t.Errorf("%q:\n got %s, %v\nwant %s", c.content, got, err, c.want)
 		}
@@ -89,24 +88,26 @@ func TestRead(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	for content, want := range map[string]string{
-		" \n\n":                      "no values",
-		"a,b\n":                      "a header, but no values",
-		"12,5\n13,25\n":              `line 1: "12,5" may be one number or several columns`,
-		"n\n1,234\n5\n":              `line 2, column "n": "1,234" may be a fraction or thousands`,
-		"a;b\n1.234;5\n":             `line 2, column "a": "1.234" may be a fraction or thousands`,
-		"a;b\n1,5;1\n2.5;1\n":        "line 3 has a decimal point",
-		"a,b\nabout 5,1\n2,2\n3,3\n": `line 2, column "a": "about 5" is not a number`,
-		"1\n2\noops\n4\n":            `line 3, column "f": "oops" is not a number`,
-		"a,b\n1,x\n2,y,z\n3,x\n":     "line 3 has 3 fields where the table has 2",
-		"a,b\n1,x\n2,y\n3\n":         "line 4 has 1 fields",
-		"a,b\n1,x\nstray\n2,y\n":     "line 3 has 1 fields",
-		"a,b\n1,5,2,5\n3,5,4,5\n":    "line 1 has 2 fields, but line 2 has 4",
-		"1,2\n1,2,3\n4,5,6,7\n":      "line 2 has 3",
-		"a,b\n1,\"x\n2,y\n3,\"z\"\n": "line 2 opens a quote",
-		"1e999\n":                    "too large",
-		strings.Repeat("1,", 10_001): "limit of 10000 columns",
+		" \n\n":                           "no values",
+		"a,b\n":                           "a header, but no values",
+		"12,5\n13,25\n":                   `line 1: "12,5" may be one number or several columns`,
+		"n\n1,234\n5\n":                   `line 2, column "n": "1,234" may be a fraction or thousands`,
+		"a;b\n1.234;5\n":                  `line 2, column "a": "1.234" may be a fraction or thousands`,
+		"a;b\n1,5;1\n2.5;1\n":             "line 3 has a decimal point",
+		"a,b\nabout 5,1\n2,2\n3,3\n":      `line 2, column "a": "about 5" is not a number`,
+		"1\n2\noops\n4\n":                 `line 3, column "f": "oops" is not a number`,
+		"a,b\n1,x\n2,y,z\n3,x\n":          "line 3 has 3 fields where the table has 2",
+		"a,b\n1,x\n2,y\n3\n":              "line 4 has 1 fields",
+		"a,b\n1,x\nstray\n2,y\n":          "line 3 has 1 fields",
+		"a,b\n1,5,2,5\n3,5,4,5\n":         "line 1 has 2 fields, but line 2 has 4",
+		"1,2\n1,2,3\n4,5,6,7\n":           "line 2 has 3",
+		"a,b\n1,\"x\n2,y\n3,\"z\"\n":      "line 2 opens a quote",
+		"a,b\n1,x\n2,\"Hi\" he said\n3,y": "line 3 opens a quote",
+		"a,b\n1,x\n\n\n2,\"y":             "line 5 opens a quote",
+		"1e999\n":                         "too large",
+		strings.Repeat("1,", 10_001):      "limit of 10000 columns",
 	} {
-		if columns, _, err := parse("f.csv", textfile.Text{Content: content}); err == nil || !strings.Contains(err.Error(), want) {
+		if columns, _, err := parse("f.csv", content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %.80s, %v; want %q", content, show(columns), err, want)
 		}
 	}
@@ -129,7 +130,7 @@ func TestAgainstEncodingCSV(t *testing.T) {
 		if err := w.WriteAll(records); err != nil {
 			t.Fatal(err)
 		}
-		got, _, err := parse("f.csv", textfile.Text{Content: file.String()})
+		got, _, err := parse("f.csv", file.String())
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Fatalf("%q: %v\n%s", file.String(), err, diff)
 		}
@@ -175,7 +176,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.content, c.name == "f.csv")
 	}
 	f.Fuzz(func(t *testing.T, content string, csv bool) {
-		columns, _, err := parse(map[bool]string{true: "f.csv", false: "f.txt"}[csv], textfile.Text{Content: content})
+		columns, _, err := parse(map[bool]string{true: "f.csv", false: "f.txt"}[csv], content)
 		if (err == nil) != (len(columns) > 0) {
 			t.Fatalf("%d columns, and error %v", len(columns), err)
 		}

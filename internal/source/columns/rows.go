@@ -1,12 +1,20 @@
 package columns
 
 import (
+	"cmp"
+	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
+
+// noSeparator is a character that no text holds.
+const noSeparator = "\uffff"
 
 var errTooWide = errors.New("more than the limit")
 
@@ -45,8 +53,7 @@ func (r row) fits(width int) bool {
 	return len(r.cells) >= width && row{cells: r.cells[width:]}.filled() == 0
 }
 
-// A source is text to split into rows. encoding/csv will not do: it either
-// refuses a stray quote, or lets an unclosed one swallow the rest of the file.
+// A source is text to split into rows.
 type source struct {
 	rest      string
 	line      int    // lines before rest
@@ -57,24 +64,15 @@ type source struct {
 // rows yields the rows that are not blank. Each one's cells last until the next.
 func (s source) rows() iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
-		var cells []string
-		for s.rest != "" {
-			line, more := s.line+1, true
-			for cells = cells[:0]; more; {
-				cell, err := s.cell()
-				if err == nil && len(cells) == maxColumns {
-					err = fmt.Errorf("line %d: %w of %d columns", line, errTooWide, maxColumns)
-				}
-				if err != nil {
-					yield(row{}, err)
-					return
-				}
-				cells, more = append(cells, strings.TrimSpace(cell)), s.rest != "" && s.rest[0] != '\n'
-				s.rest = s.rest[min(1, len(s.rest)):]
+		records := s.csvReader(s.rest)
+		records.LazyQuotes = true // as in: 5" disk
+		for strings.TrimLeft(s.rest, "\n") != "" {
+			current, err := s.next(records)
+			if err != nil {
+				yield(row{}, err)
+				return
 			}
-			s.line++
-			current := row{line, cells, s}
-			isFence := len(cells) == 1 && strings.HasPrefix(cells[0], "```")
+			isFence := len(current.cells) == 1 && strings.HasPrefix(current.cells[0], "```")
 			if current.filled() > 0 && !isFence && !yield(current, nil) {
 				return
 			}
@@ -82,48 +80,41 @@ func (s source) rows() iter.Seq2[row, error] {
 	}
 }
 
-// cell takes one cell, and leaves the separator or line end after it.
-func (s *source) cell() (string, error) {
-	if start := strings.TrimLeft(s.rest, " "); s.quotes && strings.HasPrefix(start, `"`) {
-		text, after, closed := cutQuoted(start)
-		after = strings.TrimLeft(after, " ")
-		breaks := strings.Count(text, "\n")
-		if closed && s.cellEnd(after) == 0 {
-			s.rest, s.line = after, s.line+breaks
-			return strings.ReplaceAll(text, `""`, `"`), nil
-		}
-		if !closed || breaks > 0 {
-			return "", fmt.Errorf("line %d opens a quote that is not closed where its value ends", s.line+1)
-		}
-		// Otherwise the quotes are part of the text, as in: "Hi" he said
-	}
-	end := s.cellEnd(s.rest)
-	cell := s.rest[:end]
-	s.rest = s.rest[end:]
-	return cell, nil
+func (s *source) csvReader(text string) *csv.Reader {
+	// With a line end at the end, a quote that stays open always holds one.
+	r := csv.NewReader(io.MultiReader(strings.NewReader(text), strings.NewReader("\n")))
+	r.Comma, _ = utf8.DecodeRuneInString(cmp.Or(s.separator, noSeparator))
+	r.FieldsPerRecord, r.ReuseRecord, r.TrimLeadingSpace = -1, true, !unicode.IsSpace(r.Comma)
+	return r
 }
 
-func (s *source) cellEnd(text string) int {
-	for i := range len(text) {
-		if text[i] == '\n' || s.separator != "" && text[i] == s.separator[0] {
-			return i
-		}
+// next takes the next row from the source, where the records must stand too.
+func (s *source) next(records *csv.Reader) (row, error) {
+	text := strings.TrimLeft(s.rest, "\n")
+	line := s.line + len(s.rest) - len(text) + 1
+	first, _, _ := strings.Cut(text, "\n")
+	if s.separator != "" && len(first) > maxColumns && strings.Count(first, s.separator) >= maxColumns {
+		return row{}, fmt.Errorf("line %d: %w of %d columns", line, errTooWide, maxColumns)
 	}
-	return len(text)
-}
-
-// cutQuoted splits s, which starts with a quote, at the first one that is not doubled.
-func cutQuoted(s string) (text, after string, closed bool) {
-	for i := 1; i < len(s); i++ {
-		if s[i] != '"' {
-			continue
-		}
-		if !strings.HasPrefix(s[i+1:], `"`) {
-			return s[1:i], s[i+1:], true
-		}
-		i++
+	if !s.quotes {
+		s.rest, s.line = strings.TrimPrefix(text[len(first):], "\n"), line
+		return row{line, []string{strings.TrimSpace(first)}, *s}, nil
 	}
-	return "", "", false
+	start := records.InputOffset()
+	cells, err := records.Read()
+	taken := s.rest[:min(len(s.rest), int(records.InputOffset()-start))]
+	if slices.ContainsFunc(cells, func(cell string) bool { return strings.Contains(cell, "\n") }) {
+		// A stray quote must not swallow rows, so a value of several lines keeps to the standard.
+		_, err = s.csvReader(taken).Read()
+	}
+	if err != nil {
+		return row{}, fmt.Errorf(`line %d opens a quote that is not closed where its value ends; inside quotes, write a quote as ""`, line)
+	}
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	s.rest, s.line = s.rest[len(taken):], s.line+strings.Count(taken, "\n")
+	return row{line, cells, *s}, nil
 }
 
 // sample returns the first rows, up to any error.

@@ -80,9 +80,9 @@ func ReadTable(path string, requests []Request) (*Table, error) {
 	return parseTable(path, text, requests)
 }
 
-func parseTable(path string, text textfile.Text, requests []Request) (*Table, error) {
-	r := tableReader{reader: newReader(path, text), requests: requests}
-	fields, err := r.read(text.Content)
+func parseTable(path, text string, requests []Request) (*Table, error) {
+	r := tableReader{reader: &reader{path: path}, requests: requests}
+	fields, err := r.read(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

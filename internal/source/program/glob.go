@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/attune/attune/internal/source/program/process"
 	"github.com/attune/attune/internal/source/program/spec"
 )
@@ -18,63 +20,41 @@ import (
 func (p *Program) match(patterns []spec.Pattern) ([]string, error) {
 	var names []string
 	for _, pattern := range patterns {
-		before := len(names)
-		for name := range glob(p.dir(), pattern.Glob) {
-			if names = append(names, name); len(names) > maxFiles {
-				return nil, fmt.Errorf("%s, line %d: a spec may name at most %d files", p.Path, pattern.Line, maxFiles)
-			}
+		found, err := glob(p.dir(), pattern.Glob, maxFiles-len(names))
+		if err == nil && len(found) == 0 {
+			err = fmt.Errorf("no file matches %q in %s", pattern.Glob, p.dir())
 		}
-		if len(names) == before {
-			return nil, fmt.Errorf("%s, line %d: no file matches %q in %s", p.Path, pattern.Line, pattern.Glob, p.dir())
+		if err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", p.Path, pattern.Line, err)
 		}
+		names = append(names, found...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names))), nil
 }
 
-// glob yields the regular files that a pattern matches. As in a shell, wildcards
-// pass over names that start with a dot, and "**" stands for any folders. A
-// folder at the end stands for all files under it.
-func glob(dir, pattern string) func(yield func(string) bool) {
-	var walk func(prefix string, parts []string, yield func(string) bool) bool
-	walk = func(prefix string, parts []string, yield func(string) bool) bool {
-		at := process.Resolve(dir, prefix)
-		if len(parts) == 0 {
-			info, err := os.Stat(at)
-			return err != nil || !info.Mode().IsRegular() || yield(prefix)
-		}
-		// A name that exists stands for itself, whatever characters it has.
-		if _, err := os.Lstat(filepath.Join(at, parts[0])); err == nil {
-			return walk(path.Join(prefix, parts[0]), parts[1:], yield)
-		}
-		deep := parts[0] == "**"
-		if deep && !walk(prefix, parts[1:], yield) {
-			return false
-		}
-		entries, _ := os.ReadDir(at) // what is no folder has none
-		return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-			matches, _ := path.Match(parts[0], e.Name()) // the reader checked the pattern
-			switch {
-			case !matches || e.Name()[0] == '.' && parts[0][0] != '.':
-				return false
-			case deep:
-				return e.IsDir() && !walk(path.Join(prefix, e.Name()), parts, yield)
-			}
-			return !walk(path.Join(prefix, e.Name()), parts[1:], yield)
-		})
+// glob returns the regular files that a pattern matches, as a shell would. A
+// name that exists stands for itself, and a folder for all files under it.
+func glob(dir, pattern string, most int) (names []string, err error) {
+	pattern = path.Clean(filepath.ToSlash(pattern))
+	base, rest := doublestar.SplitPattern(pattern)
+	if info, err := os.Stat(process.Resolve(dir, pattern)); err == nil && info.IsDir() {
+		base, rest = pattern, "**"
+	} else if err == nil {
+		return []string{pattern}, nil
 	}
-	return func(yield func(string) bool) {
-		root, rest := "", filepath.ToSlash(pattern)
-		if filepath.IsAbs(pattern) {
-			volume := len(filepath.VolumeName(pattern))
-			root, rest = rest[:volume]+"/", rest[volume:]
-		}
-		parts := strings.FieldsFunc(rest, func(r rune) bool { return r == '/' })
-		if info, err := os.Stat(process.Resolve(dir, pattern)); err == nil && info.IsDir() {
-			parts = append(parts, "**")
-		}
-		if len(parts) > 0 && parts[len(parts)-1] == "**" {
-			parts = append(parts, "*")
-		}
-		walk(root, parts, yield)
+	options := []doublestar.GlobOption{doublestar.WithNoHidden()}
+	if strings.Contains(rest, "**") {
+		options = append(options, doublestar.WithNoFollow()) // links may form a cycle
 	}
+	files := os.DirFS(process.Resolve(dir, base))
+	err = doublestar.GlobWalk(files, rest, func(name string, _ fs.DirEntry) error {
+		if info, err := fs.Stat(files, name); err == nil && info.Mode().IsRegular() {
+			names = append(names, path.Join(base, name))
+		}
+		if len(names) > most {
+			return fmt.Errorf("a spec may name at most %d files", maxFiles)
+		}
+		return nil
+	}, options...)
+	return names, err
 }

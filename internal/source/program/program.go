@@ -38,7 +38,7 @@ func Read(path string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := Parse(path, text.Content)
+	p, err := Parse(path, text)
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, c := range map[string]struct{ text, note string }{
 		"clean":          {clean, ""},
 		"Windows":        {"\ufeff" + replace("\n", "\r\n"), ""},
-		"Windows-1252":   {replace("é", "\xe9"), "Windows-1252"},
+		"Windows-1252":   {replace("é", "\xe9"), ""},
 		"German":         {replace(",", ";", "1234.5", "1.234,5", ".", ","), ""},
 		"tabs":           {replace(",", "\t"), ""},
 		"other spelling": {replace("size", " Size ", "seconds", `"SECONDS"`), ""},

@@ -5,27 +5,25 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
 func TestDecode(t *testing.T) {
-	for data, want := range map[string]Text{
-		"a\r\nb\rc\r\r\n\x1a":           {Content: "a\nb\nc\n"},
-		"\xef\xbb\xbfé":                 {Content: "é"},
-		"\xff\xfe\xe9\x00\r\x00\n\x00":  {Content: "é\n"},
-		"\xfe\xff\x00\xe9":              {Content: "é"},
-		"a\x00b\x00":                    {Content: "ab"},
-		"\x00a\x00b":                    {Content: "ab"},
-		"\xff\xfe\x00\x00a\x00\x00\x00": {Content: "a"},
-		"a\ncaf\xe9 \x80":               {Content: "a\ncafé €", Guessed: 2},
+	late := strings.Repeat("plain\n", 20_000)
+	for data, want := range map[string]string{
+		"":                             "",
+		"a\r\nb\rc\r\r\n\x1a":          "a\nb\nc\n",
+		"\xef\xbb\xbfé\n\xef\xbb\xbfb": "é\nb",
+		"\xff\xfe\xe9\x00\r\x00\n\x00": "é\n",
+		"\xfe\xff\x00\xe9":             "é",
+		"a\ncaf\xe9 \x80":              "a\ncafé €",
+		late + "caf\xe9":               late + "café",
+		late + "café":                  late + "café",
 	} {
 		if got, err := decode(data); got != want || err != nil {
-			t.Errorf("%q: got %+v, %v; want %+v", data, got, err, want)
+			t.Errorf("%.40q: got %.40q, %v; want %.40q", data, got, err, want)
 		}
 	}
-	for data, want := range map[string]string{
-		"PK\x03\x04": "spreadsheet", "\x1f\x8b\x08": "gzip", "abc\nd\x00": "line 2", "\xff\xfea\x00b": "middle",
-	} {
+	for data, want := range map[string]string{"PK\x03\x04\x14\x00": "spreadsheet", "\x1f\x8b\x08\x00": "unpack", "abc\nd\x00": "line 2"} {
 		if _, err := decode(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", data, err, want)
 		}
@@ -49,8 +47,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\r\x00"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		text, err := decode(string(data))
-		if err == nil && (!utf8.ValidString(text.Content) || strings.ContainsAny(text.Content, "\r\x00")) {
-			t.Fatalf("%q gives %q", data, text.Content)
+		if err == nil && strings.ContainsAny(text, "\r\x00") {
+			t.Fatalf("%q gives %q", data, text)
 		}
 	})
 }
