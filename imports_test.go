@@ -62,7 +62,7 @@ func TestInstallerDoesNotImportPalgo(t *testing.T) {
 // What an importer links never depends on the half that tunes it.
 func TestLibraryDoesNotImportTuner(t *testing.T) {
 	library := ours("palgo", "problem", "model", "internal/run", "internal/algo", "internal/shipped")
-	tunerOnly := ours("internal/algo/chance", "internal/shipped/measurements")
+	tunerOnly := ours("internal/algo/chance", "internal/algo/define", "internal/shipped/measurements")
 	for _, path := range dependencies(t, "./palgo/...") {
 		forTuner := !under(path, library...) || under(path, tunerOnly...) || strings.HasSuffix(path, "/training")
 		if under(path, module) && forTuner {

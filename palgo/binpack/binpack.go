@@ -21,7 +21,6 @@ import (
 
 	impl "github.com/attune/attune/internal/algo/binpack"
 	"github.com/attune/attune/internal/run/call"
-	_ "github.com/attune/attune/internal/shipped/binpack" // the predictor that needs no install
 	"github.com/attune/attune/palgo"
 )
 
@@ -82,8 +81,6 @@ var family = &call.Family{
 	Takes:      call.Workers | call.Algorithm | call.Explain | call.Accuracy,
 	Algorithms: [][]string{impl.Algorithms},
 }
-
-func init() { call.Offer(impl.Problem, impl.Algorithms) }
 
 // Pack puts items of the given sizes into bins of the given capacity. It does
 // not change sizes.

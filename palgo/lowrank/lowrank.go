@@ -15,7 +15,6 @@ import (
 
 	"github.com/attune/attune/internal/algo/lowrank"
 	"github.com/attune/attune/internal/run/call"
-	_ "github.com/attune/attune/internal/shipped/lowrank" // the shipped predictor
 	"github.com/attune/attune/palgo"
 )
 
@@ -69,8 +68,6 @@ var family = &call.Family{
 	Takes:      call.Workers | call.Algorithm | call.Explain | call.Accuracy,
 	Algorithms: [][]string{lowrank.Algorithms},
 }
-
-func init() { call.Offer(lowrank.Space.Problem, lowrank.Algorithms) }
 
 // Approximate returns an approximation of a that meets the target, with close to
 // the least rank that can. Targets up to 13 are within reach.

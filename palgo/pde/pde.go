@@ -21,8 +21,6 @@ import (
 	"github.com/attune/attune/internal/algo/pde"
 	"github.com/attune/attune/internal/algo/pde/solver"
 	"github.com/attune/attune/internal/run/call"
-	_ "github.com/attune/attune/internal/shipped/helmholtz" // the shipped predictors
-	_ "github.com/attune/attune/internal/shipped/poisson"
 	"github.com/attune/attune/palgo"
 )
 
@@ -61,11 +59,6 @@ type Result struct {
 var family = &call.Family{
 	Takes:      call.Workers | call.Algorithm | call.Explain | call.Accuracy,
 	Algorithms: [][]string{solver.Algorithms},
-}
-
-func init() {
-	call.Offer(pde.Poisson.Problem, solver.Algorithms)
-	call.Offer(pde.Helmholtz.Problem, solver.Algorithms)
 }
 
 // Poisson solves −∇²u = f.

@@ -8,11 +8,12 @@ import (
 
 	"github.com/attune/attune/internal/algo/binpack/fit"
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/dispatch"
+	_ "github.com/attune/attune/internal/shipped/binpack" // the predictor that needs no install
 )
 
-// Problem is the name under which packing is tuned.
-const Problem = "binpack"
+// Name is that under which packing is tuned.
+const Name = "binpack"
 
 // DefaultAccuracy is the mean fill of a call that asks for none.
 const DefaultAccuracy = 0.95
@@ -23,6 +24,8 @@ type Heuristic struct {
 	decreasing bool
 	rule       func(fit.Task) fit.Rule
 }
+
+func (h *Heuristic) String() string { return h.name }
 
 // heuristics is in the order in which a call carries on: the tight ones first.
 var heuristics = []Heuristic{
@@ -53,13 +56,18 @@ var Algorithms = func() (names []string) {
 	return names
 }()
 
-// Slot holds the predictor.
-var Slot = registry.Slot[*Heuristic]{
-	Problem:    Problem,
-	Attributes: Attributes,
-	Algorithms: Algorithms,
-	Parse:      func(algorithm int, _ *registry.Settings) *Heuristic { return &heuristics[algorithm] },
-	Fallback:   []string{"algorithm=firstfit-decreasing"},
+// Problem declares the packing, and chooses the heuristic to start with.
+var Problem = dispatch.Problem[Call, Heuristic]{Name: Name, Declare: declare}
+
+func init() { call.Offer(Name, Algorithms) }
+
+func declare(first *Heuristic) dispatch.Declaration[Call] {
+	return dispatch.Declaration[Call]{
+		Attributes: attributes,
+		Algorithms: Algorithms,
+		Finish:     func(algorithm int) { *first = heuristics[algorithm] },
+		Fallback:   []dispatch.Configuration{dispatch.Use("firstfit-decreasing")},
+	}
 }
 
 // Result is documented where it is public, in palgo/binpack.
@@ -88,14 +96,13 @@ func Pack[E Number](ctx context.Context, sizes []E, capacity E, o *call.Options,
 	defer items.Release()
 	early := o.Algorithm == "" && items.NextFitMeets(target)
 	if early {
-		if first = &heuristics[len(heuristics)-1]; o.Explain != nil {
-			*o.Explain = call.Decision{Problem: Problem, Workers: 1}
+		first = &heuristics[len(heuristics)-1]
+		if o.Explain != nil {
+			*o.Explain = call.Decision{Problem: Name, Workers: 1}
 		}
 	}
 	if first == nil {
-		first = Slot.Choose(o,
-			func(index, level int) float64 { return items.Attribute(target, index, level) },
-			func(**Heuristic) bool { return true }).Plan
+		first = Problem.Choose(&Call{items, target}, o, nil)
 	}
 	j := job{items: items, options: o, best: Result{Target: target, LowerBound: items.least}}
 	defer j.release()

@@ -34,7 +34,7 @@ func (j *job) run(ctx context.Context, first *Heuristic, alone bool) error {
 		if err != nil || j.best.Met || j.isOptimal() || alone {
 			break
 		}
-		if h := &heuristics[i]; h != first || !finished {
+		if h := &heuristics[i]; h.name != first.name || !finished {
 			_, err = j.try(ctx, h, false)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 )
 
 // A heuristic that is given up on its first items must get another turn.
@@ -45,7 +46,7 @@ func TestOnlyAHopelessStartIsGivenUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer items.Release()
-	worst := Slot.Choice("algorithm=worstfit").Plan
+	worst := Problem.Plan(dispatch.Use("worstfit"))
 	try := func(target float64, probation bool) (fill float64, finished bool) {
 		j := job{items: items, options: &call.Options{}, best: Result{Target: target}}
 		finished, err := j.try(t.Context(), worst, probation)

@@ -3,35 +3,37 @@ package lowrank
 import (
 	"math"
 
+	"github.com/attune/attune/internal/algo/sample"
 	"github.com/attune/attune/internal/algo/vec"
+	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
-	"github.com/attune/attune/internal/run/space"
 )
 
 // attributes lists what a predictor may ask. The rank and the target are 0 where
 // the caller gave none.
-var attributes = []space.Attribute[*Call]{
-	{Name: "size", Whole: true, Log: true, Of: func(c *Call, _ int) float64 { return float64(c.A.Rows * c.A.Cols) }},
-	{Name: "short", Whole: true, Log: true, Of: func(c *Call, _ int) float64 { return float64(c.short()) }},
-	{Name: "processors", Whole: true, Log: true, Of: func(c *Call, _ int) float64 { return float64(space.Processors(c.Options.Workers)) }},
-	{Name: "rank", Whole: true, Of: func(c *Call, _ int) float64 { return float64(c.Rank) }},
+var attributes = []dispatch.Attribute[Call]{
+	{Name: "size", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.A.Rows * c.A.Cols) }},
+	{Name: "short", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.short()) }},
+	{Name: "processors", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(parallel.Allot(c.Options.Workers, parallel.Procs())) }},
+	{Name: "rank", Kind: dispatch.Whole, Of: func(c *Call, _ int) float64 { return float64(c.Rank) }},
 	{Name: "rank_share", Of: func(c *Call, _ int) float64 { return float64(c.Rank) / float64(c.short()) }},
 	{Name: "target", Of: func(c *Call, _ int) float64 {
 		target, _ := c.Target()
 		return min(target, maxAccuracy)
 	}},
-	{Name: "range", Sampled: true, Of: func(c *Call, level int) float64 { return c.sample(level).Range() }},
-	{Name: "deviation", Sampled: true, Of: func(c *Call, level int) float64 { return c.sample(level).Deviation() }},
-	{Name: "zeros", Sampled: true, Of: func(c *Call, level int) float64 { return c.sample(level).Zeros() }},
-	{Name: "spread", Sampled: true, Of: spread},
+	{Name: "range", Levels: sample.Levels, Of: func(c *Call, level int) float64 { return c.sample(level).Range() }},
+	{Name: "deviation", Levels: sample.Levels, Of: func(c *Call, level int) float64 { return c.sample(level).Deviation() }},
+	{Name: "zeros", Levels: sample.Levels, Of: func(c *Call, level int) float64 { return c.sample(level).Zeros() }},
+	{Name: "spread", Levels: sample.Levels, Of: spread},
 }
 
 // sample takes 32, 256 or 2,048 elements, or as many as there are.
-func (c *Call) sample(level int) *space.Sample {
-	var s space.Sample
-	r := space.Sampler()
+func (c *Call) sample(level int) *sample.Summary {
+	var s sample.Summary
+	r := sample.Generator()
 	for range min(4<<(3*level), c.A.Rows*c.A.Cols) {
-		s.Add(row(c.A, space.Below(&r, c.A.Rows))[space.Below(&r, c.A.Cols)])
+		s.Add(row(c.A, sample.Below(&r, c.A.Rows))[sample.Below(&r, c.A.Cols)])
 	}
 	return &s
 }

@@ -13,10 +13,10 @@ import (
 	"math"
 
 	"github.com/attune/attune/internal/algo/gemm"
+	"github.com/attune/attune/internal/algo/sample"
 	"github.com/attune/attune/internal/algo/vec"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/space"
 )
 
 const (
@@ -96,19 +96,17 @@ func (c *Call) Approximate(ctx context.Context, fixed *Plan) (Result, error) {
 	o, plan := &c.Options, fixed
 	if c.short() == 0 {
 		if o.Explain != nil {
-			*o.Explain = call.Decision{Problem: Space.Problem, Algorithm: "empty", Workers: 1}
+			*o.Explain = call.Decision{Problem: Name, Algorithm: "empty", Workers: 1}
 		}
 		return Result{U: Matrix{Rows: c.A.Rows}, V: Matrix{Rows: c.A.Cols}, Accuracy: math.Inf(1)}, nil
 	}
 	if plan == nil {
-		plan = &Space.Choose(o,
-			func(index, level int) float64 { return Space.Attributes[index].Of(c, level) },
-			func(p *Plan) bool { return p.Applies(c) || Algorithms[p.algorithm] == o.Algorithm }).Plan
+		plan = Problem.Choose(c, o, func(p *Plan) bool { return p.Applies(c) || Algorithms[p.algorithm] == o.Algorithm })
 	}
-	j := &job{ctx: ctx, plan: plan, a: c.A, scale: 1, most: c.short(), workers: 1, random: space.Sampler()}
+	j := &job{ctx: ctx, plan: plan, a: c.A, scale: 1, most: c.short(), workers: 1, random: sample.Generator()}
 	defer j.release()
 	if plan.many {
-		j.workers = space.Processors(o.Workers)
+		j.workers = parallel.Allot(o.Workers, parallel.Procs())
 	}
 	if o.Explain != nil {
 		o.Explain.Workers = j.workers

@@ -1,10 +1,10 @@
 package lowrank
 
 import (
-	"slices"
-
-	"github.com/attune/attune/internal/run/space"
-	"github.com/attune/attune/problem"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/parallel"
+	_ "github.com/attune/attune/internal/shipped/lowrank" // the predictor that needs no install
 )
 
 // Algorithms names the entries of algorithms.
@@ -23,20 +23,31 @@ type Plan struct {
 	steps float64
 }
 
-// Space is the problem "lowrank".
-var Space = space.New("lowrank", Algorithms, []string{"algorithm=subspace"}, attributes,
-	[]problem.Parameter{
-		space.Int("rank", 3, 1, 64, iterative),
-		space.Int("cutover", 270, 100, 800, iterative), // steps, in per cent
-	},
-	func(c problem.Configuration) Plan {
-		return Plan{
-			algorithm: slices.Index(Algorithms, c.Enum(problem.AlgorithmParameter)), many: c.Enum("workers") == "many",
-			rank: c.Int("rank"), steps: c.Float("cutover") / 100,
-		}
-	})
+// Name is that under which the approximation is tuned.
+const Name = "lowrank"
 
-var iterative = problem.Is(problem.AlgorithmParameter, "subspace", "lanczos")
+// Problem declares the approximation, and chooses its plans.
+var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare}
+
+func init() { call.Offer(Name, Algorithms) }
+
+func declare(p *Plan) dispatch.Declaration[Call] {
+	iterative := dispatch.For("subspace", "lanczos")
+	return dispatch.Declaration[Call]{
+		Attributes: attributes,
+		Algorithms: Algorithms,
+		Parameters: []dispatch.Parameter{
+			{Name: "workers", Values: []string{"many", "one"}, Primary: true, Set: dispatch.Is(0, &p.many)},
+			{Name: "rank", Default: 3, Least: 1, Most: 64, Log: true, When: iterative, Set: dispatch.Into(&p.rank)},
+			{
+				Name: "cutover", Default: 270, Least: 100, Most: 800, Log: true, When: iterative,
+				Set: func(percent int) { p.steps = float64(percent) / 100 },
+			},
+		},
+		Finish:   dispatch.Into(&p.algorithm),
+		Fallback: []dispatch.Configuration{dispatch.Use("subspace")},
+	}
+}
 
 // maxSVD bounds rows·columns·shorter side for gonum's decomposition. That cannot be
 // interrupted, so it only applies where it ends soon enough to honour a context: in a
@@ -51,7 +62,7 @@ func (p *Plan) Applies(c *Call) bool {
 // Resolve returns a plan that is equal for all that do the same for c.
 func (p *Plan) Resolve(c *Call) Plan {
 	r := *p
-	r.many = r.many && space.Processors(c.Options.Workers) > 1 && Algorithms[p.algorithm] != "svd"
+	r.many = r.many && parallel.Allot(c.Options.Workers, parallel.Procs()) > 1 && Algorithms[p.algorithm] != "svd"
 	r.rank = oversampled(r.rank)
 	if _, ok := c.Target(); !ok {
 		r.rank = 0

@@ -9,7 +9,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/pde/solver"
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/space"
+	"github.com/attune/attune/internal/run/parallel"
 )
 
 // DefaultAccuracy is the target of a call that names none.
@@ -47,20 +47,18 @@ func (c *Call) Solve(ctx context.Context, fixed *solver.Plan) (solver.Outcome, e
 	}
 	plan := fixed
 	if plan == nil {
-		s := Poisson
+		equation := &Poisson
 		if c.B != nil {
-			s = Helmholtz
+			equation = &Helmholtz
 		}
 		insisted := func(p *solver.Plan) bool { return solver.Algorithms[p.Algorithm] == o.Algorithm }
-		plan = &s.Choose(o,
-			func(index, level int) float64 { return s.Attributes[index].Of(c, level) },
-			func(p *solver.Plan) bool { return p.Applies(&c.System, insisted(p)) }).Plan
+		plan = equation.Choose(c, o, func(p *solver.Plan) bool { return p.Applies(&c.System, insisted(p)) })
 		if insisted(plan) {
 			patient := *plan
 			patient.Patience, plan = 0, &patient
 		}
 	}
-	out, err := solver.Solve(ctx, &c.System, plan, target, space.Processors(o.Workers))
+	out, err := solver.Solve(ctx, &c.System, plan, target, parallel.Allot(o.Workers, parallel.Procs()))
 	if o.Explain != nil && err == nil {
 		o.Explain.Workers = out.Workers
 		if out.Rescued {

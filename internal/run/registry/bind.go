@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/attune/attune/internal/run/call"
 )
 
 // A column says where a dispatcher finds what a predictor asks for.
@@ -44,34 +42,6 @@ func findColumn(attributes []Attribute, text string) (column, bool) {
 	return c, true
 }
 
-// usable returns the first of the predictors, in the order of pick, that bind
-// takes, or nil.
-func usable(candidates []*entry, bind func(*Predictor) bool) *entry {
-	for candidates = slices.Clone(candidates); len(candidates) > 0; {
-		i := pick(candidates)
-		if bind(&candidates[i].Predictor) {
-			return candidates[i]
-		}
-		candidates = slices.Delete(candidates, i, i+1)
-	}
-	return nil
-}
-
-func entriesOf(problem string) []*entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.Problem != problem })
-}
-
-// describe returns what Explain says of e, which is nil where no predictor is usable.
-func (e *entry) describe(outdated bool) call.Model {
-	if e == nil {
-		return call.Model{Source: "built-in"}
-	}
-	return call.Model{
-		Source: homeNames[e.home], File: e.file, Learner: e.Learner,
-		Host: e.Host, CPU: e.CPU, SameHost: e.distance() == 0, Outdated: outdated,
-	}
-}
-
 // refresh binds the predictor to use. The caller holds the registry's lock.
 func (s *Slot[P]) refresh() {
 	candidates := entriesOf(s.Problem)
@@ -89,7 +59,7 @@ func (s *Slot[P]) refresh() {
 	for _, name := range s.Algorithms {
 		b.defaults = append(b.defaults, s.Choice("algorithm="+name))
 	}
-	b.from = usable(candidates, func(p *Predictor) bool { return s.bind(b, p) })
+	b.from = First(candidates, func(p *Predictor) bool { return s.bind(b, p) })
 	s.bound.Store(b)
 }
 

@@ -10,7 +10,7 @@ import (
 var here = machine.Here
 
 // distance tells how unlike this machine the one that trained e is.
-func (e *entry) distance() float64 {
+func (e *Entry) distance() float64 {
 	if e.Hardware == "" {
 		return math.Inf(1)
 	}
@@ -23,7 +23,7 @@ func (e *entry) distance() float64 {
 // The latest home decides that has a predictor of this kind of host, or one that
 // is meant for any: the only one in a model file, or one that does not describe
 // its host. Failing that, the nearest host's is taken, whatever its home.
-func pick(candidates []*entry) int {
+func pick(candidates []*Entry) int {
 	if len(candidates) == 1 {
 		return 0
 	}

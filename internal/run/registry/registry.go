@@ -42,8 +42,8 @@ const (
 
 var homeNames = [homes]string{"shipped", "generated", "loaded", "loaded"}
 
-// An entry is a registered predictor. It is never changed.
-type entry struct {
+// An Entry is a registered predictor. It is never changed.
+type Entry struct {
 	Predictor
 	home Home
 	file string
@@ -51,7 +51,7 @@ type entry struct {
 
 var (
 	writing sync.Mutex
-	entries []*entry
+	entries []*Entry
 	// inUse holds the slots that were ever asked. A change binds them again at
 	// once, so that no call has to look for one.
 	inUse []interface{ refresh() }
@@ -60,7 +60,7 @@ var (
 // Put files p under a home, in place of the one there for the same problem and
 // host. Like all changes, it is safe while other goroutines dispatch.
 func Put(home Home, p Predictor) {
-	replace(func(e *entry) bool { return e.home == home && e.Problem == p.Problem && e.Host == p.Host }, &entry{p, home, ""})
+	replace(func(e *Entry) bool { return e.home == home && e.Problem == p.Problem && e.Host == p.Host }, &Entry{p, home, ""})
 }
 
 // Ship files p as a shipped predictor.
@@ -68,19 +68,19 @@ func Ship(p Predictor) { Put(Shipped, p) }
 
 // Remove takes a problem's predictors out of a home.
 func Remove(home Home, problem string) {
-	replace(func(e *entry) bool { return e.home == home && e.Problem == problem })
+	replace(func(e *Entry) bool { return e.home == home && e.Problem == problem })
 }
 
 // Fill replaces all that a home holds with the predictors of a model file.
 func Fill(home Home, file string, predictors []Predictor) {
-	added := make([]*entry, len(predictors))
+	added := make([]*Entry, len(predictors))
 	for i, p := range predictors {
-		added[i] = &entry{p, home, file}
+		added[i] = &Entry{p, home, file}
 	}
-	replace(func(e *entry) bool { return e.home == home }, added...)
+	replace(func(e *Entry) bool { return e.home == home }, added...)
 }
 
-func replace(goes func(*entry) bool, added ...*entry) {
+func replace(goes func(*Entry) bool, added ...*Entry) {
 	writing.Lock()
 	defer writing.Unlock()
 	entries = append(slices.DeleteFunc(entries, goes), added...)

@@ -106,15 +106,15 @@ func (s *Slot[P]) explain(b *Bound[P], o *call.Options, attribute func(index, le
 	c := b.first(ranking, o.Algorithm, applies)
 	*o.Explain = call.Decision{
 		Problem: s.Problem, Algorithm: c.Algorithm, Workers: 1,
-		Parameters: slices.Clone(c.settings), Attributes: asked, Model: b.from.describe(b.outdated),
+		Parameters: slices.Clone(c.settings), Attributes: asked, Model: b.from.Describe(b.outdated),
 	}
 	return c
 }
 
 // Bound is a predictor whose names have been looked up in a slot.
 type Bound[P any] struct {
-	among    []*entry
-	from     *entry // nil if none of them is usable
+	among    []*Entry
+	from     *Entry // nil if none of them is usable
 	outdated bool
 	columns  []column
 	choose   func(attribute func(column int) float64) int

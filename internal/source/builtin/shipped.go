@@ -3,11 +3,7 @@ package builtin
 // Validation compares with the shipped predictors.
 import (
 	_ "github.com/attune/attune/internal/shipped" // those of palgo itself
-	_ "github.com/attune/attune/internal/shipped/binpack"
 	_ "github.com/attune/attune/internal/shipped/cluster"
 	_ "github.com/attune/attune/internal/shipped/distmatmul"
 	_ "github.com/attune/attune/internal/shipped/distsort"
-	_ "github.com/attune/attune/internal/shipped/helmholtz"
-	_ "github.com/attune/attune/internal/shipped/lowrank"
-	_ "github.com/attune/attune/internal/shipped/poisson"
 )

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/attune/attune/internal/algo/chance"
 	"github.com/attune/attune/internal/run/scratch"
-	"github.com/attune/attune/internal/run/space"
 	"github.com/attune/attune/problem"
 )
 
@@ -25,11 +25,11 @@ func Run(t *testing.T, p *problem.Problem, inputs int, size float64) {
 		t.Error("it takes a column of text")
 	}
 	for i := range inputs {
-		d := problem.Draw{Env: problem.Env{Processors: 4}, Rand: r, Size: int64(space.LogUniform(r, 4, size)), Role: problem.Validation}
+		d := problem.Draw{Env: problem.Env{Processors: 4}, Rand: r, Size: int64(chance.LogUniform(r, 4, size)), Role: problem.Validation}
 		in := problem.Input{Recipe: p.Draw(d), Size: d.Size, Seed: r.Uint64()}
 		var column *problem.Column
 		if i%5 == 0 {
-			column = space.Pick(r, walk, walk, &problem.Column{Ints: []int64{7}}, &problem.Column{Ints: []int64{0, 0}})
+			column = chance.Pick(r, walk, walk, &problem.Column{Ints: []int64{7}}, &problem.Column{Ints: []int64{0, 0}})
 			in.Recipe, _ = p.FromColumn(column, d)
 		}
 		b, err := p.Load(in, column)
@@ -69,7 +69,7 @@ func randomValue(p problem.Parameter, r *rand.Rand) problem.Value {
 	case p.Kind == problem.Bool:
 		return p.Value(float64(r.IntN(2)))
 	case p.Log:
-		return p.Value(space.LogUniform(r, p.Min, p.Max))
+		return p.Value(chance.LogUniform(r, p.Min, p.Max))
 	}
 	return p.Value(p.Min + r.Float64()*(p.Max-p.Min))
 }

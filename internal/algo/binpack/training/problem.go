@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/attune/attune/internal/algo/binpack"
+	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/problem"
 )
@@ -16,16 +17,10 @@ import (
 // items. A configuration names the heuristic to start with, and its time
 // includes carrying on.
 func Problem() *problem.Problem {
-	return problem.MustDefine(problem.Definition[*input]{
-		Name:       binpack.Problem,
-		Accuracy:   &problem.Accuracy{Name: "fill over target"},
-		Attributes: attributes(),
-		Parameters: []problem.Parameter{{
-			Field:   problem.Field{Name: problem.AlgorithmParameter, Kind: problem.Enum, Values: binpack.Algorithms},
-			Primary: true,
-		}},
+	d := problem.Definition[*input]{
+		Accuracy: &problem.Accuracy{Name: "fill over target"},
 		Traits: problem.Traits{
-			Revision:   func(problem.Configuration) int { return 2 },
+			Revision:   define.Revision(2),
 			Optional:   true,
 			Weight:     0.7,
 			SizeUnit:   "items",
@@ -36,37 +31,25 @@ func Problem() *problem.Problem {
 		},
 		Generate: generate,
 		Reset:    func(in *input) { in.result, in.err = binpack.Result{}, nil },
-		Resolve: func(in *input, c problem.Configuration) (problem.Values, bool) {
-			if in.startIsMoot() {
-				return problem.Values{}.WithBool("moot", true), true
-			}
-			return c, true
-		},
-		Prepare: func(c problem.Configuration) func(*input) {
-			first := binpack.Slot.Choice(c.String()).Plan
-			return func(in *input) { in.run(first) }
-		},
 		Check:    (*input).check,
 		Quality:  func(in *input) float64 { return in.result.Accuracy - in.options.Accuracy },
-		Adaptive: func(in *input) { in.run(nil) },
-	})
-}
-
-func attributes() []problem.AttributeOf[*input] {
-	all := make([]problem.AttributeOf[*input], len(binpack.Attributes))
-	for i, a := range binpack.Attributes {
-		all[i].Field, all[i].Levels = problem.Field{Name: a.Name, Kind: problem.Float}, a.Levels
-		if a.Name == "size" {
-			all[i].Kind, all[i].Log = problem.Int, true
-		}
-		all[i].Of = func(in *input, level int) float64 { return in.items.Attribute(in.options.Accuracy, i, level) }
 	}
-	return all
+	return define.Problem(&binpack.Problem, define.Training[*input, binpack.Call, binpack.Heuristic]{
+		Definition: d,
+		Call:       func(in *input) *binpack.Call { return &in.call },
+		Run:        (*input).run,
+		Resolve: func(in *input, first *binpack.Heuristic) (string, bool) {
+			if in.startIsMoot() {
+				return "", true
+			}
+			return first.String(), true
+		},
+	})
 }
 
 type input struct {
 	sizes   []int64
-	items   *binpack.Items // as the dispatcher has them when it asks for attributes
+	call    binpack.Call // as the dispatcher has them when it asks for attributes
 	options call.Options
 	// startIsMoot reports whether the work is the same for every configuration:
 	// that is, none of the heuristics gets its turn, or all do.
@@ -86,7 +69,7 @@ func generate(in problem.Input, column *problem.Column) (*input, error) {
 	}
 	items, err := binpack.NewItems(sizes, capacity)
 	o := call.Options{Accuracy: in.Recipe.Float("target"), HasAccuracy: true}
-	return &input{sizes: sizes, items: items, options: o, startIsMoot: sync.OnceValue(func() bool {
+	return &input{sizes: sizes, call: binpack.Call{Items: items, Target: o.Accuracy}, options: o, startIsMoot: sync.OnceValue(func() bool {
 		r, err := binpack.Pack(context.Background(), sizes, capacity, &o, nil)
 		return items.NextFitMeets(o.Accuracy) || err == nil && !r.Met && r.Bins > r.LowerBound
 	})}, err
@@ -108,7 +91,8 @@ func (in *input) check() error {
 		if bin < 0 || bin >= len(loads) {
 			return fmt.Errorf("item %d is in bin %d of %d", item, bin, len(loads))
 		}
-		if loads[bin] += in.sizes[item]; loads[bin] > capacity {
+		loads[bin] += in.sizes[item]
+		if loads[bin] > capacity {
 			return fmt.Errorf("bin %d overflows", bin)
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/attune/attune/internal/algo/chance"
 	"github.com/attune/attune/internal/algo/gemm"
 	"github.com/attune/attune/internal/algo/lowrank"
 	"github.com/attune/attune/internal/algo/vec"
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/space"
 	"github.com/attune/attune/problem"
 )
 
@@ -23,12 +23,12 @@ func recipe(d problem.Draw) problem.Values {
 	if d.Role == problem.Training {
 		known = known[:len(known)-2]
 	}
-	v := space.Allot(d).WithEnum("pattern", space.Pick(r, known...)).
-		WithFloat("aspect", space.Pick(r, 1, space.LogUniform(r, 0.2, 8))).
-		WithFloat("terms", space.LogUniform(r, 1, 40)).
-		WithFloat("target", space.Pick(r, lowrank.DefaultAccuracy, lowrank.DefaultAccuracy, space.LogUniform(r, 0.3, 8)))
+	v := chance.Allot(d).WithEnum("pattern", chance.Pick(r, known...)).
+		WithFloat("aspect", chance.Pick(r, 1, chance.LogUniform(r, 0.2, 8))).
+		WithFloat("terms", chance.LogUniform(r, 1, 40)).
+		WithFloat("target", chance.Pick(r, lowrank.DefaultAccuracy, lowrank.DefaultAccuracy, chance.LogUniform(r, 0.3, 8)))
 	if r.IntN(3) == 0 {
-		v = v.WithInt("rank", int(space.LogUniform(r, 1, 64)))
+		v = v.WithInt("rank", int(chance.LogUniform(r, 1, 64)))
 	}
 	return limit(v, d)
 }
@@ -64,10 +64,10 @@ func generate(in problem.Input, column *problem.Column) (*input, error) {
 	case column == nil:
 		fill(a, pattern, v.Float("terms"), r)
 	case pattern == "folded":
-		space.Cut(a.Data, column, r)
+		chance.Cut(a.Data, column, r)
 	default: // each row is the one before, a step later
 		series := make([]float64, a.Rows+a.Cols)
-		space.Cut(series, column, r)
+		chance.Cut(series, column, r)
 		for i := range a.Rows {
 			copy(a.Data[i*cols:][:cols], series[i:])
 		}

@@ -5,8 +5,9 @@ package training
 import (
 	"fmt"
 
+	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/lowrank"
-	"github.com/attune/attune/internal/run/space"
 	"github.com/attune/attune/problem"
 )
 
@@ -16,38 +17,36 @@ const bytesPerElement = 200
 
 // Problem returns the problem "lowrank".
 func Problem() *problem.Problem {
-	s := lowrank.Space
-	return space.Define(s, func(m *input) *lowrank.Call { return &m.Call }, problem.Definition[*input]{
+	d := problem.Definition[*input]{
 		Accuracy: &problem.Accuracy{Name: "digits beyond the target"},
 		Traits: problem.Traits{
-			Weight: 0.7, SizeUnit: "elements",
+			Optional: true, Weight: 0.7, SizeUnit: "elements",
 			Sizes: func(env problem.Env) (_, _ int64) {
 				return 100, max(1<<12, min(1<<20, env.Memory/bytesPerElement))
 			},
 			Draw: recipe,
 			FromColumn: func(c *problem.Column, d problem.Draw) (problem.Values, bool) {
-				return limit(recipe(d).WithEnum("pattern", space.Pick(d.Rand, "folded", "lagged")), d), space.Numeric(c)
+				return limit(recipe(d).WithEnum("pattern", chance.Pick(d.Rand, "folded", "lagged")), d), chance.Numeric(c)
 			},
-			Revision: func(problem.Configuration) int { return 1 },
+			Revision: define.Revision(1),
 			Terms:    terms,
 		},
 		Generate:   generate,
 		Reset:      func(m *input) { m.result = lowrank.Result{} },
 		Repeatable: true,
-		Resolve: func(m *input, c problem.Configuration) (problem.Values, bool) {
-			plan := s.Plan(c.String())
-			return problem.Values{}.WithEnum("plan", fmt.Sprint(plan.Resolve(&m.Call))), plan.Applies(&m.Call)
-		},
-		Prepare: func(c problem.Configuration) func(*input) {
-			plan := s.Plan(c.String())
-			return func(m *input) { m.run(plan) }
-		},
-		Check: (*input).check,
+		Check:      (*input).check,
 		Quality: func(m *input) float64 {
 			target, _ := m.Target()
 			return min(m.result.Accuracy, 16) - target
 		},
-		Adaptive: func(m *input) { m.run(nil) },
+	}
+	return define.Problem(&lowrank.Problem, define.Training[*input, lowrank.Call, lowrank.Plan]{
+		Definition: d,
+		Call:       func(m *input) *lowrank.Call { return &m.Call },
+		Run:        (*input).run,
+		Resolve: func(m *input, plan *lowrank.Plan) (string, bool) {
+			return fmt.Sprint(plan.Resolve(&m.Call)), plan.Applies(&m.Call)
+		},
 	})
 }
 

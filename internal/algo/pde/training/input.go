@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/algo/chance"
 	"github.com/attune/attune/internal/algo/pde"
 	"github.com/attune/attune/internal/algo/pde/solver"
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/space"
 	"github.com/attune/attune/problem"
 )
 
@@ -29,7 +29,7 @@ func generate(in problem.Input, column *problem.Column) (*input, error) {
 	h := 1 / float64(max(n[0], n[1], n[2])-1)
 	e := &input{exact: field(v.Enum("solution"), n, r)}
 	if column != nil {
-		space.Cut(e.exact, column, r)
+		chance.Cut(e.exact, column, r)
 	}
 	e.System = solver.System{N: n, H: [3]float64{h, h, h * v.Float("stretch")}, U: e.exact, F: make([]float64, len(e.exact))}
 	e.Options = call.Options{Workers: v.Int("processors"), HasAccuracy: true, Accuracy: v.Float("target")}
@@ -37,7 +37,7 @@ func generate(in problem.Input, column *problem.Column) (*input, error) {
 		e.A = spread(field(v.Enum("a"), n, r), v.Float("shift")/(h*h), 4)
 		e.B = field(v.Enum("b"), n, r)
 		if column != nil && v.Enum("b") == "noise" {
-			space.Cut(e.B, column, r)
+			chance.Cut(e.B, column, r)
 		}
 		e.B = spread(e.B, 1/v.Float("contrast"), v.Float("contrast"))
 	}

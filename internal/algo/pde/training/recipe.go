@@ -3,8 +3,8 @@ package training
 import (
 	"math"
 
+	"github.com/attune/attune/internal/algo/chance"
 	"github.com/attune/attune/internal/algo/pde"
-	"github.com/attune/attune/internal/run/space"
 	"github.com/attune/attune/problem"
 )
 
@@ -22,27 +22,27 @@ func recipe(d problem.Draw, variable bool) problem.Values {
 		if d.Role == problem.Training {
 			all = all[:len(all)-2]
 		}
-		return space.Pick(r, all...)
+		return chance.Pick(r, all...)
 	}
 	// sometimes returns 1, or one time in n a factor up to most either way.
 	sometimes := func(n int, most float64) float64 {
 		if r.IntN(n) > 0 {
 			return 1
 		}
-		return space.LogUniform(r, 1/most, most)
+		return chance.LogUniform(r, 1/most, most)
 	}
-	v := space.Allot(d).WithEnum("solution", pattern(solutions)).
-		WithEnum("guess", space.Pick(r, "zero", "zero", "noise", "near")).
-		WithFloat("target", space.Pick(r, pde.DefaultAccuracy, 1+8*r.Float64())).
+	v := chance.Allot(d).WithEnum("solution", pattern(solutions)).
+		WithEnum("guess", chance.Pick(r, "zero", "zero", "noise", "near")).
+		WithFloat("target", chance.Pick(r, pde.DefaultAccuracy, 1+8*r.Float64())).
 		WithFloat("long_x", sometimes(3, 8)).WithFloat("stretch", sometimes(4, 10))
 	if !variable {
 		return v
 	}
 	// The shift is a ÷ the coupling of neighbours: large in a short time step.
 	return v.WithFloat("long_y", sometimes(4, 4)).
-		WithEnum("b", pattern(coefficients)).WithFloat("contrast", space.LogUniform(r, 1.5, 1000)).
-		WithEnum("a", space.Pick(r, "constant", "waves", "noise")).
-		WithFloat("shift", space.Pick(r, 0, space.LogUniform(r, 1e-4, 1), space.LogUniform(r, 1e-2, 100)))
+		WithEnum("b", pattern(coefficients)).WithFloat("contrast", chance.LogUniform(r, 1.5, 1000)).
+		WithEnum("a", chance.Pick(r, "constant", "waves", "noise")).
+		WithFloat("shift", chance.Pick(r, 0, chance.LogUniform(r, 1e-4, 1), chance.LogUniform(r, 1e-2, 100)))
 }
 
 // sides returns the points along each axis for about so many unknowns.

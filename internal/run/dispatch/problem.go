@@ -1,0 +1,116 @@
+package dispatch
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/registry"
+)
+
+// A Problem connects the calls C of a dispatcher to the predictor in use. P is
+// a plan: a configuration in the form that is quickest to run.
+//
+// Make a Problem a package variable, with a constant Name and a plain function
+// as Declare. It then costs nothing before its first use, and the linker drops
+// it from a program that has none.
+type Problem[C, P any] struct {
+	Name string
+	// Declare is called once. The declaration's Set and Finish functions fill in
+	// *plan, which is zeroed before each configuration and copied after it.
+	Declare func(plan *P) Declaration[C]
+
+	once        sync.Once
+	declaration Declaration[C]
+	space       space
+	filling     sync.Mutex // guards template
+	template    *P
+	current     atomic.Pointer[Bound[P]]
+}
+
+// Bound is a predictor whose names have been looked up in a declaration.
+type Bound[P any] struct {
+	binding
+	plans []P // one for each of binding.choices
+}
+
+// Declaration returns what Declare did. The caller must not change it.
+func (p *Problem[C, P]) Declaration() *Declaration[C] {
+	p.once.Do(p.start)
+	return &p.declaration
+}
+
+// Current returns the predictor in use. The pointer changes when the predictor
+// does, so it can be the key of a cache.
+func (p *Problem[C, P]) Current() *Bound[P] {
+	if b := p.current.Load(); b != nil {
+		return b
+	}
+	p.once.Do(p.start)
+	return p.current.Load()
+}
+
+func (p *Problem[C, P]) start() {
+	p.template = new(P)
+	p.declaration = p.Declare(p.template)
+	d := &p.declaration
+	p.space = space{p.Name, make([]attribute, len(d.Attributes)), d.Algorithms, d.Parameters, d.Finish, d.Fallback}
+	for i := range d.Attributes {
+		a := &d.Attributes[i]
+		p.space.attributes[i] = attribute{a.Name, a.Levels, a.Values}
+	}
+	registry.Watch(p.Name, func(candidates []*registry.Entry) {
+		b := &Bound[P]{binding: p.space.bind(candidates)}
+		b.plans = make([]P, len(b.choices))
+		for i := range b.plans {
+			p.fill(&b.plans[i], &b.choices[i])
+		}
+		p.current.Store(b)
+	})
+}
+
+func (p *Problem[C, P]) fill(plan *P, c *choice) {
+	p.filling.Lock()
+	*p.template = *plan
+	p.space.set(c)
+	*plan = *p.template
+	p.filling.Unlock()
+}
+
+// Plan returns the plan of a configuration, and panics if there is none such.
+func (p *Problem[C, P]) Plan(c Configuration) *P {
+	p.once.Do(p.start)
+	plan, chosen := new(P), p.space.mustComplete(c)
+	p.fill(plan, &chosen)
+	return plan
+}
+
+// Choose returns the first plan in the predicted ranking to which applies says
+// yes, or else the last. A nil applies says yes to all. It prefers o.Algorithm,
+// and fills in o.Explain, with one worker. The caller must not change the plan.
+//
+// No argument escapes, and without o.Explain nothing is allocated.
+func (p *Problem[C, P]) Choose(c *C, o *call.Options, applies func(*P) bool) *P {
+	b := p.Current()
+	chosen := b.choose(o,
+		func(index, level int) float64 {
+			return p.declaration.Attributes[index].Of((*C)(onStack(unsafe.Pointer(c))), level)
+		},
+		func(i int) bool { return applies == nil || applies(&b.plans[i]) })
+	runtime.KeepAlive(c)
+	return &b.plans[chosen]
+}
+
+// onStack hides a pointer from escape analysis, which must assume that a
+// function called through a variable keeps its argument. Attributes and
+// predictors promise not to.
+//
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func onStack(p unsafe.Pointer) unsafe.Pointer {
+	address := uintptr(p)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
+}
