@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/source/columns"
 	"github.com/attune/attune/problem"
@@ -15,96 +15,85 @@ import (
 // kept for validation.
 const heldOut = 3
 
-// readData reads the user's files, before anything is written.
-func (s *session) readData() ([]problem.Column, error) {
-	var all []problem.Column
-	for _, path := range s.Data {
+// readData reads the user's files, and notes the columns that no problem can use.
+func readData(paths []string, problems []*problem.Problem, env problem.Env, log *log) (all []problem.Column, err error) {
+	used := func(c *problem.Column) bool {
+		return slices.ContainsFunc(problems, func(p *problem.Problem) bool { return takes(p, c, env) })
+	}
+	for _, path := range paths {
 		read, notes, err := columns.Read(path)
 		if err != nil {
 			return nil, err
 		}
-		for _, note := range notes {
-			s.note("%s", note)
-		}
+		log.note(notes...)
 		rows, ok := columns.Rows(path, read)
-		joined := ok && s.anyTakes(&rows)
+		joined := ok && used(&rows)
 		for i := range read {
-			if c := &read[i]; !s.anyTakes(c) && (!joined || len(c.Strings) > 0) {
-				s.note("%s: none of the selected problems can use the column %q", path, c.Name)
+			if c := &read[i]; !used(c) && (!joined || len(c.Strings) > 0) {
+				log.note(fmt.Sprintf("%s: none of the selected problems can use the column %q", path, c.Name))
 			}
 		}
-		if all = append(all, read...); joined {
+		all = append(all, read...)
+		if joined {
 			all = append(all, rows)
 		}
 	}
 	return all, nil
 }
 
-func (s *session) anyTakes(c *problem.Column) bool {
-	return slices.ContainsFunc(s.jobs, func(j *job) bool { return s.takes(j, c) })
-}
-
-func (s *session) takes(j *job, c *problem.Column) bool {
-	if j.problem == nil || j.problem.FromColumn == nil || c.Len() == 0 || j.problem.Rows != (c.Width > 0) {
+func takes(p *problem.Problem, c *problem.Column, env problem.Env) bool {
+	if p.FromColumn == nil || c.Len() == 0 || p.Rows != (c.Width > 0) {
 		return false
 	}
-	_, ok := j.problem.FromColumn(c, problem.Draw{Env: s.env(), Rand: rand.New(rand.NewPCG(0, 0)), Size: int64(c.Len())})
+	_, ok := p.FromColumn(c, problem.Draw{Env: env, Rand: rand.New(rand.NewPCG(0, 0)), Size: int64(c.Len())})
 	return ok
 }
 
-// attachColumns gives each job its columns: those of earlier runs in the roles
-// they had, and then the new ones that it can use.
-func (s *session) attachColumns(read []problem.Column) error {
-	for _, j := range s.jobs {
-		if j.problem == nil {
-			continue
-		}
-		s.recallColumns(j)
-		var usable []*problem.Column
-		for i := range read {
-			if s.takes(j, &read[i]) {
-				usable = append(usable, &read[i])
-			}
-		}
-		if len(usable) == 1 && usable[0].Len() >= heldOut && s.access == measuring {
-			s.note("%s: with only one column, its first two thirds train and its last third validates", j.problem.Name)
-			usable = split(usable[0])
-		}
-		for i, c := range usable {
-			id, err := columns.Save(home.Columns(s.DB), c)
-			if err != nil {
-				return fmt.Errorf("storing the column %q: %w", c.Name, err)
-			}
-			role := problem.Training
-			if i%heldOut == 1 || s.access == validating {
-				role = problem.Validation
-			}
-			if !j.hasColumn(id) {
-				j.columns = append(j.columns, train.Column{ID: id, Data: c, Role: role})
-			}
+// columnsOf returns a subject's columns: those of earlier runs in the roles they
+// had, and then the new ones that it can use, which it stores.
+func columnsOf(req *request, s *subject, log *log) ([]campaign.Column, error) {
+	all := earlierColumns(home.Columns(req.DB), s, log)
+	var usable []*problem.Column
+	for i := range req.columns {
+		if takes(s.problem, &req.columns[i], req.env()) {
+			usable = append(usable, &req.columns[i])
 		}
 	}
-	return nil
+	if len(usable) == 1 && usable[0].Len() >= heldOut && req.access == measuring {
+		log.noteOn(s.name, "with only one column, its first two thirds train and its last third validates")
+		usable = split(usable[0])
+	}
+	for i, c := range usable {
+		id, err := columns.Save(home.Columns(req.DB), c)
+		if err != nil {
+			return nil, fmt.Errorf("storing the column %q: %w", c.Name, err)
+		}
+		role := problem.Training
+		if i%heldOut == 1 || req.access == validating {
+			role = problem.Validation
+		}
+		if !slices.ContainsFunc(all, func(c campaign.Column) bool { return c.ID == id }) {
+			all = append(all, campaign.Column{ID: id, Data: c, Role: role})
+		}
+	}
+	return all, nil
 }
 
-func (j *job) hasColumn(id string) bool {
-	return slices.ContainsFunc(j.columns, func(c train.Column) bool { return c.ID == id })
-}
-
-func (s *session) recallColumns(j *job) {
+func earlierColumns(dir string, s *subject, log *log) (all []campaign.Column) {
 	seen := map[string]bool{"": true}
-	for _, o := range slices.Concat(j.history.Training, j.history.Validation) {
+	for _, o := range slices.Concat(s.history.Training, s.history.Validation) {
 		id := o.Input.Column
-		if seen[id] || j.problem.FromColumn == nil {
+		if seen[id] || s.problem.FromColumn == nil {
 			continue
 		}
 		seen[id] = true
-		if c, err := columns.Load(home.Columns(s.DB), id); err != nil {
-			s.note("%s: a column of an earlier run gives no new inputs: %v", j.problem.Name, err)
+		if c, err := columns.Load(dir, id); err != nil {
+			log.noteOn(s.name, "a column of an earlier run gives no new inputs: "+err.Error())
 		} else {
-			j.columns = append(j.columns, train.Column{ID: id, Data: c, Role: o.Role})
+			all = append(all, campaign.Column{ID: id, Data: c, Role: o.Role})
 		}
 	}
+	return all
 }
 
 // split returns a column's head, for training, and its tail.

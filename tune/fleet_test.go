@@ -38,7 +38,13 @@ func newSite(t *testing.T, library bool) site {
 func (s site) measuredBy(host hostinfo.Host, seed uint64) site {
 	o := s.Options
 	o.Inputs, o.Seed, o.Learners, o.NoSearch, o.Budget = 40, seed, []string{"costtree"}, true, time.Minute
-	_, err := runAs(s.Context(), host, s.problems, o, measuring, "measure", func(m *session) error { return m.measure(s.Context(), m.after(1)) })
+	log := newLog(nil)
+	req, err := newRequest(s.problems, nil, o, measuring, log)
+	s.check(err)
+	req.host = host
+	_, err = withRunner(s.Context(), req, "measure", log, func(run *runner, subjects []*subject) (*Result, error) {
+		return new(Result), measureAll(s.Context(), run, subjects, req.limit(1), log)
+	})
 	s.check(err)
 	return s
 }

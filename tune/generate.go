@@ -8,8 +8,10 @@ import (
 	"os"
 	"slices"
 
-	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/output/emit"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -29,11 +31,11 @@ func Generate(ctx context.Context, problems []*problem.Problem, o Options) (*Res
 		return nil, err
 	}
 	o.DB = cmp.Or(o.DB, place.Database())
-	g := &generation{database: o.DB, flags: o.overrides()}
+	to := emit.Destination{Place: place, Out: o.Out, Database: o.DB, Flags: o.overrides()}
 	if export := exportIn(place, o.Out, problems); export != "" {
 		sources := []string{export}
-		if _, err := os.Stat(g.database); err == nil {
-			sources = append(sources, g.database)
+		if _, err := os.Stat(to.Database); err == nil {
+			sources = append(sources, to.Database)
 		}
 		path, discard, err := stored.Gather(ctx, sources...)
 		if err != nil {
@@ -42,193 +44,149 @@ func Generate(ctx context.Context, problems []*problem.Problem, o Options) (*Res
 		defer discard()
 		o.DB = path
 	}
-	result, err := run(ctx, problems, o, reading, "generate", func(s *session) error {
-		g.session = s
-		return g.everyHost(ctx, problems)
-	})
+	log := newLog(o.Progress)
+	req, err := newRequest(problems, nil, o, reading, log)
 	if err != nil {
 		return nil, err
 	}
-	result.Database = g.database
-	for _, r := range g.learned {
-		i := slices.IndexFunc(result.Problems, func(own *ProblemResult) bool { return own.Name == r.Name })
+	return withDatabase(req, "generate", log, func(d *db.DB, subjects []*subject) (*Result, error) {
+		here, errHere := learnAll(ctx, req, subjects, log)
+		if errHere != nil && !errors.Is(errHere, ErrNoMeasurements) {
+			return nil, errHere
+		}
+		others, err := learnOtherHosts(ctx, req, d, log, func(*problem.Problem, *deploy.Kind) bool { return true })
 		switch {
-		case deploy.Nearest(g.models(), r.Name) != r.Model:
+		case err != nil:
+			return nil, err
+		case errHere != nil && len(others) == 0 && req.DB != to.Database:
+			return nil, fmt.Errorf("%w: those in the generated package are of other code; run the install to replace them", ErrNoMeasurements)
+		case errHere != nil && len(others) == 0:
+			return nil, errHere
+		}
+		result := resultOf(req, withNearest(here, others))
+		result.Database = to.Database
+		result.Files, err = generateAll(ctx, to, d, slices.Concat(here, others), log)
+		return result, err
+	})
+}
+
+// withNearest returns this host's models, and for a problem without one that of
+// the nearest other host.
+func withNearest(here, others []*learned) []*learned {
+	all := slices.Clone(here)
+	var models []*model.Model
+	for _, l := range others {
+		models = append(models, l.Model)
+	}
+	for _, l := range others {
+		i := slices.IndexFunc(all, func(own *learned) bool { return own.name == l.name })
+		switch {
+		case deploy.Nearest(models, l.name) != l.Model:
 		case i < 0:
-			result.Problems = append(result.Problems, r.ProblemResult)
-		case result.Problems[i].Model == nil:
-			result.Problems[i] = r.ProblemResult
+			all = append(all, l)
+		case all[i].Model == nil:
+			all[i] = l
 		}
 	}
-	return result, nil
+	return all
 }
 
 // exportIn returns the export of the generated package, or "" if there is none
 // or the problems have no use for it.
 func exportIn(place home.Place, out string, problems []*problem.Problem) string {
-	if !slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p != nil && p.Library }) {
+	if !slices.ContainsFunc(problems, isLibrary) {
 		return ""
 	}
 	return deploy.ExportIn(place, out)
 }
 
-// A generation is one writing of predictors.
-type generation struct {
-	*session
-	// database is the user's, beside which the model file lies. The session's may
-	// be a temporary one.
-	database string
-	flags    []string // of the go:generate line
-	kinds    []*deploy.Kind
-	learned  []learned
-}
-
-// A learned is a problem's result on one kind of host.
-type learned struct {
-	*ProblemResult
-	library bool
-}
-
-func (g *generation) models() (models []*model.Model) {
-	for _, r := range g.learned {
-		models = append(models, r.Model)
-	}
-	return models
-}
-
-// keep takes the models that a session has learned.
-func (g *generation) keep(s *session) {
-	for _, j := range s.jobs {
-		if j.result.Model == nil {
-			continue
+// generateAll writes the predictors of those that have a model, and names the files.
+func generateAll(ctx context.Context, to emit.Destination, d *db.DB, models []*learned, log *log) ([]string, error) {
+	log.progress("generating", "", 0)
+	var predictors []emit.Predictor
+	for _, l := range models {
+		if l.Model != nil {
+			predictors = append(predictors, emit.Predictor{Model: l.Model, Library: l.problem != nil && isLibrary(l.problem)})
 		}
-		if j.problem != nil {
-			j.result.Model.Provenance.Hardware = deploy.Hardware(s.host)
-		}
-		g.learned = append(g.learned, learned{j.result, j.problem != nil && j.problem.Library})
 	}
+	written, err := emit.Write(ctx, to, d, predictors)
+	log.note(written.Notes...)
+	return written.Files, err
 }
 
-// everyHost learns and writes the predictors of every kind of host.
-func (g *generation) everyHost(ctx context.Context, problems []*problem.Problem) error {
-	// A problem that this host never tuned is not worth a word, unless it was asked for.
-	untuned := func(j *job) bool { return j.history != nil && len(j.history.Training) == 0 }
-	if tuned := slices.DeleteFunc(slices.Clone(g.jobs), untuned); len(g.Problems) == 0 && len(tuned) > 0 {
-		g.jobs = tuned
-	}
-	none := g.learn(ctx)
-	if none != nil && !errors.Is(none, ErrNoMeasurements) {
-		return none
-	}
-	g.keep(g.session)
-	// The other hosts have no share in imported problems.
-	o := g.Options
-	o.Problems = slices.DeleteFunc(slices.Clone(o.Problems), func(name string) bool {
-		return !isAmong(problems, name)
-	})
-	if len(o.Problems) == 0 && len(g.Problems) > 0 {
-		problems = nil
-	}
-	if err := g.otherHosts(ctx, o, func(*deploy.Kind) []*problem.Problem { return problems }); err != nil {
-		return err
-	}
-	switch {
-	case len(g.learned) > 0:
-		return g.write(ctx)
-	case g.DB != g.database:
-		return fmt.Errorf("%w: those in the generated package are of other code; run the install to replace them", ErrNoMeasurements)
-	}
-	return none
-}
-
-// learnAndGenerate is an install's step. It learns for another kind of host only
-// where a package lacks its predictor, so that it keeps to the budget.
-func (s *session) learnAndGenerate(ctx context.Context) error {
-	if s.NoGenerate {
-		return s.learn(ctx)
-	}
-	var problems []*problem.Problem
-	for _, j := range s.jobs {
-		problems = append(problems, j.problem)
-	}
+// learnAndGenerate is the middle of an install. It learns for another kind of host
+// only where a package lacks its predictor, so that it keeps to the budget.
+func learnAndGenerate(ctx context.Context, req *request, d *db.DB, subjects []*subject, log *log) (models []*learned, files []string, err error) {
 	// What teammates measured stays in the package.
-	if export := exportIn(s.place, s.Out, problems); export != "" {
-		if _, err := s.db.Merge(export); err != nil {
-			return fmt.Errorf("%w; restore that file or delete it, and run generate", err)
+	if export := exportIn(req.place, req.Out, req.problems); export != "" && !req.NoGenerate {
+		if _, err := d.Merge(export); err != nil {
+			return nil, nil, fmt.Errorf("%w; restore that file or delete it, and run generate", err)
 		}
 	}
-	if err := s.learn(ctx); err != nil {
-		return err
+	if models, err = learnStored(ctx, req, d, subjects, log); err != nil || req.NoGenerate {
+		return models, nil, err
 	}
-	g := &generation{session: s, database: s.DB}
-	g.keep(s)
-	dir, _, err := s.place.Predictors(s.Out, true)
+	dir, _, err := req.place.Predictors(req.Out, true)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	err = g.otherHosts(ctx, Options{DB: s.DB}, func(k *deploy.Kind) []*problem.Problem {
-		return slices.DeleteFunc(slices.Clone(problems), func(p *problem.Problem) bool {
-			return dir == "" || p == nil || !p.Library || !slices.Contains(k.Problems, p.Name) || hasOwnFile(dir, p.Name, k.Key)
-		})
+	// The other hosts keep the settings of their own runs.
+	theirs := *req
+	theirs.Options = Options{DB: req.DB, Budget: req.Budget}
+	others, err := learnOtherHosts(ctx, &theirs, d, log, func(p *problem.Problem, k *deploy.Kind) bool {
+		return dir != "" && isLibrary(p) && !emit.HasOwnFile(dir, p.Name, k.Key)
 	})
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	return g.write(ctx)
+	to := emit.Destination{Place: req.place, Out: req.Out, Database: req.DB}
+	files, err = generateAll(ctx, to, d, slices.Concat(models, others), log)
+	return models, files, err
 }
 
-// otherHosts learns, for each kind of host but the session's, the problems that it is given.
-func (g *generation) otherHosts(ctx context.Context, o Options, problemsOf func(*deploy.Kind) []*problem.Problem) (err error) {
-	if g.kinds, err = deploy.Kinds(g.db); err != nil {
-		return err
+// learnStored is learnAll after measuring. It reads the database again, so that a
+// later Generate learns from the very same numbers.
+func learnStored(ctx context.Context, req *request, d *db.DB, subjects []*subject, log *log) ([]*learned, error) {
+	for _, s := range subjects {
+		if _, err := s.read(d, req.host); err != nil {
+			return nil, err
+		}
 	}
-	for _, k := range g.kinds {
-		problems := problemsOf(k)
-		if k.Key == train.HostKey(g.host) || len(problems) == 0 {
+	return learnAll(ctx, req, subjects, log)
+}
+
+// learnOtherHosts returns, for each kind of host but the request's, the models of the
+// wanted problems that it has measured.
+func learnOtherHosts(ctx context.Context, req *request, d *db.DB, log *log, wanted func(*problem.Problem, *deploy.Kind) bool) (all []*learned, err error) {
+	kinds, err := deploy.Kinds(d)
+	if err != nil {
+		return nil, err
+	}
+	for _, k := range kinds {
+		if k.Key == campaign.HostKey(req.host) {
 			continue
 		}
-		_, err := runAs(ctx, k.Host, problems, o, reading, "generate", func(s *session) error {
-			err := s.learn(ctx)
-			g.keep(s)
-			for _, j := range s.jobs {
-				if j.result.Model == nil && slices.Contains(k.Problems, j.result.Name) {
-					g.note("%s: host %s has no measurements of this code, so its predictor stays as it is", j.result.Name, k.Key)
-				}
+		for _, p := range req.problems {
+			if !slices.Contains(k.Problems, p.Name) || !wanted(p, k) {
+				continue
 			}
-			return err
-		})
-		if err != nil && !errors.Is(err, ErrNoMeasurements) {
-			return fmt.Errorf("host %s: %w", k.Key, err)
+			// What there is to say on their measurements is said on that host.
+			theirs, silent := req.on(k.Host), newLog(nil)
+			s, err := load(theirs, d, p, silent)
+			if err != nil {
+				return nil, fmt.Errorf("host %s: %w", k.Key, err)
+			}
+			l, err := learn(ctx, theirs, s, silent)
+			switch {
+			case err != nil:
+				return nil, fmt.Errorf("host %s: learning %s: %w", k.Key, p.Name, err)
+			case l.Model == nil:
+				log.noteOn(p.Name, fmt.Sprintf("host %s has no measurements of this code, so its predictor stays as it is", k.Key))
+			default:
+				log.note(fmt.Sprintf("there are predictors for the host %s (%s)", k.Key, k.CPU))
+				all = append(all, l)
+			}
 		}
 	}
-	return nil
-}
-
-// overrides returns the options that change what is learned from the stored
-// runs, as flags of the command "generate".
-func (o *Options) overrides() (flags []string) {
-	for _, name := range o.Algorithms {
-		flags = append(flags, "--algorithms="+name)
-	}
-	for _, name := range o.Learners {
-		flags = append(flags, "--learners="+name)
-	}
-	if o.Fixed.Len() > 0 {
-		flags = append(flags, "--fix="+o.Fixed.String())
-	}
-	if o.Select != "" {
-		flags = append(flags, "--select="+string(o.Select))
-	}
-	if o.Seed != 0 {
-		flags = append(flags, fmt.Sprint("--seed=", o.Seed))
-	}
-	if o.NoShipped {
-		flags = append(flags, "--no-shipped")
-	}
-	if flags != nil {
-		for _, name := range o.Problems {
-			flags = append(flags, "--problems="+name)
-		}
-	}
-	return flags
+	return all, nil
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/source/aslib"
 	"github.com/attune/attune/internal/source/runs"
 	"github.com/attune/attune/learners"
@@ -31,7 +31,7 @@ type scenario interface {
 	// Trial has a case for each row of the problem's table, and Names a name.
 	Trial(ctx context.Context, o learners.Options, freeAttributes bool) (*validate.Trial, error)
 	Names() []string
-	Bests() []train.Best
+	Bests() []campaign.Best
 }
 
 // A TableLayout names the columns of a table of runs, and says how the runs are judged.
@@ -129,68 +129,69 @@ func counting(records iter.Seq[db.Record], result *ProblemResult) iter.Seq[db.Re
 			if result.Inputs == 0 || r.Name != last.Name || r.Seed != last.Seed {
 				result.Inputs++
 			}
-			if last, result.Measurements = r.Input, result.Measurements+len(r.Results); !yield(r) {
+			last = r.Input
+			result.Measurements += len(r.Results)
+			if !yield(r) {
 				return
 			}
 		}
 	}
 }
 
-// importedJob fails with db.ErrNotFound if nothing was imported under the name.
-func (s *session) importedJob(name string) (*job, error) {
-	data, err := s.db.Load(name, db.ImportedHost)
+// An imported is a scenario as it is stored, with the table to learn from.
+type imported struct {
+	scenario
+	table                *learners.Table
+	inputs, measurements int
+}
+
+// loadImported fails with db.ErrNotFound if nothing was imported under the name.
+func loadImported(req *request, d *db.DB, name string, log *log) (*subject, error) {
+	data, err := d.Load(name, db.ImportedHost)
 	if err != nil {
 		return nil, err
 	}
 	if !data.Imported || len(data.Runs) == 0 {
 		return nil, db.ErrNotFound
 	}
-	j := &job{
-		settings: s.over(db.Settings{Effort: importedEffort}), fitness: data.Spec.Fitness,
-		result: &ProblemResult{Name: name, Fitness: data.Spec.Fitness.Name, Inputs: len(data.Inputs), Measurements: len(data.Measurements)},
-	}
+	im := &imported{inputs: len(data.Inputs), measurements: len(data.Measurements)}
 	if data.Runs[0].Settings.Table {
 		table, err := runs.FromDataset(data)
 		if err != nil {
 			return nil, err
 		}
-		j.scenario, j.table, s.result.Notes = table, table.Table, append(s.result.Notes, table.Notes...)
+		im.scenario, im.table = table, table.Table
+		log.note(table.Notes...)
 	} else {
 		library, err := aslib.FromDataset(data)
 		if err != nil {
 			return nil, err
 		}
-		j.scenario, j.table = library, library.Table
+		im.scenario, im.table = library, library.Table
 	}
-	if s.FreeAttributes {
-		j.table = j.table.WithoutCosts()
+	if req.FreeAttributes {
+		im.table = im.table.WithoutCosts()
 	}
-	return j, nil
+	return &subject{name: name, fitness: data.Spec.Fitness, settings: req.over(db.Settings{Effort: importedEffort}), imported: im}, nil
 }
 
 // validateImported scores a problem fold by fold, with the learner chosen inside each.
-func (s *session) validateImported(ctx context.Context, j *job) error {
-	name := j.result.Name
-	s.progress("validating", name, len(j.table.Rows))
-	options, err := j.learning()
+func validateImported(ctx context.Context, l *learned, freeAttributes bool, log *log) (*validated, error) {
+	log.progress("validating", l.name, len(l.table.Rows))
+	options, err := l.options()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if j.nothingToLearn() != "" {
-		options.Learners = []learners.Learner{learners.Single{}}
-	}
-	j.trial, err = j.scenario.Trial(ctx, options, s.FreeAttributes)
+	trial, err := l.imported.Trial(ctx, options, freeAttributes)
 	if errors.Is(err, runs.ErrNoComparison) {
-		s.notValidated(j, err.Error())
-		return nil
+		return &validated{learned: l, whyNot: err.Error()}, nil
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	j.result.Validation = new(j.trial.Report())
-	if scored := j.result.Validation.Inputs; scored < len(j.trial.Cases) {
-		s.note("%s: the choice could be scored on %d of %d inputs, against the best that ran on each; the best of all may be better",
-			name, scored, len(j.trial.Cases))
+	if scored := trial.Report().Inputs; scored < len(trial.Cases) {
+		log.noteOn(l.name, fmt.Sprintf("the choice could be scored on %d of %d inputs, against the best that ran on each; the best of all may be better",
+			scored, len(trial.Cases)))
 	}
-	return nil
+	return &validated{learned: l, trial: trial}, nil
 }

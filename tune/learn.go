@@ -5,155 +5,139 @@ import (
 	"fmt"
 	"slices"
 
-	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/learners"
 )
 
-func (j *job) learning() (learners.Options, error) {
-	o := learners.Options{Seed: j.settings.Seed, Effort: j.settings.Effort}
-	if j.settings.SelectBy == string(ByAccuracy) {
+// A learned is a subject with its model, which is nil if it has no measurements.
+type learned struct {
+	*subject
+	table *learners.Table
+	learners.Selection
+	// constant says that the table could teach no choice, so that the model gives
+	// the configuration that is best overall.
+	constant bool
+	curve    []learners.Score
+}
+
+// learnAll learns a model for each subject. It fails with ErrNoMeasurements if
+// none has any measurements, and then too returns an entry for each.
+func learnAll(ctx context.Context, req *request, subjects []*subject, log *log) (all []*learned, err error) {
+	var empty []string
+	for _, s := range subjects {
+		l, err := learn(ctx, req, s, log)
+		if err != nil {
+			return nil, fmt.Errorf("learning %s: %w", s.name, err)
+		}
+		all = append(all, l)
+		if l.Model == nil {
+			empty = append(empty, s.name)
+		}
+	}
+	if len(empty) == len(subjects) {
+		return all, fmt.Errorf("%w: %s has none of %q from this host (%s) and this code; run the install first, or for longer",
+			ErrNoMeasurements, req.DB, empty, req.host.Fingerprint)
+	}
+	for _, name := range empty {
+		log.noteOn(name, "there are no measurements from this host and this code, so the predictor stays as it is")
+	}
+	return all, nil
+}
+
+func learn(ctx context.Context, req *request, s *subject, log *log) (*learned, error) {
+	l := &learned{subject: s}
+	if s.imported != nil {
+		l.table = s.imported.table
+	} else {
+		l.table = s.history.Table()
+	}
+	own := len(l.table.Rows) - shippedRows(l.table)
+	if own == 0 || len(l.table.Configurations) == 0 {
+		return l, nil
+	}
+	log.progress("learning", s.name, own)
+	if why := nothingToLearn(l.table); why != "" {
+		l.constant = true
+		log.noteOn(s.name, why+", so the predictor gives the one configuration that is best overall")
+	}
+	options, err := l.options()
+	if err != nil {
+		return nil, err
+	}
+	selection, err := learners.Select(ctx, l.table, options)
+	if err != nil {
+		return nil, err
+	}
+	l.Selection = *selection
+	if s.problem != nil {
+		from := &l.Model.Provenance
+		from.Fingerprint, from.Host = campaign.HostKey(req.host), req.host.CPU
+		from.Hardware = deploy.Hardware(req.host)
+		from.Revision = campaign.ModelRevision(s.problem, l.Model)
+	}
+	if l.Unsatisfied {
+		log.noteOn(s.name, "no learner meets the accuracy threshold often enough; the most accurate one was chosen")
+	}
+	if req.Curve {
+		l.curve, err = learnCurve(ctx, l.table, l.learner(), options)
+	}
+	return l, err
+}
+
+// learner names the chosen one.
+func (l *learned) learner() string { return l.Scores[l.Chosen].Learner }
+
+func (l *learned) options() (o learners.Options, err error) {
+	o = learners.Options{Seed: l.settings.Seed, Effort: l.settings.Effort}
+	if l.settings.SelectBy == string(ByAccuracy) {
 		o.By = learners.ByAccuracy
 	}
-	var err error
-	if len(j.settings.Learners) > 0 {
-		o.Learners, err = learners.ByName(j.settings.Learners...)
+	if l.constant {
+		o.Learners = []learners.Learner{learners.Single{}}
+	} else if len(l.settings.Learners) > 0 {
+		o.Learners, err = learners.ByName(l.settings.Learners...)
 	}
 	return o, err
 }
 
-// learn gives each job that has measurements a model.
-func (s *session) learn(ctx context.Context) error {
-	var empty []string
-	for _, j := range s.jobs {
-		if err := s.tabulate(j); err != nil {
-			return err
-		}
-		own := len(j.table.Rows) - j.result.ShippedInputs
-		if own == 0 || len(j.table.Configurations) == 0 {
-			j.result.Model, empty = nil, append(empty, j.result.Name)
-			continue
-		}
-		s.progress("learning", j.result.Name, own)
-		if err := s.selectLearner(ctx, j); err != nil {
-			return fmt.Errorf("learning %s: %w", j.result.Name, err)
-		}
-	}
-	if len(empty) == len(s.jobs) {
-		return fmt.Errorf("%w: %s has none of %q from this host (%s) and this code; %s",
-			ErrNoMeasurements, s.DB, empty, s.host.Fingerprint, s.remedy(empty))
-	}
-	for _, j := range s.jobs {
-		if j.result.Model == nil {
-			s.noteOn(j, "there are no measurements from this host and this code, so the predictor stays as it is")
-		}
-	}
-	return nil
-}
-
-// remedy says what to do when the problems that were tried have no measurements.
-func (s *session) remedy(tried []string) string {
-	inDatabase, _ := s.db.Problems() // the advice can do without
-	var others []string
-	for _, p := range inDatabase {
-		if !slices.Contains(tried, p.Problem) && !slices.Contains(others, p.Problem) {
-			others = append(others, p.Problem)
-		}
-	}
-	if len(others) == 0 || len(s.Problems) > 0 {
-		return "run the install first, or for longer"
-	}
-	return fmt.Sprintf("name one of %q with --problem, or run the install first", others)
-}
-
-// tabulate makes a job's table. After measuring it reads the database again,
-// so that a later Generate learns from the very same numbers.
-func (s *session) tabulate(j *job) error {
-	if j.problem == nil {
-		return nil
-	}
-	if s.access == measuring {
-		if _, err := s.reload(j); err != nil {
-			return err
-		}
-	}
-	j.table, j.result.ShippedInputs = j.history.Table(), 0
-	for _, row := range j.table.Rows {
+func shippedRows(t *learners.Table) (n int) {
+	for _, row := range t.Rows {
 		if row.TrainOnly {
-			j.result.ShippedInputs++
+			n++
 		}
 	}
-	return nil
+	return n
 }
 
-// nothingToLearn says why a job's table cannot teach a choice, or returns "".
-func (j *job) nothingToLearn() string {
+// nothingToLearn says why a table cannot teach a choice, or returns "".
+func nothingToLearn(t *learners.Table) string {
 	groups, inputs := map[string]bool{}, 0
-	for _, row := range j.table.Rows {
+	for _, row := range t.Rows {
 		if row.Group == "" || !groups[row.Group] {
-			groups[row.Group], inputs = true, inputs+1
+			groups[row.Group] = true
+			inputs++
 		}
 	}
 	switch {
-	case len(j.table.Attributes) == 0:
+	case len(t.Attributes) == 0:
 		return "there are no attributes to tell inputs apart by"
-	case inputs < train.LeastToLearn:
-		return fmt.Sprintf("learning needs %d independent inputs and has %d", train.LeastToLearn, inputs)
+	case inputs < campaign.LeastToLearn:
+		return fmt.Sprintf("learning needs %d independent inputs and has %d", campaign.LeastToLearn, inputs)
 	}
 	return ""
 }
 
-func (s *session) selectLearner(ctx context.Context, j *job) error {
-	options, err := j.learning()
-	if err != nil {
-		return err
-	}
-	why := j.nothingToLearn()
-	if why != "" {
-		options.Learners = []learners.Learner{learners.Single{}}
-	}
-	selection, err := learners.Select(ctx, j.table, options)
-	if err != nil {
-		return err
-	}
-	r := j.result
-	r.Model, r.Learners, r.Chosen = selection.Model, scoresOf(selection.Scores), selection.Scores[selection.Chosen].Learner
-	r.Predictor = r.Model.Text()
-	if j.problem != nil {
-		r.Model.Provenance.Fingerprint, r.Model.Provenance.Host = train.HostKey(s.host), s.host.CPU
-		r.Model.Provenance.Revision = train.ModelRevision(j.problem, r.Model)
-		r.Regions = regionsOf(j.history.Regions(r.Model))
-	}
-	if r.Overall, r.Bests = "", nil; why != "" {
-		s.note("%s: %s, so the predictor gives the one configuration that is best overall", r.Name, why)
-		r.Overall = r.Model.Configurations[r.Model.Rankings[0][0]].Text
-		if j.problem == nil {
-			r.Bests = bestsOf(j.scenario.Bests())
-		} else if len(j.problem.Inputs) > 0 || len(j.problem.Attributes) > 0 {
-			r.Bests = bestsOf(j.history.Bests())
-		}
-	}
-	if selection.Unsatisfied {
-		s.noteOn(j, "no learner meets the accuracy threshold often enough; the most accurate one was chosen")
-	}
-	if !s.Curve {
-		return nil
-	}
-	return j.learnCurve(ctx, options)
-}
-
-// learnCurve scores the chosen learner on the inputs, half of them, a quarter and so on.
-func (j *job) learnCurve(ctx context.Context, options learners.Options) error {
+// learnCurve scores a learner on the inputs, half of them, a quarter and so on.
+func learnCurve(ctx context.Context, t *learners.Table, learner string, options learners.Options) ([]learners.Score, error) {
 	const leastInputs = 20
-	r := j.result
-	chosen, err := learners.ByName(r.Chosen)
+	chosen, err := learners.ByName(learner)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var sizes []int
-	for n := len(j.table.Rows) - r.ShippedInputs; n >= leastInputs || len(sizes) == 0; n /= 2 {
+	for n := len(t.Rows) - shippedRows(t); n >= leastInputs || len(sizes) == 0; n /= 2 {
 		sizes = slices.Insert(sizes, 0, n)
 	}
-	curve, err := learners.LearningCurve(ctx, j.table, chosen[0], sizes, options)
-	r.Curve = scoresOf(curve)
-	return err
+	return learners.LearningCurve(ctx, t, chosen[0], sizes, options)
 }

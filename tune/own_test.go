@@ -2,6 +2,7 @@ package tune_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -143,7 +144,7 @@ func TestOneDisturbedRunDoesNotSettleTheAnswer(t *testing.T) {
 		t.Errorf("validating without time: %v", err)
 	}
 	o.Problems = nil
-	if _, err := tune.Learn(t.Context(), []*problem.Problem{tiling(3, nil)}, o); err == nil || !strings.Contains(err.Error(), `name one of ["cold"]`) {
+	if _, err := tune.Learn(t.Context(), []*problem.Problem{tiling(3, nil)}, o); !errors.Is(err, tune.ErrNoMeasurements) {
 		t.Errorf("learning another problem: %v", err)
 	}
 }

@@ -22,46 +22,46 @@ import (
 // added, and set aside where a command or one of the program's files changed.
 // The result's notes say which.
 func Program(ctx context.Context, problems []*problem.Problem, specFile string, o Options) (*Result, error) {
-	o, note, err := programOptions(problems, specFile, o)
+	log := newLog(o.Progress)
+	req, err := programRequest(problems, specFile, o, log)
 	if err != nil {
 		return nil, err
 	}
-	result, err := Install(ctx, nil, o)
+	result, err := install(ctx, req, log)
 	if err != nil {
 		return nil, err
-	}
-	if note != "" {
-		result.Notes = slices.Insert(result.Notes, 0, note)
 	}
 	if m := result.Problems[0].Model; m != nil {
-		cacheFor(o.DB, m.Problem, result.Host).save(m)
+		cacheFor(req.DB, m.Problem, req.host).save(m)
 	}
 	return result, nil
 }
 
-// programOptions returns the options with which a step works on the program in a
-// spec's file, and a note on its earlier measurements, or "".
-func programOptions(problems []*problem.Problem, specFile string, o Options) (_ Options, note string, err error) {
+// programRequest returns the request to measure the program in a spec's file.
+func programRequest(problems []*problem.Problem, specFile string, o Options, log *log) (*request, error) {
 	p, err := program.Read(specFile)
 	if err != nil {
-		return o, "", err
+		return nil, err
 	}
 	if isAmong(problems, p.Name) {
-		return o, "", fmt.Errorf("%s: the name %q is taken by a problem that is built in; choose another", specFile, p.Name)
+		return nil, fmt.Errorf("%s: the name %q is taken by a problem that is built in; choose another", specFile, p.Name)
 	}
 	if err := p.Runnable(); err != nil {
-		return o, "", err
+		return nil, err
 	}
 	if o.DB, err = stored.Path(o.DB); err != nil {
-		return o, "", err
+		return nil, err
 	}
 	version, note, err := stored.NextVersion(p, o.DB, hostinfo.Probe())
+	if err != nil {
+		return nil, err
+	}
 	if note != "" {
-		note = p.Name + ": " + note
+		log.noteOn(p.Name, note)
 	}
 	o.Problems = []string{p.Name}
-	o.programs = map[string]*db.Program{p.Name: {Path: p.Path, Text: p.Text, Revision: version.Revision, Sources: version.Sources}}
-	return o, note, err
+	tuned := &db.Program{Path: p.Path, Text: p.Text, Revision: version.Revision, Sources: version.Sources}
+	return newRequest(nil, map[string]*db.Program{p.Name: tuned}, o, measuring, log)
 }
 
 // asDeclared makes enum values of the fixed values that only look like numbers.
@@ -74,37 +74,36 @@ func asDeclared(p *program.Program, fixed problem.Values) problem.Values {
 	return fixed
 }
 
-// withPrograms returns the problems together with the programs that the options
-// name: the one that is being tuned, or those that were.
-func (s *session) withPrograms(problems []*problem.Problem) ([]*problem.Problem, error) {
-	if s.programs == nil {
-		s.programs = map[string]*db.Program{}
-	}
-	for _, name := range s.Problems {
-		if isAmong(problems, name) {
+// addPrograms makes known the problems, and the programs among the names: those
+// that are given, or else as they were last tuned.
+func (r *request) addPrograms(problems []*problem.Problem, given map[string]*db.Program, names []string) error {
+	r.known, r.programs = slices.Clip(problems), map[string]*db.Program{}
+	for _, name := range names {
+		if isAmong(r.known, name) {
 			continue
 		}
 		// A shorter run must not take for hung what a longer one waited for.
-		budget := cmp.Or(s.Budget, DefaultBudget)
-		if err := stored.WithLastRun(s.DB, name, s.host, func(_ *db.DB, last db.Run) error {
-			s.programs[name], budget = cmp.Or(s.programs[name], last.Settings.Program), max(budget, last.Settings.Budget)
+		tuned, budget := given[name], cmp.Or(r.Budget, DefaultBudget)
+		if err := stored.WithLastRun(r.DB, name, r.host, func(_ *db.DB, last db.Run) error {
+			tuned, budget = cmp.Or(tuned, last.Settings.Program), max(budget, last.Settings.Budget)
 			return nil
 		}); err != nil {
-			return nil, err
+			return err
 		}
-		tuned := s.programs[name]
 		if tuned == nil {
 			continue
 		}
 		p, err := program.Parse(tuned.Path, tuned.Text)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		defined, err := p.Problem(stored.VersionOf(tuned), budget)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		problems, s.Fixed = append(slices.Clip(problems), defined), asDeclared(p, s.Fixed)
+		r.known = append(r.known, defined)
+		r.programs[name] = tuned
+		r.Fixed = asDeclared(p, r.Fixed)
 	}
-	return problems, nil
+	return nil
 }

@@ -2,7 +2,7 @@ package tune
 
 import (
 	"github.com/attune/attune/hostinfo"
-	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/validate"
@@ -102,21 +102,79 @@ type Region struct {
 	Choices map[string]float64 `json:"choices"`
 }
 
-func failuresOf(failures []train.Failure) (out []Failure) {
+// resultOf describes what a step made: subjects, models or scores.
+func resultOf[T interface{ result() *ProblemResult }](req *request, made []T) *Result {
+	r := &Result{Host: req.host, Database: req.DB, Problems: []*ProblemResult{}}
+	for _, one := range made {
+		r.Problems = append(r.Problems, one.result())
+	}
+	return r
+}
+
+func (s *subject) result() *ProblemResult {
+	r := &ProblemResult{Name: s.name, Fitness: s.fitness.Name}
+	if s.imported != nil {
+		r.Inputs, r.Measurements = s.imported.inputs, s.imported.measurements
+		return r
+	}
+	r.Group = s.problem.Group
+	r.Inputs, r.Measurements = len(s.history.Training), s.history.Measurements()
+	r.Failures, r.FailedInputs = failuresOf(s.history.Failures()), failuresOf(s.history.FailedInputs())
+	for _, l := range s.history.Landmarks {
+		if l.Kept {
+			r.Landmarks++
+		}
+	}
+	return r
+}
+
+func (l *learned) result() *ProblemResult {
+	r := l.subject.result()
+	r.ShippedInputs = shippedRows(l.table)
+	if l.Model == nil {
+		return r
+	}
+	r.Model, r.Predictor = l.Model, l.Model.Text()
+	r.Chosen, r.Learners, r.Curve = l.learner(), scoresOf(l.Scores), scoresOf(l.curve)
+	if l.problem != nil {
+		r.Regions = regionsOf(l.history.Regions(l.Model))
+	}
+	if !l.constant {
+		return r
+	}
+	r.Overall = l.Model.Configurations[l.Model.Rankings[0][0]].Text
+	if l.imported != nil {
+		r.Bests = bestsOf(l.imported.Bests())
+	} else if len(l.problem.Inputs) > 0 || len(l.problem.Attributes) > 0 {
+		r.Bests = bestsOf(l.history.Bests())
+	}
+	return r
+}
+
+func (v *validated) result() *ProblemResult {
+	r := v.learned.result()
+	r.NotValidated = v.whyNot
+	if v.trial != nil {
+		r.Validation = new(v.trial.Report())
+	}
+	return r
+}
+
+func failuresOf(failures []campaign.Failure) (out []Failure) {
 	for _, f := range failures {
 		out = append(out, Failure{Configuration: f.Configuration, Status: f.Status, Message: f.Message, Input: f.Input})
 	}
 	return out
 }
 
-func bestsOf(bests []train.Best) (out []Best) {
+func bestsOf(bests []campaign.Best) (out []Best) {
 	for _, b := range bests {
 		out = append(out, Best{Input: b.Input, Configuration: b.Configuration, Fitness: b.Fitness, Default: b.Default, Inaccurate: b.Short})
 	}
 	return out
 }
 
-func regionsOf(regions []train.Region) (out []Region) {
+func regionsOf(regions []campaign.Region) (out []Region) {
 	for _, r := range regions {
 		choices := map[string]float64{}
 		for _, c := range r.Choices {
@@ -127,10 +185,9 @@ func regionsOf(regions []train.Region) (out []Region) {
 	return out
 }
 
-func scoresOf(scores []learners.Score) []Score {
-	out := make([]Score, len(scores))
-	for i, s := range scores {
-		out[i] = Score{Name: s.Learner, Inputs: s.Inputs, CrossValidation: s.CrossValidation}
+func scoresOf(scores []learners.Score) (out []Score) {
+	for _, s := range scores {
+		out = append(out, Score{Name: s.Learner, Inputs: s.Inputs, CrossValidation: s.CrossValidation})
 	}
 	return out
 }

@@ -3,19 +3,16 @@ package tune
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/measure/slurm"
 	"github.com/attune/attune/internal/output/deploy"
-	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
 	"github.com/attune/attune/tune/internal/usage"
@@ -64,11 +61,11 @@ type SlurmTask struct {
 // Script returns the batch script that [Slurm.Run] would submit, or "" if no task
 // is left to run. It changes nothing, and needs no Slurm.
 func (c Slurm) Script(problems []*problem.Problem, o Options) (string, error) {
-	a, err := c.plan(problems, o)
-	if err != nil || len(a.Tasks) == 0 {
+	_, array, err := c.plan(problems, o, newLog(nil))
+	if err != nil || len(array.Tasks) == 0 {
 		return "", err
 	}
-	return a.Script()
+	return array.Script()
 }
 
 // Run submits the array, waits for it, and merges what the tasks measured into
@@ -80,51 +77,45 @@ func (c Slurm) Script(problems []*problem.Problem, o Options) (string, error) {
 // anything, together with an error that names them. The same call then
 // lets those tasks go on. If they are still in the queue, it waits for them.
 func (c Slurm) Run(ctx context.Context, problems []*problem.Problem, o Options) (*SlurmResult, error) {
-	if dir := os.Getenv(taskVariable); dir != "" {
-		return c.runTask(ctx, arrayFolder(dir), problems, o)
+	task, err := slurm.CurrentTask()
+	if err != nil {
+		return nil, err
 	}
-	a, err := c.plan(problems, o)
+	if task != nil {
+		defer task.Close()
+		result, err := c.runTask(ctx, task, problems, o)
+		if err != nil {
+			return nil, err
+		}
+		return &SlurmResult{Result: *result}, nil
+	}
+	log := newLog(o.Progress)
+	req, array, err := c.plan(problems, o, log)
 	if err != nil {
 		return nil, err
 	}
 	if err := slurm.Installed(); err != nil {
 		return nil, err
 	}
-	unlock, err := a.folder.lock(a.DB)
+	unlock, err := array.Lock()
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	err = a.submitAndWait(ctx)
-	if ctx.Err() != nil {
-		a.progress("cancelling the tasks", "", 0)
-		if err := a.Cancel(ctx); err != nil {
-			a.progress(err.Error(), "", 0)
-		}
-	}
-	if err := errors.Join(err, ctx.Err(), a.merge(ctx)); err != nil {
+	say := func(text string) { log.progress(text, "", 0) }
+	errRun := array.Run(ctx, say)
+	if err := errors.Join(errRun, mergeTasks(ctx, array, req.DB, say)); err != nil {
 		return nil, err
 	}
-	tasks := a.folder.tasks(a.order.Tasks)
-	unfinished := a.unfinished(tasks)
-	result, err := a.conclude(ctx, tasks, c.MeasureOnly)
-	if err != nil || unfinished != nil {
-		return result, cmp.Or(unfinished, err)
+	result, err := c.conclude(ctx, req, array.States(), log)
+	if err := cmp.Or(array.Unfinished(), err); err != nil {
+		return result, err
 	}
-	return result, os.RemoveAll(string(a.folder))
-}
-
-// An array is a job array on the side of the one who submits it. Its session has
-// checked the options, and holds neither the database nor a worker.
-type array struct {
-	*session
-	slurm.Array
-	order  order
-	folder arrayFolder
+	return result, array.Remove()
 }
 
 // plan finds every mistake that can be found before the tasks start.
-func (c Slurm) plan(problems []*problem.Problem, o Options) (_ *array, err error) {
+func (c Slurm) plan(problems []*problem.Problem, o Options, log *log) (req *request, array *slurm.Submission, err error) {
 	var options []string
 	if c.Partition != "" {
 		options = append(options, "--partition="+c.Partition)
@@ -134,144 +125,74 @@ func (c Slurm) plan(problems []*problem.Problem, o Options) (_ *array, err error
 	}
 	options = append(options, c.Sbatch...)
 	if c.Tasks < 0 || c.Tasks > slurm.MostTasks {
-		return nil, usage.Errorf("the number of tasks is %d; it must be from 1 to %d", c.Tasks, slurm.MostTasks)
+		return nil, nil, usage.Errorf("the number of tasks is %d; it must be from 1 to %d", c.Tasks, slurm.MostTasks)
 	}
 	if err := slurm.CheckOptions(options); err != nil {
-		return nil, usage.Mark(err)
+		return nil, nil, usage.Mark(err)
 	}
-	if o.DB, err = stored.Path(o.DB); err != nil {
-		return nil, err
-	}
-	s := &session{access: measuring, start: time.Now(), host: hostinfo.Probe(), result: new(Result)}
 	if c.Spec != "" {
-		var note string
-		if o, note, err = programOptions(problems, c.Spec, o); err != nil {
-			return nil, err
-		}
-		if problems = nil; note != "" {
-			s.note("%s", note)
-		}
+		req, err = programRequest(problems, c.Spec, o, log)
+	} else {
+		req, err = newRequest(problems, nil, o, measuring, log)
 	}
-	s.Options = o
-	if problems, err = s.withPrograms(problems); err != nil {
-		return nil, err
-	}
-	if _, err := s.choose(problems); err != nil {
-		return nil, usage.Mark(err)
-	}
-	if _, err := s.readData(); err != nil {
-		return nil, err
-	}
-	if s.place, err = home.Find(); err == nil && !c.MeasureOnly {
-		err = s.checkFolders()
+	if err == nil && !c.MeasureOnly {
+		err = req.checkFolders()
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-
-	a := &array{session: s, order: order{Tasks: cmp.Or(c.Tasks, slurm.DefaultTasks), Programs: s.programs}}
-	for _, j := range s.jobs {
-		a.order.Problems = append(a.order.Problems, j.problem.Name)
+	order := slurm.Order{Tasks: cmp.Or(c.Tasks, slurm.DefaultTasks), Programs: req.programs}
+	for _, p := range req.problems {
+		order.Problems = append(order.Problems, p.Name)
 	}
-	if a.folder, a.Name, err = folderFor(c, s.Options, &a.order); err != nil {
-		return nil, err
+	// The key is the same whenever the same is to be measured on the same nodes.
+	key, err := json.Marshal([]any{c.Partition, c.Constraint, c.MeasureOnly, req.Budget, req.Data, req.Launcher, req.Ranks, req.over(db.Settings{})})
+	if err != nil {
+		return nil, nil, err
 	}
-	for _, task := range a.folder.tasks(a.order.Tasks) {
-		if !task.Finished {
-			a.Tasks = append(a.Tasks, task.Number)
-		}
+	if array, err = slurm.Plan(order, req.DB, key, c.Args); err != nil {
+		return nil, nil, err
 	}
-	a.Limit, a.Array.Options, a.Logs = s.Budget+s.Budget/5+5*time.Minute, options, string(a.folder)
-	a.Env, a.Command = []string{taskVariable + "=" + string(a.folder)}, append([]string{a.folder.path(binaryFile)}, c.Args...)
-	a.Dir, err = os.Getwd()
-	return a, err
+	array.Limit, array.Options = req.Budget+req.Budget/5+5*time.Minute, options
+	return req, array, nil
 }
 
-func (a *array) submitAndWait(ctx context.Context) error {
-	status, err := a.Status(ctx)
-	switch {
-	case err != nil:
-		return err
-	case status != slurm.Status{}:
-		a.progress("waiting for the tasks that an earlier run submitted", "", 0)
-	case len(a.Tasks) > 0:
-		if err := a.folder.stock(&a.order, a.DB); err != nil {
-			return fmt.Errorf("preparing %s: %w", a.folder, err)
-		}
-		job, err := a.Submit(ctx)
-		if err != nil {
-			if !slices.ContainsFunc(a.folder.tasks(a.order.Tasks), func(t taskState) bool { return t.Host != "" }) && ctx.Err() == nil {
-				err = errors.Join(err, os.RemoveAll(string(a.folder)))
-			}
-			return err
-		}
-		a.progress(fmt.Sprintf("submitted job %s with %d of %d tasks; their logs are in %s", job, len(a.Tasks), a.order.Tasks, a.folder), "", 0)
-	}
-	if err := a.Wait(ctx, func(s slurm.Status) { a.progress("tasks: "+s.String(), "", 0) }); err != nil {
-		return fmt.Errorf("%w; the tasks may still run, and the same command takes them up again", err)
-	}
-	return nil
-}
-
-// merge adds the tasks' files to the database. It waits for another run that
-// holds it, as the array of another kind of node may.
-func (a *array) merge(ctx context.Context) error {
-	files, err := a.folder.exports("task-")
+// mergeTasks adds the tasks' files to the database, even if ctx has ended. Until it
+// does, it waits for another run that holds the database, as the array of another
+// kind of node may.
+func mergeTasks(ctx context.Context, array *slurm.Submission, database string, say func(string)) error {
+	files, err := array.Exports()
 	if err != nil || len(files) == 0 {
 		return err
 	}
+	say("merging")
 	for {
-		d, release, err := stored.Lock(a.DB, "merge")
-		if err == nil {
-			a.progress("merging", "", 0)
-			_, err = d.Merge(files...)
-			return errors.Join(err, release())
-		}
+		_, err := stored.Merge(context.WithoutCancel(ctx), database, files...)
 		if !errors.Is(err, db.ErrLocked) || ctx.Err() != nil {
 			return err
 		}
-		a.progress("waiting for another run to release "+a.DB, "", 0)
+		say("waiting for another run to release " + database)
 		time.Sleep(time.Second)
 	}
 }
 
-// unfinished returns an error that tells of the tasks that did not finish, or nil.
-func (a *array) unfinished(tasks []taskState) error {
-	const mostTold = 5
-	var lines []string
-	for _, t := range tasks {
-		if !t.Finished {
-			lines = append(lines, fmt.Sprintf("  task %d: %s", t.Number, a.folder.lastWords(t.Number)))
-		}
-	}
-	if len(lines) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%d of %d tasks did not finish:\n%s\nWhat they measured is kept, and the same command lets them go on. The logs are in %s",
-		len(lines), len(tasks), strings.Join(lines[:min(len(lines), mostTold)], "\n"), a.folder)
-}
-
 // conclude makes the result of each kind of node, and writes the predictors. It
 // returns no result if no task measured anything.
-func (a *array) conclude(ctx context.Context, tasks []taskState, measureOnly bool) (*SlurmResult, error) {
-	hosts, err := a.hostsOf(tasks)
+func (c Slurm) conclude(ctx context.Context, req *request, tasks []slurm.State, log *log) (*SlurmResult, error) {
+	hosts, err := hostsOf(tasks, req)
 	if err != nil || len(hosts) == 0 {
 		return nil, err
 	}
-	var problems []*problem.Problem
-	for _, j := range a.jobs {
-		problems = append(problems, j.problem)
-	}
 	// All else is as the tasks' runs stored it.
-	o := Options{DB: a.DB, Problems: a.order.Problems, Out: a.Out, Curve: a.Curve, Progress: a.Progress}
+	o := Options{DB: req.DB, Budget: req.Budget, Out: req.Out, Curve: req.Curve, Progress: req.Progress}
+	for _, p := range req.problems {
+		o.Problems = append(o.Problems, p.Name)
+	}
 	out := new(SlurmResult)
 	for i, host := range hosts {
-		r, err := runAs(ctx, host, problems, o, reading, "install", func(s *session) error {
-			if measureOnly {
-				return nil
-			}
-			return s.learnAndReplay(ctx)
-		})
+		theirs := req.on(host)
+		theirs.Options = o
+		r, err := c.resultOn(ctx, theirs)
 		if err != nil {
 			return nil, err
 		}
@@ -281,42 +202,58 @@ func (a *array) conclude(ctx context.Context, tasks []taskState, measureOnly boo
 			out.OtherHosts = append(out.OtherHosts, r)
 		}
 	}
-	if o.Curve = false; !measureOnly && !a.NoGenerate {
-		generated, err := Generate(ctx, problems, o)
+	log.note(out.Notes...)
+	if !c.MeasureOnly && !req.NoGenerate {
+		o.Curve = false
+		generated, err := Generate(ctx, req.problems, o)
 		if err != nil {
 			return nil, err
 		}
 		out.Files = generated.Files
-		out.Notes = append(out.Notes, generated.Notes...)
+		log.note(generated.Notes...)
 	}
 	for _, t := range tasks {
-		out.Tasks, out.Disturbed = append(out.Tasks, t.SlurmTask), out.Disturbed+t.Disturbed/float64(len(tasks))
+		out.Tasks = append(out.Tasks, SlurmTask{Number: t.Number, Node: t.Node, Host: t.Host, Seconds: t.Seconds, Finished: t.Finished})
+		out.Disturbed += t.Disturbed / float64(len(tasks))
 	}
-	for _, note := range out.Notes {
-		a.note("%s", note)
-	}
-	out.Notes, out.Seconds = a.result.Notes, time.Since(a.start).Seconds()
-	for _, r := range out.OtherHosts {
-		r.Seconds = out.Seconds
-	}
+	out.Notes, out.Seconds = log.notes(), time.Since(req.start).Seconds()
 	return out, nil
 }
 
+// resultOn learns for one kind of node, and scores the models on the validation
+// inputs that its tasks measured. Having nothing to learn from is only worth a note.
+func (c Slurm) resultOn(ctx context.Context, req *request) (*Result, error) {
+	log := newLog(req.Progress)
+	return withDatabase(req, "install", log, func(_ *db.DB, subjects []*subject) (*Result, error) {
+		if c.MeasureOnly {
+			return resultOf(req, subjects), nil
+		}
+		models, err := learnAll(ctx, req, subjects, log)
+		if errors.Is(err, ErrNoMeasurements) {
+			log.note("the tasks on host " + campaign.HostKey(req.host) + " measured nothing to learn from")
+		} else if err != nil {
+			return nil, err
+		}
+		scored, err := replayAll(ctx, req, models, log)
+		return resultOf(req, scored), err
+	})
+}
+
 // hostsOf returns the kinds of host that the tasks measured on, this one first.
-func (a *array) hostsOf(tasks []taskState) (hosts []hostinfo.Host, err error) {
+func hostsOf(tasks []slurm.State, req *request) (hosts []hostinfo.Host, err error) {
 	var keys []string
 	for _, t := range tasks {
 		if t.Host != "" && !slices.Contains(keys, t.Host) {
 			keys = append(keys, t.Host)
 		}
 	}
-	if i := slices.Index(keys, train.HostKey(a.host)); i > 0 {
+	if i := slices.Index(keys, campaign.HostKey(req.host)); i > 0 {
 		keys[0], keys[i] = keys[i], keys[0]
 	}
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	d, err := db.OpenReadOnly(a.DB)
+	d, err := db.OpenReadOnly(req.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -328,30 +265,4 @@ func (a *array) hostsOf(tasks []taskState) (hosts []hostinfo.Host, err error) {
 		}
 	}
 	return hosts, err
-}
-
-// learnAndReplay learns, and scores the models on the stored validation inputs.
-// A kind of node with nothing to learn from is only worth a note.
-func (s *session) learnAndReplay(ctx context.Context) error {
-	if err := s.learn(ctx); errors.Is(err, ErrNoMeasurements) {
-		s.note("the tasks on host %s measured nothing to learn from", train.HostKey(s.host))
-	} else if err != nil {
-		return err
-	}
-	for _, j := range s.jobs {
-		if j.result.Model == nil {
-			j.result.NotValidated = noModel
-			continue
-		}
-		exam, err := s.exam(ctx, j)
-		if err != nil {
-			return err
-		}
-		if trial := j.history.Replay(exam, problem.Validation).Trial; len(trial.Cases) > 0 {
-			j.result.Validation = new(trial.Report())
-		} else {
-			s.notValidated(j, noTime)
-		}
-	}
-	return nil
 }

@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/attune/attune/db"
-	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
+	"github.com/attune/attune/validate"
 )
 
 // leastValidation is the fewest validation inputs that an input limit asks for.
@@ -17,99 +19,135 @@ const leastValidation = 40
 
 // Reasons for a result without validation.
 const (
-	noModel = "there were no measurements to learn from"
-	noTime  = `the budget left no time for validation; run "attune validate"`
+	noModel  = "there were no measurements to learn from"
+	noTime   = `the budget left no time for validation; run "attune validate"`
+	noInputs = `no validation inputs are stored; run "attune validate"`
 )
 
-func (s *session) notValidated(j *job, why string) {
-	j.result.NotValidated = why
-	s.noteOn(j, why)
+// A validated is a model with how it did on inputs that it never saw.
+type validated struct {
+	*learned
+	// trial is nil if there is none, and whyNot then says why.
+	trial  *validate.Trial
+	whyNot string
+	// outcome holds the trial of a problem that has code, and replayed says that it
+	// was worked out from stored measurements.
+	outcome  *campaign.Outcome
+	replayed bool
 }
 
-// validate scores each job's model.
-func (s *session) validate(ctx context.Context, end time.Time) error {
+// validateAll measures new inputs until the budget is spent, and scores the models on them.
+func validateAll(ctx context.Context, req *request, run *runner, models []*learned, log *log) ([]*validated, error) {
 	// Where learning overran, validation still gets a moment.
-	if least := time.Now().Add(s.Budget / 25); end.Before(least) {
-		end = least
+	turns := clock{end: req.limit(1 - lastShare).until}
+	if least := time.Now().Add(req.Budget / 25); turns.end.Before(least) {
+		turns.end = least
 	}
-	turns := clock{end: end}
-	for _, j := range s.jobs {
-		if j.problem != nil && j.result.Model != nil {
-			turns.shares += j.weight()
+	for _, l := range models {
+		if l.problem != nil && l.Model != nil {
+			turns.shares += weightOf(l.problem)
 		}
 	}
-	for _, j := range s.jobs {
-		var err error
-		switch {
-		case j.result.Model == nil:
-			j.result.NotValidated = noModel
-		case j.problem == nil:
-			err = s.validateImported(ctx, j)
-		default:
-			err = s.examine(ctx, j, turns.turn(j.weight()))
+	return scoreAll(ctx, req, models, log, func(l *learned, exam campaign.Exam) (*validated, error) {
+		if req.InputsFrom != "" {
+			if err := takeInputs(&exam, req.InputsFrom, l.history.Space, req.host); err != nil {
+				return nil, err
+			}
 		}
-		if err != nil {
-			return fmt.Errorf("validating %s: %w", j.result.Name, err)
-		}
-	}
-	return nil
+		return examine(ctx, run, l, exam, limit{turns.turn(weightOf(l.problem)), req.Budget}, log)
+	})
 }
 
-// examine measures validation inputs for a job, and reports on them.
-func (s *session) examine(ctx context.Context, j *job, until time.Time) error {
-	exam, err := s.exam(ctx, j)
+// replayAll scores the models on the stored validation inputs, and measures nothing.
+func replayAll(ctx context.Context, req *request, models []*learned, log *log) ([]*validated, error) {
+	return scoreAll(ctx, req, models, log, func(l *learned, exam campaign.Exam) (*validated, error) {
+		outcome := l.history.Replay(exam, problem.Validation)
+		if len(outcome.Trial.Cases) == 0 {
+			return &validated{learned: l, whyNot: noInputs}, nil
+		}
+		return &validated{learned: l, trial: &outcome.Trial, outcome: outcome, replayed: true}, nil
+	})
+}
+
+// scoreAll scores imported problems on their folds, and the others with score.
+func scoreAll(ctx context.Context, req *request, models []*learned, log *log, score func(*learned, campaign.Exam) (*validated, error)) (all []*validated, err error) {
+	one := func(l *learned) (*validated, error) {
+		if l.imported != nil {
+			return validateImported(ctx, l, req.FreeAttributes, log)
+		}
+		exam, err := examOf(ctx, l)
+		if err != nil {
+			return nil, err
+		}
+		return score(l, exam)
+	}
+	for _, l := range models {
+		if l.Model == nil {
+			all = append(all, &validated{learned: l, whyNot: noModel})
+			continue
+		}
+		v, err := one(l)
+		if err != nil {
+			return nil, fmt.Errorf("validating %s: %w", l.name, err)
+		}
+		if v.trial == nil {
+			log.noteOn(l.name, v.whyNot)
+		}
+		all = append(all, v)
+	}
+	return all, nil
+}
+
+// examine measures validation inputs for one model.
+func examine(ctx context.Context, run *runner, l *learned, exam campaign.Exam, end limit, log *log) (*validated, error) {
+	store, err := run.startRun(l.subject)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	sitting, err := s.sit(j)
-	if err != nil {
-		return err
+	before := len(l.history.Validation)
+	run.follow(store, func() { log.progress("validating", l.name, len(l.history.Validation)-before) })
+	limit := campaign.Limit{Until: end.until}
+	if l.settings.InputLimit > 0 {
+		limit.Inputs = max(leastValidation, l.settings.InputLimit/3)
 	}
-	before := len(j.history.Validation)
-	s.follow(sitting, "validating", func() int { return len(j.history.Validation) - before })
-	limit := train.Limit{Until: until}
-	if j.settings.InputLimit > 0 {
-		limit.Inputs = max(leastValidation, j.settings.InputLimit/3)
-	}
-	ctx, cancel, excuse := s.bounded(ctx, until)
-	defer cancel()
-	outcome, err := sitting.Examine(ctx, exam, limit)
-	if err := errors.Join(excuse(err), sitting.store.Flush()); err != nil {
+	var outcome *campaign.Outcome
+	err = end.within(ctx, func(ctx context.Context) (err error) {
+		outcome, err = run.campaign(l.subject, store, l.settings.Seed).Examine(ctx, exam, limit)
 		return err
+	})
+	if err := errors.Join(err, store.Flush()); err != nil {
+		return nil, err
 	}
 	if outcome == nil || len(outcome.Trial.Cases) == 0 {
-		s.notValidated(j, noTime)
-		return nil
+		return &validated{learned: l, whyNot: noTime}, nil
 	}
 	if outcome.Broken != "" {
-		s.note("%s: a run through the predictor failed (%s)", j.problem.Name, outcome.Broken)
+		log.noteOn(l.name, "a run through the predictor failed ("+outcome.Broken+")")
 	}
-	report := outcome.Trial.Report()
-	j.outcome, j.result.Validation = outcome, &report
-	return nil
+	return &validated{learned: l, trial: &outcome.Trial, outcome: outcome}, nil
 }
 
-// exam learns the baselines, and fetches the inputs if they are another run's.
-func (s *session) exam(ctx context.Context, j *job) (exam train.Exam, err error) {
-	exam = train.Exam{Ours: j.result.Model, Shipped: j.history.Prior != nil}
-	options := learners.Options{Seed: j.settings.Seed}
-	if exam.Single, err = learners.Train(ctx, j.table, learners.Single{}, options); err != nil {
+// examOf learns the baselines that a model is held against.
+func examOf(ctx context.Context, l *learned) (exam campaign.Exam, err error) {
+	exam = campaign.Exam{Ours: l.Model, Shipped: l.history.Prior != nil}
+	options := learners.Options{Seed: l.settings.Seed}
+	if exam.Single, err = learners.Train(ctx, l.table, learners.Single{}, options); err != nil {
 		return exam, err
 	}
-	if exam.OneLevel, err = learners.Train(ctx, j.table, learners.OneLevel{Clusters: len(j.table.Configurations)}, options); err != nil {
-		return exam, err
-	}
-	if s.InputsFrom == "" {
-		return exam, nil
-	}
-	other, err := db.OpenReadOnly(s.InputsFrom)
+	exam.OneLevel, err = learners.Train(ctx, l.table, learners.OneLevel{Clusters: len(l.table.Configurations)}, options)
+	return exam, err
+}
+
+// takeInputs gives an exam the validation inputs of another database.
+func takeInputs(exam *campaign.Exam, database string, space *campaign.Space, host hostinfo.Host) error {
+	other, err := db.OpenReadOnly(database)
 	if err != nil {
-		return exam, err
+		return err
 	}
 	defer other.Close()
-	theirs, _, err := s.historyIn(other, j.history.Space)
+	theirs, _, err := historyIn(other, space, host)
 	if err != nil {
-		return exam, err
+		return err
 	}
 	exam.Inputs = []problem.Input{}
 	for _, o := range theirs.Validation {
@@ -121,5 +159,5 @@ func (s *session) exam(ctx context.Context, j *job) (exam train.Exam, err error)
 	for _, l := range theirs.Landmarks {
 		exam.Rivals = append(exam.Rivals, l.Configuration)
 	}
-	return exam, nil
+	return nil
 }

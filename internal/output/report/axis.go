@@ -122,7 +122,7 @@ func (a *axis) ticks() []plot.Tick {
 		for i, x := range a.bands {
 			ticks = append(ticks, plot.Tick{Value: float64(i), Label: a.text(x)})
 		}
-		return Spaced(ticks, 24)
+		return spaced(ticks, 24)
 	case !a.log:
 		for _, x := range roundValues(a.low, a.high) {
 			ticks = append(ticks, plot.Tick{Value: x, Label: a.text(x)})

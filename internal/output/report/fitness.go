@@ -198,7 +198,7 @@ func ranked(values []float64, inputs, most int) curve {
 	for i, x := range slices.Sorted(slices.Values(values)) {
 		c.add((float64(i)+0.5)/float64(inputs), x)
 	}
-	c.x, c.y = Spaced(c.x, most), Spaced(c.y, most)
+	c.x, c.y = spaced(c.x, most), spaced(c.y, most)
 	return c
 }
 
@@ -239,7 +239,7 @@ func (s *section) Speedups() *speedupPlot {
 	}
 	oracle := ranked(possible, len(gains), mostPoints)
 	c := newChart(linearAxis("inputs, sorted", percentTick, 0, 1), logAxis(s.Gain(), factorTick, slices.Concat(oracle.y, []float64{p.Least, p.Most, 0.9, 1.1})...))
-	gains = Spaced(gains, mostPoints)
+	gains = spaced(gains, mostPoints)
 	bars, base := make([][][]position, len(palette)), c.y.place(1)
 	for i, g := range gains {
 		left, right, top := float64(i)/float64(len(gains)), float64(i+1)/float64(len(gains)), c.y.place(g.ratio)

@@ -7,27 +7,29 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/attune/attune/learners"
 )
 
 // An interval is a figure with the ends of its 95% interval.
 type interval struct{ low, centre, high float64 }
 
 // lossOf ends at 0, unless noise has put the loss itself below.
-func lossOf(s Score) interval {
+func lossOf(s learners.Score) interval {
 	return interval{max(min(0, s.Loss), s.Loss-s.LossCI95), s.Loss, s.Loss + s.LossCI95}
 }
 
-func accuracyOf(s Score) interval {
+func accuracyOf(s learners.Score) interval {
 	return interval{max(0, s.Accuracy-s.CI95), s.Accuracy, min(1, s.Accuracy+s.CI95)}
 }
 
 // crossValidated leaves out the scores that have no figures.
-func crossValidated(scores []Score) []Score {
-	return slices.DeleteFunc(slices.Clone(scores), func(s Score) bool { return s.Folds == 0 || !finite(s.Loss+s.LossCI95+s.Accuracy+s.CI95) })
+func crossValidated(scores []learners.Score) []learners.Score {
+	return slices.DeleteFunc(slices.Clone(scores), func(s learners.Score) bool { return s.Folds == 0 || !finite(s.Loss+s.LossCI95+s.Accuracy+s.CI95) })
 }
 
-func endsOf(scores []Score, figure func(Score) interval) []float64 {
-	return slices.Concat(mapped(scores, func(s Score) []float64 { return []float64{figure(s).low, figure(s).high} })...)
+func endsOf(scores []learners.Score, figure func(learners.Score) interval) []float64 {
+	return slices.Concat(mapped(scores, func(s learners.Score) []float64 { return []float64{figure(s).low, figure(s).high} })...)
 }
 
 // LossName says what the learners' loss is of.
@@ -39,14 +41,14 @@ func (s *section) LossName() string {
 }
 
 // Loss writes a learner's loss with its interval.
-func (s *section) Loss(score Score) string {
+func (s *section) Loss(score learners.Score) string {
 	if score.Relative {
 		return percent(score.Loss) + " " + margin(score.LossCI95)
 	}
 	return s.amount(score.Loss) + " ± " + s.amount(score.LossCI95)
 }
 
-func (s *section) lossAxis(scores []Score) axis {
+func (s *section) lossAxis(scores []learners.Score) axis {
 	text, least := s.amount, 0.0
 	if scores[0].Relative {
 		text, least = percentTick, 0.01
@@ -55,9 +57,9 @@ func (s *section) lossAxis(scores []Score) axis {
 }
 
 // Compared returns the learners that were cross-validated, the best first.
-func (s *section) Compared() []Score {
+func (s *section) Compared() []learners.Score {
 	scores := crossValidated(s.Learners)
-	slices.SortStableFunc(scores, func(a, b Score) int { return cmp.Compare(a.Loss, b.Loss) })
+	slices.SortStableFunc(scores, func(a, b learners.Score) int { return cmp.Compare(a.Loss, b.Loss) })
 	return scores
 }
 
@@ -73,16 +75,16 @@ func (s *section) LearnerPlots() []template.HTML {
 	for i := range places {
 		places[i] = float64(i)
 	}
-	names := bandedAxis("", func(i float64) string { return label(scores[int(i)].Name) }, places...)
-	plot := func(x axis, figure func(Score) interval) template.HTML {
+	names := bandedAxis("", func(i float64) string { return label(scores[int(i)].Learner) }, places...)
+	plot := func(x axis, figure func(learners.Score) interval) template.HTML {
 		c := newChart(x, names)
 		for i, score := range scores {
 			colour, in, y := slate, figure(score), float64(i)
-			if score.Name == s.Chosen {
+			if score.Learner == s.Chosen {
 				colour = black
 			}
 			c.lines(draw.LineStyle{Color: colour, Width: 1.4}, []position{c.at(in.low, y), c.at(in.high, y)})
-			c.marks(colour, round, 3.2, score.Name == s.Chosen, c.at(in.centre, y))
+			c.marks(colour, round, 3.2, score.Learner == s.Chosen, c.at(in.centre, y))
 		}
 		return c.svg(halfWidth, vg.Length(50+17*len(scores)))
 	}
@@ -100,7 +102,7 @@ func (s *section) CurvePlot() template.HTML {
 	}
 	y := s.lossAxis(scores)
 	y.title = s.LossName()
-	c := newChart(logAxis("training inputs", number, mapped(scores, func(s Score) float64 { return float64(s.Inputs) })...), y)
+	c := newChart(logAxis("training inputs", number, mapped(scores, func(s learners.Score) float64 { return float64(s.Inputs) })...), y)
 	var line, low, high []position
 	for _, score := range scores {
 		x, loss := float64(score.Inputs), lossOf(score)

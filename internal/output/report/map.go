@@ -39,9 +39,9 @@ type site struct {
 
 // Map returns nil if nothing tells the inputs apart.
 func (s *section) Map() *winnersMap {
-	rows := Spaced(s.scored, mostMapped)
+	rows := spaced(s.scored, mostMapped)
 	if room := mostMapped - len(rows); room > 1 {
-		rows = slices.Concat(rows, Spaced(s.training, room))
+		rows = slices.Concat(rows, spaced(s.training, room))
 	}
 	if len(rows) == 0 {
 		return nil

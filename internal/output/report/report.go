@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
@@ -39,16 +41,19 @@ type Problem struct {
 	// ShippedInputs what was learned from besides.
 	Inputs, Measurements, ShippedInputs int
 	// Failures rule a configuration out, and FailedInputs an input.
-	Failures, FailedInputs []Failure
+	Failures, FailedInputs []campaign.Failure
 
+	// Table is what Model was learned from, with Seed.
+	Table *learners.Table
+	Seed  uint64
 	Model *model.Model
 	// StandIn is a tree learned from the same table, if Model is not one.
 	StandIn *model.Model
 	// Overall is the one configuration that is chosen where nothing could be learned.
 	Overall  string
 	Chosen   string
-	Learners []Score
-	Curve    []Score
+	Learners []learners.Score
+	Curve    []learners.Score
 
 	// Scored holds the inputs that the figures are taken on, and Basis says what
 	// they are. Training holds further ones, which only fill the map.
@@ -67,16 +72,6 @@ const (
 	Repeated              // the training inputs, measured again for want of others
 	Seen                  // the training inputs, as they are stored
 )
-
-// A Score holds a learner's cross-validated figures.
-type Score struct {
-	Name   string
-	Inputs int
-	model.CrossValidation
-}
-
-// A Failure is a run that went wrong.
-type Failure struct{ Configuration, Status, Message, Input string }
 
 // A Sample is a trial, with what its numbers stand for.
 type Sample struct {

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
@@ -48,13 +50,13 @@ func madeUp(inputs int, names ...string) Problem {
 		t.Ours.Choices = append(t.Ours.Choices, validate.Follow(m, &t.Cases[i], []int{0, 1, 2}, in.Values, in.Costs, 0))
 		t.BestSingle.Choices = append(t.BestSingle.Choices, validate.Choice{Configuration: 0})
 	}
-	score := func(name string, inputs int, loss float64) Score {
-		return Score{name, inputs, model.CrossValidation{Folds: 10, Accuracy: 1 - loss, CI95: 0.03, Loss: loss, LossCI95: 0.02, Relative: true}}
+	score := func(name string, inputs int, loss float64) learners.Score {
+		return learners.Score{Learner: name, Inputs: inputs, CrossValidation: model.CrossValidation{Folds: 10, Accuracy: 1 - loss, CI95: 0.03, Loss: loss, LossCI95: 0.02, Relative: true}}
 	}
 	return Problem{
 		Name: "made up", Fitness: problem.Time, Inputs: 1234, Measurements: 56789, Model: m, Scored: sample, Chosen: "id3",
-		Learners: []Score{score("bayes", 90, 0.3), score("id3", 90, 0.18)}, Curve: []Score{score("id3", 10, 0.4), score("id3", 90, 0.18)},
-		Failures: []Failure{{"algorithm=broken", "wrong", "off by one", "size 10"}},
+		Learners: []learners.Score{score("bayes", 90, 0.3), score("id3", 90, 0.18)}, Curve: []learners.Score{score("id3", 10, 0.4), score("id3", 90, 0.18)},
+		Failures: []campaign.Failure{{Configuration: "algorithm=broken", Status: "wrong", Message: "off by one", Input: "size 10"}},
 	}
 }
 
@@ -208,7 +210,7 @@ func TestInksDifferInShape(t *testing.T) {
 }
 
 func TestAnAccuracyStaysAShare(t *testing.T) {
-	if in := accuracyOf(Score{CrossValidation: model.CrossValidation{Accuracy: 0.5, CI95: 0.6}}); in != (interval{0, 0.5, 1}) {
+	if in := accuracyOf(learners.Score{CrossValidation: model.CrossValidation{Accuracy: 0.5, CI95: 0.6}}); in != (interval{0, 0.5, 1}) {
 		t.Errorf("got %v", in)
 	}
 }
@@ -312,7 +314,7 @@ func TestPageStaysSmall(t *testing.T) {
 func hostile(text string) Problem {
 	p := madeUp(12, text, text+"2", text+"3")
 	p.Name, p.Fitness, p.Accuracy = text, problem.Fitness{Name: text, Unit: text}, &problem.Accuracy{Name: text}
-	p.Failures, p.Overall, p.SizeUnit = []Failure{{text, "crashed", text, text}}, text, text
+	p.Failures, p.Overall, p.SizeUnit = []campaign.Failure{{Configuration: text, Status: "crashed", Message: text, Input: text}}, text, text
 	p.Model.Attributes[0].Name = text + "0"
 	p.Model.Attributes[2] = model.Attribute{Name: text, Kind: model.Enum, Values: []string{text, text}}
 	for i, in := range p.Scored.Inputs {

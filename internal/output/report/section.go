@@ -164,8 +164,8 @@ func (s *section) Wanted() float64 {
 // Imported reports whether the measurements were made elsewhere.
 func (s *section) Imported() bool { return s.Basis == Folded }
 
-// Spaced returns at most n of the elements, evenly spaced, with both ends.
-func Spaced[T any](all []T, n int) []T {
+// spaced returns at most n of the elements, evenly spaced, with both ends.
+func spaced[T any](all []T, n int) []T {
 	if len(all) <= n {
 		return all
 	}

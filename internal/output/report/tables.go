@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/attune/attune/learners"
 )
 
 const (
@@ -34,7 +36,7 @@ func (s *section) verdictOf(r row) verdict {
 // Mistakes returns the costliest mispredictions: those that miss the accuracy,
 // then those that lose most, by the measure that the learners minimise.
 func (s *section) Mistakes() []verdict {
-	relative := !slices.ContainsFunc(s.Compared(), func(score Score) bool { return !score.Relative })
+	relative := !slices.ContainsFunc(s.Compared(), func(score learners.Score) bool { return !score.Relative })
 	lost := func(r row) float64 {
 		if relative {
 			return 1 - r.share(r.ours.cost)
@@ -82,7 +84,7 @@ type priceList struct {
 
 // Prices returns nil for a problem without attributes.
 func (s *section) Prices() *priceList {
-	rows, attributes := Spaced(s.all(), mostMapped), s.Model.Attributes
+	rows, attributes := spaced(s.all(), mostMapped), s.Model.Attributes
 	if len(attributes) == 0 {
 		return nil
 	}

@@ -1,4 +1,6 @@
-package tune
+// Package emit writes learned models where they are used: as generated code, and
+// as the model file.
+package emit
 
 import (
 	"bytes"
@@ -12,20 +14,38 @@ import (
 
 	"github.com/attune/attune/codegen"
 	"github.com/attune/attune/db"
-	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/model"
+	"github.com/attune/attune/problem"
 )
 
-// checkFolders finds out before measuring whether the predictors can be written.
-func (s *session) checkFolders() error {
-	if s.NoGenerate {
-		return nil
-	}
-	for _, j := range s.jobs {
-		dir, _, err := s.place.Predictors(s.Out, j.problem.Library)
+// A Destination says where predictors go.
+type Destination struct {
+	Place home.Place
+	// Out is the folder that the user named, if any.
+	Out string
+	// Database is the user's, beside which the model file lies.
+	Database string
+	// Flags are those of a generated package's go:generate line.
+	Flags []string
+}
+
+// A Predictor is a problem's model for one kind of host. Library says that the
+// problem is one of palgo's.
+type Predictor struct {
+	Model   *model.Model
+	Library bool
+}
+
+// Written lists the files that were written, and what the user should know.
+type Written struct{ Files, Notes []string }
+
+// Check finds out whether the problems' predictors can be written, and writes nothing.
+func Check(place home.Place, out string, problems []*problem.Problem) error {
+	for _, p := range problems {
+		dir, _, err := place.Predictors(out, p.Library)
 		if err != nil {
 			return err
 		}
@@ -35,60 +55,80 @@ func (s *session) checkFolders() error {
 		if err := home.Writable(dir); err != nil {
 			return fmt.Errorf("the predictors cannot be written: %w; name another folder with --out", err)
 		}
-		if err := outfile.CheckGenerated(filepath.Join(dir, codegen.FileName(j.problem.Name)), j.problem.Name); err != nil {
+		if err := outfile.CheckGenerated(filepath.Join(dir, codegen.FileName(p.Name)), p.Name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// write writes the predictors, each folder's all at once, and the model file.
-func (g *generation) write(ctx context.Context) error {
-	g.progress("generating", "", 0)
-	g.result.Files = nil
+// Write writes the predictors, each folder's all at once, and the model file. They
+// were learned from d, which may be a temporary database.
+func Write(ctx context.Context, to Destination, d *db.DB, predictors []Predictor) (Written, error) {
+	kinds, err := deploy.Kinds(d)
+	if err != nil {
+		return Written{}, err
+	}
+	w := &writer{Destination: to, db: d, kinds: kinds, predictors: predictors}
 	var library, own []*model.Model
-	for _, r := range g.learned {
-		from := r.Model.Provenance
+	for _, p := range predictors {
 		switch {
-		case r.library:
-			library = append(library, r.Model)
-		case deploy.Nearest(g.models(), r.Name) == r.Model:
+		case p.Library:
+			library = append(library, p.Model)
+		case deploy.Nearest(w.models(), p.Model.Problem) == p.Model:
 			// Code that imports nothing cannot tell hosts apart.
-			own = append(own, r.Model)
-		}
-		if from.Fingerprint != "" && from.Fingerprint != train.HostKey(g.host) {
-			g.note("there are predictors for the host %s (%s)", from.Fingerprint, from.Host)
+			own = append(own, p.Model)
 		}
 	}
-	if err := g.writeFolder(ctx, library, true); err != nil {
-		return err
+	if err := w.writeFolder(ctx, library, true); err != nil {
+		return w.Written, err
 	}
-	if err := g.writeFolder(ctx, own, false); err != nil {
-		return err
+	if err := w.writeFolder(ctx, own, false); err != nil {
+		return w.Written, err
 	}
-	return g.saveModels()
+	err = w.saveModels()
+	return w.Written, err
+}
+
+type writer struct {
+	Destination
+	Written
+	db         *db.DB
+	kinds      []*deploy.Kind
+	predictors []Predictor
+}
+
+func (w *writer) note(format string, args ...any) {
+	w.Notes = append(w.Notes, fmt.Sprintf(format, args...))
+}
+
+func (w *writer) models() (models []*model.Model) {
+	for _, p := range w.predictors {
+		models = append(models, p.Model)
+	}
+	return models
 }
 
 // writeFolder writes the predictors of palgo's problems, or of others.
-func (g *generation) writeFolder(ctx context.Context, models []*model.Model, library bool) error {
+func (w *writer) writeFolder(ctx context.Context, models []*model.Model, library bool) error {
 	if len(models) == 0 {
 		return nil
 	}
-	dir, options, err := g.place.Predictors(g.Out, library)
+	dir, options, err := w.Place.Predictors(w.Out, library)
 	if err != nil {
 		return err
 	}
 	if dir == "" {
-		g.note("this is not inside a Go module, so only the model file was written")
+		w.note("this is not inside a Go module, so only the model file was written")
 		if library {
-			g.note("to use it, set ATTUNE_MODEL=%s, or give that path to palgo.LoadModel", home.ModelFile(g.database))
+			w.note("to use it, set ATTUNE_MODEL=%s, or give that path to palgo.LoadModel", home.ModelFile(w.Database))
 		}
 		return nil
 	}
 	var files []codegen.File
 	var superseded []string
 	for _, m := range models {
-		options.PerHost = library && len(g.kindsOf(m.Problem)) > 1
+		options.PerHost = library && len(w.kindsOf(m.Problem)) > 1
 		file, err := codegen.Generate(m, options)
 		if err != nil {
 			return fmt.Errorf("generating %s: %w", m.Problem, err)
@@ -101,9 +141,9 @@ func (g *generation) writeFolder(ctx context.Context, models []*model.Model, lib
 		}
 	}
 	if library && options.Register.Import != "" {
-		err = g.writePackage(ctx, dir, options.Package, files)
+		err = w.writePackage(ctx, dir, options.Package, files)
 	} else {
-		err = g.writeFiles(ctx, dir, files)
+		err = w.writeFiles(ctx, dir, files)
 	}
 	for _, path := range superseded {
 		// In a clone, go generate has yet to open the file. The host's new one
@@ -115,17 +155,17 @@ func (g *generation) writeFolder(ctx context.Context, models []*model.Model, lib
 	return err
 }
 
-// hasOwnFile reports whether a problem's predictor for a kind of host is in dir
+// HasOwnFile reports whether a problem's predictor for a kind of host is in dir
 // under the name that it has among several.
-func hasOwnFile(dir, problem, host string) bool {
+func HasOwnFile(dir, problem, host string) bool {
 	return slices.ContainsFunc(deploy.Predictors(dir, problem), func(p deploy.Predictor) bool {
 		return p.Host == host && filepath.Base(p.Path) != codegen.FileName(problem)
 	})
 }
 
 // kindsOf returns the keys of the kinds of host that have runs of a problem.
-func (g *generation) kindsOf(problem string) (keys []string) {
-	for _, k := range g.kinds {
+func (w *writer) kindsOf(problem string) (keys []string) {
+	for _, k := range w.kinds {
 		if slices.Contains(k.Problems, problem) {
 			keys = append(keys, k.Key)
 		}
@@ -133,25 +173,25 @@ func (g *generation) kindsOf(problem string) (keys []string) {
 	return keys
 }
 
-func (g *generation) writeFiles(ctx context.Context, dir string, files []codegen.File) error {
+func (w *writer) writeFiles(ctx context.Context, dir string, files []codegen.File) error {
 	if err := codegen.Write(ctx, dir, files...); err != nil {
 		return err
 	}
 	for _, file := range files {
-		g.result.Files = append(g.result.Files, filepath.Join(dir, file.Name))
+		w.Files = append(w.Files, filepath.Join(dir, file.Name))
 	}
 	return nil
 }
 
 // writePackage writes predictors that register with palgo from outside it, with
 // the measurements and the go:generate line that reproduce them.
-func (g *generation) writePackage(ctx context.Context, dir, name string, files []codegen.File) error {
+func (w *writer) writePackage(ctx context.Context, dir, name string, files []codegen.File) error {
 	p, err := deploy.Open(ctx, dir, name)
 	if err != nil {
 		return err
 	}
 	if note := p.Require(ctx); note != "" {
-		g.note("%s", note)
+		w.Notes = append(w.Notes, note)
 	}
 	// Validation adds rows that change no predictor, and should not change the package.
 	_, err = os.Stat(deploy.ExportFile(dir))
@@ -161,53 +201,53 @@ func (g *generation) writePackage(ctx context.Context, dir, name string, files [
 	})
 	if changed {
 		// The export comes first: from it, go generate completes a run that was killed.
-		if err := g.writeExport(dir); err != nil {
+		if err := w.writeExport(dir); err != nil {
 			return err
 		}
 	}
-	if err := g.writeFiles(ctx, dir, append([]codegen.File{p.Directive(g.flags)}, files...)); err != nil {
+	if err := w.writeFiles(ctx, dir, append([]codegen.File{p.Directive(w.Flags)}, files...)); err != nil {
 		return err
 	}
 	if line := p.Import(); line != "" {
-		g.note("to use the predictors, commit %s and add this line to your main package: %s", filepath.Base(dir), line)
+		w.note("to use the predictors, commit %s and add this line to your main package: %s", filepath.Base(dir), line)
 	} else {
-		g.note("to use the predictors, move %s into your module and import it for its side effects", dir)
+		w.note("to use the predictors, move %s into your module and import it for its side effects", dir)
 	}
 	return nil
 }
 
 // writeExport writes the measurements of the problems that have predictors in dir.
-func (g *generation) writeExport(dir string) error {
+func (w *writer) writeExport(dir string) error {
 	var filter db.Filter
-	for _, k := range g.kinds {
+	for _, k := range w.kinds {
 		for _, name := range k.Problems {
-			if len(deploy.Predictors(dir, name)) > 0 || slices.ContainsFunc(g.learned, func(r learned) bool { return r.library && r.Name == name }) {
+			if len(deploy.Predictors(dir, name)) > 0 || slices.ContainsFunc(w.predictors, func(p Predictor) bool { return p.Library && p.Model.Problem == name }) {
 				filter.Problems = append(filter.Problems, name)
 			}
 		}
 	}
 	var export bytes.Buffer
 	filter.Problems = slices.Compact(slices.Sorted(slices.Values(filter.Problems)))
-	if err := g.db.Export(&export, filter); err != nil {
+	if err := w.db.Export(&export, filter); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	g.result.Files = append(g.result.Files, deploy.ExportFile(dir))
+	w.Files = append(w.Files, deploy.ExportFile(dir))
 	return outfile.Replace(deploy.ExportFile(dir), export.Bytes(), "an export", db.IsExport)
 }
 
 // saveModels writes the model file. Its models of other problems stay in it, and
 // so do those of the database's other hosts.
-func (g *generation) saveModels() error {
-	models, path := g.models(), home.ModelFile(g.database)
+func (w *writer) saveModels() error {
+	models, path := w.models(), home.ModelFile(w.Database)
 	if old, err := os.ReadFile(path); err == nil {
 		others, _ := model.Load(bytes.NewReader(old)) // a damaged file is replaced
 		models = append(models, slices.DeleteFunc(others, func(other *model.Model) bool {
 			host := other.Provenance.Fingerprint
 			return slices.ContainsFunc(models, func(m *model.Model) bool {
-				return m.Problem == other.Problem && (m.Provenance.Fingerprint == host || !slices.Contains(g.kindsOf(m.Problem), host))
+				return m.Problem == other.Problem && (m.Provenance.Fingerprint == host || !slices.Contains(w.kindsOf(m.Problem), host))
 			})
 		})...)
 	}
@@ -218,9 +258,9 @@ func (g *generation) saveModels() error {
 	if err := model.Save(&file, models...); err != nil {
 		return err
 	}
-	if err := home.Prepare(g.database); err != nil {
+	if err := home.Prepare(w.Database); err != nil {
 		return err
 	}
-	g.result.Files = append(g.result.Files, path)
+	w.Files = append(w.Files, path)
 	return outfile.Write(path, file.Bytes())
 }

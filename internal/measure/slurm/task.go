@@ -1,0 +1,148 @@
+package slurm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/outfile"
+)
+
+// taskVariable holds the array's folder in the environment of a task.
+const taskVariable = "ATTUNE_SLURM_FOLDER"
+
+const (
+	// A task saves its work at most once in leastBetweenSaves, and so seldom that
+	// this takes one part in savingShare of its time.
+	leastBetweenSaves = time.Second
+	savingShare       = 50
+	// searchers is the number of tasks on each kind of node that search for
+	// landmarks. All its tasks then measure those, so that they can be compared.
+	searchers = 4
+)
+
+// A Task is one task of a job array, on its node. It measures into a database on
+// the node's own disk, and exports that to the array's folder as it goes.
+type Task struct {
+	Order Order
+	// State holds what its earlier attempts did, until it is saved.
+	State
+	Database string
+
+	folder folder
+	// peers holds the numbers of the other tasks that may be on this kind of node.
+	peers []int
+	due   time.Time
+}
+
+// CurrentTask returns the task that this process is, or nil if it is none. Its
+// database holds what the submitter's did, and its own earlier attempts.
+func CurrentTask() (*Task, error) {
+	t := &Task{folder: folder(os.Getenv(taskVariable))}
+	if t.folder == "" {
+		return nil, nil
+	}
+	number, err := strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_ID"))
+	// A program that is being tuned may use Attune itself.
+	if err := errors.Join(err, t.folder.read(orderFile, &t.Order), os.Unsetenv(taskVariable)); err != nil {
+		return nil, fmt.Errorf("%s is set, but this is no task of a job array: %w", taskVariable, err)
+	}
+	t.State = t.folder.task(number)
+	t.Node = os.Getenv("SLURMD_NODENAME")
+	for i := range t.Order.Tasks {
+		if i != number {
+			t.peers = append(t.peers, i)
+		}
+	}
+	dir, err := os.MkdirTemp("", "attune-task-")
+	if err != nil {
+		return nil, err
+	}
+	t.Database = filepath.Join(dir, "attune.db")
+	if err := t.restore(); err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// Close deletes the task's database.
+func (t *Task) Close() { _ = os.RemoveAll(filepath.Dir(t.Database)) }
+
+// Folder returns the array's.
+func (t *Task) Folder() string { return string(t.folder) }
+
+func (t *Task) restore() error {
+	base, errBase := t.folder.exports(baseFile)
+	own, errOwn := t.folder.exports(taskPrefix(t.Number))
+	if err := errors.Join(errBase, errOwn, os.MkdirAll(t.Order.Columns, 0o777), os.Symlink(t.Order.Columns, home.Columns(t.Database))); err != nil {
+		return err
+	}
+	d, err := db.Open(t.Database)
+	if err != nil {
+		return err
+	}
+	_, err = d.Merge(append(base, own...)...)
+	return errors.Join(err, d.Close())
+}
+
+// Due reports whether it is time to save again.
+func (t *Task) Due() bool { return time.Now().After(t.due) }
+
+// Save writes a host's measurements, and then the state that vouches for them.
+func (t *Task) Save(d *db.DB, fingerprint string, histories []*campaign.History) error {
+	began := time.Now()
+	prefix := taskPrefix(t.Number)
+	var export bytes.Buffer
+	err := d.ExportPrivate(&export, db.Filter{Hosts: []string{fingerprint}})
+	if errors.Is(err, db.ErrNotFound) {
+		// An earlier attempt, on another kind of node, left nothing to do.
+		return t.folder.write(prefix+"json", t.State)
+	} else if err != nil {
+		return err
+	}
+	t.Landmarks = map[string][]string{}
+	for _, h := range histories {
+		name := h.Space.Problem.Name
+		for _, l := range h.Landmarks {
+			if l.Kept {
+				t.Landmarks[name] = append(t.Landmarks[name], l.Configuration)
+			}
+		}
+	}
+	if err := outfile.Write(t.folder.path(prefix+fingerprint+exportSuffix), export.Bytes()); err != nil {
+		return err
+	}
+	err = t.folder.write(prefix+"json", t.State)
+	t.due = time.Now().Add(max(leastBetweenSaves, savingShare*time.Since(began)))
+	return err
+}
+
+// Searchers returns the landmarks of the first other tasks on this kind of node, by
+// problem, and whether enough of them come before this one to leave the search to them.
+func (t *Task) Searchers() (landmarks map[string][]string, enough bool) {
+	landmarks = map[string][]string{}
+	var alike []State
+	for i := 0; i < len(t.peers) && len(alike) < searchers; i++ {
+		switch peer := t.folder.task(t.peers[i]); peer.Host {
+		case "":
+		case t.Host:
+			alike = append(alike, peer)
+			for name, found := range peer.Landmarks {
+				landmarks[name] = append(landmarks[name], found...)
+			}
+		default:
+			t.peers = slices.Delete(t.peers, i, i+1)
+			i--
+		}
+	}
+	return landmarks, len(alike) == searchers && alike[searchers-1].Number < t.Number
+}

@@ -1,0 +1,62 @@
+package tune
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// A log takes what the steps have to tell the user: progress now, and notes at the end.
+type log struct {
+	show func(Progress) // may be nil
+	// deadline is when measuring ends, or zero if there is none.
+	deadline time.Time
+	entries  []note
+}
+
+// A note is a text on some problems, or on none.
+type note struct {
+	problems []string
+	text     string
+}
+
+func newLog(show func(Progress)) *log { return &log{show: show} }
+
+func (l *log) progress(activity, name string, inputs int) {
+	if l.show != nil {
+		l.show(Progress{Activity: activity, Problem: name, Inputs: inputs, Deadline: l.deadline})
+	}
+}
+
+// note adds texts, each only once.
+func (l *log) note(texts ...string) {
+	for _, text := range texts {
+		l.entry(text)
+	}
+}
+
+// noteOn adds a text on a problem. Problems with the same text share one note.
+func (l *log) noteOn(name, text string) {
+	if n := l.entry(text); !slices.Contains(n.problems, name) {
+		n.problems = append(n.problems, name)
+	}
+}
+
+func (l *log) entry(text string) *note {
+	i := slices.IndexFunc(l.entries, func(n note) bool { return n.text == text })
+	if i < 0 {
+		i = len(l.entries)
+		l.entries = append(l.entries, note{text: text})
+	}
+	return &l.entries[i]
+}
+
+func (l *log) notes() (texts []string) {
+	for _, n := range l.entries {
+		if len(n.problems) > 0 {
+			n.text = strings.Join(n.problems, ", ") + ": " + n.text
+		}
+		texts = append(texts, n.text)
+	}
+	return texts
+}

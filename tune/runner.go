@@ -1,0 +1,105 @@
+package tune
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/attune/attune/db"
+	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/problem"
+)
+
+// A runner is what it takes to measure on this machine: the measuring process,
+// and the database that gets the results.
+type runner struct {
+	db     *db.DB
+	host   hostinfo.Host
+	env    problem.Env
+	worker *worker.Worker
+	watch  *worker.Watch
+}
+
+// withRunner is [withDatabase] for a step that measures. It gives the subjects
+// their columns, and starts the processes that problems keep.
+func withRunner(ctx context.Context, req *request, command string, log *log, step func(*runner, []*subject) (*Result, error)) (*Result, error) {
+	return withDatabase(req, command, log, func(d *db.DB, subjects []*subject) (*Result, error) {
+		run := &runner{db: d, host: req.host, env: req.env()}
+		run.worker = &worker.Worker{
+			Memory: req.memory(), Processors: run.env.Processors,
+			Columns: home.Columns(req.DB), Patience: max(10*time.Second, req.Budget/5),
+		}
+		defer run.worker.Close()
+		run.watch = &worker.Watch{Worker: run.worker, Spare: max(0, req.host.LogicalCores-run.env.Processors)}
+		for _, s := range subjects {
+			if s.problem == nil {
+				continue
+			}
+			log.deadline = req.limit(1).until
+			var err error
+			if s.columns, err = columnsOf(req, s, log); err != nil {
+				return nil, err
+			}
+			if s.problem.Start == nil {
+				continue
+			}
+			stop, err := s.problem.Start(ctx, run.env)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", s.name, err)
+			}
+			defer stop()
+		}
+		result, err := step(run, subjects)
+		if err == nil {
+			result.Disturbed = run.disturbed(log)
+		}
+		return result, err
+	})
+}
+
+// startRun begins a stored run of a subject, and returns what writes to it.
+func (r *runner) startRun(s *subject) (*campaign.Store, error) {
+	run, err := r.db.StartRun(s.name, r.host, s.settings)
+	return &campaign.Store{DB: r.db, Run: run, Problem: s.problem}, err
+}
+
+func (r *runner) campaign(s *subject, store *campaign.Store, seed uint64) *campaign.Campaign {
+	env := r.env
+	env.Suite = s.settings.Suite
+	return &campaign.Campaign{
+		History: s.history, Worker: r.worker, Recorder: store, Env: env,
+		Columns: s.columns, Seed: seed, Even: s.settings.InputLimit > 0,
+	}
+}
+
+// follow calls report and watches the load, now and after each input that a store
+// gets. The work of processes that a problem keeps running cannot be told from
+// that of other programs.
+func (r *runner) follow(store *campaign.Store, report func()) {
+	watched := worker.Timed(store.Problem.Fitness) && store.Problem.Serve == nil
+	if !watched {
+		r.watch.Pause()
+	}
+	store.Notify = func() {
+		report()
+		if watched {
+			r.watch.Look()
+		}
+	}
+	store.Notify()
+}
+
+// disturbed returns the share of the measuring during which other programs loaded
+// the processors, and notes a large one.
+func (r *runner) disturbed(log *log) float64 {
+	const leastTime, leastShare = time.Second, 0.05
+	took, share := r.watch.Disturbed()
+	if took >= leastTime && share >= leastShare {
+		log.note(fmt.Sprintf("other programs loaded the processors for %.0f%% of the measuring, so the predictors may be poorer; "+
+			"for the best ones, tune into a new database on an idle machine", 100*share))
+	}
+	return share
+}
