@@ -11,7 +11,7 @@ TAGS = $(shell test -e .peers/lib/libhwy_contrib.so && echo highway) \
        $(shell echo | $(CC) -include blis.h -E - >/dev/null 2>&1 && echo blis)
 FLAGS = $(if $(DATA),-data '$(DATA)') $(ARGS)
 
-.PHONY: bench sort matmul build build-sort build-matmul peers test lint clean
+.PHONY: bench sort matmul versus build build-sort build-matmul peers test lint clean
 .NOTPARALLEL:
 
 bench: sort matmul
@@ -21,6 +21,18 @@ sort: build-sort
 
 matmul: build-matmul
 	@.bin/matmul $(FLAGS)
+
+# The working tree beside the commit REV. Both get today's timer.
+versus:
+	@test -n '$(REV)' || { echo 'name a commit, as in: make versus REV=HEAD~1' >&2; exit 2; }
+	@git rev-parse -q --verify '$(REV)^{commit}' >/dev/null || { echo 'there is no commit $(REV)' >&2; exit 2; }
+	@rm -rf .bin/old && mkdir -p .bin/old/bench
+	@git -C .. archive '$(REV)' -- ':!bench' | tar -x -C .bin/old
+	@cp -R go.mod go.sum internal versus .bin/old/bench
+	@go -C .bin/old/bench build -mod=mod -trimpath -buildvcs=false -o ../../timer-old ./versus/timer
+	@go build -trimpath -buildvcs=false -o .bin/timer-new ./versus/timer
+	@go build -o .bin/versus ./versus
+	@.bin/versus $(FLAGS) .bin/timer-new .bin/timer-old
 
 build: build-sort build-matmul
 

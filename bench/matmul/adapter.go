@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/attune/attune/bench/internal/harness"
+	"github.com/attune/attune/bench/internal/shapes"
 	"github.com/attune/attune/palgo/gonumblas"
 )
 
@@ -35,7 +36,7 @@ func (b *bench) adapter() {
 		floor      float64 // 0 sets no target
 		task       func() task
 	}{
-		{"adapter/mul", "`Dense.Mul`, n = 2000", 7, func() task { return mulTask(newBatch[float64, float64](&b.pool, cube(2000))) }},
+		{"adapter/mul", "`Dense.Mul`, n = 2000", 7, func() task { return mulTask(newBatch[float64, float64](&b.pool, shapes.Cube(2000))) }},
 		{"adapter/lu", "`LU.Factorize`, n = 2000", 3, func() task { return luTask(2000) }},
 		{"adapter/cholesky", "`Cholesky.Factorize`, n = 2000", 3, func() task { return choleskyTask(2000) }},
 		{"adapter/qr", "`QR.Factorize`, n = 1000", 0, func() task { return qrTask(1000) }},
@@ -55,7 +56,7 @@ func (b *bench) adapter() {
 	b.Print(t)
 
 	if cell := "dense-mul"; b.Wants(cell) {
-		x := newBatch[float64, float64](&b.pool, cube(1024))
+		x := newBatch[float64, float64](&b.pool, shapes.Cube(1024))
 		r := b.Race(cell, headline, mulTask(x).on(gonum, plain.Implementation{}), x.palgo(b.options(b.cores), new(outcome)))
 		b.AtLeast("`palgo.MatMul`, 1024³ float64", 6, "`mat.Dense.Mul`", r.Speedup(ours, gonum))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/attune/attune/bench/internal/harness"
 	"github.com/attune/attune/bench/internal/peer"
+	"github.com/attune/attune/bench/internal/shapes"
 	"github.com/attune/attune/palgo"
 )
 
@@ -117,9 +118,9 @@ func (x *batch[T, F]) gonum() harness.Contestant {
 }
 
 // race runs one shape on so many cores. gonum takes part under 2 GFLOP.
-func race[T palgo.Scalar, F float](b *bench, cell string, s shape, cores int, schedule harness.Schedule, more ...harness.Contestant) *outcome {
+func race[T palgo.Scalar, F float](b *bench, cell string, s shapes.Shape, cores int, schedule harness.Schedule, more ...harness.Contestant) *outcome {
 	x := newBatch[T, F](&b.pool, s)
-	o := &outcome{flops: s.flops() * float64(x.parts()*x.parts())}
+	o := &outcome{flops: s.Flops() * float64(x.parts()*x.parts())}
 	field := append(more, x.palgo(b.options(cores), o))
 	if o.flops < 2e9 && cores == b.cores {
 		field = append(field, x.gonum())

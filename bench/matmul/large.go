@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/bench/internal/harness"
+	"github.com/attune/attune/bench/internal/shapes"
 	"github.com/attune/attune/palgo"
 )
 
@@ -36,7 +37,7 @@ func largeOf[T palgo.Scalar, F float](b *bench, t *harness.Table, n, cores int, 
 		return
 	}
 	parts := float64(unsafe.Sizeof(element) / unsafe.Sizeof(F(0)))
-	o := race[T, F](b, cell, cube(n), cores, headline, peakEntry[F](cube(n).flops()*parts*parts, cores)...)
+	o := race[T, F](b, cell, shapes.Cube(n), cores, headline, peakEntry[F](shapes.Cube(n).Flops()*parts*parts, cores)...)
 	work := fmt.Sprintf("%T, %d³", element, n)
 	t.Add(work, strconv.Itoa(cores), o.algorithm(), o.gflops(ours), o.gflops(openBLAS), o.gflops(blis), o.gflops(peak),
 		o.Speedup(ours, openBLAS).String(), o.Speedup(ours, blis).String(), o.Speedup(ours, peak).String())
@@ -70,7 +71,7 @@ func (b *bench) scratch() {
 // replies with the bytes allocated.
 func (b *bench) serve(job string) error {
 	size, limit, capped := strings.Cut(job, "/")
-	s, err := newShape(size, size, size, false, false)
+	s, err := shapes.New(size, size, size, false, false)
 	if err != nil {
 		return fmt.Errorf("job %q: %w", job, err)
 	}

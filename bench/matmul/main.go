@@ -14,6 +14,7 @@ import (
 
 	"github.com/attune/attune/bench/internal/harness"
 	"github.com/attune/attune/bench/internal/peer"
+	"github.com/attune/attune/bench/internal/shapes"
 	"github.com/attune/attune/palgo"
 )
 
@@ -35,21 +36,21 @@ type bench struct {
 	*harness.Session
 	peers map[string]*peer.BLAS
 	cores int
-	extra []shape // from the command line
+	extra []shapes.Shape // from the command line
 	pool  pool
 }
 
 func main() {
-	var extra []shape
+	var extra []shapes.Shape
 	flag.Func("shape", "add the cells extra/TYPE/`MxNxK`; a suffix -tn, -nt or -tt transposes", func(text string) error {
-		s, err := parseShape(text)
+		s, err := shapes.Parse(text)
 		extra = append(extra, s)
 		return err
 	})
 	harness.Main(func(s *harness.Session) error { return run(s, extra) })
 }
 
-func run(s *harness.Session, extra []shape) error {
+func run(s *harness.Session, extra []shapes.Shape) error {
 	b := &bench{Session: s, peers: map[string]*peer.BLAS{}, cores: runtime.GOMAXPROCS(0), extra: extra}
 	if s.Job != "" {
 		return b.serve(s.Job)

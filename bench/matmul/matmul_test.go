@@ -8,19 +8,20 @@ import (
 	"testing"
 
 	"github.com/attune/attune/bench/internal/peer"
+	"github.com/attune/attune/bench/internal/shapes"
 	"github.com/attune/attune/palgo"
 )
 
 func TestCheck(t *testing.T) {
 	var p pool
-	for _, s := range []shape{{M: 3, N: 5, K: 7}, {M: 9, N: 2, K: 4, TransA: true}, {M: 6, N: 11, K: 1, TransB: true}} {
+	for _, s := range []shapes.Shape{{M: 3, N: 5, K: 7}, {M: 9, N: 2, K: 4, TransA: true}, {M: 6, N: 11, K: 1, TransB: true}} {
 		checkBatch(t, newBatch[float32, float32](&p, s))
 		checkBatch(t, newBatch[float64, float64](&p, s))
 		checkBatch(t, newBatch[complex64, float32](&p, s))
 		checkBatch(t, newBatch[complex128, float64](&p, s))
 	}
 	for _, transposed := range []bool{false, true} { // large enough to be checked in parallel
-		checkBatch(t, newBatch[float32, float32](&p, shape{M: 2, N: 1001, K: 1100, TransB: transposed}))
+		checkBatch(t, newBatch[float32, float32](&p, shapes.Shape{M: 2, N: 1001, K: 1100, TransB: transposed}))
 	}
 }
 
@@ -29,32 +30,32 @@ func TestCheck(t *testing.T) {
 func checkBatch[T palgo.Scalar, F float](t *testing.T, x *batch[T, F]) {
 	multipliers := []func(){func() { x.gonum().Run() }}
 	if lib, err := peer.BLIS(); err == nil {
-		multipliers = append(multipliers, func() { peer.Gemm(lib, peer.Shape(x.shape), x.a, x.b, x.c, 1, 1) })
+		multipliers = append(multipliers, func() { peer.Gemm(lib, peer.Shape(x.Shape), x.a, x.b, x.c, 1, 1) })
 	}
 	for i, multiply := range multipliers {
 		if x.poison(); x.check() == nil {
-			t.Errorf("%T %v: no product passes", x.c, x.shape)
+			t.Errorf("%T %v: no product passes", x.c, x.Shape)
 		}
 		multiply()
 		if err := x.check(); err != nil {
-			t.Errorf("%T %v, contestant %d: %v", x.c, x.shape, i, err)
+			t.Errorf("%T %v, contestant %d: %v", x.c, x.Shape, i, err)
 		}
 		if x.c[len(x.c)-1]++; x.check() == nil {
-			t.Errorf("%T %v: a wrong product passes", x.c, x.shape)
+			t.Errorf("%T %v: a wrong product passes", x.c, x.Shape)
 		}
 	}
 }
 
 func TestReadShapes(t *testing.T) {
-	read := func(rows string) ([]shape, error) {
+	read := func(rows string) ([]shapes.Shape, error) {
 		path := filepath.Join(t.TempDir(), "shapes.csv")
 		if err := os.WriteFile(path, []byte("set,m,n,k,transA,transB\n"+rows), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		return readShapes(path)
+		return shapes.Read(path)
 	}
 	got, err := read("a,100,2,30,true,false\nb,100,2,30,true,false\nc,5000,5000,5000,false,false\n")
-	if want := []shape{{M: 2, N: 100, K: 30, TransB: true}}; err != nil || !slices.Equal(got, want) {
+	if want := []shapes.Shape{{M: 2, N: 100, K: 30, TransB: true}}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 	if _, err := read("a,1,1,1,false,false\na,1,0,1,false,false\n"); err == nil || !strings.Contains(err.Error(), "shapes.csv:3") {
@@ -63,16 +64,16 @@ func TestReadShapes(t *testing.T) {
 }
 
 func FuzzParseShape(f *testing.F) {
-	for _, s := range skinny() {
+	for _, s := range shapes.Skinny() {
 		f.Add(s.String())
 	}
 	f.Add("0x1x99999999999999999999")
 	f.Fuzz(func(t *testing.T, text string) {
-		s, err := parseShape(text)
+		s, err := shapes.Parse(text)
 		if err != nil {
 			return
 		}
-		if again, err := parseShape(s.String()); err != nil || again != s || min(s.M, s.N, s.K) < 1 {
+		if again, err := shapes.Parse(s.String()); err != nil || again != s || min(s.M, s.N, s.K) < 1 {
 			t.Errorf("%q reads as %v, and that as %v, %v", text, s, again, err)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/attune/attune/bench/internal/shapes"
 	"github.com/attune/attune/palgo"
 )
 
@@ -78,7 +79,7 @@ func matrix[T palgo.Scalar](data []T, rows, cols int) palgo.Matrix[T] {
 // A batch is count products of one shape, their matrices end to end. T is made
 // of one or two F.
 type batch[T palgo.Scalar, F float] struct {
-	shape
+	shapes.Shape
 	count   int
 	a, b, c []T
 	probe   []float64   // a random vector x
@@ -89,10 +90,10 @@ type batch[T palgo.Scalar, F float] struct {
 // stays in the second-level cache.
 const batchBytes = 128 << 10
 
-func newBatch[T palgo.Scalar, F float](p *pool, s shape) *batch[T, F] {
+func newBatch[T palgo.Scalar, F float](p *pool, s shapes.Shape) *batch[T, F] {
 	size := int(unsafe.Sizeof(*new(T)))
 	count := max(1, min(64, batchBytes/size/(s.M*s.K+s.K*s.N+s.M*s.N)))
-	x := &batch[T, F]{shape: s, count: count, c: make([]T, count*s.M*s.N)}
+	x := &batch[T, F]{Shape: s, count: count, c: make([]T, count*s.M*s.N)}
 	lenA, lenB := count*s.M*s.K, count*s.K*s.N
 	startB := (lenA + 15) &^ 15 // on a cache line, as an allocation would be
 	operands := recast[T](entries[F](p, (startB+lenB)*x.parts()))

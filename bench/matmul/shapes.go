@@ -6,12 +6,13 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/bench/internal/harness"
+	"github.com/attune/attune/bench/internal/shapes"
 )
 
 // A family is a set of shapes that weighs a third of the mean.
 type family struct {
 	name, title string
-	shapes      []shape
+	shapes      []shapes.Shape
 }
 
 // fixedBytes is the most that a warm call may allocate and still count as
@@ -45,13 +46,13 @@ func (a allocation) over(cells int) string {
 }
 
 func (b *bench) shapes() {
-	families := []family{{"square", "Squares", squares()}, {"skinny", "Tall, wide, deep and shallow shapes", skinny()}}
+	families := []family{{"square", "Squares", shapes.Squares()}, {"skinny", "Tall, wide, deep and shallow shapes", shapes.Skinny()}}
 	if b.Data != "" {
-		shapes, err := readShapes(filepath.Join(b.Data, "gemm", "deepbench_gemm.csv"))
+		read, err := shapes.Read(filepath.Join(b.Data, "gemm", "deepbench_gemm.csv"))
 		if err != nil {
 			b.Fail("real", err)
 		}
-		families = append(families, family{"real", "Real shapes", shapes})
+		families = append(families, family{"real", "Real shapes", read})
 	}
 	families = append(families, family{"extra", "Shapes from the command line", b.extra})
 
@@ -75,7 +76,7 @@ func (b *bench) shapes() {
 
 func shapesOf[F float](b *bench, st *standing, families []family) {
 	element := fmt.Sprintf("%T", F(0))
-	cellOf := func(f family, s shape) string { return fmt.Sprintf("%s/%s/%v", f.name, element, s) }
+	cellOf := func(f family, s shapes.Shape) string { return fmt.Sprintf("%s/%s/%v", f.name, element, s) }
 	var wanted []family
 	for _, f := range families {
 		chosen := family{name: f.name, title: f.title}
@@ -120,7 +121,7 @@ func shapesOf[F float](b *bench, st *standing, families []family) {
 	b.NoneUnder("All shapes, "+element, 0.8, "the better of OpenBLAS and BLIS", &overBetter)
 }
 
-func (st *standing) add(cell string, s shape, o *outcome) {
+func (st *standing) add(cell string, s shapes.Shape, o *outcome) {
 	st.overGonum.Add(cell, o.Speedup(ours, gonum))
 	if len(o.Results[ours]) == 0 {
 		return

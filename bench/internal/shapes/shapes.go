@@ -1,4 +1,5 @@
-package main
+// Package shapes lists the matrix products that are benchmarked.
+package shapes
 
 import (
 	"encoding/csv"
@@ -8,19 +9,21 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-
-	"github.com/attune/attune/bench/internal/peer"
 )
 
-// A shape describes a row-major product.
-type shape peer.Shape
+// A Shape describes a row-major product.
+type Shape struct {
+	M, N, K        int
+	TransA, TransB bool
+}
 
-func cube(n int) shape { return shape{M: n, N: n, K: n} }
+// Cube returns the shape of a product of square matrices.
+func Cube(n int) Shape { return Shape{M: n, N: n, K: n} }
 
-// flops counts the operations of a real product.
-func (s shape) flops() float64 { return 2 * float64(s.M) * float64(s.N) * float64(s.K) }
+// Flops counts the operations of a real product.
+func (s Shape) Flops() float64 { return 2 * float64(s.M) * float64(s.N) * float64(s.K) }
 
-func (s shape) String() string {
+func (s Shape) String() string {
 	name := fmt.Sprintf("%dx%dx%d", s.M, s.N, s.K)
 	if s.TransA || s.TransB {
 		letter := map[bool]string{false: "n", true: "t"}
@@ -34,35 +37,38 @@ const maxDimension = 1 << 20
 
 var shapeSyntax = regexp.MustCompile(`^(\d+)x(\d+)x(\d+)(?:-([nt])([nt]))?$`)
 
-// parseShape reads what String writes.
-func parseShape(text string) (shape, error) {
+// Parse reads what String writes.
+func Parse(text string) (Shape, error) {
 	f := shapeSyntax.FindStringSubmatch(text)
 	if f == nil {
-		return shape{}, errors.New("a shape looks like 100x200x300 or 100x200x300-tn")
+		return Shape{}, errors.New("a shape looks like 100x200x300 or 100x200x300-tn")
 	}
-	return newShape(f[1], f[2], f[3], f[4] == "t", f[5] == "t")
+	return New(f[1], f[2], f[3], f[4] == "t", f[5] == "t")
 }
 
-func newShape(m, n, k string, transA, transB bool) (shape, error) {
+// New returns the shape whose dimensions are given as text.
+func New(m, n, k string, transA, transB bool) (Shape, error) {
 	var size [3]int
 	for i, text := range []string{m, n, k} {
 		var err error
 		if size[i], err = strconv.Atoi(text); err != nil || size[i] < 1 || size[i] > maxDimension {
-			return shape{}, fmt.Errorf("dimension %q is not from 1 to %d", text, maxDimension)
+			return Shape{}, fmt.Errorf("dimension %q is not from 1 to %d", text, maxDimension)
 		}
 	}
-	return shape{M: size[0], N: size[1], K: size[2], TransA: transA, TransB: transB}, nil
+	return Shape{M: size[0], N: size[1], K: size[2], TransA: transA, TransB: transB}, nil
 }
 
-func squares() (shapes []shape) {
+// Squares returns cubes of many sizes.
+func Squares() (shapes []Shape) {
 	for _, n := range []int{4, 7, 8, 13, 16, 23, 32, 47, 64, 97, 128, 199, 256, 383, 512, 769, 1024, 1531, 2048, 4096} {
-		shapes = append(shapes, cube(n))
+		shapes = append(shapes, Cube(n))
 	}
 	return shapes
 }
 
-func skinny() []shape {
-	return []shape{
+// Skinny returns tall, wide, deep and shallow shapes.
+func Skinny() []Shape {
+	return []Shape{
 		// Tall.
 		{M: 10000, N: 16, K: 256}, {M: 10000, N: 16, K: 16}, {M: 100000, N: 8, K: 8}, {M: 5000, N: 100, K: 100},
 		{M: 4096, N: 1, K: 1024}, {M: 10000, N: 32, K: 256, TransB: true},
@@ -77,10 +83,10 @@ func skinny() []shape {
 	}
 }
 
-// readShapes returns the distinct shapes of up to 20 GFLOP in a CSV file with
+// Read returns the distinct shapes of up to 20 GFLOP in a CSV file with
 // the columns set, m, n, k, transA and transB. The file's are column-major: the
 // same memory, read by rows, has the two operands exchanged.
-func readShapes(path string) ([]shape, error) {
+func Read(path string) ([]Shape, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -93,15 +99,15 @@ func readShapes(path string) ([]shape, error) {
 	if len(rows) == 0 || !slices.Equal(rows[0], []string{"set", "m", "n", "k", "transA", "transB"}) {
 		return nil, fmt.Errorf("%s: the header is not set,m,n,k,transA,transB", path)
 	}
-	var shapes []shape
+	var shapes []Shape
 	for i, row := range rows[1:] {
 		transA, errA := strconv.ParseBool(row[4])
 		transB, errB := strconv.ParseBool(row[5])
-		s, err := newShape(row[2], row[1], row[3], transB, transA)
+		s, err := New(row[2], row[1], row[3], transB, transA)
 		if err := errors.Join(err, errA, errB); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, i+2, err)
 		}
-		if s.flops() <= 20e9 && !slices.Contains(shapes, s) {
+		if s.Flops() <= 20e9 && !slices.Contains(shapes, s) {
 			shapes = append(shapes, s)
 		}
 	}

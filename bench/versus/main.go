@@ -1,0 +1,102 @@
+// Versus compares two builds of the program timer, in fresh processes that take turns.
+//
+//	versus [flags] NEW OLD
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+
+	"github.com/attune/attune/bench/internal/harness"
+)
+
+// In a round, each side has turns on a cell until it has used enoughSeconds, or has had mostTurns.
+const (
+	leastTurns, mostTurns = 2, 8
+	enoughSeconds         = 0.02
+)
+
+func main() {
+	log.SetFlags(0)
+	data := flag.String("data", "", "the `folder` of real inputs")
+	only := flag.String("only", "", "run only the cells that match this `regexp`")
+	rounds := flag.Int("rounds", 5, "pairs of processes")
+	all := flag.Bool("all", false, "print every cell, and not only the slowest")
+	flag.Parse()
+	wanted, err := regexp.Compile(*only)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if flag.NArg() != 2 || *rounds < 1 {
+		log.Fatal("usage: versus [flags] NEW OLD, with at least one round")
+	}
+	ratios := comparison{}
+	for i := range *rounds {
+		log.Printf("round %d of %d", i+1, *rounds)
+		if err := ratios.addRound(flag.Arg(0), flag.Arg(1), *data, wanted); err != nil {
+			log.Fatal(err)
+		}
+	}
+	ratios.print(os.Stdout, *all)
+}
+
+// A comparison holds for each cell how many times as fast the new build was, round by round.
+type comparison map[string]harness.Times
+
+// addRound runs the cells in a new pair of processes, since a process keeps its luck
+// with the layout of memory.
+func (c comparison) addRound(newProgram, oldProgram, data string, wanted *regexp.Regexp) error {
+	var sides [2]*timer
+	for i, program := range []string{newProgram, oldProgram} {
+		t, err := startTimer(program, data)
+		if err != nil {
+			return err
+		}
+		defer t.stop()
+		sides[i] = t
+	}
+	cells := slices.DeleteFunc(sides[0].cells, func(name string) bool { return !wanted.MatchString(name) })
+	if len(cells) == 0 {
+		return fmt.Errorf("no cell matches %q", wanted)
+	}
+	for _, name := range cells {
+		ratio, err := race(sides, name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		c[name] = append(c[name], ratio)
+	}
+	return nil
+}
+
+// race returns the old side's least time on a cell over the new side's. Whatever else
+// happens on the machine only adds to a time.
+func race(sides [2]*timer, cell string) (float64, error) {
+	var times [2]harness.Times
+	order, spent := rand.Perm(2), 0.0
+	for turn := 0; turn < leastTurns || turn < mostTurns && spent < 2*enoughSeconds; turn++ {
+		for _, i := range order {
+			seconds, err := sides[i].turn(cell)
+			if err != nil {
+				return 0, err
+			}
+			times[i] = append(times[i], seconds)
+			spent += seconds
+		}
+	}
+	ours, errOurs := sides[0].checksum()
+	theirs, errTheirs := sides[1].checksum()
+	if err := errors.Join(errOurs, errTheirs); err != nil {
+		return 0, err
+	}
+	if ours != theirs {
+		return 0, errors.New("the two builds give different results")
+	}
+	return slices.Min(times[1]) / slices.Min(times[0]), nil
+}
