@@ -194,10 +194,11 @@ func corrupt(cause error) error {
 	return fmt.Errorf("%w (%w): restore a copy, or move it away to start afresh", ErrCorrupt, cause)
 }
 
-// latestVersion counts the migrations, which are numbered from 1.
+// latestVersion returns the number of the last migration.
 func latestVersion() int64 {
 	files, _ := migrations.FS.ReadDir(".") // an embedded folder is always there
-	return int64(len(files))
+	version, _ := goose.NumericComponent(files[len(files)-1].Name())
+	return version
 }
 
 // prepare migrates the schema and sets the journal. The file is marked as ours

@@ -288,9 +288,9 @@ func TestMergeImports(t *testing.T) {
 	wantError(t, err, `other data is imported under the name "sort"`)
 }
 
-// TestKilledMigrationAndMerge runs itself as a child that updates an old
-// database and merges into it, and kills that at later and later moments.
-func TestKilledMigrationAndMerge(t *testing.T) {
+// TestKilledMerge runs itself as a child that merges into a database,
+// and kills that at later and later moments.
+func TestKilledMerge(t *testing.T) {
 	const variable, inputs = "ATTUNE_TEST_MERGE", 100
 	if target, source, ok := strings.Cut(os.Getenv(variable), "\n"); ok {
 		fmt.Println("started")
@@ -300,11 +300,14 @@ func TestKilledMigrationAndMerge(t *testing.T) {
 	d, run := fresh(t)
 	check(t, d.Add(run, grid(10, 10+inputs)...))
 	source := saved(t, exported(t, d, Filter{}))
-	old := []byte(unpacked(t, must(os.ReadFile("testdata/schema1.db.gz"))(t)))
-	const stored, added = 4*gridWidth + 1, inputs * gridWidth
+	d, run = fresh(t)
+	check(t, d.Add(run, grid(0, 4)...))
+	check(t, d.Close())
+	old := must(os.ReadFile(d.path))(t)
+	const stored, added = 4 * gridWidth, inputs * gridWidth
 	for delay, finished := time.Millisecond, false; !finished; delay += delay / 2 {
 		target := saved(t, old)
-		child := exec.Command(os.Args[0], "-test.run=^TestKilledMigrationAndMerge$")
+		child := exec.Command(os.Args[0], "-test.run=^TestKilledMerge$")
 		child.Env = append(os.Environ(), variable+"="+target+"\n"+source)
 		out := bufio.NewReader(must(child.StdoutPipe())(t))
 		check(t, child.Start())
@@ -344,7 +347,7 @@ func TestReaderPassesAHotJournal(t *testing.T) {
 
 // FuzzMerge holds that whatever is merged can be loaded and exported.
 func FuzzMerge(f *testing.F) {
-	f.Add(unpacked(f, must(os.ReadFile("testdata/export1.jsonl.gz"))(f)))
+	f.Add(string(must(os.ReadFile("testdata/everything1.jsonl"))(f)))
 	f.Add(string(must(os.ReadFile("testdata/everything1.jsonl"))(f)))
 	d := empty(f)
 	f.Fuzz(func(t *testing.T, text string) {

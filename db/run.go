@@ -13,7 +13,7 @@ import (
 	"github.com/attune/attune/hostinfo"
 )
 
-// A Run is one sitting of work on one problem and host.
+// A Run is one stretch of work on one problem and host.
 type Run struct {
 	ID          string // the same in every copy of the database
 	Problem     string

@@ -16,6 +16,5 @@ func Example() {
 		fmt.Println(f.Name())
 	}
 	// Output:
-	// 00001_schema.sql
-	// 00002_merging.sql
+	// 00002_schema.sql
 }

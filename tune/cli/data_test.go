@@ -193,3 +193,22 @@ func TestInterruptedDataCommandsChangeNothing(t *testing.T) {
 		t.Errorf("the database held\n%s\nand now\n%s", before, after)
 	}
 }
+
+func TestExportReplacesOnlyAnEarlierExport(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const table = "n,way,time\n1,a,1\n1,b,2\n"
+	replaceFile(t, "runs.csv", table)
+	replaceFile(t, "main.go", "package main\n")
+	shell(t, 0, "import --problem T runs.csv --attributes n --parameters way --fitness time")
+	for range 2 {
+		shell(t, 0, "export --problem T --out out.csv")
+		shell(t, 0, "export --out out.gz")
+	}
+	replaceFile(t, "out.csv", fileText(t, "out.csv")+"2,a,3\n")
+	for _, line := range []string{"--out main.go", "--out out.csv --problem T", "--out out.gz --problem T --format csv"} {
+		shell(t, 1, "export "+line, "not overwritten", "--replace")
+	}
+	fileText(t, "main.go", "package main")
+	fileText(t, "out.csv", "2,a,3")
+	shell(t, 0, "export --problem T --out out.csv --replace")
+}

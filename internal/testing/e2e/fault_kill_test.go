@@ -4,10 +4,8 @@ package e2e_test
 
 import (
 	"cmp"
-	"compress/gzip"
 	"database/sql"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -18,7 +16,6 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/model"
 )
 
@@ -35,8 +32,7 @@ func (l lab) killed(t *testing.T) {
 		{"measuring", func(s site, part float64) { killMeasuring(s, "quick", part) }},
 		{"measuring slowly", func(s site, part float64) { killMeasuring(s, "slow", part) }},
 		{"running a program", killProgram},
-		{"creating", l.killMigrating(t, "")},
-		{"migrating", l.killMigrating(t, "db/testdata/schema1.db.gz")},
+		{"creating", l.killCreating(t)},
 		{"merging", l.killMerging(t)},
 		{"generating", l.killGenerating(t)},
 	}
@@ -184,14 +180,11 @@ func (l *launch) awaitLock() {
 	l.await("the lock", 100*time.Microsecond, func() bool { return l.exists(siteHolder)() || !l.running() })
 }
 
-// killMigrating starts from a packed database of an old schema, or from none.
-func (l lab) killMigrating(t *testing.T, fixture string) func(site, float64) {
+// killCreating starts from no database.
+func (l lab) killCreating(t *testing.T) func(site, float64) {
 	prepare := func(s site) {
 		if err := os.Remove(s.file(siteDatabase)); err != nil {
 			s.Fatal(err)
-		}
-		if fixture != "" {
-			s.write(siteDatabase, unpacked(s.T, fixture))
 		}
 	}
 	// Merging an empty database does little but open ours.
@@ -213,18 +206,6 @@ func (l lab) killMigrating(t *testing.T, fixture string) func(site, float64) {
 			s.Errorf("the database holds\n%s\nand without the kill\n%s", got, want)
 		}
 	}
-}
-
-func unpacked(t *testing.T, name string) string {
-	r, err := gzip.NewReader(strings.NewReader(folder{t, testenv.Root(t)}.read(name)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	data, err := io.ReadAll(r)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
 }
 
 // killMerging wants a merge to be all or nothing.

@@ -1,5 +1,9 @@
 -- +goose Up
 
+-- Wherever two copies of a database can differ about a row, a stamp says which
+-- is the later, so that merging gives one result in any order. Stamps are Unix
+-- nanoseconds, and never fall when the clock is set back.
+
 -- A kind of machine. What may change between runs is in run.environment.
 CREATE TABLE host (
     id               INTEGER PRIMARY KEY,
@@ -21,7 +25,8 @@ CREATE TABLE problem (
     id         INTEGER PRIMARY KEY,
     name       TEXT NOT NULL UNIQUE,
     imported   INTEGER NOT NULL,
-    time_limit REAL NOT NULL -- of imported runs; 0 for none
+    time_limit REAL NOT NULL, -- of imported runs; 0 for none
+    defined    INTEGER NOT NULL DEFAULT 0 -- a stamp
 ) STRICT;
 
 -- Every fitness and accuracy that a problem has had.
@@ -56,6 +61,8 @@ CREATE TABLE field (
     has_default INTEGER NOT NULL DEFAULT 0,
     first_start ANY, -- the default with which a parameter was added
     last_start  ANY, -- its latest default
+    added       INTEGER NOT NULL DEFAULT 0, -- the stamp of the first definition that had it
+    defined     INTEGER NOT NULL DEFAULT 0, -- and of the last
     UNIQUE (problem_id, role, name, kind)
 ) STRICT;
 
@@ -115,12 +122,10 @@ CREATE TABLE input (
     column_id  TEXT NOT NULL,
     source     TEXT NOT NULL,
     name       TEXT NOT NULL,
-    role       INTEGER NOT NULL CHECK (role IN (0, 1)), -- training, validation
-    fold       INTEGER NOT NULL CHECK (fold >= 0),      -- 0 for none
     UNIQUE (problem_id, name, seed, size, recipe, column_id, source)
 ) STRICT;
 
--- One sitting of work on one problem and host. The uid is the same in every
+-- One stretch of work on one problem and host. The uid is the same in every
 -- copy of the database, and runs are ordered by (started, uid).
 CREATE TABLE run (
     id          INTEGER PRIMARY KEY,
@@ -135,12 +140,15 @@ CREATE TABLE run (
 ) STRICT;
 CREATE INDEX run_in_order ON run (problem_id, host_id, started, uid);
 
--- The inputs that a host has met, and the run that first brought each.
+-- The inputs that a host has met, and the run that first brought each. Hosts
+-- learn apart, so one may train on an input on which another validates.
 CREATE TABLE host_input (
     input_id INTEGER NOT NULL REFERENCES input ON DELETE CASCADE,
     host_id  INTEGER NOT NULL REFERENCES host ON DELETE CASCADE,
     run_id   INTEGER NOT NULL REFERENCES run ON DELETE CASCADE,
     seq      INTEGER NOT NULL,
+    role     INTEGER NOT NULL DEFAULT 0 CHECK (role IN (0, 1)), -- training, validation
+    fold     INTEGER NOT NULL DEFAULT 0 CHECK (fold >= 0),      -- 0 for none
     PRIMARY KEY (input_id, host_id),
     UNIQUE (run_id, seq)
 ) STRICT, WITHOUT ROWID;
@@ -154,6 +162,7 @@ CREATE TABLE reading (
     run_id   INTEGER NOT NULL REFERENCES run ON DELETE CASCADE,
     value    ANY, -- NULL if missing
     cost     REAL NOT NULL CHECK (cost >= 0),
+    retaken  INTEGER NOT NULL DEFAULT 0, -- counts up each time it is replaced
     PRIMARY KEY (input_id, host_id, field_id, level)
 ) STRICT, WITHOUT ROWID;
 
@@ -187,5 +196,6 @@ CREATE TABLE landmark (
     run_id           INTEGER NOT NULL REFERENCES run ON DELETE CASCADE, -- the latest to list it
     position         INTEGER NOT NULL,
     kept             INTEGER NOT NULL,
+    changed          INTEGER NOT NULL DEFAULT 0, -- the stamp of when it was last listed, or dropped
     PRIMARY KEY (configuration_id, host_id)
 ) STRICT, WITHOUT ROWID;
