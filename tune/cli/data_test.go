@@ -205,7 +205,7 @@ func TestExportReplacesOnlyAnEarlierExport(t *testing.T) {
 		shell(t, 0, "export --out out.gz")
 	}
 	replaceFile(t, "out.csv", fileText(t, "out.csv")+"2,a,3\n")
-	for _, line := range []string{"--out main.go", "--out out.csv --problem T", "--out out.gz --problem T --format csv"} {
+	for _, line := range []string{"--out main.go", "--out runs.csv --problem T", "--out out.csv --problem T", "--out out.gz --problem T --format csv"} {
 		shell(t, 1, "export "+line, "not overwritten", "--replace")
 	}
 	fileText(t, "main.go", "package main")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -17,9 +18,11 @@ import (
 	"golang.org/x/term"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune"
+	"github.com/attune/attune/tune/internal/stored"
 	"github.com/attune/attune/tune/internal/usage"
 )
 
@@ -124,38 +127,41 @@ func (ex *exporter) run(ctx context.Context, _ []string) error {
 }
 
 // write replaces only an earlier export of the same form, unless told otherwise.
-// A table bears no mark, so it counts as one if the new table has all its rows.
+// A table bears no mark, so each is remembered beside the database.
 func (ex *exporter) write(content []byte) error {
+	database, err := stored.Path(ex.options.DB)
+	if err != nil {
+		return err
+	}
+	purpose := fmt.Append(nil, ex.options.Problems, filepath.Clean(ex.out))
+	receipt := filepath.Join(home.Cache(database), fmt.Sprintf("table-%x", digest(purpose)[:8]))
 	what, ours := "an export", db.IsExport
 	if ex.format == formatCSV {
-		what, ours = "an earlier export of these rows", func(old []byte) bool { return hasRowsOf(content, old) }
-	}
-	if !ex.replace {
-		if err := outfile.Check(ex.out, what, ours); errors.Is(err, outfile.ErrNotOurs) {
-			return fmt.Errorf("%w, or give --replace", err)
-		} else if err != nil {
-			return err
+		what, ours = "an unchanged table of this problem", func(old []byte) bool {
+			written, _ := os.ReadFile(receipt) // without one, it is not ours
+			return bytes.Equal(written, digest(old))
 		}
+	}
+	switch err := outfile.Check(ex.out, what, ours); {
+	case err == nil || ex.replace:
+	case errors.Is(err, outfile.ErrNotOurs):
+		return fmt.Errorf("%w, or give --replace", err)
+	default:
+		return err
 	}
 	if err := outfile.Write(ex.out, content); err != nil {
 		return fmt.Errorf("writing %s: %w", ex.out, err)
 	}
+	// Beside a read-only database there is no receipt, and the next export asks for --replace.
+	if ex.format == formatCSV && os.MkdirAll(filepath.Dir(receipt), 0o777) == nil {
+		_ = outfile.Write(receipt, digest(content))
+	}
 	return nil
 }
 
-// hasRowsOf reports whether a table has each line of an old one, at least as often.
-func hasRowsOf(table, old []byte) bool {
-	count := map[string]int{}
-	for line := range bytes.Lines(table) {
-		count[string(line)]++
-	}
-	for line := range bytes.Lines(old) {
-		count[string(line)]--
-		if count[string(line)] < 0 {
-			return false
-		}
-	}
-	return true
+func digest(data []byte) []byte {
+	sum := sha256.Sum256(data)
+	return sum[:]
 }
 
 // printImport prints the command that reads a table back.
