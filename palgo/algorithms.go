@@ -5,7 +5,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/gemm"
 	keysort "github.com/attune/attune/internal/algo/sort/keyed"
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/partial"
 	funcsort "github.com/attune/attune/internal/algo/sort/records"
 	strsort "github.com/attune/attune/internal/algo/sort/strings"
@@ -16,7 +16,7 @@ import (
 var (
 	forSort = &call.Family{
 		Takes:      call.Common | call.Descending,
-		Algorithms: [][]string{numsort.Algorithms, strsort.Algorithms, funcsort.Algorithms, keysort.Algorithms, partial.Algorithms},
+		Algorithms: [][]string{numbers.Algorithms, strsort.Algorithms, funcsort.Algorithms, keysort.Algorithms, partial.Algorithms},
 	}
 	forMatMul = &call.Family{Takes: call.Common | call.Reproducible, Algorithms: [][]string{gemm.Algorithms}}
 )
@@ -28,10 +28,6 @@ var (
 func Algorithms(problem string) []string {
 	names := call.Offered(problem)
 	switch problem {
-	case gemm.Problem:
-		names = gemm.Algorithms
-	case "sort":
-		names = numsort.Algorithms
 	case "sortstrings":
 		names = strsort.Algorithms
 	case "sortfunc":

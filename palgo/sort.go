@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	strsort "github.com/attune/attune/internal/algo/sort/strings"
 	"github.com/attune/attune/internal/run/call"
 )
@@ -35,6 +35,6 @@ func Sort[S ~[]E, E cmp.Ordered](x S, opts ...Option) {
 	if text {
 		strsort.Sort(unsafe.Slice((*string)(unsafe.Pointer(unsafe.SliceData(x))), len(x)), o)
 	} else {
-		numsort.Sort(x, o)
+		numbers.Sort(x, o)
 	}
 }

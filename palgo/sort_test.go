@@ -11,8 +11,9 @@ import (
 	"testing"
 	"unsafe"
 
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/scratch"
 	"github.com/attune/attune/palgo"
 )
@@ -283,12 +284,13 @@ func ExampleSort() {
 func TestSortingLeavesThePlanAlone(t *testing.T) {
 	x := make([]int64, 400_000)
 	for _, name := range palgo.Algorithms("sort") {
-		choice := numsort.Slot.Choice("algorithm=" + name)
-		before := choice.Plan
+		plan := numbers.Problem.Plan(dispatch.Use(name))
+		before := *plan
 		for _, p := range []pattern.Pattern{{Distribution: pattern.Full}, {Distribution: pattern.Few, Distinct: 3000}} {
 			pattern.Fill(x, p, 1)
-			if numsort.SortWith(x, nil, choice); choice.Plan != before || !slices.IsSorted(x) {
-				t.Errorf("%s: the plan %+v became %+v", name, before, choice.Plan)
+			numbers.SortWith(x, nil, plan)
+			if *plan != before || !slices.IsSorted(x) {
+				t.Errorf("%s: the plan %+v became %+v", name, before, *plan)
 			}
 		}
 	}

@@ -21,14 +21,7 @@ import (
 	"github.com/attune/attune/internal/algo/dist/product"
 	"github.com/attune/attune/internal/algo/dist/sorting"
 	"github.com/attune/attune/internal/run/call"
-	_ "github.com/attune/attune/internal/shipped/distmatmul" // the predictors that come with the library
-	_ "github.com/attune/attune/internal/shipped/distsort"
 )
-
-func init() {
-	call.Offer(sorting.Problem, sorting.Algorithms)
-	call.Offer(product.Problem, product.Algorithms)
-}
 
 // The options and algorithms that each call takes.
 var (

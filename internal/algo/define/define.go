@@ -3,6 +3,7 @@
 package define
 
 import (
+	"math"
 	"slices"
 
 	"github.com/attune/attune/internal/run/dispatch"
@@ -41,14 +42,13 @@ func Problem[In, C, P any](p *dispatch.Problem[C, P], t Training[In, C, P]) *pro
 			return problem.Values{}.WithEnum("work", work), applies
 		}
 	}
-	return External(p, d, func(in In, attribute, level int) float64 {
-		return p.Declaration().Attributes[attribute].Of(t.Call(in), level)
-	})
+	attributes := p.Declaration().Attributes
+	return problem.MustDefine(Declared(p, d, func(in In, i, level int) float64 { return attributes[i].Of(t.Call(in), level) }))
 }
 
-// External is [Problem] for a definition that runs its inputs itself, as in other
-// processes. The function gives an attribute by its index in the declaration.
-func External[In, C, P any](p *dispatch.Problem[C, P], d problem.Definition[In], attribute func(in In, index, level int) float64) *problem.Problem {
+// Declared adds the name, attributes, parameters and fallbacks of p to a
+// definition. The function gives an attribute by its index in the declaration.
+func Declared[In, C, P any](p *dispatch.Problem[C, P], d problem.Definition[In], attribute func(in In, index, level int) float64) problem.Definition[In] {
 	declared := p.Declaration()
 	d.Name, d.Library = p.Name, true
 	for i, a := range declared.Attributes {
@@ -56,7 +56,12 @@ func External[In, C, P any](p *dispatch.Problem[C, P], d problem.Definition[In],
 		field.Name, field.Values = a.Name, a.Values
 		d.Attributes = append(d.Attributes, problem.AttributeOf[In]{
 			Attribute: problem.Attribute{Field: field, Levels: a.Levels},
-			Of:        func(in In, level int) float64 { return attribute(in, i, level) },
+			Of: func(in In, level int) float64 {
+				if field.Kind == problem.Int {
+					return math.Round(attribute(in, i, level))
+				}
+				return attribute(in, i, level)
+			},
 		})
 	}
 	d.Parameters = []problem.Parameter{problem.Choice(problem.AlgorithmParameter, declared.Algorithms...)}
@@ -68,7 +73,7 @@ func External[In, C, P any](p *dispatch.Problem[C, P], d problem.Definition[In],
 			d.Fallbacks = append(d.Fallbacks, configuration(d.Parameters, c))
 		}
 	}
-	return problem.MustDefine(d)
+	return d
 }
 
 var fields = [...]problem.Field{

@@ -7,7 +7,6 @@ import (
 
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/comm"
-	"github.com/attune/attune/internal/run/registry"
 )
 
 // A Call is a collective call that all ranks are known to be in.
@@ -72,27 +71,16 @@ func (w *World) CheckRoot(root int) {
 	}
 }
 
-// An Input is what a plan of type P is chosen for.
-type Input[P any] interface {
-	// Sample gathers, on rank 0, what the sampled attributes are computed from.
-	// All ranks call it together.
-	Sample()
-	// Attribute returns an attribute on rank 0.
-	Attribute(index int) float64
-	// Applies reports on rank 0 whether a plan is applicable.
-	Applies(*P) bool
-}
-
 // A verdict is rank 0's plan, or its request for a sample.
 type verdict[P any] struct {
 	plan   P
 	sample bool
 }
 
-// Choose returns the same plan on every rank: the fixed one, unless that is nil,
-// or else the first that applies in the ranking of rank 0's predictor. The others'
-// predictors are not asked, so they may differ. P must hold no pointers.
-func Choose[P any](c *Call, slot *registry.Slot[P], o *call.Options, fixed *P, in Input[P]) P {
+// Agree returns the same plan on every rank: the fixed one, unless that is nil, or
+// else the one that rank 0 predicts. The others' predictors are not asked, so they
+// may differ. They call sample for each [RequestSample]. P must hold no pointers.
+func Agree[P any](c *Call, o *call.Options, fixed *P, predict func(*call.Options) *P, sample func()) P {
 	var (
 		v        verdict[P]
 		decision call.Decision
@@ -103,12 +91,12 @@ func Choose[P any](c *Call, slot *registry.Slot[P], o *call.Options, fixed *P, i
 			if c.explain {
 				ours.Explain = &decision
 			}
-			fixed = predict(c, slot, &ours, in)
+			fixed = predict(&ours)
 		}
 		v.plan = *fixed
 	}
 	for v = comm.BroadcastValue(c, 0, v); v.sample; v = comm.BroadcastValue(c, 0, v) {
-		in.Sample()
+		sample()
 	}
 	if c.explain {
 		c.share(&decision, o)
@@ -116,17 +104,9 @@ func Choose[P any](c *Call, slot *registry.Slot[P], o *call.Options, fixed *P, i
 	return v.plan
 }
 
-func predict[P any](c *Call, slot *registry.Slot[P], o *call.Options, in Input[P]) *P {
-	sampled := false
-	return &slot.Choose(o, func(index, _ int) float64 {
-		if slot.Attributes[index].Levels > 0 && !sampled {
-			sampled = true
-			comm.BroadcastValue(c, 0, verdict[P]{sample: true})
-			in.Sample()
-		}
-		return in.Attribute(index)
-	}, in.Applies).Plan
-}
+// RequestSample has the other ranks join rank 0, which is predicting a plan P, in
+// gathering a sample.
+func RequestSample[P any](c *Call) { comm.BroadcastValue(c, 0, verdict[P]{sample: true}) }
 
 // share gives rank 0's decision to the ranks that want it.
 func (c *Call) share(decision *call.Decision, o *call.Options) {

@@ -6,28 +6,15 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/registry"
 )
-
-// Fallback is the ranking that stands without a predictor. Its last plan needs
-// no scratch, and applies to every product.
-var Fallback = []string{"algorithm=skinny workers=many", "algorithm=direct workers=many", "algorithm=direct workers=many split=m"}
-
-var slot = registry.Slot[Plan]{
-	Problem:    Problem,
-	Attributes: Attributes,
-	Algorithms: Algorithms,
-	Parse:      parse,
-	Fallback:   Fallback,
-}
 
 // small is the side up to which a call promises to allocate nothing, and so must
 // start no goroutine.
 const small = 64
 
-// dispatch runs p by the fixed plan if there is one that applies, and otherwise
+// run computes p by the fixed plan if there is one that applies, and otherwise
 // by the predictor's first choice that does.
-func dispatch(p *block.Product, o *call.Options, fixed *Plan) {
+func run(p *block.Product, o *call.Options, fixed *Plan) {
 	var j *job // stays nil for a product of one block, which needs no arranging
 	applies := func(plan *Plan) bool {
 		workers := plan.workers(p, o)
@@ -39,7 +26,7 @@ func dispatch(p *block.Product, o *call.Options, fixed *Plan) {
 	}
 	plan := fixed
 	if plan == nil || !applies(plan) {
-		plan = &slot.Choose(o, func(index, _ int) float64 { return Attribute(p, o.Workers, index) }, applies).Plan
+		plan = Problem.Choose(&Call{p, o.Workers}, o, applies)
 	}
 	if j == nil {
 		runOneBlock(p, plan.shape(p))
@@ -53,10 +40,10 @@ func dispatch(p *block.Product, o *call.Options, fixed *Plan) {
 
 // workers returns how many workers the plan wants for p.
 func (plan *Plan) workers(p *block.Product, o *call.Options) int {
-	if !plan.parallel() || o.Workers == 1 || max(p.M, p.N, p.K) <= small {
+	if plan.grain == 0 || o.Workers == 1 || max(p.M, p.N, p.K) <= small {
 		return 1
 	}
-	total, grain := work(p), float64(plan.values[parGrain])
+	total, grain := work(p), float64(plan.grain)
 	if total < 2*grain {
 		return 1
 	}

@@ -50,7 +50,7 @@ func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], 
 		runOneBlock(&p, kernel.Tall)
 		explainEarly(o, Algorithms[directIndex])
 	default:
-		dispatch(&p, o, plan)
+		run(&p, o, plan)
 	}
 }
 
@@ -59,12 +59,12 @@ const tiny = 8
 
 func explainEarly(o *call.Options, algorithm string) {
 	if o.Explain != nil {
-		*o.Explain = call.Decision{Problem: Problem, Algorithm: algorithm, Workers: 1}
+		*o.Explain = call.Decision{Problem: Name, Algorithm: algorithm, Workers: 1}
 	}
 }
 
 // Describe checks the operands as Gemm does, and returns them in the form that
-// [Attribute] and [Plan.Resolve] take.
+// [Call] and [Plan.Resolve] take.
 func Describe[T Scalar](ta, tb Transpose, a, b, c *Matrix[T]) *block.Product {
 	p := &block.Product{Type: kernel.TypeOf[T]()}
 	describe(p, ta, tb, operandOf(a), operandOf(b), operandOf(c))

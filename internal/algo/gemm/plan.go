@@ -1,16 +1,20 @@
 package gemm
 
 import (
-	"slices"
-
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/run/cache"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 )
 
-// Problem is the name under which products are tuned.
-const Problem = "matmul"
+// Name is that under which products are tuned.
+const Name = "matmul"
+
+// Problem declares the product, and chooses its plans.
+var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare}
+
+func init() { call.Offer(Name, Algorithms) }
 
 // Algorithms names the entries of algorithms. It is apart from them so that a
 // program can list the names without linking the code.
@@ -23,108 +27,76 @@ var algorithms = [...]func(*job) bool{packed, direct, packB, skinny, matVec, ran
 // directIndex is the place of direct among the algorithms.
 const directIndex = 1
 
-// A Parameter is an int, or an index into Values.
-type Parameter struct {
-	Name              string
-	Values            []string
-	Default, Min, Max int
-	// Algorithms holds those that it applies to; nil means all.
-	Algorithms []string
-	// Parallel says that it applies only where workers is many.
-	Parallel bool
-}
+// A split is the side of a product along which workers share it.
+type split uint8
 
-// The parameters, as indices into [Parameters].
 const (
-	parWorkers = iota
-	parGrain
-	parSplit
-	parKernel
-	parDepth
-	parPanel
-	parStreams
-	parReuse
-	parStencil
-	parBlock
-	parameterCount
-)
-
-// The values of the parameter split.
-const (
-	splitAny = iota
+	splitAny split = iota
 	splitM
 	splitN
 	splitK
 )
 
-// Parameters lists the parameters other than the algorithm.
-var Parameters = [parameterCount]Parameter{
-	parWorkers: {Name: "workers", Values: []string{"one", "many"}, Default: 1},
-	// The least work for a worker.
-	parGrain: {Name: "grain", Default: 1 << 17, Min: 1 << 15, Max: 1 << 23, Parallel: true},
-	parSplit: {
-		Name: "split", Values: []string{"any", "m", "n", "k"}, Parallel: true,
-		Algorithms: []string{"packed", "direct", "packb", "skinny", "matvec"},
-	},
-	// The register shape; fit is the one that wastes least at the edges.
-	parKernel: {
-		Name: "kernel", Values: []string{"fit", "tall", "wide"},
-		Algorithms: []string{"packed", "direct", "packb", "skinny"},
-	},
-	// The percentage of the first-level cache for a tall panel of B, which sets
-	// the steps of k in a block.
-	parDepth: {Name: "depth", Default: 50, Min: 12, Max: 150, Algorithms: []string{"packed", "direct", "packb"}},
-	// The percentage of the second-level cache for a block of B.
-	parPanel: {Name: "panel", Default: 50, Min: 6, Max: 100, Algorithms: []string{"packed", "packb"}},
-	// The most rows of the larger operand that are read side by side.
-	parStreams: {Name: "streams", Default: 32, Min: 4, Max: 128, Algorithms: []string{"skinny"}},
-	// The most tiles that may use an element of an operand that is not packed.
-	parReuse: {Name: "reuse", Default: 8, Min: 2, Max: 64, Algorithms: []string{"skinny"}},
-	// The shape of the grid of ranks, from one row at 0 to one column at 100.
-	parStencil: {Name: "stencil", Default: 50, Max: 100, Parallel: true, Algorithms: []string{"cannon", "bmr", "summa"}},
-	// The side of a distributed block.
-	parBlock: {Name: "block", Default: 256, Min: 16, Max: 1024, Algorithms: []string{"cannon", "bmr", "summa"}},
-}
-
 // A Plan is a configuration, ready to run.
 type Plan struct {
 	algorithm int
-	values    [parameterCount]int
+	// grain is the least work for a worker, or 0 for one worker.
+	grain int
+	split split
+	// kernel is one more than the register shape, or 0 for the one that wastes
+	// least at the edges.
+	kernel kernel.Shape
 	// depth is the steps of k in a block, and panelBytes the size of one of B.
 	depth, panelBytes int
+	// streams is the most rows of the larger operand that are read side by side,
+	// and reuse the most tiles that may use an element that is not packed.
+	streams, reuse int
+	// stencil is the shape of the grid of ranks, from one row at 0 to one column
+	// at 100, and block the side of a distributed block.
+	stencil, block int
 }
 
-func parse(algorithm int, s *registry.Settings) Plan {
-	plan := Plan{algorithm: algorithm}
-	for i, p := range &Parameters {
-		switch {
-		case p.Parallel && !plan.parallel(), p.Algorithms != nil && !slices.Contains(p.Algorithms, Algorithms[algorithm]):
-			plan.values[i] = p.Default
-		case p.Values != nil:
-			plan.values[i] = s.Enum(p.Name, p.Default, p.Values...)
-		default:
-			plan.values[i] = s.Int(p.Name, p.Default, p.Min, p.Max)
-		}
+func declare(p *Plan) dispatch.Declaration[Call] {
+	many, onRanks := dispatch.When("workers", "many"), dispatch.For("cannon", "bmr", "summa")
+	return dispatch.Declaration[Call]{
+		Attributes: attributes,
+		Algorithms: Algorithms,
+		Parameters: []dispatch.Parameter{
+			{Name: "workers", Values: []string{"one", "many"}, Default: 1, Primary: true},
+			{Name: "grain", Default: 1 << 17, Least: 1 << 15, Most: 1 << 23, Log: true, When: many, Set: dispatch.Into(&p.grain)},
+			{
+				Name: "split", Values: []string{splitAny: "any", splitM: "m", splitN: "n", splitK: "k"},
+				When: append(dispatch.For("packed", "direct", "packb", "skinny", "matvec"), many...), Set: dispatch.Into(&p.split),
+			},
+			{
+				Name: "kernel", Values: []string{"fit", "tall", "wide"},
+				When: dispatch.For("packed", "direct", "packb", "skinny"), Set: dispatch.Into(&p.kernel),
+			},
+			{
+				// The percentage of the first-level cache for a tall panel of B.
+				Name: "depth", Default: 50, Least: 12, Most: 150, Log: true, When: dispatch.For("packed", "direct", "packb"),
+				Shared: true, Set: func(percent int) { p.depth = cache.L1() / kernel.Tall.Bytes() * percent / 100 },
+			},
+			{
+				// The percentage of the second-level cache for a block of B.
+				Name: "panel", Default: 50, Least: 6, Most: 100, Log: true, When: dispatch.For("packed", "packb"),
+				Shared: true, Set: func(percent int) { p.panelBytes = cache.L2() / 4 * percent / 25 },
+			},
+			{Name: "streams", Default: 32, Least: 4, Most: 128, Log: true, When: dispatch.For("skinny"), Set: dispatch.Into(&p.streams)},
+			{Name: "reuse", Default: 8, Least: 2, Most: 64, Log: true, When: dispatch.For("skinny"), Set: dispatch.Into(&p.reuse)},
+			{Name: "stencil", Default: 50, Most: 100, When: append(onRanks, many...), Set: dispatch.Into(&p.stencil)},
+			{Name: "block", Default: 256, Least: 16, Most: 1024, Log: true, When: onRanks, Set: dispatch.Into(&p.block)},
+		},
+		Finish: dispatch.Into(&p.algorithm),
+		// The last needs no scratch, and applies to every product.
+		Fallback: []dispatch.Configuration{dispatch.Use("skinny"), dispatch.Use("direct"), dispatch.Use("direct").With("split", int(splitM))},
 	}
-	plan.depth = cache.L1() / kernel.Tall.Bytes() * plan.values[parDepth] / 100
-	plan.panelBytes = cache.L2() / 4 * plan.values[parPanel] / 25
-	return plan
 }
-
-// ParsePlan returns the plan of a configuration, or nil if there is none such.
-func ParsePlan(configuration string) *Plan {
-	if c := slot.Choice(configuration); c != nil {
-		return &c.Plan
-	}
-	return nil
-}
-
-func (plan *Plan) parallel() bool { return plan.values[parWorkers] == 1 }
 
 // shape returns the shape of the kernel for p.
 func (plan *Plan) shape(p *block.Product) kernel.Shape {
-	if named := plan.values[parKernel]; named > 0 {
-		return kernel.Shape(named - 1)
+	if plan.kernel > 0 {
+		return plan.kernel - 1
 	}
 	return block.BestFit(p.Type, p.M, p.N)
 }

@@ -1,7 +1,6 @@
 package gemm_test
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -11,24 +10,25 @@ import (
 	"github.com/attune/attune/internal/algo/gemm"
 	"github.com/attune/attune/internal/algo/gemm/gemmtest"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 )
 
 // randomPlan returns a configuration with small blocks more often than large
 // ones, and the least grain, so that small products reach every loop.
-func randomPlan(rng *rand.Rand, algorithm string) string {
-	text := "algorithm=" + algorithm
-	for _, p := range gemm.Parameters {
+func randomPlan(rng *rand.Rand, algorithm string) dispatch.Configuration {
+	c := dispatch.Use(algorithm)
+	for _, p := range gemm.Problem.Declaration().Parameters {
 		switch {
 		case p.Name == "workers":
 		case p.Values != nil:
-			text += fmt.Sprintf(" %s=%s", p.Name, p.Values[rng.IntN(len(p.Values))])
+			c = c.With(p.Name, rng.IntN(len(p.Values)))
 		case p.Name == "grain":
-			text += fmt.Sprintf(" grain=%d", p.Min)
+			c = c.With(p.Name, p.Least)
 		default:
-			text += fmt.Sprintf(" %s=%d", p.Name, p.Min+int(math.Pow(rng.Float64(), 4)*float64(p.Max-p.Min)))
+			c = c.With(p.Name, p.Least+int(math.Pow(rng.Float64(), 4)*float64(p.Most-p.Least)))
 		}
 	}
-	return text
+	return c
 }
 
 // rounds cuts a number of rounds down for -short, which emulators need.
@@ -49,31 +49,31 @@ func randomDims(rng *rand.Rand) (m, n, k int) {
 }
 
 // checkPlan reports whether the plan applied. If it did, it must be right.
-func checkPlan[T gemm.Scalar](t *testing.T, text string, c gemmtest.Case, o call.Options) (applied bool) {
+func checkPlan[T gemm.Scalar](t *testing.T, chosen dispatch.Configuration, c gemmtest.Case, o call.Options) (applied bool) {
 	t.Helper()
-	plan := gemm.ParsePlan(text)
+	plan := gemm.Problem.Plan(chosen)
 	err := gemmtest.Check(c, func(x *gemmtest.Operands[T]) {
 		_, applied = plan.Resolve(gemm.Describe(x.TA, x.TB, &x.A, &x.B, &x.C), &o)
 		gemm.GemmWith(plan, x.TA, x.TB, x.Alpha, &x.A, &x.B, x.Beta, &x.C, &o)
 	})
 	if err != nil {
-		t.Fatalf("%s, %+v: %v", text, o, err)
+		t.Fatalf("%v, %+v: %v", chosen, o, err)
 	}
 	return applied
 }
 
-var checkPlanOf = []func(*testing.T, string, gemmtest.Case, call.Options) bool{
+var checkPlanOf = []func(*testing.T, dispatch.Configuration, gemmtest.Case, call.Options) bool{
 	checkPlan[float32], checkPlan[float64], checkPlan[complex64], checkPlan[complex128],
 }
 
 func TestEveryTile(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, check := range checkPlanOf {
-		for _, kernel := range []string{"tall", "wide"} {
+		for kernel := 1; kernel <= 2; kernel++ { // tall and wide
 			for m := 1; m <= 7; m++ {
 				for n := 1; n <= 33; n++ {
 					for _, k := range []int{1 + rng.IntN(9), 48 + rng.IntN(4)} {
-						check(t, "algorithm=direct kernel="+kernel, gemmtest.Random(rng, m, n, k), call.Options{})
+						check(t, dispatch.Use("direct").With("kernel", kernel), gemmtest.Random(rng, m, n, k), call.Options{})
 					}
 				}
 			}
@@ -92,9 +92,9 @@ func TestRandomPlans(t *testing.T) {
 				if rng.IntN(4) == 0 {
 					o.MaxScratch = rng.IntN(200 << 10)
 				}
-				text := randomPlan(rng, algorithm)
-				if !checkPlanOf[round%4](t, text, gemmtest.Random(rng, m, n, k), o) && o.MaxScratch == call.Unlimited {
-					t.Fatalf("%s does not apply to %d×%d×%d", text, m, n, k)
+				chosen := randomPlan(rng, algorithm)
+				if !checkPlanOf[round%4](t, chosen, gemmtest.Random(rng, m, n, k), o) && o.MaxScratch == call.Unlimited {
+					t.Fatalf("%v does not apply to %d×%d×%d", chosen, m, n, k)
 				}
 			}
 		})
@@ -107,9 +107,9 @@ func TestEveryStencil(t *testing.T) {
 	for _, algorithm := range []string{"cannon", "bmr", "summa"} {
 		for _, ranks := range []int{6, 64, 2, 3, 4, 12}[:rounds(6)] {
 			for stencil := 0; stencil <= 100; stencil += 20 {
-				text := fmt.Sprintf("algorithm=%s grain=32768 block=%d stencil=%d", algorithm, 16+rng.IntN(6), stencil)
+				chosen := dispatch.Use(algorithm).With("grain", 1<<15).With("block", 16+rng.IntN(6)).With("stencil", stencil)
 				c := gemmtest.Random(rng, 60+rng.IntN(20), 60+rng.IntN(20), 500+rng.IntN(100))
-				checkPlan[float64](t, text, c, call.Options{Workers: ranks, MaxScratch: call.Unlimited})
+				checkPlan[float64](t, chosen, c, call.Options{Workers: ranks, MaxScratch: call.Unlimited})
 			}
 		}
 	}
@@ -145,12 +145,12 @@ func testReproducible[T gemm.Scalar](t *testing.T) {
 		gemm.Gemm(ta, tb, alpha, a, b, beta, c, &call.Options{Workers: 1, Reproducible: true})
 		want := slices.Clone(c.Data)
 		for _, algorithm := range gemm.Algorithms {
-			text := randomPlan(rng, algorithm)
+			chosen := randomPlan(rng, algorithm)
 			copy(c.Data, before)
 			o := call.Options{Workers: 1 + rng.IntN(8), MaxScratch: 1 << (12 + rng.IntN(16)), Reproducible: true}
-			gemm.GemmWith(gemm.ParsePlan(text), ta, tb, alpha, a, b, beta, c, &o)
+			gemm.GemmWith(gemm.Problem.Plan(chosen), ta, tb, alpha, a, b, beta, c, &o)
 			if !slices.Equal(c.Data, want) {
-				t.Fatalf("%T %d×%d×%d, transpositions %d %d: %s, %+v gives other bits", alpha, m, n, k, ta, tb, text, o)
+				t.Fatalf("%T %d×%d×%d, transpositions %d %d: %v, %+v gives other bits", alpha, m, n, k, ta, tb, chosen, o)
 			}
 		}
 	}

@@ -28,10 +28,10 @@ func (j *job) distribute(algorithm cyclic.Algorithm) bool {
 	j.method, j.ranks = byRanks, algorithm
 	l := &j.layout
 	*l = cyclic.Layout{Type: j.Type, M: j.M, N: j.N, K: j.K, Shape: kernel.Tall}
-	l.P, l.Q = stencil(j.workers, j.plan.values[parStencil])
+	l.P, l.Q = stencil(j.workers, j.plan.stencil)
 	// A block so large that it leaves ranks without work is cut down.
 	cols := l.Shape.Cols(j.Type)
-	l.Block = min(j.plan.values[parBlock], block.RoundUp(max(block.Count(j.M, l.P), block.Count(j.N, l.Q)), cols))
+	l.Block = min(j.plan.block, block.RoundUp(max(block.Count(j.M, l.P), block.Count(j.N, l.Q)), cols))
 	fits := j.fit(l.Scratch, func() bool {
 		if l.Block < 2*leastBlock {
 			return false

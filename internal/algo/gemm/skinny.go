@@ -10,7 +10,7 @@ import (
 // reuse allows, which for a thin product is the smaller one alone.
 func skinny(j *job) bool {
 	big := larger(&j.Product)
-	inPlace := j.plan.values[parReuse] * kernel.Tall.Rows(j.Type)
+	inPlace := j.plan.reuse * kernel.Tall.Rows(j.Type)
 	if max(j.M, j.N) <= inPlace && j.Adjacent(j.B) {
 		return direct(j)
 	}
@@ -28,7 +28,7 @@ func skinny(j *job) bool {
 	if !j.startLoops(j.plan.shape(&j.Product), true, false) {
 		return false
 	}
-	j.streamB(j.plan.values[parStreams])
+	j.streamB(j.plan.streams)
 	return j.fitLoops()
 }
 

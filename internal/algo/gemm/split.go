@@ -35,7 +35,7 @@ func (j *job) split(shape kernel.Shape, leastM int) bool {
 	if j.workers == 1 {
 		return true
 	}
-	how := j.plan.values[parSplit]
+	how := j.plan.split
 	if j.transposed && (how == splitM || how == splitN) {
 		how = splitM + splitN - how
 	}

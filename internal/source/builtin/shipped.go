@@ -4,6 +4,4 @@ package builtin
 import (
 	_ "github.com/attune/attune/internal/shipped" // those of palgo itself
 	_ "github.com/attune/attune/internal/shipped/cluster"
-	_ "github.com/attune/attune/internal/shipped/distmatmul"
-	_ "github.com/attune/attune/internal/shipped/distsort"
 )

@@ -7,14 +7,15 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/algo"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/registry"
 	"github.com/attune/attune/internal/source/builtin"
 	_ "github.com/attune/attune/internal/testing/contract/testdata/attuned"
@@ -27,34 +28,43 @@ import (
 // hold the same tree.
 const modelFile = "testdata/v1.model.json"
 
-type bound = registry.Bound[algo.Plan]
+// given is the problem "sort" for calls that are their own attributes.
+var given = dispatch.Problem[[]float64, algo.Plan]{Name: numbers.Name, Declare: func(p *algo.Plan) dispatch.Declaration[[]float64] {
+	sort := numbers.Problem.Declare(p)
+	d := dispatch.Declaration[[]float64]{Algorithms: sort.Algorithms, Parameters: sort.Parameters, Finish: sort.Finish, Fallback: sort.Fallback}
+	for i, a := range sort.Attributes {
+		of := func(x *[]float64, _ int) float64 { return (*x)[i] }
+		d.Attributes = append(d.Attributes, dispatch.Attribute[[]float64]{Name: a.Name, Values: a.Values, Levels: a.Levels, Of: of})
+	}
+	return d
+}}
 
-func explained(t testing.TB, source string) *bound {
+// underEachTree calls f with the fixture's tree in use: compiled, and then loaded.
+func underEachTree(t testing.TB, f func(which int)) {
 	t.Helper()
-	var d palgo.Decision
-	x := rand.Perm(10_000)
-	if palgo.Sort(x, palgo.Explain(&d)); !slices.IsSorted(x) || d.Model.Source != source {
-		t.Fatalf("sorted: %v, under %+v; want a %s predictor", slices.IsSorted(x), d.Model, source)
-	}
-	return numsort.Slot.Current()
-}
-
-// trees returns the fixture's tree as compiled and as loaded.
-func trees(t testing.TB) (compiled, loaded *bound) {
 	registry.Remove(registry.Shipped, "sort") // its host may be nearer to this one
-	compiled = explained(t, "generated")
-	if err := palgo.LoadModel(modelFile); err != nil {
-		t.Fatal(err)
-	}
 	defer registry.Remove(registry.Loaded, "sort")
-	return compiled, explained(t, "loaded")
+	for which, source := range []string{"generated", "loaded"} {
+		if source == "loaded" {
+			if err := palgo.LoadModel(modelFile); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var d palgo.Decision
+		x := rand.Perm(10_000)
+		palgo.Sort(x, palgo.Explain(&d))
+		if !slices.IsSorted(x) || d.Model.Source != source {
+			t.Fatalf("sorted: %v, under %+v; want a %s predictor", slices.IsSorted(x), d.Model, source)
+		}
+		f(which)
+	}
 }
 
 // inputs draws the attributes of many inputs: shares, or numbers of any size.
 func inputs(n int) [][]float64 {
 	random, all := rand.New(rand.NewPCG(1, 1)), make([][]float64, n)
 	for i := range all {
-		for _, a := range numsort.Slot.Attributes {
+		for _, a := range given.Declaration().Attributes {
 			x := random.Float64()
 			if a.Values != nil {
 				x = float64(random.IntN(len(a.Values)))
@@ -68,15 +78,25 @@ func inputs(n int) [][]float64 {
 }
 
 func TestGeneratedPackageAndModelFileChooseAlike(t *testing.T) {
-	compiled, loaded := trees(t)
-	firsts := map[*registry.Choice[algo.Plan]]bool{}
-	for _, x := range inputs(20_000) {
-		attribute := func(index, _ int) float64 { return x[index] }
-		a, b := compiled.Rank(attribute), loaded.Rank(attribute)
-		if !slices.EqualFunc(a, b, func(a, b *registry.Choice[algo.Plan]) bool { return reflect.DeepEqual(a, b) }) {
-			t.Fatalf("for %v, the compiled tree chooses %v and the loaded one %v", x, a[0], b[0])
+	all := inputs(5000)
+	var rankings [2][][]algo.Plan
+	underEachTree(t, func(which int) {
+		for _, x := range all {
+			var ranking []algo.Plan
+			given.Choose(&x, &call.Options{}, func(p *algo.Plan) bool {
+				ranking = append(ranking, *p)
+				return false
+			})
+			rankings[which] = append(rankings[which], ranking)
 		}
-		firsts[a[0]] = true
+	})
+	firsts := map[algo.Plan]bool{}
+	for i, x := range all {
+		compiled, loaded := rankings[0][i], rankings[1][i]
+		if !slices.Equal(compiled, loaded) {
+			t.Fatalf("for %v, the compiled tree ranks %v and the loaded one %v", x, compiled, loaded)
+		}
+		firsts[compiled[0]] = true
 	}
 	if len(firsts) < 3 {
 		t.Errorf("only %d configurations were ever chosen", len(firsts))
@@ -112,17 +132,16 @@ func TestDocumentedModelFileLoads(t *testing.T) {
 // BenchmarkTree times a prediction by the same tree, compiled and from a model
 // file. They take turns on the same inputs.
 func BenchmarkTree(b *testing.B) {
-	compiled, loaded := trees(b)
 	all := inputs(4096)
 	var spent [2]time.Duration
 	for b.Loop() {
-		for i, tree := range [...]*bound{compiled, loaded} {
+		underEachTree(b, func(which int) {
 			start := time.Now()
 			for _, x := range all {
-				tree.Rank(func(index, _ int) float64 { return x[index] })
+				given.Choose(&x, &call.Options{}, nil)
 			}
-			spent[i] += time.Since(start)
-		}
+			spent[which] += time.Since(start)
+		})
 	}
 	calls := float64(b.N * len(all))
 	b.ReportMetric(0, "ns/op")

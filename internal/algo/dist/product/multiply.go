@@ -31,7 +31,7 @@ func Begin[T gemm.Scalar](w *dist.World, c, a, b *Matrix[T], o *call.Options) *I
 // MulAdd adds A·B to C. A fixed plan stands in for the predictor's.
 func MulAdd[T gemm.Scalar](w *dist.World, c, a, b *Matrix[T], o *call.Options, fixed *Plan) {
 	in := Begin(w, c, a, b, o)
-	plan := dist.Choose(in.Call, &Slot, o, fixed, in)
+	plan := dist.Agree(in.Call, o, fixed, func(o *call.Options) *Plan { return Problem.Choose(in, o, nil) }, nil)
 	if in.M == 0 || in.N == 0 || in.K == 0 {
 		return
 	}

@@ -13,63 +13,55 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/cyclic"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
+	_ "github.com/attune/attune/internal/shipped/distmatmul" // the predictor that needs no install
 )
 
-// Problem is the name under which the product is tuned.
-const Problem = "distmatmul"
+// Name is that under which the product is tuned.
+const Name = "distmatmul"
+
+// Problem declares the product, and chooses its plans.
+var Problem = dispatch.Problem[Input, Plan]{Name: Name, Declare: declare}
+
+func init() { call.Offer(Name, Algorithms) }
 
 // Algorithms holds the algorithms' names.
 var Algorithms = []string{cyclic.Cannon: "cannon", cyclic.BMR: "bmr", cyclic.SUMMA: "summa"}
 
-// pieceDepth is the parameter for the most values of k in a piece.
-var pieceDepth = dist.Knob{Name: "depth", Default: 256, Least: 32, Most: 1024}
-
-// Knobs lists the parameters other than the algorithm.
-var Knobs = []dist.Knob{dist.Message, pieceDepth}
-
 // A Plan is a configuration, ready to run.
 type Plan struct {
-	algorithm      cyclic.Algorithm
+	algorithm cyclic.Algorithm
+	// message is the most bytes in one, and depth the most values of k in a piece.
 	message, depth int
 }
 
-// The attributes, as indices into Slot.Attributes. All are free.
-const (
-	attrTransport = iota
-	attrRanks
-	attrProcessors
-	attrM
-	attrN
-	attrK
-	attrWork
-	attrType
-	attrP
-	attrQ
-	attrBlock
-)
-
-// Slot connects the dispatcher to its predictor.
-var Slot = registry.Slot[Plan]{
-	Problem: Problem,
-	Attributes: []registry.Attribute{
-		attrTransport:  {Name: "transport", Values: dist.KindNames},
-		attrRanks:      {Name: "ranks"},
-		attrProcessors: {Name: "processors"}, // of a rank
-		attrM:          {Name: "m"},
-		attrN:          {Name: "n"},
-		attrK:          {Name: "k"},
-		attrWork:       {Name: "work"}, // m·n·k for each rank
-		attrType:       {Name: "type", Values: gemm.TypeNames},
-		attrP:          {Name: "p"},
-		attrQ:          {Name: "q"},
-		attrBlock:      {Name: "block"},
-	},
-	Algorithms: Algorithms,
-	Parse: func(algorithm int, s *registry.Settings) Plan {
-		return Plan{cyclic.Algorithm(algorithm), dist.Message.Parse(s), pieceDepth.Parse(s)}
-	},
-	Fallback: []string{"algorithm=summa"},
+func declare(p *Plan) dispatch.Declaration[Input] {
+	count := func(name string, of func(*Input) int) dispatch.Attribute[Input] {
+		return dispatch.Attribute[Input]{Name: name, Kind: dispatch.Count, Of: func(in *Input, _ int) float64 { return float64(of(in)) }}
+	}
+	return dispatch.Declaration[Input]{
+		Attributes: []dispatch.Attribute[Input]{
+			{Name: "transport", Kind: dispatch.Enum, Values: dist.KindNames, Of: func(in *Input, _ int) float64 { return float64(in.Kind) }},
+			count("ranks", (*Input).Size),
+			count("processors", func(in *Input) int { return in.workers }), // of a rank
+			count("m", func(in *Input) int { return in.M }),
+			count("n", func(in *Input) int { return in.N }),
+			count("k", func(in *Input) int { return in.K }),
+			{Name: "work", Kind: dispatch.Count, Of: workOfRank},
+			{Name: "type", Kind: dispatch.Enum, Values: gemm.TypeNames, Of: func(in *Input, _ int) float64 { return float64(in.Type) }},
+			count("p", func(in *Input) int { return in.P }),
+			count("q", func(in *Input) int { return in.Q }),
+			count("block", func(in *Input) int { return min(in.Block, max(in.M, in.N, in.K, 1)) }),
+		},
+		Algorithms: Algorithms,
+		Parameters: []dispatch.Parameter{
+			dist.Message(&p.message),
+			{Name: "depth", Default: 256, Least: 32, Most: 1024, Log: true, Set: dispatch.Into(&p.depth)},
+		},
+		Finish:   dispatch.Into(&p.algorithm),
+		Fallback: []dispatch.Configuration{dispatch.Use("summa")},
+	}
 }
 
 // A Shape is a product as all ranks know it: C is M×N, and A is M×K.
@@ -86,22 +78,8 @@ type Input struct {
 	workers int
 }
 
-// Sample does nothing: no attribute reads an element.
-func (*Input) Sample() {}
-
-// Applies reports that every plan is applicable.
-func (*Input) Applies(*Plan) bool { return true }
-
-// Attribute returns one of Slot.Attributes.
-func (in *Input) Attribute(index int) float64 {
-	if index == attrWork {
-		return math.Ceil(float64(in.M) * float64(in.N) * float64(in.K) / float64(in.Size()))
-	}
-	return float64([...]int{
-		attrTransport: int(in.Kind), attrRanks: in.Size(), attrProcessors: in.workers,
-		attrM: in.M, attrN: in.N, attrK: in.K, attrType: int(in.Type),
-		attrP: in.P, attrQ: in.Q, attrBlock: min(in.Block, max(in.M, in.N, in.K, 1)),
-	}[index])
+func workOfRank(in *Input, _ int) float64 {
+	return math.Ceil(float64(in.M) * float64(in.N) * float64(in.K) / float64(in.Size()))
 }
 
 // Resolve returns what a plan amounts to on a product that is not empty: pieces of

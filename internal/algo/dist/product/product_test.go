@@ -8,6 +8,7 @@ import (
 	"github.com/attune/attune/internal/algo/dist"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/comm"
+	"github.com/attune/attune/internal/run/dispatch"
 )
 
 // A recorder notes how many bytes a rank has started to receive whenever it is
@@ -31,7 +32,7 @@ func TestBroadcastsRunARoundAheadInShortMessages(t *testing.T) {
 	const n, depth, message = 256, 32, 16 << 10
 	const piece = n * depth * 8 // of A; one in each round is foreign
 	for _, algorithm := range []string{"bmr", "summa"} {
-		plan := &Slot.Choice(fmt.Sprintf("algorithm=%s depth=%d message=%d", algorithm, depth, message)).Plan
+		plan := Problem.Plan(dispatch.Use(algorithm).With("depth", depth).With("message", message))
 		err := dist.Run(2, func(w *dist.World) error {
 			r, o, l := &recorder{Transport: w.Transport}, call.Defaults(), Layout{P: 1, Q: 2, Block: 5}
 			w = &dist.World{Transport: r, Processors: 1}

@@ -10,35 +10,24 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/comm"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/registry"
 )
 
-// The attributes, as indices into attributes.
-const (
-	attrTransport = iota
-	attrRanks
-	attrProcessors
-	attrSize
-	attrShare
-	attrImbalance
-	attrType
-	attrRange
-	attrDuplication
-	attrPresortedness
-)
-
-var attributes = []registry.Attribute{
-	attrTransport:     {Name: "transport", Values: dist.KindNames},
-	attrRanks:         {Name: "ranks"},
-	attrProcessors:    {Name: "processors"}, // of a rank
-	attrSize:          {Name: "size"},
-	attrShare:         {Name: "share"},     // the mean one
-	attrImbalance:     {Name: "imbalance"}, // the largest share as a percentage of the mean
-	attrType:          {Name: "type", Values: probe.TypeNames},
-	attrRange:         {Name: "range"}, // log₂ of the values spanned, per element of a share
-	attrDuplication:   {Name: "duplication", Levels: 1},
-	attrPresortedness: {Name: "presortedness", Levels: 1},
+// attributes returns what a predictor may ask, on rank 0.
+func attributes() []dispatch.Attribute[Input] {
+	return []dispatch.Attribute[Input]{
+		{Name: "transport", Kind: dispatch.Enum, Values: dist.KindNames, Of: func(in *Input, _ int) float64 { return float64(in.Kind) }},
+		{Name: "ranks", Kind: dispatch.Count, Of: func(in *Input, _ int) float64 { return float64(in.Size()) }},
+		{Name: "processors", Kind: dispatch.Count, Of: func(in *Input, _ int) float64 { return float64(in.Workers(in.options)) }}, // of a rank
+		{Name: "size", Kind: dispatch.Count, Of: func(in *Input, _ int) float64 { return float64(in.Total()) }},
+		{Name: "share", Kind: dispatch.Count, Of: func(in *Input, _ int) float64 { return in.meanShare() }},
+		{Name: "imbalance", Kind: dispatch.Count, Of: imbalance},
+		{Name: "type", Kind: dispatch.Enum, Values: probe.TypeNames, Of: func(in *Input, _ int) float64 { return float64(in.local.Type) }},
+		{Name: "range", Of: func(in *Input, _ int) float64 { return math.Log2(in.span() / in.meanShare()) }},
+		{Name: "duplication", Levels: 1, Of: func(in *Input, _ int) float64 { return in.ofSample(duplication) }},
+		{Name: "presortedness", Levels: 1, Of: func(in *Input, _ int) float64 { return in.ofSample(probe.PresortednessOf) }},
+	}
 }
 
 const (
@@ -56,10 +45,12 @@ type Input struct {
 	sample  []int64 // on rank 0, in the order of the input
 }
 
-// Applies reports whether a plan is applicable.
-func (in *Input) Applies(p *Plan) bool {
-	_, ok := p.Resolve(in.Total(), int(in.local.Size), in.Size())
-	return ok
+// predict returns the first predicted plan that applies.
+func (in *Input) predict(o *call.Options) *Plan {
+	return Problem.Choose(in, o, func(p *Plan) bool {
+		_, ok := p.Resolve(in.Total(), int(in.local.Size), in.Size())
+		return ok
+	})
 }
 
 // sampled returns a place in the i-th of so many equal stretches of n elements.
@@ -96,7 +87,8 @@ func (in *Input) span() float64 {
 	return float64(all.Span()) + 1
 }
 
-// Sample gathers one key from each of equal stretches of the whole input.
+// Sample gathers one key from each of equal stretches of the whole input. All
+// ranks call it together.
 func (in *Input) Sample() {
 	var mine []int64
 	stretches := min(sampleKeys, in.Total())
@@ -106,7 +98,8 @@ func (in *Input) Sample() {
 		for place >= in.Starts[rank+1] {
 			rank++
 		}
-		if starts[rank+1]++; rank == in.Rank() {
+		starts[rank+1]++
+		if rank == in.Rank() {
 			mine = append(mine, in.local.Key(place-in.Starts[rank]))
 		}
 	}
@@ -127,38 +120,30 @@ func accumulate(counts []int) (sum int) {
 	return sum
 }
 
-// Attribute returns one of Slot.Attributes.
-func (in *Input) Attribute(index int) float64 {
-	share := max(1, in.Total()/in.Size())
-	switch index {
-	case attrTransport:
-		return float64(in.Kind)
-	case attrRanks:
-		return float64(in.Size())
-	case attrProcessors:
-		return float64(in.Workers(in.options))
-	case attrSize:
-		return float64(in.Total())
-	case attrShare:
-		return float64(share)
-	case attrImbalance:
-		largest := 1
-		for rank := range in.Size() {
-			largest = max(largest, in.Starts[rank+1]-in.Starts[rank])
-		}
-		return math.Round(100 * float64(largest) / float64(share))
-	case attrType:
-		return float64(in.local.Type)
-	case attrRange:
-		return math.Log2(in.span() / float64(share))
+func (in *Input) meanShare() float64 { return float64(max(1, in.Total()/in.Size())) }
+
+// imbalance returns the largest share as a percentage of the mean.
+func imbalance(in *Input, _ int) float64 {
+	largest := 1
+	for rank := range in.Size() {
+		largest = max(largest, in.Starts[rank+1]-in.Starts[rank])
+	}
+	return math.Round(100 * float64(largest) / in.meanShare())
+}
+
+// ofSample returns a statistic of a copy of the sample, which is gathered once.
+func (in *Input) ofSample(statistic func(keys []int64) float64) float64 {
+	if in.sample == nil {
+		dist.RequestSample[Plan](in.Call)
+		in.Sample()
 	}
 	if len(in.sample) == 0 {
 		return 0
 	}
-	keys := slices.Clone(in.sample)
-	if index == attrDuplication {
-		slices.Sort(keys)
-		return 1 - float64(len(slices.Compact(keys)))/float64(len(in.sample))
-	}
-	return probe.PresortednessOf(keys)
+	return statistic(slices.Clone(in.sample))
+}
+
+func duplication(keys []int64) float64 {
+	slices.Sort(keys)
+	return 1 - float64(len(slices.Compact(keys)))/float64(len(keys))
 }

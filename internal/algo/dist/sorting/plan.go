@@ -7,11 +7,18 @@ package sorting
 import (
 	"github.com/attune/attune/internal/algo/dist"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
+	_ "github.com/attune/attune/internal/shipped/distsort" // the predictor that needs no install
 )
 
-// Problem is the name under which the sort is tuned.
-const Problem = "distsort"
+// Name is that under which the sort is tuned.
+const Name = "distsort"
+
+// Problem declares the sort, and chooses its plans.
+var Problem = dispatch.Problem[Input, Plan]{Name: Name, Declare: declare}
+
+func init() { call.Offer(Name, Algorithms) }
 
 // The algorithms, as indices into [Algorithms].
 const (
@@ -27,29 +34,24 @@ func (j *job[K]) run() {
 	[...]func(*job[K]){bySample: sampleSort[K], byRadix: radixSort[K], byColumn: columnSort[K]}[j.algorithm](j)
 }
 
-// digitBits is the parameter for the width of radix sort's digit, beyond the bits
-// that it takes to tell the ranks apart.
-var digitBits = dist.Knob{Name: "bits", Default: 8, Least: 3, Most: 12, Of: "radix"}
-
-// Knobs lists the parameters other than the algorithm.
-var Knobs = []dist.Knob{dist.Message, digitBits}
-
 // A Plan is a configuration, ready to run.
 type Plan struct{ algorithm, message, bits int }
 
-// Slot connects the dispatcher to its predictor.
-var Slot = registry.Slot[Plan]{
-	Problem:    Problem,
-	Attributes: attributes,
-	Algorithms: Algorithms,
-	Parse: func(algorithm int, s *registry.Settings) Plan {
-		p := Plan{algorithm: algorithm, message: dist.Message.Parse(s)}
-		if algorithm == byRadix {
-			p.bits = digitBits.Parse(s)
-		}
-		return p
-	},
-	Fallback: []string{"algorithm=sample", "algorithm=radix"},
+// DefaultBits is the default width of radix sort's digit, beyond the bits that it
+// takes to tell the ranks apart.
+const DefaultBits = 8
+
+func declare(p *Plan) dispatch.Declaration[Input] {
+	return dispatch.Declaration[Input]{
+		Attributes: attributes(),
+		Algorithms: Algorithms,
+		Parameters: []dispatch.Parameter{
+			dist.Message(&p.message),
+			{Name: "bits", Default: DefaultBits, Least: 3, Most: 12, Log: true, When: dispatch.For("radix"), Set: dispatch.Into(&p.bits)},
+		},
+		Finish:   dispatch.Into(&p.algorithm),
+		Fallback: []dispatch.Configuration{dispatch.Use("sample"), dispatch.Use("radix")},
+	}
 }
 
 // Resolve reports whether the plan applies to so many elements of a size in bytes

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/dist"
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
@@ -32,7 +32,7 @@ func Begin[E dist.Number](w *dist.World, x []E, o *call.Options) *Input {
 // in for the predictor's.
 func Sort[E dist.Number](w *dist.World, x []E, o *call.Options, fixed *Plan) []E {
 	in := Begin(w, x, o)
-	plan := dist.Choose(in.Call, &Slot, o, fixed, in)
+	plan := dist.Agree(in.Call, o, fixed, in.predict, in.Sample)
 	even := dist.Even(in.Total(), w.Size())
 	share := even[w.Rank()+1] - even[w.Rank()]
 	out := x[:min(len(x), share)]
@@ -69,7 +69,7 @@ func sortKeys[K kernel.Key](in *Input, plan Plan, out []K, even []int) {
 	if j.spare = 2*max(len(j.x), len(out))*kernel.Size[K]() + dist.Slack/2; len(out) > len(j.x) {
 		j.spare -= len(out) * kernel.Size[K]()
 	}
-	j.workers = parallel.Acquire(min(in.Workers(in.options), max(len(j.x), len(out))/numsort.Grain.Default))
+	j.workers = parallel.Acquire(min(in.Workers(in.options), max(len(j.x), len(out))/numbers.DefaultGrain))
 	defer parallel.Release(j.workers)
 	r := probe.Recoding[K](&in.local)
 	j.recode(j.x, r)
@@ -97,7 +97,7 @@ func (j *job[K]) borrow(n int) scratch.Buffer[K] {
 // sort is the tuned sort, within the memory that is left.
 func (j *job[K]) sort(x []K) {
 	o := call.Options{Workers: j.workers, MaxScratch: min(j.options.MaxScratch, j.spare)}
-	parallel.Lend(j.workers, func() { numsort.Sort(x, &o) })
+	parallel.Lend(j.workers, func() { numbers.Sort(x, &o) })
 }
 
 // merge merges the sorted runs of x into out.

@@ -1,7 +1,6 @@
 package sorting
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,20 +9,21 @@ import (
 	"github.com/attune/attune/internal/algo/dist"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/comm"
+	"github.com/attune/attune/internal/run/dispatch"
 )
 
 // sortShares sorts the shares in place, and returns what each rank sent.
-func sortShares(t *testing.T, configuration string, shares [][]int64) []comm.Traffic {
+func sortShares(t *testing.T, configuration dispatch.Configuration, shares [][]int64) []comm.Traffic {
 	t.Helper()
 	want, sent := slices.Sorted(slices.Values(slices.Concat(shares...))), make([]comm.Traffic, len(shares))
 	err := dist.Run(len(shares), func(w *dist.World) error {
 		meter, o := &comm.Meter{Transport: w.Transport}, call.Defaults()
-		shares[w.Rank()] = Sort(&dist.World{Transport: meter, Processors: 1}, shares[w.Rank()], &o, &Slot.Choice(configuration).Plan)
+		shares[w.Rank()] = Sort(&dist.World{Transport: meter, Processors: 1}, shares[w.Rank()], &o, Problem.Plan(configuration))
 		sent[w.Rank()] = meter.Traffic
 		return nil
 	})
 	if err != nil || !slices.Equal(slices.Concat(shares...), want) {
-		t.Fatalf("%s on %d ranks: not sorted (%v)", configuration, len(shares), err)
+		t.Fatalf("%v on %d ranks: not sorted (%v)", configuration, len(shares), err)
 	}
 	return sent
 }
@@ -48,7 +48,7 @@ func TestColumnSortOfZerosAndOnes(t *testing.T) {
 		for rank := range zeros {
 			zeros[rank] = rng.IntN(each + 1)
 		}
-		sortShares(t, "algorithm=column", sharesOf(ranks, each, func(rank, i int) int64 { return int64(min(1, max(0, i+1-zeros[rank]))) }))
+		sortShares(t, dispatch.Use("column"), sharesOf(ranks, each, func(rank, i int) int64 { return int64(min(1, max(0, i+1-zeros[rank]))) }))
 	}
 }
 
@@ -60,7 +60,7 @@ func TestSplittersTakeFewRoundsOnAnyInput(t *testing.T) {
 		"interleaved": func(rank, i int) int64 { return int64(i*ranks + rank) },
 		"nested":      func(rank, i int) int64 { return int64(i-each/2) << (6 * rank) },
 	} {
-		if sent := sortShares(t, "algorithm=sample", sharesOf(ranks, each, key)); sent[0].Messages > 3*ranks+messagesInARound*mostRounds {
+		if sent := sortShares(t, dispatch.Use("sample"), sharesOf(ranks, each, key)); sent[0].Messages > 3*ranks+messagesInARound*mostRounds {
 			t.Errorf("%s keys took %d messages", name, sent[0].Messages)
 		}
 	}
@@ -69,7 +69,7 @@ func TestSplittersTakeFewRoundsOnAnyInput(t *testing.T) {
 func TestRadixSortMovesNoKeysOfFewValues(t *testing.T) {
 	const each = 1 << 14
 	shares := sharesOf(4, each, func(rank, i int) int64 { return math.MinInt64 + int64((i*7+rank)%100)<<57 })
-	if sent := sortShares(t, "algorithm=radix", shares); sent[0].Bytes > each/4 {
+	if sent := sortShares(t, dispatch.Use("radix"), shares); sent[0].Bytes > each/4 {
 		t.Errorf("sent %d bytes", sent[0].Bytes)
 	}
 }
@@ -79,7 +79,7 @@ func TestMessageSizeIsObeyed(t *testing.T) {
 	reversed := func(rank, i int) int64 { return int64(-rank*each-i) * 1001 }
 	for _, algorithm := range Algorithms {
 		count := func(message int) int {
-			return sortShares(t, fmt.Sprintf("algorithm=%s message=%d", algorithm, message), sharesOf(2, each, reversed))[0].Messages
+			return sortShares(t, dispatch.Use(algorithm).With("message", message), sharesOf(2, each, reversed))[0].Messages
 		}
 		if more, want := count(16<<10)-count(32<<10), 8*each/(32<<10); more != want {
 			t.Errorf("%s: halving the messages made %d more, want %d", algorithm, more, want)

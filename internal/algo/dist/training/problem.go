@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/dist"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/problem"
 )
 
@@ -29,57 +30,34 @@ type input struct {
 	description
 }
 
-// define completes what a problem's own file says of it. resolve returns what a
+// onRanks completes what a problem's own file says of it. resolve returns what a
 // plan amounts to on an input.
-func define[P any](
-	f *fleet, slot *registry.Slot[P], knobs []dist.Knob, traits problem.Traits, resolve func(P, problem.Input) (string, bool),
-) *problem.Problem {
-	spec := problem.Spec{Parameters: parameters(slot.Algorithms, knobs)}
-	traits.Group, traits.Optional, traits.Library, traits.Weight = "dist", true, true, 0.7
+func onRanks[C, P any](f *fleet, declared *dispatch.Problem[C, P], traits problem.Traits, resolve func(*P, problem.Input) (string, bool)) *problem.Problem {
+	traits.Group, traits.Optional, traits.Weight = "dist", true, 0.7
 	traits.Start, traits.Serve = f.start, serve
-	for _, text := range slot.Fallback {
-		c, err := problem.ParseValues(text)
-		if err != nil {
-			panic(err)
-		}
-		traits.Fallbacks = append(traits.Fallbacks, spec.Complete(c))
-	}
-	return problem.MustDefine(problem.Definition[*input]{
-		Name: slot.Problem, Attributes: attributes(slot.Attributes), Parameters: spec.Parameters, Traits: traits,
-		Generate: func(in problem.Input, _ *problem.Column) (*input, error) { return f.load(slot.Problem, in) },
+	d := problem.Definition[*input]{
+		Traits:   traits,
+		Generate: func(in problem.Input, _ *problem.Column) (*input, error) { return f.load(declared.Name, in) },
 		Resolve: func(in *input, c problem.Configuration) (problem.Values, bool) {
-			choice := slot.Choice(c.String())
-			if choice == nil || in.Values == nil {
+			if in.Values == nil {
 				return c, false
 			}
-			plan, ok := resolve(choice.Plan, in.Input)
+			plan, ok := resolve(define.Plan(declared, c), in.Input)
 			return problem.Values{}.WithEnum("plan", plan), ok
 		},
 		Execute: func(ctx context.Context, in *input, c problem.Configuration, limit time.Duration) problem.Outcome {
 			r := in.request
-			r.Configuration, r.Limit = c.String(), limit
+			r.Configuration, r.Limit = c, limit
 			return f.execute(ctx, r)
 		},
-	})
-}
-
-func attributes(of []registry.Attribute) []problem.AttributeOf[*input] {
-	all := make([]problem.AttributeOf[*input], len(of))
-	for i, a := range of {
-		field := problem.Field{Name: a.Name, Kind: problem.Int, Log: true}
-		switch {
-		case a.Values != nil:
-			field = problem.Field{Name: a.Name, Kind: problem.Enum, Values: a.Values}
-		case a.Levels > 0 || a.Name == "range":
-			field = problem.Field{Name: a.Name, Kind: problem.Float}
-		}
-		if a.Levels > 0 {
-			all[i].Cost = func(in *input, _ int) float64 { return entry(in.Costs, i, 0) }
-		}
-		all[i].Attribute = problem.Attribute{Field: field, Levels: a.Levels}
-		all[i].Of = func(in *input, _ int) float64 { return entry(in.Values, i, math.NaN()) }
 	}
-	return all
+	d = define.Declared(declared, d, func(in *input, attribute, _ int) float64 { return entry(in.Values, attribute, math.NaN()) })
+	for i, a := range d.Attributes {
+		if a.Levels > 0 {
+			d.Attributes[i].Cost = func(in *input, _ int) float64 { return entry(in.Costs, i, 0) }
+		}
+	}
+	return problem.MustDefine(d)
 }
 
 func entry(list []float64, i int, otherwise float64) float64 {
@@ -87,23 +65,6 @@ func entry(list []float64, i int, otherwise float64) float64 {
 		return list[i]
 	}
 	return otherwise
-}
-
-func parameters(algorithms []string, knobs []dist.Knob) []problem.Parameter {
-	all := []problem.Parameter{{
-		Field: problem.Field{Name: problem.AlgorithmParameter, Kind: problem.Enum, Values: algorithms}, Primary: true,
-	}}
-	for _, k := range knobs {
-		p := problem.Parameter{
-			Field:   problem.Field{Name: k.Name, Kind: problem.Int, Min: float64(k.Least), Max: float64(k.Most), Log: true},
-			Default: problem.IntValue(int64(k.Default)),
-		}
-		if k.Of != "" {
-			p.When = problem.Is(problem.AlgorithmParameter, k.Of)
-		}
-		all = append(all, p)
-	}
-	return all
 }
 
 // rankCounts returns the numbers of ranks to train on, largest first. By default

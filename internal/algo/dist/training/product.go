@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/dist"
 	"github.com/attune/attune/internal/algo/dist/product"
 	"github.com/attune/attune/internal/algo/gemm"
@@ -18,7 +19,7 @@ import (
 // productProblem returns the problem "distmatmul". An input's size is m·n·k for
 // each rank.
 func productProblem(f *fleet) *problem.Problem {
-	return define(f, &product.Slot, product.Knobs, problem.Traits{
+	return onRanks(f, &product.Problem, problem.Traits{
 		Sizes: func(env problem.Env) (least, greatest int64) {
 			// Three complex matrices, three times over, and room for long shapes.
 			side := math.Sqrt(float64(memoryOf(env)) / (3 * 16 * 3 * 4))
@@ -31,7 +32,7 @@ func productProblem(f *fleet) *problem.Problem {
 			m, n, k := problem.Factor{Attribute: "m", Power: 1}, problem.Factor{Attribute: "n", Power: 1}, problem.Factor{Attribute: "k", Power: 1}
 			return []problem.Term{{}, {{Attribute: "work", Power: 1}}, {m, k, {Attribute: "p", Power: -1}}, {k, n, {Attribute: "q", Power: -1}}}
 		},
-	}, func(p product.Plan, in problem.Input) (string, bool) {
+	}, func(p *product.Plan, in problem.Input) (string, bool) {
 		s := shapeOf(in)
 		return fmt.Sprint(p.Resolve(&s)), true
 	})
@@ -146,11 +147,11 @@ func (x *operands[T]) timesV(m gemm.Matrix[T], i int) complex128 {
 }
 
 func (x *operands[T]) describe() description {
-	return describe(x.w, &product.Slot, product.Begin(x.w, x.c, x.a, x.b, &x.options))
+	return describe(x.w, product.Problem.Declaration().Attributes, product.Begin(x.w, x.c, x.a, x.b, &x.options), nil)
 }
 
-func (x *operands[T]) prepare(configuration string) func() {
-	plan := planOf(&product.Slot, configuration)
+func (x *operands[T]) prepare(c problem.Configuration) func() {
+	plan := define.Plan(&product.Problem, c)
 	return func() { product.MulAdd(x.w, x.c, x.a, x.b, &x.options, plan) }
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/attune/attune/internal/algo/dist/product"
 	"github.com/attune/attune/internal/algo/dist/sorting"
 	"github.com/attune/attune/internal/run/comm"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/problem"
 )
 
@@ -47,7 +47,7 @@ type key struct {
 type request struct {
 	key
 	Ranks         int
-	Configuration string
+	Configuration problem.Configuration
 	Limit         time.Duration
 }
 
@@ -66,7 +66,7 @@ type reply struct {
 type trial interface {
 	describe() description
 	// prepare returns the code to time.
-	prepare(configuration string) func()
+	prepare(c problem.Configuration) func()
 	reset()
 	// check says, on rank 0, what is wrong with the result.
 	check() (wrong string)
@@ -165,9 +165,9 @@ func (s *server) answer(w *dist.World, r request) (reply, error) {
 		*s = server{key: r.key}
 		in := problem.Input{Recipe: recipe, Size: r.Size, Seed: r.Seed}
 		switch r.Problem {
-		case sorting.Problem:
+		case sorting.Name:
 			s.trial = newSortTrial(w, in)
-		case product.Problem:
+		case product.Name:
 			s.trial = newProductTrial(w, in)
 		default:
 			return reply{}, fmt.Errorf("there is no problem %q", r.Problem)
@@ -176,7 +176,7 @@ func (s *server) answer(w *dist.World, r request) (reply, error) {
 			runtime.GC() // or it would run beside a timing
 		}
 	}
-	if r.Configuration == "" {
+	if r.Configuration.Len() == 0 {
 		return reply{description: s.describe()}, nil
 	}
 	run := s.prepare(r.Configuration)
@@ -212,32 +212,24 @@ func median(times []time.Duration) float64 {
 
 // describe computes the attributes of an input as the dispatcher does, and times
 // those that are sampled.
-func describe[P any](w *dist.World, slot *registry.Slot[P], in dist.Input[P]) description {
-	d := description{make([]float64, len(slot.Attributes)), make([]float64, len(slot.Attributes))}
-	for i, a := range slot.Attributes {
+func describe[C any](w *dist.World, attributes []dispatch.Attribute[C], in *C, sample func()) description {
+	d := description{make([]float64, len(attributes)), make([]float64, len(attributes))}
+	for i, a := range attributes {
 		if a.Levels == 0 {
-			d.Values[i] = in.Attribute(i)
+			d.Values[i] = a.Of(in, a.Levels)
 			continue
 		}
 		var times [5]time.Duration
 		for n := range times {
 			times[n] = slowest(w, func() {
 				comm.BroadcastValue(w, 0, true)
-				if in.Sample(); w.Rank() == 0 {
-					d.Values[i] = in.Attribute(i)
+				sample()
+				if w.Rank() == 0 {
+					d.Values[i] = a.Of(in, a.Levels)
 				}
 			})
 		}
 		d.Costs[i] = median(times[:])
 	}
 	return d
-}
-
-// planOf returns the plan of a configuration, which must exist.
-func planOf[P any](slot *registry.Slot[P], configuration string) *P {
-	choice := slot.Choice(configuration)
-	if choice == nil {
-		dist.Refuse("%s is not a configuration of %s", configuration, slot.Problem)
-	}
-	return &choice.Plan
 }

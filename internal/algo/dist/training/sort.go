@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/dist"
 	"github.com/attune/attune/internal/algo/dist/sorting"
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	"github.com/attune/attune/internal/run/call"
@@ -18,7 +19,7 @@ import (
 
 // sortProblem returns the problem "distsort". An input's size is its mean share.
 func sortProblem(f *fleet) *problem.Problem {
-	return define(f, &sorting.Slot, sorting.Knobs, problem.Traits{
+	return onRanks(f, &sorting.Problem, problem.Traits{
 		Sizes: func(env problem.Env) (least, greatest int64) {
 			// A rank keeps the input, and three times as much while it sorts.
 			return 256, max(1<<14, min(2<<20, memoryOf(env)/(6*8)))
@@ -29,13 +30,13 @@ func sortProblem(f *fleet) *problem.Problem {
 		Terms: func(problem.Configuration) []problem.Term {
 			return []problem.Term{{{Attribute: "ranks", Power: 1}}, {{Attribute: "share", Power: 1}}, {{Attribute: "share", Power: 1, LogPower: 1}}}
 		},
-	}, func(p sorting.Plan, in problem.Input) (string, bool) {
+	}, func(p *sorting.Plan, in problem.Input) (string, bool) {
 		ranks, size := in.Recipe.Int("ranks"), kernel.Size[int64]()
 		if kind := in.Recipe.Enum("type"); kind == "int32" || kind == "float32" {
 			size = kernel.Size[int32]()
 		}
-		p, ok := p.Resolve(int(in.Size)*ranks, size, ranks)
-		return fmt.Sprint(p), ok
+		plan, ok := p.Resolve(int(in.Size)*ranks, size, ranks)
+		return fmt.Sprint(plan), ok
 	})
 }
 
@@ -103,7 +104,7 @@ func makeKeys[E dist.Number, B uint32 | uint64](w *dist.World, in problem.Input)
 	copy(k.original, k.work)
 	switch order := v.Enum("order"); order {
 	case pattern.Runs:
-		numsort.Sort(k.original, nil)
+		numbers.Sort(k.original, nil)
 	case pattern.Sorted, pattern.Reversed:
 		o := k.options
 		o.Descending = order == pattern.Reversed
@@ -137,11 +138,12 @@ func (*keys[E, B]) hash(x []E) (sum uint64) {
 }
 
 func (k *keys[E, B]) describe() description {
-	return describe(k.w, &sorting.Slot, sorting.Begin(k.w, k.original, &k.options))
+	in := sorting.Begin(k.w, k.original, &k.options)
+	return describe(k.w, sorting.Problem.Declaration().Attributes, in, in.Sample)
 }
 
-func (k *keys[E, B]) prepare(configuration string) func() {
-	plan := planOf(&sorting.Slot, configuration)
+func (k *keys[E, B]) prepare(c problem.Configuration) func() {
+	plan := define.Plan(&sorting.Problem, c)
 	return func() { k.result = sorting.Sort(k.w, k.work, &k.options, plan) }
 }
 

@@ -80,7 +80,7 @@ func TestALostJobIsLaunchedAgainAndACrashIsReported(t *testing.T) {
 		t.Errorf("after the job was killed: %+v", o)
 	}
 	bogus := problem.Values{}.WithEnum("algorithm", "bogus")
-	if o := b.Execute(t.Context(), bogus, 0); o.Status != problem.Crashed || !strings.Contains(o.Message, "algorithm=bogus is not a configuration") {
+	if o := b.Execute(t.Context(), bogus, 0); o.Status != problem.Crashed || !strings.Contains(o.Message, `no such configuration of "bogus"`) {
 		t.Errorf("a rank that panics gave %+v", o)
 	}
 }
@@ -122,15 +122,15 @@ func TestChecksNoticeWrongResults(t *testing.T) {
 		k, x := newSortTrial(w, sorted).(*keys[int64, uint64]), newProductTrial(w, multiplied).(*operands[float64])
 		for i, c := range []struct {
 			trial
-			configuration string
-			spoil         func()
+			algorithm string
+			spoil     func()
 		}{
-			{k, "algorithm=radix", func() { k.result[5], k.result[6] = k.result[6], k.result[5] }},
-			{k, "algorithm=column", func() { k.result[5] = k.result[6] }},
-			{x, "algorithm=bmr", func() { x.c.Local.Data[3]++ }},
+			{k, "radix", func() { k.result[5], k.result[6] = k.result[6], k.result[5] }},
+			{k, "column", func() { k.result[5] = k.result[6] }},
+			{x, "bmr", func() { x.c.Local.Data[3]++ }},
 		} {
 			c.reset()
-			c.prepare(c.configuration)()
+			c.prepare(problem.Values{}.WithEnum("algorithm", c.algorithm))()
 			before := c.check()
 			if w.Rank() == 1 {
 				c.spoil()

@@ -18,7 +18,7 @@ import (
 
 // An input is a product C = op(A)·op(B) of any element type.
 type input interface {
-	describe() (*block.Product, *call.Options)
+	describe() (*gemm.Call, *call.Options)
 	run(plan *gemm.Plan) // by the predictor if plan is nil
 	gonum()
 	spoil()
@@ -48,7 +48,7 @@ type product[T gemm.Scalar] struct {
 	ta, tb  gemm.Transpose
 	a, b, c gemm.Matrix[T]
 	options call.Options
-	summary *block.Product
+	summary *gemm.Call
 	peer    blasGemm[T]
 	// Freivalds' check: C·probe must equal want, which is op(A)·(op(B)·probe).
 	probe, want []T
@@ -70,7 +70,7 @@ func newProduct[T gemm.Scalar](in problem.Input, i T, peer blasGemm[T]) *product
 	fill(rng, x.b.Data, values)
 	fill(rng, x.probe, [4]T{1, -1, 2, -2})
 	x.want = times(&x.a, x.ta, times(&x.b, x.tb, x.probe))
-	x.summary = gemm.Describe(x.ta, x.tb, &x.a, &x.b, &x.c)
+	x.summary = &gemm.Call{Product: gemm.Describe(x.ta, x.tb, &x.a, &x.b, &x.c), Workers: x.options.Workers}
 	return x
 }
 
@@ -145,7 +145,7 @@ func conjugated[T gemm.Scalar](v []T) []T {
 	return v
 }
 
-func (x *product[T]) describe() (*block.Product, *call.Options) { return x.summary, &x.options }
+func (x *product[T]) describe() (*gemm.Call, *call.Options) { return x.summary, &x.options }
 
 func (x *product[T]) run(plan *gemm.Plan) {
 	gemm.GemmWith(plan, x.ta, x.tb, 1, &x.a, &x.b, 0, &x.c, &x.options)

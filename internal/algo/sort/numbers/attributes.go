@@ -1,79 +1,58 @@
 package numbers
 
 import (
-	"github.com/attune/attune/internal/algo/sort/numbers/algo"
-	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/cache"
-	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/registry"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
-// The free attributes, as indices into Slot.Attributes. The statistics of
-// package probe follow them, in their order.
-const (
-	attrSize = iota
-	attrType
-	attrProcessors
-	attrCache
-	attrWarm
-	attrStatistics
-)
-
-// Slot connects the dispatcher to the predictor of the problem "sort".
-var Slot = registry.Slot[algo.Plan]{
-	Problem: "sort",
-	Attributes: []registry.Attribute{
-		{Name: "size"},
-		{Name: "type", Values: probe.TypeNames},
-		{Name: "processors"},
-		{Name: "cache"},
-		{Name: "warm"},
-		{Name: "range", Levels: probe.Levels},
-		{Name: "duplication", Levels: probe.Levels},
-		{Name: "presortedness", Levels: probe.Levels},
-		{Name: "sortedness", Levels: probe.Levels},
-		{Name: "runs", Levels: probe.Levels},
-		{Name: "deviation", Levels: probe.Levels},
-		{Name: "testsort", Levels: probe.Levels},
-		{Name: "turns", Levels: probe.Levels},
-	},
-	Algorithms: algo.Names,
-	Parse:      parse,
-	Fallback: []string{
-		"algorithm=hybrid kernels=vector",
-		"algorithm=quick kernels=vector",
-		"algorithm=radix kernels=plain",
-		"algorithm=inplace kernels=plain",
-		"algorithm=quick kernels=plain",
-		"algorithm=quick kernels=plain workers=one",
-	},
+// A Call is numbers to sort, and the option Workers that came with them.
+type Call struct {
+	*probe.Input
+	Workers int
+	// warm is remembered, since asking twice would change the answer.
+	warm, askedWarm bool
 }
 
-// Attribute computes the attribute with an index in Slot.Attributes.
-func Attribute(in *probe.Input, o *call.Options, index, level int) float64 {
-	switch index {
-	case attrSize:
-		return float64(in.Len)
-	case attrType:
-		return float64(in.Type)
-	case attrProcessors:
-		return float64(allotted(in.Len, o))
-	case attrCache:
-		return float64(cache.L2())
-	case attrWarm:
-		return float64(kernel.Bit(scratch.Warm[byte](in.Len * int(in.Size))))
+// attributes returns what a predictor may ask about a call.
+func attributes() []dispatch.Attribute[Call] {
+	return []dispatch.Attribute[Call]{
+		{Name: "size", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.Len) }},
+		{Name: "type", Kind: dispatch.Enum, Values: probe.TypeNames, Of: func(c *Call, _ int) float64 { return float64(c.Type) }},
+		{Name: "processors", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(allotted(c.Len, c.Workers)) }},
+		{Name: "cache", Kind: dispatch.Count, Of: func(*Call, int) float64 { return float64(cache.L2()) }},
+		{Name: "warm", Kind: dispatch.Flag, Of: warm},
+		sampled("range", probe.Range),
+		sampled("duplication", probe.Duplication),
+		sampled("presortedness", probe.Presortedness),
+		sampled("sortedness", probe.Sortedness),
+		sampled("runs", probe.Runs),
+		sampled("deviation", probe.Deviation),
+		sampled("testsort", probe.TestSort),
+		sampled("turns", probe.Turns),
 	}
-	return in.Measure(probe.Statistic(index-attrStatistics), level)
+}
+
+//go:noinline
+func sampled(name string, s probe.Statistic) dispatch.Attribute[Call] {
+	return dispatch.Attribute[Call]{Name: name, Levels: probe.Levels, Of: func(c *Call, level int) float64 { return c.Measure(s, level) }}
+}
+
+// warm tells whether scratch for a copy of the numbers is at hand.
+func warm(c *Call, _ int) float64 {
+	if !c.askedWarm {
+		c.warm, c.askedWarm = scratch.Warm[byte](c.Len*int(c.Size)), true
+	}
+	return dispatch.Bit(c.warm)
 }
 
 // allotted returns the workers that a call may use: one, if no grain would give
 // it two.
-func allotted(n int, o *call.Options) int {
-	if n < 2*Grain.Least || o.Workers == 1 {
+func allotted(n, workers int) int {
+	if n < 2*leastGrain || workers == 1 {
 		return 1
 	}
-	return parallel.Allot(o.Workers, parallel.ExactProcs())
+	return parallel.Allot(workers, parallel.ExactProcs())
 }

@@ -9,11 +9,10 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/registry"
 	_ "github.com/attune/attune/internal/shipped" // the predictor
 )
 
-var chosen *registry.Choice[algo.Plan]
+var chosen *algo.Plan
 
 // BenchmarkPredictionShare reports the shipped predictor's attributes and
 // prediction as a percentage of the sort of random keys that follows. They run

@@ -44,7 +44,7 @@ func exitEarly(in *probe.Input, o *call.Options) bool {
 	s := scan{in, falls > rises}
 	workers := 1
 	if bytes := in.Len * int(in.Size); bytes >= 2*scanGrain {
-		workers = parallel.Acquire(min(allotted(in.Len, o), bytes/scanGrain))
+		workers = parallel.Acquire(min(allotted(in.Len, o.Workers), bytes/scanGrain))
 		defer parallel.Release(workers)
 	}
 	exit := exitSorted
@@ -64,7 +64,7 @@ func exitEarly(in *probe.Input, o *call.Options) bool {
 
 func explainExit(o *call.Options, exit string, workers int) bool {
 	if o.Explain != nil {
-		*o.Explain = call.Decision{Problem: Slot.Problem, Algorithm: exit, Workers: workers}
+		*o.Explain = call.Decision{Problem: Name, Algorithm: exit, Workers: workers}
 	}
 	return true
 }

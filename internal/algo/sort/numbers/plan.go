@@ -6,121 +6,94 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 )
+
+// Name is that under which the sort of numbers is tuned.
+const Name = "sort"
 
 // Algorithms holds the algorithms' names.
 var Algorithms = algo.Names
 
-// A Knob is an int parameter and its domain.
-type Knob struct {
-	Name                 string
-	Default, Least, Most int
-	// Of lists the algorithms that have the parameter.
-	Of    []algo.ID
-	field func(*algo.Plan) *int
-}
+// Problem declares the sort, and chooses its plans.
+var Problem = dispatch.Problem[Call, algo.Plan]{Name: Name, Declare: declare}
 
-// Grain is the parameter for the fewest keys that are worth a worker.
-var Grain = Knob{Name: "grain", Default: 4 << 10, Least: 1 << 10, Most: 1 << 20}
+func init() { call.Offer(Name, Algorithms) }
 
-// Knobs returns the int parameters of single algorithms.
-func Knobs() []Knob {
-	return []Knob{
-		{"bits", 10, 4, algo.MaxBits, []algo.ID{algo.Radix}, func(p *algo.Plan) *int { return &p.Bits }},
-		{"oversampling", 32, 2, 256, []algo.ID{algo.Sample}, func(p *algo.Plan) *int { return &p.Oversampling }},
-		{"buckets", 32, 1, 256, []algo.ID{algo.Sample}, func(p *algo.Plan) *int { return &p.Buckets }},
-		{"columns", 2, 1, 64, []algo.ID{algo.Column}, func(p *algo.Plan) *int { return &p.Columns }},
-		{"ways", 4, 2, algo.MaxWays, []algo.ID{algo.Merge}, func(p *algo.Plan) *int { return &p.Ways }},
-		{"block", 1024, 256, 4096, []algo.ID{algo.InPlace}, func(p *algo.Plan) *int { return &p.Block }},
-		{"trust", 100, 50, 200, []algo.ID{algo.Hybrid}, func(p *algo.Plan) *int { return &p.Trust }},
-	}
-}
-
-// An Enum is an enum parameter and its domain.
-type Enum struct {
-	Name    string
-	Values  []string
-	Default int
-}
-
-func (e Enum) is(value string, s *registry.Settings) bool {
-	return e.Values[s.Enum(e.Name, e.Default, e.Values...)] == value
-}
-
-// Workers says whether a call may use more than one worker.
-func Workers() Enum { return Enum{"workers", []string{"many", "one"}, 0} }
-
-// Kernels says with which kernels a configuration was found to be fast. One for
-// the vector kernels does not apply without them, where others win.
-func Kernels() Enum { return Enum{"kernels", []string{"plain", "vector"}, kernel.Bit(kernel.Vector())} }
-
-// Passes says at which digit radix sort's in-cache passes begin. Beginning at
-// the most significant leaves the rest to the sorting networks.
-func Passes() Enum { return Enum{"passes", []string{"lsd", "msd"}, kernel.Bit(kernel.Vector())} }
-
-// A Selector is the parameters Name+"1", Name+"1_upto" and Name+"2", which
-// choose the algorithm of recursive calls up to a size and above it.
-type Selector struct {
-	Name    string
-	Default algo.Selector
-	Of      []algo.ID
-}
-
-// The range of a selector's cut-off.
+// The default and the least value of the parameter "grain": the fewest keys that
+// are worth a worker.
 const (
-	LeastCutOff = 8
-	MostCutOff  = 1 << 16
+	DefaultGrain = 4 << 10
+	leastGrain   = 1 << 10
 )
 
-// Selectors returns the selectors: one for the buckets of the sorts that go by
-// top bits, and one for the parts of those that compare.
-func Selectors() []Selector {
-	return []Selector{
-		{"bucket", algo.Selector{Small: algo.Quick, UpTo: 8 * kernel.NetworkSize[int64](), Large: algo.Radix}, []algo.ID{algo.Radix, algo.InPlace}},
-		{"part", algo.Selector{Small: algo.Quick, UpTo: 1024, Large: algo.Quick}, []algo.ID{algo.Quick, algo.Sample, algo.Column, algo.Merge}},
+// The values of the parameters "workers", "kernels" and "passes".
+const (
+	many, one     = 0, 1
+	plain, vector = 0, 1
+	lsd, msd      = 0, 1
+)
+
+func declare(p *algo.Plan) dispatch.Declaration[Call] {
+	kernels, passes := plain, lsd
+	if kernel.Vector() {
+		kernels, passes = vector, msd
+	}
+	radix, sample := dispatch.For("radix"), dispatch.For("sample")
+	parameters := []dispatch.Parameter{
+		{Name: "workers", Values: []string{many: "many", one: "one"}, Primary: true},
+		{Name: "grain", Default: DefaultGrain, Least: leastGrain, Most: 1 << 20, Log: true, When: dispatch.When("workers", "many"), Set: dispatch.Into(&p.Grain)},
+		// The kernels with which a configuration was found to be fast. One for the
+		// vector kernels does not apply without them, where others win.
+		{Name: "kernels", Values: []string{plain: "plain", vector: "vector"}, Default: kernels, Set: dispatch.Is(vector, &p.Vector)},
+		// The digit at which radix sort's in-cache passes begin. Beginning at the
+		// most significant leaves the rest to the sorting networks.
+		{Name: "passes", Values: []string{lsd: "lsd", msd: "msd"}, Default: passes, When: radix, Shared: true, Set: dispatch.Is(lsd, &p.LeastFirst)},
+		{Name: "bits", Default: 10, Least: 4, Most: algo.MaxBits, Log: true, When: radix, Shared: true, Set: dispatch.Into(&p.Bits)},
+		{Name: "oversampling", Default: 32, Least: 2, Most: 256, Log: true, When: sample, Shared: true, Set: dispatch.Into(&p.Oversampling)},
+		{Name: "buckets", Default: 32, Least: 1, Most: 256, Log: true, When: sample, Shared: true, Set: dispatch.Into(&p.Buckets)},
+		{Name: "columns", Default: 2, Least: 1, Most: 64, Log: true, When: dispatch.For("column"), Shared: true, Set: dispatch.Into(&p.Columns)},
+		{Name: "ways", Default: 4, Least: 2, Most: algo.MaxWays, Log: true, When: dispatch.For("merge"), Shared: true, Set: dispatch.Into(&p.Ways)},
+		{Name: "block", Default: 1024, Least: 256, Most: 4096, Log: true, When: dispatch.For("inplace"), Shared: true, Set: dispatch.Into(&p.Block)},
+		{Name: "trust", Default: 100, Least: 50, Most: 200, Log: true, When: dispatch.For("hybrid"), Shared: true, Set: dispatch.Into(&p.Trust)},
+	}
+	// One selector is for the buckets of the sorts that go by top bits, and one for
+	// the parts of those that compare.
+	parameters = append(parameters, selector("bucket", &p.Selector, 8*kernel.NetworkSize[int64](), algo.Radix, "radix", "inplace")...)
+	parameters = append(parameters, selector("part", &p.Selector, 1024, algo.Quick, "quick", "sample", "column", "merge")...)
+	return dispatch.Declaration[Call]{
+		Attributes: attributes(),
+		Algorithms: Algorithms,
+		Parameters: parameters,
+		Finish: func(algorithm int) {
+			p.Algorithm, p.Block = algo.ID(algorithm), 1<<(bits.Len(uint(p.Block))-1)
+			if p.Algorithm == algo.Insertion {
+				p.Grain = 0
+			}
+		},
+		Fallback: []dispatch.Configuration{
+			dispatch.Use("hybrid").With("kernels", vector),
+			dispatch.Use("quick").With("kernels", vector),
+			dispatch.Use("radix").With("kernels", plain),
+			dispatch.Use("inplace").With("kernels", plain),
+			dispatch.Use("quick").With("kernels", plain),
+			dispatch.Use("quick").With("kernels", plain).With("workers", one),
+		},
 	}
 }
 
-// RecursiveNames returns the algorithms that a selector may name.
-func RecursiveNames() []string {
+// selector returns the parameters that choose the algorithm of recursive calls up
+// to a size, by default quicksort, and above it.
+func selector(name string, s *algo.Selector, upTo int, large algo.ID, of ...string) []dispatch.Parameter {
 	var names []string
 	for _, id := range algo.Recursive {
-		names = append(names, algo.Names[id])
+		names = append(names, Algorithms[id])
 	}
-	return names
-}
-
-// parse makes a plan. Parameters that are not in effect keep their defaults,
-// which serve the recursive calls.
-func parse(algorithm int, s *registry.Settings) algo.Plan {
-	p := algo.Plan{Algorithm: algo.ID(algorithm), Vector: Kernels().is("vector", s), LeastFirst: !kernel.Vector()}
-	if Workers().is("many", s) {
-		p.Grain = s.Int(Grain.Name, Grain.Default, Grain.Least, Grain.Most)
+	when := dispatch.For(of...)
+	return []dispatch.Parameter{
+		{Name: name + "1", Values: names, Default: slices.Index(algo.Recursive, algo.Quick), When: when, Set: func(i int) { s.Small = algo.Recursive[i] }},
+		{Name: name + "1_upto", Default: upTo, Least: 8, Most: 1 << 16, Log: true, When: when, Set: dispatch.Into(&s.UpTo)},
+		{Name: name + "2", Values: names, Default: slices.Index(algo.Recursive, large), When: when, Set: func(i int) { s.Large = algo.Recursive[i] }},
 	}
-	if p.Algorithm == algo.Insertion {
-		p.Grain = 0
-	}
-	for _, k := range Knobs() {
-		if *k.field(&p) = k.Default; slices.Contains(k.Of, p.Algorithm) {
-			*k.field(&p) = s.Int(k.Name, k.Default, k.Least, k.Most)
-		}
-	}
-	p.Block = 1 << (bits.Len(uint(p.Block)) - 1)
-	if p.Algorithm == algo.Radix {
-		p.LeastFirst = Passes().is("lsd", s)
-	}
-	recursive := func(name string, def algo.ID) algo.ID {
-		return algo.Recursive[s.Enum(name, slices.Index(algo.Recursive, def), RecursiveNames()...)]
-	}
-	for _, sel := range Selectors() {
-		if slices.Contains(sel.Of, p.Algorithm) {
-			p.Selector = algo.Selector{
-				Small: recursive(sel.Name+"1", sel.Default.Small),
-				UpTo:  s.Int(sel.Name+"1_upto", sel.Default.UpTo, LeastCutOff, MostCutOff),
-				Large: recursive(sel.Name+"2", sel.Default.Large),
-			}
-		}
-	}
-	return p
 }

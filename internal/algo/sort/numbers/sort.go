@@ -12,8 +12,8 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/registry"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
@@ -22,9 +22,9 @@ import (
 // stands for the defaults.
 func Sort[E cmp.Ordered](x []E, o *call.Options) { SortWith(x, o, nil) }
 
-// SortWith is Sort with a choice in place of the predictor's, unless it is nil.
-// The choice must be applicable: see Resolve.
-func SortWith[E cmp.Ordered](x []E, o *call.Options, choice *registry.Choice[algo.Plan]) {
+// SortWith is Sort with a plan in place of the predictor's, unless it is nil.
+// The plan must be applicable: see Resolve.
+func SortWith[E cmp.Ordered](x []E, o *call.Options, plan *algo.Plan) {
 	short := len(x) <= shortKeys && (o == nil || o.Algorithm == "" && o.Explain == nil && !o.Descending)
 	if short && finishShort(x) {
 		return
@@ -36,13 +36,13 @@ func SortWith[E cmp.Ordered](x []E, o *call.Options, choice *registry.Choice[alg
 	var in probe.Input
 	probe.Describe(&in, x, o.Descending)
 	if short || o.Algorithm != "" || !exitEarly(&in, o) {
-		dispatch[E](&in, o, choice)
+		run[E](&in, o, plan)
 	}
 }
 
-// dispatch picks the width by the type, so that the linker drops the others.
-func dispatch[E cmp.Ordered](in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan]) {
-	j, acquired := begin(in, o, choice)
+// run picks the width by the type, so that the linker drops the others.
+func run[E cmp.Ordered](in *probe.Input, o *call.Options, plan *algo.Plan) {
+	j, acquired := begin(in, o, plan)
 	if acquired {
 		defer parallel.Release(j.Workers)
 	}
@@ -60,15 +60,15 @@ func dispatch[E cmp.Ordered](in *probe.Input, o *call.Options, choice *registry.
 }
 
 // begin returns the job for an input, and whether its workers were acquired.
-func begin(in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan]) (j algo.Job, acquired bool) {
-	if choice == nil {
-		choice = choose(in, o)
+func begin(in *probe.Input, o *call.Options, plan *algo.Plan) (j algo.Job, acquired bool) {
+	if plan == nil {
+		plan = choose(in, o)
 	}
-	if in.Len < 2*Grain.Least { // too short to count as using a processor
+	if in.Len < 2*leastGrain { // too short to count as using a processor
 		// Only hybrid sort uses Spare here, and needs at most a widened copy.
-		return algo.Job{Plan: &choice.Plan, Workers: 1, Spare: o.MaxScratch - scratch.Footprint(4*in.Len)}, false
+		return algo.Job{Plan: plan, Workers: 1, Spare: o.MaxScratch - scratch.Footprint(4*in.Len)}, false
 	}
-	j, _ = Resolve(in, o, &choice.Plan)
+	j, _ = Resolve(in, o, plan)
 	j.Workers = parallel.Acquire(j.Workers)
 	if o.Explain != nil {
 		o.Explain.Workers = j.Workers
@@ -81,7 +81,7 @@ func begin(in *probe.Input, o *call.Options, choice *registry.Choice[algo.Plan])
 func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok bool) {
 	j = algo.Job{Plan: p, Workers: 1}
 	if p.Grain > 0 && in.Len >= 2*p.Grain {
-		j.Workers = min(allotted(in.Len, o), in.Len/p.Grain)
+		j.Workers = min(allotted(in.Len, o.Workers), in.Len/p.Grain)
 	}
 	if p.Vector && !kernel.Vector() {
 		return j, false
@@ -100,43 +100,34 @@ func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok boo
 	return j, j.Spare >= 0
 }
 
-func predict(in *probe.Input, o *call.Options) *registry.Choice[algo.Plan] {
-	warm := math.NaN() // asking twice would change the answer
-	return Slot.Choose(o, func(index, level int) float64 {
-		if index != attrWarm {
-			return Attribute(in, o, index, level)
-		}
-		if math.IsNaN(warm) {
-			warm = Attribute(in, o, index, level)
-		}
-		return warm
-	}, func(p *algo.Plan) bool {
+func predict(in *probe.Input, o *call.Options) *algo.Plan {
+	return Problem.Choose(&Call{Input: in, Workers: o.Workers}, o, func(p *algo.Plan) bool {
 		j, ok := Resolve(in, o, p)
 		return ok && scratch.Affordable(o.MaxScratch-j.Spare)
 	})
 }
 
-// A memo holds one predictor's choices for inputs so short that only their type
+// A memo holds one predictor's plans for inputs so short that only their type
 // and length matter.
 type memo struct {
-	of      *registry.Bound[algo.Plan]
-	choices [probe.Types][probe.LeastSampled]atomic.Pointer[registry.Choice[algo.Plan]]
+	of    *dispatch.Bound[algo.Plan]
+	plans [probe.Types][probe.LeastSampled]atomic.Pointer[algo.Plan]
 }
 
 var remembered atomic.Pointer[memo]
 
-func choose(in *probe.Input, o *call.Options) *registry.Choice[algo.Plan] {
+func choose(in *probe.Input, o *call.Options) *algo.Plan {
 	// No plan for so short an input needs this much.
 	const ample = 128 << 10
 	if in.Len >= probe.LeastSampled || o.Algorithm != "" || o.Explain != nil || o.MaxScratch < ample {
 		return predict(in, o)
 	}
-	m, current := remembered.Load(), Slot.Current()
+	m, current := remembered.Load(), Problem.Current()
 	if m == nil || m.of != current {
 		m = &memo{of: current}
 		remembered.Store(m)
 	}
-	entry := &m.choices[in.Type][in.Len]
+	entry := &m.plans[in.Type][in.Len]
 	c := entry.Load()
 	if c == nil {
 		c = predict(in, o)

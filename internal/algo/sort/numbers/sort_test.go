@@ -9,23 +9,24 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/registry"
 )
 
 // A new predictor must replace the choices remembered for short inputs, and a
 // plan whose scratch passes the cap must give way to the next.
 func TestPredictorIsFollowed(t *testing.T) {
-	defer registry.Remove(registry.Loaded, Slot.Problem)
+	defer registry.Remove(registry.Loaded, Name)
 	var in probe.Input
 	probe.Describe(&in, make([]int64, 300), false)
 	for _, name := range []string{"radix", "merge"} {
 		registry.Put(registry.Loaded, registry.Predictor{
-			Problem: Slot.Problem, Configurations: []string{"algorithm=" + name, "algorithm=bitonic"},
+			Problem: Name, Configurations: []string{"algorithm=" + name, "algorithm=bitonic"},
 			Rankings: [][]uint16{{0, 1}}, Choose: func(func(int) float64) int { return 0 },
 		})
 		for limit, want := range map[int]string{call.Unlimited: name, 0: "bitonic"} {
 			for range 2 {
-				if got := choose(&in, &call.Options{MaxScratch: limit}).Algorithm; got != want {
+				if got := Algorithms[choose(&in, &call.Options{MaxScratch: limit}).Algorithm]; got != want {
 					t.Errorf("with %s predicted and a cap of %d, %s is chosen, want %s", name, limit, got, want)
 				}
 			}
@@ -36,7 +37,7 @@ func TestPredictorIsFollowed(t *testing.T) {
 func TestVectorPlansNeedVectorKernels(t *testing.T) {
 	var in probe.Input
 	probe.Describe(&in, make([]int64, 300), false)
-	_, ok := Resolve(&in, &call.Options{}, &Slot.Choice("algorithm=quick kernels=vector").Plan)
+	_, ok := Resolve(&in, &call.Options{}, Problem.Plan(dispatch.Use("quick").With("kernels", vector)))
 	if ok != kernel.Vector() {
 		t.Errorf("applicable: %v, with vector kernels: %v", ok, kernel.Vector())
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	funcsort "github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	strsort "github.com/attune/attune/internal/algo/sort/strings"
@@ -59,7 +59,7 @@ func sortAll[E cmp.Ordered](x []E, o call.Options) {
 	if packed.IsString[E]() {
 		strsort.Sort(packed.Strings(x), &o)
 	} else {
-		numsort.Sort(x, &o)
+		numbers.Sort(x, &o)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/attune/attune/internal/algo/dist/product"
 	"github.com/attune/attune/internal/algo/dist/sorting"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/run/dispatch"
 )
 
 // The formulas are for default parameters, and a number of ranks that is a power of
@@ -18,7 +19,7 @@ func (t traffic) times(n float64) traffic { return traffic{n * t.bytes, n * t.me
 
 // part is one transfer, cut into messages.
 func part(bytes float64) traffic {
-	return traffic{bytes, math.Ceil(bytes / float64(dist.Message.Default))}
+	return traffic{bytes, math.Ceil(bytes / dist.DefaultMessage)}
 }
 
 // opening is the agreement at the start of every call, and the plan's broadcast.
@@ -37,15 +38,6 @@ func reduction(ranks, bytes float64) (t traffic) {
 	return t
 }
 
-func defaultOf(knobs []dist.Knob, name string) float64 {
-	for _, k := range knobs {
-		if k.Name == name {
-			return float64(k.Default)
-		}
-	}
-	panic("there is no parameter " + name)
-}
-
 // sortFormula is for so many random keys on each rank.
 func sortFormula(name string, ranks, keys float64) traffic {
 	t, exchange := opening(ranks), part(element*keys/ranks).times(ranks-1)
@@ -57,7 +49,7 @@ func sortFormula(name string, ranks, keys float64) traffic {
 	rounds, sampled := 2*math.Log2(ranks), max(24, ranks)
 	search := reduction(ranks, 16*sampled).plus(reduction(ranks, 8*sampled)).times(rounds)
 	if t = t.plus(search).plus(part(8).times(ranks - 1)).plus(exchange); name == "radix" {
-		digits := min(ranks*math.Exp2(defaultOf(sorting.Knobs, "bits")), 1<<16)
+		digits := min(ranks*(1<<sorting.DefaultBits), 1<<16)
 		t = t.plus(reduction(ranks, 32)).plus(reduction(ranks, 8*digits))
 	}
 	return t
@@ -69,7 +61,7 @@ func productFormula(name string, ranks, side float64) traffic {
 	p := math.Sqrt(ranks)
 	n := int(p * side)
 	shape := product.Shape{Layout: product.Layout{P: int(p), Q: int(p), Block: block}, Type: kernel.Float64, M: n, N: n, K: n}
-	depth := float64(product.Slot.Choice("algorithm=" + name).Plan.Resolve(&shape).PieceDepth())
+	depth := float64(product.Problem.Plan(dispatch.Use(name)).Resolve(&shape).PieceDepth())
 	hops := p - 1 // for each piece that a rank owns, it sends so many
 	if name == "cannon" {
 		hops += (p - 1) / p // the skew

@@ -17,6 +17,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/comm"
+	"github.com/attune/attune/internal/run/dispatch"
 )
 
 // The inputs: so many random 8-byte keys on each rank, and float64 matrices of
@@ -103,7 +104,7 @@ func (a algorithm) count(ranks int) (mean traffic, err error) {
 func sortKeys(w *dist.World, name string) {
 	x, o := make([]int64, keysEach), call.Defaults()
 	pattern.Fill(x, pattern.Pattern{Distribution: pattern.Full, Order: pattern.Random}, uint64(w.Rank()))
-	sorting.Sort(w, x, &o, &sorting.Slot.Choice("algorithm="+name).Plan)
+	sorting.Sort(w, x, &o, sorting.Problem.Plan(dispatch.Use(name)))
 }
 
 func multiply(w *dist.World, name string) {
@@ -111,5 +112,5 @@ func multiply(w *dist.World, name string) {
 	matrix := func() *product.Matrix[float64] {
 		return product.New[float64](w, p*sideEach, p*sideEach, product.Layout{P: p, Q: p, Block: block})
 	}
-	product.MulAdd(w, matrix(), matrix(), matrix(), &o, &product.Slot.Choice("algorithm="+name).Plan)
+	product.MulAdd(w, matrix(), matrix(), matrix(), &o, product.Problem.Plan(dispatch.Use(name)))
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"sort"
 
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
@@ -116,7 +116,7 @@ func (s *sorter) sortWords(w []int64, workers int) {
 		return
 	}
 	o := call.Options{Workers: workers, MaxScratch: s.spare}
-	parallel.Lend(workers, func() { numsort.Sort(w, &o) })
+	parallel.Lend(workers, func() { numbers.Sort(w, &o) })
 }
 
 // sortTies sorts each group of equal digits in w.

@@ -6,12 +6,12 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
 )
 
-// Number is any type that numsort sorts.
+// Number is any type that numbers sorts.
 type Number interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr | ~float32 | ~float64
 }
@@ -132,7 +132,7 @@ func arrange[E Number](x []E, p Pattern, r *source) {
 		return
 	}
 	sort := func(x []E, descending bool) {
-		numsort.Sort(x, &call.Options{Descending: descending, Algorithm: "quick", MaxScratch: call.Unlimited})
+		numbers.Sort(x, &call.Options{Descending: descending, Algorithm: "quick", MaxScratch: call.Unlimited})
 	}
 	swap := func(i, j int) { x[i], x[j] = x[j], x[i] }
 	disordered := int(math.Ceil(p.Disorder * float64(n)))

@@ -9,31 +9,31 @@ import (
 	"slices"
 	"unsafe"
 
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/registry"
 	"github.com/attune/attune/internal/run/scratch"
 	"github.com/attune/attune/problem"
 )
 
 // An input is numbers to sort, and the means allotted to sorting them.
 type input struct {
-	numbers
+	keys
 	described probe.Input
 	options   call.Options
+	call      numbers.Call
 	// cold inputs are sorted with no scratch at hand.
 	cold bool
 }
 
-// numbers hides the element type.
-type numbers interface {
+// keys hides the element type.
+type keys interface {
 	probe() probe.Input
 	restore()
-	sort(o *call.Options, c *registry.Choice[algo.Plan])
+	sort(o *call.Options, plan *algo.Plan)
 	sortByPeer()
 	check() error
 }
@@ -51,8 +51,8 @@ func (t *typed[E]) probe() (in probe.Input) {
 func (t *typed[E]) restore()    { copy(t.work, t.original) }
 func (t *typed[E]) sortByPeer() { slices.Sort(t.work) }
 
-func (t *typed[E]) sort(o *call.Options, c *registry.Choice[algo.Plan]) {
-	numsort.SortWith(t.work, o, c)
+func (t *typed[E]) sort(o *call.Options, plan *algo.Plan) {
+	numbers.SortWith(t.work, o, plan)
 }
 
 func (t *typed[E]) check() error {
@@ -88,7 +88,7 @@ func hashBits[E uint8 | uint16 | uint32 | uint64](x []E) (sum uint64) {
 	return sum
 }
 
-func makeNumbers[E pattern.Number](in problem.Input, column *problem.Column) numbers {
+func makeKeys[E pattern.Number](in problem.Input, column *problem.Column) keys {
 	x := make([]E, in.Size)
 	if column == nil {
 		pattern.Fill(x, patternOf(in.Recipe), in.Seed)
@@ -106,10 +106,10 @@ func makeNumbers[E pattern.Number](in problem.Input, column *problem.Column) num
 	return &typed[E]{x, slices.Clone(x), multisetHash(x)}
 }
 
-var makers = map[string]func(problem.Input, *problem.Column) numbers{
-	"int8": makeNumbers[int8], "int16": makeNumbers[int16],
-	"int32": makeNumbers[int32], "int64": makeNumbers[int64], "uint64": makeNumbers[uint64],
-	"float32": makeNumbers[float32], "float64": makeNumbers[float64],
+var makers = map[string]func(problem.Input, *problem.Column) keys{
+	"int8": makeKeys[int8], "int16": makeKeys[int16],
+	"int32": makeKeys[int32], "int64": makeKeys[int64], "uint64": makeKeys[uint64],
+	"float32": makeKeys[float32], "float64": makeKeys[float64],
 }
 
 func generate(in problem.Input, column *problem.Column) (*input, error) {
@@ -121,7 +121,7 @@ func generate(in problem.Input, column *problem.Column) (*input, error) {
 	}
 	x := maker(in, column)
 	return &input{
-		numbers: x, described: x.probe(),
+		keys: x, described: x.probe(),
 		options: call.Options{Workers: in.Recipe.Int("processors"), MaxScratch: call.Unlimited},
 		cold:    in.Recipe.Bool("cold") && in.Size >= leastColdKeys,
 	}, nil
@@ -140,9 +140,12 @@ func (in *input) reset() {
 	in.restore()
 }
 
-func (in *input) attribute(index, level int) float64 {
-	if in.cold && numsort.Slot.Attributes[index].Name == "warm" {
-		defer scratch.Drop() // the question alone makes the next answer yes
+// freshCall returns a call that has not yet been asked anything.
+func (in *input) freshCall() *numbers.Call {
+	fresh := numbers.Call{Input: &in.described, Workers: in.options.Workers}
+	if in.cold && in.call != fresh {
+		scratch.Drop() // asking whether scratch is warm has made the next answer yes
 	}
-	return numsort.Attribute(&in.described, &in.options, index, level)
+	in.call = fresh
+	return &in.call
 }

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/attune/attune/internal/algo/chance"
-	numsort "github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/testing/fuzzing"
 	"github.com/attune/attune/problem"
 )
@@ -29,7 +29,7 @@ func TestRandomConfigurations(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range 5 {
-			c := fuzzing.Configuration(p, r, chance.Pick(r, numsort.Algorithms...))
+			c := fuzzing.Configuration(p, r, chance.Pick(r, numbers.Algorithms...))
 			if _, ok := batch.Resolve(c); !ok {
 				t.Fatalf("%v does not apply to %+v", c, input)
 			}
@@ -76,13 +76,14 @@ func TestColumns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := in.numbers.(*typed[int64]).original; !slices.Equal(got, column.Ints) {
+	if got := in.keys.(*typed[int64]).original; !slices.Equal(got, column.Ints) {
 		t.Errorf("the input is %v, want the whole column %v", got, column.Ints)
 	}
 }
 
 func TestColdInputsStayCold(t *testing.T) {
-	warm := slices.IndexFunc(numsort.Slot.Attributes, func(a registry.Attribute) bool { return a.Name == "warm" })
+	all := numbers.Problem.Declaration().Attributes
+	warm := all[slices.IndexFunc(all, func(a dispatch.Attribute[numbers.Call]) bool { return a.Name == "warm" })]
 	for cold, want := range map[bool]float64{true: 0, false: 1} {
 		recipe := withPattern(problem.Values{}, pattern.Pattern{Distribution: pattern.Full, Order: pattern.Random})
 		in, err := generate(problem.Input{Recipe: recipe.WithEnum("type", "int32").WithBool("cold", cold), Size: leastColdKeys}, nil)
@@ -90,7 +91,7 @@ func TestColdInputsStayCold(t *testing.T) {
 			t.Fatal(err)
 		}
 		in.reset()
-		if first, second := in.attribute(warm, 0), in.attribute(warm, 0); first != want || second != want {
+		if first, second := warm.Of(in.freshCall(), 0), warm.Of(in.freshCall(), 0); first != want || second != want {
 			t.Errorf("cold %v: warm is %v and then %v, want %v", cold, first, second, want)
 		}
 	}
