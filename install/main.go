@@ -6,6 +6,7 @@ package main
 
 import (
 	"os"
+	"slices"
 
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/source/builtin"
@@ -13,6 +14,10 @@ import (
 )
 
 func main() {
-	deploy.HandOver(append([]string{"install"}, os.Args[1:]...))
-	cli.Install(builtin.Problems()...)
+	// A task of a job array gets the arguments with the command among them.
+	if slices.Index(os.Args[1:], "install") != 0 {
+		os.Args = slices.Insert(os.Args, 1, "install")
+	}
+	deploy.HandOver(os.Args[1:])
+	cli.Main(builtin.Problems()...)
 }

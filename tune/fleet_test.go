@@ -178,31 +178,29 @@ func TestOtherInstructionsAreNotCalledUnused(t *testing.T) {
 	}
 }
 
-func TestRemoveSaysWhatThePackageBringsBack(t *testing.T) {
+func TestWhatIsRemovedDoesNotComeBackFromThePackage(t *testing.T) {
 	there := largerHost()
-	s := newSite(t, true).measuredBy(hostinfo.Probe(), 1).measuredBy(there, 2)
-	t.Chdir(filepath.Dir(s.Out))
+	s := newSite(t, true)
+	root := filepath.Dir(s.Out)
+	t.Chdir(root)
+	s.DB = filepath.Join(root, ".attune", "attune.db")
+	s.measuredBy(hostinfo.Probe(), 1).measuredBy(there, 2)
 	s.check(os.WriteFile("go.mod", []byte("module example.com/m\n\ngo 1.26\n"), 0o666))
-	remove := func() string {
-		change, err := stored.Selection{DB: s.DB, Hosts: []string{there.Fingerprint[:6]}}.Remove(s.Context())
+	remove := func(database string) []string {
+		change, err := stored.Selection{DB: database, Hosts: []string{there.Fingerprint[:6]}}.Remove(s.Context())
 		s.check(err)
-		return strings.Join(change.Notes, "\n")
+		return change.Notes
 	}
 	s.generate()
-	if note := remove(); !strings.Contains(note, deploy.ExportFile(s.Out)) {
-		t.Errorf("the note is %q", note)
+	before := s.files()
+	if notes := remove(newSite(t, true).merge(s).DB); notes != nil || !maps.Equal(s.files(), before) {
+		t.Errorf("removing from another database changes the package: %q", notes)
 	}
-
-	// Its advice works.
-	_, err := stored.Merge(s.Context(), s.DB, deploy.ExportFile(s.Out))
-	s.check(err)
-	remove()
-	s.check(os.RemoveAll(s.Out))
-	s.generate()
-	if len(deploy.Predictors(s.Out, "crossover")) != 1 || bytes.Contains(s.modelFile(), []byte(there.Fingerprint)) {
-		t.Error("the host is back")
+	if notes := remove(s.DB); len(notes) != 1 || !strings.Contains(notes[0], deploy.ExportFile(s.Out)) {
+		t.Errorf("the notes are %q", notes)
 	}
-	if s.measuredBy(there, 3); remove() != "" {
-		t.Error("there is a note on data that the package lacks")
+	s.check(os.Remove(s.DB))
+	if s.generate().Problems[0].Inputs == 0 || bytes.Contains(s.modelFile(), []byte(there.Fingerprint)) {
+		t.Error("this host is gone, or the other is back")
 	}
 }

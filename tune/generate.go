@@ -139,8 +139,7 @@ func learnAndGenerate(ctx context.Context, req *request, d *db.DB, subjects []*s
 	if err != nil {
 		return nil, nil, err
 	}
-	to := emit.Destination{Place: req.place, Out: req.Out, Database: req.DB}
-	files, err = generateAll(ctx, to, d, slices.Concat(models, others), log)
+	files, err = generateAll(ctx, req.destination(), d, slices.Concat(models, others), log)
 	return models, files, err
 }
 

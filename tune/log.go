@@ -9,8 +9,9 @@ import (
 // A log takes what the steps have to tell the user: progress now, and notes at the end.
 type log struct {
 	show func(Progress) // may be nil
-	// deadline is when measuring ends, or zero if there is none.
+	// deadline and runLimit say when measuring ends. Each is zero if there is none.
 	deadline time.Time
+	runLimit int
 	entries  []note
 }
 
@@ -24,7 +25,7 @@ func newLog(show func(Progress)) *log { return &log{show: show} }
 
 func (l *log) progress(activity, name string, inputs int) {
 	if l.show != nil {
-		l.show(Progress{Activity: activity, Problem: name, Inputs: inputs, Deadline: l.deadline})
+		l.show(Progress{Activity: activity, Problem: name, Inputs: inputs, Deadline: l.deadline, RunLimit: l.runLimit})
 	}
 }
 

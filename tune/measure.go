@@ -72,6 +72,8 @@ type limit struct {
 	until time.Time
 	// budget is that of all steps together.
 	budget time.Duration
+	// runs, unless 0, is the most runs of each problem in all steps together.
+	runs int
 }
 
 // within calls f with a context that ends soon after the limit. That end is no error.

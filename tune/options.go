@@ -9,14 +9,6 @@ import (
 	"github.com/attune/attune/problem"
 )
 
-// DefaultBudget is how long Install and Measure take unless told otherwise, and
-// DefaultValidationBudget how long Validate does. Optional problems add 80
-// seconds each to the first.
-const (
-	DefaultBudget           = 5 * time.Minute
-	DefaultValidationBudget = time.Minute
-)
-
 // Options adjust a step. The zero Options are a default install.
 type Options struct {
 	// DB is the database; by default .attune/attune.db under the module root.
@@ -25,8 +17,16 @@ type Options struct {
 	// every problem that was passed in. Empty means those but the optional ones for
 	// a step that measures, and the stored problems for any other.
 	Problems []string
-	// Budget is the time that the step may take, and at least a second.
+	// Budget is the time that the step may take, and at least a second. By default
+	// that is five minutes and 80 seconds for each optional problem, or one minute
+	// for [Validate]. If Runs is set, the default is no limit.
 	Budget time.Duration
+	// Runs, unless 0, is the most runs that the step makes of each problem, those
+	// for validation included. A later step adds to them.
+	Runs int
+	// Jobs is the number of a program's runs at once; 0 means 1. With a timed
+	// fitness, each job needs cores of its own.
+	Jobs int
 	// Data lists files with real inputs, to train and validate on.
 	Data []string
 	// Out is the folder for generated code. By default that is the current one,
@@ -82,6 +82,16 @@ type Progress struct {
 	Inputs   int // of that problem, so far
 	// Deadline is when the step will end; zero if it has no budget.
 	Deadline time.Time
+
+	// Runs counts the step's runs of the problem, if a model picks them one by one, as
+	// it does for programs. RunLimit is the options' Runs.
+	Runs, RunLimit int
+	// Best is then the best configuration so far. Gain is how many times as good as
+	// the default it is, or 0 if that is unknown.
+	Best string
+	Gain float64
+	// Warning, if set, is a note that the user should see at once.
+	Warning string
 }
 
 // over returns the settings of a run, with the options in place of its own.

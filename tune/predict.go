@@ -24,7 +24,7 @@ import (
 
 // PredictOptions say where a [Predictor] comes from.
 type PredictOptions struct {
-	// Problem may be empty where the spec or the model file leaves no choice.
+	// Problem may be empty where the spec, the model file or the database leaves no choice.
 	Problem string
 	// DB is the database, as in [Options]. It is not needed if Model is set.
 	DB string
@@ -65,9 +65,10 @@ func OpenPredictor(ctx context.Context, problems []*problem.Problem, o PredictOp
 	switch {
 	case o.Model != "":
 		err = p.load(o.Model, o.Problem)
-	case o.Problem == "":
-		err = usage.Errorf("a prediction needs a problem's name or a model file")
 	default:
+		if o.Problem, err = nameToPredict(problems, o); err != nil {
+			return nil, err
+		}
 		if err = p.learn(ctx, problems, o); errors.Is(err, ErrNoMeasurements) && p.useShipped(problems, o.Problem) {
 			err = nil
 		}
@@ -76,6 +77,27 @@ func OpenPredictor(ctx context.Context, problems []*problem.Problem, o PredictOp
 		return nil, err
 	}
 	return p, nil
+}
+
+// nameToPredict returns the problem's name, which by default is the only stored one.
+func nameToPredict(problems []*problem.Problem, o PredictOptions) (string, error) {
+	if o.Problem != "" {
+		return o.Problem, nil
+	}
+	database, err := stored.Path(o.DB)
+	if err != nil {
+		return "", err
+	}
+	names, err := storedNames(database, problems)
+	switch {
+	case err != nil:
+		return "", err
+	case len(names) == 0:
+		return "", usage.Errorf("nothing is stored in %s, so a prediction needs a problem's name or a model file", database)
+	case len(names) > 1:
+		return "", usage.Errorf("%s holds the problems %q; name one", database, names)
+	}
+	return names[0], nil
 }
 
 // load uses a file's model of the named problem, or else of its only one,

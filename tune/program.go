@@ -12,6 +12,7 @@ import (
 	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 // Program runs [Install] on the program that a spec's file describes, under a
@@ -83,7 +84,7 @@ func (r *request) addPrograms(problems []*problem.Problem, given map[string]*db.
 			continue
 		}
 		// A shorter run must not take for hung what a longer one waited for.
-		tuned, budget := given[name], cmp.Or(r.Budget, DefaultBudget)
+		tuned, budget := given[name], cmp.Or(r.Budget, usage.Budget)
 		if err := stored.WithLastRun(r.DB, name, r.host, func(_ *db.DB, last db.Run) error {
 			tuned, budget = cmp.Or(tuned, last.Settings.Program), max(budget, last.Settings.Budget)
 			return nil

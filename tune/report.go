@@ -27,7 +27,8 @@ const (
 //
 // It measures nothing, leaves the database as it is, and works while an install
 // runs. Models are scored on the stored validation inputs, or else on the
-// training inputs, with a note; an imported problem is scored on its folds.
+// training inputs; an imported problem is scored on its folds. It replaces
+// no file but an earlier report.
 func Report(ctx context.Context, problems []*problem.Problem, file string, o Options) (*Result, error) {
 	log := newLog(o.Progress)
 	req, err := newRequest(problems, nil, o, reading, log)
@@ -80,19 +81,20 @@ func reportInstall(ctx context.Context, req *request, scored []*validated, distu
 
 func pageOf(ctx context.Context, host hostinfo.Host, scored []*validated, log *log) (report.Page, error) {
 	log.progress("reporting", "", 0)
-	page := report.Page{Host: host, Written: time.Now(), Notes: log.notes()}
+	page := report.Page{Host: host, Written: time.Now()}
 	for _, v := range scored {
 		r := v.learned.result()
 		p := report.Problem{
 			Name: v.name, Fitness: v.fitness, Inputs: r.Inputs, Measurements: r.Measurements, ShippedInputs: r.ShippedInputs,
 			Table: v.table, Seed: v.settings.Seed, Model: v.Model, Overall: r.Overall, Chosen: r.Chosen, Learners: v.Scores, Curve: v.curve,
+			WhyNot: v.whyNot,
 		}
 		if v.problem != nil {
 			p.Accuracy, p.SizeUnit = v.problem.Accuracy, v.problem.SizeUnit
 			p.Failures, p.FailedInputs = v.history.Failures(), v.history.FailedInputs()
 		}
 		switch {
-		case v.Model == nil, v.imported != nil && v.trial == nil: // a note says why
+		case v.Model == nil, v.imported != nil && v.trial == nil:
 		case v.imported != nil:
 			p.ScoreOnFolds(v.trial, v.imported.Names())
 		case v.outcome != nil:

@@ -47,7 +47,9 @@ type request struct {
 	Options
 	access access
 	start  time.Time
-	place  home.Place
+	// untimed says that only Runs ends the measuring. Budget then bounds the learning.
+	untimed bool
+	place   home.Place
 	// host is the one whose measurements count. Only this machine can be measured.
 	host hostinfo.Host
 	// known holds all problems that have code, and problems the selected ones.
@@ -84,7 +86,8 @@ func newRequest(problems []*problem.Problem, programs map[string]*db.Program, o 
 	if err := r.choose(names); err != nil {
 		return nil, usage.Mark(err)
 	}
-	r.Budget = cmp.Or(r.Budget, defaultBudget(r.problems))
+	r.untimed = r.Runs > 0 && r.Budget == 0
+	r.Budget = cmp.Or(r.Budget, defaultBudget(r.problems, a))
 	r.columns, err = readData(r.Data, r.problems, r.env(), log)
 	return r, err
 }
@@ -93,6 +96,10 @@ func (o *Options) check() error {
 	switch {
 	case o.Budget != 0 && o.Budget < leastBudget:
 		return fmt.Errorf("the budget is %v; it must be at least %v", o.Budget, leastBudget)
+	case o.Runs < 0:
+		return fmt.Errorf("the number of runs is %d; it cannot be negative", o.Runs)
+	case o.Jobs < 0:
+		return fmt.Errorf("the number of jobs is %d; it cannot be negative", o.Jobs)
 	case o.Inputs < 0:
 		return fmt.Errorf("the number of inputs is %d; it cannot be negative", o.Inputs)
 	case slices.ContainsFunc(o.Ranks, func(n int) bool { return n < 1 }):
@@ -161,18 +168,21 @@ func (r *request) choose(names []string) (err error) {
 	return nil
 }
 
-// defaultBudget returns DefaultBudget, or more if that would leave optional
+// defaultBudget returns the usual one, or more if that would leave optional
 // problems less than their due.
-func defaultBudget(problems []*problem.Problem) time.Duration {
+func defaultBudget(problems []*problem.Problem, a access) time.Duration {
+	if a == validating {
+		return usage.ValidationBudget
+	}
 	var usual, optional time.Duration
 	for _, p := range problems {
 		if p.Optional {
 			optional += optionalBudget
 		} else {
-			usual = DefaultBudget
+			usual = usage.Budget
 		}
 	}
-	return max(DefaultBudget, usual+optional)
+	return max(usage.Budget, usual+optional)
 }
 
 // restrict leaves out the problems that lack the suite or all the algorithms,
@@ -259,7 +269,12 @@ func (r request) on(host hostinfo.Host) *request {
 
 // limit returns the end of a step that may go on until a share of the budget is spent.
 func (r *request) limit(share float64) limit {
-	return limit{until: r.start.Add(time.Duration(share * float64(r.Budget))), budget: r.Budget}
+	const never = 10 * 365 * 24 * time.Hour
+	budget := r.Budget
+	if r.untimed {
+		budget = never
+	}
+	return limit{until: r.start.Add(time.Duration(share * float64(budget))), budget: r.Budget, runs: r.Runs}
 }
 
 // checkFolders finds out before measuring whether the predictors can be written.
@@ -267,7 +282,11 @@ func (r *request) checkFolders() error {
 	if r.NoGenerate {
 		return nil
 	}
-	return emit.Check(r.place, r.Out, r.problems)
+	return emit.Check(r.destination(), r.problems)
+}
+
+func (r *request) destination() emit.Destination {
+	return emit.Destination{Place: r.place, Out: r.Out, Database: r.DB}
 }
 
 // memory returns what the measuring process may hold. With this process, a run

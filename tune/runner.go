@@ -38,7 +38,10 @@ func withRunner(ctx context.Context, req *request, command string, log *log, ste
 			if s.problem == nil {
 				continue
 			}
-			log.deadline = req.limit(1).until
+			log.runLimit = req.Runs
+			if !req.untimed {
+				log.deadline = req.limit(1).until
+			}
 			var err error
 			if s.columns, err = columnsOf(req, s, log); err != nil {
 				return nil, err

@@ -8,7 +8,6 @@
 package tune
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,7 +111,6 @@ func Learn(ctx context.Context, problems []*problem.Problem, o Options) (*Result
 // Validate learns, and scores the result on new inputs. An imported problem is
 // scored on its own folds instead, with the learner chosen inside each.
 func Validate(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
-	o.Budget = cmp.Or(o.Budget, DefaultValidationBudget)
 	log := newLog(o.Progress)
 	req, err := newRequest(problems, nil, o, validating, log)
 	if err != nil {

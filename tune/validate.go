@@ -54,7 +54,7 @@ func validateAll(ctx context.Context, req *request, run *runner, models []*learn
 				return nil, err
 			}
 		}
-		return examine(ctx, run, l, exam, limit{turns.turn(weightOf(l.problem)), req.Budget}, log)
+		return examine(ctx, run, l, exam, limit{turns.turn(weightOf(l.problem)), req.Budget, req.Runs}, log)
 	})
 }
 

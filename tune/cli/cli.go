@@ -29,18 +29,11 @@ const (
 
 // Main runs the command that the program's arguments name, on the problems, and
 // exits. Call it first in main: the program is started again to measure.
-func Main(problems ...*problem.Problem) { main(os.Args[1:], problems) }
-
-// Install is Main for a program that is the command "install" alone.
-func Install(problems ...*problem.Problem) {
-	main(append([]string{"install"}, os.Args[1:]...), problems)
-}
-
-func main(args []string, problems []*problem.Problem) {
+func Main(problems ...*problem.Problem) {
 	tune.Serve(problems...)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	os.Exit(Run(ctx, args, os.Stdout, os.Stderr, problems...))
+	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr, problems...))
 }
 
 // An app is one run of the command line.

@@ -12,24 +12,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/output/summary"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/tune/internal/stored"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 // commands returns all of them.
 func (a *app) commands() []*cobra.Command {
-	measuring := []flagSet{a.problemFlags, a.budgetFlag(tune.DefaultBudget), a.dataFlag, a.suiteFlag, a.measureFlags, a.learnFlags, a.shippedFlag, a.rankFlags}
+	measuring := []flagSet{a.problemFlags, a.limitFlags(usage.Budget), a.dataFlag, a.suiteFlag, a.measureFlags, a.learnFlags, a.shippedFlag, a.rankFlags}
 	return slices.Concat([]*cobra.Command{
 		a.command("install", "Measure, learn, generate and validate",
 			"attune install\nattune install --budget 1m --problems PROBLEM",
-			a.step(tune.Install, printInstall), append(slices.Clip(measuring), a.installFlags, a.slurmFlags)...),
+			a.step(tune.Install, summary.Install), append(slices.Clip(measuring), a.installFlags, a.slurmFlags)...),
 		a.command("measure", "Add measurements to the database", "attune measure --budget 20m --problems PROBLEM",
-			a.step(tune.Measure, printMeasure), append(slices.Clip(measuring), a.slurmFlags)...),
+			a.step(tune.Measure, summary.Measure), append(slices.Clip(measuring), a.slurmFlags)...),
 		a.command("learn", "Cross-validate the learners on the stored measurements", "attune learn --problems PROBLEM --curve",
-			a.step(tune.Learn, printLearn), a.problemFlags, a.learnFlags, a.shippedFlag, a.curveFlag),
+			a.step(tune.Learn, summary.Learn), a.problemFlags, a.learnFlags, a.shippedFlag, a.curveFlag),
 		a.command("generate", "Learn, and write the predictors", "attune generate",
-			a.step(generate, printGenerate), a.problemFlags, a.learnFlags, a.shippedFlag, a.outFlag),
+			a.step(generate, summary.Generate), a.problemFlags, a.learnFlags, a.shippedFlag, a.outFlag),
 		a.validateCommand(),
 		a.reportCommand(),
 		a.command("status", "Show what is stored, and whether the predictors fit this host and this code", "attune status",
@@ -101,18 +103,15 @@ func (a *app) step(do step, text func(io.Writer, *tune.Result)) action {
 }
 
 // perform does a step under a meter, and prints its result.
-func (a *app) perform(ctx context.Context, do step, text func(io.Writer, *tune.Result)) (*tune.Result, error) {
-	meter := newMeter(a.stderr)
-	a.options.Progress = meter.show
-	result, err := do(ctx, a.problems, a.options)
-	meter.close()
+func (a *app) perform(ctx context.Context, do step, text func(io.Writer, *tune.Result)) (result *tune.Result, err error) {
+	a.metered(ctx, func() { result, err = do(ctx, a.problems, a.options) })
 	if err != nil {
 		return nil, err
 	}
 	return result, show(a, result, text)
 }
 
-// generate takes having nothing to learn from calmly, since "go generate" runs
+// generate does not fail for having nothing to learn from, since "go generate" runs
 // it in every fresh clone.
 func generate(ctx context.Context, problems []*problem.Problem, o tune.Options) (*tune.Result, error) {
 	result, err := tune.Generate(ctx, problems, o)
@@ -131,7 +130,7 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	return a.command("report", "Write one HTML page on what was learned, without measuring",
 		"attune report --out report.html\nattune report --problems PROBLEM --out PROBLEM.html",
-		a.step(report, printFiles), a.problemFlags, func(c *cobra.Command) {
+		a.step(report, summary.Files), a.problemFlags, func(c *cobra.Command) {
 			c.Flags().StringVar(&file, "out", "", "the HTML `file` to write (default beside the database)")
 		}, a.learnFlags, a.shippedFlag)
 }

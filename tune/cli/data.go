@@ -10,6 +10,7 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/output/summary"
 	"github.com/attune/attune/tune/internal/stored"
 	"github.com/attune/attune/tune/internal/usage"
 )
@@ -75,18 +76,18 @@ func printChange(verb string) func(io.Writer, *stored.Change) {
 	return func(w io.Writer, c *stored.Change) {
 		fmt.Fprintf(w, "%s: measurements %d, inputs %d, runs %d.\n", verb, c.Measurements, c.Inputs, c.Runs)
 		printContents(w, &c.Contents)
-		printNotes(w, c.Notes)
+		summary.Notes(w, c.Notes)
 	}
 }
 
 // printStored shows each problem on each host, of which here is this one's fingerprint.
 func printStored(w io.Writer, database string, problems []db.Summary, here string) {
 	if len(problems) == 0 {
-		fmt.Fprintf(w, "Nothing is stored in %s.\n", short(database))
+		fmt.Fprintf(w, "Nothing is stored in %s.\n", summary.Path(database))
 		return
 	}
-	fmt.Fprintf(w, "Stored in %s:\n", short(database))
-	t := newTable(w, "problem", "host", "inputs", "configurations", "measurements", "failures", "last run")
+	fmt.Fprintf(w, "Stored in %s:\n", summary.Path(database))
+	t := summary.NewTable(w, "problem", "host", "inputs", "configurations", "measurements", "failures", "last run")
 	for _, p := range problems {
 		host, last := p.Host, "never"
 		if host == here {
@@ -95,24 +96,25 @@ func printStored(w io.Writer, database string, problems []db.Summary, here strin
 		if p.Runs > 0 {
 			last = p.LastRun.Local().Format(time.DateTime)
 		}
-		t.row(p.Problem, host, fmt.Sprint(p.Inputs), fmt.Sprint(p.Configurations), fmt.Sprint(p.Measurements), fmt.Sprint(p.Failures), last)
+		t.Row(p.Problem, host, fmt.Sprint(p.Inputs), fmt.Sprint(p.Configurations), fmt.Sprint(p.Measurements), fmt.Sprint(p.Failures), last)
 	}
 	t.Flush()
 }
 
 func printContents(w io.Writer, c *stored.Contents) {
 	here := hostinfo.Probe().Fingerprint
-	if printStored(w, c.Database, c.Problems, here); len(c.Problems) == 0 || len(c.Hosts) == 0 {
+	printStored(w, c.Database, c.Problems, here)
+	if len(c.Problems) == 0 || len(c.Hosts) == 0 {
 		return
 	}
 	fmt.Fprintln(w)
-	t := newTable(w, "host", "machine")
+	t := summary.NewTable(w, "host", "machine")
 	for _, h := range c.Hosts {
 		machine := h.Summary()
 		if h.Fingerprint == here {
 			machine += " (this one)"
 		}
-		t.row(h.Fingerprint, machine)
+		t.Row(h.Fingerprint, machine)
 	}
 	t.Flush()
 }

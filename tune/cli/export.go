@@ -21,6 +21,7 @@ import (
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/output/summary"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/tune/internal/stored"
 	"github.com/attune/attune/tune/internal/usage"
@@ -121,7 +122,7 @@ func (ex *exporter) run(ctx context.Context, _ []string) error {
 		return err
 	}
 	return show(ex.app, result, func(w io.Writer, e exported) {
-		fmt.Fprintf(w, "Wrote %s (%d bytes).\n", short(e.File), e.Bytes)
+		fmt.Fprintf(w, "Wrote %s (%d bytes).\n", summary.Path(e.File), e.Bytes)
 		e.printImport(w)
 	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 )
@@ -46,14 +48,27 @@ func (a *app) problemsFlag(c *cobra.Command, help string) {
 	})
 }
 
-func (a *app) budgetFlag(otherwise time.Duration) flagSet {
+// limitFlags say how much measuring there is.
+func (a *app) limitFlags(otherwise time.Duration) flagSet {
 	return func(c *cobra.Command) {
-		c.Flags().Func("budget", "the `time` to take, such as 30s or 1h (default "+span(otherwise)+")", func(text string) (err error) {
+		c.Flags().Func("budget", "the `time` to take, such as 30s or 1h (default "+phrase.Span(otherwise)+", or no limit with --runs)", func(text string) (err error) {
 			if a.options.Budget, err = time.ParseDuration(text); err != nil || a.options.Budget <= 0 {
 				return errors.New("want a positive time with its unit, such as 30s or 5m")
 			}
 			return nil
 		})
+		c.Flags().Func("runs", "the greatest `number` of runs of a problem, validation included; a later call adds to them", positive(&a.options.Runs))
+		c.Flags().Func("jobs", "the `number` of a program's runs at once (default 1)", positive(&a.options.Jobs))
+	}
+}
+
+// positive reads a flag's text into n.
+func positive(n *int) func(string) error {
+	return func(text string) (err error) {
+		if *n, err = strconv.Atoi(text); err != nil || *n < 1 {
+			return errors.New("want a whole number from 1 up")
+		}
+		return nil
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/attune/attune/internal/output/summary"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/tune/internal/usage"
 )
@@ -111,5 +112,5 @@ func (im *importer) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return show(im.app, result, printMeasure)
+	return show(im.app, result, summary.Measure)
 }

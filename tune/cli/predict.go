@@ -49,13 +49,13 @@ func (a *app) predictCommand() *cobra.Command {
 			"attune predict --problem Compress --input notes.txt --json\n"+
 			"attune predict --problem PROBLEM --model .attune/attune.model.json --stdin < queries.txt",
 		p.run, a.dbFlag, p.flags)
-	c.Use, c.Long, c.Args, p.stdin = "predict --problem NAME [attribute=value]...", predictHelp, cobra.ArbitraryArgs, c.InOrStdin
+	c.Use, c.Long, c.Args, p.stdin = "predict [--problem NAME] [attribute=value]...", predictHelp, cobra.ArbitraryArgs, c.InOrStdin
 	return c
 }
 
 func (p *prediction) flags(c *cobra.Command) {
 	f := c.Flags()
-	f.StringVar(&p.from.Problem, "problem", "", "the problem's `name`")
+	f.StringVar(&p.from.Problem, "problem", "", "the problem's `name` (default: the only one that is stored)")
 	f.StringVar(&p.from.Model, "model", "", "a model `file` to use instead of the database")
 	f.StringVar(&p.from.Spec, "spec", "", "the program's spec `file`, for --input with --model")
 	f.StringVar(&p.input, "input", "", "take the attributes of this `file`, as the program's spec says")
@@ -123,7 +123,8 @@ type answer struct {
 func (p *prediction) answer(c problem.Configuration) answer {
 	a := answer{Problem: p.predictor.Problem(), Parameters: map[string]json.RawMessage{}}
 	for name, v := range c.All() {
-		if a.Parameters[name] = json.RawMessage(spec.Text(v)); v.Kind() == problem.Enum {
+		a.Parameters[name] = json.RawMessage(spec.Text(v))
+		if v.Kind() == problem.Enum {
 			a.Parameters[name], _ = json.Marshal(v.Enum()) // a string always can be
 		}
 	}

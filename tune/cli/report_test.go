@@ -12,6 +12,7 @@ import (
 
 	"github.com/attune/attune/hostinfo"
 	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
@@ -54,17 +55,26 @@ func TestReportAgreesWithTheInstallAndChangesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	expect(t, "report", 1, "run the install first")
 	inputs, share := validationIn(t, expect(t, "install --json"+smallRun, 0, "attune.report.html"))
-	fileText(t, ".attune/attune.report.html", "<b>"+percent(share), "Measured on", "training inputs, log scale")
+	fileText(t, ".attune/attune.report.html", "<b>"+phrase.Percent(share), "Measured on", "training inputs, log scale")
 
 	database := fileText(t, ".attune/attune.db")
-	if n, s := validationIn(t, expect(t, "report --json --out pages/r.html", 0)); n != inputs || percent(s) != percent(share) {
+	if n, s := validationIn(t, expect(t, "report --json --out pages/r.html", 0)); n != inputs || phrase.Percent(s) != phrase.Percent(share) {
 		t.Errorf("the report has %v on %d inputs, and the install %v on %d", s, n, share, inputs)
 	}
-	fileText(t, "pages/r.html", "<b>"+percent(share), "in the database", ">order<")
+	fileText(t, "pages/r.html", "<b>"+phrase.Percent(share), "in the database", ">order<")
 	expect(t, "report --learners neural --out pages/r.html", 0, "Wrote pages/r.html")
 	fileText(t, "pages/r.html", "dense layers", "not the one in use")
 	expect(t, "report --out pages", 2, "is a folder")
-	expect(t, "report --out .attune/attune.db", 2, "is not replaced")
+	expect(t, "report --out .attune/attune.db", 2, "is not overwritten")
+	for _, name := range []string{"main.go", "index.html"} {
+		replaceFile(t, name, "<!DOCTYPE html><title>Mine</title>")
+		expect(t, "report --out "+name, 2, "is not overwritten")
+		fileText(t, name, "Mine")
+	}
+	replaceFile(t, ".attune/attune.model.json", `{"mine": true}`)
+	expect(t, "generate", 1, "is not overwritten")
+	expect(t, "install", 1, "is not overwritten")
+	fileText(t, ".attune/attune.model.json", "mine")
 	if fileText(t, ".attune/attune.db") != database {
 		t.Error("the database has changed")
 	}
@@ -140,4 +150,25 @@ func TestStatusJudgesShippedPredictors(t *testing.T) {
 			t.Errorf("%+v gives %+v", c, got)
 		}
 	}
+}
+
+func TestCommandsDefaultToWhatIsStored(t *testing.T) {
+	t.Chdir(t.TempDir())
+	table := "size,codec,seconds\n"
+	for size := 1; size <= 30; size++ {
+		table += fmt.Sprintf("%d,small,%d\n%d,large,15\n", size, size, size)
+	}
+	replaceFile(t, "runs.csv", table)
+	const layout = " runs.csv --attributes size --parameters codec --fitness seconds"
+	expect(t, "import --problem zip"+layout, 0)
+	for line, want := range map[string]string{
+		"learn --learners id3": "zip: 30 inputs", "validate --learners id3": "of the oracle", "report --learners id3": "report.html",
+		"generate --learners id3 --out made": "predict_zip.go", "predict size=29": "codec=large", "export --format csv": "seconds",
+	} {
+		if out := expect(t, line, 0, want); strings.Contains(out, "crossover") {
+			t.Errorf("attune %s speaks of a problem that is not stored:\n%s", line, out)
+		}
+	}
+	expect(t, "import --problem other"+layout, 0)
+	expect(t, "predict size=29", 2, `["other" "zip"]; name one`)
 }

@@ -7,12 +7,12 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/internal/measure/slurm"
+	"github.com/attune/attune/internal/output/summary"
 	"github.com/attune/attune/tune"
 )
 
@@ -23,7 +23,7 @@ func (a *app) slurmFlags(c *cobra.Command) {
 		on, dryRun bool
 	)
 	f := c.Flags()
-	f.BoolVar(&on, "slurm", false, "measure in a Slurm job array, each of whose tasks gets the whole budget")
+	f.BoolVar(&on, "slurm", false, "measure in a Slurm job array, whose tasks each get the whole budget, and share the runs")
 	f.IntVar(&array.Tasks, "tasks", slurm.DefaultTasks, "with --slurm, the `number` of tasks")
 	f.StringVar(&array.Partition, "partition", "", "with --slurm, the `partition` to run in")
 	f.StringVar(&array.Constraint, "constraint", "", "with --slurm, the `features` that the nodes must have")
@@ -56,14 +56,13 @@ func (a *app) slurmFlags(c *cobra.Command) {
 		if dryRun {
 			return a.printScript(array)
 		}
-		meter := newMeter(a.stderr)
-		a.options.Progress = meter.show
-		result, err := array.Run(c.Context(), a.problems, a.options)
-		meter.close()
+		var result *tune.SlurmResult
+		var err error
+		a.metered(c.Context(), func() { result, err = array.Run(c.Context(), a.problems, a.options) })
 		if result == nil {
 			return err
 		}
-		return errors.Join(err, show(a, result, func(w io.Writer, r *tune.SlurmResult) { printSlurm(w, r, array.MeasureOnly) }))
+		return errors.Join(err, show(a, result, func(w io.Writer, r *tune.SlurmResult) { summary.Slurm(w, r, array.MeasureOnly) }))
 	}
 }
 
@@ -80,27 +79,4 @@ func (a *app) printScript(array tune.Slurm) error {
 		fmt.Fprintln(a.stderr, "All tasks have finished. Without --dry-run, their results are merged and nothing is submitted.")
 	}
 	return show(a, batchScript{script}, func(w io.Writer, s batchScript) { fmt.Fprint(w, s.Script) })
-}
-
-func printSlurm(w io.Writer, r *tune.SlurmResult, measureOnly bool) {
-	if len(r.Tasks) > 0 {
-		t := newTable(w, "task", "node", "kind of host", "time", "state")
-		for _, task := range r.Tasks {
-			state := "unfinished"
-			if task.Finished {
-				state = "finished"
-			}
-			t.row(fmt.Sprint(task.Number), task.Node, task.Host, span(time.Duration(task.Seconds*float64(time.Second))), state)
-		}
-		t.Flush()
-	}
-	for _, host := range append(slices.Clone(r.OtherHosts), &r.Result) {
-		fmt.Fprintln(w)
-		if measureOnly {
-			fmt.Fprintln(w, "Host:", host.Host.Summary())
-			printMeasure(w, host)
-		} else {
-			printInstall(w, host)
-		}
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/output/summary"
 	"github.com/attune/attune/tune/internal/status"
 )
 
@@ -26,13 +27,13 @@ func (a *app) printStatus(w io.Writer, s *status.State) {
 	fmt.Fprintln(w)
 	printStored(w, s.Database, s.Stored, s.Host.Fingerprint)
 	fmt.Fprintln(w, "\nPredictors:")
-	t := newTable(w, "problem", "source", "fits this host and this code")
+	t := summary.NewTable(w, "problem", "source", "fits this host and this code")
 	for _, p := range s.Predictors {
 		fits := "yes"
 		if !p.Fits {
 			fits = "no: " + p.Reason
 		}
-		t.row(p.Problem, strings.TrimSpace(p.Source+" "+short(p.File)), fits)
+		t.Row(p.Problem, strings.TrimSpace(p.Source+" "+summary.Path(p.File)), fits)
 	}
 	t.Flush()
 	remedies := remedies(s.Predictors)
@@ -58,7 +59,7 @@ func remedies(predictors []status.PredictorState) (lines [][]string) {
 		switch {
 		case p.Fits:
 		case p.Run == "tune":
-			lines = append(lines, []string{p.Run, short(p.File)})
+			lines = append(lines, []string{p.Run, summary.Path(p.File)})
 		case i < 0:
 			lines = append(lines, []string{p.Run, "--problems", p.Problem})
 		default:

@@ -5,8 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/attune/attune/internal/output/summary"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 const specHelp = `Tune any program: run it over ranges of inputs or over files, learn which
@@ -30,8 +32,8 @@ and revision. docs/tuning/programs.md describes them.`
 
 func (a *app) tuneCommand() *cobra.Command {
 	c := a.command("tune", "Tune any program, as a spec describes it",
-		"attune tune compress.toml --budget 2m\nattune predict --problem Compress size=50000",
-		a.tune, a.dbFlag, a.budgetFlag(tune.DefaultBudget), a.measureFlags, a.learnFlags, a.installFlags, a.slurmFlags)
+		"attune tune compress.toml --runs 50\nattune tune compress.toml --budget 1h --jobs 4\nattune predict --problem Compress size=50000",
+		a.tune, a.dbFlag, a.limitFlags(usage.Budget), a.measureFlags, a.learnFlags, a.installFlags, a.slurmFlags)
 	c.Use, c.Long, c.Args = "tune SPEC.toml", specHelp, takes(1, "the file of one spec")
 	return c
 }
@@ -39,5 +41,5 @@ func (a *app) tuneCommand() *cobra.Command {
 func (a *app) tune(ctx context.Context, args []string) error {
 	return a.step(func(ctx context.Context, problems []*problem.Problem, o tune.Options) (*tune.Result, error) {
 		return tune.Program(ctx, problems, args[0], o)
-	}, printInstall)(ctx, nil)
+	}, summary.Install)(ctx, nil)
 }

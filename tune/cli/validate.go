@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/output/summary"
 	"github.com/attune/attune/tune"
+	"github.com/attune/attune/tune/internal/usage"
 )
 
 func (a *app) validateCommand() *cobra.Command {
@@ -21,14 +23,15 @@ func (a *app) validateCommand() *cobra.Command {
 		f.BoolVar(&a.options.FreeAttributes, "free-attributes", false, "leave out what an imported problem's attributes cost")
 		f.Func("min-share", "fail if a problem gets less than this `share` of the oracle, such as 0.95", func(text string) error {
 			share, err := strconv.ParseFloat(text, 64)
-			if least = &share; err != nil || !(share >= 0 && share <= 1) {
+			least = &share
+			if err != nil || !(share >= 0 && share <= 1) {
 				return errors.New("want a share from 0 to 1, such as 0.95")
 			}
 			return nil
 		})
 	}
 	validate := func(ctx context.Context, _ []string) error {
-		result, err := a.perform(ctx, tune.Validate, printValidate)
+		result, err := a.perform(ctx, tune.Validate, summary.Validate)
 		if err != nil || least == nil {
 			return err
 		}
@@ -36,7 +39,7 @@ func (a *app) validateCommand() *cobra.Command {
 	}
 	return a.command("validate", "Score the predictors on inputs they never saw",
 		"attune validate --budget 2m\nattune validate --problems PROBLEM --min-share 0.95",
-		validate, a.problemFlags, a.budgetFlag(tune.DefaultValidationBudget), a.dataFlag, flags, a.learnFlags, a.shippedFlag, a.rankFlags)
+		validate, a.problemFlags, a.limitFlags(usage.ValidationBudget), a.dataFlag, flags, a.learnFlags, a.shippedFlag, a.rankFlags)
 }
 
 // shortfall names the problems below a share. One without a figure is among them.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,9 +44,12 @@ type Predictor struct {
 type Written struct{ Files, Notes []string }
 
 // Check finds out whether the problems' predictors can be written, and writes nothing.
-func Check(place home.Place, out string, problems []*problem.Problem) error {
+func Check(to Destination, problems []*problem.Problem) error {
+	if err := to.checkModelFile(); err != nil {
+		return err
+	}
 	for _, p := range problems {
-		dir, _, err := place.Predictors(out, p.Library)
+		dir, _, err := to.Place.Predictors(to.Out, p.Library)
 		if err != nil {
 			return err
 		}
@@ -65,6 +69,9 @@ func Check(place home.Place, out string, problems []*problem.Problem) error {
 // Write writes the predictors, each folder's all at once, and the model file. They
 // were learned from d, which may be a temporary database.
 func Write(ctx context.Context, to Destination, d *db.DB, predictors []Predictor) (Written, error) {
+	if err := to.checkModelFile(); err != nil {
+		return Written{}, err
+	}
 	kinds, err := deploy.Kinds(d)
 	if err != nil {
 		return Written{}, err
@@ -119,9 +126,8 @@ func (w *writer) writeFolder(ctx context.Context, models []*model.Model, library
 		return err
 	}
 	if dir == "" {
-		w.note("this is not inside a Go module, so only the model file was written")
 		if library {
-			w.note("to use it, set ATTUNE_MODEL=%s, or give that path to palgo.LoadModel", home.ModelFile(w.Database))
+			w.note("outside a Go module, only the model file is written; to use it, set ATTUNE_MODEL=%s, or give that path to palgo.LoadModel", home.ModelFile(w.Database))
 		}
 		return nil
 	}
@@ -237,6 +243,13 @@ func (w *writer) writeExport(dir string) error {
 	w.Files = append(w.Files, deploy.ExportFile(dir))
 	return outfile.Replace(deploy.ExportFile(dir), export.Bytes(), "an export", db.IsExport)
 }
+
+// checkModelFile lets pass one that is damaged, as long as it starts as ours do.
+func (to Destination) checkModelFile() error {
+	return outfile.Check(home.ModelFile(to.Database), "a model file", modelFileStart.Match)
+}
+
+var modelFileStart = regexp.MustCompile(`^\s*\{\s*"format"\s*:\s*"attune-model"`)
 
 // saveModels writes the model file. Its models of other problems stay in it, and
 // so do those of the database's other hosts.

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
+
+	"github.com/attune/attune/internal/run/finite"
 )
 
 // An axis turns values into positions, which run from low to high and are drawn
@@ -13,17 +15,15 @@ type axis struct {
 	title     string
 	low, high float64
 	text      func(float64) string
-	// A logarithmic axis draws all values below least at the position zero.
+	// A logarithmic axis draws 0 at the position zero, apart from its least other value.
 	log         bool
 	least, zero float64
 	// A banded axis has a band for each of these values, in rising order.
 	bands []float64
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 func sortedFinite(values []float64) []float64 {
-	return slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !finite(x) })))
+	return slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !finite.Is(x) })))
 }
 
 // linearAxis returns an axis that holds the values.
@@ -47,7 +47,8 @@ func logAxis(title string, text func(float64) string, values ...float64) axis {
 	}
 	a := axis{title: title + ", log scale", text: text, log: true, least: values[first]}
 	low, high := math.Log10(a.least), math.Log10(values[len(values)-1])
-	if a.zero = math.Inf(-1); first > 0 {
+	a.zero = math.Inf(-1)
+	if first > 0 {
 		a.zero = low - max(0.3, (high-low)/8)
 		low = a.zero
 	}
@@ -83,10 +84,10 @@ func (a *axis) place(x float64) float64 {
 	case a.bands != nil:
 		i, _ := slices.BinarySearch(a.bands, x)
 		return float64(i)
-	case a.log && x < a.least:
+	case a.log && x <= 0:
 		return max(a.zero, a.low)
 	case a.log:
-		return math.Log10(x)
+		return max(math.Log10(x), a.zero, a.low)
 	}
 	return x
 }
@@ -115,64 +116,47 @@ func (a *axis) Ticks(_, _ float64) []plot.Tick {
 	return ticks
 }
 
-func (a *axis) ticks() []plot.Tick {
-	var ticks []plot.Tick
+func (a *axis) ticks() (ticks []plot.Tick) {
+	var values []float64
 	switch {
 	case a.bands != nil:
-		for i, x := range a.bands {
-			ticks = append(ticks, plot.Tick{Value: float64(i), Label: a.text(x)})
-		}
-		return spaced(ticks, 24)
+		values = spaced(a.bands, 24)
 	case !a.log:
-		for _, x := range roundValues(a.low, a.high) {
-			ticks = append(ticks, plot.Tick{Value: x, Label: a.text(x)})
-		}
-		return ticks
+		values = marked(plot.DefaultTicks{}, a.low, a.high)
+	case finite.Is(a.zero):
+		values = append(logValues(a.least, a.value(a.high)), 0)
+	default:
+		values = logValues(math.Pow(10, a.low), a.value(a.high))
 	}
-	low := a.low
-	if finite(a.zero) {
-		ticks, low = append(ticks, plot.Tick{Value: a.zero, Label: a.text(0)}), math.Log10(a.least)
-	}
-	for _, x := range roundRatios(low, a.high) {
-		ticks = append(ticks, plot.Tick{Value: math.Log10(x), Label: a.text(x)})
+	for _, x := range values {
+		ticks = append(ticks, plot.Tick{Value: a.place(x), Label: a.text(x)})
 	}
 	return ticks
 }
 
-// roundValues returns a few round values between two.
-func roundValues(low, high float64) []float64 {
-	rough := high/6 - low/6
-	step := math.Pow(10, math.Floor(math.Log10(rough)))
-	for _, times := range []float64{1, 2, 5, 10} {
-		if times*step >= rough {
-			step *= times
-			break
-		}
+// logValues returns a few powers of ten between two values, or round values if
+// those are too close for that.
+func logValues(low, high float64) []float64 {
+	const most = 9
+	powers := marked(plot.LogTicks{}, max(low, math.SmallestNonzeroFloat64), high)
+	if len(powers) < 2 {
+		return marked(plot.DefaultTicks{}, low, high)
 	}
-	var values []float64
-	for i := range 8 {
-		if x := (math.Ceil(low/step) + float64(i)) * step; x <= high {
-			values = append(values, x)
-		}
+	var some []float64
+	for group := range slices.Chunk(powers, (len(powers)+most-1)/most) {
+		some = append(some, group[0])
 	}
-	return values
+	return some
 }
 
-// roundRatios returns a few round values between two powers of ten.
-func roundRatios(low, high float64) []float64 {
-	if high-low < 1.1 {
-		return roundValues(math.Pow(10, low), math.Pow(10, high))
+// marked returns the values between two at which a marker has a major tick.
+func marked(marker plot.Ticker, low, high float64) (values []float64) {
+	if !finite.Is(high-low) || low >= high {
+		return nil
 	}
-	multiples := []float64{1}
-	if high-low < 2.4 {
-		multiples = []float64{1, 2, 5}
-	}
-	var values []float64
-	for power := math.Floor(low); power <= high; power += math.Ceil((high - low) / 9) {
-		for _, m := range multiples {
-			if at := power + math.Log10(m); at >= low && at <= high {
-				values = append(values, m*math.Pow(10, power))
-			}
+	for _, tick := range marker.Ticks(low, high) {
+		if !tick.IsMinor() && tick.Value >= low && tick.Value <= high {
+			values = append(values, tick.Value)
 		}
 	}
 	return values

@@ -109,7 +109,8 @@ func (c *chart) marks(colour color.Color, s shape, radius vg.Length, filled bool
 			trace(&path, mapped(s, func(corner vg.Point) vg.Point { return point(centre).Add(corner.Scale(radius)) }))
 			path.Close()
 		}
-		if canvas.SetLineStyle(draw.LineStyle{Color: colour, Width: 0.7}); filled {
+		canvas.SetLineStyle(draw.LineStyle{Color: colour, Width: 0.7})
+		if filled {
 			canvas.Fill(path)
 		} else {
 			canvas.Stroke(path)

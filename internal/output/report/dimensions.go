@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/model"
 )
 
@@ -37,9 +38,9 @@ func newDimension(title string, a model.Attribute, values []float64, columns []i
 	case a.Kind == model.Enum || a.Kind == model.Bool || distinct <= min(mostBands, len(sorted)/3):
 		d.axis = bandedAxis(title, func(x float64) string { return label(valueText(a, x)) }, values...)
 	case a.Log && sorted[len(sorted)/2] < sorted[len(sorted)-1]/4:
-		d.axis = logAxis(title, number, values...)
+		d.axis = logAxis(title, phrase.Short, values...)
 	default:
-		d.axis = fittedAxis(title, number, values...)
+		d.axis = fittedAxis(title, phrase.Short, values...)
 	}
 	d.cell = mapped(values, func(x float64) int {
 		below, _ := slices.BinarySearch(sorted, x)
@@ -55,7 +56,7 @@ func valueText(a model.Attribute, x float64) string {
 	case a.Kind == model.Enum && x >= 0 && x < float64(len(a.Values)):
 		return a.Values[int(x)]
 	}
-	return digits(x, 6)
+	return phrase.Digits(x, 6)
 }
 
 // sides returns the two dimensions that say most about which algorithm to take:

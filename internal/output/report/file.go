@@ -5,22 +5,22 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/attune/attune/internal/output/outfile"
 )
 
-// CheckFile keeps a slip of the hand from replacing a database or source.
-func CheckFile(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder; name a file, such as %s", path, filepath.Join(path, "report.html"))
-	} else if ext := strings.ToLower(filepath.Ext(path)); err == nil && ext != ".html" && ext != ".htm" {
-		return fmt.Errorf("%s exists, and is not replaced since its name does not end in .html", path)
-	}
-	return nil
+// title is what tells our pages from other files.
+const title = "<title>Attune report</title>"
+
+func isReport(file []byte) bool {
+	return bytes.HasPrefix(file, []byte("<!DOCTYPE html>")) && bytes.Contains(file[:min(len(file), 1<<10)], []byte(title))
 }
 
-// Save writes the page to a file, and makes its folder if need be.
+// CheckFile returns an error if [Save] would refuse to replace what is at a path.
+func CheckFile(path string) error { return outfile.Check(path, "a report", isReport) }
+
+// Save writes the page to a file, and makes its folder if need be. It replaces only
+// an earlier report.
 func Save(path string, page Page) error {
 	var file bytes.Buffer
 	if err := Write(&file, page); err != nil {
@@ -29,8 +29,5 @@ func Save(path string, page Page) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	if err := outfile.Write(path, file.Bytes()); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
+	return outfile.Replace(path, file.Bytes(), "a report", isReport)
 }

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/validate"
 )
 
@@ -60,7 +62,7 @@ type curve struct {
 }
 
 func (c *curve) add(x, y float64) {
-	if finite(x) && finite(y) {
+	if finite.Is(x) && finite.Is(y) {
 		c.x, c.y = append(c.x, x), append(c.y, y)
 	}
 }
@@ -97,7 +99,7 @@ func (s *section) Contest() *fitnessPlots {
 	}
 	x := linearAxis("inputs, from best to worst", percentTick, 0, 1)
 	if plots.BySize {
-		x = logAxis(s.sizeLabel(), number, fitnesses[len(fitnesses)-1].x...)
+		x = logAxis(s.sizeLabel(), phrase.Short, fitnesses[len(fitnesses)-1].x...)
 	}
 	all := func(curves []curve) []float64 {
 		return slices.Concat(mapped(curves, func(c curve) []float64 { return c.y })...)
@@ -221,7 +223,7 @@ func (s *section) Speedups() *speedupPlot {
 	var possible []float64
 	rows := s.counted()
 	for _, r := range rows {
-		if ratio := validate.Share(r.single.cost, r.ourCost()); r.single.configuration != "" && ratio > 0 && finite(ratio) {
+		if ratio := validate.Share(r.single.cost, r.ourCost()); r.single.configuration != "" && ratio > 0 && finite.Is(ratio) {
 			gains, possible = append(gains, gain{ratio, s.inks[r.ours.algorithm]}), append(possible, validate.Share(r.single.cost, r.oracle.cost))
 		}
 	}
@@ -238,7 +240,7 @@ func (s *section) Speedups() *speedupPlot {
 		}
 	}
 	oracle := ranked(possible, len(gains), mostPoints)
-	c := newChart(linearAxis("inputs, sorted", percentTick, 0, 1), logAxis(s.Gain(), factorTick, slices.Concat(oracle.y, []float64{p.Least, p.Most, 0.9, 1.1})...))
+	c := newChart(linearAxis("inputs, sorted", percentTick, 0, 1), logAxis(s.Gain(), phrase.ShortFactor, slices.Concat(oracle.y, []float64{p.Least, p.Most, 0.9, 1.1})...))
 	gains = spaced(gains, mostPoints)
 	bars, base := make([][][]position, len(palette)), c.y.place(1)
 	for i, g := range gains {

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/learners"
 )
 
@@ -25,7 +27,7 @@ func accuracyOf(s learners.Score) interval {
 
 // crossValidated leaves out the scores that have no figures.
 func crossValidated(scores []learners.Score) []learners.Score {
-	return slices.DeleteFunc(slices.Clone(scores), func(s learners.Score) bool { return s.Folds == 0 || !finite(s.Loss+s.LossCI95+s.Accuracy+s.CI95) })
+	return slices.DeleteFunc(slices.Clone(scores), func(s learners.Score) bool { return s.Folds == 0 || !finite.Is(s.Loss+s.LossCI95+s.Accuracy+s.CI95) })
 }
 
 func endsOf(scores []learners.Score, figure func(learners.Score) interval) []float64 {
@@ -43,7 +45,7 @@ func (s *section) LossName() string {
 // Loss writes a learner's loss with its interval.
 func (s *section) Loss(score learners.Score) string {
 	if score.Relative {
-		return percent(score.Loss) + " " + margin(score.LossCI95)
+		return phrase.Percent(score.Loss) + " " + margin(score.LossCI95)
 	}
 	return s.amount(score.Loss) + " ± " + s.amount(score.LossCI95)
 }
@@ -102,7 +104,7 @@ func (s *section) CurvePlot() template.HTML {
 	}
 	y := s.lossAxis(scores)
 	y.title = s.LossName()
-	c := newChart(logAxis("training inputs", number, mapped(scores, func(s learners.Score) float64 { return float64(s.Inputs) })...), y)
+	c := newChart(logAxis("training inputs", phrase.Short, mapped(scores, func(s learners.Score) float64 { return float64(s.Inputs) })...), y)
 	var line, low, high []position
 	for _, score := range scores {
 		x, loss := float64(score.Inputs), lossOf(score)
@@ -123,10 +125,10 @@ func (s *section) LandmarkPlot() template.HTML {
 		if x != float64(int(x)) {
 			return ""
 		}
-		return number(x)
+		return phrase.Short(x)
 	}
 	c := newChart(linearAxis("landmarks to choose from", whole, 1, float64(len(gains))),
-		linearAxis(s.Gain(), factorTick, slices.Concat(gains, []float64{1, s.Speedup()})...))
+		linearAxis(s.Gain(), phrase.ShortFactor, slices.Concat(gains, []float64{1, s.Speedup()})...))
 	c.level(s.Speedup())
 	var line []position
 	for i, gain := range gains {

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/model"
 )
 
@@ -53,7 +54,7 @@ func (s *section) Map() *winnersMap {
 	c := newChart(x.axis, y.axis)
 	var sites []site
 	for i := range rows {
-		if finite(x.values[i]) && finite(y.values[i]) {
+		if finite.Is(x.values[i]) && finite.Is(y.values[i]) {
 			sites = append(sites, site{&rows[i], c.at(x.values[i], y.values[i])})
 		}
 	}
@@ -105,7 +106,7 @@ func (s *section) paintRegions(c *chart, x, y *dimension, sites []site) {
 			x.set(values, at.x)
 			y.set(values, at.y)
 			ranking, place := s.Model.Rankings[s.Model.Choose(func(column int) float64 { return values[column] })], places[site.sample]
-			if first := slices.IndexFunc(ranking, func(c int) bool { return place[c] >= 0 && finite(site.Score[place[c]]) }); first >= 0 {
+			if first := slices.IndexFunc(ranking, func(c int) bool { return place[c] >= 0 && finite.Is(site.Score[place[c]]) }); first >= 0 {
 				i := s.inks[site.sample.Trial.Algorithms[place[ranking[first]]]]
 				if votes[i]++; !voted || votes[i] > votes[winner] {
 					winner, voted = i, true

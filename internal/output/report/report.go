@@ -1,7 +1,9 @@
 // Package report draws what was learned as one HTML page, which holds its own
 // plots and styles, runs no script and loads nothing.
 //
-// It scores nothing itself: every figure comes from package validate.
+// A page is for handing on, so it shows no failure's message and no note of the run:
+// those may hold a program's output, or paths. It scores nothing itself:
+// every figure comes from package validate.
 package report
 
 import (
@@ -25,7 +27,6 @@ type Page struct {
 	Written time.Time
 	// Disturbed is the share of the measuring during which the host had other load.
 	Disturbed float64
-	Notes     []string
 	Problems  []Problem
 }
 
@@ -59,6 +60,8 @@ type Problem struct {
 	// they are. Training holds further ones, which only fill the map.
 	Scored, Training *Sample
 	Basis            Basis
+	// WhyNot says why a model has no sample.
+	WhyNot string
 }
 
 // A Basis says what a model knew of the inputs that it is scored on.
@@ -110,7 +113,7 @@ func Write(w io.Writer, page Page) error {
 		view.Rivalled = view.Rivalled || s.Figures != nil && len(s.Rivals()) > 0
 	}
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"percent": percent, "margin": margin, "factor": factor, "count": phrase.Count, "text": shortened, "brief": brief,
+		"percent": phrase.Percent, "margin": margin, "factor": phrase.Factor, "count": phrase.Count, "text": shortened, "brief": brief,
 	}).Parse(layout)
 	if err != nil {
 		return err

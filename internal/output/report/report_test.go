@@ -7,13 +7,17 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"gonum.org/v1/plot"
+
 	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -125,7 +129,7 @@ func TestPageOpensWithTheAnswerAndHasEveryPart(t *testing.T) {
 		fmt.Sprintf("<b>%.2f×</b> as fast as the best single", math.Exp(logs)), fmt.Sprintf("<b>%.1f%% ", 100*shares),
 		"Which algorithm wins where", "Time against size", "1 µs", "The learners", "18.0% ± 2.0", "if size ≤ 1000", "speed-up over the best single",
 		"The costliest mispredictions", "10.0%", "The learning curve", "against landmarks", "What each attribute costs", "40 ns", "Free: size, noise",
-		"off by one", "The host", "Noise",
+		"algorithm=broken", "The host", "Noise",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, part); !found {
@@ -236,7 +240,7 @@ func TestAnyProblem(t *testing.T) {
 		"shipped inputs":      {90, func(p *Problem) { p.ShippedInputs = 1300 }, "beside 1,300 shipped inputs"},
 		"a sampled test":      {90, func(p *Problem) { p.Model.Tree[0].Column = 2 }, "order@1 is the attribute order"},
 		"no inputs":           {0, func(*Problem) {}, "There are no figures"},
-		"no model":            {0, func(p *Problem) { p.Model, p.Scored = nil, nil }, "off by one"},
+		"no model":            {0, func(p *Problem) { p.Model, p.Scored = nil, nil }, "algorithm=broken"},
 		"no sizes":            {90, unsized, "Time over the inputs"},
 		"imported": {90, func(p *Problem) {
 			unsized(p)
@@ -302,6 +306,32 @@ func TestAnyProblem(t *testing.T) {
 	}
 }
 
+func TestPageHoldsNothingPrivate(t *testing.T) {
+	p := madeUp(40)
+	path := filepath.Join(t.TempDir(), "secret-folder", "notes.txt")
+	p.Failures = []campaign.Failure{{Configuration: "level=9", Status: "crashed", Message: "token secret-1", Input: path}}
+	p.FailedInputs = p.Failures
+	for i := range p.Scored.Inputs {
+		p.Scored.Inputs[i].Label = path
+	}
+	page := render(t, p)
+	contains(t, page, "level=9", "crashed", "notes.txt")
+	if strings.Contains(page, "secret") {
+		t.Error("the page holds a message or a folder")
+	}
+}
+
+func TestTicksLieOnTheirAxis(t *testing.T) {
+	for _, values := range [][]float64{{1, 1}, {0.31, 0.34}, {3, 8}, {2, 60}, {0, 1e-9, 3}, {1e-30, 1e30}, {-5, 1e12}} {
+		for _, a := range []axis{linearAxis("", phrase.Short, values...), logAxis("", phrase.Short, values...)} {
+			ticks := a.ticks()
+			if len(ticks) < 2 || len(ticks) > 10 || slices.ContainsFunc(ticks, func(k plot.Tick) bool { return k.Value < a.low || k.Value > a.high }) {
+				t.Errorf("%v, logarithmic: %v, has the ticks %v", values, a.log, ticks)
+			}
+		}
+	}
+}
+
 func TestPageStaysSmall(t *testing.T) {
 	p := madeUp(20_000)
 	p.Training = madeUp(5000).Scored
@@ -343,9 +373,9 @@ func FuzzNamesStayText(f *testing.F) {
 
 func TestNumbersAsTheyAreWritten(t *testing.T) {
 	for got, want := range map[string]string{
-		seconds(1e-9): "1 ns", seconds(999.7e-6): "1 ms", seconds(0.01234): "12.3 ms", seconds(1200): "1200 s", seconds(0): "0 s",
-		number(999_999): "1M", number(-32768): "-32.77k", number(0.1 + 0.2): "0.3",
-		factor(1.11e-7): "1/9.01M×", factor(1.294e6): "1.29M×", factor(0.0123): "0.0123×", factor(0): "–", margin(3.92): "± over 100",
+		phrase.Seconds(1e-9): "1 ns", phrase.Seconds(999.7e-6): "1 ms", phrase.Seconds(0.01234): "12.3 ms", phrase.Seconds(1200): "1200 s", phrase.Seconds(0): "0 s",
+		phrase.Short(999_999): "1M", phrase.Short(-32768): "-32.77k", phrase.Short(0.1 + 0.2): "0.3",
+		phrase.Factor(1.11e-7): "1/9.01M×", phrase.Factor(1.294e6): "1.29M×", phrase.Factor(0.0123): "0.0123×", phrase.Factor(0): "–", margin(3.92): "± over 100",
 		brief("size 9 spread=21.107170568679095 v=1.25"): "size 9 spread=21.107 v=1.25",
 	} {
 		if got != want {

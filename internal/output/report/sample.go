@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
@@ -59,7 +60,7 @@ func byGain(cases []validate.Case, configurations int) (order []int) {
 	const most = 16
 	reached, oracles := make([]float64, len(cases)), mapped(cases, func(c validate.Case) int { return c.Oracle() })
 	share := func(i, configuration int) float64 {
-		if c := &cases[i]; finite(c.Score[configuration]) && (c.Missed == nil || !c.Missed[configuration]) {
+		if c := &cases[i]; finite.Is(c.Score[configuration]) && (c.Missed == nil || !c.Missed[configuration]) {
 			return validate.Share(c.Score[oracles[i]], c.Score[configuration])
 		}
 		return 0
@@ -92,7 +93,7 @@ func (s *Sample) rows(m *model.Model) []row {
 	t, size := s.Trial, slices.IndexFunc(m.Attributes, func(a model.Attribute) bool { return strings.EqualFold(a.Name, "size") && a.Kind != model.Enum })
 	for i := range t.Cases {
 		r := row{Input: s.Inputs[i], Case: &t.Cases[i], sample: s, size: float64(t.Cases[i].Size), best: map[string]float64{}}
-		if r.size == 0 && size >= 0 && finite(r.Values[size]) {
+		if r.size == 0 && size >= 0 && finite.Is(r.Values[size]) {
 			r.size = r.Values[size]
 		}
 		var ok bool

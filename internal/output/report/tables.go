@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/learners"
 )
 
@@ -104,9 +105,9 @@ func (s *section) Prices() *priceList {
 		for _, column := range columns {
 			cost, share := median(mapped(rows, func(r row) float64 { return r.Costs[column] })), "–"
 			if s.IsTime() {
-				share = digits(100*median(mapped(rows, func(r row) float64 { return r.Costs[column] / r.oracle.cost })), 2) + "%"
+				share = phrase.Digits(100*median(mapped(rows, func(r row) float64 { return r.Costs[column] / r.oracle.cost })), 2) + "%"
 			}
-			p.Asked, p.Cost, p.Share = append(p.Asked, percent(asked[column])), append(p.Cost, seconds(cost)), append(p.Share, share)
+			p.Asked, p.Cost, p.Share = append(p.Asked, phrase.Percent(asked[column])), append(p.Cost, phrase.Seconds(cost)), append(p.Share, share)
 			p.asked, p.cost = p.asked+asked[column], max(p.cost, cost)
 		}
 		if slices.ContainsFunc(rows, func(r row) bool { return r.Costs[columns[len(columns)-1]] > 0 }) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/model"
 )
 
@@ -110,9 +111,9 @@ func (s *section) leafChip(configuration string) chip {
 
 // testText words a test, with its threshold rounded for a reader.
 func testText(a model.Attribute, n *model.Node) string {
-	text := a.Label() + " ≤ " + digits(n.Threshold, 4)
+	text := a.Label() + " ≤ " + phrase.Digits(n.Threshold, 4)
 	if math.Abs(n.Threshold) >= 1e6 {
-		text = a.Label() + " ≤ " + number(n.Threshold)
+		text = a.Label() + " ≤ " + phrase.Short(n.Threshold)
 	}
 	if len(n.Values) > 0 {
 		text = a.Label() + " is " + strings.Join(mapped(n.Values, func(v int) string { return valueText(a, float64(v)) }), " or ")

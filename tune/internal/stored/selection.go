@@ -1,10 +1,14 @@
 package stored
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +16,7 @@ import (
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/source/runs"
 	"github.com/attune/attune/tune/internal/usage"
 )
@@ -77,9 +82,18 @@ func (s Selection) Export(ctx context.Context, w io.Writer) error {
 }
 
 // ExportTable writes the measurements of one problem on one host as CSV, and
-// returns the layout that reads them back. If no host is selected, it is the only
-// one that has any, or else this one.
+// returns the layout that reads them back. By default these are the only stored
+// problem, and the only host that has any, or else this one.
 func (s Selection) ExportTable(ctx context.Context, w io.Writer) (layout runs.Layout, err error) {
+	if len(s.Problems) == 0 {
+		contents, err := List(ctx, s.DB)
+		if err != nil {
+			return layout, err
+		}
+		for _, p := range contents.Problems {
+			s.Problems = slices.Compact(append(s.Problems, p.Problem))
+		}
+	}
 	if len(s.Problems) != 1 || len(s.Hosts) > 1 {
 		return layout, usage.Errorf("a CSV file holds one --problem on one host; --format merge holds any number")
 	}
@@ -126,43 +140,60 @@ func (s Selection) tableHost(d *db.DB) (string, error) {
 	return "", usage.Errorf("problem %q has measurements on the hosts %s: name one of them", s.Problems[0], strings.Join(hosts, ", "))
 }
 
-// Remove deletes the selection, which must name a problem or a host. Generated
-// predictors stay, and so does the export in their package; a note says if that
-// still has the data.
+// Remove deletes the selection, which must name a problem or a host. The export in
+// the module's generated package belongs to the module's own database, and loses it
+// too, since the next install would bring it back. Generated predictors stay.
 func (s Selection) Remove(ctx context.Context) (*Change, error) {
 	if len(s.Problems)+len(s.Hosts) == 0 {
 		return nil, usage.Errorf("name the problems or the hosts whose data is to be removed")
 	}
-	c, err := recount(ctx, s.DB, "remove", func(d *db.DB) (db.Counts, error) {
+	place, err := home.Find()
+	if err != nil {
+		return nil, err
+	}
+	c, err := s.removeFrom(ctx, s.DB)
+	if err != nil {
+		return nil, err
+	}
+	export := deploy.ExportIn(place, "")
+	if path, _ := filepath.Abs(c.Database); export == "" || path != place.Database() {
+		return c, nil
+	}
+	switch err := s.removeFromExport(ctx, export); {
+	case err == nil:
+		c.Notes = []string{"it was removed from " + export + " too"}
+	case !errors.Is(err, db.ErrNotFound):
+		return nil, fmt.Errorf("it is removed from the database, but not from %s: %w", export, err)
+	}
+	return c, nil
+}
+
+func (s Selection) removeFrom(ctx context.Context, database string) (*Change, error) {
+	return recount(ctx, database, "remove", func(d *db.DB) (db.Counts, error) {
 		f, err := s.filter(d)
 		if err != nil {
 			return db.Counts{}, err
 		}
 		return d.Remove(f)
 	})
-	if err != nil {
-		return nil, err
-	}
-	c.Notes = s.stillExported(ctx)
-	return c, nil
 }
 
-// stillExported warns if the export in the module's generated package has some of
-// the selection, since installing and generating read it from there.
-func (s Selection) stillExported(ctx context.Context) (notes []string) {
-	place, err := home.Find()
-	export := deploy.ExportIn(place, "")
-	if err != nil || export == "" {
-		return nil
-	}
+func (s Selection) removeFromExport(ctx context.Context, export string) error {
 	path, discard, err := Gather(ctx, export)
 	if err != nil {
-		return nil // then nothing comes back from it
+		return err
 	}
 	defer discard()
-	if s.DB = path; s.Export(ctx, io.Discard) != nil {
-		return nil
+	left, err := s.removeFrom(ctx, path)
+	if err != nil {
+		return err
 	}
-	return []string{fmt.Sprintf("%s still has this data, and the next install or generate brings it back. "+
-		"To drop it for good: merge that file, remove again, delete its folder, and generate", export)}
+	if len(left.Problems) == 0 {
+		return os.Remove(export)
+	}
+	var rest bytes.Buffer
+	if err := (Selection{DB: path}).Export(ctx, &rest); err != nil {
+		return err
+	}
+	return outfile.Write(export, rest.Bytes())
 }

@@ -1,9 +1,18 @@
-// Package usage marks the errors that are mistakes in what was asked for.
+// Package usage holds what package tune and its command line agree on: the default
+// budgets, and the mark of a mistake in what was asked for.
 package usage
 
 import (
 	"errors"
 	"fmt"
+	"time"
+)
+
+// Budget is how long measuring takes unless told otherwise, and ValidationBudget
+// how long validating does.
+const (
+	Budget           = 5 * time.Minute
+	ValidationBudget = time.Minute
 )
 
 // Err matches every error of this package, under [errors.Is].

@@ -1,4 +1,4 @@
-package cli
+package summary
 
 import (
 	"cmp"
@@ -41,15 +41,16 @@ func loss(s tune.Score) string {
 }
 
 func printLearners(w io.Writer, p *tune.ProblemResult) {
-	if printBests(w, p); len(p.Learners) == 0 || p.Overall != "" {
+	printBests(w, p)
+	if len(p.Learners) == 0 || p.Overall != "" {
 		return
 	}
-	t := newTable(w, "learner", "accuracy", "within 3%", "time lost")
+	t := NewTable(w, "learner", "accuracy", "within 3%", "time lost")
 	for _, s := range p.Learners {
 		if s.Name == p.Chosen {
 			s.Name += " (chosen)"
 		}
-		t.row(s.Name, interval(s.Accuracy, s.CI95), percent(s.NearAccuracy), loss(s))
+		t.Row(s.Name, interval(s.Accuracy, s.CI95), phrase.Percent(s.NearAccuracy), loss(s))
 	}
 	t.Flush()
 }
@@ -59,9 +60,9 @@ func printCurve(w io.Writer, p *tune.ProblemResult) {
 		return
 	}
 	fmt.Fprintln(w)
-	t := newTable(w, "training inputs", "accuracy", "time lost")
+	t := NewTable(w, "training inputs", "accuracy", "time lost")
 	for _, s := range p.Curve {
-		t.row(fmt.Sprint(s.Inputs), interval(s.Accuracy, s.CI95), loss(s))
+		t.Row(fmt.Sprint(s.Inputs), interval(s.Accuracy, s.CI95), loss(s))
 	}
 	t.Flush()
 }
@@ -69,7 +70,7 @@ func printCurve(w io.Writer, p *tune.ProblemResult) {
 func speedups(peers []validate.Speedup) string {
 	var parts []string
 	for _, p := range peers {
-		parts = append(parts, factor(p.Speedup)+" "+p.Name)
+		parts = append(parts, phrase.Factor(p.Speedup)+" "+p.Name)
 	}
 	if len(parts) == 0 {
 		return "-"
@@ -87,13 +88,13 @@ func printRegions(w io.Writer, p *tune.ProblemResult) {
 		decades = p.Validation.BySize
 	}
 	fmt.Fprintln(w)
-	t := newTable(w, "size", "of oracle (inputs)", "speed", "chosen")
+	t := NewTable(w, "size", "of oracle (inputs)", "speed", "chosen")
 	for _, r := range p.Regions {
 		share, speed := "-", "-"
 		if i := slices.IndexFunc(decades, func(d validate.Decade) bool { return d.From == r.From }); i >= 0 {
-			share, speed = fmt.Sprintf("%s (%d)", percent(decades[i].Share), decades[i].Inputs), speedups(decades[i].Peers)
+			share, speed = fmt.Sprintf("%s (%d)", phrase.Percent(decades[i].Share), decades[i].Inputs), speedups(decades[i].Peers)
 		}
-		t.row(sizes(r.From), share, speed, commonest(r.Choices))
+		t.Row(sizes(r.From), share, speed, commonest(r.Choices))
 	}
 	t.Flush()
 }
@@ -112,7 +113,7 @@ func commonest(shares map[string]float64) string {
 // shareOf gives the share of the oracle. That on one input has no interval.
 func shareOf(v *validate.Report) string {
 	if v.Inputs < 2 {
-		return percent(v.Share)
+		return phrase.Percent(v.Share)
 	}
 	return interval(v.Share, v.CI95)
 }
@@ -128,18 +129,18 @@ func printVerdict(w io.Writer, v *validate.Report) {
 		inputs += " (all smaller than those that count; a longer run reaches those)"
 	}
 	fmt.Fprintf(w, "\n  On %s: %s of the oracle; the best single configuration gets %s.\n",
-		inputs, shareOf(v), percent(v.BestSingleShare))
+		inputs, shareOf(v), phrase.Percent(v.BestSingleShare))
 	fmt.Fprintf(w, "  The choice is the best on %s, and within 3%% of it on %s; noise is %s.\n",
-		percent(v.Accuracy), percent(v.NearAccuracy), percent(v.Noise))
+		phrase.Percent(v.Accuracy), phrase.Percent(v.NearAccuracy), phrase.Percent(v.Noise))
 	if v.Satisfaction < 1 {
-		fmt.Fprintf(w, "  The accuracy threshold is met on %s.\n", percent(v.Satisfaction))
+		fmt.Fprintf(w, "  The accuracy threshold is met on %s.\n", phrase.Percent(v.Satisfaction))
 	}
 	if v.Unreachable > 0 {
 		fmt.Fprintf(w, "  No configuration meets the accuracy threshold on %s.\n", phrase.Count(v.Unreachable, "input"))
 	}
 	printImprovement(w, v)
 	if g := v.Shipped; g != nil && v.Inputs > 1 {
-		fmt.Fprintf(w, "  Gain over the shipped predictor: %+.1f ± %.1f points (it gets %s).\n", 100*g.Gain, 100*g.CI95, percent(g.Share))
+		fmt.Fprintf(w, "  Gain over the shipped predictor: %+.1f ± %.1f points (it gets %s).\n", 100*g.Gain, 100*g.CI95, phrase.Percent(g.Share))
 	}
 }
 
@@ -153,12 +154,12 @@ func printImprovement(w io.Writer, v *validate.Report) {
 	case d.Factor == 0:
 		fmt.Fprintf(w, "a mean fitness of %.4g instead of %.4g.\n", v.Mean, d.Mean)
 	case d.Low == d.High:
-		fmt.Fprintf(w, "%s as good.\n", factor(d.Factor))
+		fmt.Fprintf(w, "%s as good.\n", phrase.Factor(d.Factor))
 	default:
-		fmt.Fprintf(w, "%s as good (%s to %s).\n", factor(d.Factor), factor(d.Low), factor(d.High))
+		fmt.Fprintf(w, "%s as good (%s to %s).\n", phrase.Factor(d.Factor), phrase.Factor(d.Low), phrase.Factor(d.High))
 	}
 	if d.Satisfaction < 1 {
-		fmt.Fprintf(w, "  The default meets the accuracy threshold on %s.\n", percent(d.Satisfaction))
+		fmt.Fprintf(w, "  The default meets the accuracy threshold on %s.\n", phrase.Percent(d.Satisfaction))
 	}
 }
 
@@ -171,7 +172,7 @@ func printBests(w io.Writer, p *tune.ProblemResult) {
 	if len(p.Bests) == 0 {
 		return
 	}
-	t := newTable(w, "input", p.Fitness, "by default", "best configuration")
+	t := NewTable(w, "input", p.Fitness, "by default", "best configuration")
 	for _, b := range p.Bests[:min(len(p.Bests), mostBests)] {
 		standard := "-"
 		if b.Default != nil {
@@ -180,7 +181,7 @@ func printBests(w io.Writer, p *tune.ProblemResult) {
 		if b.Inaccurate {
 			b.Configuration += " (not accurate enough)"
 		}
-		t.row(b.Input, fmt.Sprintf("%.4g", b.Fitness), standard, b.Configuration)
+		t.Row(b.Input, fmt.Sprintf("%.4g", b.Fitness), standard, b.Configuration)
 	}
 	t.Flush()
 	if more := len(p.Bests) - mostBests; more > 0 {
@@ -202,12 +203,12 @@ func printBaselines(w io.Writer, v *validate.Report) {
 	}
 	// Where inputs differ in size, the largest decide a mean.
 	if alike && len(v.BySize) == 0 && v.BestSingleMean != v.OracleMean {
-		fmt.Fprintf(w, "  That closes %s of the gap between the two.\n", percent(v.GapClosed))
+		fmt.Fprintf(w, "  That closes %s of the gap between the two.\n", phrase.Percent(v.GapClosed))
 	}
 	fmt.Fprintf(w, "  The best single configuration is %s.\n\n", phrase.Printable(v.BestSingle))
-	t := newTable(w, "method", "inputs", "of oracle", "without overhead", "speed-up", "±", "without overhead", "penalty", "worst")
+	t := NewTable(w, "method", "inputs", "of oracle", "without overhead", "speed-up", "±", "without overhead", "penalty", "worst")
 	for _, b := range v.Baselines {
-		t.row(b.Name, fmt.Sprint(b.Inputs), percent(b.Share), percent(b.BareShare), factor(b.Speedup), percent(b.SpeedupCI95), factor(b.BareSpeedup), percent(b.MeanPenalty), percent(b.WorstPenalty))
+		t.Row(b.Name, fmt.Sprint(b.Inputs), phrase.Percent(b.Share), phrase.Percent(b.BareShare), phrase.Factor(b.Speedup), phrase.Percent(b.SpeedupCI95), phrase.Factor(b.BareSpeedup), phrase.Percent(b.MeanPenalty), phrase.Percent(b.WorstPenalty))
 	}
 	t.Flush()
 	if !alike {
@@ -219,19 +220,19 @@ func printBaselines(w io.Writer, v *validate.Report) {
 // printAlgorithms shows what each algorithm achieves alone, and what landmarks add.
 func printAlgorithms(w io.Writer, v *validate.Report) {
 	fmt.Fprintln(w)
-	t := newTable(w, "algorithm alone", "of oracle", "best on", "penalty", "inputs it applies to")
+	t := NewTable(w, "algorithm alone", "of oracle", "best on", "penalty", "inputs it applies to")
 	for _, f := range v.Algorithms {
 		if f.Inputs > 0 {
-			t.row(f.Name, percent(f.Share), percent(f.Accuracy), percent(f.MeanPenalty), fmt.Sprint(f.Inputs))
+			t.Row(f.Name, phrase.Percent(f.Share), phrase.Percent(f.Accuracy), phrase.Percent(f.MeanPenalty), fmt.Sprint(f.Inputs))
 		}
 	}
-	t.row("one at random", percent(v.RandomShare), "-", "-", fmt.Sprint(v.Inputs))
+	t.Row("one at random", phrase.Percent(v.RandomShare), "-", "-", fmt.Sprint(v.Inputs))
 	t.Flush()
 
 	var steps []string
 	for i, speedup := range v.Landmarks {
 		if n := i + 1; n&i == 0 || n == len(v.Landmarks) {
-			steps = append(steps, fmt.Sprintf("%d: %s", n, factor(speedup)))
+			steps = append(steps, fmt.Sprintf("%d: %s", n, phrase.Factor(speedup)))
 		}
 	}
 	if len(steps) > 0 {

@@ -1,0 +1,79 @@
+package phrase
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/attune/attune/internal/run/finite"
+)
+
+// Percent writes a share.
+func Percent(x float64) string { return fmt.Sprintf("%.1f%%", 100*x) }
+
+// Factor writes a ratio. It is a dash where there is none, as between
+// fitnesses of either sign.
+func Factor(x float64) string {
+	switch {
+	case x <= 0 || !finite.Is(x):
+		return "–"
+	case x < 0.1 || x >= 100:
+		return ShortFactor(rounded(x, 3))
+	}
+	return fmt.Sprintf("%.2f×", x)
+}
+
+// ShortFactor writes a ratio without zeros at its end.
+func ShortFactor(x float64) string {
+	if x > 0 && x < 0.001 {
+		return "1/" + Short(rounded(1/x, 3)) + "×"
+	}
+	return Short(x) + "×"
+}
+
+// rounded returns x to n significant digits.
+func rounded(x float64, n int) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', n, 64), 64) // it was just written
+	return x
+}
+
+// Digits writes x to n significant digits, without an exponent if it is of a
+// usual size.
+func Digits(x float64, n int) string {
+	if size := math.Abs(x); size >= 1 && size < 1e6 {
+		return strconv.FormatFloat(rounded(x, n), 'f', -1, 64)
+	}
+	return strconv.FormatFloat(x, 'g', n, 64)
+}
+
+// Short writes x to four digits, and a large one with a prefix.
+func Short(x float64) string {
+	for i, prefix := range []string{"k", "M", "G", "T"} {
+		unit := math.Pow(1000, float64(i+1))
+		if size := math.Abs(x) / unit; size >= 0.99995 && size < 999.95 {
+			return Digits(x/unit, 4) + prefix
+		}
+	}
+	return Digits(x, 4)
+}
+
+// Seconds writes a time to three digits, in a unit that suits it.
+func Seconds(x float64) string {
+	for i, unit := range []string{" ns", " µs", " ms"} {
+		if scaled := x * math.Pow(1000, float64(3-i)); x != 0 && math.Abs(scaled) < 999.5 {
+			return Digits(scaled, 3) + unit
+		}
+	}
+	return Digits(x, 3) + " s"
+}
+
+// Span writes a duration to the second, without zero seconds at the end.
+func Span(d time.Duration) string {
+	text := d.Round(time.Second).String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	return text
+}
