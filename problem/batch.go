@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/attune/attune/internal/source/library"
 )
 
 // A Batch is an input and its likes from other seeds, which are run together
@@ -94,7 +96,7 @@ func (b *batch[In]) Grow(calls int) error {
 // alike reports whether the free attributes of in are within a tenth of the
 // first input's. Otherwise its time would be put down to the wrong attributes.
 func (b *batch[In]) alike(in In) bool {
-	if b.d.Library {
+	if library.Has(b.d) {
 		return true
 	}
 	if b.d.Reset != nil {

@@ -7,6 +7,8 @@ import (
 	"hash/fnv"
 	"slices"
 	"time"
+
+	"github.com/attune/attune/internal/source/library"
 )
 
 // An AttributeOf is an attribute with the code that computes it.
@@ -58,9 +60,7 @@ type Traits struct {
 	// Optional leaves the problem out unless its name, its group or "all" is
 	// asked for.
 	Optional bool
-	// Library says that the problem is one of palgo's, with which its predictor
-	// registers itself. Other problems leave it false.
-	Library bool
+	mark
 
 	// Inputs lists all the inputs there are. They are measured as they stand,
 	// and if there are enough, some are held out for validation.
@@ -98,6 +98,8 @@ type Traits struct {
 	// program that the problem itself started, and else returns at once.
 	Serve func()
 }
+
+type mark = library.Mark
 
 // A Definition is a problem with its code. In is an input together with room
 // for its result, usually a pointer to a struct.
@@ -159,9 +161,6 @@ type Problem struct {
 	Adaptive bool
 	// External says that the definition has Execute.
 	External bool
-	// Shipped holds the measurements that come with one of palgo's problems, from
-	// which an install starts. Its format is private; other problems leave it nil.
-	Shipped []byte
 	// Load makes an input, ready to be measured.
 	Load func(in Input, column *Column) (Batch, error)
 }

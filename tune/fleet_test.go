@@ -15,6 +15,7 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -28,9 +29,11 @@ type site struct {
 	problems []*problem.Problem
 }
 
-func newSite(t *testing.T, library bool) site {
+func newSite(t *testing.T, ours bool) site {
 	dir, p := t.TempDir(), synthetic.Crossover()
-	p.Library = library
+	if ours {
+		library.Add(p, nil)
+	}
 	return site{t, Options{DB: filepath.Join(dir, "a.db"), Out: filepath.Join(dir, "attuned")}, []*problem.Problem{p}}
 }
 

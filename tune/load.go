@@ -10,6 +10,7 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
 )
@@ -147,8 +148,8 @@ func (s *subject) read(d *db.DB, host hostinfo.Host) (stale int, err error) {
 	if s.history, stale, err = historyIn(d, space, host); err != nil {
 		return 0, err
 	}
-	if s.problem.Shipped != nil && !s.settings.NoShipped {
-		s.history.Prior, err = campaign.ReadSnapshot(s.problem, s.problem.Shipped)
+	if library.Measurements(s.problem) != nil && !s.settings.NoShipped {
+		s.history.Prior, err = campaign.ReadSnapshot(s.problem, library.Measurements(s.problem))
 	}
 	return stale, err
 }

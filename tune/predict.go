@@ -14,6 +14,7 @@ import (
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/source/program"
 	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/model"
@@ -188,7 +189,7 @@ func (p *Predictor) use(m *model.Model) error {
 
 // useShipped reports whether the named problem has a shipped predictor that fits its code.
 func (p *Predictor) useShipped(problems []*problem.Problem, name string) bool {
-	i := slices.IndexFunc(problems, func(q *problem.Problem) bool { return q.Name == name && q.Library })
+	i := slices.IndexFunc(problems, func(q *problem.Problem) bool { return q.Name == name && library.Has(q) })
 	shipped, ok := registry.ShippedOf(name)
 	if i < 0 || !ok {
 		return false

@@ -15,6 +15,7 @@ import (
 	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/emit"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -140,7 +141,7 @@ func storedNames(database string, problems []*problem.Problem) (names []string, 
 	return slices.Compact(slices.Sorted(slices.Values(names))), nil
 }
 
-func isLibrary(p *problem.Problem) bool { return p.Library }
+func isLibrary(p *problem.Problem) bool { return library.Has(p) }
 
 // choose selects the problems of some names, or without names the usual ones.
 func (r *request) choose(names []string) (err error) {

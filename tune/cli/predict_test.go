@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 )
@@ -58,7 +59,7 @@ func TestShippedPredictorAnswersUntilThereAreMeasurements(t *testing.T) {
 	})
 	defer registry.Remove(registry.Shipped, "crossover")
 	p := synthetic.Crossover()
-	p.Library = true
+	library.Add(p, nil)
 	says := func(line, want string, shipped bool) {
 		t.Helper()
 		var out bytes.Buffer

@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/hostinfo"
 	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
@@ -141,7 +142,7 @@ func TestStatusJudgesShippedPredictors(t *testing.T) {
 		fmt.Fprintf(packer, `{"host": %q, "configurations": [{"text": "algorithm=plain", "revision": %d}]}`, c.host, c.revision)
 		packer.Close()
 		p := synthetic.Crossover()
-		p.Shipped = file.Bytes()
+		library.Add(p, file.Bytes())
 		state, err := status.Of([]*problem.Problem{p}, "", "")
 		if err != nil {
 			t.Fatal(err)

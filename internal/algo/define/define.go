@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/shipped/measurements"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/problem"
 )
 
@@ -50,7 +52,8 @@ func Problem[In, C, P any](p *dispatch.Problem[C, P], t Training[In, C, P]) *pro
 // definition. The function gives an attribute by its index in the declaration.
 func Declared[In, C, P any](p *dispatch.Problem[C, P], d problem.Definition[In], attribute func(in In, index, level int) float64) problem.Definition[In] {
 	declared := p.Declaration()
-	d.Name, d.Library = p.Name, true
+	d.Name = p.Name
+	library.Add(&d, measurements.Of(p.Name))
 	for i, a := range declared.Attributes {
 		field := fields[a.Kind]
 		field.Name, field.Values = a.Name, a.Values

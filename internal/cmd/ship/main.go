@@ -27,6 +27,7 @@ import (
 	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/shipped/measurements"
 	"github.com/attune/attune/internal/source/builtin"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -38,7 +39,7 @@ const (
 	effort = 15
 )
 
-// A shipment is one problem, whose Shipped holds its measurements.
+// A shipment is one problem, with its measurements.
 type shipment struct {
 	*train.Space
 	changed bool
@@ -73,7 +74,7 @@ func ship(args []string) error {
 				return err
 			}
 		}
-		if p.Shipped != nil {
+		if library.Measurements(p) != nil {
 			all = append(all, s)
 		}
 	}
@@ -109,8 +110,15 @@ func (s *shipment) export(database string) error {
 	if len(history.Training) == 0 {
 		return nil
 	}
-	s.changed = true
-	s.Problem.Shipped, err = history.Snapshot(host.CPU, deploy.Hardware(host), int(inputs*max(0.2, s.weight())))
+	return s.replace(history.Snapshot(host.CPU, deploy.Hardware(host), int(inputs*max(0.2, s.weight()))))
+}
+
+// replace takes a new snapshot of the measurements, unless making it failed.
+func (s *shipment) replace(snapshot []byte, err error) error {
+	if err == nil {
+		library.Add(s.Problem, snapshot)
+		s.changed = true
+	}
 	return err
 }
 
@@ -119,13 +127,15 @@ func fit(all []*shipment) error {
 	for {
 		total := 0
 		for _, s := range all {
-			total += len(s.Problem.Shipped)
+			total += len(library.Measurements(s.Problem))
 		}
 		if total < measurements.Limit {
 			return nil
 		}
-		s := slices.MaxFunc(all, func(a, b *shipment) int { return len(a.Problem.Shipped) - len(b.Problem.Shipped) })
-		snapshot, err := train.ReadSnapshot(s.Problem, s.Problem.Shipped)
+		s := slices.MaxFunc(all, func(a, b *shipment) int {
+			return len(library.Measurements(a.Problem)) - len(library.Measurements(b.Problem))
+		})
+		snapshot, err := train.ReadSnapshot(s.Problem, library.Measurements(s.Problem))
 		if err != nil {
 			return err
 		}
@@ -134,10 +144,9 @@ func fit(all []*shipment) error {
 		if rows == 0 {
 			return fmt.Errorf("%s: the shipped measurements are of other code; measure it again", s.Problem.Name)
 		}
-		if s.Problem.Shipped, err = history.Snapshot(snapshot.CPU, snapshot.Hardware, rows*19/20); err != nil {
+		if err := s.replace(history.Snapshot(snapshot.CPU, snapshot.Hardware, rows*19/20)); err != nil {
 			return err
 		}
-		s.changed = true
 	}
 }
 
@@ -162,12 +171,12 @@ func (s *shipment) write(shipped string) error {
 	if err := codegen.Write(context.Background(), dir, file); err != nil {
 		return err
 	}
-	return outfile.Write(filepath.Join(shipped, "measurements", measurements.FileName(s.Problem.Name)), s.Problem.Shipped)
+	return outfile.Write(filepath.Join(shipped, "measurements", measurements.FileName(s.Problem.Name)), library.Measurements(s.Problem))
 }
 
 func (s *shipment) learn() (*model.Model, error) {
 	p := s.Problem
-	snapshot, err := train.ReadSnapshot(p, p.Shipped)
+	snapshot, err := train.ReadSnapshot(p, library.Measurements(p))
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +192,7 @@ func (s *shipment) learn() (*model.Model, error) {
 	}
 	from.Fingerprint, from.Host, from.Hardware, from.Revision = snapshot.Host, snapshot.CPU, snapshot.Hardware, train.Revision(p, texts)
 	fmt.Printf("%s: %d inputs, %d configurations, %d KiB; %s loses %.1f%%\n",
-		p.Name, len(table.Rows), len(table.Configurations), len(p.Shipped)>>10, from.Learner, 100*from.CrossValidation.Loss)
+		p.Name, len(table.Rows), len(table.Configurations), len(library.Measurements(p))>>10, from.Learner, 100*from.CrossValidation.Loss)
 	return m, nil
 }
 

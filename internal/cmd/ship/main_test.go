@@ -7,6 +7,7 @@ import (
 	train "github.com/attune/attune/internal/measure/campaign"
 	measure "github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/shipped/measurements"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 )
@@ -26,19 +27,21 @@ func TestFitThinsOnlyTheLargest(t *testing.T) {
 			Results:    map[string]*measure.Result{"algorithm=a": {Fitness: []float64{1}}, "algorithm=b": {Fitness: []float64{0.5 + random.Float64()}}},
 		})
 	}
-	if p.Shipped, err = h.Snapshot("", "", 500); err != nil {
+	snapshot, err := h.Snapshot("", "", 500)
+	if err != nil {
 		t.Fatal(err)
 	}
-	all, before := []*shipment{{Space: space}}, len(p.Shipped)
+	library.Add(p, snapshot)
+	all, before := []*shipment{{Space: space}}, len(library.Measurements(p))
 	for total, size := before, before/2; total < measurements.Limit; total += size {
 		other := &problem.Problem{}
-		other.Shipped = make([]byte, min(size, measurements.Limit-total))
+		library.Add(other, make([]byte, min(size, measurements.Limit-total)))
 		all = append(all, &shipment{Space: &train.Space{Problem: other}})
 	}
 	if err := fit(all); err != nil {
 		t.Fatal(err)
 	}
-	if after := len(p.Shipped); !all[0].changed || all[1].changed || after >= before || after < before/2 {
+	if after := len(library.Measurements(p)); !all[0].changed || all[1].changed || after >= before || after < before/2 {
 		t.Errorf("%d bytes became %d", before, after)
 	}
 }

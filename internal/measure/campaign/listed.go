@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/problem"
 )
 
@@ -28,7 +29,7 @@ func (s *Space) listed() bool { return len(s.Problem.Inputs) > 0 }
 func (s *Space) asTheyStand() bool { return s.listed() || s.program() }
 
 // program reports whether the problem runs a user's program.
-func (s *Space) program() bool { return s.Problem.External && !s.Problem.Library }
+func (s *Space) program() bool { return s.Problem.External && !library.Has(s.Problem) }
 
 // Listed returns the problem's listed inputs by role. Those of one source share
 // a role, and an input keeps the one it was stored with.

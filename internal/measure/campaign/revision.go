@@ -8,6 +8,7 @@ import (
 	"hash/fnv"
 	"slices"
 
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 )
@@ -46,7 +47,7 @@ func ShippedOrigin(p *problem.Problem) (host string, upToDate bool) {
 		Host           string
 		Configurations []snapshotConfiguration
 	}
-	unpacker, err := gzip.NewReader(bytes.NewReader(p.Shipped))
+	unpacker, err := gzip.NewReader(bytes.NewReader(library.Measurements(p)))
 	if err != nil || json.NewDecoder(unpacker).Decode(&head) != nil {
 		return "", false
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/measure/search"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/problem"
 )
 
@@ -54,7 +55,7 @@ func NewSpace(p *problem.Problem, algorithms []string, fixed problem.Values) (*S
 	s := &Space{Problem: p, search: search.Space{Spec: &spec, Allowed: allowed}, admitted: map[string]bool{}}
 
 	always := spec.Baselines()
-	if !p.Library && slices.ContainsFunc(p.Parameters, func(q problem.Parameter) bool { return q.Default.Kind() != 0 }) {
+	if !library.Has(p) && slices.ContainsFunc(p.Parameters, func(q problem.Parameter) bool { return q.Default.Kind() != 0 }) {
 		if text := p.Complete(problem.Configuration{}).String(); s.admits(text) {
 			s.standard = text
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/attune/attune/internal/measure/race"
 	"github.com/attune/attune/internal/measure/search"
 	measure "github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
 )
@@ -90,7 +91,7 @@ func (c *Campaign) surveyOn(ctx context.Context, survey *search.Survey, in probl
 // landmarks, once there are enough others. The best of the baselines would pass
 // for the best there is on them, and teach the learners to choose it.
 func (h *History) sinceLandmarks(entries []tableEntry) []tableEntry {
-	if h.Space.Problem.Library || h.Space.listed() {
+	if library.Has(h.Space.Problem) || h.Space.listed() {
 		return entries
 	}
 	later := slices.DeleteFunc(slices.Clone(entries), func(e tableEntry) bool {

@@ -18,6 +18,7 @@ import (
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/outfile"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 )
@@ -49,7 +50,7 @@ func Check(to Destination, problems []*problem.Problem) error {
 		return err
 	}
 	for _, p := range problems {
-		dir, _, err := to.Place.Predictors(to.Out, p.Library)
+		dir, _, err := to.Place.Predictors(to.Out, library.Has(p))
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	funcs "github.com/attune/attune/internal/algo/sort/records/training"
 	text "github.com/attune/attune/internal/algo/sort/strings/training"
 	"github.com/attune/attune/internal/shipped/measurements"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/problem"
 )
 
@@ -33,7 +34,7 @@ func Problems() []*problem.Problem {
 		pde.Helmholtz(),
 	}, dist.Problems()...)
 	for _, p := range problems {
-		p.Library, p.Shipped = true, measurements.Of(p.Name)
+		library.Add(p, measurements.Of(p.Name))
 	}
 	return problems
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/source/program"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
@@ -71,7 +72,7 @@ func Of(problems []*problem.Problem, database, out string) (*State, error) {
 		return nil, err
 	}
 	for _, p := range problems {
-		dir, _, err := place.Predictors(out, p.Library)
+		dir, _, err := place.Predictors(out, library.Has(p))
 		if err != nil {
 			return nil, err
 		}
@@ -105,7 +106,7 @@ func Of(problems []*problem.Problem, database, out string) (*State, error) {
 func predictorState(p *problem.Problem, dir, host string) PredictorState {
 	files := deploy.Predictors(dir, p.Name)
 	if len(files) == 0 {
-		if p.Shipped == nil {
+		if library.Measurements(p) == nil {
 			return PredictorState{Problem: p.Name, Source: "none", Reason: "there is no predictor"}
 		}
 		state := PredictorState{Problem: p.Name, Source: "shipped"}
