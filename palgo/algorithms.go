@@ -4,19 +4,19 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/gemm"
-	keysort "github.com/attune/attune/internal/algo/sort/keyed"
+	"github.com/attune/attune/internal/algo/sort/keyed"
 	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/partial"
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
-	strsort "github.com/attune/attune/internal/algo/sort/strings"
+	"github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/strings"
 	"github.com/attune/attune/internal/run/call"
 )
 
 // The options and algorithms that each family of calls takes.
 var (
 	forSort = &call.Family{
-		Takes:      call.Common | call.Descending,
-		Algorithms: [][]string{numbers.Algorithms, strsort.Algorithms, funcsort.Algorithms, keysort.Algorithms, partial.Algorithms},
+		Takes:      call.Common | call.Descending | call.Concurrent,
+		Algorithms: [][]string{numbers.Algorithms, strings.Algorithms, records.Algorithms, keyed.Algorithms, partial.Algorithms},
 	}
 	forMatMul = &call.Family{Takes: call.Common | call.Reproducible, Algorithms: [][]string{gemm.Algorithms}}
 )
@@ -29,11 +29,11 @@ func Algorithms(problem string) []string {
 	names := call.Offered(problem)
 	switch problem {
 	case "sortstrings":
-		names = strsort.Algorithms
+		names = strings.Algorithms
 	case "sortfunc":
-		names = funcsort.Algorithms
+		names = records.Algorithms
 	case "sortkeys":
-		names = keysort.Algorithms
+		names = keyed.Algorithms
 	case "partialsort":
 		names = partial.Algorithms
 	}

@@ -36,6 +36,11 @@ func MaxScratch(bytes int) Option {
 // elements in their input order.
 func Descending() Option { return option(call.Descending, 0) }
 
+// Concurrent lets a sort call its comparison or key functions on several
+// goroutines at once. Without it they run only on the calling goroutine, as in
+// package slices. With it they must not write to anything that they share.
+func Concurrent() Option { return option(call.Concurrent, 0) }
+
 // Reproducible makes a matrix product the same, bit for bit, whatever the
 // number of workers and the predictor.
 func Reproducible() Option { return option(call.Reproducible, 0) }

@@ -14,12 +14,13 @@ func TestMisusedOptionsPanic(t *testing.T) {
 		return palgo.Matrix[float64]{Rows: 1, Cols: 1, Stride: 1, Data: []float64{1}}
 	}
 	for want, misuse := range map[string]func(){
-		`Sort: unknown algorithm "bogo"`:               func() { palgo.Sort([]int{}, palgo.Algorithm("bogo")) },
-		`Sort: unknown algorithm "summa"`:              func() { palgo.Sort([]int{}, palgo.Algorithm("summa")) },
-		`MatMul: unknown algorithm "radix"`:            func() { palgo.MatMul(one(), one(), one(), palgo.Algorithm("radix")) },
-		"MatMul does not take the option Descending":   func() { palgo.MatMul(one(), one(), one(), palgo.Descending()) },
-		"Sort does not take the option Reproducible":   func() { palgo.Sort([]string{}, palgo.Reproducible()) },
-		"SetDefaults does not take the option Explain": func() { palgo.SetDefaults(palgo.Explain(nil)) },
+		`Sort: unknown algorithm "bogo"`:                  func() { palgo.Sort([]int{}, palgo.Algorithm("bogo")) },
+		`Sort: unknown algorithm "summa"`:                 func() { palgo.Sort([]int{}, palgo.Algorithm("summa")) },
+		`MatMul: unknown algorithm "radix"`:               func() { palgo.MatMul(one(), one(), one(), palgo.Algorithm("radix")) },
+		"MatMul does not take the option Descending":      func() { palgo.MatMul(one(), one(), one(), palgo.Descending()) },
+		"Sort does not take the option Reproducible":      func() { palgo.Sort([]string{}, palgo.Reproducible()) },
+		"SetDefaults does not take the option Explain":    func() { palgo.SetDefaults(palgo.Explain(nil)) },
+		"SetDefaults does not take the option Concurrent": func() { palgo.SetDefaults(palgo.Concurrent()) },
 		"Workers(-1)":    func() { palgo.Workers(-1) },
 		"MaxScratch(-1)": func() { palgo.MaxScratch(-1) },
 	} {

@@ -17,8 +17,8 @@ func PartialSort[S ~[]E, E cmp.Ordered](x S, k int, opts ...Option) {
 }
 
 // PartialSortFunc is [PartialSort] in the order of cmp. It is not stable. As in
-// [SortFunc], several goroutines call cmp at once, and x and cmp escape to the
-// heap.
+// [SortFunc], only the calling goroutine calls cmp unless the call has
+// [Concurrent], and x and cmp escape to the heap.
 func PartialSortFunc[S ~[]E, E any](x S, k int, cmp func(a, b E) int, opts ...Option) {
 	o := resolve("PartialSortFunc", forSort, opts)
 	partial.SortFunc([]E(x), prefixLength("PartialSortFunc", k, len(x)), cmp, &o)

@@ -122,7 +122,7 @@ func TestHeapStaysLinearOnDescendingInput(t *testing.T) {
 		palgo.PartialSortFunc(x, k, func(a, b int) int {
 			comparisons.Add(1)
 			return cmp.Compare(a, b)
-		}, palgo.Algorithm("heap"), palgo.Workers(workers))
+		}, palgo.Algorithm("heap"), palgo.Workers(workers), palgo.Concurrent())
 		if got := comparisons.Load(); got > 2*n {
 			t.Errorf("%d workers: %d comparisons for %d elements", workers, got, n)
 		}

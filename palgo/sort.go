@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/numbers"
-	strsort "github.com/attune/attune/internal/algo/sort/strings"
+	"github.com/attune/attune/internal/algo/sort/strings"
 	"github.com/attune/attune/internal/run/call"
 )
 
@@ -33,7 +33,7 @@ func Sort[S ~[]E, E cmp.Ordered](x S, opts ...Option) {
 		o = &resolved
 	}
 	if text {
-		strsort.Sort(unsafe.Slice((*string)(unsafe.Pointer(unsafe.SliceData(x))), len(x)), o)
+		strings.Sort(unsafe.Slice((*string)(unsafe.Pointer(unsafe.SliceData(x))), len(x)), o)
 	} else {
 		numbers.Sort(x, o)
 	}

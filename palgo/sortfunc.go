@@ -3,38 +3,36 @@ package palgo
 import (
 	"slices"
 
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/records"
 )
 
 // SortFunc sorts x in the ascending order of cmp, as [slices.SortFunc] does:
 // cmp(a, b) is negative if a comes before b, positive if it comes after, and
 // zero if neither. Equal elements may end in any order.
 //
-// Several goroutines call cmp at once, unless the call has Workers(1), so it
-// must not write to shared state. For the same reason x and cmp escape to the
-// heap. If cmp is not a strict weak ordering, the call still ends and leaves a
-// permutation of x. If cmp panics, the panic reaches the caller once all
-// workers have stopped, and x is a permutation too.
+// Only the calling goroutine calls cmp, so the sort uses one core, unless the
+// call has [Concurrent]. x and cmp escape to the heap. If cmp is not a strict weak
+// ordering, the call still ends and leaves a permutation of x. If cmp panics, the
+// panic reaches the caller once all workers have stopped, and x is a permutation too.
 //
 // Where the order is that of a number or a string in the element, [SortByKey]
-// is several times faster.
+// is several times faster, and uses all cores.
 func SortFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
-	if len(opts) == 0 && len(x) < funcsort.Tiny {
+	if len(opts) == 0 && len(x) < records.Tiny {
 		slices.SortFunc(x, cmp)
 		return
 	}
 	o := resolve("SortFunc", forSort, opts)
-	funcsort.Sort([]E(x), cmp, false, &o)
+	records.Sort([]E(x), cmp, false, &o)
 }
 
 // SortStableFunc is [SortFunc] that keeps equal elements in their input order,
-// also with [Descending]. Several goroutines call cmp at once, and x and cmp
-// escape to the heap.
+// also with [Descending].
 func SortStableFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
-	if len(opts) == 0 && len(x) < funcsort.Tiny {
+	if len(opts) == 0 && len(x) < records.Tiny {
 		slices.SortStableFunc(x, cmp)
 		return
 	}
 	o := resolve("SortStableFunc", forSort, opts)
-	funcsort.Sort([]E(x), cmp, true, &o)
+	records.Sort([]E(x), cmp, true, &o)
 }

@@ -55,6 +55,7 @@ type way struct {
 	algorithm  string // empty for the predictor's choice
 	descending bool
 	noScratch  bool
+	concurrent bool
 }
 
 // ways returns every algorithm of a problem that applies to n elements, then the
@@ -63,10 +64,10 @@ func ways(problem string, n int, stable, descending bool) []way {
 	var all []way
 	for _, name := range palgo.Algorithms(problem) {
 		if (name != "quick" || !stable) && (name != "insertion" || n <= 512) {
-			all = append(all, way{name, descending, false})
+			all = append(all, way{algorithm: name, descending: descending})
 		}
 	}
-	return append(all, way{"", descending, false}, way{"", descending, true})
+	return append(all, way{descending: descending}, way{descending: descending, noScratch: true})
 }
 
 // run calls sort with the way's options, and checks that its algorithm ran.
@@ -81,6 +82,9 @@ func (w way) run(t *testing.T, sort func(opts ...palgo.Option)) (d palgo.Decisio
 	}
 	if w.noScratch {
 		opts = append(opts, palgo.MaxScratch(0))
+	}
+	if w.concurrent {
+		opts = append(opts, palgo.Concurrent())
 	}
 	sort(opts...)
 	if d.Algorithm == "" || w.algorithm != "" && d.Algorithm != w.algorithm {
@@ -134,9 +138,11 @@ var rowSorts = []rowSort{
 }
 
 // eachRowSort calls f with each call, in each way, and a copy of the input.
+// The calls are concurrent: on one worker they do what they would do by default.
 func eachRowSort(input []row, descending bool, f func(s rowSort, w way, x []row)) {
 	for _, s := range rowSorts {
 		for _, w := range ways(s.problem, len(input), s.stable, descending) {
+			w.concurrent = true
 			f(s, w, slices.Clone(input))
 		}
 	}
@@ -201,7 +207,7 @@ func TestRecordsExitEarly(t *testing.T) {
 				}
 				x := rowsOf(keys)
 				want := stablySorted(x, byKey, descending)
-				d := way{descending: descending}.run(t, func(opts ...palgo.Option) { palgo.SortStableFunc(x, byKey, opts...) })
+				d := way{descending: descending, concurrent: descending}.run(t, func(opts ...palgo.Option) { palgo.SortStableFunc(x, byKey, opts...) })
 				if d.Algorithm != "presorted" || !slices.Equal(x, want) {
 					t.Errorf("%d rows, %s, descending %v: %s ran; right: %v", n, name, descending, d.Algorithm, slices.Equal(x, want))
 				}
@@ -224,7 +230,7 @@ func TestRecordsThatOnlyLookPresorted(t *testing.T) {
 			for _, descending := range []bool{false, true} {
 				input := rowsOf(keys)
 				x := slices.Clone(input)
-				way{descending: descending}.run(t, func(opts ...palgo.Option) { s.sort(x, byKey, rowKey, opts...) })
+				way{descending: descending, concurrent: descending}.run(t, func(opts ...palgo.Option) { s.sort(x, byKey, rowKey, opts...) })
 				same := func(a, b row) bool { return a == b || !s.stable && a.key == b.key }
 				if !slices.EqualFunc(x, stablySorted(input, byKey, descending), same) || !isPermutation(x, input) {
 					t.Errorf("%s, descending %v, strays at %v: wrong result", s.name, descending, strays)
@@ -351,12 +357,12 @@ func TestRecordsKeepTheScratchCap(t *testing.T) {
 	const n, allowance = 30_000, 64 << 10
 	input := rowsOf(someKeys(rand.New(rand.NewPCG(6, 1)), n, 0))
 	for _, s := range rowSorts {
-		for _, limit := range []int{0, 20 * n} { // the second holds keys, but no copy of the rows
+		for _, limit := range []int{0, 4 * n, 20 * n} { // no keys; a block's; all, but no copy of the rows
 			x := slices.Clone(input)
 			scratch.Drop()
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			s.sort(x, byKey, rowKey, palgo.MaxScratch(limit))
+			s.sort(x, byKey, rowKey, palgo.MaxScratch(limit), palgo.Concurrent())
 			runtime.ReadMemStats(&after)
 			if used := int(after.TotalAlloc - before.TotalAlloc); used > limit+allowance || !slices.IsSortedFunc(x[:n/3], byKey) || !isPermutation(x, input) {
 				t.Errorf("%s allocated %d bytes under a cap of %d, or gave a wrong result", s.name, used, limit)

@@ -3,51 +3,62 @@ package palgo
 import (
 	"cmp"
 	"strconv"
+	"time"
 	"unsafe"
 
-	keysort "github.com/attune/attune/internal/algo/sort/keyed"
+	"github.com/attune/attune/internal/algo/sort/keyed"
 )
 
 // SortByKey sorts x in the ascending order of key, as [cmp.Compare] defines it:
 // NaNs come first, and −0 equals +0. The sort is stable, also with [Descending].
 //
-// Several goroutines call key at once, unless the call has Workers(1), and it
-// may be called more than once for an element: it must not write to shared
-// state, and must give the same result each time. x and key escape to the heap.
-// If key panics, the panic reaches the caller once all workers have stopped,
-// and x is a permutation of what it was.
+// Only the calling goroutine calls key, unless the call has [Concurrent]; the rest
+// of the sort uses all cores either way. It calls key once for each element if
+// [MaxScratch] and GOMEMLIMIT leave room for the keys, and otherwise more often,
+// so key must give the same result each time. x and key escape to the heap. If key
+// panics, the panic reaches the caller once all workers have stopped, and x is a
+// permutation of what it was.
 func SortByKey[S ~[]E, E any, K cmp.Ordered](x S, key func(E) K, opts ...Option) {
 	o := resolve("SortByKey", forSort, opts)
-	keysort.ByKey([]E(x), key, &o)
+	keyed.ByKey([]E(x), key, &o)
 }
 
-// A Key is one criterion of [SortByKeys]. Make one with [Asc] or [Desc]. It can
-// be kept, and used by many calls at once.
+// A Key is one criterion of [SortByKeys]. Make one with [Asc], [Desc], [AscTime]
+// or [DescTime]. It can be kept, and used by many calls at once.
 type Key[E any] struct {
-	key keysort.Key[E] // the only field, so that a slice of one is a slice of the other
+	key keyed.Key[E] // the only field, so that a slice of one is a slice of the other
 }
 
 // Asc returns the key that puts elements in the ascending order of f.
-func Asc[E any, K cmp.Ordered](f func(E) K) Key[E] { return Key[E]{keysort.NewKey(f, false)} }
+func Asc[E any, K cmp.Ordered](f func(E) K) Key[E] { return Key[E]{keyed.NewKey(f, false)} }
 
 // Desc returns the key that puts elements in the descending order of f.
-func Desc[E any, K cmp.Ordered](f func(E) K) Key[E] { return Key[E]{keysort.NewKey(f, true)} }
+func Desc[E any, K cmp.Ordered](f func(E) K) Key[E] { return Key[E]{keyed.NewKey(f, true)} }
+
+// AscTime returns the key that puts elements in the order of the instants that f
+// returns, the earliest first. It is right for every time, the zero time included.
+// Locations and monotonic clock readings play no part: a and b compare as in
+// a.Round(0).Compare(b).
+func AscTime[E any](f func(E) time.Time) Key[E] { return Key[E]{keyed.NewTimeKey(f, false)} }
+
+// DescTime is [AscTime] with the latest first.
+func DescTime[E any](f func(E) time.Time) Key[E] { return Key[E]{keyed.NewTimeKey(f, true)} }
 
 // SortByKeys sorts x by the first key, elements that are equal in it by the
 // second, and so on. Elements that are equal in all keys keep their input
 // order. [Descending] reverses every key. It panics on a zero [Key].
 //
-// As in [SortByKey], the keys' functions are called concurrently, and the
-// arguments escape to the heap. A later key may be computed for an element
-// even if an earlier key already decides its place.
+// The keys' functions are called as that of [SortByKey] is, and the arguments
+// escape to the heap. A later key is computed for an element even if an earlier
+// key already decides its place.
 func SortByKeys[S ~[]E, E any](x S, keys []Key[E], opts ...Option) {
 	o := resolve("SortByKeys", forSort, opts)
 	for i, k := range keys {
 		if k.key == nil {
-			panic("palgo: SortByKeys: keys[" + strconv.Itoa(i) + "] was not made by Asc or Desc")
+			panic("palgo: SortByKeys: keys[" + strconv.Itoa(i) + "] is the zero Key")
 		}
 	}
-	keysort.ByKeys([]E(x), *(*[]keysort.Key[E])(unsafe.Pointer(&keys)), &o)
+	keyed.ByKeys([]E(x), *(*[]keyed.Key[E])(unsafe.Pointer(&keys)), &o)
 }
 
 // ArgSort returns the permutation p for which x[p[0]], x[p[1]], … is sorted as
@@ -56,5 +67,5 @@ func SortByKeys[S ~[]E, E any](x S, keys []Key[E], opts ...Option) {
 // towards [MaxScratch].
 func ArgSort[S ~[]E, E cmp.Ordered](x S, opts ...Option) []int {
 	o := resolve("ArgSort", forSort, opts)
-	return keysort.ArgSort([]E(x), &o)
+	return keyed.ArgSort([]E(x), &o)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/binpack/fit"
-	keysort "github.com/attune/attune/internal/algo/sort/keyed"
+	"github.com/attune/attune/internal/algo/sort/keyed"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/scratch"
 )
@@ -135,7 +135,7 @@ func (j *job) sort() {
 			j.order[i] = len(sizes) - 1 - i
 		}
 	default:
-		j.order = keysort.ArgSort(sizes, &call.Options{Workers: j.options.Workers, MaxScratch: call.Unlimited, Descending: true})
+		j.order = keyed.ArgSort(sizes, &call.Options{Workers: j.options.Workers, MaxScratch: call.Unlimited, Descending: true})
 	}
 	j.buffer = scratch.Get[int64](len(sizes))
 	j.falling = j.buffer.S

@@ -17,6 +17,8 @@ type Options struct {
 	// MaxScratch caps extra memory, in bytes. 0 allows none.
 	MaxScratch int
 	Descending bool
+	// Concurrent lets the user's functions run on several goroutines at once.
+	Concurrent bool
 	// Reproducible asks for a result that depends on neither the number of
 	// workers nor the predictor.
 	Reproducible bool
@@ -39,6 +41,15 @@ type Configuration struct {
 	Algorithm string
 	// Grain is the least work that is worth a worker, or 0 for one worker.
 	Grain int
+}
+
+// ForUserFunctions returns o for work that calls the user's functions. Unless
+// they may run concurrently, it has one worker, which is the calling goroutine.
+func (o Options) ForUserFunctions() Options {
+	if !o.Concurrent {
+		o.Workers = 1
+	}
+	return o
 }
 
 var defaults atomic.Pointer[Options]

@@ -18,7 +18,7 @@ type Option = struct {
 }
 
 // A Kind is a kind of option, or a set of them.
-type Kind uint8
+type Kind uint16
 
 // The kinds of option.
 const (
@@ -29,12 +29,13 @@ const (
 	Algorithm
 	Explain
 	Accuracy
+	Concurrent
 
 	// Common holds the options that every tuned call takes.
 	Common = Workers | MaxScratch | Algorithm | Explain
 )
 
-var kindNames = [...]string{"Workers", "MaxScratch", "Descending", "Reproducible", "Algorithm", "Explain", "Accuracy"}
+var kindNames = [...]string{"Workers", "MaxScratch", "Descending", "Reproducible", "Algorithm", "Explain", "Accuracy", "Concurrent"}
 
 // NewOption returns an option of one kind, which uses at most one of the values.
 func NewOption(kind Kind, n int, name string, decision *Decision) Option {
@@ -76,6 +77,8 @@ func Apply[O ~Option](o *Options, function string, f *Family, opts []O) {
 			o.MaxScratch = opt.n
 		case Descending:
 			o.Descending = true
+		case Concurrent:
+			o.Concurrent = true
 		case Reproducible:
 			o.Reproducible = true
 		case Algorithm:

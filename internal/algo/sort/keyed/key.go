@@ -2,22 +2,41 @@ package keyed
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
-	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/scratch"
 )
-
-// extractChunk is the number of keys that one task computes.
-const extractChunk = 4096
 
 // A Key orders elements by a value computed from each.
 type Key[E any] interface {
-	Compare(a, b E) int
-	IsString() bool
-	// Extract computes the key of every element into c, which has room for them.
-	Extract(c *packed.Column, x []E, workers int)
+	form() form
+	// compare computes the keys of two elements, and compares them in ascending order.
+	compare(a, b E) int
+	// extract computes the keys of x[lo:hi] into the same places of the key's
+	// columns. Those lead ranks or strings, and each is as long as x.
+	extract(ranks []uint64, strings []string, x []E, lo, hi int)
+}
+
+// A form says how many columns of each kind hold a key, and its direction.
+type form struct {
+	numbers, strings int
+	descending       bool
+}
+
+func formOf[K cmp.Ordered](descending bool) form {
+	if packed.IsString[K]() {
+		return form{strings: 1, descending: descending}
+	}
+	return form{numbers: 1, descending: descending}
+}
+
+// store puts keys into a column, from a place on.
+func store[K cmp.Ordered](ranks []uint64, strings []string, place int, keys []K) {
+	if packed.IsString[K]() {
+		copy(strings[place:], packed.Strings(keys))
+	} else {
+		packed.Rank(ranks[place:], keys)
+	}
 }
 
 // NewKey returns the key that f computes.
@@ -30,64 +49,77 @@ type funcKey[E any, K cmp.Ordered] struct {
 	descending bool
 }
 
-func (k *funcKey[E, K]) Compare(a, b E) int {
-	if k.descending {
-		return cmp.Compare(k.f(b), k.f(a))
-	}
-	return cmp.Compare(k.f(a), k.f(b))
-}
+func (k *funcKey[E, K]) form() form { return formOf[K](k.descending) }
 
-func (*funcKey[E, K]) IsString() bool { return packed.IsString[K]() }
+func (k *funcKey[E, K]) compare(a, b E) int { return cmp.Compare(k.f(a), k.f(b)) }
 
-func (k *funcKey[E, K]) Extract(c *packed.Column, x []E, workers int) {
-	c.Descending = c.Descending != k.descending
-	ranks, strings := c.Ranks, c.Strings
-	parallel.Chunks(workers, len(x), extractChunk, func(lo, hi int) {
-		var batch [128]K
-		for f := k.f; lo < hi; lo += len(batch) {
-			part := x[lo:min(lo+len(batch), hi)]
-			keys := batch[:len(part)]
-			for i := range part {
-				keys[i] = f(part[i])
-			}
-			if strings != nil {
-				copy(strings[lo:], packed.Strings(keys))
-			} else {
-				packed.Rank(ranks[lo:], keys)
-			}
+func (k *funcKey[E, K]) extract(ranks []uint64, strings []string, x []E, lo, hi int) {
+	var batch [128]K
+	for f := k.f; lo < hi; lo += len(batch) {
+		part := x[lo:min(lo+len(batch), hi)]
+		keys := batch[:len(part)]
+		for i := range part {
+			keys[i] = f(part[i])
 		}
-	})
+		store(ranks, strings, lo, keys)
+	}
 }
 
-// indexKey orders the indices of a slice by its values. It serves only to sort
-// all the indices, from their natural order, and so need not read them.
+// indexKey orders the indices of a slice by its values. It extracts the keys of
+// indices in their natural order only, and so need not read them.
 type indexKey[K cmp.Ordered] struct{ values []K }
 
-func (k *indexKey[K]) Compare(a, b int) int { return cmp.Compare(k.values[a], k.values[b]) }
+func (*indexKey[K]) form() form { return formOf[K](false) }
 
-func (*indexKey[K]) IsString() bool { return packed.IsString[K]() }
+func (k *indexKey[K]) compare(a, b int) int { return cmp.Compare(k.values[a], k.values[b]) }
 
-func (k *indexKey[K]) Extract(c *packed.Column, _ []int, workers int) {
-	if c.Strings != nil {
-		funcsort.Copy(c.Strings, packed.Strings(k.values), workers)
-		return
+func (k *indexKey[K]) extract(ranks []uint64, strings []string, _ []int, lo, hi int) {
+	store(ranks, strings, lo, k.values[lo:hi])
+}
+
+// NewTimeKey returns the key of the instants that f computes. It goes by the wall
+// clock alone, because [time.Time.Compare] is no consistent order where only
+// some of the times have a monotonic reading.
+func NewTimeKey[E any](f func(E) time.Time, descending bool) Key[E] {
+	return &timeKey[E]{f, descending}
+}
+
+type timeKey[E any] struct {
+	f          func(E) time.Time
+	descending bool
+}
+
+func (k *timeKey[E]) form() form { return form{numbers: 2, descending: k.descending} }
+
+func (k *timeKey[E]) compare(a, b E) int { return k.f(a).Round(0).Compare(k.f(b).Round(0)) }
+
+func (k *timeKey[E]) extract(ranks []uint64, _ []string, x []E, lo, hi int) {
+	f, high, low := k.f, ranks[lo:hi], ranks[len(x)+lo:len(x)+hi]
+	for i := range high {
+		high[i], low[i] = rankTime(f(x[lo+i]))
 	}
-	ranks := c.Ranks
-	parallel.Chunks(workers, len(ranks), 8*extractChunk, func(lo, hi int) { packed.Rank(ranks[lo:], k.values[lo:hi]) })
 }
 
-// columns is the borrowed memory that holds every key of every element.
-type columns struct {
-	ranks   scratch.Buffer[uint64]
-	strings scratch.Buffer[string]
-}
-
-// columnBytes returns the scratch for n elements with so many keys of each form.
-func columnBytes(n, numbers, strings int) int {
-	return scratch.Footprint(n*numbers*8) + scratch.Footprint(n*strings*funcsort.SizeOf[string]())
-}
-
-func (c columns) release(workers int) {
-	c.ranks.Release()
-	c.strings.ReleaseOn(workers)
+// rankTime maps an instant to two numbers that compare as instants do. Within
+// 2³² s of 1970, from 1833 to 2106, the first counts nanoseconds and decides
+// alone, so that such times sort as fast as integers. For all others it counts
+// fours of seconds, below or above that window, and the second holds the rest.
+func rankTime(t time.Time) (high, low uint64) {
+	const (
+		window    = 1 << 32
+		unixEpoch = 62135596800 // in seconds since the zero time
+	)
+	// A Time counts seconds from the zero time, in an int64. Where Unix wraps
+	// around, the addition wraps back.
+	unix, nanoseconds := t.Unix(), uint64(t.Nanosecond())
+	if -window <= unix && unix < window {
+		return 1<<62 + uint64(unix+window)*1e9 + nanoseconds, 0
+	}
+	seconds := unix + unixEpoch
+	ordered := uint64(seconds) ^ 1<<63
+	high, low = ordered>>2, ordered&3<<30|nanoseconds
+	if seconds > unixEpoch {
+		high |= 3 << 62
+	}
+	return high, low
 }

@@ -74,7 +74,8 @@ func heapPickOn[E any](x []E, k int, o order[E], workers int) int {
 // It stops after the given number of exchanges, and returns how far it got.
 func offer[E any](heap, rest []E, exchanges int, o order[E]) (seen int) {
 	for range exchanges {
-		if seen += o.Next(rest[seen:], heap[0]); seen == len(rest) {
+		seen += o.Next(rest[seen:], heap[0])
+		if seen == len(rest) {
 			break
 		}
 		heap[0], rest[seen] = rest[seen], heap[0]

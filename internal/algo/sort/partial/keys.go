@@ -17,7 +17,8 @@ const mostKeySample = 128
 
 func partitionKeys[E cmp.Ordered](x []E, pivot E, equals, descending bool) int {
 	var in probe.Input
-	if probe.Describe(&in, x, descending); unsafe.Sizeof(pivot) == 4 {
+	probe.Describe(&in, x, descending)
+	if unsafe.Sizeof(pivot) == 4 {
 		return partitionAs(&in, *(*int32)(unsafe.Pointer(&pivot)), equals)
 	}
 	return partitionAs(&in, *(*int64)(unsafe.Pointer(&pivot)), equals)
@@ -25,7 +26,8 @@ func partitionKeys[E cmp.Ordered](x []E, pivot E, equals, descending bool) int {
 
 func partitionAs[K kernel.Key](in *probe.Input, pivot K, equals bool) int {
 	x, r := probe.Bits[K](in), probe.Recoding[K](in)
-	if pivot = r.Of(pivot); !equals {
+	pivot = r.Of(pivot)
+	if !equals {
 		if pivot == kernel.Min[K]() {
 			return 0
 		}
@@ -40,7 +42,8 @@ func partitionAs[K kernel.Key](in *probe.Input, pivot K, equals bool) int {
 
 func quantileOfKeys[E cmp.Ordered](x []E, size, rank int, descending bool) (e E, before int) {
 	var in probe.Input
-	if probe.Describe(&in, x, descending); unsafe.Sizeof(e) == 4 {
+	probe.Describe(&in, x, descending)
+	if unsafe.Sizeof(e) == 4 {
 		*(*int32)(unsafe.Pointer(&e)), before = quantileAs[int32](&in, size, rank)
 	} else {
 		*(*int64)(unsafe.Pointer(&e)), before = quantileAs[int64](&in, size, rank)

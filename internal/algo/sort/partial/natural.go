@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/records"
 )
 
 const (
@@ -102,7 +102,8 @@ func (o *natural[E]) Collect(x []E, pivot E) int {
 	for i := 0; i < half; {
 		n := min(half-i, maxCallBytes/2/size)
 		skipped := o.callKernel(&front[i], &back[i], n*size, lineBytes, pivot)
-		if i += skipped; skipped < n {
+		i += skipped
+		if skipped < n {
 			inFront, inBack = o.pick(front[:i+line], inFront, i, pivot), o.pick(back[:i+line], inBack, i, pivot)
 			i += line
 		}
@@ -146,16 +147,16 @@ func (o *natural[E]) Partition(x []E, pivot E, equals bool) int {
 		return partitionKeys(x, pivot, equals, o.descending)
 	}
 	// "Not after" is the negation of "before" with the operands exchanged.
-	n, negate := 0, funcsort.Bit(equals)
+	n, negate := 0, records.Bit(equals)
 	if o.descending != equals {
 		for i, v := range x {
 			x[i], x[n] = x[n], v
-			n += funcsort.Bit(cmp.Less(pivot, v)) ^ negate
+			n += records.Bit(cmp.Less(pivot, v)) ^ negate
 		}
 	} else {
 		for i, v := range x {
 			x[i], x[n] = x[n], v
-			n += funcsort.Bit(cmp.Less(v, pivot)) ^ negate
+			n += records.Bit(cmp.Less(v, pivot)) ^ negate
 		}
 	}
 	return n

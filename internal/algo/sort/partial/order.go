@@ -1,7 +1,7 @@
 package partial
 
 import (
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 )
 
@@ -58,7 +58,7 @@ func (f byFunc[E]) Next(x []E, bound E) int {
 }
 
 func (f byFunc[E]) Partition(x []E, pivot E, equals bool) int {
-	return funcsort.Partition(x, pivot, funcsort.Bit(equals), f)
+	return records.Partition(x, pivot, records.Bit(equals), f)
 }
 
 func (f byFunc[E]) Collect(x []E, pivot E) int { return collect(x, pivot, f) }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
 	"github.com/attune/attune/internal/algo/sort/numbers"
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
-	strsort "github.com/attune/attune/internal/algo/sort/strings"
+	"github.com/attune/attune/internal/algo/sort/strings"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/registry"
@@ -22,7 +22,7 @@ var Algorithms = []string{"select", "heap", "full", "hybrid"}
 // Slot holds the predictor.
 var Slot = sortplan.Slot{
 	Problem:    "partialsort",
-	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "k"}, {Name: "share"}, {Name: "numbers"}}),
+	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "k"}, {Name: "share"}, {Name: "numbers"}, {Name: "concurrent"}}),
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,
 	Fallback:   []string{"algorithm=hybrid"},
@@ -32,6 +32,7 @@ const (
 	wanted = sortplan.Own + iota
 	share
 	areNumbers
+	isConcurrent
 )
 
 // tiny is the length up to which choosing an algorithm costs more than it gains.
@@ -57,7 +58,7 @@ func Sort[E cmp.Ordered](x []E, k int, o *call.Options) {
 
 func sortAll[E cmp.Ordered](x []E, o call.Options) {
 	if packed.IsString[E]() {
-		strsort.Sort(packed.Strings(x), &o)
+		strings.Sort(packed.Strings(x), &o)
 	} else {
 		numbers.Sort(x, &o)
 	}
@@ -72,7 +73,8 @@ func SortFunc[E any](x []E, k int, cmp func(a, b E) int, o *call.Options) {
 		}
 		return
 	}
-	sortplan.Dispatch(&Slot, NewFuncJob(x, k, cmp, o), o)
+	job := NewFuncJob(x, k, cmp, o)
+	sortplan.Dispatch(&Slot, job, &job.Options)
 }
 
 // A Job is a partial sort.
@@ -82,12 +84,14 @@ type Job[E any] struct {
 	order   order[E]
 	numbers bool
 	full    func([]E, call.Options)
-	options call.Options
+	Options call.Options
 }
 
 // NewJob returns the job that Sort does.
 func NewJob[E cmp.Ordered](x []E, k int, o *call.Options) *Job[E] {
-	return &Job[E]{x, k, newNatural[E](o.Descending), !packed.IsString[E](), sortAll[E], *o}
+	own := *o
+	own.Concurrent = true // no function of the user's is called
+	return &Job[E]{x, k, newNatural[E](o.Descending), !packed.IsString[E](), sortAll[E], own}
 }
 
 // NewFuncJob returns the job that SortFunc does.
@@ -96,8 +100,8 @@ func NewFuncJob[E any](x []E, k int, cmp func(a, b E) int, o *call.Options) *Job
 	if o.Descending {
 		directed = func(a, b E) int { return cmp(b, a) }
 	}
-	full := func(x []E, o call.Options) { funcsort.Sort(x, cmp, false, &o) }
-	return &Job[E]{x, k, byFunc[E](directed), false, full, *o}
+	full := func(x []E, o call.Options) { records.Sort(x, cmp, false, &o) }
+	return &Job[E]{x, k, byFunc[E](directed), false, full, o.ForUserFunctions()}
 }
 
 // Len implements [sortplan.Job].
@@ -121,10 +125,10 @@ func (j *Job[E]) Attribute(index, _ int) float64 {
 		return float64(j.k)
 	case index == share:
 		return float64(j.k) / float64(max(len(j.x), 1))
-	case j.numbers:
-		return 1
+	case index == isConcurrent:
+		return float64(records.Bit(j.Options.Concurrent))
 	}
-	return 0
+	return float64(records.Bit(j.numbers))
 }
 
 // Applies implements [sortplan.Job].
@@ -137,7 +141,8 @@ func (j *Job[E]) Run(algorithm string, workers int) {
 	}
 	picked := len(j.x)
 	if algorithm == "hybrid" {
-		if algorithm = "select"; heapIsCheap(len(j.x), j.k, j.order.Vector()) {
+		algorithm = "select"
+		if heapIsCheap(len(j.x), j.k, j.order.Vector()) {
 			algorithm = "heap"
 		}
 	}
@@ -147,6 +152,6 @@ func (j *Job[E]) Run(algorithm string, workers int) {
 	case "select":
 		picked = selectPick(j.x, j.k, j.order, workers)
 	}
-	inner := call.Options{Workers: workers, MaxScratch: j.options.MaxScratch, Descending: j.options.Descending}
+	inner := call.Options{Workers: workers, MaxScratch: j.Options.MaxScratch, Descending: j.Options.Descending, Concurrent: j.Options.Concurrent}
 	parallel.Lend(workers, func() { j.full(j.x[:picked], inner) })
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/records"
 )
 
 // leastPiece is the least number of elements worth a worker.
@@ -73,7 +73,7 @@ func selectPick[E any](x []E, k int, o order[E], workers int) int {
 func leads[E any](x []E, pivot E, o order[E]) bool {
 	n := 0
 	for _, i := range [...]int{len(x) / 4, len(x) / 2, len(x) - 1} {
-		n += funcsort.Bit(o.Compare(x[i], pivot) <= 0)
+		n += records.Bit(o.Compare(x[i], pivot) <= 0)
 	}
 	return n >= 2
 }
@@ -93,7 +93,8 @@ func pickNearFront[E any](x []E, k int, pivot E, o order[E], workers int) (picke
 			last = e
 		}
 		front[i], front[passed] = front[passed], e
-		if passed++; passed == k {
+		passed++
+		if passed == k {
 			return k + takeBefore(x[k:], last, true, o, workers), true
 		}
 	}
@@ -105,7 +106,7 @@ func pickNearFront[E any](x []E, k int, pivot E, o order[E], workers int) (picke
 func takeBefore[E any](x []E, pivot E, rare bool, o order[E], workers int) int {
 	switch {
 	case workers > 1:
-		return funcsort.PartitionOn(x, workers, func(piece []E) int { return takeBefore(piece, pivot, rare, o, 1) })
+		return records.PartitionOn(x, workers, func(piece []E) int { return takeBefore(piece, pivot, rare, o, 1) })
 	case rare:
 		return o.Collect(x, pivot)
 	}
@@ -121,7 +122,7 @@ func takeEquals[E any](x []E, enough int, pivot E, o order[E], workers int) int 
 			return n
 		}
 	}
-	return funcsort.PartitionOn(x, workers, func(piece []E) int { return o.Partition(piece, pivot, true) })
+	return records.PartitionOn(x, workers, func(piece []E) int { return o.Partition(piece, pivot, true) })
 }
 
 // samplePivot returns an element that very likely has k others before it, and

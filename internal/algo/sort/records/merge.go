@@ -131,7 +131,8 @@ func mergeUntilOneEnds[E any](dst, a, b []E, doneA, doneB *int, cmp func(a, b E)
 		if cmp(headA, headB) <= 0 {
 			dst[i+j] = headA
 			*doneA = i + 1
-			if i++; i == gallopA {
+			i++
+			if i == gallopA {
 				i += copy(dst[i+j:], a[i:i+gallop(a[i:], headB, 1, cmp)])
 				*doneA = i
 			}
@@ -142,7 +143,8 @@ func mergeUntilOneEnds[E any](dst, a, b []E, doneA, doneB *int, cmp func(a, b E)
 		} else {
 			dst[i+j] = headB
 			*doneB = j + 1
-			if j++; j == gallopB {
+			j++
+			if j == gallopB {
 				j += copy(dst[i+j:], b[j:j+gallop(b[j:], headA, 0, cmp)])
 				*doneB = j
 			}

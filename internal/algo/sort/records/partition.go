@@ -66,7 +66,8 @@ func PartitionOn[E any](x []E, workers int, local func(piece []E) int) int {
 
 // advance drops n elements from the first of the ranges, which has that many.
 func advance[E any](ranges [][]E, n int) [][]E {
-	if ranges[0] = ranges[0][n:]; len(ranges[0]) == 0 {
+	ranges[0] = ranges[0][n:]
+	if len(ranges[0]) == 0 {
 		return ranges[1:]
 	}
 	return ranges

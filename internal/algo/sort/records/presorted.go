@@ -49,7 +49,8 @@ func (s scan[E]) add(b *breaks, lo, hi int) bool {
 			return true
 		}
 		b.at[b.n] = lo + i
-		if b.n++; b.n > s.tolerance {
+		b.n++
+		if b.n > s.tolerance {
 			return false
 		}
 	}
@@ -100,7 +101,7 @@ func (j *Job[E]) Presorted(slot *sortplan.Slot) bool {
 	backward := forward
 	backward.descending = !forward.descending
 	if j.Stable { // a reversal must not pass over equal elements
-		backward.limit, backward.tolerance = 0, 0
+		backward.inOrder, backward.limit, backward.tolerance = nil, 0, 0
 	}
 	if j.Compare(0, len(j.X)-1) > 0 && j.mergeRuns(slot, backward) {
 		return true
@@ -119,7 +120,8 @@ func (j *Job[E]) mergeRuns(slot *sortplan.Slot, s scan[E]) bool {
 		workers = sortplan.Share(len(x)/8, &j.Options)
 		defer parallel.Release(workers)
 		var ok bool
-		if b, ok = s.finish(b, scanAlone, workers); !ok {
+		b, ok = s.finish(b, scanAlone, workers)
+		if !ok {
 			return false
 		}
 	}

@@ -233,19 +233,8 @@ func (s *sorter) ended(word int64, column int) bool {
 // compare compares the elements of two words of one group.
 func (s *sorter) compare(a, b int64, at cursor) int {
 	a, b = a&s.mask, b&s.mask
-	for k, depth := at.column, at.depth; k < len(s.columns); k, depth = k+1, 0 {
-		c, order := &s.columns[k], 0
-		if c.Strings != nil {
-			order = strings.Compare(c.Strings[a][depth:], c.Strings[b][depth:])
-		} else {
-			order = cmp.Compare(c.Ranks[a], c.Ranks[b])
-		}
-		if c.Descending {
-			order = -order
-		}
-		if order != 0 {
-			return order
-		}
+	if order := s.columns[at.column:].compareFrom(a, b, at.depth); order != 0 {
+		return order
 	}
 	return cmp.Compare(a, b)
 }

@@ -1,13 +1,40 @@
 package packed
 
 import (
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	"math/bits"
+
+	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
+// An Order is a permutation, in borrowed memory. Its word for each place holds
+// the index of the element that belongs there.
+type Order struct {
+	words scratch.Buffer[int64]
+	mask  int64 // selects the index in a word
+}
+
+// Bytes returns the scratch that an Order of n elements holds.
+func Bytes(n int) int { return scratch.Footprint(8 * n) }
+
+// NewOrder borrows an order of n elements. The caller resets all of it before
+// use, and releases it.
+func NewOrder(n int) Order { return Order{scratch.Get[int64](n), 1<<bits.Len(uint(n)) - 1} }
+
 // Release gives the order's memory back.
 func (o Order) Release() { o.words.Release() }
+
+// Words returns the order's words. Until [Order.Sort] they are bare indices.
+func (o Order) Words() []int64 { return o.words.S }
+
+// Reset makes the places from lo to hi keep their elements.
+func (o Order) Reset(lo, hi int) {
+	w := o.words.S[lo:hi]
+	for i := range w {
+		w[i] = int64(lo + i)
+	}
+}
 
 // Indices writes the index of the element that belongs at each place.
 func (o Order) Indices(indices []int, workers int) {
@@ -18,22 +45,40 @@ func (o Order) Indices(indices []int, workers int) {
 	})
 }
 
+func (o Order) movesNothing() bool {
+	for i, word := range o.words.S {
+		if word&o.mask != int64(i) {
+			return false
+		}
+	}
+	return true
+}
+
 // Apply puts x in the order, which it spoils. It goes through a copy of x if
-// that fits in the spare bytes, and otherwise works in place on one worker.
+// that fits in the spare bytes, and otherwise works in place.
 func Apply[E any](x []E, o Order, workers, spare int) {
-	w, mask := o.words.S, o.mask
-	if bytes := len(x) * funcsort.SizeOf[E](); scratch.Footprint(bytes) > spare || !scratch.Affordable(bytes) {
-		followCycles(x, w, mask)
+	if o.movesNothing() {
+		return
+	}
+	bytes := len(x) * records.SizeOf[E]()
+	if scratch.Footprint(bytes) > spare || !scratch.Affordable(bytes) {
+		applyInPlace(x, o, workers, spare)
 		return
 	}
 	buf := scratch.Get[E](len(x))
 	defer buf.ReleaseOn(workers)
-	funcsort.Copy(buf.S, x, workers)
+	records.Copy(buf.S, x, workers)
+	Gather(x, buf.S, o, workers)
+}
+
+// Gather writes the elements of src to dst in the order.
+func Gather[E any](dst, src []E, o Order, workers int) {
+	w, mask := o.words.S, o.mask
 	if workers == 1 {
-		gather(x, buf.S, w, mask)
+		gather(dst, src, w, mask)
 		return
 	}
-	parallel.Chunks(workers, len(x), 2*chunk, func(lo, hi int) { gather(x[lo:hi], buf.S, w[lo:hi], mask) })
+	parallel.Chunks(workers, len(dst), 2*chunk, func(lo, hi int) { gather(dst[lo:hi], src, w[lo:hi], mask) })
 }
 
 func gather[E any](dst, src []E, w []int64, mask int64) {
@@ -42,14 +87,63 @@ func gather[E any](dst, src []E, w []int64, mask int64) {
 	}
 }
 
-func followCycles[E any](x []E, w []int64, mask int64) {
+// chainsInTask is how many chains a task follows by turns, so that their cache
+// misses overlap.
+const chainsInTask = 16
+
+// applyInPlace sets aside the elements at evenly spaced places. That cuts the
+// order's cycles into chains, each from one such place to another, which share
+// no element and so can be followed by many workers. Cycles that miss all those
+// places are left for the end.
+func applyInPlace[E any](x []E, o Order, workers, spare int) {
+	bytes := max(2<<10*workers, min(spare/2, 128<<10))
+	mostChains := max(1, bytes/records.SizeOf[E]())
+	shift := max(6, bits.Len(uint((len(x)-1)/mostChains)))
+	aside := scratch.Get[E]((len(x)-1)>>shift + 1)
+	defer aside.Release()
+	for i := range aside.S {
+		aside.S[i] = x[i<<shift]
+	}
+	tasks := (len(aside.S)-1)/chainsInTask + 1
+	parallel.For(workers, tasks, func(_, task int) {
+		places := make([]int, 0, chainsInTask)
+		for chain := task; chain < len(aside.S); chain += tasks {
+			places = append(places, chain<<shift)
+		}
+		followChains(x, aside.S, o, places, shift)
+	})
+	followCycles(x, o)
+}
+
+// followChains fills each of the places, then the one whose element it took, and
+// so on until it takes one of those aside, which came from multiples of 1<<shift.
+func followChains[E any](x, aside []E, o Order, places []int, shift int) {
+	w := o.words.S
+	for len(places) > 0 {
+		open := places[:0]
+		for _, i := range places {
+			from := int(w[i] & o.mask)
+			w[i] = int64(i)
+			if from&(1<<shift-1) == 0 {
+				x[i] = aside[from>>shift]
+			} else {
+				x[i] = x[from]
+				open = append(open, from)
+			}
+		}
+		places = open
+	}
+}
+
+func followCycles[E any](x []E, o Order) {
+	w := o.words.S
 	for start := range x {
-		if int(w[start]&mask) == start {
+		if int(w[start]&o.mask) == start {
 			continue
 		}
 		first := x[start]
 		for i := start; ; {
-			from := int(w[i] & mask)
+			from := int(w[i] & o.mask)
 			w[i] = int64(i)
 			if from == start {
 				x[i] = first

@@ -16,7 +16,6 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/scratch"
 )
 
 const (
@@ -29,42 +28,17 @@ const (
 	patience = 12
 )
 
-// A Column holds one key of every element, in one of two forms.
-type Column struct {
-	Ranks      []uint64 // numbers, as [Rank] maps them
-	Strings    []string
-	Descending bool
-}
-
-// An Order is a permutation, in borrowed memory.
-type Order struct {
-	words scratch.Buffer[int64]
-	mask  int64
-}
-
-// Bytes returns the scratch that an Order of n elements holds.
-func Bytes(n int) int { return scratch.Footprint(8 * n) }
-
-// Sort returns the stable order of n elements by the columns, the first being
-// the most significant. The caller has acquired the workers, and releases the
-// result. Beside [Bytes], it uses up to spare bytes of scratch.
-func Sort(n int, columns []Column, workers, spare int) Order {
-	shift := uint(bits.Len(uint(n)))
-	s := &sorter{columns: columns, shift: shift, mask: 1<<shift - 1, width: min(6, int(63-countBits-shift)/8), spare: spare}
-	words := scratch.Get[int64](n)
-	w := words.S
-	parallel.Chunks(workers, n, 16*chunk, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			w[i] = int64(i)
-		}
-	})
-	s.sort(w, cursor{patience: patience}, workers)
-	return Order{words, s.mask}
+// Sort turns an order that was just reset into the stable order by the columns.
+// The caller has acquired the workers. It uses up to spare bytes of scratch.
+func (o Order) Sort(columns Columns, workers, spare int) {
+	shift := uint(bits.Len64(uint64(o.mask)))
+	s := &sorter{columns: columns, shift: shift, mask: o.mask, width: min(6, int(63-countBits-shift)/8), spare: spare}
+	s.sort(o.words.S, cursor{patience: patience}, workers)
 }
 
 // A sorter holds what is the same for all groups of one sort.
 type sorter struct {
-	columns []Column
+	columns Columns
 	shift   uint  // the bits of an index
 	mask    int64 // selects them
 	width   int   // the bytes of a string in a digit

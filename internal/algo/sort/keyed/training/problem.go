@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/chance"
-	keysort "github.com/attune/attune/internal/algo/sort/keyed"
+	"github.com/attune/attune/internal/algo/sort/keyed"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	shared "github.com/attune/attune/internal/algo/sort/sortplan/training"
 	"github.com/attune/attune/internal/run/call"
@@ -16,14 +16,14 @@ import (
 // Problem returns the problem of sorting by keys.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &keysort.Slot, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 3,
-		Greatest: 1 << 17, Bytes: 450,
+		Slot: &keyed.Slot, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 3,
+		Greatest: 1 << 17, Bytes: 600,
 		Draw: draw, Generate: generate,
 	}.Problem()
 }
 
 func draw(recipe problem.Values, d problem.Draw) problem.Values {
-	return shared.DrawText(recipe, d).WithBool("second_key", d.Rand.IntN(4) == 0).
+	return shared.DrawText(shared.DrawMode(recipe, d), d).WithBool("second_key", d.Rand.IntN(4) == 0).
 		WithEnum("element", chance.Pick(d.Rand, "small", "medium", "large", "text"))
 }
 
@@ -42,11 +42,11 @@ func generate(from problem.Input, column *problem.Column, o call.Options) *share
 
 func input[P any, K cmp.Ordered](values []K, second bool, o call.Options) *shared.Input {
 	type record = shared.Record[K, P]
-	keys := []keysort.Key[record]{keysort.NewKey(func(r record) K { return r.Key }, false)}
+	keys := []keyed.Key[record]{keyed.NewKey(func(r record) K { return r.Key }, false)}
 	compare := func(a, b record) int { return cmp.Compare(a.Key, b.Key) }
 	if second {
 		scrambled, first := func(r record) uint64 { return pattern.Mix(uint64(r.Place)) }, compare
-		keys = append(keys, keysort.NewKey(scrambled, false))
+		keys = append(keys, keyed.NewKey(scrambled, false))
 		compare = func(a, b record) int {
 			if order := first(a, b); order != 0 {
 				return order
@@ -55,8 +55,8 @@ func input[P any, K cmp.Ordered](values []K, second bool, o call.Options) *share
 		}
 	}
 	x, in := shared.NewInput(shared.Records[P](values), len(values), shared.Order[record]{Compare: compare, Identity: record.Identity, Stable: true})
-	in.Options, in.Job = o, keysort.NewJob(x, keys, &o)
-	in.Sort = func(o *call.Options) { keysort.ByKeys(x, keys, o) }
+	in.Options, in.Job = o, keyed.NewJob(x, keys, &o)
+	in.Sort = func(o *call.Options) { keyed.ByKeys(x, keys, o) }
 	in.Peer = func() { slices.SortStableFunc(x, compare) }
 	return in
 }

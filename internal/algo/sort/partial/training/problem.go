@@ -24,7 +24,11 @@ func Problem() *problem.Problem {
 
 // draw states k as a power of the length, so that it scales with it.
 func draw(recipe problem.Values, d problem.Draw) problem.Values {
-	return recipe.WithFloat("exponent", min(1, 1.1*d.Rand.Float64())).WithBool("func", d.Rand.IntN(3) == 0)
+	byFunc := d.Rand.IntN(5) < 2
+	if byFunc {
+		recipe = shared.DrawMode(recipe, d)
+	}
+	return recipe.WithFloat("exponent", min(1, 1.1*d.Rand.Float64())).WithBool("func", byFunc)
 }
 
 func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {
@@ -37,7 +41,7 @@ func generate(from problem.Input, column *problem.Column, o call.Options) *share
 func input[E cmp.Ordered](values []E, order shared.Order[E], recipe problem.Values, o call.Options) *shared.Input {
 	k := int(math.Pow(float64(len(values)), recipe.Float("exponent")))
 	x, in := shared.NewInput(values, k, order)
-	in.Options = o
+	in.Options = o.ForUserFunctions()
 	if recipe.Bool("func") {
 		in.Job = partial.NewFuncJob(x, k, order.Compare, &o)
 		in.Sort = func(o *call.Options) { partial.SortFunc(x, k, order.Compare, o) }

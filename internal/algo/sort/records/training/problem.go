@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/chance"
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/records"
 	shared "github.com/attune/attune/internal/algo/sort/sortplan/training"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/problem"
@@ -15,14 +15,15 @@ import (
 // Problem returns the problem of sorting by a comparison function.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &funcsort.Slot, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 3,
+		Slot: &records.Slot, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 3,
 		Greatest: 1 << 17, Bytes: 400,
 		Draw: draw, Generate: generate,
 	}.Problem()
 }
 
 func draw(recipe problem.Values, d problem.Draw) problem.Values {
-	return recipe.WithBool("stable", d.Rand.IntN(2) == 0).WithEnum("element", chance.Pick(d.Rand, "small", "medium", "medium", "large"))
+	return shared.DrawMode(recipe, d).WithBool("stable", d.Rand.IntN(2) == 0).
+		WithEnum("element", chance.Pick(d.Rand, "small", "medium", "medium", "large"))
 }
 
 func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {
@@ -43,8 +44,8 @@ func input[P any, K cmp.Ordered](keys []K, stable bool, o call.Options) *shared.
 	type record = shared.Record[K, P]
 	compare := func(a, b record) int { return cmp.Compare(a.Key, b.Key) }
 	x, in := shared.NewInput(shared.Records[P](keys), len(keys), shared.Order[record]{Compare: compare, Identity: record.Identity, Stable: stable})
-	in.Options, in.Job = o, &funcsort.Job[record]{X: x, Cmp: compare, Stable: stable, Options: o}
-	in.Sort = func(o *call.Options) { funcsort.Sort(x, compare, stable, o) }
+	in.Options, in.Job = o.ForUserFunctions(), records.NewJob(x, compare, stable, &o)
+	in.Sort = func(o *call.Options) { records.Sort(x, compare, stable, o) }
 	in.Peer = func() { slices.SortFunc(x, compare) }
 	if stable {
 		in.Peer = func() { slices.SortStableFunc(x, compare) }

@@ -73,7 +73,7 @@ func (s Sort) Problem() *problem.Problem {
 			},
 		},
 		Generate: func(in problem.Input, column *problem.Column) (*Input, error) {
-			return s.Generate(in, column, call.Options{Workers: in.Recipe.Int("processors"), MaxScratch: call.Unlimited}), nil
+			return s.Generate(in, column, options(in.Recipe)), nil
 		},
 		Reset: func(in *Input) { in.Reset() },
 		Resolve: func(in *Input, c problem.Configuration) (problem.Values, bool) {
@@ -102,7 +102,7 @@ func (s Sort) attributes() []problem.AttributeOf[*Input] {
 			f.Kind, f.Log = problem.Int, true
 		case "number_keys", "string_keys":
 			f.Kind = problem.Int
-		case "stable", "numbers":
+		case "stable", "numbers", "concurrent":
 			f.Kind = problem.Bool
 		case "share":
 			f.Log = true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/chance"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
+	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/problem"
 )
 
@@ -18,6 +19,18 @@ func allot(d problem.Draw) problem.Values {
 		processors = 1 + d.Rand.IntN(max(1, processors/2))
 	}
 	return problem.Values{}.WithInt("processors", processors)
+}
+
+// DrawMode adds to a recipe whether the user's functions are confined to the
+// calling goroutine, as they are by default. In a recipe that does not say, they
+// run concurrently.
+func DrawMode(recipe problem.Values, d problem.Draw) problem.Values {
+	return recipe.WithBool("confined", d.Rand.IntN(2) == 0)
+}
+
+// options returns the options of the call that a recipe describes.
+func options(recipe problem.Values) call.Options {
+	return call.Options{Workers: recipe.Int("processors"), MaxScratch: call.Unlimited, Concurrent: !recipe.Bool("confined")}
 }
 
 // drawPattern adds the keys' values and order. Validation has some of each that

@@ -2,11 +2,11 @@
 package training
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	shared "github.com/attune/attune/internal/algo/sort/sortplan/training"
-	strsort "github.com/attune/attune/internal/algo/sort/strings"
+	"github.com/attune/attune/internal/algo/sort/strings"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/problem"
 )
@@ -14,7 +14,7 @@ import (
 // Problem returns the problem of sorting strings.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &strsort.Slot, InPlace: "quick", Peer: "slices.Sort", Revision: 3,
+		Slot: &strings.Slot, InPlace: "quick", Peer: "slices.Sort", Revision: 3,
 		Greatest: 1 << 17, Bytes: 300,
 		Draw: shared.DrawText, Generate: generate,
 	}.Problem()
@@ -22,9 +22,9 @@ func Problem() *problem.Problem {
 
 func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {
 	text := shared.Text(from, column)
-	x, in := shared.NewInput(text, len(text), shared.Order[string]{Compare: strings.Compare, Identity: shared.StringIdentity})
-	in.Options, in.Job = o, strsort.NewJob(x, &o)
-	in.Sort = func(o *call.Options) { strsort.Sort(x, o) }
+	x, in := shared.NewInput(text, len(text), shared.Order[string]{Compare: cmp.Compare[string], Identity: shared.StringIdentity})
+	in.Options, in.Job = o, strings.NewJob(x, &o)
+	in.Sort = func(o *call.Options) { strings.Sort(x, o) }
 	in.Peer = func() { slices.Sort(x) }
 	return in
 }

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
-	funcsort "github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/registry"
 )
 
 // Algorithms names the sorts of strings: a radix sort over cached prefixes,
-// and those of package funcsort.
+// and those of package records.
 var Algorithms = []string{"radix", "quick", "sample", "merge", "rotate", "insertion"}
 
 // Slot holds the predictor.
@@ -77,11 +78,11 @@ func dispatch(x []string, o *call.Options) {
 }
 
 // A Job is a sort of strings.
-type Job struct{ funcsort.Job[string] }
+type Job struct{ records.Job[string] }
 
 // NewJob returns the job of sorting x.
 func NewJob(x []string, o *call.Options) *Job {
-	return &Job{funcsort.Job[string]{X: x, Cmp: strings.Compare, Options: *o, InOrder: inOrder}}
+	return &Job{records.Job[string]{X: x, Cmp: strings.Compare, Options: *o, InOrder: inOrder}}
 }
 
 func inOrder(a, b []string) int {
@@ -119,7 +120,9 @@ func (j *Job) Run(algorithm string, workers int) {
 		return
 	}
 	spare := j.Options.MaxScratch - packed.Bytes(len(j.X))
-	order := packed.Sort(len(j.X), []packed.Column{{Strings: j.X, Descending: j.Options.Descending}}, workers, spare)
+	order := packed.NewOrder(len(j.X))
 	defer order.Release()
+	parallel.Chunks(workers, len(j.X), 1<<16, order.Reset)
+	order.Sort(packed.Columns{{Strings: j.X, Descending: j.Options.Descending}}, workers, spare)
 	packed.Apply(j.X, order, workers, spare)
 }

@@ -21,7 +21,7 @@ var Algorithms = []string{"quick", "sample", "merge", "rotate", "insertion"}
 // Slot holds the predictor.
 var Slot = sortplan.Slot{
 	Problem:    "sortfunc",
-	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "element_bytes"}, {Name: "stable"}}),
+	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "element_bytes"}, {Name: "stable"}, {Name: "concurrent"}}),
 	Algorithms: Algorithms,
 	Parse:      sortplan.Parse,
 	Fallback:   []string{"algorithm=quick", "algorithm=merge", "algorithm=rotate"},
@@ -30,6 +30,7 @@ var Slot = sortplan.Slot{
 const (
 	elementBytes = sortplan.Own + iota
 	isStable
+	isConcurrent
 )
 
 // Tiny is the length below which choosing an algorithm costs more than it gains.
@@ -41,9 +42,9 @@ func Sort[E any](x []E, cmp func(a, b E) int, stable bool, o *call.Options) {
 		sortplan.Exit(&Slot, o, sortTiny(x, cmp, stable, o.Descending), 1)
 		return
 	}
-	job := &Job[E]{X: x, Cmp: cmp, Stable: stable, Options: *o}
+	job := NewJob(x, cmp, stable, o)
 	if !job.Presorted(&Slot) {
-		sortplan.Dispatch(&Slot, job, o)
+		sortplan.Dispatch(&Slot, job, &job.Options)
 	}
 }
 
@@ -71,9 +72,14 @@ type Job[E any] struct {
 	Cmp     func(a, b E) int
 	Stable  bool
 	Options call.Options
-	// InOrder may speed up the early exit of a job that is not stable. It
-	// returns the first i at which a[i] comes after b[i], or len(a).
+	// InOrder may speed up the early exit. It returns the first i at which a[i]
+	// comes after b[i], or len(a).
 	InOrder func(a, b []E) int
+}
+
+// NewJob returns the job that Sort does, in which cmp is the user's.
+func NewJob[E any](x []E, cmp func(a, b E) int, stable bool, o *call.Options) *Job[E] {
+	return &Job[E]{X: x, Cmp: cmp, Stable: stable, Options: o.ForUserFunctions()}
 }
 
 // Len implements [sortplan.Job].
@@ -92,8 +98,11 @@ func (j *Job[E]) Compare(a, b int) int {
 
 // Attribute implements [sortplan.Job].
 func (j *Job[E]) Attribute(index, _ int) float64 {
-	if index == isStable {
+	switch index {
+	case isStable:
 		return float64(Bit(j.Stable))
+	case isConcurrent:
+		return float64(Bit(j.Options.Concurrent))
 	}
 	return float64(SizeOf[E]())
 }
