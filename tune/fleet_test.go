@@ -53,7 +53,8 @@ func (s site) measuredBy(host hostinfo.Host, seed uint64) site {
 }
 
 func (s site) check(err error) {
-	if s.Helper(); err != nil {
+	s.Helper()
+	if err != nil {
 		s.Fatal(err)
 	}
 }
@@ -135,7 +136,8 @@ func TestMergedHostsEachGetTheirOwnPredictor(t *testing.T) {
 		t.Errorf("the other host's predictor is not kept among %q", slices.Sorted(maps.Keys(installed)))
 	}
 	mate.Inputs, mate.Learners = 0, nil
-	if mate.generate(); !maps.Equal(mate.files(), installed) {
+	mate.generate()
+	if !maps.Equal(mate.files(), installed) {
 		t.Error("generating after an install changed the package")
 	}
 
@@ -143,7 +145,8 @@ func TestMergedHostsEachGetTheirOwnPredictor(t *testing.T) {
 	fresh := newSite(t, true)
 	fresh.check(os.Mkdir(fresh.Out, 0o777))
 	fresh.check(os.WriteFile(deploy.ExportFile(fresh.Out), []byte(installed[deploy.ExportFile("")]), 0o666))
-	if fresh.generate(); !maps.Equal(fresh.files(), installed) {
+	fresh.generate()
+	if !maps.Equal(fresh.files(), installed) {
 		t.Error("the export does not reproduce the package")
 	}
 

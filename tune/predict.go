@@ -117,7 +117,8 @@ func (p *Predictor) load(file, name string) error {
 	for _, m := range models {
 		names = append(names, m.Problem)
 	}
-	if names = slices.Compact(slices.Sorted(slices.Values(names))); name == "" && len(names) == 1 {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if name == "" && len(names) == 1 {
 		name = names[0]
 	}
 	if m := deploy.Nearest(models, name); m != nil {

@@ -264,7 +264,8 @@ func TestRestrictions(t *testing.T) {
 	for _, c := range dataset(t, o, r).Configurations {
 		measured = append(measured, c.String())
 	}
-	if slices.Sort(measured); !slices.Equal(measured, []string{"algorithm=blocked block=100", "algorithm=plain"}) {
+	slices.Sort(measured)
+	if !slices.Equal(measured, []string{"algorithm=blocked block=100", "algorithm=plain"}) {
 		t.Errorf("measured %q", measured)
 	}
 }

@@ -172,7 +172,8 @@ func (p *prediction) serve(ctx context.Context, common map[string]string) error 
 		} else if !open {
 			return first
 		}
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" {
+		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+		if line == "" {
 			continue
 		}
 		c, mistake := p.ask(ctx, common, line)

@@ -29,7 +29,8 @@ func sortedFinite(values []float64) []float64 {
 // linearAxis returns an axis that holds the values.
 func linearAxis(title string, text func(float64) string, values ...float64) axis {
 	a := axis{title: title, text: text}
-	if values = sortedFinite(values); len(values) > 0 {
+	values = sortedFinite(values)
+	if len(values) > 0 {
 		a.span(values[0], values[len(values)-1])
 	} else {
 		a.span(0, 1)

@@ -114,7 +114,8 @@ func drawCurves(x, y axis, curves []curve, marked bool) template.HTML {
 	c := newChart(x, y)
 	for _, curve := range curves {
 		line := curve.on(c)
-		if c.lines(curve.style, line); curve.shape != nil && marked {
+		c.lines(curve.style, line)
+		if curve.shape != nil && marked {
 			c.marks(curve.style.Color, curve.shape, 1+curve.style.Width, true, line...)
 		}
 	}

@@ -70,7 +70,8 @@ func (s *section) Map() *winnersMap {
 		if y.bands != nil {
 			at.y += 0.8 * (scatter.Float64() - 0.5)
 		}
-		if winners[winner] = append(winners[winner], at); site.isMiss() {
+		winners[winner] = append(winners[winner], at)
+		if site.isMiss() {
 			misses = append(misses, at)
 		}
 	}
@@ -108,7 +109,8 @@ func (s *section) paintRegions(c *chart, x, y *dimension, sites []site) {
 			ranking, place := s.Model.Rankings[s.Model.Choose(func(column int) float64 { return values[column] })], places[site.sample]
 			if first := slices.IndexFunc(ranking, func(c int) bool { return place[c] >= 0 && finite.Is(site.Score[place[c]]) }); first >= 0 {
 				i := s.inks[site.sample.Trial.Algorithms[place[ranking[first]]]]
-				if votes[i]++; !voted || votes[i] > votes[winner] {
+				votes[i]++
+				if !voted || votes[i] > votes[winner] {
 					winner, voted = i, true
 				}
 			}

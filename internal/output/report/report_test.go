@@ -132,7 +132,8 @@ func TestPageOpensWithTheAnswerAndHasEveryPart(t *testing.T) {
 		"algorithm=broken", "The host", "Noise",
 	} {
 		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
+		_, rest, found = strings.Cut(rest, part)
+		if !found {
 			t.Fatalf("no %q in its place", part)
 		}
 	}
@@ -365,7 +366,8 @@ func FuzzNamesStayText(f *testing.F) {
 			t.Skip("the page may then say so")
 		}
 		page := render(t, hostile(text))
-		if sound(t, page); elements(page) != want {
+		sound(t, page)
+		if elements(page) != want {
 			t.Errorf("%d tags, want %d", elements(page), want)
 		}
 	})

@@ -97,7 +97,8 @@ func (s *Sample) rows(m *model.Model) []row {
 			r.size = r.Values[size]
 		}
 		var ok bool
-		if r.ours, ok = s.run(i, t.Ours.Choices[i]); !ok {
+		r.ours, ok = s.run(i, t.Ours.Choices[i])
+		if !ok {
 			continue
 		}
 		r.oracle, _ = s.run(i, validate.Choice{Configuration: r.Oracle()})
@@ -130,7 +131,8 @@ func bestOfEach(c *validate.Case, algorithms []string) map[string]int {
 			continue
 		}
 		for i, other := range algorithms {
-			if alone.Score[i] = math.Inf(1); other == name {
+			alone.Score[i] = math.Inf(1)
+			if other == name {
 				alone.Score[i] = c.Score[i]
 			}
 		}

@@ -129,7 +129,8 @@ func (s *section) Prices() *priceList {
 
 // median returns that of the finite values, or 0.
 func median(values []float64) float64 {
-	if values = sortedFinite(values); len(values) > 0 {
+	values = sortedFinite(values)
+	if len(values) > 0 {
 		return values[len(values)/2]
 	}
 	return 0

@@ -70,7 +70,8 @@ func (s *section) Tree() []*branch {
 	lines := len(top)
 	for queue := slices.Clone(top); len(queue) > 0; queue = queue[1:] {
 		b := queue[0]
-		if lines += len(b.Branches); lines > mostBranches {
+		lines += len(b.Branches)
+		if lines > mostBranches {
 			b.Branches = nil
 		}
 		b.Open, queue = lines <= unfoldedLines, append(queue, b.Branches...)

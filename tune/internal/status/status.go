@@ -81,7 +81,8 @@ func Of(problems []*problem.Problem, database, out string) (*State, error) {
 		if p.Optional && predictor.Source == "none" && !measured {
 			continue
 		}
-		if predictor.Fits = predictor.Reason == ""; !predictor.Fits {
+		predictor.Fits = predictor.Reason == ""
+		if !predictor.Fits {
 			predictor.Run = "install"
 		}
 		if !predictor.Fits && measured {
@@ -145,7 +146,8 @@ func programStates(d *db.DB, state *State) (states []PredictorState, err error) 
 		if summary.Host == state.Host.Fingerprint {
 			s.Reason = programChange(tuned, state)
 		}
-		if s.Fits = s.Reason == ""; !s.Fits {
+		s.Fits = s.Reason == ""
+		if !s.Fits {
 			s.Run = "tune"
 		}
 		// A program's entries stand together, and this host's is the one that counts.

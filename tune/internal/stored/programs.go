@@ -45,7 +45,8 @@ func NextVersion(p *program.Program, database string, host hostinfo.Host) (v pro
 			})
 		}
 		var holds bool
-		if holds, note = p.Continues(v, old, VersionOf(stored), blamed); holds {
+		holds, note = p.Continues(v, old, VersionOf(stored), blamed)
+		if holds {
 			v.Revision = stored.Revision
 		}
 		return unread

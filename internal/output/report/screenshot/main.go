@@ -22,7 +22,8 @@ import (
 func main() {
 	log.SetFlags(0)
 	height := flag.Int("height", 1070, "the picture's height in `pixels`")
-	if flag.Parse(); flag.NArg() != 2 {
+	flag.Parse()
+	if flag.NArg() != 2 {
 		log.Fatal("usage: screenshot [-height N] REPORT.html PICTURE.png")
 	}
 	picture, err := browser.Window{Width: 1088, Height: *height}.Screenshot(context.Background(), flag.Arg(0))
