@@ -214,6 +214,8 @@ func TestImport(t *testing.T) {
 	same(t, []float64{nan, 2}, first.Inputs[0].StepCosts)
 	same(t, []any{true, 60.0, 2 * gridWidth}, []any{first.Imported, first.TimeLimit, len(first.Measurements)})
 
+	wantError(t, d.Import(im), "imported already")
+	im.Replace = true
 	check(t, d.Import(im))
 	records[1].Results[0].Fitness = nan
 	wantError(t, d.Import(im), "is NaN")

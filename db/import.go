@@ -25,6 +25,8 @@ type Import struct {
 	Steps     []Step
 	// Settings are stored with its one run.
 	Settings Settings
+	// Replace allows it to take the place of an earlier import of its name.
+	Replace bool
 	// Records yields the records of each input one after the other. A record
 	// need only last until the next, so an import may be larger than memory.
 	Records iter.Seq[Record]
@@ -38,8 +40,8 @@ type Step struct {
 	NeededBy []string `json:"needed_by,omitempty"` // attributes
 }
 
-// Import stores a problem under [ImportedHost]. It replaces an earlier import
-// of the same name, and refuses the name of a problem that is measured here.
+// Import stores a problem under [ImportedHost]. It refuses the name of a problem
+// that is measured here, and that of an earlier import unless im.Replace is set.
 func (d *DB) Import(im Import) error {
 	name := im.Spec.Name
 	records := func(yield func(Record) bool) {
@@ -48,8 +50,12 @@ func (d *DB) Import(im Import) error {
 		}
 	}
 	return d.bulk(func(tx *sqlx.Tx) error {
-		if _, _, err := claim(tx, name, true); err != nil {
+		_, defined, err := claim(tx, name, true)
+		if err != nil {
 			return err
+		}
+		if defined != never && !im.Replace {
+			return fmt.Errorf("problem %q is imported already, and replacing it was not asked for", name)
 		}
 		if err := remove(tx, share{name, []string{ImportedHost}, true}); err != nil {
 			return err

@@ -28,8 +28,19 @@ type Settings struct {
 	NoShipped bool `json:"no_shipped,omitempty"`
 	// Table marks an import from a table of runs, as against an ASlib scenario.
 	Table bool `json:"table,omitempty"`
+	// Written is set for a table whose values are stored as they were written,
+	// where 0.50 would otherwise have become 0.5.
+	Written *Constants `json:"written,omitempty"`
 	// Program is set for a problem that runs a user's program.
 	Program *Program `json:"program,omitempty"`
+}
+
+// Constants are the columns that a benchmark tool adds to a table, such as the
+// processor's name, while each has one value. Once a later import has another,
+// they become attributes and parameters.
+type Constants struct {
+	Attributes problem.Values `json:"attributes,omitzero"`
+	Parameters problem.Values `json:"parameters,omitzero"`
 }
 
 // A Program is the description that a run on a user's program was made from.

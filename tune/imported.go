@@ -35,6 +35,8 @@ type scenario interface {
 }
 
 // A TableLayout names the columns of a table of runs, and says how the runs are judged.
+// For a benchmark tool's output all of it is optional: the names that are not
+// among Attributes are parameters, and Fitness and Accuracy name its metrics.
 type TableLayout struct {
 	// Attributes describe the input. Parameters describe the configuration,
 	// and are empty where they were not in effect.
@@ -58,60 +60,105 @@ type TableLayout struct {
 }
 
 func (l *TableLayout) check() error {
-	named := slices.Concat(l.Attributes, l.Parameters, []string{l.Fitness})
+	named := slices.Concat(l.Attributes, l.Parameters)
 	switch {
-	case len(l.Parameters) == 0 || l.Fitness == "":
-		return errors.New("a table needs its parameters and its fitness to be named")
 	case slices.Contains(named, ""):
 		return errors.New("a column's name is empty")
 	case math.IsNaN(l.Threshold-l.Threshold) || !(l.Satisfaction >= 0 && l.Satisfaction <= 1):
 		return errors.New("an accuracy needs a finite threshold, and a satisfaction between 0 and 1")
 	}
-	named = append(named, l.Accuracy, l.Input, l.Status)
+	named = append(named, l.Fitness, l.Accuracy, l.Input, l.Status)
 	for i, name := range named {
 		if name != "" && slices.Contains(named[:i], name) {
 			return fmt.Errorf("the column %q is named twice", name)
 		}
 	}
+	if len(l.Parameters) == 0 {
+		return nil
+	}
 	return among("parameter", slices.Sorted(maps.Keys(l.Default)), l.Parameters)
 }
 
 // ImportScenario stores the ASlib scenario in dir in the database o.DB, under a name
-// that none of the problems has, and in place of an earlier import of that name.
-// On an error, or if ctx ends first, nothing is stored.
+// that none of the problems has. It adds to an earlier import of that name, where
+// a run that both have counts once, or replaces it if o.Replace is set.
+// On an error, or if ctx ends first, nothing changes.
 func ImportScenario(ctx context.Context, problems []*problem.Problem, name, dir string, o Options) (*Result, error) {
-	return store(ctx, problems, name, o.DB, func() (db.Import, []string, error) { return aslib.Read(name, dir) })
-}
-
-// ImportTable is [ImportScenario] for a CSV or TSV file with a row for each run. Not
-// every configuration need have run on every input.
-func ImportTable(ctx context.Context, problems []*problem.Problem, name, path string, layout TableLayout, o Options) (*Result, error) {
-	if err := layout.check(); err != nil {
-		return nil, usage.Mark(err)
-	}
-	return store(ctx, problems, name, o.DB, func() (db.Import, []string, error) { return runs.Read(name, path, runs.Layout(layout)) })
-}
-
-// store reads a whole import before it opens the database.
-func store(ctx context.Context, problems []*problem.Problem, name, database string, read func() (db.Import, []string, error)) (*Result, error) {
 	start := time.Now()
-	if name == "" {
-		return nil, usage.Errorf("an import needs a name to be stored under")
-	}
-	if isAmong(problems, name) {
-		return nil, usage.Errorf("the name %q is taken by problems that are measured here", name)
-	}
-	im, notes, err := read()
-	if err := cmp.Or(err, ctx.Err()); err != nil {
+	if err := checkImportName(problems, name); err != nil {
 		return nil, err
 	}
-	counted := &ProblemResult{Name: name, Fitness: im.Spec.Fitness.Name}
-	result := &Result{Host: hostinfo.Probe(), Problems: []*ProblemResult{counted}, Notes: notes}
-	im.Records = counting(im.Records, counted)
-	result.Database, err = stored.Update(ctx, database, "import", func(d *db.DB) error {
-		if _, err := d.LastRun(name, db.ImportedHost); err == nil {
-			result.Notes = append(result.Notes, fmt.Sprintf("this replaces the earlier import of %q", name))
+	im, notes, err := aslib.Read(name, dir)
+	if err != nil {
+		return nil, err
+	}
+	return store(ctx, start, name, o, func(earlier *db.Dataset) (db.Import, []string, error) {
+		if earlier == nil {
+			return im, notes, nil
 		}
+		both, note, err := aslib.Add(im, earlier)
+		if err != nil {
+			err = fmt.Errorf("%s cannot be added to %q: %w; import it under another name, or with --replace", dir, name, err)
+		}
+		return both, append(notes, note), err
+	})
+}
+
+// ImportTable is [ImportScenario] for a CSV or TSV file with a row for each run, or
+// the output of go test -bench, Google Benchmark, hyperfine, JMH or Kernel Tuner.
+// Not every configuration need have run on every input.
+func ImportTable(ctx context.Context, problems []*problem.Problem, name, path string, layout TableLayout, o Options) (*Result, error) {
+	start := time.Now()
+	if err := cmp.Or(checkImportName(problems, name), layout.check()); err != nil {
+		return nil, usage.Mark(err)
+	}
+	table, err := runs.Read(path, runs.Layout(layout))
+	if errors.Is(err, runs.ErrNoLayout) {
+		return nil, usage.Mark(err)
+	} else if err != nil {
+		return nil, err
+	}
+	return store(ctx, start, name, o, func(earlier *db.Dataset) (db.Import, []string, error) { return table.Import(name, earlier) })
+}
+
+func checkImportName(problems []*problem.Problem, name string) error {
+	if name == "" {
+		return usage.Errorf("an import needs a name to be stored under")
+	}
+	if isAmong(problems, name) {
+		return usage.Errorf("the name %q is taken by problems that are measured here", name)
+	}
+	return nil
+}
+
+// store stores what combine makes of the earlier import, which is nil if there is
+// none or it is to be replaced.
+func store(ctx context.Context, start time.Time, name string, o Options, combine func(earlier *db.Dataset) (db.Import, []string, error)) (*Result, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	counted := &ProblemResult{Name: name}
+	result := &Result{Host: hostinfo.Probe(), Problems: []*ProblemResult{counted}}
+	var err error
+	result.Database, err = stored.Update(ctx, o.DB, "import", func(d *db.DB) error {
+		var earlier *db.Dataset
+		_, err := d.LastRun(name, db.ImportedHost)
+		exists := err == nil
+		if exists && !o.Replace {
+			earlier, err = d.Load(name, db.ImportedHost)
+		}
+		if err != nil && !errors.Is(err, db.ErrNotFound) {
+			return err
+		}
+		im, notes, err := combine(earlier)
+		if err != nil {
+			return err
+		}
+		result.Notes, counted.Fitness = notes, im.Spec.Fitness.Name
+		if exists && o.Replace {
+			result.Notes = append(notes, fmt.Sprintf("this replaces the earlier import of %q", name))
+		}
+		im.Replace, im.Records = exists, counting(im.Records, counted)
 		return d.Import(im)
 	})
 	if err != nil {

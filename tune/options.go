@@ -61,6 +61,8 @@ type Options struct {
 	InputsFrom string
 	// FreeAttributes leaves the cost of an imported problem's attributes out.
 	FreeAttributes bool
+	// Replace makes an import drop an earlier one of its name, instead of adding to it.
+	Replace bool
 
 	// Progress, if set, is told of each step and each input.
 	Progress func(Progress)

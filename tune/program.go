@@ -9,7 +9,6 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/source/program"
-	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
 	"github.com/attune/attune/tune/internal/usage"
@@ -65,16 +64,6 @@ func programRequest(problems []*problem.Problem, specFile string, o Options, log
 	return newRequest(nil, map[string]*db.Program{p.Name: tuned}, o, measuring, log)
 }
 
-// asDeclared makes enum values of the fixed values that only look like numbers.
-func asDeclared(p *program.Program, fixed problem.Values) problem.Values {
-	for name, v := range fixed.All() {
-		if q := p.Parameter(name); q != nil && q.Kind == problem.Enum {
-			fixed = fixed.WithEnum(name, spec.Text(v))
-		}
-	}
-	return fixed
-}
-
 // addPrograms makes known the problems, and the programs among the names: those
 // that are given, or else as they were last tuned.
 func (r *request) addPrograms(problems []*problem.Problem, given map[string]*db.Program, names []string) error {
@@ -104,7 +93,6 @@ func (r *request) addPrograms(problems []*problem.Problem, given map[string]*db.
 		}
 		r.known = append(r.known, defined)
 		r.programs[name] = tuned
-		r.Fixed = asDeclared(p, r.Fixed)
 	}
 	return nil
 }

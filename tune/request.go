@@ -160,6 +160,7 @@ func (r *request) choose(names []string) (err error) {
 			r.problems = append(r.problems, p)
 		}
 	}
+	r.Fixed = asDeclared(r.problems, r.Fixed)
 	if r.problems, err = r.restrict(r.problems); err != nil {
 		return err
 	}
@@ -167,6 +168,19 @@ func (r *request) choose(names []string) (err error) {
 		return errors.New("the options leave no problem to work on")
 	}
 	return nil
+}
+
+// asDeclared gives fixed values the kinds of their parameters: 3.10 may be a name or a number.
+func asDeclared(problems []*problem.Problem, fixed problem.Values) problem.Values {
+	for _, p := range problems {
+		for _, q := range p.Parameters {
+			given := fixed.Get(q.Name)
+			if v, err := spec.ParseValue(q.Field, spec.Text(given)); err == nil && v.Kind() != 0 && given.Kind() != 0 {
+				fixed = fixed.With(q.Name, v)
+			}
+		}
+	}
+	return fixed
 }
 
 // defaultBudget returns the usual one, or more if that would leave optional

@@ -84,7 +84,28 @@ func TestFromATableToAPredictor(t *testing.T) {
 	if fileText(t, "again.csv") != table || !strings.Contains(table, ",'=fast,,") {
 		t.Errorf("the table does not read back, or has a formula:\n%.200s", table)
 	}
-	shell(t, 0, importRuns, "replaces the earlier import")
+	shell(t, 0, importRuns, "400 were in it already", "400 measurements")
+	replaceFile(t, "runs.csv", "size,\"func, type\",level,MB/s\n500,-O3,1,70\n")
+	shell(t, 0, importRuns, "401 measurements")
+	shell(t, exitFailed, importRuns+" --goal min", "cannot be added", "--replace")
+	shell(t, 0, importRuns+" --replace", "replaces the earlier import", "1 measurement")
+}
+
+func TestABenchmarkToolsOutputNeedsNoColumns(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var text strings.Builder
+	for size := 1; size <= 40; size++ {
+		fmt.Fprintf(&text, "BenchmarkRun/go=1.2/size=%d-8 \t 100\t %d ns/op\nBenchmarkRun/go=1.20/size=%[1]d-8 \t 100\t 200 ns/op\n", size, 10*size)
+	}
+	replaceFile(t, "bench.txt", text.String())
+	shell(t, exitFailed, "import --problem run bench.txt --attributes szie", `did you mean "size"`)
+	shell(t, 0, "import --problem run bench.txt --attributes size --default go=1.2", "40 inputs, 80 measurements")
+	small, _ := shell(t, 0, "predict --problem run size=3")
+	large, _ := shell(t, 0, "predict --problem run size=38")
+	if small != "go=1.2\n" || large != "go=1.20\n" {
+		t.Errorf("the answers are %q and %q", small, large)
+	}
+	shell(t, 0, "predict --problem run size=38 --json", `"1.20"`)
 }
 
 func TestMistakesInDataCommands(t *testing.T) {

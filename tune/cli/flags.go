@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 )
@@ -105,6 +106,13 @@ func (a *app) learnFlags(c *cobra.Command) {
 		values, err := problem.ParseValues(text)
 		for name, v := range values.All() {
 			o.Fixed = o.Fixed.With(name, v)
+		}
+		// Only the parameter can tell whether 3.10 is the number 3.1.
+		for word := range strings.FieldsSeq(text) {
+			name, given, _ := strings.Cut(word, "=")
+			if v := values.Get(name); v.Kind() != 0 && v.Kind() != problem.Enum && written.Text(v) != given {
+				o.Fixed = o.Fixed.WithEnum(name, given)
+			}
 		}
 		return err
 	})

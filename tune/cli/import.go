@@ -23,15 +23,17 @@ type importer struct {
 }
 
 func (im *importer) flags(c *cobra.Command) {
-	im.cmd, c.Use, c.Args = c, "import --problem NAME (FILE.csv | DIR)", takes(1, "one table, or the folder of one ASlib scenario")
+	im.cmd, c.Use, c.Args = c, "import --problem NAME (FILE | DIR)", takes(1, "one table or benchmark tool's output, or the folder of one ASlib scenario")
 	im.dbFlag(c)
 	f, l := c.Flags(), &im.layout
 	f.StringVar(&im.name, "problem", "", "the `name` to store it under")
-	f.StringSliceVar(&l.Attributes, "attributes", nil, "the `columns` that describe the input")
+	f.BoolVar(&im.options.Replace, "replace", false, "drop an earlier import of that name, instead of adding to it")
+	f.StringSliceVar(&l.Attributes, "attributes", nil, "the `columns`, or the names in a benchmark tool's output, that describe the input")
 	f.StringSliceVar(&l.Parameters, "parameters", nil, "the `columns` that describe the configuration")
 	f.StringVar(&l.Fitness, "fitness", "", "the `column` that judges a run")
 	f.Func("goal", "the fitness is best at its `min|max` (default min)", func(text string) error {
-		if l.Maximise = text == "max"; !l.Maximise && text != "min" {
+		l.Maximise = text == "max"
+		if !l.Maximise && text != "min" {
 			return errors.New("want min or max")
 		}
 		return nil
@@ -53,7 +55,7 @@ func (im *importer) addDefault(text string) error {
 	return nil
 }
 
-// splitDefaults takes "a=1", and "a=1,b=2" where b is a parameter.
+// splitDefaults takes "a=1", and "a=1,b=2" where b is a parameter or none are named.
 func (im *importer) splitDefaults() map[string]string {
 	cut := func(text string) (name, value string, known bool) {
 		for _, p := range im.layout.Parameters {
@@ -62,7 +64,8 @@ func (im *importer) splitDefaults() map[string]string {
 			}
 		}
 		if !known {
-			name, value, _ = strings.Cut(text, "=")
+			name, value, known = strings.Cut(text, "=")
+			known = known && len(im.layout.Parameters) == 0
 		}
 		return name, value, known
 	}
@@ -101,8 +104,6 @@ func (im *importer) run(ctx context.Context, args []string) error {
 			}
 		}
 		result, err = tune.ImportScenario(ctx, im.problems, im.name, args[0], im.options)
-	case !given("parameters") || !given("fitness"):
-		return usage.Errorf("a table needs --parameters and --fitness to name its columns; for an ASlib scenario, give its folder")
 	case given("accuracy") != given("threshold") || given("satisfaction") && !given("accuracy"):
 		return usage.Errorf("--accuracy and --threshold go together, and --satisfaction needs both")
 	default:

@@ -112,7 +112,6 @@ func imported(t *testing.T, d *db.DB, dir string) (*db.Dataset, *Scenario) {
 
 func TestToy(t *testing.T) {
 	d, nan := open(t), math.NaN()
-	imported(t, d, write(t, []string{runsFile, "95", "96"}))
 	data, s := imported(t, d, write(t))
 	same(t, 5, len(data.Measurements))
 	same(t, db.Measurement{Status: problem.CutOff, Fitness: 1000, Accuracy: nan, Message: "timeout"}, data.Measurements[1])
@@ -129,6 +128,50 @@ func TestToy(t *testing.T) {
 		same(t, want, s.Score(0, learners.Outcome{Configuration: 1, Overhead: overhead}))
 	}
 	same(t, 1000.0, s.Score(1, learners.Outcome{Configuration: 1, Overhead: 1}))
+}
+
+func TestFeaturesOfAlgorithmsArePassedOver(t *testing.T) {
+	want, _ := imported(t, open(t), write(t))
+	got, _ := imported(t, open(t), write(t, []string{descriptionFile, "[deep]", "[deep, AST]\nalgorithm_feature_steps:\n  AST:\n    provides: [nb_nodes]"}))
+	same(t, want.Steps, got.Steps)
+	same(t, want.Measurements, got.Measurements)
+}
+
+func TestAScenarioAddsToAnEarlierOne(t *testing.T) {
+	d := open(t)
+	earlier, _ := imported(t, d, write(t))
+	add := func(changes ...[]string) (*db.Dataset, error) {
+		im, _, err := Read("p", write(t, changes...))
+		check(t, err)
+		if im, _, err = Add(im, earlier); err != nil {
+			return nil, err
+		}
+		im.Replace = true
+		check(t, d.Import(im))
+		data, _ := load(t, d)
+		return data, nil
+	}
+	again, err := add()
+	check(t, err)
+	same(t, []any{earlier.Runs[0].ID, earlier.Measurements}, []any{again.Runs[0].ID, again.Measurements})
+
+	more, err := add([]string{runsFile, "b,1,y/2,?,crash\nb,1,x,0", "c,1,y/2,7,ok\nc,1,x,8"}, []string{runsFile, "95", "96"},
+		[]string{featuresFile, "b,1,?,?", "c,1,3,r"}, []string{featuresFile, "{p,q}", "{r,q}"}, []string{costsFile, "b,1", "c,1"}, []string{foldsFile, "b,2,1\nb", "c"})
+	check(t, err)
+	var fitnesses []float64
+	for _, m := range more.Measurements {
+		fitnesses = append(fitnesses, m.Fitness)
+	}
+	same(t, []float64{10, 1000, 95, 96, 0, 1000, 8, 7}, fitnesses)
+	same(t, []any{[]string{"p", "q", "r"}, []float64{1.5, 1, 5}, 2.0}, []any{more.Spec.Attributes[1].Values, more.Inputs[0].Values, more.Inputs[2].Values[1]})
+
+	for want, change := range map[string][]string{
+		"time limit": {descriptionFile, "100", "200"}, `instance "a" has other`: {featuresFile, "a,1,1", "a,1,7"}, "feature steps": {descriptionFile, "[deep]", "[pre]"},
+	} {
+		if _, err := add(change); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
 }
 
 func TestMaximisedQuality(t *testing.T) {

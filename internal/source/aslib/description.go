@@ -97,10 +97,12 @@ func parseDescription(content string) (*description, error) {
 			return nil, fmt.Errorf("line %d: algorithm_cutoff_time is %q, but PAR10 needs a positive number", cutoff.Line, cutoff.Value)
 		}
 	}
-	return d, d.parseSteps(get(top, "feature_steps"), get(top, "default_steps"))
+	return d, d.parseSteps(get(top, "feature_steps"), get(top, "algorithm_feature_steps"), get(top, "default_steps"))
 }
 
-func (d *description) parseSteps(steps, defaults *yaml.Node) error {
+// parseSteps passes over the steps that describe algorithms: those are chosen
+// among by name, so their features tell nothing more.
+func (d *description) parseSteps(steps, algorithmSteps, defaults *yaml.Node) error {
 	index := map[string]int{}
 	for name, body := range entries(steps) {
 		if _, ok := index[name.Value]; ok {
@@ -118,10 +120,11 @@ func (d *description) parseSteps(steps, defaults *yaml.Node) error {
 	find := func(names *yaml.Node) (found []int, err error) {
 		for _, name := range items(names) {
 			i, ok := index[name.Value]
-			if !ok {
+			if ok {
+				found = append(found, i)
+			} else if get(algorithmSteps, name.Value) == nil {
 				return nil, fmt.Errorf("line %d: %q is not among the feature_steps", name.Line, name.Value)
 			}
-			found = append(found, i)
 		}
 		return found, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/arff"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -115,7 +116,7 @@ func (r *reader) addAttribute(s *sheet, rows [][]int, c int) {
 		if a.Kind == problem.Float {
 			x = s.mean(rows[i], c)
 		}
-		if finite(x) {
+		if finite.Is(x) {
 			r.Records[i].Readings = append(r.Records[i].Readings, db.Reading{Attribute: a.Name, Level: a.Levels, Value: a.Value(x)})
 		}
 	}

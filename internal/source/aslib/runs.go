@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 )
@@ -53,7 +54,13 @@ func (r *reader) readRuns() error {
 		r.Records[i].Results = append(r.Records[i].Results, result)
 	}
 	r.describe(slices.Sorted(maps.Keys(configurations)))
-	return r.sortRuns(s.path)
+	if err := sortRuns(r.Records, r.Spec.Parameters[0].Values); err != nil {
+		return fmt.Errorf("%s: %w", s.path, err)
+	}
+	for i, record := range r.Records {
+		r.instances[record.Name] = i
+	}
+	return nil
 }
 
 // statuses are those that ASlib defines. Any other may well mean success.
@@ -66,14 +73,14 @@ func (r *reader) result(value float64, status string) (db.Result, error) {
 		return db.Result{}, errors.New("the runstatus is missing")
 	case !slices.Contains(statuses, strings.ToLower(status)):
 		return db.Result{}, fmt.Errorf("the runstatus is %.40q, not one of %s", status, strings.Join(statuses, ", "))
-	case ok && !finite(value), ok && r.isRuntime && value < 0:
+	case ok && !finite.Is(value), ok && r.isRuntime && value < 0:
 		return db.Result{}, fmt.Errorf("the run is ok, but its %s is %v", r.measure, value)
 	case ok:
 		return db.Result{Fitness: value}, nil
 	case r.isRuntime:
 		// Crashes too: they count against one instance, not against the algorithm.
 		return db.Result{Status: problem.CutOff, Fitness: penalty * r.cutoff, Message: status}, nil
-	case finite(value): // the quality that it had reached
+	case finite.Is(value): // the quality that it had reached
 		return db.Result{Fitness: value, Message: status}, nil
 	}
 	return db.Result{Status: problem.Crashed, Message: status}, nil
@@ -94,19 +101,18 @@ func (r *reader) describe(algorithms []string) {
 
 // sortRuns orders instances and runs by name, so that nothing depends on the
 // order of the file, and checks that every algorithm ran on every instance.
-func (r *reader) sortRuns(path string) error {
+func sortRuns(records []db.Record, algorithms []string) error {
 	compare := func(a db.Result, name string) int {
 		return strings.Compare(a.Configuration.Enum(problem.AlgorithmParameter), name)
 	}
-	slices.SortFunc(r.Records, func(a, b db.Record) int { return strings.Compare(a.Name, b.Name) })
-	for i, record := range r.Records {
-		r.instances[record.Name] = i
+	slices.SortFunc(records, func(a, b db.Record) int { return strings.Compare(a.Name, b.Name) })
+	for _, record := range records {
 		slices.SortStableFunc(record.Results, func(a, b db.Result) int {
 			return compare(a, b.Configuration.Enum(problem.AlgorithmParameter))
 		})
-		for _, name := range r.Spec.Parameters[0].Values {
+		for _, name := range algorithms {
 			if _, ok := slices.BinarySearchFunc(record.Results, name, compare); !ok {
-				return fmt.Errorf("%s: there is no run of algorithm %q on instance %q", path, name, record.Name)
+				return fmt.Errorf("there is no run of algorithm %q on instance %q", name, record.Name)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"path/filepath"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/arff"
 )
 
@@ -25,7 +26,8 @@ func readSheet(dir, name string) (*sheet, error) {
 		return nil, err
 	}
 	s := &sheet{Table: table, path: path, repetition: table.Index("repetition")}
-	if s.id, err = s.column("instance_id"); err != nil {
+	s.id, err = s.column("instance_id")
+	if err != nil {
 		return nil, err
 	}
 	for row := range s.Rows {
@@ -71,7 +73,7 @@ func (s *sheet) numericColumn(name string) (int, error) {
 func (s *sheet) mean(rows []int, column int) float64 {
 	var mean, n float64
 	for _, row := range rows {
-		if x := s.Rows[row][column]; finite(x) {
+		if x := s.Rows[row][column]; finite.Is(x) {
 			n++
 			mean += x/n - mean/n
 		}
@@ -81,5 +83,3 @@ func (s *sheet) mean(rows []int, column int) float64 {
 	}
 	return mean
 }
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/table/tabular"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -44,7 +45,7 @@ func FromDataset(data *db.Dataset) (*Scenario, error) {
 	}
 	readings := s.describeAttributes(data)
 	for i, row := range s.results(data) {
-		if !slices.ContainsFunc(row.Fitness, finite) {
+		if !slices.ContainsFunc(row.Fitness, finite.Is) {
 			continue
 		}
 		in := &data.Inputs[i]
@@ -104,7 +105,7 @@ type cell struct {
 type average struct{ sum, n float64 }
 
 func (a *average) add(x float64) {
-	if finite(x) {
+	if finite.Is(x) {
 		a.sum, a.n = a.sum+x, a.n+1
 	}
 }
@@ -117,7 +118,8 @@ func (s *Scenario) results(data *db.Dataset) []learners.Row {
 	width, worst := len(data.Configurations), math.Inf(-1)
 	latest := slices.Repeat([]int{math.MinInt}, width)
 	for _, m := range data.Measurements {
-		if latest[m.Configuration] = max(latest[m.Configuration], m.Revision); finite(m.Fitness) {
+		latest[m.Configuration] = max(latest[m.Configuration], m.Revision)
+		if finite.Is(m.Fitness) {
 			worst = max(worst, s.sign*m.Fitness)
 		}
 	}
@@ -174,7 +176,7 @@ func (s *Scenario) BestSingle() (configuration int, mean float64) {
 		for _, row := range s.Table.Rows {
 			sum += row.Fitness[c]
 		}
-		if own := sum / float64(len(s.Table.Rows)); finite(own) && (configuration < 0 || own < mean) {
+		if own := sum / float64(len(s.Table.Rows)); finite.Is(own) && (configuration < 0 || own < mean) {
 			configuration, mean = c, own
 		}
 	}

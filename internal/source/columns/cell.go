@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// Cell returns the cell from which [ReadTable] reads just this text, and which
+// Cell returns the cell from which [NewField] reads just this text, and which
 // no spreadsheet takes for a formula. Where the text alone would not do, an
 // apostrophe goes before it, as spreadsheets mark text.
 func Cell(text string) string {

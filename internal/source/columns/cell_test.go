@@ -22,9 +22,12 @@ func FuzzCell(f *testing.F) {
 		if err := csv.NewWriter(&b).WriteAll([][]string{{"name", "n"}, {"word", "1"}, {cell, "2"}}); err != nil {
 			t.Fatal(err)
 		}
-		table, err := parseTable("a.csv", b.String(), []Request{{Name: "name", Use: AsChoice}, {Name: "n", Use: AsNumber}})
-		if err != nil || len(table.Lines) != 2 || table.Fields[0].At(1) != problem.EnumValue(text) {
-			t.Errorf("%q as %q gives %+v, %v", text, cell, table, err)
+		table, err := ParseTable("a.csv", b.String(), []Request{{Name: "name", Use: AsChoice}, {Name: "n", Use: AsNumber}})
+		if err != nil || len(table.Lines) != 2 {
+			t.Fatalf("%q as %q gives %+v, %v", text, cell, table, err)
+		}
+		if f, _ := NewField("name", AsChoice, table.Columns[0].Texts); f.At(1) != problem.EnumValue(text) {
+			t.Errorf("%q as %q gives %v", text, cell, f.At(1))
 		}
 	})
 }

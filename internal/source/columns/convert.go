@@ -19,7 +19,8 @@ type tally struct {
 }
 
 func (t *tally) add(line int, cell string) {
-	if t.count++; t.count == 1 {
+	t.count++
+	if t.count == 1 {
 		t.line, t.cell = line, cell
 	}
 }
@@ -33,16 +34,17 @@ type census struct {
 	// decimal comma, and those such as 1,234 whose value depends on it.
 	needPoint, needComma, depend tally
 	hasComma                     bool
-	// Among the missing: those that say "none". Among the numbers: those such
-	// as 3.9, and those such as 3.10.
-	none, oneDecimal, zeroAtEnd tally
+}
+
+func (c *census) count(lines []int32, cells []string) {
+	for row, cell := range cells {
+		c.add(int(lines[row]), cell)
+	}
 }
 
 func (c *census) add(line int, cell string) {
 	if isMissing(cell) {
-		if c.missing.add(line, cell); isNone(cell) {
-			c.none.add(line, cell)
-		}
+		c.missing.add(line, cell)
 		return
 	}
 	byPoint, okPoint := plain(cell, point)
@@ -60,12 +62,6 @@ func (c *census) add(line int, cell string) {
 		c.hasComma = c.hasComma || strings.ContainsAny(cell, ",，")
 	}
 	c.numbers.add(line, cell)
-	switch whole, fraction, _ := strings.Cut(cell, "."); {
-	case len(fraction) == 1:
-		c.oneDecimal.add(line, cell)
-	case len(fraction) == 2 && fraction[0] != '0' && fraction[1] == '0' && whole != "0":
-		c.zeroAtEnd.add(line, cell)
-	}
 }
 
 // isNumeric reports whether the column is one of numbers, a few strays aside.
@@ -99,9 +95,7 @@ func (r *reader) convert() ([]problem.Column, error) {
 	all := make([]census, r.width)
 	for i, name := range r.names() {
 		all[i].name = name
-		for row, cell := range r.cells[i] {
-			all[i].add(int(r.lines[row]), cell)
-		}
+		all[i].count(r.lines, r.cells[i])
 	}
 	marks := neededMarks(all)
 	var columns []problem.Column
@@ -208,7 +202,8 @@ func (r *reader) floats(c *census, cells []string, decimal mark) (problem.Column
 	var rounded, spoilt tally
 	for i, cell := range cells {
 		if isMissing(cell) {
-			if floats[i] = math.NaN(); strings.HasPrefix(cell, "#") {
+			floats[i] = math.NaN()
+			if strings.HasPrefix(cell, "#") {
 				spoilt.add(int(r.lines[i]), cell)
 			}
 			continue
@@ -218,7 +213,8 @@ func (r *reader) floats(c *census, cells []string, decimal mark) (problem.Column
 		if err != nil {
 			return problem.Column{}, fmt.Errorf("%s is too large for a float64", c.at(tally{line: int(r.lines[i]), cell: cell}))
 		}
-		if floats[i] = x; math.Abs(x) > exactInFloat && isDigits(strings.TrimPrefix(text, "-")) {
+		floats[i] = x
+		if math.Abs(x) > exactInFloat && isDigits(strings.TrimPrefix(text, "-")) {
 			rounded.add(int(r.lines[i]), cell)
 		}
 	}

@@ -1,10 +1,10 @@
 package columns
 
 import (
-	"math"
 	"path/filepath"
 	"slices"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
 
@@ -27,7 +27,7 @@ func Rows(path string, read []problem.Column) (problem.Column, bool) {
 				row[k] = c.Floats[i]
 			}
 		}
-		if !slices.ContainsFunc(row, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
+		if !slices.ContainsFunc(row, func(x float64) bool { return !finite.Is(x) }) {
 			rows.Floats = append(rows.Floats, row...)
 		}
 	}

@@ -67,7 +67,8 @@ func (r *reader) findLayout(content string) error {
 		}
 	}
 	r.noteSkipped(skipped, "above")
-	if r.body = s.source; headings > 0 {
+	r.body = s.source
+	if headings > 0 {
 		r.body = s.rows[headings-1].after
 	}
 	if r.header == nil && s.width > 1 {
@@ -162,7 +163,8 @@ func asTable(s source) (shape, error) {
 	counts, width := map[int]int{}, 0
 	for _, x := range rows {
 		if n := len(x.cells); n > 1 {
-			if counts[n]++; counts[n] > counts[width] {
+			counts[n]++
+			if counts[n] > counts[width] {
 				width = n
 			}
 		}
@@ -202,7 +204,8 @@ func (r *reader) commasSeparate(lines []row, table shape) (bool, error) {
 				whole++
 			}
 		case isNumber(line):
-			if numbers++; numbers == 1 {
+			numbers++
+			if numbers == 1 {
 				example = x
 			}
 		case strings.Count(line, ",") == strings.Count(line, ", ") && !slices.ContainsFunc(strings.Split(line, ", "), isNumber):

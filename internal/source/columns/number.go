@@ -57,7 +57,8 @@ func plain(cell string, decimal mark) (string, bool) {
 	}
 	var exponent string
 	if i := strings.IndexAny(s, "eE"); i >= 0 {
-		if s, exponent = s[:i], s[i:]; !isExponent(exponent[1:]) {
+		s, exponent = s[:i], s[i:]
+		if !isExponent(exponent[1:]) {
 			return "", false
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 // Limits on one file.
 const (
-	maxBytes   = 256 << 20
+	MaxBytes   = 256 << 20
 	maxValues  = 20_000_000
 	maxColumns = 10_000
 )
@@ -28,7 +28,7 @@ const (
 // The notes, which the user should be shown, say what was skipped or assumed.
 // A file that could be read in two ways is an error that names the line.
 func Read(path string) (columns []problem.Column, notes []string, err error) {
-	text, err := textfile.Read(path, maxBytes)
+	text, err := textfile.Read(path, MaxBytes)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,7 +67,11 @@ func (r *reader) read(content string) ([]problem.Column, error) {
 	if len(r.lines) == 0 {
 		return nil, errors.New("there is a header, but no values")
 	}
-	r.dropTotals()
+	var last row
+	for _, cells := range r.cells {
+		last.cells = append(last.cells, cells[len(cells)-1])
+	}
+	r.dropTotals(last)
 	return r.convert()
 }
 
@@ -117,24 +121,16 @@ func isTotalsLabel(cell string) bool {
 	return slices.Contains([]string{"total", "grand total", "sum", "summe"}, strings.TrimRight(strings.ToLower(cell), ":s"))
 }
 
-func (r row) isTotals() bool {
-	return isTotalsLabel(r.first()) && slices.ContainsFunc(r.cells, isNumber)
-}
-
-// dropTotals removes the sum that a spreadsheet puts below its numbers.
-func (r *reader) dropTotals() {
+// dropTotals removes the last row if it is the sum that a spreadsheet puts below its numbers.
+func (r *reader) dropTotals(last row) {
 	n := len(r.lines) - 1
-	last := row{line: int(r.lines[n])}
-	for _, column := range r.cells {
-		last.cells = append(last.cells, column[n])
-	}
-	if n == 0 || !last.isTotals() {
+	if n == 0 || !isTotalsLabel(last.first()) || !slices.ContainsFunc(last.cells, isNumber) {
 		return
 	}
-	r.notef("line %d is skipped, as a row of totals", last.line)
+	r.notef("line %d is skipped, as a row of totals", r.lines[n])
 	r.lines = r.lines[:n]
-	for i := range r.cells {
-		r.cells[i] = r.cells[i][:n]
+	for i, cells := range r.cells {
+		r.cells[i] = cells[:min(n, len(cells))]
 	}
 }
 
@@ -149,7 +145,8 @@ func (r *reader) names() []string {
 		if r.header != nil {
 			names[i] = strings.Clone(r.header[i])
 		}
-		for names[i] = cmp.Or(names[i], fallback); seen[names[i]]; {
+		names[i] = cmp.Or(names[i], fallback)
+		for seen[names[i]] {
 			names[i] = fmt.Sprintf("%s (%d)", names[i], i+1)
 		}
 		seen[names[i]] = true

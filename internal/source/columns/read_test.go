@@ -193,14 +193,10 @@ func TestATooLargeFileIsRefusedUnread(t *testing.T) {
 	if err := os.WriteFile(path, nil, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Truncate(path, maxBytes+1); err != nil {
+	if err := os.Truncate(path, MaxBytes+1); err != nil {
 		t.Fatal(err)
 	}
-	_, errTable := ReadTable(path, nil)
-	_, _, errKeys := Read(path)
-	for _, err := range []error{errTable, errKeys} {
-		if err == nil || !strings.Contains(err.Error(), "the limit of 256 MiB") {
-			t.Errorf("got %v", err)
-		}
+	if _, _, err := Read(path); err == nil || !strings.Contains(err.Error(), "the limit of 256 MiB") {
+		t.Errorf("got %v", err)
 	}
 }

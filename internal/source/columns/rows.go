@@ -124,7 +124,8 @@ func (s source) sample() ([]row, error) {
 		if err != nil {
 			return rows, err
 		}
-		if rows = append(rows, current.clone()); len(rows) == sampleRows {
+		rows = append(rows, current.clone())
+		if len(rows) == sampleRows {
 			break
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/problem"
 )
 
@@ -35,28 +35,15 @@ func Save(dir string, c *problem.Column) (id string, err error) {
 		return "", err
 	}
 	id = digest(content)
-	head := fmt.Sprintf("%s%s\n%q\n", format, version, c.Name)
-	if err := writeAtomically(filepath.Join(dir, id+extension), head, content); err != nil {
+	head := fmt.Appendf(nil, "%s%s\n%q\n", format, version, c.Name)
+	err = os.MkdirAll(dir, 0o777)
+	if err == nil {
+		err = outfile.Write(filepath.Join(dir, id+extension), append(head, content...))
+	}
+	if err != nil {
 		return "", fmt.Errorf("cannot store column %q: %w", c.Name, err)
 	}
 	return id, nil
-}
-
-func writeAtomically(path, head string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name()) // finds nothing after the rename
-	_, errHead := f.WriteString(head)
-	_, errContent := f.Write(content)
-	if err := errors.Join(errHead, errContent, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }
 
 // Load returns the column that Save gave this id, after checking its content.
@@ -146,7 +133,8 @@ func decode(content []byte) (c *problem.Column, ok bool) {
 		text := string(values) // one allocation for all
 		for at := 0; at < len(values); {
 			length, n := binary.Uvarint(values[at:])
-			if at += n; n <= 0 || length > uint64(len(values)-at) {
+			at += n
+			if n <= 0 || length > uint64(len(values)-at) {
 				return nil, false
 			}
 			c.Strings = append(c.Strings, text[at:at+int(length)])

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 }
 
 func importInto(database, path string) error {
-	im, _, err := Read("p", path, Layout{Attributes: []string{"size", "sorted", "kind"}, Parameters: []string{"method", "block"}, Fitness: "seconds"})
+	im, _, err := read(path, Layout{Attributes: []string{"size", "sorted", "kind"}, Parameters: []string{"method", "block"}, Fitness: "seconds"})
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,12 @@
 package runs
 
 import (
+	"cmp"
 	"fmt"
-	"strconv"
+	"maps"
+	"slices"
 
+	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/problem"
 )
 
@@ -11,6 +14,9 @@ import (
 func (r *reader) setDefault() error {
 	if len(r.Default) == 0 {
 		return nil
+	}
+	if unknown := without(slices.Sorted(maps.Keys(r.Default)), r.Parameters); len(unknown) > 0 {
+		return fmt.Errorf("the default names %q, which is no parameter%s", unknown[0], spec.Suggest(unknown[0], r.Parameters))
 	}
 	var c problem.Configuration
 	for i := range r.spec.Parameters {
@@ -22,14 +28,11 @@ func (r *reader) setDefault() error {
 		case !given:
 			continue
 		}
-		var err error
-		if p.Default, err = parseValue(p.Kind, text); err != nil {
-			return fmt.Errorf("the default of %q is %q, which is not of the column's kind, %v", p.Name, text, p.Kind)
-		}
-		if err := p.Check(p.Default); err != nil {
+		v, err := spec.ParseValue(p.Field, text)
+		if err := cmp.Or(err, p.Check(v)); err != nil {
 			return fmt.Errorf("the default: %w", err)
 		}
-		c = c.With(p.Name, p.Default)
+		p.Default, c = v, c.With(p.Name, v)
 	}
 	c = r.spec.Complete(c)
 	for row := range r.rows {
@@ -38,19 +41,4 @@ func (r *reader) setDefault() error {
 		}
 	}
 	return fmt.Errorf("no row has run the default configuration {%v}", c)
-}
-
-func parseValue(kind problem.Kind, text string) (problem.Value, error) {
-	switch kind {
-	case problem.Int:
-		n, err := strconv.ParseInt(text, 10, 64)
-		return problem.IntValue(n), err
-	case problem.Float:
-		x, err := strconv.ParseFloat(text, 64)
-		return problem.FloatValue(x), err
-	case problem.Bool:
-		b, err := strconv.ParseBool(text)
-		return problem.BoolValue(b), err
-	}
-	return problem.EnumValue(text), nil
 }

@@ -10,13 +10,13 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/columns"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
 
 const (
-	// maxTexts bounds the distinct texts of an attribute or a parameter.
-	maxTexts = 1024
 	// maxSubject bounds the values of a parameter that may decide whether
 	// another is in effect. One with more would explain any gap by chance.
 	maxSubject = 64
@@ -38,9 +38,9 @@ func (r *reader) span(f *columns.Field) (least, greatest float64) {
 func isNumeric(f problem.Field) bool { return f.Kind == problem.Int || f.Kind == problem.Float }
 
 func (r *reader) checkTexts(f problem.Field) error {
-	if len(f.Values) > maxTexts {
+	if len(f.Values) > columns.MaxTexts {
 		return fmt.Errorf("column %q has %d different texts, more than the limit of %d: is it the input's name, or numbers with a unit?",
-			f.Name, len(f.Values), maxTexts)
+			f.Name, len(f.Values), columns.MaxTexts)
 	}
 	seen := map[string]string{}
 	for _, text := range f.Values {
@@ -62,7 +62,7 @@ func (r *reader) describeAttributes() error {
 		}
 		if isNumeric(a.Field) {
 			least, greatest := r.span(f)
-			a.Log = least > 0 && finite(least) && greatest >= logSpan*least
+			a.Log = least > 0 && finite.Is(least) && greatest >= logSpan*least
 		}
 		r.spec.Attributes = append(r.spec.Attributes, a)
 	}
@@ -89,7 +89,9 @@ func (r *reader) describeParameters() error {
 		if err := r.checkTexts(p.Field); err != nil {
 			return err
 		}
-		r.spec.Parameters, r.settings, waiting = append(r.spec.Parameters, p), append(r.settings, setting), slices.Delete(waiting, i, i+1)
+		r.spec.Parameters = append(r.spec.Parameters, p)
+		r.settings = append(r.settings, setting)
+		waiting = slices.Delete(waiting, i, i+1)
 	}
 	return nil
 }
@@ -97,7 +99,8 @@ func (r *reader) describeParameters() error {
 func (r *reader) parameter(f *columns.Field) problem.Parameter {
 	p := problem.Parameter{Field: f.Field}
 	if isNumeric(p.Field) {
-		if p.Min, p.Max = r.span(f); !p.Bounded() {
+		p.Min, p.Max = r.span(f)
+		if !p.Bounded() {
 			p.Max = 1 // a range from 0 to 0 would mean none
 		}
 	}
@@ -109,7 +112,7 @@ func (r *reader) parameter(f *columns.Field) problem.Parameter {
 func (r *reader) textParameter(f *columns.Field) (problem.Parameter, func(row int) problem.Value) {
 	setting := func(row int) problem.Value {
 		if v := f.At(row); v.Kind() != 0 {
-			return problem.EnumValue(plainText(v))
+			return problem.EnumValue(written.Text(v))
 		}
 		return problem.EnumValue(f.Gap)
 	}
@@ -120,17 +123,9 @@ func (r *reader) textParameter(f *columns.Field) (problem.Parameter, func(row in
 			odd = row
 		}
 	}
-	r.notef("line %d, column %q: no other parameter explains %q, so it is taken for a value, and the column for text",
-		r.lines[odd], f.Name, setting(int(odd)).Enum())
+	r.notef("%s, column %q: no other parameter explains %q, so it is taken for a value, and the column for text",
+		r.place(int(odd)), f.Name, setting(int(odd)).Enum())
 	return problem.Parameter{Field: problem.Field{Name: f.Name, Kind: problem.Enum, Values: slices.Sorted(maps.Keys(texts))}}, setting
-}
-
-// plainText returns a value without the quotes that an enum may need.
-func plainText(v problem.Value) string {
-	if v.Kind() == problem.Enum {
-		return v.Enum()
-	}
-	return v.String()
 }
 
 // explainGaps returns conditions on the parameters declared so far that hold
@@ -141,7 +136,7 @@ func (r *reader) explainGaps(f *columns.Field) (when []problem.Condition, ok boo
 		switch v := f.At(int(row)); {
 		case v.Kind() == 0:
 			gaps = append(gaps, row)
-		case !finite(v.Float()):
+		case !finite.Is(v.Float()):
 			return nil, false
 		default:
 			filled = append(filled, row)
@@ -179,7 +174,8 @@ func distinct(rows []int32, setting func(row int) problem.Value) map[problem.Val
 	values := map[problem.Value]bool{}
 	for _, row := range rows {
 		v := setting(int(row))
-		if values[v] = true; v.Kind() == 0 || v.Kind() == problem.Float || len(values) > maxSubject {
+		values[v] = true
+		if v.Kind() == 0 || v.Kind() == problem.Float || len(values) > maxSubject {
 			return nil
 		}
 	}

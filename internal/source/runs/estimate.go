@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/source/written"
 )
 
 const (
@@ -25,14 +28,19 @@ type estimator struct {
 	// The regressions are fitted when the first gap is met.
 	cost, accuracy, refusal *regression
 	settings                map[int][]float64
+	numbers                 [][]float64 // for each parameter that has quantities such as 0.50 as text
 }
 
 // features returns the attributes of an input, then the parameters of a configuration.
 func (e *estimator) features(buffer []float64, in *input, configuration int) []float64 {
 	settings, ok := e.settings[configuration]
 	if !ok {
-		for _, p := range e.data.Spec.Parameters {
-			settings = append(settings, p.Number(e.data.Configurations[configuration].Get(p.Name)))
+		for i, p := range e.data.Spec.Parameters {
+			x := p.Number(e.data.Configurations[configuration].Get(p.Name))
+			if e.numbers[i] != nil && !math.IsNaN(x) {
+				x = e.numbers[i][int(x)]
+			}
+			settings = append(settings, x)
 		}
 		e.settings[configuration] = settings
 	}
@@ -46,7 +54,9 @@ func (e *estimator) fit() {
 		categorical = append(categorical, len(a.Values) > 0)
 	}
 	for _, p := range e.data.Spec.Parameters {
-		categorical = append(categorical, len(p.Values) > 0)
+		numbers := written.Numbers(p.Values)
+		e.numbers = append(e.numbers, numbers)
+		categorical = append(categorical, len(p.Values) > 0 && numbers == nil)
 	}
 	each := max(2, maxSamples/len(e.inputs))
 	var costs, accuracies, refusals []observation
@@ -55,10 +65,10 @@ func (e *estimator) fit() {
 		for _, k := range spread(len(in.cells), each, i) {
 			c := in.cells[k]
 			x, refused := e.features(nil, in, c.configuration), 1.0
-			if finite(c.cost) {
+			if finite.Is(c.cost) {
 				costs, refused = append(costs, observation{i, x, e.scaled(c.cost)}), 0
 			}
-			if finite(c.accuracy) {
+			if finite.Is(c.accuracy) {
 				accuracies = append(accuracies, observation{i, x, c.accuracy})
 			}
 			refusals = append(refusals, observation{i, x, refused})
@@ -205,7 +215,7 @@ func (e *estimator) losses(cells []cell) []float64 {
 	best, worst := e.best(cells).cost, 1.0
 	losses := make([]float64, len(cells))
 	for i, c := range cells {
-		if losses[i] = math.Inf(1); finite(c.cost) && e.accurate(c) {
+		if losses[i] = math.Inf(1); finite.Is(c.cost) && e.accurate(c) {
 			if losses[i] = max(0, c.cost-best); e.relative {
 				losses[i] /= c.cost
 			}

@@ -40,7 +40,7 @@ func (r *reader) groupRows() error {
 	}
 	slices.SortFunc(r.inputs, func(a, b []int32) int { return int(a[0] - b[0]) })
 	if r.input == nil && len(r.attributes) == 0 {
-		r.notef("no attribute or name tells inputs apart, so all rows are taken for runs on one input")
+		r.notef("no attribute or name tells inputs apart, so all rows are taken for runs on one input; --attributes names what describes an input")
 	}
 	return nil
 }
@@ -53,18 +53,18 @@ func (r *reader) checkInputs() error {
 	}
 	for _, rows := range r.inputs {
 		first := int(rows[0])
-		name := at(r.input, first).Enum()
+		name := r.input.At(first).Enum()
 		if r.input != nil && name == "" {
-			return fmt.Errorf("line %d, column %q: the input has no name", r.lines[first], r.input.Name)
+			return fmt.Errorf("%s, column %q: the input has no name", r.place(first), r.input.Name)
 		}
 		for _, f := range shared {
-			if i := slices.IndexFunc(rows, func(row int32) bool { return at(f, int(row)) != at(f, first) }); i >= 0 {
+			if i := slices.IndexFunc(rows, func(row int32) bool { return f.At(int(row)) != f.At(first) }); i >= 0 {
 				label := "the input"
 				if name != "" {
 					label = fmt.Sprintf("input %q", name)
 				}
-				return fmt.Errorf("line %d, column %q: %s has %v, but %v on line %d: the rows of an input must agree",
-					r.lines[rows[i]], f.Name, label, f.At(int(rows[i])), f.At(first), r.lines[first])
+				return fmt.Errorf("%s, column %q: %s has %v, but %v on %s: the rows of an input must agree",
+					r.place(int(rows[i])), f.Name, label, f.At(int(rows[i])), f.At(first), r.place(first))
 			}
 		}
 	}

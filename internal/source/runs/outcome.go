@@ -9,6 +9,10 @@ import (
 	"github.com/attune/attune/problem"
 )
 
+// maxMagnitude is the largest fitness that learners take. Programs write larger
+// ones to say that a run failed.
+const maxMagnitude = 1e100
+
 // skipped is the status of a row that tells nothing.
 const skipped problem.Status = math.MaxUint8
 
@@ -36,49 +40,49 @@ func parseStatus(cell string) (problem.Status, bool) {
 
 // readOutcomes gives each row its status, and the spec its fitness and accuracy.
 func (r *reader) readOutcomes() error {
-	r.spec.Fitness = problem.Fitness{Name: r.Fitness}
+	r.spec.Fitness = problem.Fitness{Name: r.Fitness, Unit: r.unit}
 	if r.Maximise {
 		r.spec.Fitness.Goal = problem.Maximise
 	}
 	if r.accuracy != nil {
 		r.spec.Accuracy = &problem.Accuracy{Name: r.Accuracy, Threshold: r.Threshold, Satisfaction: r.Satisfaction}
 	}
-	r.statuses = make([]problem.Status, len(r.lines))
+	r.statuses = make([]problem.Status, len(r.places))
 	stated := map[string]problem.Status{"": problem.OK}
-	var finished, left, firstLeft int
-	for row, line := range r.lines {
-		word := at(r.status, row).Enum()
+	var left []int
+	finished := false
+	for row := range r.places {
+		word := r.status.At(row).Enum()
 		status, ok := stated[word]
 		if !ok {
-			if status, ok = parseStatus(word); !ok {
-				return fmt.Errorf("line %d, column %q: %.40q is no status; write ok, cut off, not applicable, wrong, crashed, hung or out of memory",
-					line, r.status.Name, word)
-			}
+			status, ok = parseStatus(word)
 			stated[word] = status
 		}
 		v := r.fitness.At(row)
 		switch x := v.Float(); {
+		case !ok:
+			return fmt.Errorf("%s, column %q: %.40q is no status; write ok, cut off, not applicable, wrong, crashed, hung or out of memory",
+				r.place(row), r.status.Name, word)
 		case status > problem.CutOff:
 		case v.Kind() == 0 && status == problem.CutOff, math.Abs(x) > maxMagnitude && x < 0 == r.Maximise:
 			status = problem.Hung
 		case v.Kind() == 0:
 			status = skipped
 		case math.Abs(x) > maxMagnitude:
-			return fmt.Errorf("line %d, column %q: %v is beyond the limit of %v", line, r.Fitness, x, maxMagnitude)
+			return fmt.Errorf("%s, column %q: %v is beyond the limit of %v", r.place(row), r.Fitness, x, maxMagnitude)
 		default:
-			finished++
+			finished = true
 		}
-		if r.statuses[row] = status; status == skipped {
-			if left++; left == 1 {
-				firstLeft = int(line)
-			}
+		r.statuses[row] = status
+		if status == skipped {
+			left = append(left, row)
 		}
 	}
-	if finished == 0 {
+	if !finished {
 		return fmt.Errorf("no row has a finished run with a number in column %q", r.Fitness)
 	}
-	if left > 0 {
-		r.notef("rows with no %q are skipped (%d in all), the first on line %d; a status column can mark them as failures", r.Fitness, left, firstLeft)
+	if len(left) > 0 {
+		r.notef("rows with no %q and no status of failure are skipped (%d in all), the first on %s", r.Fitness, len(left), r.place(left[0]))
 	}
 	return nil
 }

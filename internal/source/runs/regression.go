@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/attune/attune/internal/run/finite"
 )
 
 const (
@@ -63,7 +65,7 @@ func newAxis(all []observation, feature int, categorical bool) axis {
 	if categorical {
 		means := map[float64]mean{}
 		for _, o := range all {
-			if x := o.x[feature]; finite(x) {
+			if x := o.x[feature]; finite.Is(x) {
 				m := means[x]
 				m.add(o.y)
 				means[x] = m
@@ -78,7 +80,7 @@ func newAxis(all []observation, feature int, categorical bool) axis {
 	}
 	var values []float64
 	for _, o := range all {
-		if x := a.place(o.x[feature]); finite(x) {
+		if x := a.place(o.x[feature]); finite.Is(x) {
 			values = append(values, x)
 		}
 	}
@@ -105,7 +107,7 @@ func (a *axis) place(x float64) float64 {
 func (r *regression) bin(point []uint8, x []float64) []uint8 {
 	for i := range r.axes {
 		bin := 0
-		if place := r.axes[i].place(x[i]); finite(place) {
+		if place := r.axes[i].place(x[i]); finite.Is(place) {
 			bin, _ = slices.BinarySearch(r.axes[i].edges, place)
 			bin++
 		}

@@ -19,6 +19,8 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/source/columns"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
 
@@ -51,20 +53,29 @@ func open(t testing.TB) *db.DB {
 
 func stored(t testing.TB, d *db.DB, im db.Import) *db.Dataset {
 	t.Helper()
+	im.Replace = true
 	check(t, d.Import(im))
 	data, err := d.Load("p", db.ImportedHost)
 	check(t, err)
 	return data
 }
 
+func read(path string, l Layout) (db.Import, []string, error) {
+	table, err := Read(path, l)
+	if err != nil {
+		return db.Import{}, nil, err
+	}
+	return table.Import("p", nil)
+}
+
 func imported(t testing.TB, d *db.DB, text string, l Layout) (*db.Dataset, string) {
 	t.Helper()
-	im, notes, err := Read("p", file(t, text), l)
+	im, notes, err := read(file(t, text), l)
 	check(t, err)
 	return stored(t, d, im), strings.Join(notes, "\n")
 }
 
-func written(t testing.TB, data *db.Dataset) (string, Layout) {
+func exported(t testing.TB, data *db.Dataset) (string, Layout) {
 	var b bytes.Buffer
 	l, err := Write(&b, data)
 	check(t, err)
@@ -101,7 +112,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"unfinished":     {clean + "5,text,gzip,1,\n", "line 6"},
 	} {
 		data, notes := imported(t, d, c.text, cleanLayout)
-		if got, _ := written(t, data); got != clean || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+		if got, _ := exported(t, data); got != clean || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 			t.Errorf("%s: got\n%s\nwith the notes %q, want %q", name, got, notes, c.note)
 		}
 		same(t, problem.Is("codec", "gzip"), data.Spec.Parameters[1].When)
@@ -120,41 +131,42 @@ func TestErrorsNameThePlace(t *testing.T) {
 		return fmt.Sprintf("size,kind,codec,level,seconds,%s\n1,a,b,1,1,%s\n1,a,b,2,1,%s\n", column, first, second)
 	}
 	var many strings.Builder
-	for i := range maxTexts {
+	for i := range columns.MaxTexts {
 		fmt.Fprintf(&many, "1,k%d,gzip,1,1\n", i)
 	}
 	for want, c := range map[string]struct {
 		text   string
 		layout Layout
 	}{
-		"holds no values":                               {text: "\n"},
-		"there is a header, but no values":              {text: clean[:strings.Index(clean, "\n")]},
-		`there is no column "seconds": line 1`:          {text: replace("seconds", "secs")},
-		`columns 1 and 6 are both called "size"`:        {text: replace("seconds", "seconds,size")},
-		`line 2, column "seconds": "0.25 s" is not a`:   {text: replace("0.25", "0.25 s")},
-		`line 4, column "size": "25k" is not a number`:  {text: replace("25000", "25k")},
-		`line 4, column "level": "1x" is not a number`:  {text: replace(",1,", ",1x,")},
-		"line 3 has 4 fields":                           {text: replace(",,", ",")},
-		"line 4 opens a quote":                          {text: replace("café", `"café`)},
-		"may be a fraction or thousands":                {text: "size;kind;codec;level;seconds\n1;a;b;1;1.234\n"},
-		"-Inf is beyond the limit":                      {text: replace("0.25", "-inf")},
-		"no row has a finished run":                     {text: "size,kind,codec,level,seconds\n1,a,b,1,\n"},
-		"more than the limit of 1024":                   {text: clean + many.String()},
-		"more than the limit of 10000 columns":          {text: strings.Repeat("a,", 10_001)},
-		`line 2, column "kind": "text" is no status`:    {clean, with(func(l *Layout) { l.Attributes, l.Status = nil, "kind" })},
-		`input "text" has 7, but 1000 on line 2`:        {replace("1000,text,none", "7,text,none"), with(func(l *Layout) { l.Attributes, l.Input = []string{"size"}, "kind" })},
-		`line 2, column "attune:role": "test" is not`:   {text: ours("attune:role", "test", "training")},
-		`line 3, column "attune:fold": "1.5" is not`:    {text: ours("attune:fold", "1", "1.5")},
-		`"attune:cost:size": "-1.0" is not`:             {text: ours("attune:cost:size", "-1", "1")},
-		`line 3, column "attune:fold": the input has 2`: {text: ours("attune:fold", "1", "2")},
-		`needs a value for "level"`:                     {clean, with(func(l *Layout) { l.Default = map[string]string{"codec": "gzip"} })},
-		"no row has run the default":                    {clean, with(func(l *Layout) { l.Default = map[string]string{"codec": "gzip", "level": "3"} })},
+		"holds no values":                                   {text: "\n"},
+		"there is a header, but no values":                  {text: clean[:strings.Index(clean, "\n")]},
+		`there is no column "seconds": line 1`:              {text: replace("seconds", "secs")},
+		`columns 1 and 6 are both called "size"`:            {text: replace("seconds", "seconds,size")},
+		`line 2, column "seconds": "0.25 kg" is not a`:      {text: replace("0.25", "0.25 kg")},
+		`"0.25 s" has a unit, but "0.5" on line 3 has none`: {text: replace("0.25", "0.25 s")},
+		`line 4, column "size": "25k" is not a number`:      {text: replace("25000", "25k")},
+		`line 4, column "level": "1x" is not a number`:      {text: replace(",1,", ",1x,")},
+		"line 3 has 4 fields":                               {text: replace(",,", ",")},
+		"line 4 opens a quote":                              {text: replace("café", `"café`)},
+		"may be a fraction or thousands":                    {text: "size;kind;codec;level;seconds\n1;a;b;1;1.234\n"},
+		"-Inf is beyond the limit":                          {text: replace("0.25", "-inf")},
+		"no row has a finished run":                         {text: "size,kind,codec,level,seconds\n1,a,b,1,\n"},
+		"more than the limit of 1024":                       {text: clean + many.String()},
+		"more than the limit of 10000 columns":              {text: strings.Repeat("a,", 10_001)},
+		`line 2, column "kind": "text" is no status`:        {clean, with(func(l *Layout) { l.Attributes, l.Status = nil, "kind" })},
+		`input "text" has 7, but 1000 on line 2`:            {replace("1000,text,none", "7,text,none"), with(func(l *Layout) { l.Attributes, l.Input = []string{"size"}, "kind" })},
+		`line 2, column "attune:role": "test" is not`:       {text: ours("attune:role", "test", "training")},
+		`line 3, column "attune:fold": "1.5" is not`:        {text: ours("attune:fold", "1", "1.5")},
+		`"attune:cost:size": "-1" is not`:                   {text: ours("attune:cost:size", "-1", "1")},
+		`line 3, column "attune:fold": the input has 2`:     {text: ours("attune:fold", "1", "2")},
+		`needs a value for "level"`:                         {clean, with(func(l *Layout) { l.Default = map[string]string{"codec": "gzip"} })},
+		"no row has run the default":                        {clean, with(func(l *Layout) { l.Default = map[string]string{"codec": "gzip", "level": "3"} })},
 	} {
 		if c.layout.Fitness == "" {
 			c.layout = cleanLayout
 		}
 		path := file(t, c.text)
-		if _, _, err := Read("p", path, c.layout); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+		if _, _, err := read(path, c.layout); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -162,8 +174,8 @@ func TestErrorsNameThePlace(t *testing.T) {
 
 func TestKindsAndStatuses(t *testing.T) {
 	data, notes := imported(t, open(t), `n,depth,threads,fast,rate,state,score
-1.5,None,auto,TRUE,0.1,COMPLETE,3
-2,4,2,FALSE,1,timeout,
+1.5,None,auto,true,0.1,COMPLETE,3
+2,4,2,false,1,timeout,
 2,None,2,false,0.1,FAIL,9
 2,4,auto,true,0.1,,-inf
 2,4,2,false,1,running,
@@ -189,29 +201,57 @@ linear,,3.9,0.50,1
 tree,None,3.10,1.50,2
 tree,4,3.1,1.25,3
 `, Layout{Parameters: []string{"model", "depth", "python", "rate"}, Fitness: "seconds"})
-	same(t, `[model=linear python="3.9" rate=0.5 depth=None model=tree python="3.10" rate=1.5 depth="4" model=tree python="3.1" rate=1.25]`,
+	same(t, `[model=linear python="3.9" rate="0.50" depth=None model=tree python="3.10" rate="1.50" depth="4" model=tree python="3.1" rate="1.25"]`,
 		fmt.Sprint(data.Configurations))
-	for _, want := range []string{`"None" is taken for a value`, `"3.10" may be a version`} {
-		if !strings.Contains(notes, want) {
-			t.Errorf("the notes %q lack %q", notes, want)
-		}
+	if !strings.Contains(notes, `"None" is taken for a value`) {
+		t.Errorf("the notes are %q", notes)
 	}
 }
 
-func TestVersionsThatLookLikeFixedDecimals(t *testing.T) {
-	for _, c := range []struct {
-		first, second, want string
-		noted               bool
-	}{
-		{"1.20", "1.21", `[v=1.2 v=1.21]`, true},
-		{"'1.20", "'1.21", `[v="1.20" v="1.21"]`, false},
-		{"0.50", "1.00", `[v=0.5 v=1.0]`, false},
+func TestValuesComeBackAsWritten(t *testing.T) {
+	d := open(t)
+	for values, attribute := range map[string]problem.Kind{
+		"3.9 3.10": problem.Enum, "3.1 3.10": problem.Enum, "007 7": problem.Enum, "0755 0644": problem.Enum, "1e3 1000": problem.Enum,
+		"+1 1": problem.Enum, "True true": problem.Enum, "9007199254740993 9007199254740992": problem.Enum, "0x10 16 x": problem.Enum,
+		"1.20 1.21": problem.Float, "0.50 1.00": problem.Float, "0.5 1.0": problem.Float, "0.5 1": problem.Float, "1e3 2E3": problem.Float,
+		"+1 2": problem.Int, "9007199254740993 1": problem.Int, "True False": problem.Bool, "16,16 16,160": 0, "128,128 256,256": 0, "(5) 5-": 0,
 	} {
-		data, notes := imported(t, open(t), "v,seconds\n"+c.first+",1\n"+c.second+",2\n", Layout{Parameters: []string{"v"}, Fitness: "seconds"})
-		same(t, c.want, fmt.Sprint(data.Configurations))
-		if strings.Contains(notes, "put an apostrophe before each") != c.noted {
-			t.Errorf("%s and %s give the notes %q", c.first, c.second, notes)
+		want, text := strings.Fields(values), "a,p,seconds\n"
+		for i, value := range want {
+			if attribute == 0 {
+				text += fmt.Sprintf("%d,%q,0.5\n", i, value)
+			} else {
+				text += fmt.Sprintf("%s,%[1]s,0.5\n", value)
+			}
 		}
+		layout := Layout{Attributes: []string{"a"}, Parameters: []string{"p"}, Fitness: "seconds"}
+		data, _ := imported(t, d, text, layout)
+		out, _ := exported(t, data)
+		rows, err := csv.NewReader(strings.NewReader(strings.ReplaceAll(out, "'", ""))).ReadAll()
+		check(t, err)
+		same(t, []int{len(want), len(want)}, []int{len(data.Inputs), len(data.Configurations)})
+		for i, c := range data.Configurations {
+			same(t, []string{want[i], want[i]}, []string{written.Text(c.Get("p")), rows[i+1][1]})
+			if attribute != 0 {
+				same(t, []any{want[i], attribute}, []any{rows[i+1][0], data.Spec.Attributes[0].Kind})
+			}
+		}
+		back, _ := imported(t, d, out, layout)
+		same(t, data.Spec, back.Spec)
+	}
+}
+
+func TestCellsWithUnitsAreTimes(t *testing.T) {
+	d := open(t)
+	for _, text := range []string{
+		"Method,Mean\na,16.543 ms\nb,\"1,204.5 us\"\nc,NA\nd,7 ns\ne,2 μs\nf,1m2.5s\n",
+		"Method;Mean\na;16,543 ms\nb;1.204,5 µs\nd;7ns\ne;0,002 ms\nf;62,5 s\n",
+		"| Method | Mean |\n|--- |---:|\n| a | 16.543 ms |\n| b | 1,204.5 us |\n| d | 7 ns |\n| e | 2 us |\n| f | 62.5 s |\n",
+	} {
+		data, _ := imported(t, d, text, Layout{Parameters: []string{"Method"}, Fitness: "Mean"})
+		out, _ := exported(t, data)
+		same(t, "Method,Mean\na,0.016543\nb,0.0012045\nd,7e-09\ne,2e-06\nf,62.5\n", out)
+		same(t, "s", data.Spec.Fitness.Unit)
 	}
 }
 
@@ -229,7 +269,7 @@ func TestAWrittenTableOfTheFirstRelease(t *testing.T) {
 		{Input: 1, Configuration: 1, Revision: 4, Status: problem.OutOfMemory, Fitness: math.NaN(), Accuracy: math.NaN(), Message: "no\troom"},
 	}, data.Measurements)
 	same(t, []string{"-O2", "12"}, data.Spec.Parameters[0].Values)
-	again, _ := written(t, data)
+	again, _ := exported(t, data)
 	same(t, string(text), again)
 }
 
@@ -272,7 +312,7 @@ func TestAMeasuredProblemReadsBack(t *testing.T) {
 	}
 	measured, err := d.Load("m", "aaaa")
 	check(t, err)
-	text, layout := written(t, measured)
+	text, layout := exported(t, measured)
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	check(t, err)
 	for _, cell := range slices.Concat(rows...) {
@@ -291,7 +331,7 @@ func TestAMeasuredProblemReadsBack(t *testing.T) {
 			[]any{back.Spec.Attributes[0].Value(got.Values[0]).Enum(), got.Values[1:], got.Costs, got.Role, got.Source})
 	}
 	same(t, []any{spec.Fitness, spec.Accuracy, spec.Parameters[0].Default}, []any{back.Spec.Fitness, back.Spec.Accuracy, back.Spec.Parameters[0].Default})
-	again, _ := written(t, back)
+	again, _ := exported(t, back)
 	same(t, text, again)
 }
 
@@ -302,7 +342,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("size;kind;codec;level;seconds;attune:status;attune:input\n1,5;'=a;;inf;2;;x\n;;b;3;;crashed;y\n")
 	d := open(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		im, _, err := Read("p", file(t, text), cleanLayout)
+		im, _, err := read(file(t, text), cleanLayout)
 		if err != nil {
 			return
 		}
@@ -310,7 +350,7 @@ func FuzzRead(f *testing.F) {
 		if _, err := FromDataset(data); err != nil && !strings.Contains(text, "attune:") {
 			t.Fatal(err)
 		}
-		first, layout := written(t, data)
+		first, layout := exported(t, data)
 		back, _ := imported(t, d, first, layout)
 		same(t, data.Measurements, back.Measurements)
 		same(t, data.Configurations, back.Configurations)

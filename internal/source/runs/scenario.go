@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/table/tabular"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -77,7 +78,7 @@ func FromDataset(data *db.Dataset) (*Scenario, error) {
 			return data.Measurements[m].Revision != latest[data.Measurements[m].Configuration]
 		})
 		in := input{&data.Inputs[i], s.average(current)}
-		if slices.ContainsFunc(in.cells, func(c cell) bool { return c.failed || finite(c.cost) }) {
+		if slices.ContainsFunc(in.cells, func(c cell) bool { return c.failed || finite.Is(c.cost) }) {
 			s.inputs = append(s.inputs, in)
 		}
 	}
@@ -149,7 +150,7 @@ func (s *Scenario) average(measurements []int32) (cells []cell) {
 type mean struct{ sum, n float64 }
 
 func (m *mean) add(x float64) {
-	if finite(x) {
+	if finite.Is(x) {
 		m.sum, m.n = m.sum+x, m.n+1
 	}
 }
@@ -162,17 +163,17 @@ func (s *Scenario) penaliseFailures() bool {
 	worst, least := slices.Repeat([]float64{math.Inf(-1)}, len(s.inputs)), math.Inf(1)
 	for i, in := range s.inputs {
 		for _, c := range in.cells {
-			if finite(c.cost) {
+			if finite.Is(c.cost) {
 				worst[i], least = max(worst[i], c.cost), min(least, c.cost)
 			}
 		}
 	}
-	if !finite(least) {
+	if !finite.Is(least) {
 		return false
 	}
 	greatest := slices.Max(worst)
 	for i, in := range s.inputs {
-		if !finite(worst[i]) {
+		if !finite.Is(worst[i]) {
 			worst[i] = greatest
 		}
 		penalty := worst[i] + cmp.Or(greatest-least, 1)
@@ -232,7 +233,7 @@ func (s *Scenario) accurate(c cell) bool {
 func (s *Scenario) best(cells []cell) cell {
 	rank := func(c cell) int {
 		switch {
-		case c.failed || !finite(c.cost):
+		case c.failed || !finite.Is(c.cost):
 			return 2
 		case !s.accurate(c):
 			return 1
@@ -248,7 +249,7 @@ func (s *Scenario) Names() []string {
 	for _, in := range s.inputs {
 		var values problem.Values
 		for k, a := range s.data.Spec.Attributes {
-			values = values.With(a.Name, a.Value(in.Values[k]))
+			values = values.With(a.Name, cmp.Or(in.Recipe.Get(a.Name), a.Value(in.Values[k])))
 		}
 		names = append(names, cmp.Or(in.Name, values.String(), "any"))
 	}

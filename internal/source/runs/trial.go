@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/internal/table/tabular"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -110,7 +112,7 @@ func (s *Scenario) addCases(t *validate.Trial, shown []int) {
 			c.Missed = make([]bool, len(costs))
 		}
 		enter := func(i int, x cell) {
-			if !finite(x.cost) || !isContest(in) {
+			if !finite.Is(x.cost) || !isContest(in) {
 				return
 			}
 			if costs[i] = x.cost; t.Maximise {
@@ -140,7 +142,7 @@ func (s *Scenario) addCases(t *validate.Trial, shown []int) {
 func (s *Scenario) algorithm(configuration int) string {
 	c := s.data.Configurations[configuration]
 	if v := c.Get(problem.AlgorithmParameter); v.Kind() != 0 {
-		return plainText(v)
+		return written.Text(v)
 	}
 	for _, p := range s.data.Spec.Parameters {
 		if name := c.Enum(p.Name); name != "" {
@@ -174,7 +176,7 @@ func (s *Scenario) Bests() (all []train.Best) {
 			continue
 		}
 		best := train.Best{Input: name, Configuration: s.data.Configurations[c.configuration].String(), Fitness: s.costOf(c.cost), Short: !s.accurate(c)}
-		if start, ran := s.inputs[i].cell(s.start); ran && !start.failed && finite(start.cost) {
+		if start, ran := s.inputs[i].cell(s.start); ran && !start.failed && finite.Is(start.cost) {
 			best.Default = new(s.costOf(start.cost))
 		}
 		all = append(all, best)

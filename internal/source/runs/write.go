@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/columns"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
 
@@ -26,11 +28,7 @@ type writer struct {
 // layout with which [Read] reads it back. A sampled attribute has a column
 // name@level for each level.
 func Write(w io.Writer, data *db.Dataset) (Layout, error) {
-	t := &writer{data: data}
-	t.addAttributes()
-	t.addConfiguration()
-	t.addOutcome()
-	t.addInput()
+	t := newWriter(data)
 	out := csv.NewWriter(w)
 	row := make([]string, len(t.names))
 	for i, name := range t.names {
@@ -51,6 +49,15 @@ func Write(w io.Writer, data *db.Dataset) (Layout, error) {
 	}
 	out.Flush()
 	return t.layout, out.Error()
+}
+
+func newWriter(data *db.Dataset) *writer {
+	t := &writer{data: data}
+	t.addAttributes()
+	t.addConfiguration()
+	t.addOutcome()
+	t.addInput()
+	return t
 }
 
 // byInput returns the indexes of each input's measurements.
@@ -88,11 +95,11 @@ func valueCell(v problem.Value) string {
 	case problem.Enum:
 		return columns.Cell(v.Enum())
 	}
-	return v.String()
+	return written.Text(v)
 }
 
 func numberCell(x float64) string {
-	if !finite(x) {
+	if !finite.Is(x) {
 		return ""
 	}
 	return strconv.FormatFloat(x, 'g', -1, 64)
@@ -115,7 +122,13 @@ func (t *writer) addAttributes() {
 		if r.Level > 0 {
 			name += "@" + strconv.Itoa(r.Level)
 		}
-		t.layout.Attributes = append(t.layout.Attributes, t.add(name, func(m *db.Measurement) string { return valueCell(a.Value(t.input(m).Values[k])) }))
+		t.layout.Attributes = append(t.layout.Attributes, t.add(name, func(m *db.Measurement) string {
+			in := t.input(m)
+			if spelling := in.Recipe.Enum(a.Name); t.data.Imported && spelling != "" {
+				return spelling
+			}
+			return valueCell(a.Value(in.Values[k]))
+		}))
 	}
 }
 
@@ -128,7 +141,7 @@ func (t *writer) addConfiguration() {
 		name := t.add(p.Name, func(m *db.Measurement) string { return valueCell(t.data.Configurations[m.Configuration].Get(p.Name)) })
 		t.layout.Parameters = append(t.layout.Parameters, name)
 		if hasDefault && p.InEffect(t.data.Configurations[start]) {
-			t.layout.Default[name] = plainText(p.Start())
+			t.layout.Default[name] = written.Text(p.Start())
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
 
@@ -32,6 +33,22 @@ var (
 // MayBeName reports whether a number is written as codes and versions are: 0755, 1.20.
 func MayBeName(text string) bool {
 	return leadingZero.MatchString(text) || lateMinor.MatchString(text) && !strings.HasPrefix(text, "0")
+}
+
+// Numbers returns the quantities that some distinct texts stand for, or nil if
+// any of them is a name.
+func Numbers(texts []string) (numbers []float64) {
+	if AreNames(texts) {
+		return nil
+	}
+	for _, text := range texts {
+		x, err := strconv.ParseFloat(text, 64)
+		if err != nil || !finite.Is(x) {
+			return nil
+		}
+		numbers = append(numbers, x)
+	}
+	return numbers
 }
 
 // AreNames reports whether some distinct texts would lose their meaning as

@@ -100,6 +100,27 @@ func TestStoredDataOpensWhole(t *testing.T) {
 	}
 }
 
+func TestAStoredTableCanBeAddedTo(t *testing.T) {
+	database := unpack(t, "testdata/schema2.db.gz")
+	t.Chdir(t.TempDir())
+	more := "size,variant,time\n2,small,2e-06\n2,tiny,1e-06\n" // the first is stored
+	if err := errors.Join(os.WriteFile("old.db", database, 0o666), os.WriteFile("more.csv", []byte(more), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	const line = "import --db old.db more.csv --attributes size --parameters variant --fitness time --problem "
+	attune(t, line+"Table")
+	for _, measured := range []string{"Steps", "Steps --replace", "sort --replace"} {
+		if cli.Run(t.Context(), strings.Fields(line+measured), io.Discard, io.Discard) == 0 {
+			t.Errorf("an import took the name of %s", measured)
+		}
+	}
+	want := maps.Clone(storedMeasurements)
+	want["Table"]++
+	if got := measurementsIn(t, "old.db"); !maps.Equal(got, want) {
+		t.Errorf("the database holds %v, want %v", got, want)
+	}
+}
+
 func TestStoredColumnsOpen(t *testing.T) {
 	const folder = "testdata/columns"
 	for id, want := range map[string]int{"7aa4eb3f7ff5e8d9689156aa": 1000, "800cc2d7b8f596486f09f260": 2000} {
