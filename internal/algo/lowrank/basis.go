@@ -13,19 +13,25 @@ type basis struct {
 	fresh int
 }
 
+// maxSteps is far beyond the twenty or so that the flattest spectra take. It ends
+// an iteration that rounding keeps from its target.
+const maxSteps = 100
+
 // iterate finds a basis, and improves it until its decomposition settles. improve
 // is given the rank that is wanted so far, and returns false to give up. All of A is
 // then decomposed instead.
-func (j *job) iterate(improve func(s *basis, d decomposition, rank int) bool) decomposition {
+func (j *job) iterate(improve func(s *basis, d *decomposition, rank int) bool) decomposition {
 	s := &basis{job: j, q: Matrix{Cols: j.short()}, b: Matrix{Cols: j.long()}, rest: j.total}
-	for ok := s.find(); ok; {
+	var before *decomposition
+	ok := s.find()
+	for step := 0; ok && step < maxSteps && j.ctx.Err() == nil; step++ {
 		d := j.decompose(s.q, s.b, plain, s.rest)
-		v, settled := j.settled(d)
-		if settled {
+		if j.ctx.Err() != nil || j.settled(&d, before) {
 			return d
 		}
-		ok = improve(s, d, v.rank)
+		ok = improve(s, &d, j.cut(d.values, d.rest).rank)
 		j.free(d.turn)
+		before = &d
 	}
 	if j.ctx.Err() != nil {
 		return decomposition{}
@@ -56,7 +62,8 @@ func (s *basis) project(lo int, seeds Matrix) {
 	s.multiply(rows(s.q, lo, hi), plain, seeds, transposed-s.flip, s.a)
 	s.orthonormalise(s.q, lo)
 	s.multiply(rows(s.b, lo, hi), plain, rows(s.q, lo, hi), s.flip, s.a)
-	if s.rest = s.total - s.squares(s.b); s.rest <= cancelled*s.total {
+	s.rest = s.total - s.squares(s.b)
+	if s.rest <= cancelled*s.total {
 		s.rest = s.remainder(s.q, s.b)
 	}
 }
@@ -76,7 +83,8 @@ func (s *basis) find() bool {
 			return true
 		}
 		least, likely := s.needed()
-		if size = oversampled(min(s.most, likely)); s.tooLarge(size, s.plan.steps) {
+		size = oversampled(min(s.most, likely))
+		if s.tooLarge(size, s.plan.steps) {
 			// A guess from a few rows is too rough to give up on. More rows cost
 			// little beside the whole, and tell more.
 			size = oversampled(min(s.most, least))

@@ -42,7 +42,8 @@ func (j *job) decompose(q, b Matrix, flip gemm.Transpose, rest float64) decompos
 	j.multiply(d.turn, flip, b, transposed-flip, b)
 	values, converged := j.eigen(d.turn, vectors)
 	d.order(values, vectors)
-	if d.squared = converged && j.survivesSquaring(d); d.squared || j.ctx.Err() != nil {
+	d.squared = converged && j.survivesSquaring(d)
+	if d.squared || j.ctx.Err() != nil {
 		return d
 	}
 	// With w an orthonormal basis of b's rows, L = b·wᵀ has b's singular values, and
@@ -114,7 +115,8 @@ func (j *job) result(d decomposition) (Result, error) {
 		r.U, r.V = r.V, r.U
 	}
 	for i := range r.S {
-		if r.S[i] = math.Sqrt(d.values[i]) / j.scale; math.IsInf(r.S[i], 0) {
+		r.S[i] = math.Sqrt(d.values[i]) / j.scale
+		if math.IsInf(r.S[i], 0) {
 			return Result{}, fmt.Errorf("%w: a singular value is too large for a float64", ErrNotFinite)
 		}
 	}

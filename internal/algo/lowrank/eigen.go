@@ -49,7 +49,8 @@ func (j *job) tridiagonalise(g Matrix, d, e, room []float64) {
 	for k := 0; k < g.Rows && j.ctx.Err() == nil; k++ {
 		v := row(g, k)[k+1:]
 		norm := math.Sqrt(vec.Dot(v, v))
-		if d[k] = row(g, k)[k]; norm <= 1e-30*j.total {
+		d[k] = row(g, k)[k]
+		if norm <= 1e-30*j.total {
 			clear(v)
 			continue
 		}
@@ -76,7 +77,8 @@ func chase(d, e []float64, l, m int, z Matrix) {
 	for i := m - 1; i >= l; i-- {
 		f, b := sin*e[i], cos*e[i]
 		r := math.Sqrt(f*f + g*g)
-		if e[i+1] = r; r == 0 { // the matrix has split here
+		e[i+1] = r
+		if r == 0 { // the matrix has split here
 			d[i+1], e[m] = d[i+1]-moved, 0
 			return
 		}

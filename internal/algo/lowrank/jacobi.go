@@ -2,6 +2,7 @@ package lowrank
 
 import (
 	"math"
+	"slices"
 
 	"github.com/attune/attune/internal/algo/vec"
 )
@@ -58,11 +59,7 @@ func (j *job) jacobi(m Matrix) []float64 {
 			}
 		}
 		// Convergence is quadratic, so a sweep of tiny rotations is the last.
-		most := 0.0
-		for _, w := range worst {
-			most = max(most, w)
-		}
-		if most < 1e-20 {
+		if slices.Max(worst) < 1e-20 {
 			break
 		}
 	}

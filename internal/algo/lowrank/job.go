@@ -28,8 +28,6 @@ type job struct {
 
 	random   rand.PCG
 	borrowed []scratch.Buffer[float64]
-	// last is the verdict on the previous decomposition.
-	last *verdict
 }
 
 func (j *job) short() int { return min(j.a.Rows, j.a.Cols) }
@@ -125,7 +123,7 @@ func (j *job) remainder(left, right Matrix) (sum float64) {
 	}
 	band := j.matrix(min(j.a.Rows, max(64, 1<<16/j.a.Cols)), j.a.Cols)
 	defer j.free(band)
-	for lo := 0; lo < j.a.Rows; lo += band.Rows {
+	for lo := 0; lo < j.a.Rows && j.ctx.Err() == nil; lo += band.Rows {
 		part := rows(band, 0, min(band.Rows, j.a.Rows-lo))
 		for i := range part.Rows {
 			copy(row(part, i), row(j.a, lo+i))

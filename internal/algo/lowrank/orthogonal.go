@@ -6,8 +6,12 @@ import (
 	"github.com/attune/attune/internal/algo/vec"
 )
 
-// panel is the number of rows that are made orthogonal to each other one by one.
-const panel = 12
+const (
+	// panel is the number of rows that are made orthogonal to each other one by one.
+	panel = 12
+	// maxPasses is far beyond the two, or four with dependent rows, that a panel takes.
+	maxPasses = 40
+)
 
 // orthonormalise makes the rows of m from the given one on orthonormal, and
 // orthogonal to those before, by block Gram-Schmidt. A row that depends on the
@@ -19,31 +23,43 @@ func (j *job) orthonormalise(m Matrix, from int) {
 		part, earlier := rows(m, lo, min(lo+panel, m.Rows)), rows(m, 0, lo)
 		overlap := Matrix{Rows: part.Rows, Cols: lo, Stride: lo, Data: overlaps.Data}
 		// What is left of a row that lost most of its length is not yet orthogonal.
-		for again := true; again; {
-			var before [panel]float64
-			for i := range part.Rows {
-				before[i] = vec.Dot(row(part, i), row(part, i))
+		// If it loses nearly all again, it was only rounding, and may be so for ever.
+		dependent := 1e-30
+		for range maxPasses {
+			if j.orthonormalisePanel(part, earlier, overlap, dependent) {
+				break
 			}
-			if lo > 0 {
-				j.multiply(overlap, plain, part, transposed, earlier)
-				j.subtract(part, plain, overlap, earlier)
-			}
-			again = false
-			for i := range part.Rows {
-				x := row(part, i)
-				for k := range i {
-					vec.Add2(x, x, row(part, k), 1, -vec.Dot(x, row(part, k)))
-				}
-				after := vec.Dot(x, x)
-				if after <= 1e-30*before[i] || after < 1e-280 {
-					j.randomise(rows(part, i, i+1))
-					after, again = vec.Dot(x, x), true
-				}
-				again = again || after < before[i]/4
-				vec.Scale(x, 1/math.Sqrt(after))
-			}
+			dependent = 1e-6
 		}
 	}
+}
+
+// orthonormalisePanel makes one pass, and reports whether that was enough. A row
+// that keeps less than the dependent share of its squared length is drawn anew.
+func (j *job) orthonormalisePanel(part, earlier, overlap Matrix, dependent float64) (done bool) {
+	var before [panel]float64
+	for i := range part.Rows {
+		before[i] = vec.Dot(row(part, i), row(part, i))
+	}
+	if earlier.Rows > 0 {
+		j.multiply(overlap, plain, part, transposed, earlier)
+		j.subtract(part, plain, overlap, earlier)
+	}
+	done = true
+	for i := range part.Rows {
+		x := row(part, i)
+		for k := range i {
+			vec.Add2(x, x, row(part, k), 1, -vec.Dot(x, row(part, k)))
+		}
+		after := vec.Dot(x, x)
+		if after <= dependent*before[i] || after < 1e-280 {
+			j.randomise(rows(part, i, i+1))
+			after, done = vec.Dot(x, x), false
+		}
+		done = done && after >= before[i]/4
+		vec.Scale(x, 1/math.Sqrt(after))
+	}
+	return done
 }
 
 // orthonormalCopy returns orthonormal rows that span those of m.

@@ -5,8 +5,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// svd is gonum's full decomposition. Should its iteration not converge, ours takes over.
+// svd is gonum's full decomposition. Ours takes over if that does not converge, or
+// would take too long for something that cannot be interrupted.
 func svd(j *job) decomposition {
+	if float64(j.long())*float64(j.short())*float64(j.short()) > maxSVD {
+		return j.whole()
+	}
 	var a, u, v mat.Dense
 	a.SetRawMatrix(blas64.General(j.a))
 	var f mat.SVD
