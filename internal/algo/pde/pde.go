@@ -61,8 +61,8 @@ func (c *Call) Solve(ctx context.Context, fixed *solver.Plan) (solver.Outcome, e
 	out, err := solver.Solve(ctx, &c.System, plan, target, parallel.Allot(o.Workers, parallel.Procs()))
 	if o.Explain != nil && err == nil {
 		o.Explain.Workers = out.Workers
-		if out.Rescued {
-			o.Explain.Parameters = append(o.Explain.Parameters, call.Parameter{Name: "rescue", Value: "multigrid"})
+		if out.Rescue != "" {
+			o.Explain.Parameters = append(o.Explain.Parameters, call.Parameter{Name: "rescue", Value: out.Rescue})
 		}
 	}
 	return out, err

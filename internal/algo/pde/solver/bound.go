@@ -57,7 +57,7 @@ func (s *solve) promising(norm float64) bool {
 	return norm/s.lambda/s.gain <= s.allowed()
 }
 
-func (s *solve) measure() { s.size = math.Sqrt(s.top.total(s.top.dot(s.top.u, s.top.u))) }
+func (s *solve) measure() { s.size = s.top.norm(s.top.u) }
 
 // certify brings the bound up to date. The sharp one costs a quarter of a cycle, so
 // it is tried only where the plain one falls short.
@@ -102,7 +102,8 @@ func (s *solve) energy(r []float64) float64 {
 			here, next := l.at(p), l.at(p+1)
 			for range l.axes[x].m + 1 {
 				q += r[here]
-				if here, next = next, here+1; edges != nil {
+				here, next = next, here+1
+				if edges != nil {
 					w = 1 / edges[here]
 				}
 				resistance, mean, squares = resistance+w, mean+q*w, squares+q*q*w

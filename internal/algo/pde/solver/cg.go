@@ -43,7 +43,8 @@ func (s *solve) krylov(z []float64, precondition func()) method {
 		default:
 			beta = l.total(zq) / curvature
 		}
-		if curvature = -l.total(direct...); !(curvature > 0) {
+		curvature = -l.total(direct...)
+		if !(curvature > 0) {
 			return 0
 		}
 		alpha = slope / curvature

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"math"
 	"slices"
 
 	"github.com/attune/attune/internal/algo/vec"
@@ -138,6 +139,8 @@ func (l *level) dot(a, b []float64) stage {
 		l.sums[k] = vec.Dot(pa[0], pb[0]) + vec.Dot(pa[1], pb[1])
 	}
 }
+
+func (l *level) norm(v []float64) float64 { return math.Sqrt(l.total(l.dot(v, v))) }
 
 // total makes a pass, and adds up what it left in sums.
 func (l *level) total(stages ...stage) (sum float64) {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/attune/attune/internal/algo/vec"
+	"github.com/attune/attune/internal/run/finite"
 )
 
 // load sets up the finest level, with the residual of the caller's guess as its
@@ -21,7 +22,7 @@ func (s *solve) load() (float64, error) {
 		terms = l.total(s.loadResidual)
 	}
 	s.loadError = 4 * epsilon * math.Sqrt(terms) / s.lambda
-	return math.Sqrt(l.total(l.dot(l.f, l.f))), nil
+	return l.norm(l.f), nil
 }
 
 // rescale finds the power of two that brings the data near 1.
@@ -36,9 +37,9 @@ func (s *solve) rescale() error {
 	}
 	f := max(-least, most)
 	switch {
-	case u-u != 0:
+	case !finite.Is(u):
 		return s.blame("u", s.U, false, nil, "")
-	case f-f != 0:
+	case !finite.Is(f):
 		return s.blame("f", s.F, true, nil, "")
 	case f*s.unit > math.MaxFloat64:
 		return errOverflow

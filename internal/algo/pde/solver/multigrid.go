@@ -13,7 +13,7 @@ func multigrid(s *solve) method {
 	if s.plan.Accelerate {
 		z := s.vector()
 		m := s.krylov(z, s.visit(l, 0, z, l.r, s.vector()))
-		m.patience = 200
+		m.patience = 50
 		return m
 	}
 	if l.unknowns() <= s.plan.Coarsest {

@@ -48,7 +48,7 @@ func TestSlowIterationsHandOver(t *testing.T) {
 	for _, name := range []string{"cg", "sor", "jacobi"} {
 		s, _ := noisy(t, 250, 250, 1)
 		out, err := Solve(context.Background(), s, &Plan{Algorithm: slices.Index(Algorithms, name), Patience: 16}, 7, 1)
-		if err != nil || !out.Rescued || out.Accuracy < 7 || out.Iterations > 150 {
+		if err != nil || out.Rescue != "multigrid" || out.Accuracy < 7 || out.Iterations > 150 {
 			t.Errorf("%s: %+v, %v", name, out, err)
 		}
 	}

@@ -71,7 +71,8 @@ func (e *seams) factor() {
 			after = last
 		}
 		for k, d := range diagonal {
-			if d -= c * c * (full[k] + after[k]); i > 0 {
+			d -= c * c * (full[k] + after[k])
+			if i > 0 {
 				d -= e.reach[k] * e.reach[k] * e.pivots[(i-1)*width+k]
 			}
 			e.pivots[i*width+k] = 1 / d

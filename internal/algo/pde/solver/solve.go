@@ -16,8 +16,8 @@ type Outcome struct {
 	Error      float64
 	Iterations int
 	Workers    int
-	// Rescued says that the plan stalled, and accelerated multigrid went on.
-	Rescued bool
+	// Rescue names the method that finished for a plan that stalled, if any.
+	Rescue string
 }
 
 // A method improves the finest level's u.
@@ -68,31 +68,43 @@ func Solve(ctx context.Context, system *System, plan *Plan, target float64, work
 	}
 	s.startBounds(initial, target)
 	out := Outcome{Workers: s.workers}
+	var solution []float64
 	if target > 0 {
-		m := algorithms[plan.Algorithm](s)
-		if plan.Patience > 0 {
-			m.patience = min(m.patience, 1+(plan.Patience-1)/m.iterations)
+		out.Rescue = s.converge()
+		if ctx.Err() == nil && s.needsNetwork() {
+			out.Rescue, solution = "elimination", s.refineNetwork()
 		}
-		s.iterate(m)
-	}
-	for before := math.Inf(1); target > 0 && !s.done() && s.norm < before/2 && ctx.Err() == nil; {
-		before, out.Rescued = s.norm, true
-		s.plan = rescue(plan)
-		s.iterate(multigrid(s))
 	}
 	if err := ctx.Err(); err != nil {
 		return Outcome{}, err
 	}
-	bound := s.initialError
-	if out.Accuracy = s.accuracy(); out.Accuracy > 0 {
-		if (s.size+s.guess)/s.scale > math.MaxFloat64 && s.overflows() {
-			return Outcome{}, errOverflow
-		}
-		bound = s.bound
+	out.Accuracy, out.Error, out.Iterations = s.accuracy(), s.rms(s.bound), s.iterations
+	switch {
+	case out.Accuracy == 0:
+		out.Error = s.rms(s.initialError)
+	case solution != nil:
+		copy(s.U, solution)
+	case (s.size+s.guess)/s.scale > math.MaxFloat64 && s.overflows():
+		return Outcome{}, errOverflow
+	default:
 		s.store()
 	}
-	out.Error, out.Iterations = s.rms(bound), s.iterations
 	return out, nil
+}
+
+// converge runs the plan and, if that stalls, accelerated multigrid, which it then names.
+func (s *solve) converge() (rescuer string) {
+	m := algorithms[s.plan.Algorithm](s)
+	if s.plan.Patience > 0 {
+		m.patience = min(m.patience, 1+(s.plan.Patience-1)/m.iterations)
+	}
+	s.iterate(m)
+	for before := math.Inf(1); !s.done() && s.norm < before/2 && s.ctx.Err() == nil; {
+		before, rescuer = s.norm, "multigrid"
+		s.plan = rescue(s.plan)
+		s.iterate(multigrid(s))
+	}
+	return rescuer
 }
 
 // rms returns the RMS, in the caller's unit, of a vector with this norm.
@@ -130,10 +142,16 @@ func (s *solve) vector() []float64 {
 	return v
 }
 
-func (s *solve) release() {
-	for _, b := range s.borrowed {
+// giveBack releases all that was borrowed but the first so many.
+func (s *solve) giveBack(keep int) {
+	for _, b := range s.borrowed[keep:] {
 		b.Release()
 	}
+	s.borrowed = s.borrowed[:keep]
+}
+
+func (s *solve) release() {
+	s.giveBack(0)
 	parallel.Release(s.workers)
 }
 
@@ -144,7 +162,8 @@ func (s *solve) iterate(m method) {
 	for s.ctx.Err() == nil {
 		norm := m.step()
 		s.iterations += m.iterations
-		if idle++; norm < best/2 {
+		idle++
+		if norm < best/2 {
 			best, idle = norm, 0
 		}
 		stalled := idle >= m.patience || !(norm > 0)

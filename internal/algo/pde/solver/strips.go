@@ -126,7 +126,8 @@ func (s *solve) newWave(m int) sineWave {
 func (w sineWave) sample(dst []float64, i int) {
 	phase := 0
 	for k := range dst {
-		if phase += i; phase >= len(w) {
+		phase += i
+		if phase >= len(w) {
 			phase -= len(w)
 		}
 		dst[k] = w[phase]

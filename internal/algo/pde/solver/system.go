@@ -12,6 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/attune/attune/internal/run/finite"
 )
 
 // The errors, which palgo/pde documents.
@@ -92,7 +94,8 @@ func (s *System) Row(j, k int) int { return (k*s.N[y] + min(j, s.N[y]-1)) * s.N[
 func (s *System) Survey() error {
 	aMin, aMax, bMin, bMax := 0.0, 0.0, 1.0, 1.0
 	if s.B != nil {
-		if bMin, bMax = extremes(s.B, math.Inf(1), 0); !(bMin > 0 && bMax <= math.MaxFloat64) {
+		bMin, bMax = extremes(s.B, math.Inf(1), 0)
+		if !(bMin > 0 && bMax <= math.MaxFloat64) {
 			return s.blame("b", s.B, false, func(b float64) bool { return b > 0 }, "positive")
 		}
 		aMin = math.Inf(1)
@@ -117,7 +120,8 @@ func (s *System) Survey() error {
 			lowest += s.coupling[d] * eigenvalue(1, n-2)
 		}
 	}
-	if s.unit = 1 / (diagonal + aMax); !(s.unit > 1e-290 && s.unit < 1e290) {
+	s.unit = 1 / (diagonal + aMax)
+	if !(s.unit > 1e-290 && s.unit < 1e290) {
 		return fmt.Errorf("%w: with these spacings, the diagonal of the equation is %g", ErrCoefficient, diagonal+aMax)
 	}
 	for d := range s.coupling {
@@ -151,14 +155,14 @@ func (s *System) blame(name string, values []float64, interior bool, good func(f
 	for p, v := range values {
 		i, j, k := p%s.N[x], p/s.N[x]%s.N[y], p/s.N[x]/s.N[y]
 		edge := i == 0 || i == s.N[x]-1 || k == 0 || k == s.N[z]-1 || s.B != nil && (j == 0 || j == s.N[y]-1)
-		if interior && edge || v-v == 0 && (good == nil || good(v)) {
+		if interior && edge || finite.Is(v) && (good == nil || good(v)) {
 			continue
 		}
 		place := fmt.Sprintf("%s(%d, %d, %d)", name, i, j, k)
 		if s.B == nil {
 			place = fmt.Sprintf("%s(%d, %d)", name, i, k)
 		}
-		if v-v != 0 {
+		if !finite.Is(v) {
 			return fmt.Errorf("%w: %s is %v", ErrNotFinite, place, v)
 		}
 		return fmt.Errorf("%w: %s is %v, and must be %s", ErrCoefficient, place, v, want)
