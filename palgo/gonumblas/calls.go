@@ -1,6 +1,10 @@
 package gonumblas
 
 import (
+	"math"
+	"math/cmplx"
+	"unsafe"
+
 	"gonum.org/v1/gonum/blas"
 
 	fast "github.com/attune/attune/internal/algo/blas"
@@ -9,6 +13,9 @@ import (
 
 // Each function here makes a call on our kernels, or reports that it is left to
 // gonum, which then also raises its own panic for a bad argument.
+//
+// Our kernels apply alpha to a finished sum, and gonum's mostly to an operand. Calls
+// in which that could decide an overflow or underflow are left to gonum too.
 
 // cutoffs holds the work, in multiply-adds, from which each kind of call gains.
 type cutoffs struct{ gemm, level1, level2, level3, trsv float64 }
@@ -47,9 +54,34 @@ func tryGemm[T palgo.Scalar](tA, tB blas.Transpose, m, n, k int, alpha T, a []T,
 	}
 	left, opA := stored(tA, a, m, k, lda)
 	right, opB := stored(tB, b, k, n, ldb)
+	if alpha != 1 && (!scalesLate(alpha, left) || !scalesLate(alpha, right)) {
+		return false
+	}
 	palgo.Gemm(opA, opB, alpha, left, right, beta, palgo.Matrix[T]{Rows: m, Cols: n, Data: c, Stride: ldc})
 	return true
 }
+
+// scalesLate is [fast.Matrix.ScalesLate] for all four element types.
+func scalesLate[T palgo.Scalar](alpha T, m palgo.Matrix[T]) bool {
+	switch alpha := any(alpha).(type) {
+	case float32:
+		return parts[float32](m).ScalesLate(magnitude(alpha))
+	case float64:
+		return parts[float64](m).ScalesLate(magnitude(alpha))
+	case complex64:
+		return parts[float32](m).ScalesLate(cmplx.Abs(complex128(alpha)))
+	}
+	return parts[float64](m).ScalesLate(cmplx.Abs(any(alpha).(complex128)))
+}
+
+// parts returns a view in which the real and imaginary parts have a column each.
+func parts[F fast.Float, T palgo.Scalar](m palgo.Matrix[T]) fast.Matrix[F] {
+	n := int(unsafe.Sizeof(m.Data[0]) / unsafe.Sizeof(F(0)))
+	data := unsafe.Slice((*F)(unsafe.Pointer(&m.Data[0])), n*len(m.Data))
+	return op(blas.NoTrans, data, m.Rows, n*m.Cols, n*m.Stride)
+}
+
+func magnitude[F fast.Float](x F) float64 { return math.Abs(float64(x)) }
 
 // stored is op for palgo.Gemm, which takes a matrix as it lies in memory.
 func stored[T palgo.Scalar](t blas.Transpose, data []T, rows, cols, stride int) (palgo.Matrix[T], palgo.Transpose) {
@@ -67,7 +99,11 @@ func trySyrk[F fast.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha F, a
 	if work(n, n, k) < least.level3 || alpha == 0 || !isTriangle(ul) || !holdsOp(tA, a, n, k, lda) || !holds(c, n, n, ldc) {
 		return false
 	}
-	fast.Syrk(alpha, op(tA, a, n, k, lda), beta, op(blas.NoTrans, c, n, n, ldc), ul == blas.Lower)
+	factor := op(tA, a, n, k, lda)
+	if factor.Transposed && !factor.ScalesLate(magnitude(alpha)) {
+		return false
+	}
+	fast.Syrk(alpha, factor, beta, op(blas.NoTrans, c, n, n, ldc), ul == blas.Lower)
 	return true
 }
 
@@ -75,6 +111,15 @@ func tryTrsm[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.
 	t, x, ok := onTheLeft(s, ul, tA, d, m, n, a, lda, b, ldb)
 	if !ok || alpha == 0 {
 		return false
+	}
+	// On the left, gonum too multiplies by reciprocals, whatever the diagonal.
+	if work(m, n, t.Rows) < least.level3 && (s == blas.Right || !t.NeedsDivision()) {
+		return false
+	}
+	if s == blas.Left && tA != blas.NoTrans && alpha != 1 { // as gonum, which here scales last
+		fast.Trsm(1, t, x)
+		x.Scale(alpha)
+		return true
 	}
 	fast.Trsm(alpha, t, x)
 	return true
@@ -87,7 +132,10 @@ func tryTrsv[F fast.Float](ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, 
 
 func tryTrmm[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha F, a []F, lda int, b []F, ldb int) bool {
 	t, x, ok := onTheLeft(s, ul, tA, d, m, n, a, lda, b, ldb)
-	if !ok || alpha == 0 {
+	if !ok || alpha == 0 || work(m, n, t.Rows) < least.level3 {
+		return false
+	}
+	if alpha != 1 && (!t.ScalesLate(magnitude(alpha)) || !x.ScalesLate(magnitude(alpha))) {
 		return false
 	}
 	fast.Trmm(alpha, t, x)
@@ -101,7 +149,7 @@ func onTheLeft[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d bla
 	if s == blas.Right {
 		order = n
 	}
-	if work(m, n, order) < least.level3 || s != blas.Left && s != blas.Right || d != blas.Unit && d != blas.NonUnit ||
+	if s != blas.Left && s != blas.Right || d != blas.Unit && d != blas.NonUnit ||
 		!isTriangle(ul) || !holdsOp(tA, a, order, order, lda) || !holds(b, m, n, ldb) {
 		return t, x, false
 	}

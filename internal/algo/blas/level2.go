@@ -90,6 +90,14 @@ func addOuter[F Float](alpha F, x Vector[F], y []F, a Matrix[F]) {
 // result does not depend on the number of workers.
 func Gemv[F Float](alpha F, a Matrix[F], x Vector[F], beta F, y Vector[F]) {
 	if a.Transposed {
+		if alpha != 1 && alpha != -1 { // x is scaled first, as in gonum
+			scaled := scratch.Get[F](a.Cols)
+			defer scaled.Release()
+			for i := range scaled.S {
+				scaled.S[i] = alpha * *x.at(i)
+			}
+			alpha, x = 1, vectorOf(scaled.S)
+		}
 		sumRows(alpha, a.T(), x, beta, y)
 		return
 	}

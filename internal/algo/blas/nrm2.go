@@ -15,10 +15,6 @@ func Nrm2[F Float](x []F, n, inc int) (norm F, ok bool) {
 
 	// Each square that underflowed is off by less than the least subnormal
 	// number, which is a rounding error of the least normal one.
-	leastNormal := 0x1p-1022
-	if sizeOf[F]() == 4 {
-		leastNormal = 0x1p-126
-	}
 	sum := float64(squares[0])
-	return F(math.Sqrt(sum)), sum >= float64(n)*leastNormal && !math.IsInf(sum, 1)
+	return F(math.Sqrt(sum)), sum >= float64(n)*leastNormal[F]() && !math.IsInf(sum, 1)
 }

@@ -56,10 +56,12 @@ func Trmm[F Float](alpha F, t Triangle[F], b Matrix[F]) {
 // same sweep: each row of a tile in turn becomes
 //
 //	after[i]·(before[i]·itself + Σ weights[i][k]·row k)
+//
+// A leaf that divides has after[i] as the divisor.
 type leaf[F Float] struct {
-	order                  int
-	lower, downwards       bool
-	weights, before, after []F
+	order                     int
+	lower, downwards, divides bool
+	weights, before, after    []F
 }
 
 // applyLeaf solves with t, or multiplies by it.
@@ -68,23 +70,31 @@ func applyLeaf[F Float](alpha F, t Triangle[F], b Matrix[F], solve bool) {
 	buf := scratch.Get[F](n * (n + 2))
 	defer buf.Release()
 	// A solution needs the rows that are done, and a product those that are not.
-	l := leaf[F]{n, t.Lower, t.Lower == solve, buf.S[2*n:], buf.S[:n], buf.S[n : 2*n]}
+	l := leaf[F]{
+		order: n, lower: t.Lower, downwards: t.Lower == solve, divides: solve && t.NeedsDivision(),
+		weights: buf.S[2*n:], before: buf.S[:n], after: buf.S[n : 2*n],
+	}
 	down, across := t.steps()
 	sign := F(1)
 	if solve {
 		sign = -1
 	}
 	for i := range n {
-		others, row := l.others(i), l.weights[i*n:]
-		for k := others.lo; k < others.hi; k++ {
+		cols, row := others(i, n, t.Lower), l.weights[i*n:]
+		for k := cols.lo; k < cols.hi; k++ {
 			row[k] = sign * t.Data[i*down+k*across]
 		}
 		diagonal := F(1)
 		if !t.Unit {
 			diagonal = t.Data[i*(down+across)]
 		}
-		if l.before[i], l.after[i] = diagonal, alpha; solve {
+		switch {
+		case l.divides:
+			l.before[i], l.after[i] = alpha, diagonal
+		case solve:
 			l.before[i], l.after[i] = alpha, 1/diagonal
+		default:
+			l.before[i], l.after[i] = diagonal, alpha
 		}
 	}
 
@@ -101,12 +111,12 @@ func applyLeaf[F Float](alpha F, t Triangle[F], b Matrix[F], solve bool) {
 	})
 }
 
-// others returns the columns of row i that lie in the triangle, off its diagonal.
-func (l *leaf[F]) others(i int) span {
-	if l.lower {
+// others returns the columns of row i that lie in a triangle, off its diagonal.
+func others(i, order int, lower bool) span {
+	if lower {
 		return span{0, i}
 	}
-	return span{i + 1, l.order}
+	return span{i + 1, order}
 }
 
 // apply sweeps a copy of each tile of b. The copy has adjacent rows whatever
@@ -124,9 +134,16 @@ func (l *leaf[F]) apply(b Matrix[F]) {
 			if !l.downwards {
 				i = n - 1 - step
 			}
-			k := l.others(i)
-			combine(tile.Data[i*width:][:tile.Cols], tile.Data[k.lo*width:], width, k.len(),
-				vectorOf(l.weights[i*n+k.lo:]), l.before[i], l.after[i])
+			row, k := tile.Data[i*width:][:tile.Cols], others(i, n, l.lower)
+			weights := vectorOf(l.weights[i*n+k.lo:])
+			if !l.divides {
+				combine(row, tile.Data[k.lo*width:], width, k.len(), weights, l.before[i], l.after[i])
+				continue
+			}
+			combine(row, tile.Data[k.lo*width:], width, k.len(), weights, l.before[i], 1)
+			for c := range row {
+				row[c] /= l.after[i]
+			}
 		}
 		tile.copyTo(view)
 	}
