@@ -6,11 +6,10 @@
 // convergence on all the points, and is what [palgo.Accuracy](1) returns.
 //
 // For less, centres are fitted to a sample, and a predictor picks the start
-// ("kmeans++", "random" or "prefix"), the sample's size and the iterations. To
-// know the accuracy would take as long as the reference, so a call estimates it,
-// and carries on while the estimate falls short. An estimate is no bound: a few
-// results in a hundred miss the target unnoticed. Above 0.95, the reference
-// itself runs.
+// ("kmeans++", "random" or "prefix"), the sample's size and the iterations. That
+// result stands only if it meets the target against a lower bound on the distance
+// of any clustering, which comes from the sample's medians. Otherwise, and for few
+// points or a target above 0.9, the reference itself runs.
 package cluster
 
 import (
@@ -18,7 +17,6 @@ import (
 
 	impl "github.com/attune/attune/internal/algo/cluster"
 	"github.com/attune/attune/internal/run/call"
-	_ "github.com/attune/attune/internal/shipped/cluster" // the predictor that needs no install
 	"github.com/attune/attune/palgo"
 )
 
@@ -46,8 +44,8 @@ type Result struct {
 	// Distance is the sum of the Euclidean distances from the points to their
 	// centres. That of the reference, divided by this, is the accuracy.
 	Distance float64
-	// Accuracy is an estimate of the accuracy, at most 1. It is more often too
-	// low than too high, but is no bound. With a Target above 0.95 it is exact.
+	// Accuracy is a lower bound on the accuracy, at most 1. Where the reference ran,
+	// as it does for any Target above 0.9, it is exact.
 	Accuracy float64
 	// Target is the accuracy asked for, and Met says whether Accuracy reaches it.
 	// A start named by [palgo.Algorithm] can fall short, which is not an error.
@@ -65,8 +63,6 @@ var (
 	assigning = &call.Family{Takes: call.Workers}
 )
 
-func init() { call.Offer(impl.Problem, impl.Algorithms) }
-
 // KMeans puts the rows of points into k clusters, or into one for each distinct
 // point if there are fewer. It does not change points.
 //
@@ -75,24 +71,24 @@ func init() { call.Offer(impl.Problem, impl.Algorithms) }
 // whatever the number of workers.
 func KMeans(ctx context.Context, points palgo.Matrix[float64], k int, opts ...palgo.Option) (Result, error) {
 	o := call.Resolve("cluster.KMeans", clustering, opts)
-	return run(ctx, impl.Task{Points: impl.Points(points), K: k}, &o)
+	return run(ctx, impl.Call{Points: impl.Points(points), K: k, Options: o})
 }
 
 // KMeansAtMost is [KMeans], but may use fewer than k clusters where that is
 // quicker and still reaches the accuracy. The reference has all k.
 func KMeansAtMost(ctx context.Context, points palgo.Matrix[float64], k int, opts ...palgo.Option) (Result, error) {
 	o := call.Resolve("cluster.KMeansAtMost", clustering, opts)
-	return run(ctx, impl.Task{Points: impl.Points(points), K: k, AtMost: true}, &o)
+	return run(ctx, impl.Call{Points: impl.Points(points), K: k, AtMost: true, Options: o})
 }
 
-func run(ctx context.Context, t impl.Task, o *call.Options) (Result, error) {
-	r, err := impl.Run(ctx, t, o, nil)
+func run(ctx context.Context, c impl.Call) (Result, error) {
+	r, err := c.Run(ctx, nil)
 	if err != nil {
 		return Result{}, err
 	}
 	return Result{
 		Centres: palgo.Matrix[float64](r.Centres), Labels: r.Labels, Distance: r.Distance,
-		Accuracy: r.Accuracy, Target: r.Target, Met: r.Accuracy >= r.Target, Iterations: r.Iterations,
+		Accuracy: r.Accuracy, Target: c.Target(), Met: r.Accuracy >= c.Target(), Iterations: r.Iterations,
 	}, nil
 }
 

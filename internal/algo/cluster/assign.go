@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/attune/attune/internal/algo/cluster/kernel"
 	"github.com/attune/attune/internal/run/call"
@@ -14,12 +16,10 @@ import (
 
 // Assign returns the index of the nearest centre for each point.
 func Assign(ctx context.Context, points, centres Points, o *call.Options) ([]int, error) {
-	magnitude, err := points.check("point")
-	if err != nil {
+	if err := cmp.Or(points.checkShape("point"), centres.checkShape("centre")); err != nil {
 		return nil, err
 	}
-	other, err := centres.check("centre")
-	switch {
+	switch err := centres.checkFinite("centre"); {
 	case err != nil:
 		return nil, err
 	case centres.Rows == 0:
@@ -29,51 +29,77 @@ func Assign(ctx context.Context, points, centres Points, o *call.Options) ([]int
 	case points.Cols != centres.Cols:
 		return nil, fmt.Errorf("cluster: %w: the points have %d coordinates, and the centres %d", ErrShape, points.Cols, centres.Cols)
 	}
-	j := job{Task: Task{Points: points, K: centres.Rows}, ctx: ctx}
-	exponent := exponentFor(max(magnitude, other))
-	if exponent != 0 {
-		j.Points = points.scaled(-exponent)
-	}
-	j.workers = parallel.Acquire(j.wanted(defaultGrain, o))
+	c := Call{Points: points, K: centres.Rows, Options: *o}
+	j := job{Points: points, ctx: ctx, workers: parallel.Acquire(c.wanted(defaultGrain))}
 	defer parallel.Release(j.workers)
+	centres = centres.mapped(func(x float64) float64 { return x })
 	labels := make([]int, points.Rows)
-	sums := scratch.Get[float64](tilesFor(points.Rows))
-	defer sums.Release()
-	if _, err := j.assign(centres.scaled(-exponent).Data, labels, sums.S); err != nil {
+	var overflowed atomic.Bool
+	err := j.assign(centres.Data, labels, func(tile int, squares *[width]float64) {
+		for lane, square := range squares[:lanes(points.Rows, tile)] {
+			if square >= leastDistance*leastDistance && square <= math.MaxFloat64 {
+				continue
+			}
+			if !(square < 1) {
+				overflowed.Store(true)
+			}
+			if i := tile*width + lane; !slices.Equal(points.row(i), centres.row(labels[i])) {
+				labels[i] = nearestRescaled(points.row(i), &centres)
+			}
+		}
+	})
+	if err == nil && overflowed.Load() {
+		err = points.checkFinite("point")
+	}
+	if err != nil {
 		return nil, err
 	}
 	return labels, nil
 }
 
-// assign labels every point with its nearest centre. It sets sums to the summed
-// distance of each tile, and returns their total.
-func (j *job) assign(centres []float64, labels []int, sums []float64) (total float64, err error) {
-	p := &j.Points
-	err = j.pass(len(sums), partsFor(len(sums), len(centres)), func(_, lo, hi int) {
-		tile := scratch.Get[[width]float64](p.Cols)
-		defer tile.Release()
-		clear(tile.S)
+// assign labels every point with its nearest centre, and then visits its tile's
+// squared distances. Those of a point that is not finite are not finite.
+func (j *job) assign(centres []float64, labels []int, visit func(tile int, squares *[width]float64)) error {
+	p, tiles := &j.Points, tilesFor(j.Points.Rows)
+	return j.pass(tiles, partsFor(tiles, len(centres)), func(_, lo, hi int) {
+		room := scratch.Get[[width]float64](p.Cols + 1)
+		defer room.Release()
+		clear(room.S)
+		tile, squares := room.S[:p.Cols], &room.S[p.Cols]
 		for t := lo; t < hi; t++ {
-			p.load(tile.S, t*width)
-			squares := far
+			p.load(tile, t*width)
+			*squares = far
 			if n := lanes(p.Rows, t); n == width {
-				kernel.Nearest(tile.S, centres, (*[width]int)(labels[t*width:]), &squares)
+				kernel.Nearest(tile, centres, (*[width]int)(labels[t*width:]), squares)
 			} else {
 				var last [width]int
 				clear(squares[n:])
-				kernel.Nearest(tile.S, centres, &last, &squares)
+				kernel.Nearest(tile, centres, &last, squares)
 				copy(labels[t*width:], last[:])
 			}
-			sums[t] = kernel.SumOfRoots(&squares)
+			visit(t, squares)
 		}
 	})
-	for _, distance := range sums {
-		total += distance
+}
+
+// label returns the k clusters that the centres make of all the points.
+func (j *job) label(centres []float64, k int) (Result, error) {
+	n, d := j.Points.Rows, j.Points.Cols
+	labels, sums := make([]int, n), scratch.Get[float64](tilesFor(n))
+	defer sums.Release()
+	err := j.assign(centres, labels, func(tile int, squares *[width]float64) { sums.S[tile] = kernel.SumOfRoots(squares) })
+	if err != nil {
+		return Result{}, err
 	}
-	if err == nil && !(total < mostDistance) {
-		err = errWild
+	distance := 0.0
+	for _, sum := range sums.S {
+		distance += sum
 	}
-	return total, err
+	if !(distance < mostDistance) {
+		return Result{}, errRange
+	}
+	centres, distance, err = j.complete(centres, labels, k, distance)
+	return Result{Centres: Points{Rows: len(centres) / d, Cols: d, Data: centres, Stride: d}, Labels: labels, Distance: distance}, err
 }
 
 // complete makes k clusters with points in each: a centre without any, or one
@@ -83,11 +109,13 @@ func (j *job) assign(centres []float64, labels []int, sums []float64) (total flo
 func (j *job) complete(centres []float64, labels []int, k int, distance float64) ([]float64, float64, error) {
 	counts, used := make([]int, k), 0
 	for _, label := range labels {
-		if counts[label]++; counts[label] == 1 {
-			if used++; used == k {
-				return centres, distance, nil
-			}
+		if counts[label] == 0 {
+			used++
 		}
+		if used == k {
+			return centres, distance, nil
+		}
+		counts[label]++
 	}
 	p, d := &j.Points, j.Points.Cols
 	centres = append(centres, make([]float64, k*d-len(centres))...)
@@ -95,7 +123,8 @@ func (j *job) complete(centres []float64, labels []int, k int, distance float64)
 	defer buffer.Release()
 	squares, farthest := buffer.S, 0
 	for i, label := range labels {
-		if squares[i] = squaredDistance(p.row(i), centres[label*d:]); squares[i] > squares[farthest] {
+		squares[i] = squaredDistance(p.row(i), centres[label*d:])
+		if squares[i] > squares[farthest] {
 			farthest = i
 		}
 	}
@@ -120,7 +149,8 @@ func (j *job) complete(centres []float64, labels []int, k int, distance float64)
 
 	renumbered, kept := make([]int, k), centres[:0]
 	for label, n := range counts {
-		if renumbered[label] = len(kept) / d; n > 0 {
+		renumbered[label] = len(kept) / d
+		if n > 0 {
 			kept = append(kept, centres[label*d:][:d]...)
 		}
 	}

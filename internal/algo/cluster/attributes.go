@@ -3,47 +3,51 @@ package cluster
 import (
 	"math"
 
-	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/registry"
 )
 
-// The attributes, as indices into [Attributes].
-const (
-	attrSize = iota
-	attrDimensions
-	attrK
-	attrPerCluster
-	attrWork
-	attrProcessors
-	attrAtMost
-	attrTarget
-	attrRadius
-	attrCentres
-	attrDensity
-	attrRange
-)
-
-// Attributes lists what a predictor may ask about a task. None depends on the
-// unit or the origin of the coordinates.
-var Attributes = []registry.Attribute{
-	attrSize:       {Name: "size"},
-	attrDimensions: {Name: "dimensions"},
-	attrK:          {Name: "k"},
-	attrPerCluster: {Name: "per_cluster"},
-	attrWork:       {Name: "work"},
-	attrProcessors: {Name: "processors"},
-	attrAtMost:     {Name: "at_most"},
-	attrTarget:     {Name: "target"},
+// attributes lists what a predictor may ask. None depends on the unit or the origin
+// of the coordinates.
+var attributes = []dispatch.Attribute[Call]{
+	{Name: "size", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.Points.Rows) }},
+	{Name: "dimensions", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.Points.Cols) }},
+	{Name: "k", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.K) }},
+	{Name: "per_cluster", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.Points.Rows / c.K) }},
+	{Name: "work", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return c.work() }},
+	{Name: "processors", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.processors()) }},
+	{Name: "at_most", Kind: dispatch.Flag, Of: func(c *Call, _ int) float64 { return dispatch.Bit(c.AtMost) }},
+	{Name: "target", Of: func(c *Call, _ int) float64 { return c.Target() }},
 	// The mean distance from the middle of the points, over the greatest.
-	attrRadius: {Name: "radius", Levels: 3},
+	{Name: "radius", Levels: 3, Of: func(c *Call, level int) float64 {
+		var room [mostSamples][]float64
+		mean, greatest, _ := extent(c.rows(&room, level))
+		return quotient(mean, greatest)
+	}},
 	// The share of the points that start a group, being over half that mean
 	// distance from all that did before.
-	attrCentres: {Name: "centres", Levels: 3},
+	{Name: "centres", Levels: 3, Of: func(c *Call, level int) float64 {
+		var room [mostSamples][]float64
+		rows := c.rows(&room, level)
+		mean, _, _ := extent(rows)
+		return float64(leaders(rows, mean/2)) / float64(len(rows))
+	}},
 	// That mean distance, over the mean distance to a nearest neighbour.
-	attrDensity: {Name: "density", Levels: 3},
+	{Name: "density", Levels: 3, Of: func(c *Call, level int) float64 {
+		var room [mostSamples][]float64
+		rows := c.rows(&room, level)
+		mean, _, _ := extent(rows)
+		return min(quotient(mean, neighbourDistance(rows)), mostDensity)
+	}},
 	// The widest range of a coordinate, over that mean distance.
-	attrRange: {Name: "range", Levels: 3},
+	{Name: "range", Levels: 3, Of: func(c *Call, level int) float64 {
+		var room [mostSamples][]float64
+		mean, _, widest := extent(c.rows(&room, level))
+		if mean == 0 {
+			return 0
+		}
+		return quotient(widest, mean)
+	}},
 }
 
 // samples holds the number of points that each level looks at.
@@ -55,50 +59,24 @@ const (
 	mostDensity = 1000
 )
 
-// Attribute returns one of [Attributes].
-func (t *Task) Attribute(o *call.Options, index, level int) float64 {
-	p := &t.Points
-	switch index {
-	case attrSize:
-		return float64(p.Rows)
-	case attrDimensions:
-		return float64(p.Cols)
-	case attrK:
-		return float64(t.K)
-	case attrPerCluster:
-		return float64(p.Rows / t.K)
-	case attrWork:
-		return t.work()
-	case attrProcessors:
-		return float64(allotted(o))
-	case attrTarget:
-		return target(o)
-	case attrAtMost:
-		if t.AtMost {
-			return 1
-		}
-		return 0
-	}
-
-	var room [mostSamples][]float64
+// rows returns the points that a level looks at: one from an irregular place in each
+// stretch, so that no period is mistaken for the whole.
+func (c *Call) rows(room *[mostSamples][]float64, level int) [][]float64 {
+	p := &c.Points
 	rows := room[:min(samples[level], p.Rows)]
 	for i := range rows {
-		// An irregular place in each stretch, so that no period is mistaken for the whole.
 		lo, hi := parallel.Span(p.Rows, len(rows), i)
 		rows[i] = p.row(lo + int(uint64(uint32(i)*0x9e3779b9)*uint64(hi-lo)>>32))
 	}
-	mean, greatest, widest := extent(rows)
-	switch {
-	case mean == 0:
-		return 0
-	case index == attrRadius:
-		return mean / greatest
-	case index == attrRange:
-		return widest / mean
-	case index == attrCentres:
-		return float64(leaders(rows, mean/2)) / float64(len(rows))
+	return rows
+}
+
+// quotient returns a ÷ b, or 0 where squares out of range leave no number.
+func quotient(a, b float64) float64 {
+	if q := a / b; !math.IsNaN(q) {
+		return q
 	}
-	return min(mean/neighbourDistance(rows), mostDensity)
+	return 0
 }
 
 // extent returns the mean and the greatest distance of the points from their
@@ -151,26 +129,4 @@ func neighbourDistance(rows [][]float64) (mean float64) {
 		mean += math.Sqrt(nearest)
 	}
 	return mean / float64(n)
-}
-
-// work measures one pass over all points, in coordinates compared. Reading a
-// coordinate counts as eight, and labelling a point as sixteen.
-func (t *Task) work() float64 {
-	return float64(t.Points.Rows) * (float64(t.Points.Cols)*float64(t.K+8) + 16)
-}
-
-func allotted(o *call.Options) int {
-	if o.Workers > 0 {
-		return min(o.Workers, parallel.Procs())
-	}
-	return parallel.Procs()
-}
-
-// wanted returns the workers for a task, if each needs a grain of work. A grain
-// of 0 asks for one.
-func (t *Task) wanted(grain int, o *call.Options) int {
-	if grain == 0 {
-		return 1
-	}
-	return int(max(1, min(t.work()/float64(grain), float64(allotted(o)))))
 }

@@ -1,34 +1,35 @@
-// Package cluster is k-means. Centres are started and moved on a sample, and one
-// pass then labels every point. The dispatcher picks the start and the effort,
-// and a call carries on while its estimate of the accuracy falls short.
+// Package cluster is k-means. A call fits centres to a sample and labels all points.
+// It keeps that result only if a lower bound on every clustering's distance shows it
+// to be accurate enough. Otherwise it runs the reference.
 package cluster
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/scratch"
 )
 
 const (
 	// DefaultAccuracy is the accuracy of a call that asks for none.
 	DefaultAccuracy = 0.8
-	// MostPredicted is the highest accuracy that is left to the predictor. Two
-	// converged runs can differ by more, so past it the reference itself runs.
-	MostPredicted = 0.95
+	// MostPredicted is the highest accuracy for which a sample is tried. The margins
+	// of the lower bound leave no room for more.
+	MostPredicted = 0.9
+	// growth is the ratio of one sample to the last, and the least of all points to one.
+	growth = 4
 )
 
-// A Task is points to put in K clusters, or AtMost so many.
-type Task struct {
-	Points Points
-	K      int
-	AtMost bool
+// A Call is points to put in K clusters, or AtMost so many.
+type Call struct {
+	Points  Points
+	K       int
+	AtMost  bool
+	Options call.Options
 }
 
 // A Result is a clustering, with the sum of the distances to the centres.
@@ -37,126 +38,129 @@ type Result struct {
 	Labels     []int
 	Distance   float64
 	Iterations int
-	// Accuracy is an estimate, unless the reference ran.
-	Accuracy, Target float64
+	// Accuracy is a lower bound, and exact if the reference ran.
+	Accuracy float64
 }
 
-func target(o *call.Options) float64 {
-	if o.HasAccuracy {
-		return o.Accuracy
+// Target returns the accuracy asked for.
+func (c *Call) Target() float64 {
+	if c.Options.HasAccuracy {
+		return c.Options.Accuracy
 	}
 	return DefaultAccuracy
 }
 
 // A job is the state of one call.
 type job struct {
-	Task
+	Points  Points
+	K       int
 	ctx     context.Context
 	workers int
 	rand    *rand.Rand
+	// iterations counts those of Lloyd.
+	iterations int
 }
-
-// mostDistance is more than the distances of scaled points can add up to.
-const mostDistance = 0x1p400
-
-// errWild ends a job that met a coordinate that is not finite, or needs scaling.
-var errWild = errors.New("cluster: a distance is out of range")
 
 // Run clusters by the given plan, or if that is nil by the predictor's.
-func Run(ctx context.Context, t Task, o *call.Options, plan *Plan) (Result, error) {
-	if target(o) < 0 || target(o) > 1 {
-		return Result{}, fmt.Errorf("cluster: %w: %v is not from 0 to 1", ErrAccuracy, target(o))
+func (c *Call) Run(ctx context.Context, plan *Plan) (Result, error) {
+	if c.Target() < 0 || c.Target() > 1 {
+		return Result{}, fmt.Errorf("cluster: %w: %v is not from 0 to 1", ErrAccuracy, c.Target())
 	}
-	if err := t.Points.checkShape("point"); err != nil {
+	if err := c.Points.checkShape("point"); err != nil {
 		return Result{}, err
 	}
-	if t.K < 1 || t.K > t.Points.Rows {
-		return Result{}, fmt.Errorf("cluster: %w: k is %d, and must be from 1 to the number of points, %d", ErrK, t.K, t.Points.Rows)
+	if c.K < 1 || c.K > c.Points.Rows {
+		return Result{}, fmt.Errorf("cluster: %w: k is %d, and must be from 1 to the number of points, %d", ErrK, c.K, c.Points.Rows)
 	}
-	// A scan of the coordinates can cost as much as labelling them, so it waits
-	// for a sign of trouble. The reference takes too long to try first.
-	if target(o) <= MostPredicted && t.Points.tame() {
-		if r, err := t.run(ctx, o, plan); !errors.Is(err, errWild) {
-			return r, err
-		}
-	}
-	magnitude, err := t.Points.magnitude("point")
-	if err != nil {
-		return Result{}, err
-	}
-	exponent := exponentFor(magnitude)
-	if exponent == 0 {
-		return t.run(ctx, o, plan)
-	}
-	t.Points = t.Points.scaled(-exponent)
-	r, err := t.run(ctx, o, plan)
-	if err == nil {
-		r.Centres, r.Distance = r.Centres.scaled(exponent), math.Ldexp(r.Distance, exponent)
-	}
-	return r, err
-}
-
-func (t *Task) run(ctx context.Context, o *call.Options, plan *Plan) (Result, error) {
 	if plan == nil {
-		plan = t.choose(o)
+		plan = c.choose()
 	}
-	s := t.schedule(plan, o)
-	j := job{Task: *t, ctx: ctx, workers: parallel.Acquire(s.workers), rand: rand.New(rand.NewPCG(1, 2))}
+	s := c.schedule(plan)
+	j := job{Points: c.Points, K: c.K, ctx: ctx, workers: parallel.Acquire(s.workers)}
 	defer parallel.Release(j.workers)
-	r, start, err := j.follow(s)
+	// A scan of the coordinates can cost as much as labelling them, so it waits for a
+	// sign of trouble.
+	r, err := j.follow(&s)
+	if errors.Is(err, errRange) || err == nil && j.underflowed(&r) {
+		r, err = j.followRescaled(&s)
+	}
 	if err != nil {
 		return Result{}, err
 	}
-	if o.Explain != nil {
-		o.Explain.Algorithm, o.Explain.Workers = Algorithms[start], j.workers
+	if d := c.Options.Explain; d != nil {
+		d.Algorithm, d.Workers = Algorithms[s.start], j.workers
 	}
+	r.Iterations = j.iterations
 	return r, nil
 }
 
-func (t *Task) choose(o *call.Options) *Plan {
-	if target(o) <= MostPredicted {
-		return &Slot.Choose(o,
-			func(index, level int) float64 { return t.Attribute(o, index, level) },
-			func(*Plan) bool { return true }).Plan
+func (c *Call) choose() *Plan {
+	o := &c.Options
+	if c.Target() <= MostPredicted {
+		return Problem.Choose(c, o, nil)
 	}
 	if o.Explain != nil {
-		*o.Explain = call.Decision{Problem: Problem}
+		*o.Explain = call.Decision{Problem: Name}
 	}
 	return &Plan{start: max(slices.Index(Algorithms, o.Algorithm), plusPlusIndex), grain: defaultGrain}
 }
 
-// follow fits centres and labels the points. While the sample may have cost the
-// target, it carries on with a larger one. It also returns the start that the
-// centres came from.
-func (j *job) follow(s schedule) (r Result, start int, err error) {
-	const growth = 3
-	n, d := j.Points.Rows, j.Points.Cols
-	r = Result{Labels: make([]int, n), Target: s.target}
-	sums := scratch.Get[float64](tilesFor(n))
-	defer sums.Release()
-	for ; ; s.points = int(min(growth*int64(s.points), int64(n))) {
-		f, err := j.fit(&s)
+// follow tries ever larger samples, and then all the points. It leaves the start
+// that the result came from in s.
+func (j *job) follow(s *schedule) (Result, error) {
+	n := j.Points.Rows
+	j.rand = newRand()
+	for points, trim := s.points, s.trim; points <= n/growth; points, trim = growth*points, 0 {
+		f, err := j.fitSample(points, s, trim)
 		if err != nil {
-			return r, 0, err
+			return Result{}, err
 		}
-		r.Iterations += f.iterations
-		sampled := s.points < n
-		if sampled && f.accuracy < s.target {
-			continue
-		}
-		if r.Distance, err = j.assign(f.centres, r.Labels, sums.S); err != nil {
-			return r, 0, err
-		}
-		if sampled {
-			if f.accuracy = j.review(&f, &r, sums.S); f.accuracy < s.target {
+		if f.bound < s.target*f.distance {
+			if f.trimmed || searchAllowance*f.least >= s.target*f.distance {
 				continue
 			}
+			break // not even a sample free of chance would do
 		}
-		centres, distance, err := j.complete(f.centres, r.Labels, f.k, r.Distance)
-		r.Centres, r.Distance = Points{Rows: len(centres) / d, Cols: d, Data: centres, Stride: d}, distance
-		if r.Accuracy = f.accuracy * f.handicap; distance == 0 {
-			r.Accuracy = 1
+		r, err := j.label(f.centres, f.k)
+		r.Accuracy = accuracy(f.bound*float64(n), r.Distance)
+		if err != nil || r.Accuracy >= s.target {
+			return r, err
 		}
-		return r, f.start, err
 	}
+	if !s.insisted {
+		s.start = plusPlusIndex
+	}
+	reference, err := j.converge(plusPlusIndex)
+	if err != nil || s.start == plusPlusIndex {
+		reference.Accuracy = 1
+		return reference, err
+	}
+	r, err := j.converge(s.start)
+	r.Accuracy = accuracy(reference.Distance, r.Distance)
+	return r, err
+}
+
+// converge iterates on all the points until nothing is gained. From k-means++, that
+// is the reference, whatever the job did before.
+func (j *job) converge(start int) (Result, error) {
+	j.rand = newRand()
+	all := j.draw(j.Points.Rows)
+	defer all.release()
+	centres, err := starts[start](all)
+	if err != nil {
+		return Result{}, err
+	}
+	if _, err := all.lloyd(centres, 0, 0); err != nil {
+		return Result{}, err
+	}
+	return j.label(centres, j.K)
+}
+
+func newRand() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
+
+func accuracy(reference, distance float64) float64 {
+	if distance <= reference {
+		return 1
+	}
+	return reference / distance
 }

@@ -2,83 +2,64 @@ package cluster
 
 import "slices"
 
-// A fit is centres that suit a sample.
+// A fit is centres that suit a sample. Its distances are means.
 type fit struct {
 	centres []float64
 	// k is the number of clusters to make. A sample may yield fewer centres.
-	start, k, iterations int
-	// distance is the mean distance in the sample, and reference what that would
-	// be with all K centres, from k-means++ and converged.
-	distance, reference float64
-	// accuracy is the estimate for all the points. It leaves out the handicap: the
-	// share of it that remains with a start that the caller insists on.
-	accuracy, handicap float64
+	k       int
+	trimmed bool
+	// distance is the sample's from the centres, and least the least that was found
+	// for any K centres. With none do all the points come below the bound.
+	distance, least, bound float64
 }
 
-// fit draws a sample, and fits centres to it. Only k-means++ tells what the
-// reference would reach, so that runs beside any other start, and takes the place
-// of one that falls short.
-func (j *job) fit(s *schedule) (fit, error) {
-	sample := j.draw(s.points)
-	defer sample.release()
-	var best fit
-	for i := range s.attempts {
-		f, err := sample.fitFrom(plusPlusIndex, s)
+// fitSample draws so many points, and fits centres to them. The trim is the share of
+// the accuracy to spare that may go to having fewer.
+func (j *job) fitSample(points int, plan *schedule, trim float64) (f fit, err error) {
+	s := j.draw(points)
+	defer s.release()
+	f.k = j.K
+	f.centres, err = s.plusPlus()
+	if err != nil {
+		return f, err
+	}
+	if err := s.swap(f.centres); err != nil {
+		return f, err
+	}
+	f.least, f.bound, err = s.lowerBound(slices.Clone(f.centres))
+	if err != nil {
+		return f, err
+	}
+	if plan.start != plusPlusIndex {
+		f.centres, err = starts[plan.start](s)
 		if err != nil {
-			return fit{}, err
-		}
-		if i == 0 || f.reference < best.reference {
-			best = f
+			return f, err
 		}
 	}
-	if s.start == plusPlusIndex {
-		return best, nil
+	const usualFit = 0.93 // the least distance, over that which all points have from a fit
+	if spare := usualFit*f.bound/f.least - plan.target; trim > 0 && spare > 0 {
+		f.k, err = s.fewest(f.centres, 1-trim*spare)
+		if err != nil {
+			return f, err
+		}
+		f.centres, f.trimmed = f.centres[:f.k*s.chosen.Cols], f.k < j.K
 	}
-	f, err := sample.fitFrom(s.start, s)
-	if err != nil {
-		return fit{}, err
-	}
-	f.reference, f.accuracy = best.reference, best.accuracy
-	if f.distance > best.distance {
-		f.handicap = best.distance / f.distance
-	}
-	if s.insisted {
-		return f, nil
-	}
-	if f.accuracy, f.handicap = f.accuracy*f.handicap, 1; f.accuracy < s.target {
-		return best, nil
-	}
-	return f, nil
+	total, err := s.lloyd(f.centres, plan.iterations, (1-plan.target)/32)
+	f.distance = total / float64(points)
+	return f, err
 }
 
-// fitFrom starts centres, drops the last ones as far as the schedule allows, and
-// moves the rest.
-func (s *sample) fitFrom(start int, plan *schedule) (f fit, err error) {
-	f = fit{start: start, k: s.K, handicap: 1}
-	var curve []float64
-	if plan.keep < 1 {
-		curve = make([]float64, s.K)
+// fewest returns how many of the first centres keep a share of the accuracy of all.
+func (s *sample) fewest(centres []float64, keep float64) (int, error) {
+	near := s.newCover()
+	defer near.release()
+	var distances []float64
+	for centre := range slices.Chunk(centres, s.chosen.Cols) {
+		if err := s.extend(near, near, centre); err != nil {
+			return 0, err
+		}
+		distances = append(distances, near.distance())
 	}
-	if f.centres, err = starts[start](s, s.K, curve); err != nil {
-		return f, err
-	}
-	kept := 1.0
-	if curve != nil && curve[s.K-1] > 0 {
-		all := curve[s.K-1]
-		f.k = 1 + slices.IndexFunc(curve, func(distance float64) bool { return distance*plan.keep <= all })
-		f.centres, kept = f.centres[:f.k*s.chosen.Cols], all/curve[f.k-1]
-	}
-	last, err := s.lloyd(f.centres, plan.iterations, plan.settled)
-	if err != nil {
-		return f, err
-	}
-	f.iterations, f.distance = last.iteration, last.distanceAfter()/float64(s.chosen.Rows)
-	if plan.target > MostPredicted {
-		f.reference, f.accuracy = f.distance, 1
-		return f, nil
-	}
-	kept *= 1 - last.unsettled()
-	f.reference = kept * f.distance
-	f.accuracy = kept * s.sampledAccuracy(s.chosen.Rows, f.k, last.dispersion(s.chosen.Rows))
-	return f, nil
+	all := distances[len(distances)-1]
+	return 1 + slices.IndexFunc(distances, func(distance float64) bool { return distance*keep <= all }), nil
 }

@@ -19,9 +19,9 @@ type tally struct {
 const mostIterations = 300
 
 // lloyd moves the centres to the means of their points until that gains nothing,
-// or was done the least number of times and leaves less than a settled share of
-// the distance to gain. It returns the last step.
-func (s *sample) lloyd(centres []float64, least int, settled float64) (last step, err error) {
+// or was done the least number of times and removed less than a settled share of
+// the squares. It returns the summed distance before the last move.
+func (s *sample) lloyd(centres []float64, least int, settled float64) (float64, error) {
 	d := s.chosen.Cols
 	k := len(centres) / d
 	// Adding up the parts' sums must not outweigh making them.
@@ -32,25 +32,27 @@ func (s *sample) lloyd(centres []float64, least int, settled float64) (last step
 	defer room.Release()
 	tallies := make([]tally, parts)
 
-	for before := math.Inf(1); ; before = last.squares {
+	for iteration, before := 1, math.Inf(1); ; iteration++ {
 		err := s.pass(s.count, parts, func(part, lo, hi int) {
 			tallies[part] = s.tally(centres, lo, hi, room.S[part*(size+line):][:size])
 		})
 		if err != nil {
-			return last, err
+			return 0, err
 		}
 		all := tallies[0]
 		for _, t := range tallies[1:] {
 			all.add(t)
 		}
 		if !(all.distance < mostDistance) {
-			return last, errWild
+			return 0, errRange
 		}
-		last = step{iteration: last.iteration + 1, squares: all.squares, distance: all.distance, gain: all.move(centres, d)}
-		if last.squares == 0 || last.squares >= before || last.iteration == mostIterations ||
-			last.iteration >= least && last.unsettled() < settled {
-			return last, nil
+		gain := all.move(centres, d)
+		s.iterations++
+		converged := all.squares == 0 || all.squares >= before || iteration == mostIterations
+		if converged || iteration >= least && gain < settled {
+			return all.distance, nil
 		}
+		before = all.squares
 	}
 }
 

@@ -4,109 +4,99 @@ import (
 	"fmt"
 
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/parallel"
+	_ "github.com/attune/attune/internal/shipped/cluster" // the predictor that needs no install
 )
 
-// Problem is the name under which clustering is tuned.
-const Problem = "cluster"
+// Name is that under which clustering is tuned.
+const Name = "cluster"
 
-// A Range is the domain of a whole-number parameter.
-type Range struct {
-	Name              string
-	Default, Min, Max int
+// Problem declares clustering, and chooses its plans.
+var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare}
+
+func init() { call.Offer(Name, Algorithms) }
+
+// A Plan is a configuration, ready to run.
+type Plan struct {
+	start int
+	// grain is the least work for a worker, or 0 for one worker.
+	grain int
+	// sample is the number of points for each cluster, beyond those that the lower
+	// bound needs. It is stated for the default accuracy.
+	sample int
+	// iterations is the fewest moves of the centres.
+	iterations int
+	// trim is the percentage of the accuracy to spare that goes to having fewer
+	// clusters, where the caller allows that.
+	trim int
 }
 
 const defaultGrain = 1 << 18
 
-// The parameters besides the algorithm and the workers.
-var (
-	// Grain is the least work for a worker.
-	Grain = Range{"grain", defaultGrain, 1 << 15, 1 << 23}
-	// Sample is the number of points, for each cluster, that centres are fitted to.
-	// It is stated for the default accuracy, and grows as the allowed loss shrinks.
-	Sample = Range{"sample", 5, 4, 256}
-	// Iterations is the fewest moves of the centres.
-	Iterations = Range{"iterations", 1, 1, 16}
-	// Trim is the percentage of the accuracy to spare that goes to having fewer
-	// clusters, where the caller allows that.
-	Trim = Range{"trim", 60, 0, 90}
-)
-
-// Workers holds the values of the parameter "workers".
-var Workers = []string{"many", "one"}
-
-// A Plan is a configuration, ready to run.
-type Plan struct {
-	start                           int
-	grain, sample, iterations, trim int
+func declare(p *Plan) dispatch.Declaration[Call] {
+	many := dispatch.When("workers", "many")
+	return dispatch.Declaration[Call]{
+		Attributes: attributes,
+		Algorithms: Algorithms,
+		Parameters: []dispatch.Parameter{
+			{Name: "workers", Values: []string{"many", "one"}, Primary: true},
+			{Name: "grain", Default: defaultGrain, Least: 1 << 15, Most: 1 << 23, Log: true, When: many, Set: dispatch.Into(&p.grain)},
+			{Name: "sample", Default: 5, Least: 4, Most: 256, Log: true, Set: dispatch.Into(&p.sample)},
+			{Name: "iterations", Default: 1, Least: 1, Most: 16, Log: true, Set: dispatch.Into(&p.iterations)},
+			{Name: "trim", Default: 60, Most: 90, Set: dispatch.Into(&p.trim)},
+		},
+		Finish:   dispatch.Into(&p.start),
+		Fallback: []dispatch.Configuration{dispatch.Use("kmeans++")},
+	}
 }
 
-// Slot holds the predictor.
-var Slot = registry.Slot[Plan]{
-	Problem:    Problem,
-	Attributes: Attributes,
-	Algorithms: Algorithms,
-	Parse: func(algorithm int, s *registry.Settings) Plan {
-		get := func(r Range) int { return s.Int(r.Name, r.Default, r.Min, r.Max) }
-		plan := Plan{start: algorithm, sample: get(Sample), iterations: get(Iterations), trim: get(Trim)}
-		if s.Enum("workers", 0, Workers...) == 0 {
-			plan.grain = get(Grain)
-		}
-		return plan
-	},
-	Fallback: []string{"algorithm=kmeans++"},
-}
-
-// A schedule is what a plan amounts to on a task.
+// A schedule is what a plan amounts to for a call.
 type schedule struct {
 	start int
 	// insisted says that the caller named the start.
 	insisted bool
-	// attempts is the number of runs from k-means++, of which the best counts.
-	workers, points, attempts, iterations int
-	// settled is the share of the distance that Lloyd's iterations may leave to
-	// gain, and keep the share of the accuracy that must outlast dropping centres.
-	target, settled, keep float64
+	// points is the size of the first sample.
+	workers, points, iterations int
+	target, trim                float64
 }
 
-func (t *Task) schedule(plan *Plan, o *call.Options) schedule {
-	n := t.Points.Rows
-	s := schedule{
-		start: plan.start, insisted: o.Algorithm != "", workers: t.wanted(plan.grain, o),
-		points: n, attempts: 1, target: target(o), keep: 1,
+func (c *Call) schedule(plan *Plan) schedule {
+	// What the lower bound needs at the default accuracy: points for each cluster, since
+	// medians fit few too well, and points in all, against chance.
+	const perCluster, inAll = 40, 1200
+	n := c.Points.Rows
+	s := schedule{insisted: c.Options.Algorithm != "", workers: c.wanted(plan.grain), points: n, target: c.Target()}
+	effort := (1 - DefaultAccuracy) / (1 - s.target)
+	points := effort * (float64(c.K)*float64(perCluster+plan.sample) + inAll*effort)
+	sampled := s.target <= MostPredicted && points <= float64(n/growth)
+	if sampled || s.insisted {
+		s.start = plan.start
 	}
-	if s.target > MostPredicted {
-		return s
+	if sampled {
+		s.points, s.iterations = int(points), plan.iterations
 	}
-	loss := 1 - s.target
-	effort := (1 - DefaultAccuracy) / loss
-	// No estimate sees a poor local optimum, and a high target has no room for one.
-	s.attempts = max(1, int(effort+0.01))
-	s.iterations, s.settled = plan.iterations, loss/4
-	s.points = t.sampleSize(plan.sample, effort)
-	if t.AtMost {
-		const usualDispersion = 1.15
-		spare := (1-s.settled)*t.sampledAccuracy(s.points, t.K, usualDispersion) - s.target
-		s.keep = 1 - max(spare, 0)*float64(plan.trim)/100
+	if sampled && c.AtMost {
+		s.trim = float64(plan.trim) / 100
 	}
 	return s
 }
 
-// sampleSize returns the number of points to fit centres to. The effort is 1 at
-// the default accuracy, and doubles when the allowed loss halves.
-func (t *Task) sampleSize(perCluster int, effort float64) int {
-	const (
-		extra  = 48  // points, since bad luck does not average out over few clusters
-		fewest = 32  // points, for a mean distance good to about the allowed loss
-		cheap  = 128 // one point in so many costs little beside labelling them all
-	)
-	n := t.Points.Rows
-	points := max(float64(t.K)*max(float64(perCluster)*effort, 2)+extra*effort, fewest*effort*effort, float64(n/cheap))
-	if points >= float64(n) {
-		return n
-	}
-	return min(tilesFor(int(points))*width, n)
+// Resolve returns a text that is the same for all plans that would do the same.
+func (c *Call) Resolve(plan *Plan) string { return fmt.Sprint(c.schedule(plan)) }
+
+// work measures one pass over all points, in coordinates compared. Reading a
+// coordinate counts as eight, and labelling a point as sixteen.
+func (c *Call) work() float64 {
+	return float64(c.Points.Rows) * (float64(c.Points.Cols)*float64(c.K+8) + 16)
 }
 
-// Resolve returns a text that is the same for all plans that would do the same.
-func (t *Task) Resolve(plan *Plan, o *call.Options) string { return fmt.Sprint(t.schedule(plan, o)) }
+func (c *Call) processors() int { return parallel.Allot(c.Options.Workers, parallel.Procs()) }
+
+// wanted returns the workers for a call, if each needs a grain of work.
+func (c *Call) wanted(grain int) int {
+	if grain == 0 {
+		return 1
+	}
+	return int(max(1, min(c.work()/float64(grain), float64(c.processors()))))
+}

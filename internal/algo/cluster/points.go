@@ -3,9 +3,9 @@ package cluster
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/attune/attune/internal/algo/cluster/kernel"
+	"github.com/attune/attune/internal/run/finite"
 )
 
 // The errors of a call.
@@ -25,14 +25,6 @@ type Points struct {
 
 func (p *Points) row(i int) []float64 { return p.Data[i*p.Stride:][:p.Cols] }
 
-// check is checkShape and then magnitude.
-func (p *Points) check(name string) (float64, error) {
-	if err := p.checkShape(name); err != nil || p.Rows == 0 {
-		return 0, err
-	}
-	return p.magnitude(name)
-}
-
 // checkShape returns what is wrong with the sizes. It calls a point by name.
 func (p *Points) checkShape(name string) error {
 	switch {
@@ -49,63 +41,24 @@ func (p *Points) checkShape(name string) error {
 	return nil
 }
 
-// magnitude returns the greatest magnitude of a coordinate, or where one is not
-// finite. It calls a point by name.
-func (p *Points) magnitude(name string) (float64, error) {
-	var most uint64
-	if p.Stride == p.Cols {
-		most = greatestBits(p.Data[:p.Rows*p.Cols])
-	} else {
-		for i := range p.Rows {
-			most = max(most, greatestBits(p.row(i)))
-		}
-	}
-	magnitude := math.Float64frombits(most)
-	for i := 0; !(magnitude <= math.MaxFloat64); i++ {
+// checkFinite returns where the first NaN or infinity is. It calls a point by name.
+func (p *Points) checkFinite(name string) error {
+	for i := range p.Rows {
 		for c, x := range p.row(i) {
-			if math.IsNaN(x) || math.IsInf(x, 0) {
-				return 0, fmt.Errorf("cluster: %w: %s %d has %v in column %d", ErrNotFinite, name, i, x, c)
+			if !finite.Is(x) {
+				return fmt.Errorf("cluster: %w: %s %d has %v in column %d", ErrNotFinite, name, i, x, c)
 			}
 		}
 	}
-	return magnitude, nil
+	return nil
 }
 
-// greatestBits returns the bits of the greatest magnitude, a NaN being above all.
-func greatestBits(x []float64) uint64 {
-	var a, b uint64
-	for ; len(x) >= 4; x = x[4:] {
-		a = max(a, max(math.Float64bits(x[0])<<1, math.Float64bits(x[1])<<1))
-		b = max(b, max(math.Float64bits(x[2])<<1, math.Float64bits(x[3])<<1))
-	}
-	for _, v := range x {
-		a = max(a, math.Float64bits(v)<<1)
-	}
-	return max(a, b) >> 1
-}
-
-// exponentFor returns the power of two by which coordinates up to a magnitude
-// are divided so that their squares stay in range. Mostly it is 0.
-func exponentFor(magnitude float64) int {
-	if _, e := math.Frexp(magnitude); e < -300 || e > 300 {
-		return e
-	}
-	return 0
-}
-
-// tame reports whether a glance at the points finds them in no need of scaling
-// up. If their distances then come out finite, they need no other scan.
-func (p *Points) tame() bool {
-	most := math.Float64frombits(max(greatestBits(p.row(0)), greatestBits(p.row(p.Rows/2)), greatestBits(p.row(p.Rows-1))))
-	return most > 0 && most <= math.MaxFloat64 && exponentFor(most) == 0
-}
-
-// scaled returns the points times 2^exponent, without gaps between the rows.
-func (p *Points) scaled(exponent int) Points {
+// mapped returns f of each coordinate, without gaps between the rows.
+func (p *Points) mapped(f func(float64) float64) Points {
 	out := Points{Rows: p.Rows, Cols: p.Cols, Data: make([]float64, 0, p.Rows*p.Cols), Stride: p.Cols}
 	for i := range p.Rows {
 		for _, x := range p.row(i) {
-			out.Data = append(out.Data, math.Ldexp(x, exponent))
+			out.Data = append(out.Data, f(x))
 		}
 	}
 	return out

@@ -39,7 +39,8 @@ func (j *job) draw(n int) *sample {
 		length, longer := j.Points.Rows/n, j.Points.Rows%n
 		for i, lo, debt := 0, 0, 0; i < n; i++ {
 			count := length
-			if debt += longer; debt >= n {
+			debt += longer
+			if debt >= n {
 				count, debt = count+1, debt-n
 			}
 			copy(s.chosen.row(i), j.Points.row(lo+j.rand.IntN(count)))

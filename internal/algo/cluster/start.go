@@ -10,72 +10,49 @@ import (
 // Algorithms names the entries of starts.
 var Algorithms = []string{"kmeans++", "random", "prefix"}
 
-// starts holds the ways to pick up to k first centres. If curve is not nil,
-// it holds k zeros, and a start sets each to the sample's summed distance with the
-// centres up to that one.
-var starts = [...]func(s *sample, k int, curve []float64) ([]float64, error){
-	(*sample).plusPlus, (*sample).random, (*sample).prefix,
-}
+// starts holds the ways to pick up to K first centres.
+var starts = [...]func(*sample) ([]float64, error){(*sample).plusPlus, (*sample).random, (*sample).prefix}
 
 // plusPlusIndex is the place of kmeans++ among the starts.
 const plusPlusIndex = 0
 
 // prefix starts from the first points of the input.
-func (s *sample) prefix(k int, curve []float64) ([]float64, error) {
-	centres := make([]float64, 0, k*s.chosen.Cols)
-	for i := range k {
+func (s *sample) prefix() ([]float64, error) {
+	centres := make([]float64, 0, s.K*s.chosen.Cols)
+	for i := range s.K {
 		centres = append(centres, s.Points.row(i)...)
 	}
-	return centres, s.trace(centres, curve)
+	return centres, nil
 }
 
 // random starts from different points of the sample.
-func (s *sample) random(k int, curve []float64) ([]float64, error) {
-	centres := make([]float64, 0, k*s.chosen.Cols)
-	moved := make(map[int]int, k) // a shuffle, of which only the changes are kept
-	for i := range k {
+func (s *sample) random() ([]float64, error) {
+	centres := make([]float64, 0, s.K*s.chosen.Cols)
+	moved := make(map[int]int, s.K) // a shuffle, of which only the changes are kept
+	for i := range s.K {
 		at := i + s.rand.IntN(s.chosen.Rows-i)
 		centres = append(centres, s.chosen.row(at+moved[at])...)
 		moved[at] = i + moved[i] - at
 	}
-	return centres, s.trace(centres, curve)
-}
-
-// trace makes the curve of given centres.
-func (s *sample) trace(centres []float64, curve []float64) error {
-	if curve == nil {
-		return nil
-	}
-	near := s.newCover()
-	defer near.release()
-	for i := range curve {
-		if err := s.extend(near, near, centres[i*s.chosen.Cols:][:s.chosen.Cols]); err != nil {
-			return err
-		}
-		curve[i] = near.distance()
-	}
-	return nil
+	return centres, nil
 }
 
 // plusPlus is greedy k-means++: for each centre it draws a few points, with
 // odds by their squared distance from the centres so far, and keeps the one that
 // lowers the sum of those most. It ends early if every point is a centre.
-func (s *sample) plusPlus(k int, curve []float64) ([]float64, error) {
+func (s *sample) plusPlus() ([]float64, error) {
 	near, best, trial := s.newCover(), s.newCover(), s.newCover()
 	defer near.release()
 	defer best.release()
 	defer trial.release()
-	centres := make([]float64, 0, k*s.chosen.Cols)
+	centres := make([]float64, 0, s.K*s.chosen.Cols)
 	chosen := s.rand.IntN(s.chosen.Rows)
 	if err := s.extend(near, near, s.chosen.row(chosen)); err != nil {
 		return nil, err
 	}
-	trials := 2 + int(math.Log(float64(k)))
+	trials := 2 + int(math.Log(float64(s.K)))
 	for {
 		centres = append(centres, s.chosen.row(chosen)...)
-		if curve != nil {
-			curve[len(centres)/s.chosen.Cols-1] = near.distance()
-		}
 		if len(centres) == cap(centres) || near.total == 0 {
 			return centres, nil
 		}
@@ -131,6 +108,9 @@ func (s *sample) extend(to, from *cover, centre []float64) error {
 		total += x
 	}
 	to.total = total
+	if err == nil && !(total < mostDistance*mostDistance) {
+		return errRange
+	}
 	return err
 }
 
@@ -154,7 +134,8 @@ func (c *cover) pick(share float64) int {
 func locate(weights []float64, x float64) (at int, rest float64) {
 	for i, w := range weights {
 		if w > 0 {
-			if at, rest = i, x; x < w {
+			at, rest = i, x
+			if x < w {
 				break
 			}
 			x -= w

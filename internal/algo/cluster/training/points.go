@@ -70,7 +70,7 @@ func drawCall(d problem.Draw, dimensions int) problem.Values {
 	most := min(256, float64(d.Size)/16, mostWork/float64(d.Size)/float64(dimensions))
 	target := cluster.DefaultAccuracy
 	if d.Rand.IntN(2) == 0 {
-		target = chance.Pick(d.Rand, 0.5, 0.7, 0.85, 0.9, cluster.MostPredicted)
+		target = chance.Pick(d.Rand, 0.5, 0.6, 0.7, 0.85, cluster.MostPredicted)
 	}
 	return problem.Values{}.
 		WithInt("k", int(chance.LogUniform(d.Rand, 2, max(3, most)))).
