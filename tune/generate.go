@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/emit"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
@@ -162,7 +162,7 @@ func learnOtherHosts(ctx context.Context, req *request, d *db.DB, log *log, want
 		return nil, err
 	}
 	for _, k := range kinds {
-		if k.Key == campaign.HostKey(req.host) {
+		if k.Key == table.HostKey(req.host) {
 			continue
 		}
 		for _, p := range req.problems {

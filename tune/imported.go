@@ -13,9 +13,9 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/source/aslib"
 	"github.com/attune/attune/internal/source/runs"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
@@ -31,7 +31,7 @@ type scenario interface {
 	// Trial has a case for each row of the problem's table, and Names a name.
 	Trial(ctx context.Context, o learners.Options, freeAttributes bool) (*validate.Trial, error)
 	Names() []string
-	Bests() []campaign.Best
+	Bests() []table.Best
 }
 
 // A TableLayout names the columns of a table of runs, and says how the runs are judged.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 )
 
@@ -72,9 +72,9 @@ func learn(ctx context.Context, req *request, s *subject, log *log) (*learned, e
 	l.Selection = *selection
 	if s.problem != nil {
 		from := &l.Model.Provenance
-		from.Fingerprint, from.Host = campaign.HostKey(req.host), req.host.CPU
+		from.Fingerprint, from.Host = table.HostKey(req.host), req.host.CPU
 		from.Hardware = deploy.Hardware(req.host)
-		from.Revision = campaign.ModelRevision(s.problem, l.Model)
+		from.Revision = table.ModelRevision(s.problem, l.Model)
 	}
 	if l.Unsatisfied {
 		log.noteOn(s.name, "no learner meets the accuracy threshold often enough; the most accurate one was chosen")
@@ -122,8 +122,8 @@ func nothingToLearn(t *learners.Table) string {
 	switch {
 	case len(t.Attributes) == 0:
 		return "there are no attributes to tell inputs apart by"
-	case inputs < campaign.LeastToLearn:
-		return fmt.Sprintf("learning needs %d independent inputs and has %d", campaign.LeastToLearn, inputs)
+	case inputs < table.LeastToLearn:
+		return fmt.Sprintf("learning needs %d independent inputs and has %d", table.LeastToLearn, inputs)
 	}
 	return ""
 }

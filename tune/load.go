@@ -11,6 +11,7 @@ import (
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/source/library"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
 )
@@ -23,7 +24,7 @@ type subject struct {
 	settings db.Settings
 
 	problem *problem.Problem
-	history *campaign.History
+	history *table.History
 	columns []campaign.Column
 
 	imported *imported
@@ -141,29 +142,17 @@ func settingsOf(req *request, d *db.DB, p *problem.Problem) (db.Settings, error)
 // read replaces the subject's history by the database's. It counts the
 // measurements that are of other code.
 func (s *subject) read(d *db.DB, host hostinfo.Host) (stale int, err error) {
-	space, err := campaign.NewSpace(s.problem, s.settings.Algorithms, s.settings.Fixed)
+	space, err := table.NewSpace(s.problem, s.settings.Algorithms, s.settings.Fixed)
 	if err != nil {
 		return 0, err
 	}
-	if s.history, stale, err = historyIn(d, space, host); err != nil {
+	if s.history, stale, err = table.Load(d, space, host); err != nil {
 		return 0, err
 	}
 	if library.Measurements(s.problem) != nil && !s.settings.NoShipped {
-		s.history.Prior, err = campaign.ReadSnapshot(s.problem, library.Measurements(s.problem))
+		s.history.Prior, err = table.ReadSnapshot(space, library.Measurements(s.problem))
 	}
 	return stale, err
-}
-
-func historyIn(d *db.DB, space *campaign.Space, host hostinfo.Host) (h *campaign.History, stale int, err error) {
-	data, err := d.Load(space.Problem.Name, host.Fingerprint)
-	if errors.Is(err, db.ErrNotFound) {
-		data, err = new(db.Dataset), nil
-	}
-	if err != nil {
-		return nil, 0, err
-	}
-	h, stale = campaign.FromDataset(space, data, host)
-	return h, stale, nil
 }
 
 func countFailures(subjects []*subject) (n int) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/table"
 )
 
 // overrun is the share of the budget by which the last input of a step may run
@@ -102,7 +103,8 @@ func measureAll(ctx context.Context, run *runner, subjects []*subject, end limit
 	}
 	measure := func(i int, phase phase, until time.Time) error {
 		s := subjects[i]
-		run.follow(stores[i], func() { log.progress(phase.activity, s.name, len(s.history.Training)) })
+		stores[i].Notify = func() { log.progress(phase.activity, s.name, len(s.history.Training)) }
+		stores[i].Notify()
 		limit := campaign.Limit{Until: until, Inputs: int(math.Ceil(phase.inputs * float64(s.settings.InputLimit)))}
 		err := end.within(ctx, func(ctx context.Context) error { return phase.run(ctx, campaigns[i], s, limit) })
 		return errors.Join(err, stores[i].Flush())
@@ -115,7 +117,7 @@ func measureAll(ctx context.Context, run *runner, subjects []*subject, end limit
 		}
 	}
 	for i, s := range subjects {
-		if err := campaigns[i].Barren(); err != nil {
+		if err := campaigns[i].AllFailed(); err != nil {
 			return err
 		}
 		if len(s.problem.Inputs) == 0 || s.settings.InputLimit > 0 {
@@ -144,7 +146,7 @@ func measureAll(ctx context.Context, run *runner, subjects []*subject, end limit
 }
 
 // answerOf returns the best configuration on each training input.
-func answerOf(h *campaign.History) (configurations []string) {
+func answerOf(h *table.History) (configurations []string) {
 	for _, best := range h.Bests() {
 		configurations = append(configurations, best.Configuration)
 	}

@@ -12,11 +12,11 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/emit"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/source/program/spec"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
@@ -218,7 +218,7 @@ func (o *Options) restrict(problems []*problem.Problem) ([]*problem.Problem, err
 			len(o.Algorithms) > 0 && !slices.ContainsFunc(own, func(a string) bool { return slices.Contains(o.Algorithms, a) }) {
 			continue
 		}
-		if _, err := campaign.NewSpace(p, o.Algorithms, o.Fixed); err != nil {
+		if _, err := table.NewSpace(p, o.Algorithms, o.Fixed); err != nil {
 			return nil, err
 		}
 		kept = append(kept, p)

@@ -2,7 +2,7 @@ package tune
 
 import (
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/validate"
@@ -160,21 +160,21 @@ func (v *validated) result() *ProblemResult {
 	return r
 }
 
-func failuresOf(failures []campaign.Failure) (out []Failure) {
+func failuresOf(failures []table.Failure) (out []Failure) {
 	for _, f := range failures {
 		out = append(out, Failure{Configuration: f.Configuration, Status: f.Status, Message: f.Message, Input: f.Input})
 	}
 	return out
 }
 
-func bestsOf(bests []campaign.Best) (out []Best) {
+func bestsOf(bests []table.Best) (out []Best) {
 	for _, b := range bests {
 		out = append(out, Best{Input: b.Input, Configuration: b.Configuration, Fitness: b.Fitness, Default: b.Default, Inaccurate: b.Short})
 	}
 	return out
 }
 
-func regionsOf(regions []campaign.Region) (out []Region) {
+func regionsOf(regions []table.Region) (out []Region) {
 	for _, r := range regions {
 		choices := map[string]float64{}
 		for _, c := range r.Choices {

@@ -33,7 +33,7 @@ func withRunner(ctx context.Context, req *request, command string, log *log, ste
 			Columns: home.Columns(req.DB), Patience: max(10*time.Second, req.Budget/5),
 		}
 		defer run.worker.Close()
-		run.watch = &worker.Watch{Worker: run.worker, Spare: max(0, req.host.LogicalCores-run.env.Processors)}
+		run.watch = worker.NewWatch(run.env.Processors, run.worker.Patience)
 		for _, s := range subjects {
 			if s.problem == nil {
 				continue
@@ -57,7 +57,7 @@ func withRunner(ctx context.Context, req *request, command string, log *log, ste
 		}
 		result, err := step(run, subjects)
 		if err == nil {
-			result.Disturbed = run.disturbed(log)
+			result.Disturbed = run.disturbed()
 		}
 		return result, err
 	})
@@ -66,43 +66,20 @@ func withRunner(ctx context.Context, req *request, command string, log *log, ste
 // startRun begins a stored run of a subject, and returns what writes to it.
 func (r *runner) startRun(s *subject) (*campaign.Store, error) {
 	run, err := r.db.StartRun(s.name, r.host, s.settings)
-	return &campaign.Store{DB: r.db, Run: run, Problem: s.problem}, err
+	return &campaign.Store{DB: r.db, Run: run, Space: s.history.Space}, err
 }
 
 func (r *runner) campaign(s *subject, store *campaign.Store, seed uint64) *campaign.Campaign {
 	env := r.env
 	env.Suite = s.settings.Suite
 	return &campaign.Campaign{
-		History: s.history, Worker: r.worker, Recorder: store, Env: env,
+		History: s.history, Worker: r.worker, Watch: r.watch, Recorder: store, Env: env,
 		Columns: s.columns, Seed: seed, Even: s.settings.InputLimit > 0,
 	}
 }
 
-// follow calls report and watches the load, now and after each input that a store
-// gets. The work of processes that a problem keeps running cannot be told from
-// that of other programs.
-func (r *runner) follow(store *campaign.Store, report func()) {
-	watched := worker.Timed(store.Problem.Fitness) && store.Problem.Serve == nil
-	if !watched {
-		r.watch.Pause()
-	}
-	store.Notify = func() {
-		report()
-		if watched {
-			r.watch.Look()
-		}
-	}
-	store.Notify()
-}
-
-// disturbed returns the share of the measuring during which other programs loaded
-// the processors, and notes a large one.
-func (r *runner) disturbed(log *log) float64 {
-	const leastTime, leastShare = time.Second, 0.05
-	took, share := r.watch.Disturbed()
-	if took >= leastTime && share >= leastShare {
-		log.note(fmt.Sprintf("other programs loaded the processors for %.0f%% of the measuring, so the predictors may be poorer; "+
-			"for the best ones, tune into a new database on an idle machine", 100*share))
-	}
+// disturbed returns the share of the measuring that was lost to other programs' load.
+func (r *runner) disturbed() float64 {
+	_, share := r.watch.Disturbed()
 	return share
 }

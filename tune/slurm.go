@@ -10,9 +10,9 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/measure/slurm"
 	"github.com/attune/attune/internal/output/deploy"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
 	"github.com/attune/attune/tune/internal/usage"
@@ -230,7 +230,7 @@ func (c Slurm) resultOn(ctx context.Context, req *request) (*Result, error) {
 		}
 		models, err := learnAll(ctx, req, subjects, log)
 		if errors.Is(err, ErrNoMeasurements) {
-			log.note("the tasks on host " + campaign.HostKey(req.host) + " measured nothing to learn from")
+			log.note("the tasks on host " + table.HostKey(req.host) + " measured nothing to learn from")
 		} else if err != nil {
 			return nil, err
 		}
@@ -247,7 +247,7 @@ func hostsOf(tasks []slurm.State, req *request) (hosts []hostinfo.Host, err erro
 			keys = append(keys, t.Host)
 		}
 	}
-	if i := slices.Index(keys, campaign.HostKey(req.host)); i > 0 {
+	if i := slices.Index(keys, table.HostKey(req.host)); i > 0 {
 		keys[0], keys[i] = keys[i], keys[0]
 	}
 	if len(keys) == 0 {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/measure/slurm"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/problem"
 )
 
@@ -25,7 +25,7 @@ func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*proble
 	}
 	// An earlier attempt has spent some of the budget.
 	req.start = req.start.Add(-time.Duration(task.Seconds * float64(time.Second)))
-	task.Host = campaign.HostKey(req.host)
+	task.Host = table.HostKey(req.host)
 	return withRunner(ctx, req, "measure", log, func(run *runner, subjects []*subject) (*Result, error) {
 		savedFailures := countFailures(subjects)
 		save := func() error {
@@ -37,7 +37,7 @@ func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*proble
 			}
 			savedFailures = failures
 			task.Seconds = time.Since(req.start).Seconds()
-			var histories []*campaign.History
+			var histories []*table.History
 			for _, s := range subjects {
 				histories = append(histories, s.history)
 			}
@@ -62,7 +62,7 @@ func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*proble
 			}
 		}
 		err := c.work(work, req, run, subjects, log)
-		task.Finished, task.Disturbed = err == nil && work.Err() == nil, run.disturbed(log)
+		task.Finished, task.Disturbed = err == nil && work.Err() == nil, run.disturbed()
 		result := resultOf(req, subjects)
 		result.Database = task.Folder()
 		return result, errors.Join(cmp.Or(context.Cause(work), err), save())
@@ -100,9 +100,9 @@ func followSearchers(task *slurm.Task, subjects []*subject, adopt bool) {
 		if enough && !s.problem.External && len(s.problem.Inputs) == 0 {
 			s.settings.NoSearch = true
 		}
-		for _, c := range landmarks[s.name] {
-			if adopt && !slices.ContainsFunc(s.history.Landmarks, func(l campaign.Landmark) bool { return l.Configuration == c }) {
-				s.history.Landmarks = append(s.history.Landmarks, campaign.Landmark{Configuration: c, Kept: true})
+		for _, c := range s.history.Space.Configurations(landmarks[s.name]) {
+			if adopt && !slices.ContainsFunc(s.history.Landmarks, func(l table.Landmark) bool { return l.Configuration == c }) {
+				s.history.Landmarks = append(s.history.Landmarks, table.Landmark{Configuration: c, Kept: true})
 			}
 		}
 	}

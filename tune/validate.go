@@ -9,6 +9,8 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
@@ -21,6 +23,7 @@ const leastValidation = 40
 const (
 	noModel  = "there were no measurements to learn from"
 	noTime   = `the budget left no time for validation; run "attune validate"`
+	tooBusy  = `other programs kept the processors busy during validation; run "attune validate" when the machine is idle`
 	noInputs = `no validation inputs are stored; run "attune validate"`
 )
 
@@ -32,7 +35,7 @@ type validated struct {
 	whyNot string
 	// outcome holds the trial of a problem that has code, and replayed says that it
 	// was worked out from stored measurements.
-	outcome  *campaign.Outcome
+	outcome  *table.Outcome
 	replayed bool
 }
 
@@ -48,19 +51,23 @@ func validateAll(ctx context.Context, req *request, run *runner, models []*learn
 			turns.shares += weightOf(l.problem)
 		}
 	}
-	return scoreAll(ctx, req, models, log, func(l *learned, exam campaign.Exam) (*validated, error) {
+	return scoreAll(ctx, req, models, log, func(l *learned, exam table.Exam) (*validated, error) {
 		if req.InputsFrom != "" {
 			if err := takeInputs(&exam, req.InputsFrom, l.history.Space, req.host); err != nil {
 				return nil, err
 			}
 		}
-		return examine(ctx, run, l, exam, limit{turns.turn(weightOf(l.problem)), req.Budget, req.Runs}, log)
+		v, err := examine(ctx, run, l, exam, limit{turns.turn(weightOf(l.problem)), req.Budget, req.Runs}, log)
+		if errors.Is(err, worker.ErrBusy) && req.access == measuring {
+			return &validated{learned: l, whyNot: tooBusy}, nil // the predictors are of times that count
+		}
+		return v, err
 	})
 }
 
 // replayAll scores the models on the stored validation inputs, and measures nothing.
 func replayAll(ctx context.Context, req *request, models []*learned, log *log) ([]*validated, error) {
-	return scoreAll(ctx, req, models, log, func(l *learned, exam campaign.Exam) (*validated, error) {
+	return scoreAll(ctx, req, models, log, func(l *learned, exam table.Exam) (*validated, error) {
 		outcome := l.history.Replay(exam, problem.Validation)
 		if len(outcome.Trial.Cases) == 0 {
 			return &validated{learned: l, whyNot: noInputs}, nil
@@ -70,7 +77,7 @@ func replayAll(ctx context.Context, req *request, models []*learned, log *log) (
 }
 
 // scoreAll scores imported problems on their folds, and the others with score.
-func scoreAll(ctx context.Context, req *request, models []*learned, log *log, score func(*learned, campaign.Exam) (*validated, error)) (all []*validated, err error) {
+func scoreAll(ctx context.Context, req *request, models []*learned, log *log, score func(*learned, table.Exam) (*validated, error)) (all []*validated, err error) {
 	one := func(l *learned) (*validated, error) {
 		if l.imported != nil {
 			return validateImported(ctx, l, req.FreeAttributes, log)
@@ -99,18 +106,19 @@ func scoreAll(ctx context.Context, req *request, models []*learned, log *log, sc
 }
 
 // examine measures validation inputs for one model.
-func examine(ctx context.Context, run *runner, l *learned, exam campaign.Exam, end limit, log *log) (*validated, error) {
+func examine(ctx context.Context, run *runner, l *learned, exam table.Exam, end limit, log *log) (*validated, error) {
 	store, err := run.startRun(l.subject)
 	if err != nil {
 		return nil, err
 	}
 	before := len(l.history.Validation)
-	run.follow(store, func() { log.progress("validating", l.name, len(l.history.Validation)-before) })
+	store.Notify = func() { log.progress("validating", l.name, len(l.history.Validation)-before) }
+	store.Notify()
 	limit := campaign.Limit{Until: end.until}
 	if l.settings.InputLimit > 0 {
 		limit.Inputs = max(leastValidation, l.settings.InputLimit/3)
 	}
-	var outcome *campaign.Outcome
+	var outcome *table.Outcome
 	err = end.within(ctx, func(ctx context.Context) (err error) {
 		outcome, err = run.campaign(l.subject, store, l.settings.Seed).Examine(ctx, exam, limit)
 		return err
@@ -128,8 +136,8 @@ func examine(ctx context.Context, run *runner, l *learned, exam campaign.Exam, e
 }
 
 // examOf learns the baselines that a model is held against.
-func examOf(ctx context.Context, l *learned) (exam campaign.Exam, err error) {
-	exam = campaign.Exam{Ours: l.Model, Shipped: l.history.Prior != nil}
+func examOf(ctx context.Context, l *learned) (exam table.Exam, err error) {
+	exam = table.Exam{Ours: l.Model, Shipped: l.history.Prior != nil}
 	options := learners.Options{Seed: l.settings.Seed}
 	if exam.Single, err = learners.Train(ctx, l.table, learners.Single{}, options); err != nil {
 		return exam, err
@@ -139,13 +147,13 @@ func examOf(ctx context.Context, l *learned) (exam campaign.Exam, err error) {
 }
 
 // takeInputs gives an exam the validation inputs of another database.
-func takeInputs(exam *campaign.Exam, database string, space *campaign.Space, host hostinfo.Host) error {
+func takeInputs(exam *table.Exam, database string, space *table.Space, host hostinfo.Host) error {
 	other, err := db.OpenReadOnly(database)
 	if err != nil {
 		return err
 	}
 	defer other.Close()
-	theirs, _, err := historyIn(other, space, host)
+	theirs, _, err := table.Load(other, space, host)
 	if err != nil {
 		return err
 	}

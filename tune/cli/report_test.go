@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/attune/attune/hostinfo"
-	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/source/library"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
@@ -131,7 +131,7 @@ func TestStatusSaysWhatFitsAndWhatToRun(t *testing.T) {
 
 func TestStatusJudgesShippedPredictors(t *testing.T) {
 	t.Chdir(t.TempDir())
-	here := train.HostKey(hostinfo.Probe())
+	here := table.HostKey(hostinfo.Probe())
 	for _, c := range []struct {
 		host     string
 		revision int

@@ -21,13 +21,13 @@ import (
 	"github.com/attune/attune/codegen"
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/shipped/measurements"
 	"github.com/attune/attune/internal/source/builtin"
 	"github.com/attune/attune/internal/source/library"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -41,7 +41,7 @@ const (
 
 // A shipment is one problem, with its measurements.
 type shipment struct {
-	*train.Space
+	*table.Space
 	changed bool
 }
 
@@ -66,7 +66,7 @@ func ship(args []string) error {
 	var all []*shipment
 	for _, p := range builtin.Problems() {
 		s := &shipment{changed: len(args) == 0}
-		if s.Space, err = train.NewSpace(p, nil, problem.Values{}); err != nil {
+		if s.Space, err = table.NewSpace(p, nil, problem.Values{}); err != nil {
 			return err
 		}
 		if len(args) == 1 {
@@ -106,7 +106,7 @@ func (s *shipment) export(database string) error {
 	if err != nil {
 		return err
 	}
-	history, _ := train.FromDataset(s.Space, data, host)
+	history, _ := table.FromDataset(s.Space, data, host)
 	if len(history.Training) == 0 {
 		return nil
 	}
@@ -135,7 +135,7 @@ func fit(all []*shipment) error {
 		s := slices.MaxFunc(all, func(a, b *shipment) int {
 			return len(library.Measurements(a.Problem)) - len(library.Measurements(b.Problem))
 		})
-		snapshot, err := train.ReadSnapshot(s.Problem, library.Measurements(s.Problem))
+		snapshot, err := table.ReadSnapshot(s.Space, library.Measurements(s.Problem))
 		if err != nil {
 			return err
 		}
@@ -176,12 +176,12 @@ func (s *shipment) write(shipped string) error {
 
 func (s *shipment) learn() (*model.Model, error) {
 	p := s.Problem
-	snapshot, err := train.ReadSnapshot(p, library.Measurements(p))
+	snapshot, err := table.ReadSnapshot(s.Space, library.Measurements(p))
 	if err != nil {
 		return nil, err
 	}
-	table := snapshot.History(s.Space).Table()
-	selection, err := selectSmall(table, learners.Options{Effort: effort * s.weight()})
+	t := snapshot.History(s.Space).Table()
+	selection, err := selectSmall(t, learners.Options{Effort: effort * s.weight()})
 	if err != nil {
 		return nil, err
 	}
@@ -190,9 +190,9 @@ func (s *shipment) learn() (*model.Model, error) {
 	for _, c := range m.Configurations {
 		texts = append(texts, c.Text)
 	}
-	from.Fingerprint, from.Host, from.Hardware, from.Revision = snapshot.Host, snapshot.CPU, snapshot.Hardware, train.Revision(p, texts)
+	from.Fingerprint, from.Host, from.Hardware, from.Revision = snapshot.Host, snapshot.CPU, snapshot.Hardware, table.Revision(p, texts)
 	fmt.Printf("%s: %d inputs, %d configurations, %d KiB; %s loses %.1f%%\n",
-		p.Name, len(table.Rows), len(table.Configurations), len(library.Measurements(p))>>10, from.Learner, 100*from.CrossValidation.Loss)
+		p.Name, len(t.Rows), len(t.Configurations), len(library.Measurements(p))>>10, from.Learner, 100*from.CrossValidation.Loss)
 	return m, nil
 }
 

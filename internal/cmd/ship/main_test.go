@@ -4,27 +4,30 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	train "github.com/attune/attune/internal/measure/campaign"
-	measure "github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/shipped/measurements"
 	"github.com/attune/attune/internal/source/library"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 )
 
 func TestFitThinsOnlyTheLargest(t *testing.T) {
 	p := synthetic.Faulty("p", "a", "b")
-	space, err := train.NewSpace(p, nil, problem.Values{})
+	space, err := table.NewSpace(p, nil, problem.Values{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	h, random := &train.History{Space: space}, rand.New(rand.NewPCG(1, 1))
+	algorithm := func(name string) *table.Configuration {
+		return space.Configuration(problem.Values{}.WithEnum("algorithm", name))
+	}
+	h, random := &table.History{Space: space}, rand.New(rand.NewPCG(1, 1))
 	for seed := range uint64(500) {
 		size := 100 + random.Int64N(9000)
-		h.Add(&train.Observation{
+		h.Add(&table.Observation{
 			Input:      problem.Input{Size: size, Seed: seed},
-			Attributes: measure.Attributes{Values: []float64{float64(size), random.Float64()}, Costs: []float64{0, 0}},
-			Results:    map[string]*measure.Result{"algorithm=a": {Fitness: []float64{1}}, "algorithm=b": {Fitness: []float64{0.5 + random.Float64()}}},
+			Attributes: worker.Attributes{Values: []float64{float64(size), random.Float64()}, Costs: []float64{0, 0}},
+			Results:    map[*table.Configuration]*worker.Result{algorithm("a"): {Fitness: []float64{1}}, algorithm("b"): {Fitness: []float64{0.5 + random.Float64()}}},
 		})
 	}
 	snapshot, err := h.Snapshot("", "", 500)
@@ -36,7 +39,7 @@ func TestFitThinsOnlyTheLargest(t *testing.T) {
 	for total, size := before, before/2; total < measurements.Limit; total += size {
 		other := &problem.Problem{}
 		library.Add(other, make([]byte, min(size, measurements.Limit-total)))
-		all = append(all, &shipment{Space: &train.Space{Problem: other}})
+		all = append(all, &shipment{Space: &table.Space{Problem: other}})
 	}
 	if err := fit(all); err != nil {
 		t.Fatal(err)

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	measure "github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/table"
 )
 
 // undescribable is the number of inputs in a row that gain no attribute, after
@@ -16,17 +17,12 @@ const undescribable = 8
 // redescribe finds the attributes that a user's program has gained since its
 // inputs were measured. It takes at most half of the time that is left.
 func (c *Campaign) redescribe(ctx context.Context, until time.Time) error {
-	if !c.Space.program() {
+	if !c.Space.Dear {
 		return nil
 	}
 	until = time.Now().Add(time.Until(until) / 2)
-	listed := map[inputKey]bool{}
-	for _, in := range c.Space.Problem.Inputs {
-		listed[keyOf(in)] = true
-	}
-	// An input that is no longer listed has lost its file, or that has changed.
-	lacking := slices.DeleteFunc(slices.Concat(c.Training, c.Validation), func(o *Observation) bool {
-		return !slices.ContainsFunc(o.Values, math.IsNaN) || c.Space.listed() && !listed[keyOf(o.Input)]
+	lacking := slices.DeleteFunc(c.Space.Available(slices.Concat(c.Training, c.Validation)), func(o *table.Observation) bool {
+		return !slices.ContainsFunc(o.Values, math.IsNaN)
 	})
 	idle := 0
 	for _, i := range c.rng.Perm(len(lacking)) {
@@ -34,16 +30,17 @@ func (c *Campaign) redescribe(ctx context.Context, until time.Time) error {
 			break
 		}
 		o := lacking[i]
-		bout, err := c.Worker.Open(ctx, c.Space.Problem, o.Input, nil)
+		opened, err := c.Worker.Open(ctx, c.Space.Problem, o.Input, nil)
 		if err != nil {
 			return err
 		}
-		attributes, gained := filledIn(o.Attributes, bout.Attributes)
-		if idle++; !gained {
+		attributes, gained := filledIn(o.Attributes, opened.Attributes)
+		idle++
+		if !gained {
 			continue
 		}
 		idle = 0
-		if err := c.record(&Observation{Input: o.Input, Role: o.Role, Attributes: attributes}); err != nil {
+		if err := c.record(&table.Observation{Input: o.Input, Role: o.Role, Attributes: attributes}); err != nil {
 			return err
 		}
 	}
@@ -52,8 +49,8 @@ func (c *Campaign) redescribe(ctx context.Context, until time.Time) error {
 
 // filledIn returns the old attributes with the missing ones taken from found,
 // and whether there were any.
-func filledIn(old, found measure.Attributes) (all measure.Attributes, gained bool) {
-	all = measure.Attributes{Values: slices.Clone(old.Values), Costs: slices.Clone(old.Costs)}
+func filledIn(old, found worker.Attributes) (all worker.Attributes, gained bool) {
+	all = worker.Attributes{Values: slices.Clone(old.Values), Costs: slices.Clone(old.Costs)}
 	for i, v := range found.Values {
 		if math.IsNaN(all.Values[i]) && !math.IsNaN(v) {
 			all.Values[i], all.Costs[i], gained = v, found.Costs[i], true

@@ -6,16 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/attune/attune/internal/table"
 )
-
-// Sizes are sorted into classes, two to a decade.
-const classesPerDecade = 2
-
-func classOf(size int64) int {
-	return int(math.Floor(classesPerDecade*math.Log10(float64(max(size, 1))) + 1e-9))
-}
-
-func classStart(class int) float64 { return math.Pow(10, float64(class)/classesPerDecade) }
 
 // A schedule spreads inputs over the size classes. It climbs from cheap to dear,
 // so that the cost of each class is known roughly before it is tried, and then
@@ -43,7 +36,7 @@ func newSchedule(least, greatest, scored int64, thrift float64) *schedule {
 
 // note records an input of that size, what it took, and its best call.
 func (s *schedule) note(size int64, took, call time.Duration) {
-	class := classOf(size)
+	class := table.ClassOf(size)
 	s.count[class]++
 	s.spent[class], s.calls[class] = insert(s.spent[class], took), insert(s.calls[class], call)
 }
@@ -63,7 +56,7 @@ func (s *schedule) estimate(times map[int][]time.Duration, class int) (time.Dura
 	case len(below) > 0:
 		return 3 * below[len(below)/2], true
 	}
-	return 0, class == classOf(s.least)
+	return 0, class == table.ClassOf(s.least)
 }
 
 // cost estimates what an input of the class takes.
@@ -78,7 +71,8 @@ func (s *schedule) call(class int) time.Duration {
 // typicalRun returns the median of the best calls on all inputs, or 0.
 func (s *schedule) typicalRun() time.Duration {
 	all := slices.Concat(slices.Collect(maps.Values(s.calls))...)
-	if slices.Sort(all); len(all) == 0 {
+	slices.Sort(all)
+	if len(all) == 0 {
 		return 0
 	}
 	return all[len(all)/2]
@@ -88,7 +82,7 @@ func (s *schedule) typicalRun() time.Duration {
 // time left, or false if none does.
 func (s *schedule) next(left time.Duration) (int, bool) {
 	best, bestDebt := -1, math.Inf(1)
-	for class := classOf(s.least); class <= classOf(s.greatest); class++ {
+	for class := table.ClassOf(s.least); class <= table.ClassOf(s.greatest); class++ {
 		cost, known := s.cost(class)
 		if !known || cost > left || left <= 0 {
 			continue
@@ -99,7 +93,7 @@ func (s *schedule) next(left time.Duration) (int, bool) {
 		}
 		// Below a few milliseconds, an input costs more to learn from than to measure.
 		debt := float64(count+1) * math.Pow(max(cost, 10*time.Millisecond).Seconds(), s.thrift)
-		if classStart(class+1) <= float64(s.scored) {
+		if table.ClassStart(class+1) <= float64(s.scored) {
 			debt *= 2
 		}
 		if debt < bestDebt {
@@ -111,14 +105,14 @@ func (s *schedule) next(left time.Duration) (int, bool) {
 
 // size draws a size from the class, evenly in its logarithm.
 func (s *schedule) size(class int, rng *rand.Rand) int64 {
-	from := max(classStart(class), float64(s.least))
-	to := min(classStart(class+1), float64(s.greatest)+1)
+	from := max(table.ClassStart(class), float64(s.least))
+	to := min(table.ClassStart(class+1), float64(s.greatest)+1)
 	return s.clamp(class, from*math.Pow(to/from, rng.Float64()))
 }
 
 // clamp returns the size nearest to x in the class.
 func (s *schedule) clamp(class int, x float64) int64 {
-	from := max(int64(math.Ceil(classStart(class))), s.least)
-	to := min(int64(math.Ceil(classStart(class+1)))-1, s.greatest)
+	from := max(int64(math.Ceil(table.ClassStart(class))), s.least)
+	to := min(int64(math.Ceil(table.ClassStart(class+1)))-1, s.greatest)
 	return max(from, min(int64(x), to))
 }

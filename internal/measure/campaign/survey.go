@@ -8,8 +8,9 @@ import (
 
 	"github.com/attune/attune/internal/measure/race"
 	"github.com/attune/attune/internal/measure/search"
-	measure "github.com/attune/attune/internal/measure/worker"
-	"github.com/attune/attune/internal/source/library"
+	"github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
 )
@@ -19,8 +20,8 @@ import (
 // such a program is left to the search.
 func (c *Campaign) survey(ctx context.Context, until time.Time) error {
 	p := c.Space.Problem
-	ran := slices.DeleteFunc(slices.Clone(c.Training), func(o *Observation) bool { return !c.Space.ran(o) })
-	if !c.Space.program() || len(ran) == 0 || p.Accuracy != nil ||
+	ran := slices.DeleteFunc(slices.Clone(c.Training), func(o *table.Observation) bool { return !o.Ran() })
+	if !c.Space.Dear || len(ran) == 0 || p.Accuracy != nil ||
 		len(p.Attributes) == 0 || len(p.Readings()) > len(p.Attributes) {
 		return nil
 	}
@@ -29,21 +30,21 @@ func (c *Campaign) survey(ctx context.Context, until time.Time) error {
 		examples = append(examples, o.Values)
 	}
 	listed, _ := c.Listed()
-	survey := search.NewSurvey(c.Space.search, examples, c.rng)
+	survey := search.NewSurvey(c.Space.Search, examples, c.rng)
 	for turn := 0; !survey.Done() && time.Now().Before(until); turn++ {
 		var in problem.Input
-		if c.Space.listed() {
+		if !c.Space.Draws {
 			in = listed[turn%len(listed)]
 		} else {
 			// The sizes so far are spread as the budget can afford.
-			in = c.draw(c.schedule, classOf(ran[c.rng.IntN(len(ran))].Input.Size), problem.Training, c.rng)
+			in = c.draw(c.schedule, table.ClassOf(ran[c.rng.IntN(len(ran))].Input.Size), problem.Training, c.rng)
 		}
 		if err := c.surveyOn(ctx, survey, in); err != nil {
 			return err
 		}
 	}
 	for _, found := range survey.Landmarks() {
-		if text := found.String(); !slices.Contains(c.candidates(false), text) {
+		if text := c.Space.Configuration(found); !slices.Contains(c.Candidates(), text) {
 			if err := c.adopt(text); err != nil {
 				return err
 			}
@@ -55,50 +56,30 @@ func (c *Campaign) survey(ctx context.Context, until time.Time) error {
 // surveyOn runs the survey's field on an input. It records the input only if a
 // run failed, since the others' configurations will hardly be met again.
 func (c *Campaign) surveyOn(ctx context.Context, survey *search.Survey, in problem.Input) error {
-	bout, err := c.Worker.Open(ctx, c.Space.Problem, in, nil)
+	opened, err := c.Worker.Open(ctx, c.Space.Problem, in, nil)
 	if err != nil {
 		return err
 	}
-	field := slices.DeleteFunc(survey.Field(bout.Values), func(configuration problem.Configuration) bool {
-		_, failed := c.failed[configuration.String()]
-		return failed
+	field := slices.DeleteFunc(survey.Field(opened.Values), func(configuration problem.Configuration) bool {
+		return c.RuledOut(c.Space.Configuration(configuration))
 	})
-	var texts []string
-	for _, configuration := range field {
-		texts = append(texts, configuration.String())
-	}
-	results, err := bout.Race(ctx, configured(texts), race.Rules{}, c.rng)
+	texts := c.Space.Configurations(field)
+	results, err := opened.Race(ctx, configured(texts), race.Rules{}, c.rng)
 	if err != nil {
 		return err
 	}
-	o := &Observation{Input: in, Attributes: bout.Attributes, Results: map[string]*measure.Result{}}
+	o := &table.Observation{Input: in, Attributes: opened.Attributes, Results: map[*table.Configuration]*worker.Result{}}
 	for i, text := range texts {
 		o.Results[text] = results[i]
 	}
-	shares, best := make([]float64, len(field)), c.Space.best(o)
+	shares, best := make([]float64, len(field)), c.Space.Best(o)
 	for i, r := range results {
-		if cost := c.Space.cost(r); isFinite(cost) && !math.IsInf(best, 1) {
+		if cost := c.Space.Cost(r); finite.Is(cost) && !math.IsInf(best, 1) {
 			shares[i] = validate.Share(best, cost)
 		}
 	}
-	if survey.Add(bout.Values, field, shares); len(o.failures()) == 0 {
+	if survey.Add(opened.Values, field, shares); len(o.Failed()) == 0 {
 		return nil
 	}
 	return c.record(o)
-}
-
-// sinceLandmarks leaves out the inputs of a user's problem from before its first
-// landmarks, once there are enough others. The best of the baselines would pass
-// for the best there is on them, and teach the learners to choose it.
-func (h *History) sinceLandmarks(entries []tableEntry) []tableEntry {
-	if library.Has(h.Space.Problem) || h.Space.listed() {
-		return entries
-	}
-	later := slices.DeleteFunc(slices.Clone(entries), func(e tableEntry) bool {
-		return !slices.ContainsFunc(h.Landmarks, func(l Landmark) bool { return e.Results[l.Configuration] != nil })
-	})
-	if len(later) < LeastToLearn || !h.Space.program() && len(later) < len(entries)/3 {
-		return entries
-	}
-	return later
 }

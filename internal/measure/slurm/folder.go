@@ -14,6 +14,7 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/output/outfile"
+	"github.com/attune/attune/problem"
 )
 
 // A folder is all that passes between a job array's tasks and the one who
@@ -49,7 +50,7 @@ type State struct {
 	Finished   bool
 	Disturbed  float64
 	// Landmarks holds the configurations that it keeps, by problem.
-	Landmarks map[string][]string
+	Landmarks map[string][]problem.Configuration
 }
 
 func (f folder) path(name string) string { return filepath.Join(string(f), name) }

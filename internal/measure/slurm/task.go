@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/outfile"
+	"github.com/attune/attune/internal/table"
+	"github.com/attune/attune/problem"
 )
 
 // taskVariable holds the array's folder in the environment of a task.
@@ -98,7 +99,7 @@ func (t *Task) restore() error {
 func (t *Task) Due() bool { return time.Now().After(t.due) }
 
 // Save writes a host's measurements, and then the state that vouches for them.
-func (t *Task) Save(d *db.DB, fingerprint string, histories []*campaign.History) error {
+func (t *Task) Save(d *db.DB, fingerprint string, histories []*table.History) error {
 	began := time.Now()
 	prefix := taskPrefix(t.Number)
 	var export bytes.Buffer
@@ -109,12 +110,12 @@ func (t *Task) Save(d *db.DB, fingerprint string, histories []*campaign.History)
 	} else if err != nil {
 		return err
 	}
-	t.Landmarks = map[string][]string{}
+	t.Landmarks = map[string][]problem.Configuration{}
 	for _, h := range histories {
 		name := h.Space.Problem.Name
 		for _, l := range h.Landmarks {
 			if l.Kept {
-				t.Landmarks[name] = append(t.Landmarks[name], l.Configuration)
+				t.Landmarks[name] = append(t.Landmarks[name], l.Configuration.Values)
 			}
 		}
 	}
@@ -128,8 +129,8 @@ func (t *Task) Save(d *db.DB, fingerprint string, histories []*campaign.History)
 
 // Searchers returns the landmarks of the first other tasks on this kind of node, by
 // problem, and whether enough of them come before this one to leave the search to them.
-func (t *Task) Searchers() (landmarks map[string][]string, enough bool) {
-	landmarks = map[string][]string{}
+func (t *Task) Searchers() (landmarks map[string][]problem.Configuration, enough bool) {
+	landmarks = map[string][]problem.Configuration{}
 	var alike []State
 	for i := 0; i < len(t.peers) && len(alike) < searchers; i++ {
 		switch peer := t.folder.task(t.peers[i]); peer.Host {

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/attune/attune/problem"
 )
 
 func TestTasksShareLandmarksWithTheirOwnKindOnly(t *testing.T) {
 	folder := folder(t.TempDir())
 	hosts := []string{"old", "new", "old", "old", "old", "old", "new"}
 	for i, host := range hosts {
-		state := State{Number: i, Host: host, Landmarks: map[string][]string{"p": {fmt.Sprint("by=", i)}}}
+		state := State{Number: i, Host: host, Landmarks: map[string][]problem.Configuration{"p": {problem.Values{}.WithInt("by", i)}}}
 		if err := folder.write(taskPrefix(i)+"json", state); err != nil {
 			t.Fatal(err)
 		}
@@ -26,7 +28,7 @@ func TestTasksShareLandmarksWithTheirOwnKindOnly(t *testing.T) {
 	} {
 		task := &Task{folder: folder, State: folder.task(c.number), peers: slices.Delete([]int{0, 1, 2, 3, 4, 5, 6, 7}, c.number, c.number+1)}
 		for range 2 {
-			if got, enough := task.Searchers(); !slices.Equal(got["p"], c.adopts) || enough == c.searches {
+			if got, enough := task.Searchers(); fmt.Sprint(got["p"]) != fmt.Sprint(c.adopts) || enough == c.searches {
 				t.Errorf("task %d adopts %q; searching is off: %v", c.number, got, enough)
 			}
 		}

@@ -58,7 +58,8 @@ func Serve(problems []*problem.Problem) {
 		if err != nil {
 			resp.Error = err.Error()
 		}
-		if resp.Worked = processTime(); out.Encode(resp) != nil {
+		resp.Worked = processTime()
+		if out.Encode(resp) != nil {
 			os.Exit(0)
 		}
 	}
@@ -96,7 +97,7 @@ type child struct {
 	problem  *problem.Problem
 	batch    problem.Batch
 	fresh    bool // inputs were made since the last run
-	warm     map[Contestant]bool
+	warm     map[runRequest]bool
 	column   *problem.Column
 	columnID string
 }
@@ -122,7 +123,9 @@ func (c *child) answer(req request) (resp response, err error) {
 func (c *child) useModel(file []byte) error {
 	models, err := model.Load(bytes.NewReader(file))
 	for _, m := range models {
-		c.models[m.Problem] = predictor(m)
+		p := registry.FromModel(m)
+		p.Host = "" // it replaces the last one, whichever host that was of
+		c.models[m.Problem] = p
 	}
 	return err
 }
@@ -147,7 +150,7 @@ func (c *child) load(req *loadRequest) error {
 		}
 		column = c.column
 	}
-	c.problem, c.batch, c.warm = c.problems[i], nil, map[Contestant]bool{}
+	c.problem, c.batch, c.warm = c.problems[i], nil, map[runRequest]bool{}
 	c.batch, err = c.problem.Load(problem.Input{Recipe: recipe, Size: req.Size, Seed: req.Seed, Name: req.Name, Column: req.Column}, column)
 	if err != nil {
 		return err
@@ -209,7 +212,7 @@ func (c *child) resolve(configurations []string) ([]string, error) {
 }
 
 // prepare returns the run of a contestant, or nil if it does not apply.
-func (c *child) prepare(who Contestant) (problem.Run, error) {
+func (c *child) prepare(who runRequest) (problem.Run, error) {
 	if who.Kind == Learned {
 		p, ok := c.models[c.problem.Name]
 		if !ok {
@@ -223,16 +226,16 @@ func (c *child) prepare(who Contestant) (problem.Run, error) {
 	case Shipped:
 		return c.batch.Adaptive(), nil
 	case Peer:
-		return c.batch.Peer(who.Name), nil
+		return c.batch.Peer(who.Peer), nil
 	}
-	configuration, err := problem.ParseValues(who.Name)
+	configuration, err := problem.ParseValues(who.Configuration)
 	if err != nil {
 		return nil, err
 	}
 	return c.batch.Configured(configuration), nil
 }
 
-func (c *child) run(who Contestant) (sample, error) {
+func (c *child) run(who runRequest) (sample, error) {
 	run, err := c.prepare(who)
 	if err != nil || run == nil {
 		return sample{Status: problem.NotApplicable}, err

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// countsChildren says that childrenTime is known.
+// countsChildren says that childrenTime is known, and takes over from livingChildren.
 const countsChildren = true
 
 // processTime returns how long the processors have worked for this process.

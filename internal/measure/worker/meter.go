@@ -5,12 +5,20 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/problem"
 )
 
 // Timed reports whether a fitness is a time, in which attributes and
 // predictions are paid for too.
 func Timed(f problem.Fitness) bool { return f == problem.Time || f == problem.CPUTime }
+
+// FeelsLoad reports whether other programs, or a pause, can change a fitness: it is
+// timed, or it is a time that the problem itself took.
+func FeelsLoad(f problem.Fitness) bool { return Timed(f) || f.Unit == "s" || f.Name == "time=" }
+
+// ScaleOf returns the scale on which a fitness is a cost.
+func ScaleOf(f problem.Fitness) rank.Scale { return rank.Scale{Maximise: f.Goal == problem.Maximise} }
 
 // A meter returns what a piece of code uses.
 type meter func(run func()) float64

@@ -44,18 +44,3 @@ func TestCPUTimeLeavesOutWaiting(t *testing.T) {
 		t.Errorf("a sleep used %v s", used)
 	}
 }
-
-func TestWatchTellsOthersWorkFromOurs(t *testing.T) {
-	const s = time.Second
-	for spare, want := range []time.Duration{2 * s, s, 0} {
-		w, now := Watch{Spare: spare}, account{at: time.Unix(1, 0)}
-		w.add(now)
-		for _, window := range []struct{ ours, others time.Duration }{{2 * s, 0}, {s, s / 10}, {s, s}, {0, 2 * s}} {
-			now = account{now.at.Add(s), now.host + window.ours + window.others, now.ours + window.ours}
-			w.add(now)
-		}
-		if took, share := w.Disturbed(); took != want || share != want.Seconds()/4 {
-			t.Errorf("with %d spare: disturbed for %v, a share of %v; want %v", spare, took, share, want)
-		}
-	}
-}

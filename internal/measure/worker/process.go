@@ -9,10 +9,16 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
+	"github.com/attune/attune/internal/measure/pause"
 	"github.com/attune/attune/problem"
 )
+
+// livingChildren is the processor time, in nanoseconds, that measuring processes
+// have reported and that childrenTime does not hold yet.
+var livingChildren atomic.Int64
 
 // errTimeout reports that the child was ended for taking too long.
 var errTimeout = errors.New("no answer in time")
@@ -66,7 +72,7 @@ func start(memory int64, processors int) (*process, error) {
 // ask sends a request and waits for the answer. After an error, the child has
 // ended.
 func (p *process) ask(ctx context.Context, req request, limit time.Duration) (response, error) {
-	limited, cancel := context.WithTimeout(ctx, limit)
+	limited, cancel := pause.WithTimeout(ctx, limit)
 	defer cancel()
 	disarm := context.AfterFunc(limited, func() { _ = p.cmd.Process.Kill() })
 	var resp response
@@ -76,6 +82,7 @@ func (p *process) ask(ctx context.Context, req request, limit time.Duration) (re
 	}
 	killed := !disarm()
 	if err == nil && !killed {
+		livingChildren.Add(int64(resp.Worked - p.worked))
 		p.worked = resp.Worked
 		return resp, nil
 	}
@@ -94,6 +101,9 @@ func (p *process) ask(ctx context.Context, req request, limit time.Duration) (re
 func (p *process) stop() {
 	_ = p.cmd.Process.Kill() // it may have ended already
 	_ = p.cmd.Wait()         // ProcessState tells how
+	if countsChildren {
+		livingChildren.Add(-int64(p.worked))
+	}
 }
 
 // head keeps the latest of what the child printed, but not past the start of a

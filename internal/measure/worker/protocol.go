@@ -32,8 +32,15 @@ const (
 // A Contestant is something to run on the loaded input.
 type Contestant struct {
 	Kind Kind
-	// Name is a configuration's text, or a peer's name.
-	Name string
+	// Configuration and Peer say which one, for those kinds.
+	Configuration problem.Configuration
+	Peer          string
+}
+
+// A runRequest is a contestant as it is sent.
+type runRequest struct {
+	Kind                Kind
+	Configuration, Peer string
 }
 
 // A sample is the outcome of one run.
@@ -68,7 +75,7 @@ type request struct {
 	Grow     int
 	Describe bool
 	Resolve  []string
-	Run      *Contestant
+	Run      *runRequest
 	Model    []byte
 }
 

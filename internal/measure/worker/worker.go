@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/attune/attune/model"
@@ -21,8 +22,10 @@ type Worker struct {
 	Processors int
 	// Columns is the folder that holds users' columns.
 	Columns string
-	// Patience is how long one request may take. A longer run has hung.
+	// Patience is how long one request may take. A run that twice takes longer has hung.
 	Patience time.Duration
+	// Runs counts the runs, and may bound them. It can be nil.
+	Runs *Counter
 
 	process *process
 	// here stands in for the child while the input is an external problem's.
@@ -30,6 +33,27 @@ type Worker struct {
 	models []request
 	input  []request // what makes the loaded input again
 	calls  int
+}
+
+// ErrRunsSpent is the error of a run beyond a [Counter]'s bound.
+var ErrRunsSpent = errors.New("all runs that were allowed are spent")
+
+// A Counter counts the runs that workers start, retaken ones too.
+type Counter struct {
+	// Most bounds them, unless it is 0.
+	Most    int
+	started atomic.Int64
+}
+
+// Started returns the number of runs so far.
+func (c *Counter) Started() int { return int(c.started.Load()) }
+
+func (c *Counter) take() error {
+	if c == nil || c.started.Add(1) <= int64(c.Most) || c.Most == 0 {
+		return nil
+	}
+	c.started.Add(-1)
+	return ErrRunsSpent
 }
 
 // Close ends the child.
@@ -71,14 +95,6 @@ func (w *Worker) ask(ctx context.Context, req request, limit time.Duration) (res
 	return resp, err
 }
 
-// childTime returns the processor time of the child that is alive.
-func (w *Worker) childTime() time.Duration {
-	if w.process == nil {
-		return 0
-	}
-	return w.process.worked
-}
-
 // UseModel makes m the predictor of the contestant Learned, for its problem.
 func (w *Worker) UseModel(ctx context.Context, m *model.Model) error {
 	var file bytes.Buffer
@@ -96,7 +112,8 @@ func (w *Worker) UseModel(ctx context.Context, m *model.Model) error {
 
 // load makes an input in the child, as a batch of one.
 func (w *Worker) load(ctx context.Context, p *problem.Problem, in problem.Input) error {
-	if w.here = nil; p.External {
+	w.here = nil
+	if p.External {
 		w.here = &child{problems: []*problem.Problem{p}}
 	}
 	req := request{Load: &loadRequest{
@@ -128,18 +145,11 @@ func (w *Worker) describe(ctx context.Context) (Attributes, error) {
 	return resp.Attributes, nil
 }
 
-// resolve returns a key for each configuration. It is "" if the configuration
-// does not apply to the input, and equal for those that amount to the same.
-func (w *Worker) resolve(ctx context.Context, configurations []string) ([]string, error) {
-	resp, err := w.ask(ctx, request{Resolve: configurations}, w.Patience)
-	return resp.Resolved, err
-}
-
 // run runs and checks a contestant on the input. One that is not done within
 // the limit is cut off, or has hung if the limit is Patience or more.
 // Whatever the contestant does is a status, and not an error.
 func (w *Worker) run(ctx context.Context, who Contestant, limit time.Duration) (sample, error) {
-	resp, err := w.ask(ctx, request{Run: &who}, min(limit, w.Patience))
+	resp, err := w.ask(ctx, request{Run: &runRequest{who.Kind, who.Configuration.String(), who.Peer}}, min(limit, w.Patience))
 	var death *deathError
 	switch {
 	case errors.As(err, &death):
@@ -157,12 +167,8 @@ func (w *Worker) run(ctx context.Context, who Contestant, limit time.Duration) (
 
 // execute runs a configuration of an external problem on the input.
 func (w *Worker) execute(ctx context.Context, who Contestant, limit time.Duration) (sample, error) {
-	configuration, err := problem.ParseValues(who.Name)
-	if err != nil {
-		return sample{}, err
-	}
 	start := time.Now()
-	o := w.here.batch.Execute(ctx, configuration, limit)
+	o := w.here.batch.Execute(ctx, who.Configuration, limit)
 	s := sample{Status: o.Status, Fitness: o.Fitness, Accuracy: o.Accuracy, Message: o.Message, Seconds: time.Since(start).Seconds()}
 	return s.checked(), ctx.Err()
 }

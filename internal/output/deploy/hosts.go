@@ -6,8 +6,8 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/run/machine"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/model"
 )
 
@@ -37,7 +37,7 @@ func Kinds(d *db.DB) ([]*Kind, error) {
 		}
 		host := hosts[i]
 		host.Environment = run.Environment
-		key := train.HostKey(host)
+		key := table.HostKey(host)
 		if byKey[key] == nil {
 			byKey[key] = &Kind{Key: key}
 		}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
@@ -13,7 +13,7 @@ import (
 
 // ScoreOn takes the figures from an exam of the model. Replayed says that it was
 // worked out from stored measurements.
-func (p *Problem) ScoreOn(exam *campaign.Outcome, replayed bool, h *campaign.History) {
+func (p *Problem) ScoreOn(exam *table.Outcome, replayed bool, h *table.History) {
 	p.Scored = sampleOf(exam)
 	switch {
 	case exam.Trial.Seen:
@@ -29,7 +29,7 @@ func (p *Problem) ScoreOn(exam *campaign.Outcome, replayed bool, h *campaign.His
 
 // ScoreOnStored takes the figures from the stored validation inputs, or else from
 // the training inputs.
-func (p *Problem) ScoreOnStored(exam campaign.Exam, h *campaign.History) {
+func (p *Problem) ScoreOnStored(exam table.Exam, h *table.History) {
 	if unseen := h.Replay(exam, problem.Validation); len(unseen.Trial.Cases) > 0 {
 		p.ScoreOn(unseen, true, h)
 		return
@@ -37,7 +37,7 @@ func (p *Problem) ScoreOnStored(exam campaign.Exam, h *campaign.History) {
 	p.Basis, p.Scored = Seen, sampleOf(h.Replay(exam, problem.Training))
 }
 
-func sampleOf(o *campaign.Outcome) *Sample {
+func sampleOf(o *table.Outcome) *Sample {
 	sample := &Sample{Trial: &o.Trial, Configurations: o.Configurations}
 	for _, seen := range o.Observations {
 		sample.Inputs = append(sample.Inputs, Input{Label: worker.Label(seen.Input), Values: seen.Values, Costs: seen.Costs})

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/attune/attune/hostinfo"
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -42,7 +42,7 @@ type Problem struct {
 	// ShippedInputs what was learned from besides.
 	Inputs, Measurements, ShippedInputs int
 	// Failures rule a configuration out, and FailedInputs an input.
-	Failures, FailedInputs []campaign.Failure
+	Failures, FailedInputs []table.Failure
 
 	// Table is what Model was learned from, with Seed.
 	Table *learners.Table

@@ -16,8 +16,8 @@ import (
 
 	"gonum.org/v1/plot"
 
-	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -60,7 +60,7 @@ func madeUp(inputs int, names ...string) Problem {
 	return Problem{
 		Name: "made up", Fitness: problem.Time, Inputs: 1234, Measurements: 56789, Model: m, Scored: sample, Chosen: "id3",
 		Learners: []learners.Score{score("bayes", 90, 0.3), score("id3", 90, 0.18)}, Curve: []learners.Score{score("id3", 10, 0.4), score("id3", 90, 0.18)},
-		Failures: []campaign.Failure{{Configuration: "algorithm=broken", Status: "wrong", Message: "off by one", Input: "size 10"}},
+		Failures: []table.Failure{{Configuration: "algorithm=broken", Status: "wrong", Message: "off by one", Input: "size 10"}},
 	}
 }
 
@@ -310,7 +310,7 @@ func TestAnyProblem(t *testing.T) {
 func TestPageHoldsNothingPrivate(t *testing.T) {
 	p := madeUp(40)
 	path := filepath.Join(t.TempDir(), "secret-folder", "notes.txt")
-	p.Failures = []campaign.Failure{{Configuration: "level=9", Status: "crashed", Message: "token secret-1", Input: path}}
+	p.Failures = []table.Failure{{Configuration: "level=9", Status: "crashed", Message: "token secret-1", Input: path}}
 	p.FailedInputs = p.Failures
 	for i := range p.Scored.Inputs {
 		p.Scored.Inputs[i].Label = path
@@ -345,7 +345,7 @@ func TestPageStaysSmall(t *testing.T) {
 func hostile(text string) Problem {
 	p := madeUp(12, text, text+"2", text+"3")
 	p.Name, p.Fitness, p.Accuracy = text, problem.Fitness{Name: text, Unit: text}, &problem.Accuracy{Name: text}
-	p.Failures, p.Overall, p.SizeUnit = []campaign.Failure{{Configuration: text, Status: "crashed", Message: text, Input: text}}, text, text
+	p.Failures, p.Overall, p.SizeUnit = []table.Failure{{Configuration: text, Status: "crashed", Message: text, Input: text}}, text, text
 	p.Model.Attributes[0].Name = text + "0"
 	p.Model.Attributes[2] = model.Attribute{Name: text, Kind: model.Enum, Values: []string{text, text}}
 	for i, in := range p.Scored.Inputs {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/validate"
 )
@@ -57,11 +57,11 @@ func (s *Scenario) Trial(ctx context.Context, o learners.Options, freeAttributes
 }
 
 // Bests returns the best configuration on each instance.
-func (s *Scenario) Bests() (all []train.Best) {
+func (s *Scenario) Bests() (all []table.Best) {
 	for i, name := range s.names {
 		costs := s.costs(i)
 		c := slices.Index(costs, slices.Min(costs))
-		all = append(all, train.Best{Input: name, Configuration: s.Table.Configurations[c].Text, Fitness: s.sign * costs[c]})
+		all = append(all, table.Best{Input: name, Configuration: s.Table.Configurations[c].Text, Fitness: s.sign * costs[c]})
 	}
 	return all
 }

@@ -3,12 +3,12 @@ package builtin
 import (
 	"testing"
 
-	train "github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/table"
 )
 
 func TestShippedMeasurementsAreOfThisCode(t *testing.T) {
 	for _, p := range Problems() {
-		if _, upToDate := train.ShippedOrigin(p); !upToDate {
+		if _, upToDate := table.ShippedOrigin(p); !upToDate {
 			t.Errorf("the shipped measurements of %s are missing or of older code; run make reference REFERENCE_PROBLEMS=%[1]s", p.Name)
 		}
 	}

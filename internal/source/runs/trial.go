@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/written"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/internal/table/tabular"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -169,13 +169,13 @@ func (s *Scenario) addBaselines(ctx context.Context, t *validate.Trial, o learne
 }
 
 // Bests returns the best configuration that ran on each input.
-func (s *Scenario) Bests() (all []train.Best) {
+func (s *Scenario) Bests() (all []table.Best) {
 	for i, name := range s.Names() {
 		c := s.best(s.inputs[i].cells)
 		if c.failed {
 			continue
 		}
-		best := train.Best{Input: name, Configuration: s.data.Configurations[c.configuration].String(), Fitness: s.costOf(c.cost), Short: !s.accurate(c)}
+		best := table.Best{Input: name, Configuration: s.data.Configurations[c.configuration].String(), Fitness: s.costOf(c.cost), Short: !s.accurate(c)}
 		if start, ran := s.inputs[i].cell(s.start); ran && !start.failed && finite.Is(start.cost) {
 			best.Default = new(s.costOf(start.cost))
 		}

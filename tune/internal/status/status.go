@@ -10,12 +10,12 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
-	train "github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/source/program"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
 )
@@ -76,7 +76,7 @@ func Of(problems []*problem.Problem, database, out string) (*State, error) {
 		if err != nil {
 			return nil, err
 		}
-		predictor := predictorState(p, dir, train.HostKey(state.Host))
+		predictor := predictorState(p, dir, table.HostKey(state.Host))
 		measured := slices.ContainsFunc(state.Stored, func(s db.Summary) bool { return s.Problem == p.Name && s.Host == state.Host.Fingerprint })
 		if p.Optional && predictor.Source == "none" && !measured {
 			continue
@@ -111,7 +111,7 @@ func predictorState(p *problem.Problem, dir, host string) PredictorState {
 			return PredictorState{Problem: p.Name, Source: "none", Reason: "there is no predictor"}
 		}
 		state := PredictorState{Problem: p.Name, Source: "shipped"}
-		if origin, upToDate := train.ShippedOrigin(p); !upToDate {
+		if origin, upToDate := table.ShippedOrigin(p); !upToDate {
 			state.Reason = otherCode
 		} else if origin != host {
 			state.Reason = otherHost
@@ -125,7 +125,7 @@ func predictorState(p *problem.Problem, dir, host string) PredictorState {
 		state.Reason = "the file is damaged"
 	case file.Host != host:
 		state.Reason = fmt.Sprintf("%s, or with other instructions (%s)", otherHost, phrase.Printable(file.CPU))
-	case revision != train.Revision(p, configurations):
+	case revision != table.Revision(p, configurations):
 		state.Reason = otherCode
 	}
 	return state
@@ -183,12 +183,12 @@ func canLearn(d *db.DB, p *problem.Problem, host hostinfo.Host) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	space, err := train.NewSpace(p, nil, problem.Values{})
+	space, err := table.NewSpace(p, nil, problem.Values{})
 	if err != nil || len(data.Measurements) == 0 {
 		return false, err
 	}
 	latest := data.Measurements[len(data.Measurements)-1].Run
 	data.Retired, data.Measurements = 0, slices.DeleteFunc(data.Measurements, func(m db.Measurement) bool { return m.Run != latest })
-	_, stale := train.FromDataset(space, data, host)
+	_, stale := table.FromDataset(space, data, host)
 	return stale == 0, nil
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/attune/attune/internal/measure/pause"
 	"github.com/attune/attune/internal/measure/race"
 	"github.com/attune/attune/problem"
 )
@@ -35,42 +36,44 @@ type Result struct {
 	Message           string
 }
 
-// A Bout is an input that the child holds. It lasts until the next Open.
-type Bout struct {
+// An Input is one that a worker holds. It lasts until the next Open.
+type Input struct {
 	Attributes
-	// Spared is a configuration that is never cut off.
-	Spared string
+	// Spared, if set, is a configuration that is never cut off.
+	Spared *problem.Configuration
 	// Ran, if set, is given the results so far after each run of a race.
-	Ran     func([]*Result) error
+	Ran func([]*Result) error
+	// Quickest is the least time that a good run took, with its reset and check,
+	// or 0. Much slower ones are cut off.
+	Quickest time.Duration
+
 	worker  *Worker
 	problem *problem.Problem
-	// quickest is the least time that a run took, with its reset and check.
-	quickest time.Duration
-	grown    bool
+	grown   bool
 }
 
 // Open makes an input in the child. Where fitness is time, the first of the
 // pilots that applies is run to size the batch, on which attributes are timed.
-func (w *Worker) Open(ctx context.Context, p *problem.Problem, in problem.Input, pilots []string) (*Bout, error) {
-	if err := w.load(ctx, p, in); err != nil {
+func (w *Worker) Open(ctx context.Context, p *problem.Problem, input problem.Input, pilots []problem.Configuration) (*Input, error) {
+	if err := w.load(ctx, p, input); err != nil {
 		return nil, err
 	}
-	b := &Bout{worker: w, problem: p}
-	if Timed(p.Fitness) && !p.External && len(pilots) > 0 {
-		if err := b.calibrate(ctx, pilots); err != nil {
+	in := &Input{worker: w, problem: p}
+	if Timed(p.Fitness) && !p.External {
+		if err := in.calibrate(ctx, pilots); err != nil {
 			return nil, err
 		}
 	}
 	var err error
-	b.Attributes, err = w.describe(ctx)
-	return b, err
+	in.Attributes, err = w.describe(ctx)
+	return in, err
 }
 
-func (b *Bout) calibrate(ctx context.Context, pilots []string) error {
-	keys, err := b.Resolve(ctx, pilots)
-	for i := 0; err == nil && i < len(pilots) && b.quickest == 0; i++ {
+func (in *Input) calibrate(ctx context.Context, pilots []problem.Configuration) error {
+	keys, err := in.Resolve(ctx, pilots)
+	for i := 0; err == nil && i < len(pilots) && in.Quickest == 0; i++ {
 		if keys[i] != "" {
-			_, err = b.run(ctx, Contestant{Name: pilots[i]}) // the race will meet any fault again
+			_, err = in.attempt(ctx, Contestant{Configuration: pilots[i]}) // the race will meet any fault again
 		}
 	}
 	return err
@@ -78,27 +81,24 @@ func (b *Bout) calibrate(ctx context.Context, pilots []string) error {
 
 // Resolve returns a key for each configuration. It is "" if the configuration
 // does not apply to the input, and equal for those that amount to the same.
-func (b *Bout) Resolve(ctx context.Context, configurations []string) ([]string, error) {
+func (in *Input) Resolve(ctx context.Context, configurations []problem.Configuration) ([]string, error) {
 	if len(configurations) == 0 {
 		return nil, nil
 	}
-	return b.worker.resolve(ctx, configurations)
-}
-
-// Cost turns a fitness into a number of which less is better, and back.
-func Cost(f problem.Fitness, x float64) float64 {
-	if f.Goal == problem.Maximise {
-		return -x
+	var req request
+	for _, c := range configurations {
+		req.Resolve = append(req.Resolve, c.String())
 	}
-	return x
+	resp, err := in.worker.ask(ctx, req, in.worker.Patience)
+	return resp.Resolved, err
 }
 
 // Race races the contestants, of which the likeliest winner should come first.
 // Predictors and peers stay in for every round and set no bar, except that a
 // dear peer runs once. Configurations that amount to the same share one result.
 // The indices that rules.Kept is asked for are those of the field.
-func (b *Bout) Race(ctx context.Context, field []Contestant, rules race.Rules, rng *rand.Rand) ([]*Result, error) {
-	results, runners, err := b.enter(ctx, field)
+func (in *Input) Race(ctx context.Context, field []Contestant, rules race.Rules, rng *rand.Rand) ([]*Result, error) {
+	results, runners, err := in.enter(ctx, field)
 	if err != nil {
 		return nil, err
 	}
@@ -111,37 +111,37 @@ func (b *Bout) Race(ctx context.Context, field []Contestant, rules race.Rules, r
 	rules.Pinned = func(i int) bool { return field[runners[i]].Kind != Configured || inaccurate[i] }
 	_, err = race.Run(len(runners), rules, rng, func(i int) (float64, bool, error) {
 		who, r := field[runners[i]], results[runners[i]]
-		s, err := b.next(ctx, who, r)
+		s, err := in.next(ctx, who, r)
 		if err != nil || s.Status != problem.OK {
 			r.end(s)
 			if err == nil {
-				err = b.ran(results)
+				err = in.ran(results)
 			}
 			return 0, false, err
 		}
 		r.Fitness, r.Accuracy = append(r.Fitness, s.Fitness), append(r.Accuracy, s.Accuracy)
 		// A quick but inaccurate result must not drive accurate ones out.
-		inaccurate[i] = b.problem.Accuracy != nil && s.Accuracy < b.problem.Accuracy.Threshold
+		inaccurate[i] = in.problem.Accuracy != nil && s.Accuracy < in.problem.Accuracy.Threshold
 		dearPeer := who.Kind == Peer && s.Seconds > 20*batchTime.Seconds()
-		return Cost(b.problem.Fitness, s.Fitness), !dearPeer, b.ran(results)
+		return ScaleOf(in.problem.Fitness).Cost(s.Fitness), !dearPeer, in.ran(results)
 	})
 	return results, err
 }
 
-func (b *Bout) ran(results []*Result) error {
-	if b.Ran == nil {
+func (in *Input) ran(results []*Result) error {
+	if in.Ran == nil {
 		return nil
 	}
-	return b.Ran(results)
+	return in.Ran(results)
 }
 
 // next returns a contestant's next sample. A computed fitness that came out the
 // same twice is not computed again.
-func (b *Bout) next(ctx context.Context, who Contestant, r *Result) (sample, error) {
-	if !Timed(b.problem.Fitness) && len(r.Fitness) >= 2 && r.Fitness[0] == r.Fitness[1] && r.Accuracy[0] == r.Accuracy[1] {
+func (in *Input) next(ctx context.Context, who Contestant, r *Result) (sample, error) {
+	if !Timed(in.problem.Fitness) && len(r.Fitness) >= 2 && r.Fitness[0] == r.Fitness[1] && r.Accuracy[0] == r.Accuracy[1] {
 		return sample{Fitness: r.Fitness[0], Accuracy: r.Accuracy[0]}, nil
 	}
-	return b.run(ctx, who)
+	return in.run(ctx, who)
 }
 
 // end notes why a contestant left the race. A cut-off after a finished run is
@@ -157,14 +157,14 @@ func (r *Result) end(s sample) {
 
 // enter returns a result for each contestant, and the indices of those that
 // have to run.
-func (b *Bout) enter(ctx context.Context, field []Contestant) (results []*Result, runners []int, err error) {
-	var configurations []string
+func (in *Input) enter(ctx context.Context, field []Contestant) (results []*Result, runners []int, err error) {
+	var configurations []problem.Configuration
 	for _, who := range field {
 		if who.Kind == Configured {
-			configurations = append(configurations, who.Name)
+			configurations = append(configurations, who.Configuration)
 		}
 	}
-	keys, err := b.Resolve(ctx, configurations)
+	keys, err := in.Resolve(ctx, configurations)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -185,52 +185,80 @@ func (b *Bout) enter(ctx context.Context, field []Contestant) (results []*Result
 	return results, runners, nil
 }
 
-// run runs a contestant. If that was too short to time well, it grows the batch
-// and runs again.
-func (b *Bout) run(ctx context.Context, who Contestant) (sample, error) {
-	if b.problem.External {
-		return b.execute(ctx, who)
-	}
-	timed := Timed(b.problem.Fitness)
+// run runs a contestant until there is a result that counts. A time across a pause
+// is taken again, and a hang has to happen twice.
+func (in *Input) run(ctx context.Context, who Contestant) (sample, error) {
+	hung := false
 	for {
-		limit := b.worker.Patience
-		if who.Kind == Configured && b.quickest > 0 && timed && who.Name != b.Spared {
-			limit = cutOffFloor + cutOffFactor*b.quickest
+		before := pause.SoFar()
+		s, err := in.attempt(ctx, who)
+		timed := s.Status == problem.OK && FeelsLoad(in.problem.Fitness)
+		switch {
+		case err != nil:
+			return s, err
+		case timed && pause.SoFar() != before:
+		case s.Status == problem.Hung && !hung:
+			hung = true
+		default:
+			return s, nil
+		}
+	}
+}
+
+// cutsOff reports whether a contestant may be cut off for being slow.
+func (in *Input) cutsOff(who Contestant) bool {
+	return who.Kind == Configured && in.Quickest > 0 && (in.Spared == nil || !who.Configuration.Equal(*in.Spared))
+}
+
+// attempt runs a contestant. If that was too short to time well, it grows the batch
+// and runs again.
+func (in *Input) attempt(ctx context.Context, who Contestant) (sample, error) {
+	if err := in.worker.Runs.take(); err != nil {
+		return sample{}, err
+	}
+	if in.problem.External {
+		return in.execute(ctx, who)
+	}
+	timed := Timed(in.problem.Fitness)
+	for {
+		limit := in.worker.Patience
+		if timed && in.cutsOff(who) {
+			limit = cutOffFloor + cutOffFactor*in.Quickest
 		}
 		start := time.Now()
-		s, err := b.worker.run(ctx, who, limit)
+		s, err := in.worker.run(ctx, who, limit)
 		if err != nil || s.Status != problem.OK {
 			return s, err
 		}
 		calls := max(1, int(min(batchCalls, batchTime.Seconds()/s.Fitness)))
-		if !timed || s.Fitness > warmUpBelow.Seconds() || b.grown && calls < 2*b.worker.calls {
-			b.note(s, time.Since(start))
+		if !timed || s.Fitness > warmUpBelow.Seconds() || in.grown && calls < 2*in.worker.calls {
+			in.note(s, time.Since(start))
 			return s, nil
 		}
-		if err := b.worker.grow(ctx, calls); err != nil {
+		if err := in.worker.grow(ctx, calls); err != nil {
 			return s, err
 		}
-		b.grown = true
+		in.grown = true
 	}
 }
 
 // execute runs a configuration of an external problem.
-func (b *Bout) execute(ctx context.Context, who Contestant) (sample, error) {
+func (in *Input) execute(ctx context.Context, who Contestant) (sample, error) {
 	var limit time.Duration
-	if b.quickest > 0 && who.Name != b.Spared {
-		limit = externalFloor + externalFactor*b.quickest
+	if in.cutsOff(who) {
+		limit = externalFloor + externalFactor*in.Quickest
 	}
-	s, err := b.worker.execute(ctx, who, limit)
-	if err == nil && s.Status == problem.OK && b.problem.Fitness == problem.Time {
-		b.note(s, time.Duration(s.Fitness*float64(time.Second)))
+	s, err := in.worker.execute(ctx, who, limit)
+	if err == nil && s.Status == problem.OK && in.problem.Fitness == problem.Time {
+		in.note(s, time.Duration(s.Fitness*float64(time.Second)))
 	}
 	return s, err
 }
 
 // note records how long a run took, if its result is good enough to set the bar.
-func (b *Bout) note(s sample, took time.Duration) {
-	accurate := b.problem.Accuracy == nil || s.Accuracy >= b.problem.Accuracy.Threshold
-	if accurate && (b.quickest == 0 || took < b.quickest) {
-		b.quickest = took
+func (in *Input) note(s sample, took time.Duration) {
+	accurate := in.problem.Accuracy == nil || s.Accuracy >= in.problem.Accuracy.Threshold
+	if accurate && (in.Quickest == 0 || took < in.Quickest) {
+		in.Quickest = took
 	}
 }

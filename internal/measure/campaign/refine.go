@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -20,9 +22,9 @@ const (
 	// leastToRefine is the number of inputs below which a model has no
 	// boundaries worth refining.
 	leastToRefine = 30
-	// calm is the doubt of an input on which nothing is lost. It keeps some
+	// leastDoubt is the doubt of an input on which nothing is lost. It keeps some
 	// inputs drawn at random, most of all in classes that are learned well.
-	calm = 0.005
+	leastDoubt = 0.005
 	// remade is the share of new inputs that are made like old ones.
 	remade = 0.25
 	// The others are the most disputed of this many, or the first whose stake
@@ -36,33 +38,37 @@ const (
 // new input, it lies near a decision boundary; where they lose time on an old
 // one, the loss to expect on its likes is high.
 func (c *Campaign) Refine(ctx context.Context, limit Limit) error {
-	if c.begin(); c.Space.asTheyStand() && !c.Space.whole {
+	return c.step(ctx, func() error { return c.refine(ctx, limit) })
+}
+
+func (c *Campaign) refine(ctx context.Context, limit Limit) error {
+	if !c.Space.Shrinks {
 		// Such searches are slow, and the first had little to start from.
-		if err := c.Search(ctx, time.Now().Add(time.Until(limit.Until)/2)); err != nil {
+		if err := c.search(ctx, time.Now().Add(time.Until(limit.Until)/2)); err != nil {
 			return err
 		}
 	}
-	if c.Space.listed() || len(c.Space.Problem.Attributes) == 0 {
-		return c.Explore(ctx, limit)
+	if !c.Space.Draws || len(c.Space.Problem.Attributes) == 0 {
+		return c.explore(ctx, limit)
 	}
-	jury, err := c.convene(ctx)
+	committee, err := c.trainCommittee(ctx)
 	if err != nil {
 		return err
 	}
-	if jury == nil {
-		return c.Explore(ctx, limit)
+	if committee == nil {
+		return c.explore(ctx, limit)
 	}
 	return c.sample(ctx, limit, func(class int) (problem.Input, error) {
 		if c.rng.Float64() >= remade {
-			return c.disputed(ctx, jury, class)
+			return c.disputed(ctx, committee, class)
 		}
-		parent := jury.losses[class].draw(c.rng)
+		parent := committee.losses[class].draw(c.rng)
 		if parent == nil {
 			return c.draw(c.schedule, class, problem.Training, c.rng), nil
 		}
 		in := parent.Input
-		in.Seed, in.Source = c.rng.Uint64(), parent.group()
-		if !c.Space.asTheyStand() {
+		in.Seed, in.Source = c.rng.Uint64(), table.GroupOf(in)
+		if c.Space.Shrinks {
 			in.Size = c.schedule.clamp(class, float64(in.Size)*math.Exp(0.3*c.rng.NormFloat64()))
 		}
 		if in.Column != "" {
@@ -73,16 +79,16 @@ func (c *Campaign) Refine(ctx context.Context, limit Limit) error {
 }
 
 // disputed draws inputs of a class, and returns the one with the most at stake.
-func (c *Campaign) disputed(ctx context.Context, jury *committee, class int) (problem.Input, error) {
+func (c *Campaign) disputed(ctx context.Context, committee *committee, class int) (problem.Input, error) {
 	var best problem.Input
 	most := -1.0
 	for try := 0; try < screened && most < highStake; try++ {
 		in := c.draw(c.schedule, class, problem.Training, c.rng)
-		bout, err := c.Worker.Open(ctx, c.Space.Problem, in, nil)
+		opened, err := c.Worker.Open(ctx, c.Space.Problem, in, nil)
 		if err != nil {
 			return in, err
 		}
-		if stake := jury.stake(bout.Values); try == 0 || stake > most {
+		if stake := committee.stake(opened.Values); try == 0 || stake > most {
 			best, most = in, stake
 		}
 	}
@@ -93,19 +99,25 @@ func (c *Campaign) disputed(ctx context.Context, jury *committee, class int) (pr
 // mistakes.
 type committee struct {
 	models []*model.Model
+	// tolerance is the slowdown that may be noise.
+	tolerance float64
 	// disputes holds, for two configurations, the differences in share of the
 	// oracle on the inputs where one member chose each.
 	disputes map[[2]int][]float64
 	// losses draws old inputs of each size class by the time lost on them.
-	losses map[int]*lottery
+	losses map[int]*doubts
 }
 
 // pairs returns each pair of differing first choices.
-func (j *committee) pairs(values []float64) [][2]int {
+func (c *committee) pairs(values []float64) [][2]int {
 	var choices []int
 	var pairs [][2]int
-	for _, m := range j.models {
-		choice := m.Rankings[m.Choose(func(column int) float64 { return values[column] })][0]
+	for _, m := range c.models {
+		ranking := m.Choose(func(column int) float64 { return values[column] })
+		if ranking < 0 {
+			continue
+		}
+		choice := m.Rankings[ranking][0]
 		for _, other := range choices {
 			if other != choice {
 				pairs = append(pairs, [2]int{min(choice, other), max(choice, other)})
@@ -118,23 +130,23 @@ func (j *committee) pairs(values []float64) [][2]int {
 
 // stake returns what the members' disagreement on an input may cost. A dispute
 // between two configurations that always tie is worth nothing.
-func (j *committee) stake(values []float64) float64 {
+func (c *committee) stake(values []float64) float64 {
 	stake := 0.0
-	for _, pair := range j.pairs(values) {
+	for _, pair := range c.pairs(values) {
 		sum := highStake // one dispute that is assumed
-		for _, difference := range j.disputes[pair] {
+		for _, difference := range c.disputes[pair] {
 			sum += difference
 		}
-		stake = max(stake, sum/float64(len(j.disputes[pair])+1))
+		stake = max(stake, sum/float64(len(c.disputes[pair])+1))
 	}
 	return stake
 }
 
-// convene trains a committee, or returns nil if there are too few inputs.
-func (c *Campaign) convene(ctx context.Context) (*committee, error) {
-	table, entries := c.table()
+// trainCommittee trains a committee, or returns nil if there are too few inputs.
+func (c *Campaign) trainCommittee(ctx context.Context) (*committee, error) {
+	t, entries := c.Tabulate()
 	fold := map[string]int{}
-	for _, row := range table.Rows {
+	for _, row := range t.Rows {
 		if _, ok := fold[row.Group]; !ok {
 			fold[row.Group] = len(fold) % members
 		}
@@ -142,68 +154,68 @@ func (c *Campaign) convene(ctx context.Context) (*committee, error) {
 	if len(fold) < leastToRefine {
 		return nil, nil
 	}
-	jury := &committee{disputes: map[[2]int][]float64{}, losses: map[int]*lottery{}}
+	committee := &committee{tolerance: c.Tolerance(), disputes: map[[2]int][]float64{}, losses: map[int]*doubts{}}
 	for member := range members {
-		part := *table
-		part.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(r learners.Row) bool { return fold[r.Group] == member })
+		part := *t
+		part.Rows = slices.DeleteFunc(slices.Clone(t.Rows), func(r learners.Row) bool { return fold[r.Group] == member })
 		m, err := learners.Train(ctx, &part, learners.CostTree{}, learners.Options{Seed: c.Seed, Effort: memberEffort})
 		if err != nil {
 			return nil, err
 		}
-		jury.models = append(jury.models, m)
+		committee.models = append(committee.models, m)
 	}
 	for i, e := range entries {
-		jury.hear(table, &table.Rows[i], e, inTable(table, c.Space.best(e.Observation)))
+		committee.note(t, &t.Rows[i], e.Observation, c.Space.CostIn(t, c.Space.Best(e.Observation)))
 	}
-	return jury, nil
+	return committee, nil
 }
 
-// hear notes how the members do on one row.
-func (j *committee) hear(table *learners.Table, row *learners.Row, e tableEntry, best float64) {
-	for _, pair := range j.pairs(row.Values) {
-		if a, b := row.Fitness[pair[0]], row.Fitness[pair[1]]; isFinite(a) && isFinite(b) {
-			j.disputes[pair] = append(j.disputes[pair], math.Abs(validate.Share(best, a)-validate.Share(best, b)))
+// note records how the members do on one row.
+func (c *committee) note(t *learners.Table, row *learners.Row, o *table.Observation, best float64) {
+	for _, pair := range c.pairs(row.Values) {
+		if a, b := row.Fitness[pair[0]], row.Fitness[pair[1]]; finite.Is(a) && finite.Is(b) {
+			c.disputes[pair] = append(c.disputes[pair], math.Abs(validate.Share(best, a)-validate.Share(best, b)))
 		}
 	}
-	if e.prior {
+	if row.TrainOnly {
 		return
 	}
 	lost := 0.0
-	for _, m := range j.models {
+	for _, m := range c.models {
 		// Differences within the noise are no reason for doubt.
-		if cost := row.Fitness[table.Evaluate(m, row).Configuration]; !math.IsNaN(cost) {
-			lost += max(0, 1-tolerance*validate.Share(best, cost)) / members
+		if cost := row.Fitness[t.Evaluate(m, row).Configuration]; !math.IsNaN(cost) {
+			lost += max(0, 1-c.tolerance*validate.Share(best, cost)) / members
 		}
 	}
-	class := classOf(e.Input.Size)
-	if j.losses[class] == nil {
-		j.losses[class] = new(lottery)
+	class := table.ClassOf(o.Input.Size)
+	if c.losses[class] == nil {
+		c.losses[class] = new(doubts)
 	}
-	j.losses[class].add(e.Observation, lost)
+	c.losses[class].add(o, lost)
 }
 
-// A lottery draws observations in proportion to their doubt.
-type lottery struct {
-	inputs []*Observation
+// doubts draws observations in proportion to the doubt on each.
+type doubts struct {
+	inputs []*table.Observation
 	sums   []float64
 }
 
-func (l *lottery) add(o *Observation, doubt float64) {
-	if n := len(l.sums); n > 0 {
-		doubt += l.sums[n-1]
+func (d *doubts) add(o *table.Observation, doubt float64) {
+	if n := len(d.sums); n > 0 {
+		doubt += d.sums[n-1]
 	}
-	l.inputs, l.sums = append(l.inputs, o), append(l.sums, doubt)
+	d.inputs, d.sums = append(d.inputs, o), append(d.sums, doubt)
 }
 
 // draw returns nil to ask for an input at random.
-func (l *lottery) draw(rng *rand.Rand) *Observation {
-	if l == nil {
+func (d *doubts) draw(rng *rand.Rand) *table.Observation {
+	if d == nil {
 		return nil
 	}
-	n := len(l.sums)
-	i, _ := slices.BinarySearch(l.sums, rng.Float64()*(l.sums[n-1]+calm*float64(n)))
+	n := len(d.sums)
+	i, _ := slices.BinarySearch(d.sums, rng.Float64()*(d.sums[n-1]+leastDoubt*float64(n)))
 	if i == n {
 		return nil
 	}
-	return l.inputs[i]
+	return d.inputs[i]
 }

@@ -1,4 +1,4 @@
-package campaign
+package table
 
 import (
 	"bytes"
@@ -53,7 +53,13 @@ func ShippedOrigin(p *problem.Problem) (host string, upToDate bool) {
 	}
 	return head.Host, !slices.ContainsFunc(head.Configurations, func(stored snapshotConfiguration) bool {
 		c, err := problem.ParseValues(stored.Text)
-		_, same := current(p, c, stored.Revision)
-		return err != nil || !same
+		return err != nil || p.Check(c) != nil || stored.Revision != revisionOf(p, p.Complete(c))
 	})
+}
+
+func revisionOf(p *problem.Problem, c problem.Configuration) int {
+	if p.Revision == nil {
+		return 0
+	}
+	return p.Revision(c)
 }

@@ -1,4 +1,4 @@
-package campaign
+package table
 
 import (
 	"bytes"
@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strconv"
 
-	measure "github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/table/tabular"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
@@ -42,7 +43,8 @@ type Snapshot struct {
 	Configurations []snapshotConfiguration `json:"configurations"`
 	Rows           []snapshotRow           `json:"rows"`
 
-	observations []*Observation
+	configurations []*Configuration
+	observations   []*Observation
 }
 
 type snapshotConfiguration struct {
@@ -99,10 +101,12 @@ func (h *History) Snapshot(cpu, hardware string, most int) ([]byte, error) {
 	if p.Fitness != problem.Time {
 		return nil, fmt.Errorf("problem %q: only a problem whose fitness is time has a snapshot", p.Name)
 	}
-	t, entries := h.table()
+	entries := h.entries()
+	columns := h.columns(entries)
+	t := h.Space.tabulate(entries, columns)
 	s := Snapshot{Version: snapshotVersion, Problem: p.Name, Host: h.Host, CPU: cpu, Hardware: hardware, Attributes: t.Attributes}
-	for _, c := range t.Configurations {
-		s.Configurations = append(s.Configurations, snapshotConfiguration{c.Text, revisionOf(p, parsed(c.Text))})
+	for _, c := range columns {
+		s.Configurations = append(s.Configurations, snapshotConfiguration{c.text, h.Space.Revision(c)})
 	}
 	groups := map[string]int{}
 	for _, i := range thinned(entries, most) {
@@ -110,14 +114,14 @@ func (h *History) Snapshot(cpu, hardware string, most int) ([]byte, error) {
 		if _, ok := groups[row.Group]; !ok {
 			groups[row.Group] = len(groups)
 		}
-		best := h.Space.best(entries[i].Observation)
+		best := h.Space.Best(entries[i].Observation)
 		out := snapshotRow{Group: groups[row.Group], Size: entries[i].Input.Size, Best: rounded(best*1e9, 3)}
 		for j, v := range row.Values {
 			out.Values, out.Costs = append(out.Values, nil), append(out.Costs, coarseCost(row.Costs[j]))
 			if v != math.Trunc(v) {
 				v = rounded(v, 3)
 			}
-			if isFinite(v) {
+			if finite.Is(v) {
 				out.Values[j] = &v
 			}
 		}
@@ -157,10 +161,10 @@ func shortfalls(goal *problem.Accuracy, accuracies []float64) []float64 {
 
 // thinned returns the indices of up to most entries: the latest of each size
 // class, since those were measured with the most landmarks.
-func thinned(entries []tableEntry, most int) []int {
+func thinned(entries []Entry, most int) []int {
 	byClass := map[int][]int{}
 	for i, e := range entries {
-		byClass[classOf(e.Input.Size)] = append(byClass[classOf(e.Input.Size)], i)
+		byClass[ClassOf(e.Input.Size)] = append(byClass[ClassOf(e.Input.Size)], i)
 	}
 	var kept []int
 	for depth := 1; ; depth++ {
@@ -180,7 +184,8 @@ func thinned(entries []tableEntry, most int) []int {
 
 // ReadSnapshot reads a snapshot as it applies to the problem today. It leaves
 // out configurations that are gone or were measured at another revision.
-func ReadSnapshot(p *problem.Problem, file []byte) (*Snapshot, error) {
+func ReadSnapshot(space *Space, file []byte) (*Snapshot, error) {
+	p := space.Problem
 	fail := func(err error) (*Snapshot, error) {
 		return nil, fmt.Errorf("the shipped measurements of %q: %w", p.Name, err)
 	}
@@ -195,37 +200,36 @@ func ReadSnapshot(p *problem.Problem, file []byte) (*Snapshot, error) {
 	if s.Version != snapshotVersion || s.Problem != p.Name {
 		return fail(fmt.Errorf("they are of %q in format %d, and not in format %d", s.Problem, s.Version, snapshotVersion))
 	}
-	texts := make([]string, len(s.Configurations))
-	var usable []snapshotConfiguration
+	columns := make([]*Configuration, len(s.Configurations))
 	for i, stored := range s.Configurations {
-		c, err := problem.ParseValues(stored.Text)
+		values, err := problem.ParseValues(stored.Text)
 		if err != nil {
 			return fail(err)
 		}
-		if text, ok := current(p, c, stored.Revision); ok {
-			texts[i], usable = text, append(usable, snapshotConfiguration{text, stored.Revision})
+		if c := space.stored(values); c != nil && space.Revision(c) == stored.Revision {
+			columns[i], s.configurations = c, append(s.configurations, c)
 		}
 	}
 	match := translate(tabular.Columns(&p.Spec), s.Attributes)
 	for i, row := range s.Rows {
-		if len(row.Values) != len(s.Attributes) || len(row.Costs) != len(s.Attributes) || len(row.Slowdowns) != len(texts) || row.Best <= 0 ||
-			row.Shortfalls != nil && len(row.Shortfalls) != len(texts) {
+		if len(row.Values) != len(s.Attributes) || len(row.Costs) != len(s.Attributes) || len(row.Slowdowns) != len(columns) || row.Best <= 0 ||
+			row.Shortfalls != nil && len(row.Shortfalls) != len(columns) {
 			return fail(fmt.Errorf("row %d does not match the attributes and configurations", i+1))
 		}
-		s.observations = append(s.observations, s.observation(i, match, texts, p.Accuracy))
+		s.observations = append(s.observations, s.observation(i, match, columns, p.Accuracy))
 	}
-	s.Configurations, s.Rows = usable, nil
+	s.Configurations, s.Rows = nil, nil
 	return s, nil
 }
 
 // observation returns a row in terms of today's columns.
-func (s *Snapshot) observation(i int, match translation, texts []string, goal *problem.Accuracy) *Observation {
+func (s *Snapshot) observation(i int, match translation, columns []*Configuration, goal *problem.Accuracy) *Observation {
 	row := s.Rows[i]
 	o := &Observation{
 		Input:   problem.Input{Size: row.Size, Seed: uint64(i), Source: "shipped " + strconv.Itoa(row.Group)},
-		Results: map[string]*measure.Result{},
+		Results: map[*Configuration]*worker.Result{},
 	}
-	stored := measure.Attributes{}
+	stored := worker.Attributes{}
 	for j, v := range row.Values {
 		stored.Values, stored.Costs = append(stored.Values, math.NaN()), append(stored.Costs, row.Costs[j]/1e9)
 		if v != nil {
@@ -235,13 +239,15 @@ func (s *Snapshot) observation(i int, match translation, texts []string, goal *p
 	o.Attributes = match.apply(stored)
 	for j, steps := range row.Slowdowns {
 		switch {
-		case texts[j] == "" || steps == notMeasured:
+		case columns[j] == nil || steps == notMeasured:
 		case steps == notApplicable:
-			o.Results[texts[j]] = &measure.Result{Status: problem.NotApplicable}
+			o.Results[columns[j]] = &worker.Result{Status: problem.NotApplicable}
 		default:
-			r := &measure.Result{Fitness: []float64{row.Best / 1e9 * math.Exp(float64(steps)/slowdownSteps)}}
-			if o.Results[texts[j]] = r; goal != nil {
-				if r.Accuracy = []float64{goal.Threshold}; row.Shortfalls != nil {
+			r := &worker.Result{Fitness: []float64{row.Best / 1e9 * math.Exp(float64(steps)/slowdownSteps)}}
+			o.Results[columns[j]] = r
+			if goal != nil {
+				r.Accuracy = []float64{goal.Threshold}
+				if row.Shortfalls != nil {
 					r.Accuracy[0] -= row.Shortfalls[j]
 				}
 			}
@@ -253,8 +259,8 @@ func (s *Snapshot) observation(i int, match translation, texts []string, goal *p
 // History returns a history whose only training inputs are the snapshot's.
 func (s *Snapshot) History(space *Space) *History {
 	h := &History{Space: space, Host: s.Host, Training: s.observations}
-	for _, c := range s.Configurations {
-		h.Landmarks = append(h.Landmarks, Landmark{c.Text, true})
+	for _, c := range s.configurations {
+		h.Landmarks = append(h.Landmarks, Landmark{c, true})
 	}
 	return h
 }

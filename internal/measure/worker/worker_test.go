@@ -10,39 +10,39 @@ import (
 	"time"
 
 	"github.com/attune/attune/internal/measure/race"
-	measure "github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
 	"github.com/attune/attune/problem"
 )
 
 func TestMain(m *testing.M) {
-	measure.Serve(synthetic.All())
+	worker.Serve(synthetic.All())
 	os.Exit(m.Run())
 }
 
-func raceOn(ctx context.Context, t *testing.T, w *measure.Worker, p *problem.Problem, algorithms ...string) ([]*measure.Result, error) {
+func raceOn(ctx context.Context, t *testing.T, w *worker.Worker, p *problem.Problem, algorithms ...string) ([]*worker.Result, error) {
 	t.Helper()
 	t.Cleanup(w.Close)
-	bout, err := w.Open(t.Context(), p, problem.Input{Size: 100, Seed: 1}, nil)
+	in, err := w.Open(t.Context(), p, problem.Input{Size: 100, Seed: 1}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if bout.Values[0] != 100 {
-		t.Errorf("size = %v, want 100", bout.Values[0])
+	if in.Values[0] != 100 {
+		t.Errorf("size = %v, want 100", in.Values[0])
 	}
-	var field []measure.Contestant
+	var field []worker.Contestant
 	for _, name := range algorithms {
-		field = append(field, measure.Contestant{Name: "algorithm=" + name})
+		field = append(field, worker.Contestant{Configuration: problem.Values{}.WithEnum("algorithm", name)})
 	}
-	return bout.Race(ctx, field, race.Rules{Margins: []float64{1e12}}, rand.New(rand.NewPCG(1, 1)))
+	return in.Race(ctx, field, race.Rules{Margins: []float64{1e12}}, rand.New(rand.NewPCG(1, 1)))
 }
 
-func worker() *measure.Worker {
-	return &measure.Worker{Processors: 2, Memory: 256 << 20, Patience: time.Minute}
+func newWorker() *worker.Worker {
+	return &worker.Worker{Processors: 2, Memory: 256 << 20, Patience: time.Minute}
 }
 
 func TestFaultsAreStatusesAndTheRaceGoesOn(t *testing.T) {
-	results, err := raceOn(t.Context(), t, worker(), synthetic.Faulty("faulty", "sound"), "eats", "wrong", "panics", "exits", "prints", "sound", "sound")
+	results, err := raceOn(t.Context(), t, newWorker(), synthetic.Faulty("faulty", "sound"), "eats", "wrong", "panics", "exits", "prints", "sound", "sound")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +68,7 @@ func TestFaultsAreStatusesAndTheRaceGoesOn(t *testing.T) {
 }
 
 func TestHopelessRunIsALowerBound(t *testing.T) {
-	results, err := raceOn(t.Context(), t, worker(), synthetic.Faulty("greedy", "sound"), "sound", "hangs")
+	results, err := raceOn(t.Context(), t, newWorker(), synthetic.Faulty("greedy", "sound"), "sound", "hangs")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,21 +78,21 @@ func TestHopelessRunIsALowerBound(t *testing.T) {
 }
 
 func TestHangAndInterrupt(t *testing.T) {
-	w := worker()
-	w.Patience = 2 * time.Second
+	w := newWorker()
+	w.Patience, w.Runs = time.Second, new(worker.Counter)
 	results, err := raceOn(t.Context(), t, w, synthetic.Faulty("greedy", "sound"), "hangs")
-	if err != nil || results[0].Status != problem.Hung {
+	if err != nil || results[0].Status != problem.Hung || w.Runs.Started() != 2 {
 		t.Errorf("got %+v, %v", results[0], err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	if _, err := raceOn(ctx, t, worker(), synthetic.Faulty("greedy", "sound"), "hangs"); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := raceOn(ctx, t, newWorker(), synthetic.Faulty("greedy", "sound"), "hangs"); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("after the deadline: %v", err)
 	}
 }
 
 func TestComputedFitness(t *testing.T) {
-	results, err := raceOn(t.Context(), t, worker(), synthetic.Crossover(), "plain", "adaptive")
+	results, err := raceOn(t.Context(), t, newWorker(), synthetic.Crossover(), "plain", "adaptive")
 	if err != nil || results[0].Fitness[0] != 100 || results[1].Fitness[0] != 300 {
 		t.Errorf("got %+v, %+v, %v", results[0], results[1], err)
 	}

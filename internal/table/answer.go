@@ -1,14 +1,13 @@
-package campaign
+package table
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
 
-	measure "github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/model"
-	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
 )
 
@@ -29,24 +28,18 @@ func (h *History) Bests() []Best {
 	var all []Best
 	s := h.Space
 	for _, o := range h.Training {
-		var best *measure.Result
-		b := Best{Input: measure.Label(o.Input)}
-		for _, text := range slices.Sorted(maps.Keys(o.Results)) {
-			r := o.Results[text]
-			if _, failed := h.failed[text]; failed || r.Status != problem.OK || !s.admits(text) {
-				continue
-			}
-			fitness := measure.Cost(s.Problem.Fitness, s.cost(r))
-			if text == s.standard {
-				b.Default = &fitness
-			}
-			if best == nil || s.better(r, best) {
-				best, b.Configuration, b.Fitness, b.Short = r, text, fitness, !s.good(r)
-			}
+		ran := slices.DeleteFunc(h.Usable(o.Configurations()), func(c *Configuration) bool { return !finite.Is(s.Rank(o.Results[c]).Cost) })
+		if len(ran) == 0 {
+			continue
 		}
-		if best != nil && !math.IsNaN(b.Fitness) {
-			all = append(all, b)
+		fitness := func(c *Configuration) float64 { return s.scale().Fitness(s.Cost(o.Results[c])) }
+		best := slices.MinFunc(ran, func(a, b *Configuration) int { return rank.Compare(s.Rank(o.Results[a]), s.Rank(o.Results[b])) })
+		b := Best{Input: worker.Label(o.Input), Configuration: best.text, Fitness: fitness(best), Short: !s.Good(o.Results[best])}
+		if slices.Contains(ran, s.Default) {
+			standard := fitness(s.Default)
+			b.Default = &standard
 		}
+		all = append(all, b)
 	}
 	return all
 }
@@ -66,18 +59,19 @@ type Usage struct {
 // Regions returns what a model learned from h chooses on the training inputs,
 // or nil if they have no sizes.
 func (h *History) Regions(m *model.Model) []Region {
-	t, entries := h.table()
-	if !slices.ContainsFunc(entries, func(e tableEntry) bool { return e.Input.Size > 1 }) {
+	t, entries := h.Tabulate()
+	if !slices.ContainsFunc(entries, func(e Entry) bool { return e.Input.Size > 1 }) {
 		return nil
 	}
 	var regions []Region
+	configurations := h.Space.Ranked(m)
 	for i, e := range entries {
 		from := validate.DecadeOf(e.Input.Size)
 		r, found := slices.BinarySearchFunc(regions, from, func(r Region, from int64) int { return cmp.Compare(r.From, from) })
 		if !found {
 			regions = slices.Insert(regions, r, Region{From: from})
 		}
-		name := algorithmOf(t.Configurations[t.Evaluate(m, &t.Rows[i]).Configuration].Text)
+		name := configurations[t.Evaluate(m, &t.Rows[i]).Configuration].algorithm()
 		choices := &regions[r].Choices
 		u := slices.IndexFunc(*choices, func(u Usage) bool { return u.Algorithm == name })
 		if u < 0 {
