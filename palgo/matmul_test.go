@@ -84,10 +84,12 @@ func TestGemmLargeOnManyWorkers(t *testing.T) {
 	eachMatMulAlgorithm(t, func(t *testing.T, name string) {
 		var d palgo.Decision
 		c := matrixFull(m, n, math.NaN())
-		if palgo.MatMul(c, a, b, palgo.Algorithm(name), palgo.Explain(&d)); !slices.Equal(c.Data, want.Data) {
+		palgo.MatMul(c, a, b, palgo.Algorithm(name), palgo.Explain(&d))
+		if !slices.Equal(c.Data, want.Data) {
 			t.Errorf("the product on %d workers is wrong", d.Workers)
 		}
-		if palgo.MatMul(c, a, b, palgo.Algorithm(name), palgo.Workers(5), palgo.Explain(&d)); d.Workers > 5 {
+		palgo.MatMul(c, a, b, palgo.Algorithm(name), palgo.Workers(5), palgo.Explain(&d))
+		if d.Workers > 5 {
 			t.Errorf("Workers(5) gave %d", d.Workers)
 		}
 	})
@@ -134,7 +136,8 @@ func testGemmSpecialValues[T palgo.Scalar](t *testing.T, algorithm palgo.Option)
 
 	small := palgo.Matrix[T]{Rows: 2, Cols: 2, Stride: 2, Data: []T{1, 1e-10, 1e-10, 1e-20}}
 	c = matrixFull(2, 2, nan)
-	if palgo.MatMul(c, palgo.Matrix[T]{Rows: 2, Cols: 2, Stride: 2, Data: []T{1, 0, 0, 1}}, small, algorithm); !slices.Equal(c.Data, small.Data) {
+	palgo.MatMul(c, palgo.Matrix[T]{Rows: 2, Cols: 2, Stride: 2, Data: []T{1, 0, 0, 1}}, small, algorithm)
+	if !slices.Equal(c.Data, small.Data) {
 		t.Errorf("I·%v = %v", small.Data, c.Data)
 	}
 }
@@ -236,7 +239,8 @@ func TestGemmReproducible(t *testing.T) {
 	eachMatMulAlgorithm(t, func(t *testing.T, name string) {
 		for _, workers := range []int{1, 2, 7} {
 			c := matrixFull(70, 90, 0.0)
-			if palgo.MatMul(c, a, b, palgo.Reproducible(), palgo.Workers(workers), palgo.Algorithm(name)); !slices.Equal(c.Data, want.Data) {
+			palgo.MatMul(c, a, b, palgo.Reproducible(), palgo.Workers(workers), palgo.Algorithm(name))
+			if !slices.Equal(c.Data, want.Data) {
 				t.Errorf("%d workers give other bits", workers)
 			}
 		}
@@ -270,7 +274,8 @@ func TestSmallGemmAllocatesNothing(t *testing.T) {
 	// The race detector makes sync.Pool drop things at random.
 	var pool sync.Pool
 	for range 100 {
-		if pool.Put(t); pool.Get() == nil {
+		pool.Put(t)
+		if pool.Get() == nil {
 			t.Skip("pools do not keep what they are given")
 		}
 	}

@@ -50,7 +50,8 @@ func modelFile(t *testing.T, text string) string {
 
 func explainSort(t *testing.T) (d palgo.Decision) {
 	x := rand.Perm(5000)
-	if palgo.Sort(x, palgo.Explain(&d)); !slices.IsSorted(x) {
+	palgo.Sort(x, palgo.Explain(&d))
+	if !slices.IsSorted(x) {
 		t.Error("not sorted")
 	}
 	return d

@@ -144,7 +144,8 @@ func TestAMissingAttributeSetsAnInputApart(t *testing.T) {
 		if err != nil || batch.Grow(9) != nil {
 			t.Fatal(err)
 		}
-		if batch.Configured(problem.Configuration{})(false); len(seen) != want {
+		batch.Configured(problem.Configuration{})(false)
+		if len(seen) != want {
 			t.Errorf("from seed %d the batch holds %d different inputs, want %d", first, len(seen), want)
 		}
 	}

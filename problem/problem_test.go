@@ -161,7 +161,8 @@ func TestBatchWarmsUpOnOtherInputs(t *testing.T) {
 		t.Fatalf("timed calls ran on %v", ran)
 	}
 	run(true)
-	if slices.Sort(ran); len(slices.Compact(ran)) != 8 {
+	slices.Sort(ran)
+	if len(slices.Compact(ran)) != 8 {
 		t.Errorf("want eight different inputs, got %v", ran)
 	}
 }

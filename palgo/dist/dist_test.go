@@ -176,7 +176,8 @@ func checkMemory(c *dist.Comm, ranksInProcess int) error {
 	measure := func(name string, own, mean int, call func()) error {
 		var before, after runtime.MemStats
 		looks := ranksInProcess == 1 || c.Rank() == 0
-		if c.Barrier(); looks {
+		c.Barrier()
+		if looks {
 			for range 3 {
 				runtime.GC() // empties the pools
 			}
@@ -184,7 +185,8 @@ func checkMemory(c *dist.Comm, ranksInProcess int) error {
 		}
 		c.Barrier()
 		call()
-		if c.Barrier(); !looks {
+		c.Barrier()
+		if !looks {
 			return nil
 		}
 		runtime.ReadMemStats(&after)

@@ -31,7 +31,8 @@ var jobs = map[string]func(*dist.Comm) error{
 	"bytes":      checkManyKeys[uint8],
 	"int32s":     checkManyKeys[int32],
 	"killed": func(c *dist.Comm) error {
-		if c.Barrier(); c.Rank() == 1 {
+		c.Barrier()
+		if c.Rank() == 1 {
 			return syscall.Kill(os.Getpid(), syscall.SIGKILL)
 		}
 		return nil
@@ -45,7 +46,8 @@ var jobs = map[string]func(*dist.Comm) error{
 }
 
 func TestMain(m *testing.M) {
-	if flag.Parse(); *job == "" {
+	flag.Parse()
+	if *job == "" {
 		os.Exit(m.Run())
 	}
 	body := jobs[*job]
@@ -112,7 +114,8 @@ func TestMPICountsPast2To31(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs 7 GB")
 	}
-	if succeed(t, 2, "bytes"); *huge {
+	succeed(t, 2, "bytes")
+	if *huge {
 		succeed(t, 2, "int32s")
 	}
 }

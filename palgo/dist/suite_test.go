@@ -65,7 +65,8 @@ var inputs sync.Map
 func keysOf[E dist.Number](k sortCase) []E {
 	once, _ := inputs.LoadOrStore(fmt.Sprintf("%T %v", E(0), k), sync.OnceValue(func() []E {
 		all := make([]E, k.n)
-		if pattern.Fill(all, k.Pattern, k.seed); k.seed%3 == 0 {
+		pattern.Fill(all, k.Pattern, k.seed)
+		if k.seed%3 == 0 {
 			copy(all[k.n/2:], slices.Repeat(extremes[E](), 3))
 		}
 		return all
@@ -151,7 +152,8 @@ func checkProduct[T palgo.Scalar](c *dist.Comm, p productCase) error {
 		if c.Rank() == root {
 			m = palgo.Matrix[T]{Rows: rows, Cols: cols, Stride: cols + 1, Data: make([]T, rows*(cols+1))}
 			for i := range m.Data {
-				if m.Data[i] = gemmtest.NaN[T](); i%m.Stride < cols {
+				m.Data[i] = gemmtest.NaN[T]()
+				if i%m.Stride < cols {
 					m.Data[i] = gemmtest.Narrow[T](complex(rng.NormFloat64(), rng.NormFloat64()))
 				}
 			}

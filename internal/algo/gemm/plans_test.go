@@ -42,7 +42,8 @@ func rounds(n int) int {
 func randomDims(rng *rand.Rand) (m, n, k int) {
 	for {
 		side := func() int { return int(math.Pow(3000, rng.Float64())) }
-		if m, n, k = side(), side(), side(); float64(m)*float64(n)*float64(k) < 6e5 && m*n+(m+n)*k < 1e5 {
+		m, n, k = side(), side(), side()
+		if float64(m)*float64(n)*float64(k) < 6e5 && m*n+(m+n)*k < 1e5 {
 			return m, n, k
 		}
 	}

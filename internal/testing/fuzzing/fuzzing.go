@@ -83,13 +83,16 @@ func Configuration(p *problem.Problem, r *rand.Rand, algorithm string) problem.C
 				c = c.WithEnum(q.Name, "many")
 			case q.Name == "grain" && r.IntN(4) > 0:
 				c = c.WithInt(q.Name, int(q.Min))
+			case q.Kind == problem.Bool:
+				c = c.WithBool(q.Name, r.IntN(2) == 0)
 			case q.Kind == problem.Enum:
 				c = c.WithEnum(q.Name, chance.Pick(r, q.Values...))
 			default:
 				c = c.WithInt(q.Name, int(q.Min+math.Round(math.Pow(r.Float64(), 4)*(q.Max-q.Min))))
 			}
 		}
-		if c = p.Complete(c); p.Allowed == nil || p.Allowed(c) {
+		c = p.Complete(c)
+		if p.Allowed == nil || p.Allowed(c) {
 			return c
 		}
 	}

@@ -63,7 +63,8 @@ func (m *Matrix[T]) Global(rank, i, j int) (row, col int) {
 
 // Scatter returns a copy of this rank's part of the root's matrix.
 func Scatter[T gemm.Scalar](w *dist.World, root int, whole gemm.Matrix[T], l Layout) *Matrix[T] {
-	if w.CheckRoot(root); w.Rank() == root {
+	w.CheckRoot(root)
+	if w.Rank() == root {
 		check(whole)
 	}
 	w.Begin(fmt.Sprintf("ScatterMatrix of %s from rank %d to %v", typeName[T](), root, l), 0, nil)
@@ -128,7 +129,8 @@ func (m *Matrix[T]) transfer(w *dist.World, root int, whole gemm.Matrix[T], outw
 			if !outwards {
 				move(rank, batch, false)
 			}
-			if m.copyPart(rank, at, batch, whole, outwards); outwards {
+			m.copyPart(rank, at, batch, whole, outwards)
+			if outwards {
 				move(rank, batch, true)
 			}
 		}

@@ -66,7 +66,8 @@ type job[K kernel.Key] struct {
 func sortKeys[K kernel.Key](in *Input, plan Plan, out []K, even []int) {
 	j := &job[K]{Input: in, Plan: plan, x: probe.Bits[K](&in.local), out: out, even: even}
 	// Half of the slack is for the bookkeeping, which grows with the ranks.
-	if j.spare = 2*max(len(j.x), len(out))*kernel.Size[K]() + dist.Slack/2; len(out) > len(j.x) {
+	j.spare = 2*max(len(j.x), len(out))*kernel.Size[K]() + dist.Slack/2
+	if len(out) > len(j.x) {
 		j.spare -= len(out) * kernel.Size[K]()
 	}
 	j.workers = parallel.Acquire(min(in.Workers(in.options), max(len(j.x), len(out))/numbers.DefaultGrain))

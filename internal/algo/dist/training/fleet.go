@@ -46,7 +46,8 @@ func (f *fleet) start(ctx context.Context, env problem.Env) (stop func(), err er
 	}
 	f.users++
 	return func() {
-		if f.users--; f.users == 0 {
+		f.users--
+		if f.users == 0 {
 			f.stopAll()
 		}
 	}, nil
@@ -75,7 +76,8 @@ func (f *fleet) launchAll() error {
 	began := time.Now()
 	waiting := time.AfterFunc(2*queuedAfter, func() { note("waiting for %d ranks to start", counts[0]) })
 	_, err := f.job(f.ctx, counts[0])
-	if waiting.Stop(); err != nil {
+	waiting.Stop()
+	if err != nil {
 		return err
 	}
 	f.host[counts[0]] = counts[0]
@@ -133,11 +135,13 @@ func (f *fleet) ask(ctx context.Context, r request) (answer reply, err error) {
 		limited, cancel := context.WithTimeout(ctx, patience)
 		answer, err = j.ask(limited, r)
 		late := limited.Err() != nil
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			break
 		}
 		j.stop()
-		if delete(f.jobs, f.host[r.Ranks]); late {
+		delete(f.jobs, f.host[r.Ranks])
+		if late {
 			break
 		}
 	}

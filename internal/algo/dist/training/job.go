@@ -46,7 +46,8 @@ func launch(ctx context.Context, command []string, ranks int) (*job, error) {
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &j.output, grace
 	detach(cmd)
 	var err error
-	if j.requests, err = cmd.StdinPipe(); err == nil {
+	j.requests, err = cmd.StdinPipe()
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {

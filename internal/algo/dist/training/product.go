@@ -162,7 +162,8 @@ func (x *operands[T]) check() string {
 	for i, u := range x.u {
 		got[0] += x.widen(u) * x.timesV(x.c.Local, i)
 	}
-	if comm.Sum(x.w, got); got[0] != x.want {
+	comm.Sum(x.w, got)
+	if got[0] != x.want {
 		return fmt.Sprintf("a weighted sum of C is %v, not %v", got[0], x.want)
 	}
 	return ""

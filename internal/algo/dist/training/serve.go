@@ -127,7 +127,8 @@ func answerAll(w *dist.World) error {
 			fmt.Printf("%s%s\n", replyMark, text)
 			line = <-lines
 		}
-		if line = comm.BroadcastBytes(comm.Idle(w.Transport), 0, line); len(line) == 0 {
+		line = comm.BroadcastBytes(comm.Idle(w.Transport), 0, line)
+		if len(line) == 0 {
 			return nil
 		}
 		var r request

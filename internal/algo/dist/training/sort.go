@@ -161,7 +161,8 @@ func (k *keys[E, B]) check() string {
 	}
 	all, gain := comm.Allgather(k.w, mine), uint64(0)
 	for rank, p := range all {
-		if gain += p.gain; !p.sound || rank > 0 && p.first < all[rank-1].last {
+		gain += p.gain
+		if !p.sound || rank > 0 && p.first < all[rank-1].last {
 			return fmt.Sprintf("the keys of rank %d are out of order, or not an even share", rank)
 		}
 	}

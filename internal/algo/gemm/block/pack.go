@@ -71,7 +71,8 @@ func PackPanels(t kernel.Type, shape kernel.Shape, dst unsafe.Pointer, v View, k
 	for j, panel, within := 0, 0, 0; j < n; j += t.Lanes() {
 		c.Dst, c.Src, c.Lines = unsafe.Add(dst, panel+within), v.From(0, j).P, min(t.Lanes(), n-j)
 		kernel.Transpose(t, &c)
-		if within += t.Lanes() << t.Shift(); within == width {
+		within += t.Lanes() << t.Shift()
+		if within == width {
 			panel, within = panel+k*width, 0
 		}
 	}

@@ -39,7 +39,8 @@ func (p *Product) Strips(l *Layout) {
 			s.NextA = s.Rows * s.ARow
 		}
 		s.Run(p.Type)
-		if left -= s.Rows; left == 0 {
+		left -= s.Rows
+		if left == 0 {
 			return
 		}
 		s.A, s.C = unsafe.Add(s.A, s.NextA), unsafe.Add(s.C, s.Rows*s.CRow)

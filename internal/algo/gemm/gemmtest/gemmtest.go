@@ -108,7 +108,8 @@ func fill[T gemm.Scalar](m *gemm.Matrix[T], c Case, rows, cols int, op gemm.Tran
 	m.Data, free = Guarded[T]((rows-1)*m.Stride+cols, c.AtStart)
 	nan := NaN[T]()
 	for i := range m.Data {
-		if m.Data[i] = nan; i%m.Stride < cols {
+		m.Data[i] = nan
+		if i%m.Stride < cols {
 			m.Data[i] = draw()
 		}
 	}
@@ -125,7 +126,8 @@ func naive[T gemm.Scalar](x *Operands[T]) []T {
 			for p := range row {
 				sum += row[p] * col[p]
 			}
-			if sum *= x.Alpha; x.Beta != 0 {
+			sum *= x.Alpha
+			if x.Beta != 0 {
 				sum += x.Beta * want[i*x.C.Stride+j]
 			}
 			want[i*x.C.Stride+j] = sum
@@ -144,7 +146,8 @@ func lines[T gemm.Scalar](m gemm.Matrix[T], columns bool, op gemm.Transpose) [][
 	for i := range all {
 		all[i] = make([]T, length)
 		for p := range all[i] {
-			if all[i][p] = m.Data[i*next+p*step]; op == gemm.ConjTrans {
+			all[i][p] = m.Data[i*next+p*step]
+			if op == gemm.ConjTrans {
 				all[i][p] = Narrow[T](cmplx.Conj(Widen(all[i][p])))
 			}
 		}

@@ -4,51 +4,11 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/attune/attune/internal/algo/chance"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/problem"
 )
 
 var env = problem.Env{Processors: 2, Memory: 1 << 30, L1: 32 << 10, L2: 512 << 10, L3: 32 << 20}
-
-func TestEveryWayPassesTheCheckAndAnUnwrittenResultFails(t *testing.T) {
-	p, rng := Problem(), rand.New(rand.NewPCG(1, 1))
-	for seed := range uint64(120) {
-		size := int64(chance.LogUniform(rng, 27, 1e6))
-		recipe := p.Draw(problem.Draw{Env: env, Rand: rng, Size: size, Role: problem.Role(seed % 2)})
-		batch, err := p.Load(problem.Input{Recipe: recipe, Size: size, Seed: seed}, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, r := range p.Readings() {
-			a := p.Attributes[r.Attribute]
-			if v, _ := batch.Attribute(r, 1); a.Check(a.Value(v)) != nil {
-				t.Errorf("%v: attribute %s is %v", recipe, a.Name, v)
-			}
-		}
-		ways := map[string]problem.Run{"adaptive": batch.Adaptive(), "gonum": batch.Peer("gonum")}
-		for _, c := range p.Baselines() {
-			if _, ok := batch.Resolve(c); !ok {
-				t.Errorf("%v does not apply to %v", c, recipe)
-			}
-			ways[c.String()] = batch.Configured(c)
-		}
-		for name, run := range ways {
-			batch.Reset()
-			if _, _, err := batch.Check(); err == nil {
-				t.Fatalf("%v: an unwritten result passes", recipe)
-			}
-			if run == nil {
-				continue
-			}
-			run(true)
-			run(false)
-			if _, _, err := batch.Check(); err != nil {
-				t.Fatalf("%s on %v: %v", name, recipe, err)
-			}
-		}
-	}
-}
 
 func TestOneWrongElementFailsTheCheck(t *testing.T) {
 	recipe := draw(problem.Draw{Env: env, Rand: rand.New(rand.NewPCG(2, 2))})

@@ -65,7 +65,8 @@ func generate(in problem.Input, column *problem.Column) (*input, error) {
 		}
 	}
 	e.U = slices.Clone(e.guess)
-	if e.initial = e.distance(); e.initial < 1e-2 { // the guess is too good to gain from
+	e.initial = e.distance()
+	if e.initial < 1e-2 { // the guess is too good to gain from
 		e.guess[e.Row(1, 1)+1]++
 		e.reset()
 		e.initial = e.distance()

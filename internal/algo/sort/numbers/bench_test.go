@@ -49,7 +49,8 @@ func predictionShare[E int32 | int64 | float64](b *testing.B, n int, draw func(*
 func BenchmarkPredictionShort(b *testing.B) {
 	x, o, n := make([]float64, 99), call.Defaults(), tinyKeys
 	for b.Loop() {
-		if n++; n > len(x) {
+		n++
+		if n > len(x) {
 			n = tinyKeys + 1
 		}
 		var in probe.Input

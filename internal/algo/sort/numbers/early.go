@@ -52,7 +52,8 @@ func exitEarly(in *probe.Input, o *call.Options) bool {
 		exit = exitReversed
 	}
 	if first := s.firstDescent(workers); first < in.Len {
-		if exit = exitRepaired; workers > maxRepairWorkers || !s.repair(first) {
+		exit = exitRepaired
+		if workers > maxRepairWorkers || !s.repair(first) {
 			return false
 		}
 	}
@@ -155,7 +156,8 @@ func (s scan) repair(first int) bool {
 	// Look before moving anything: where two long runs meet, it would not help.
 	for at, strays := first, 0; at < s.Len; at = s.descent(at, s.Len) {
 		inner := at > maxStrays && at < s.Len-maxStrays
-		if strays++; strays > maxStrays || inner && s.falls(at-2, at) && s.falls(at-1, at+1) {
+		strays++
+		if strays > maxStrays || inner && s.falls(at-2, at) && s.falls(at-1, at+1) {
 			return false
 		}
 	}
@@ -195,7 +197,8 @@ func keysInOrder[K kernel.Key](s scan, lo, hi int) int {
 		r = r.Reversed()
 	}
 	for n := 0; ; {
-		if n += kernel.Ascending(x[n:], r); n == len(x) || !s.Float() || !probe.Tied(x[n-1], x[n]) {
+		n += kernel.Ascending(x[n:], r)
+		if n == len(x) || !s.Float() || !probe.Tied(x[n-1], x[n]) {
 			return n
 		}
 		for n+1 < len(x) && probe.Tied(x[n], x[n+1]) {
@@ -210,7 +213,8 @@ func shortsInOrder[E kernel.Short](x []E, flip E, backwards bool) int {
 	}
 	var previous E
 	for i, e := range x {
-		if e ^= flip; e < previous {
+		e ^= flip
+		if e < previous {
 			return i
 		}
 		previous = e

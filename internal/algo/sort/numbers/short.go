@@ -64,7 +64,8 @@ func finishShort[E cmp.Ordered](x []E) bool {
 			x[to] = x[to-1]
 		}
 		x[to] = e
-		if patience -= at - to + insertionCost; patience < 0 {
+		patience -= at - to + insertionCost
+		if patience < 0 {
 			return false
 		}
 		if to == at-1 {

@@ -31,7 +31,8 @@ func opening(ranks float64) traffic {
 // reduction combines a vector across the ranks. One of 2 KiB or more is halved.
 func reduction(ranks, bytes float64) (t traffic) {
 	for ; ranks > 1; ranks /= 2 {
-		if t = t.plus(traffic{bytes, 1}); bytes >= 2<<10 {
+		t = t.plus(traffic{bytes, 1})
+		if bytes >= 2<<10 {
 			t.messages, bytes = t.messages+1, bytes/2
 		}
 	}
@@ -48,7 +49,8 @@ func sortFormula(name string, ranks, keys float64) traffic {
 	// one, are estimates.
 	rounds, sampled := 2*math.Log2(ranks), max(24, ranks)
 	search := reduction(ranks, 16*sampled).plus(reduction(ranks, 8*sampled)).times(rounds)
-	if t = t.plus(search).plus(part(8).times(ranks - 1)).plus(exchange); name == "radix" {
+	t = t.plus(search).plus(part(8).times(ranks - 1)).plus(exchange)
+	if name == "radix" {
 		digits := min(ranks*(1<<sorting.DefaultBits), 1<<16)
 		t = t.plus(reduction(ranks, 32)).plus(reduction(ranks, 8*digits))
 	}

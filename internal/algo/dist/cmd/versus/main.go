@@ -52,7 +52,8 @@ func main() {
 			sortingOf[int32], sortingOf[int64], sortingOf[float64],
 		} {
 			met, err := newContest(w).run(w)
-			if missed = missed || !met; err != nil {
+			missed = missed || !met
+			if err != nil {
 				return err
 			}
 		}
@@ -86,7 +87,8 @@ func (c contest) run(w *dist.World) (met bool, err error) {
 	)
 	for turn := -1; turn < *turns; turn++ { // the first warms up
 		o := call.Defaults()
-		if o.Workers, o.Algorithm = 1, *algorithm; turn < 0 {
+		o.Workers, o.Algorithm = 1, *algorithm
+		if turn < 0 {
 			o.Explain = &decision
 		}
 		c.reset()

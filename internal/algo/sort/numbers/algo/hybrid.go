@@ -120,7 +120,8 @@ func (p piece[K]) sortEvenly(tmp []K, j Job) {
 		if b := kernel.SurveyFew(sample); clumped(sample) || kernel.Vector() && b.Span() <= math.MaxUint32 {
 			break // quicksort ends early, or narrows the keys
 		} else if len(x) <= len(tmp) && even(sample, b) {
-			if b = kernel.Survey(x); even(sample, b) {
+			b = kernel.Survey(x)
+			if even(sample, b) {
 				j.distributed = true
 				radixInCache(x, tmp[:len(x)], b, j)
 				return

@@ -128,7 +128,8 @@ func someDescents[K kernel.Key](x []K) (share float64, reach int) {
 	from, furthest, found := len(x)/8*5, min(localBlock, len(x)/8), 0
 	at, wanted := from, min(12, 3+len(x)/2048)
 	for reach = 1; found < wanted; found++ {
-		if at += kernel.Ascending(x[at:], kernel.Recoding[K]{}); at == len(x) {
+		at += kernel.Ascending(x[at:], kernel.Recoding[K]{})
+		if at == len(x) {
 			break
 		}
 		if isFar(x, at, furthest) {

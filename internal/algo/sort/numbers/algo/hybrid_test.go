@@ -33,7 +33,8 @@ func checkHybrid[K kernel.Key](t *testing.T, seed uint64, n int) {
 	want := slices.Sorted(slices.Values(x))
 	for _, j := range []Job{hybridJob(1, 100, math.MaxInt), hybridJob(2+r.IntN(4), 200, math.MaxInt), hybridJob(1+r.IntN(2), 100, 0)} {
 		y := slices.Clone(x)
-		if Sort(y, j); !slices.Equal(y, want) {
+		Sort(y, j)
+		if !slices.Equal(y, want) {
 			t.Fatalf("seed %d, %d keys of %T, %d workers, trust %d, %d bytes spare: not sorted", seed, n, x, j.Workers, j.Trust, j.Spare)
 		}
 	}
@@ -93,7 +94,8 @@ func BenchmarkHybridLooking(b *testing.B) {
 		}
 		start := time.Now()
 		var g glance[int32]
-		if g.take(x); valuesOf(x, &g).dense {
+		g.take(x)
+		if valuesOf(x, &g).dense {
 			b.Fatal("random keys pass as dense")
 		}
 		looked := time.Now()

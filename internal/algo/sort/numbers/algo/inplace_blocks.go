@@ -82,7 +82,8 @@ func (d *blockDistribution[K]) collect(_, stripe int) {
 		batch := keys[at:min(at+batchKeys, len(keys))]
 		d.classify(batch, found)
 		for i := 0; ; i++ {
-			if i += bufferKeys(batch[i:], found[i:], buffers, &next, uint32(d.block-1)); i == len(batch) {
+			i += bufferKeys(batch[i:], found[i:], buffers, &next, uint32(d.block-1))
+			if i == len(batch) {
 				break
 			}
 			b := int(found[i])
@@ -122,7 +123,8 @@ func (d *blockDistribution[K]) permute(worker, bucket int) {
 		for displaced := true; displaced; held, spare = spare, held {
 			d.classify(held[:1], home)
 			displaced = d.place(int(home[0]), held, spare)
-			if moved++; moved%256 == 0 {
+			moved++
+			if moved%256 == 0 {
 				pacer.Pace()
 			}
 		}
@@ -135,7 +137,8 @@ func (d *blockDistribution[K]) take(bucket int, block []K) bool {
 	s.Lock()
 	defer s.Unlock()
 	for s.unread > s.placed {
-		if s.unread--; d.holdsBlock(s.unread) {
+		s.unread--
+		if d.holdsBlock(s.unread) {
 			copy(block, d.nth(d.x, s.unread))
 			return true
 		}

@@ -26,7 +26,8 @@ func insert[K kernel.Key](x []K, moves, earned int64) bool {
 				x[at] = x[at-1]
 			}
 			x[at], until = k, min(i+calm, len(x))
-			if moves -= int64(i - at); moves < -earned*int64(i) {
+			moves -= int64(i - at)
+			if moves < -earned*int64(i) {
 				return false
 			}
 		}

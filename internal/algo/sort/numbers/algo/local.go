@@ -42,7 +42,8 @@ func sortBlocks[K kernel.Key](x []K, fewMoves bool) bool {
 		if isFar(x, lo, localBlock) {
 			return false
 		}
-		if quick.Sort(x[lo:hi]); !mend(x[:hi], lo) {
+		quick.Sort(x[lo:hi])
+		if !mend(x[:hi], lo) {
 			return false
 		}
 		lo = hi - 1 + kernel.Ascending(x[hi-1:], kernel.Recoding[K]{})
@@ -65,12 +66,14 @@ func mend[K kernel.Key](x []K, at int) bool {
 	const step = 8
 	lo, hi := at, at
 	for lo > 0 && x[lo-1] > x[at] {
-		if lo = max(0, lo-step); at-lo > localBlock {
+		lo = max(0, lo-step)
+		if at-lo > localBlock {
 			return false
 		}
 	}
 	for hi < len(x) && x[hi] < x[at-1] {
-		if hi = min(len(x), hi+step); hi-at > localBlock {
+		hi = min(len(x), hi+step)
+		if hi-at > localBlock {
 			return false
 		}
 	}

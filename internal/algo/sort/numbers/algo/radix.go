@@ -117,7 +117,8 @@ func radixMostFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 		} else {
 			recurse(x[lo:hi], tmp, j)
 		}
-		if lo = int(end); i%128 == 127 {
+		lo = int(end)
+		if i%128 == 127 {
 			pacer.Pace()
 		}
 	}

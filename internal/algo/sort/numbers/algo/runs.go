@@ -91,7 +91,8 @@ func appendStretches[K kernel.Key](all []stretch, x []K, at, least, limit int) [
 		if s.lo > done {
 			all = append(all, stretch{done, s.lo, loose})
 		}
-		if all = append(all, s); len(all) > limit || len(all) > 4 && (len(all)-4)*((len(x)-first)/limit) > s.hi-first+least {
+		all = append(all, s)
+		if len(all) > limit || len(all) > 4 && (len(all)-4)*((len(x)-first)/limit) > s.hi-first+least {
 			return nil
 		}
 		at, done, skip = s.hi, s.hi, least

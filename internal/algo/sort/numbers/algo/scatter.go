@@ -67,7 +67,8 @@ func bufferKeys[K kernel.Key](keys []K, found []uint8, buffers []K, next *[maxTr
 	}
 	for ; i < len(keys); i++ {
 		at := claim(&next[found[i]])
-		if buffers[at] = keys[i]; at&mask == mask {
+		buffers[at] = keys[i]
+		if at&mask == mask {
 			break
 		}
 	}

@@ -79,7 +79,8 @@ func sortByTags[K kernel.Key](x []K, b kernel.Bounds[K]) (paid bool) {
 		for from > 0 && top(from-1) == top(at) {
 			from--
 		}
-		if ties++; ties > 3+at/32 {
+		ties++
+		if ties > 3+at/32 {
 			// Where ties crowd, one network takes many.
 			at = min(len(x)-1, max(at, from+kernel.NetworkSize[K]()*7/8))
 		}
@@ -94,7 +95,8 @@ func sortByTags[K kernel.Key](x []K, b kernel.Bounds[K]) (paid bool) {
 		default:
 			compare(x[from:at], kernel.Survey(x[from:at]), 2*bits.Len(uint(n)), true)
 		}
-		if sortedAgain += at - from; at-from > kernel.NetworkSize[K]()/2 {
+		sortedAgain += at - from
+		if at-from > kernel.NetworkSize[K]()/2 {
 			ties += (at - from) / 32
 		}
 	}

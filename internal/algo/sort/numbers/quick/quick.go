@@ -69,12 +69,14 @@ func (s *sorter[K]) sort(from, to int, lo, hi K, patience int) {
 		}
 		pivot, uniform := choosePivot(x)
 		if uniform {
-			if b = kernel.Survey(x); b.Lo == b.Hi {
+			b = kernel.Survey(x)
+			if b.Lo == b.Hi {
 				return
 			}
 			lo, hi = b.Lo, b.Hi
 		}
-		if patience--; patience < 0 {
+		patience--
+		if patience < 0 {
 			// The samples mislead. Halving the bounds ends within a key's width.
 			pivot = lo + K(kernel.Distance(lo, hi)/2)&-step
 		}

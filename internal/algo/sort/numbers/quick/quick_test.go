@@ -26,7 +26,8 @@ func TestHalvingTakesOver(t *testing.T) {
 				x[i] = draw()
 			}
 			want := slices.Sorted(slices.Values(x))
-			if within(x, kernel.Survey(x), patience); !slices.Equal(x, want) {
+			within(x, kernel.Survey(x), patience)
+			if !slices.Equal(x, want) {
 				t.Errorf("%s, patience %d: not sorted", name, patience)
 			}
 		}
@@ -48,7 +49,8 @@ func TestMisleadingSample(t *testing.T) {
 		t.Fatal("the input does not mislead the pivot rule")
 	}
 	want := slices.Sorted(slices.Values(x))
-	if Sort(x); !slices.Equal(x, want) {
+	Sort(x)
+	if !slices.Equal(x, want) {
 		t.Error("not sorted")
 	}
 }
