@@ -23,8 +23,8 @@ type Call struct {
 // A Note is a few words about a rank's input.
 type Note [3]int64
 
-// A greeting is what the ranks tell each other at the start of a call.
-type greeting struct {
+// An opening is what the ranks tell each other at the start of a call.
+type opening struct {
 	note    Note
 	call    uint64
 	count   int
@@ -48,8 +48,8 @@ func (w *World) BeginWith(text string, count int, o *call.Options, note Note) *C
 	if o != nil && o.Algorithm != "" {
 		text += " by " + o.Algorithm
 	}
-	all := comm.Allgather(w, greeting{note, crc64.Checksum([]byte(text), checksums), count, o != nil && o.Explain != nil})
-	if odd := slices.IndexFunc(all, func(g greeting) bool { return g.call != all[0].call }); odd >= 0 {
+	all := comm.Allgather(w, opening{note, crc64.Checksum([]byte(text), checksums), count, o != nil && o.Explain != nil})
+	if odd := slices.IndexFunc(all, func(g opening) bool { return g.call != all[0].call }); odd >= 0 {
 		first, other := comm.BroadcastBytes(w, 0, []byte(text)), comm.BroadcastBytes(w, odd, []byte(text))
 		Refuse("the ranks are out of step: rank 0 is at %s, but rank %d is at %s", first, odd, other)
 	}
@@ -71,8 +71,8 @@ func (w *World) CheckRoot(root int) {
 	}
 }
 
-// A verdict is rank 0's plan, or its request for a sample.
-type verdict[P any] struct {
+// An answer is rank 0's plan, or its request for a sample.
+type answer[P any] struct {
 	plan   P
 	sample bool
 }
@@ -82,7 +82,7 @@ type verdict[P any] struct {
 // may differ. They call sample for each [RequestSample]. P must hold no pointers.
 func Agree[P any](c *Call, o *call.Options, fixed *P, predict func(*call.Options) *P, sample func()) P {
 	var (
-		v        verdict[P]
+		v        answer[P]
 		decision call.Decision
 	)
 	if c.Rank() == 0 {
@@ -106,7 +106,7 @@ func Agree[P any](c *Call, o *call.Options, fixed *P, predict func(*call.Options
 
 // RequestSample has the other ranks join rank 0, which is predicting a plan P, in
 // gathering a sample.
-func RequestSample[P any](c *Call) { comm.BroadcastValue(c, 0, verdict[P]{sample: true}) }
+func RequestSample[P any](c *Call) { comm.BroadcastValue(c, 0, answer[P]{sample: true}) }
 
 // share gives rank 0's decision to the ranks that want it.
 func (c *Call) share(decision *call.Decision, o *call.Options) {

@@ -8,7 +8,9 @@ import (
 
 // direct reads both operands where they lie, and borrows no memory unless k is
 // split. A transposed B passes through a panel on the stack.
-func direct(j *job) bool {
+type direct struct{}
+
+func (direct) arrange(j *job) bool {
 	if j.Adjacent(j.B) {
 		if !j.startLoops(j.plan.shape(&j.Product), false, false) {
 			return false

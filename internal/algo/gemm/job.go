@@ -57,7 +57,7 @@ func arrange(plan *Plan, p *block.Product, o *call.Options, workers int) *job {
 	}
 	j.Product, j.plan, j.workers = *p, plan, workers
 	j.maxScratch, j.reproducible = o.MaxScratch, o.Reproducible
-	if !algorithms[plan.algorithm](j) {
+	if !algorithms[plan.algorithm].Code.arrange(j) {
 		j.free()
 		return nil
 	}

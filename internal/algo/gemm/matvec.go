@@ -8,7 +8,9 @@ import (
 
 // matVec treats the smaller operand as a few vectors. If the larger has adjacent
 // elements along k, it forms dot products; if not, it adds up multiples of rows.
-func matVec(j *job) bool {
+type matVec struct{}
+
+func (matVec) arrange(j *job) bool {
 	switch {
 	case !j.turnToLarger():
 		if !j.startLoops(kernel.Wide, false, false) {

@@ -2,6 +2,7 @@ package gemm
 
 import (
 	"github.com/attune/attune/internal/algo/gemm/block"
+	"github.com/attune/attune/internal/algo/gemm/cyclic"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/run/cache"
 	"github.com/attune/attune/internal/run/call"
@@ -16,13 +17,23 @@ var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare}
 
 func init() { call.Offer(Name, Algorithms) }
 
-// Algorithms names the entries of algorithms. It is apart from them so that a
-// program can list the names without linking the code.
-var Algorithms = []string{"packed", "direct", "packb", "skinny", "matvec", "rank1", "cannon", "bmr", "summa"}
+// An algorithm fills in a job, and reports whether it is applicable.
+type algorithm interface{ arrange(*job) bool }
 
-// algorithms holds, for each algorithm, the function that fills in a job. It
-// reports whether the algorithm is applicable.
-var algorithms = [...]func(*job) bool{packed, direct, packB, skinny, matVec, rank1, cannon, bmr, summa}
+var algorithms = []dispatch.Algorithm[algorithm]{
+	{Name: "packed", Code: packed{}},
+	{Name: "direct", Code: direct{}},
+	{Name: "packb", Code: packB{}},
+	{Name: "skinny", Code: skinny{}},
+	{Name: "matvec", Code: matVec{}},
+	{Name: "rank1", Code: rank1{}},
+	{Name: "cannon", Code: onRanks(cyclic.Cannon)},
+	{Name: "bmr", Code: onRanks(cyclic.BMR)},
+	{Name: "summa", Code: onRanks(cyclic.SUMMA)},
+}
+
+// Algorithms holds the algorithms' names.
+var Algorithms = dispatch.Names(algorithms)
 
 // directIndex is the place of direct among the algorithms.
 const directIndex = 1
@@ -57,7 +68,7 @@ type Plan struct {
 }
 
 func declare(p *Plan) dispatch.Declaration[Call] {
-	many, onRanks := dispatch.When("workers", "many"), dispatch.For("cannon", "bmr", "summa")
+	many, distributed := dispatch.When("workers", "many"), dispatch.For("cannon", "bmr", "summa")
 	return dispatch.Declaration[Call]{
 		Attributes: attributes,
 		Algorithms: Algorithms,
@@ -84,8 +95,8 @@ func declare(p *Plan) dispatch.Declaration[Call] {
 			},
 			{Name: "streams", Default: 32, Least: 4, Most: 128, Log: true, When: dispatch.For("skinny"), Set: dispatch.Into(&p.streams)},
 			{Name: "reuse", Default: 8, Least: 2, Most: 64, Log: true, When: dispatch.For("skinny"), Set: dispatch.Into(&p.reuse)},
-			{Name: "stencil", Default: 50, Most: 100, When: append(onRanks, many...), Set: dispatch.Into(&p.stencil)},
-			{Name: "block", Default: 256, Least: 16, Most: 1024, Log: true, When: onRanks, Set: dispatch.Into(&p.block)},
+			{Name: "stencil", Default: 50, Most: 100, When: append(distributed, many...), Set: dispatch.Into(&p.stencil)},
+			{Name: "block", Default: 256, Least: 16, Most: 1024, Log: true, When: distributed, Set: dispatch.Into(&p.block)},
 		},
 		Finish: dispatch.Into(&p.algorithm),
 		// The last needs no scratch, and applies to every product.

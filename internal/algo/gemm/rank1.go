@@ -7,7 +7,9 @@ import (
 
 // rank1 adds outer products to C, a few at a time, in long runs along its rows.
 // It is for a short k, where writing C is most of the work.
-func rank1(j *job) bool {
+type rank1 struct{}
+
+func (rank1) arrange(j *job) bool {
 	const atOnce = 16
 	if j.N == 1 && j.Adjacent(j.C.Transposed()) {
 		j.transpose()

@@ -10,22 +10,18 @@ import (
 	"github.com/attune/attune/internal/run/comm"
 )
 
-func cannon(j *job) bool { return j.distribute(cyclic.Cannon) }
-
-func bmr(j *job) bool { return j.distribute(cyclic.BMR) }
-
-func summa(j *job) bool { return j.distribute(cyclic.SUMMA) }
-
-// distribute makes a rank of each worker. The order in which ranks add depends on
+// onRanks makes a rank of each worker. The order in which ranks add depends on
 // their number, so the result is not reproducible.
-func (j *job) distribute(algorithm cyclic.Algorithm) bool {
+type onRanks cyclic.Algorithm
+
+func (a onRanks) arrange(j *job) bool {
 	const leastBlock = 8
 	// Every packed row takes a cache line, however short k is.
 	const longestSide = 1 << 20
 	if j.reproducible || max(j.M, j.N) > longestSide {
 		return false
 	}
-	j.method, j.ranks = byRanks, algorithm
+	j.method, j.ranks = byRanks, cyclic.Algorithm(a)
 	l := &j.layout
 	*l = cyclic.Layout{Type: j.Type, M: j.M, N: j.N, K: j.K, Shape: kernel.Tall}
 	l.P, l.Q = stencil(j.workers, j.plan.stencil)

@@ -8,11 +8,13 @@ import (
 // skinny reads the larger operand from memory once, in the order in which it
 // lies. It packs an operand only if that is used more often than the parameter
 // reuse allows, which for a thin product is the smaller one alone.
-func skinny(j *job) bool {
+type skinny struct{}
+
+func (skinny) arrange(j *job) bool {
 	big := larger(&j.Product)
 	inPlace := j.plan.reuse * kernel.Tall.Rows(j.Type)
 	if max(j.M, j.N) <= inPlace && j.Adjacent(j.B) {
-		return direct(j)
+		return direct{}.arrange(j)
 	}
 	if j.Adjacent(big) {
 		inPlace = j.elements(j.plan.panelBytes) / j.plan.depth // one block of the smaller

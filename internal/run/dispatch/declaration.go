@@ -23,6 +23,25 @@ type Declaration[C any] struct {
 	Fallback []Configuration
 }
 
+// An Algorithm is a row in a problem's table of algorithms.
+//
+// Where a program may list the names and never run the code, as with any problem of
+// palgo itself, make T an interface: the linker drops methods that are not called,
+// but keeps every function in a table.
+type Algorithm[T any] struct {
+	Name string
+	Code T
+}
+
+// Names returns the [Declaration.Algorithms] of a table.
+func Names[T any](table []Algorithm[T]) []string {
+	names := make([]string, len(table))
+	for i := range table {
+		names[i] = table[i].Name
+	}
+	return names
+}
+
 // A Kind says what values an attribute takes.
 type Kind uint8
 

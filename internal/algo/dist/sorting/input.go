@@ -31,8 +31,8 @@ func attributes() []dispatch.Attribute[Input] {
 }
 
 const (
-	// glanceKeys is how many keys each rank looks at in every call, for the range.
-	glanceKeys = 16
+	// rangeKeys is how many keys each rank looks at in every call, for the range.
+	rangeKeys = 16
 	// sampleKeys is how many all ranks together give for the sampled attributes.
 	sampleKeys = min(64, probe.MostDrawn)
 )
@@ -59,13 +59,13 @@ func sampled(n, stretches, i int) int {
 	return lo + int(pattern.Mix(uint64(i))%uint64(hi-lo))
 }
 
-// glance returns the bounds of a few of this rank's keys.
-func (in *Input) glance() dist.Note {
+// sampleRange returns the bounds of a few of this rank's keys.
+func (in *Input) sampleRange() dist.Note {
 	if in.local.Len == 0 {
 		return dist.Note{}
 	}
-	var room [glanceKeys]int64
-	keys := room[:min(glanceKeys, in.local.Len)]
+	var room [rangeKeys]int64
+	keys := room[:min(rangeKeys, in.local.Len)]
 	for i := range keys {
 		keys[i] = in.local.Key(sampled(in.local.Len, len(keys), i))
 	}
@@ -73,7 +73,7 @@ func (in *Input) glance() dist.Note {
 	return dist.Note{b.Lo, b.Hi, int64(b.Shift)}
 }
 
-// span returns how many values the keys that the ranks glanced at range over.
+// span returns how many values the keys that the ranks sampled range over.
 func (in *Input) span() float64 {
 	var all kernel.Bounds[int64]
 	for rank, note := range in.Notes {

@@ -23,7 +23,7 @@ func Begin[E dist.Number](w *dist.World, x []E, o *call.Options) *Input {
 	}
 	in := &Input{options: o}
 	probe.Describe(&in.local, x, o.Descending)
-	in.Call = w.BeginWith(text, len(x), o, in.glance())
+	in.Call = w.BeginWith(text, len(x), o, in.sampleRange())
 	return in
 }
 

@@ -18,16 +18,16 @@ import (
 
 // trainWith runs every baseline of both problems on 2 and 4 ranks, and then calls
 // idle while the jobs still live.
-func trainWith(t *testing.T, launcher string, idle func(*fleet)) {
+func trainWith(t *testing.T, launcher string, idle func(*pool)) {
 	t.Helper()
-	f, env := new(fleet), env
+	f, env := new(pool), env
 	env.Launcher, env.Ranks = strings.Fields(launcher), []int{2, 4}
-	stop, err := f.start(t.Context(), env)
+	stop, err := jobs.start(t.Context(), env)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer stop()
-	for _, p := range []*problem.Problem{sortProblem(f), productProblem(f)} {
+	for _, p := range []*problem.Problem{sortProblem(jobs), productProblem(jobs)} {
 		for _, ranks := range env.Ranks {
 			d := problem.Draw{Env: env, Rand: rand.New(rand.NewPCG(1, 1)), Size: 1 << 15}
 			d.Ranks = []int{ranks}
@@ -68,7 +68,7 @@ func TestMPIJobsRestAndEnd(t *testing.T) {
 	if !mpitest.Enclosed(t) {
 		return
 	}
-	trainWith(t, mpitest.Launcher, func(*fleet) {
+	trainWith(t, mpitest.Launcher, func(*pool) {
 		_, before := ranksAlive()
 		time.Sleep(time.Second) // in which one busy processor makes 100 ticks
 		if ranks, after := ranksAlive(); ranks != 6 || after-before > 15 {
@@ -85,7 +85,7 @@ func TestMPILauncherMustStartTheRanksAskedFor(t *testing.T) {
 		return
 	}
 	env := problem.Env{Launcher: strings.Fields("mpirun --oversubscribe -np 3"), Ranks: []int{2}}
-	if _, err := new(fleet).start(t.Context(), env); err == nil || !strings.Contains(err.Error(), "the job has 3 ranks") {
+	if _, err := new(pool).start(t.Context(), env); err == nil || !strings.Contains(err.Error(), "the job has 3 ranks") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -98,15 +98,15 @@ func TestMPIThroughSrun(t *testing.T) {
 	slurmtest.Start(t)
 	t.Setenv("OMPI_MCA_btl", "self,tcp")
 	t.Setenv("OMPI_MCA_btl_tcp_if_include", "lo")
-	trainWith(t, "srun --mpi=pmix -n {ranks}", func(f *fleet) {
-		if states := slurmtest.Run(t, "squeue", "--noheader", "--format=%T"); states != "RUNNING\n" || f.host[2] != 4 {
-			t.Errorf("the queue holds %q, and the hosts are %v", states, f.host)
+	trainWith(t, "srun --mpi=pmix -n {ranks}", func(jobs *pool) {
+		if states := slurmtest.Run(t, "squeue", "--noheader", "--format=%T"); states != "RUNNING\n" || jobs.host[2] != 4 {
+			t.Errorf("the queue holds %q, and the hosts are %v", states, jobs.host)
 		}
 	})
 	slurmtest.Await(t, "the job to end", func() bool { return slurmtest.Run(t, "squeue", "--noheader") == "" })
 
 	env := problem.Env{Launcher: strings.Fields("srun --mpi=none -n {ranks}"), Ranks: []int{2}}
-	if _, err := new(fleet).start(t.Context(), env); err == nil {
+	if _, err := new(pool).start(t.Context(), env); err == nil {
 		t.Error("ranks that do not know of each other were accepted")
 	}
 }

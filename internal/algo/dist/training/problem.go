@@ -18,8 +18,8 @@ import (
 
 // Problems returns the problems "distsort" and "distmatmul", which share their jobs.
 func Problems() []*problem.Problem {
-	f := new(fleet)
-	return []*problem.Problem{sortProblem(f), productProblem(f)}
+	jobs := new(pool)
+	return []*problem.Problem{sortProblem(jobs), productProblem(jobs)}
 }
 
 // An input is the tuner's handle on an input that the ranks hold.
@@ -32,12 +32,12 @@ type input struct {
 
 // onRanks completes what a problem's own file says of it. resolve returns what a
 // plan amounts to on an input.
-func onRanks[C, P any](f *fleet, declared *dispatch.Problem[C, P], traits problem.Traits, resolve func(*P, problem.Input) (string, bool)) *problem.Problem {
+func onRanks[C, P any](jobs *pool, declared *dispatch.Problem[C, P], traits problem.Traits, resolve func(*P, problem.Input) (string, bool)) *problem.Problem {
 	traits.Group, traits.Optional, traits.Weight = "dist", true, 0.7
-	traits.Start, traits.Serve = f.start, serve
+	traits.Start, traits.Serve = jobs.start, serve
 	d := problem.Definition[*input]{
 		Traits:   traits,
-		Generate: func(in problem.Input, _ *problem.Column) (*input, error) { return f.load(declared.Name, in) },
+		Generate: func(in problem.Input, _ *problem.Column) (*input, error) { return jobs.load(declared.Name, in) },
 		Resolve: func(in *input, c problem.Configuration) (problem.Values, bool) {
 			if in.Values == nil {
 				return c, false
@@ -48,7 +48,7 @@ func onRanks[C, P any](f *fleet, declared *dispatch.Problem[C, P], traits proble
 		Execute: func(ctx context.Context, in *input, c problem.Configuration, limit time.Duration) problem.Outcome {
 			r := in.request
 			r.Configuration, r.Limit = c, limit
-			return f.execute(ctx, r)
+			return jobs.execute(ctx, r)
 		},
 	}
 	d = define.Declared(declared, d, func(in *input, attribute, _ int) float64 { return entry(in.Values, attribute, math.NaN()) })

@@ -18,8 +18,8 @@ import (
 
 // productProblem returns the problem "distmatmul". An input's size is m·n·k for
 // each rank.
-func productProblem(f *fleet) *problem.Problem {
-	return onRanks(f, &product.Problem, problem.Traits{
+func productProblem(jobs *pool) *problem.Problem {
+	return onRanks(jobs, &product.Problem, problem.Traits{
 		Sizes: func(env problem.Env) (least, greatest int64) {
 			// Three complex matrices, three times over, and room for long shapes.
 			side := math.Sqrt(float64(memoryOf(env)) / (3 * 16 * 3 * 4))

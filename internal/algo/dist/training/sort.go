@@ -18,8 +18,8 @@ import (
 )
 
 // sortProblem returns the problem "distsort". An input's size is its mean share.
-func sortProblem(f *fleet) *problem.Problem {
-	return onRanks(f, &sorting.Problem, problem.Traits{
+func sortProblem(jobs *pool) *problem.Problem {
+	return onRanks(jobs, &sorting.Problem, problem.Traits{
 		Sizes: func(env problem.Env) (least, greatest int64) {
 			// A rank keeps the input, and three times as much while it sorts.
 			return 256, max(1<<14, min(2<<20, memoryOf(env)/(6*8)))

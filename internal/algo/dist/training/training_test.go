@@ -20,15 +20,15 @@ func TestMain(m *testing.M) {
 
 var env = problem.Env{Processors: 2, Memory: 1 << 30, Ranks: []int{1, 3, 4}}
 
-func started(t *testing.T) (*fleet, []*problem.Problem) {
+func started(t *testing.T) (*pool, []*problem.Problem) {
 	t.Helper()
-	f := new(fleet)
-	stop, err := f.start(t.Context(), env)
+	jobs := new(pool)
+	stop, err := jobs.start(t.Context(), env)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(stop)
-	return f, []*problem.Problem{sortProblem(f), productProblem(f)}
+	return jobs, []*problem.Problem{sortProblem(jobs), productProblem(jobs)}
 }
 
 func drawn(p *problem.Problem, rng *rand.Rand) problem.Input {
@@ -47,7 +47,7 @@ func load(t *testing.T, p *problem.Problem, in problem.Input) problem.Batch {
 }
 
 func TestEveryBaselineRunsOnDrawnInputs(t *testing.T) {
-	f, problems := started(t)
+	jobs, problems := started(t)
 	for _, p := range problems {
 		rng := rand.New(rand.NewPCG(1, 2))
 		for range 12 {
@@ -65,17 +65,17 @@ func TestEveryBaselineRunsOnDrawnInputs(t *testing.T) {
 			}
 		}
 	}
-	if len(f.jobs) != len(env.Ranks) {
-		t.Errorf("there are %d jobs", len(f.jobs))
+	if len(jobs.running) != len(env.Ranks) {
+		t.Errorf("there are %d jobs", len(jobs.running))
 	}
 }
 
 func TestALostJobIsLaunchedAgainAndACrashIsReported(t *testing.T) {
-	f, problems := started(t)
+	jobs, problems := started(t)
 	p := problems[0]
 	in := drawn(p, rand.New(rand.NewPCG(3, 4)))
 	b := load(t, p, in)
-	kill(f.jobs[in.Recipe.Int("ranks")].process)
+	kill(jobs.running[in.Recipe.Int("ranks")].process)
 	if o := b.Execute(t.Context(), p.Baselines()[0], 0); o.Status != problem.OK {
 		t.Errorf("after the job was killed: %+v", o)
 	}
@@ -108,7 +108,7 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		bad["-tags mpi"] = problem.Env{Launcher: []string{"mpirun", "-np", "{ranks}"}}
 	}
 	for want, env := range bad {
-		if _, err := new(fleet).start(context.Background(), env); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := new(pool).start(context.Background(), env); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

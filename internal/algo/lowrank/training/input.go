@@ -142,6 +142,9 @@ func (m *input) check() error {
 		return m.err
 	}
 	r, a := m.result, m.A
+	if r.U.Rows != a.Rows || r.V.Rows != a.Cols {
+		return fmt.Errorf("the factors are for %d×%d, not %d×%d", r.U.Rows, r.V.Rows, a.Rows, a.Cols)
+	}
 	if m.HasRank && len(r.S) != m.Rank {
 		return fmt.Errorf("the rank is %d, not %d", len(r.S), m.Rank)
 	}

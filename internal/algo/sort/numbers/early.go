@@ -34,7 +34,7 @@ func exitEarly(in *probe.Input, o *call.Options) bool {
 	if in.Len < 2 {
 		return explainExit(o, exitSorted, 1)
 	}
-	rises, falls, few := glimpse(in)
+	rises, falls, few := followFive(in)
 	if few && in.Len*int(in.Size) < 2*scanGrain && (in.Size == 4 && twoValues[int32](in) || in.Size == 8 && twoValues[int64](in)) {
 		return explainExit(o, exitTwoValues, 1)
 	}
@@ -76,20 +76,20 @@ type scan struct {
 	backwards bool
 }
 
-// glimpse follows five evenly spaced elements. It returns how often they rise
+// followFive follows five evenly spaced elements. It returns how often they rise
 // and fall, and whether they hold at most two values.
-func glimpse(in *probe.Input) (rises, falls int, few bool) {
+func followFive(in *probe.Input) (rises, falls int, few bool) {
 	last, first := in.Len-1, in.Key(0)
-	previous, other, strangers := first, first, 0
+	previous, other, thirdValues := first, first, 0
 	for _, i := range [...]int{last / 4, last / 2, last - last/4, last} {
 		k := in.Key(i)
 		rises, falls, previous = rises+kernel.Bit(k > previous), falls+kernel.Bit(k < previous), k
 		if other == first {
 			other = k
 		}
-		strangers += kernel.Bit(k != first) & kernel.Bit(k != other)
+		thirdValues += kernel.Bit(k != first) & kernel.Bit(k != other)
 	}
-	return rises, falls, strangers == 0
+	return rises, falls, thirdValues == 0
 }
 
 // twoValues sorts the input by counting if it holds just two values, both of
@@ -128,11 +128,11 @@ func (s scan) falls(i, j int) bool {
 
 // firstDescent is descent on the whole input.
 func (s scan) firstDescent(workers int) int {
-	const glance = 1 << 10 // ends the scan of most inputs before a worker is woken
+	const window = 1 << 10 // ends the scan of most inputs before a worker is woken
 	if workers == 1 {
 		return s.descent(0, s.Len)
 	}
-	if at := s.descent(0, glance); at < glance {
+	if at := s.descent(0, window); at < window {
 		return at
 	}
 	var first atomic.Int64

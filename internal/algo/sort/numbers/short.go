@@ -12,8 +12,8 @@ const (
 	shortKeys = 600
 	// Up to tinyKeys, insertion costs little more than choosing an algorithm.
 	tinyKeys = 12
-	// glanceKeys is enough to tell that most inputs are far from any order.
-	glanceKeys = 16
+	// windowKeys is enough to tell that most inputs are far from any order.
+	windowKeys = 16
 	// insertionCost is the mispredicted branch of an insertion, in moves.
 	insertionCost = 8
 	// Up to splitKeys, splitting two values costs less than choosing an algorithm.
@@ -30,7 +30,7 @@ func finishShort[E cmp.Ordered](x []E) bool {
 	if at >= len(x) {
 		return true
 	}
-	patience := math.MaxInt
+	movesLeft := math.MaxInt
 	if len(x) > tinyKeys {
 		if x[0] > x[len(x)-1] && neverRises(x) {
 			slices.Reverse(x)
@@ -40,10 +40,10 @@ func finishShort[E cmp.Ordered](x []E) bool {
 			mergePeak(x)
 			return true
 		}
-		glance := x[at-1 : min(len(x), at-1+glanceKeys)]
-		falls, rises := trend(glance)
+		window := x[at-1 : min(len(x), at-1+windowKeys)]
+		falls, rises := trend(window)
 		switch {
-		case falls+rises < len(glance)-2 && len(x) <= splitKeys && splitTwo(x, x[at], x[at-1]):
+		case falls+rises < len(window)-2 && len(x) <= splitKeys && splitTwo(x, x[at], x[at-1]):
 			return true
 		case falls > 2 && rises <= min(2, falls/4) && x[0] >= x[at-1]:
 			slices.Reverse(x)
@@ -54,7 +54,7 @@ func finishShort[E cmp.Ordered](x []E) bool {
 			return false
 		}
 		if len(x) > 2*tinyKeys {
-			patience = 2*len(x) + 2*insertionCost
+			movesLeft = 2*len(x) + 2*insertionCost
 		}
 	}
 	// Insertion sort, for as long as its work stays in proportion to the length.
@@ -64,8 +64,8 @@ func finishShort[E cmp.Ordered](x []E) bool {
 			x[to] = x[to-1]
 		}
 		x[to] = e
-		patience -= at - to + insertionCost
-		if patience < 0 {
+		movesLeft -= at - to + insertionCost
+		if movesLeft < 0 {
 			return false
 		}
 		if to == at-1 {

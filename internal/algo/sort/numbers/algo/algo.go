@@ -5,12 +5,42 @@ package algo
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
-// An ID names an algorithm.
+// An algorithm has a method for each width, so that a program links it only for
+// the widths that it sorts.
+type algorithm interface {
+	sort32(x []int32, j Job)
+	sort64(x []int64, j Job)
+	// need returns the bytes of scratch for n keys of size bytes each.
+	need(n, size int, j Job) int
+}
+
+var algorithms = []dispatch.Algorithm[algorithm]{
+	Quick:     {Name: "quick", Code: byQuick{}},
+	Radix:     {Name: "radix", Code: byRadix{}},
+	Sample:    {Name: "sample", Code: bySample{}},
+	Column:    {Name: "column", Code: byColumn{}},
+	Merge:     {Name: "merge", Code: byMerge{}},
+	Bitonic:   {Name: "bitonic", Code: byBitonic{}},
+	Insertion: {Name: "insertion", Code: byInsertion{}},
+	Counting:  {Name: "counting", Code: byCounting{}},
+	InPlace:   {Name: "inplace", Code: byInPlace{}},
+	Runs:      {Name: "runs", Code: byRuns{}},
+	Extract:   {Name: "extract", Code: byExtract{}},
+	Hybrid:    {Name: "hybrid", Code: byHybrid{}},
+}
+
+// Names holds the algorithms' names, by ID.
+var Names = dispatch.Names(algorithms)
+
+// An ID is an algorithm's place in the table. It needs a name only if other code
+// refers to it.
 type ID uint8
 
 // The algorithms.
@@ -27,54 +57,16 @@ const (
 	Runs
 	Extract
 	Hybrid
-	count
 )
 
-// Names holds the algorithms' names, by ID. It refers to no code, so that
-// listing the algorithms does not link them.
-var Names = []string{
-	"quick", "radix", "sample", "column", "merge", "bitonic", "insertion", "counting", "inplace", "runs", "extract",
-	"hybrid",
-}
-
-// needs holds what gives each algorithm's scratch for n keys of size bytes each.
-// One that is missing needs none.
-var needs = [count]func(n, size int, j Job) int{
-	Radix: radixNeed, Sample: sampleNeed, Column: copyNeed, Merge: copyNeed,
-	Counting: countingNeed, InPlace: inPlaceNeed, Runs: runsNeed, Extract: extractNeed,
-}
-
-// Sort runs the job on x. It is a switch and not a table, so that a program
-// links the algorithms only for the widths that it sorts.
+// Sort runs the job on x.
 func Sort[K kernel.Key](x []K, j Job) {
-	if len(x) < 2 {
-		return
-	}
-	switch j.Algorithm {
-	case Quick:
-		quickSort(x, j)
-	case Radix:
-		radixSort(x, j)
-	case Sample:
-		sampleSort(x, j)
-	case Column:
-		columnSort(x, j)
-	case Merge:
-		mergeSort(x, j)
-	case Bitonic:
-		bitonicSort(x, j)
-	case Insertion:
-		insertionSort(x, j)
-	case Counting:
-		countingSort(x, j)
-	case InPlace:
-		inPlaceSort(x, j)
-	case Runs:
-		runsSort(x, j)
-	case Extract:
-		extractSort(x, j)
-	case Hybrid:
-		hybridSort(x, j)
+	switch code := algorithms[j.Algorithm].Code; {
+	case len(x) < 2:
+	case unsafe.Sizeof(x[0]) == 4:
+		code.sort32(kernel.View[int32](x), j)
+	default:
+		code.sort64(kernel.View[int64](x), j)
 	}
 }
 
@@ -115,15 +107,17 @@ func (j Job) mayDistribute() bool { return j.Algorithm == Hybrid && !j.distribut
 
 // Need returns the bytes of scratch without which the job cannot sort n keys of
 // the given size. It never falls as Workers rises.
-func (j Job) Need(n, size int) int {
-	if need := needs[j.Algorithm]; need != nil {
-		return need(n, size, j)
-	}
-	return 0
-}
+func (j Job) Need(n, size int) int { return algorithms[j.Algorithm].Code.need(n, size, j) }
 
-// copyNeed is the need of an algorithm that keeps one copy of the keys.
-func copyNeed(n, size int, _ Job) int { return scratch.Footprint(n * size) }
+// An algorithm embeds noScratch or oneCopy unless it has other needs.
+type (
+	noScratch struct{}
+	oneCopy   struct{}
+)
+
+func (noScratch) need(_, _ int, _ Job) int { return 0 }
+
+func (oneCopy) need(n, size int, _ Job) int { return scratch.Footprint(n * size) }
 
 const intBytes = bits.UintSize / 8
 

@@ -5,6 +5,11 @@ import (
 	"github.com/attune/attune/internal/run/parallel"
 )
 
+type byBitonic struct{ noScratch }
+
+func (byBitonic) sort32(x []int32, j Job) { bitonicSort(x, j) }
+func (byBitonic) sort64(x []int64, j Job) { bitonicSort(x, j) }
+
 // bitonicSort is Batcher's bitonic sort, in place. Comparisons within a block
 // are left to the sorting network. All comparisons point the same way, so the
 // places after the last key can count as infinite, and any length will do.

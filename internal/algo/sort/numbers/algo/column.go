@@ -6,6 +6,11 @@ import (
 	"github.com/attune/attune/internal/run/scratch"
 )
 
+type byColumn struct{ oneCopy }
+
+func (byColumn) sort32(x []int32, j Job) { columnSort(x, j) }
+func (byColumn) sort64(x []int64, j Job) { columnSort(x, j) }
+
 // columnSort is Leighton's columnsort. The keys form a matrix in column-major
 // order. Any length will do: the places after the last key count as infinite,
 // and every step leaves them where they are.

@@ -10,6 +10,11 @@ import (
 	"github.com/attune/attune/internal/run/scratch"
 )
 
+type byCounting struct{}
+
+func (byCounting) sort32(x []int32, j Job) { countingSort(x, j) }
+func (byCounting) sort64(x []int64, j Job) { countingSort(x, j) }
+
 // countingSort counts how often each value occurs, and writes the values out.
 // Where the keys span more values than it has counters, it counts the densest
 // window and leaves those outside to quicksort, which suits heavy tails.
@@ -70,7 +75,7 @@ func countWithin[K kernel.Key](x []K, b kernel.Bounds[K], j Job) {
 // counters returns the most values that are counted for n keys.
 func counters(n int) int { return min(2*n, cache.L2()/2) }
 
-func countingNeed(n, _ int, j Job) int { return countNeed(j.Workers, counters(n)) }
+func (byCounting) need(n, _ int, j Job) int { return countNeed(j.Workers, counters(n)) }
 
 // densest returns the window of values in which counting n keys saves most, and
 // how much of their sorted sample it holds. All keys share shift low bits.

@@ -11,6 +11,11 @@ import (
 	"github.com/attune/attune/internal/run/scratch"
 )
 
+type byExtract struct{}
+
+func (byExtract) sort32(x []int32, j Job) { extractSort(x, j) }
+func (byExtract) sort64(x []int64, j Job) { extractSort(x, j) }
+
 // extractSort is for nearly sorted or nearly reversed keys. It takes out those
 // that break the order, sorts them, and merges them back.
 func extractSort[K kernel.Key](x []K, j Job) {
@@ -64,7 +69,9 @@ func extractStripes[K kernel.Key](x, tmp []K, j Job) {
 	mergeStrays(j.Workers, x, tmp, strays.S, stripes)
 }
 
-func extractNeed(n, size int, j Job) int { return copyNeed(n, size, j) + copyNeed(n/2, size, j) }
+func (byExtract) need(n, size int, j Job) int {
+	return scratch.Footprint(n*size) + scratch.Footprint(n/2*size)
+}
 
 // A stripe is the keys from lo to hi. Those from first to end are kept, and in
 // order; before is the number extracted from earlier stripes.

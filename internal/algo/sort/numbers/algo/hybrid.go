@@ -9,17 +9,22 @@ import (
 	"github.com/attune/attune/internal/run/scratch"
 )
 
+type byHybrid struct{ noScratch }
+
+func (byHybrid) sort32(x []int32, j Job) { hybridSort(x, j) }
+func (byHybrid) sort64(x []int64, j Job) { hybridSort(x, j) }
+
 // hybridSort uses what order the keys have: it merges long runs, extracts
 // strays, or sorts in blocks those that lie near their places. Keys without
 // order enough are counted where they are dense, distributed where they are
 // wide and evenly spread, and otherwise quicksorted. It needs no scratch, and
 // leaves out the steps for which the job has none to spare.
 func hybridSort[K kernel.Key](x []K, j Job) {
-	if len(x) < leastGlanced {
+	if len(x) < leastOrderSampled {
 		quick.Sort(x)
 		return
 	}
-	var g glance[K]
+	var g orderSample[K]
 	g.take(x)
 	ordered := (g.inRuns() || g.trending()) && (g.clean() || !g.twoValued())
 	var v values
@@ -41,7 +46,7 @@ func hybridSort[K kernel.Key](x []K, j Job) {
 	counting := j.Streaming(len(x))
 	each := float64(len(x)) / v.span
 	busy := j.Workers == 1 || each >= float64(2*max(2, counting.Workers))
-	if v.dense && busy && j.affords(countingNeed(len(x), 0, counting)) {
+	if v.dense && busy && j.affords(byCounting{}.need(len(x), 0, counting)) {
 		countingSort(x, counting)
 		return
 	}
@@ -56,7 +61,7 @@ func hybridSort[K kernel.Key](x []K, j Job) {
 
 // countsOrdered counts keys that seem so dense that their order cannot help, if
 // a survey bears that out, and reports whether it did. If not, it corrects v.
-func countsOrdered[K kernel.Key](x []K, g *glance[K], v *values, j Job) bool {
+func countsOrdered[K kernel.Key](x []K, g *orderSample[K], v *values, j Job) bool {
 	// With next to no disorder, merging is quicker, for wide keys only in the cache.
 	orderly := kernel.Size[K]() == 4 && g.monotone >= places-1 || g.clean() && (len(x) < 16*chunkKeys || g.ups+g.downs < places/2)
 	if !v.dense || v.span > float64(len(x)/4) || orderly {
@@ -69,7 +74,7 @@ func countsOrdered[K kernel.Key](x []K, g *glance[K], v *values, j Job) bool {
 		return false
 	case light.Workers == 1 && b.Span() < quick.MostCounted:
 		quick.Within(x, b)
-	case j.affords(countingNeed(len(x), 0, light)):
+	case j.affords(byCounting{}.need(len(x), 0, light)):
 		countWithin(x, b, light)
 	default:
 		return false
@@ -78,7 +83,7 @@ func countsOrdered[K kernel.Key](x []K, g *glance[K], v *values, j Job) bool {
 }
 
 // sortBriefly sorts keys without order that are too few for a further sample.
-func sortBriefly[K kernel.Key](x []K, g *glance[K], j Job) {
+func sortBriefly[K kernel.Key](x []K, g *orderSample[K], j Job) {
 	seen := kernel.SurveyFew(g.middles[:])
 	if kernel.Size[K]() == 4 && j.Workers == 1 && seen.Span()/8 > uint64(len(x)) && seen.Shift < 8 {
 		// No survey could make a difference.
@@ -114,7 +119,7 @@ func distributes[K kernel.Key](n int) bool {
 // spread, and then hands over to radix sort.
 func (p piece[K]) sortEvenly(tmp []K, j Job) {
 	var pacer parallel.Pacer
-	for distributes[K](len(p.keys)) && p.patience > 0 {
+	for distributes[K](len(p.keys)) && p.depthLeft > 0 {
 		var buffer [32]K
 		x, sample := p.keys, sortedSample(buffer[:], p.keys)
 		if b := kernel.SurveyFew(sample); clumped(sample) || kernel.Vector() && b.Span() <= math.MaxUint32 {

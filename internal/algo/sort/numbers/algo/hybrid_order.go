@@ -23,7 +23,7 @@ func costsOf[K kernel.Key]() costs {
 
 // unordered estimates the cost for one of n keys in so many runs, if their
 // order is not used.
-func (g *glance[K]) unordered(v values, n, runs int) float64 {
+func (g *orderSample[K]) unordered(v values, n, runs int) float64 {
 	c := costsOf[K]()
 	all, few := log2(float64(n))+1, 2+1.1*log2(min(v.span, v.distinct, g.distinct(n, runs)))
 	if v.strayed {
@@ -43,7 +43,7 @@ func (g *glance[K]) unordered(v values, n, runs int) float64 {
 }
 
 // useOrder sorts x, and reports so, unless its order is not worth using.
-func useOrder[K kernel.Key](x []K, g *glance[K], v values, j Job) bool {
+func useOrder[K kernel.Key](x []K, g *orderSample[K], v values, j Job) bool {
 	if g.trending() && g.monotone >= places-2 && hasLongRun(x) && useLongRun(x, j) {
 		return true
 	}
@@ -59,7 +59,7 @@ func useOrder[K kernel.Key](x []K, g *glance[K], v values, j Job) bool {
 
 // useTrend is useOrder for keys that rise or fall as a whole, but for about the
 // given share.
-func useTrend[K kernel.Key](x []K, g *glance[K], v values, share float64, j Job) bool {
+func useTrend[K kernel.Key](x []K, g *orderSample[K], v values, share float64, j Job) bool {
 	c, plain := costsOf[K](), g.unordered(v, len(x), 1)
 	budget, light := plain*float64(j.Trust)/100, j.Streaming(len(x))
 	if g.falls > g.rises {
@@ -79,7 +79,7 @@ func useTrend[K kernel.Key](x []K, g *glance[K], v values, share float64, j Job)
 		}
 	}
 	cost := c.sift + min(share*12, 1)*c.merge*0.6 + share*(plain+18) + stretchCost/float64(len(x))
-	if cost > budget || !j.affords(extractNeed(len(x), kernel.Size[K](), j)) {
+	if cost > budget || !j.affords(byExtract{}.need(len(x), kernel.Size[K](), j)) {
 		return false
 	}
 	if g.falls > g.rises {
@@ -95,7 +95,7 @@ func useLongRun[K kernel.Key](x []K, j Job) bool {
 	const most = 4
 	var table [most + 2]stretch
 	light := j.Streaming(len(x))
-	if !j.affords(runsNeed(len(x), kernel.Size[K](), j)) {
+	if !j.affords(byRuns{}.need(len(x), kernel.Size[K](), j)) {
 		return false
 	}
 	var stretches []stretch
@@ -143,14 +143,14 @@ func someDescents[K kernel.Key](x []K) (share float64, reach int) {
 }
 
 // useRuns merges the stretches of x, and reports so, unless they are not worth it.
-func useRuns[K kernel.Key](x []K, g *glance[K], v values, j Job) bool {
+func useRuns[K kernel.Key](x []K, g *orderSample[K], v values, j Job) bool {
 	c, n, light := costsOf[K](), float64(len(x)), j.Streaming(len(x))
 	trust, plain := float64(j.Trust)/100, g.unordered(v, len(x), 1)
 	most := 4
 	for level, each := 2.0, 1.3*stretchCost/n; most < maxRuns && level*c.merge+float64(most)*each < plain*trust; level++ {
 		most *= 2
 	}
-	if !j.affords(runsNeed(len(x), kernel.Size[K](), j)) {
+	if !j.affords(byRuns{}.need(len(x), kernel.Size[K](), j)) {
 		return false
 	}
 	table := scratch.Get[stretch](mostStretches(len(x), j))

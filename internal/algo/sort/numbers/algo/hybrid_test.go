@@ -42,7 +42,7 @@ func checkHybrid[K kernel.Key](t *testing.T, seed uint64, n int) {
 
 func TestHybridOnPiecedInput(t *testing.T) {
 	for seed := range uint64(200) {
-		n := leastGlanced - 1 + int(seed*seed*seed/300)
+		n := leastOrderSampled - 1 + int(seed*seed*seed/300)
 		checkHybrid[int32](t, seed, n)
 		checkHybrid[int64](t, seed, n)
 	}
@@ -93,7 +93,7 @@ func BenchmarkHybridLooking(b *testing.B) {
 			x[i] = r.Int32()
 		}
 		start := time.Now()
-		var g glance[int32]
+		var g orderSample[int32]
 		g.take(x)
 		if valuesOf(x, &g).dense {
 			b.Fatal("random keys pass as dense")

@@ -9,6 +9,11 @@ import (
 	"github.com/attune/attune/internal/run/scratch"
 )
 
+type byInPlace struct{}
+
+func (byInPlace) sort32(x []int32, j Job) { inPlaceSort(x, j) }
+func (byInPlace) sort64(x []int64, j Job) { inPlaceSort(x, j) }
+
 // inPlaceSort is a distribution sort in the manner of IPS⁴o. Workers collect
 // keys in a small buffer for each bucket and write full blocks back over what
 // they have read; the blocks are then permuted into their buckets, and the rest
@@ -56,7 +61,7 @@ func (s blockShape) keys() int { return ((s.stripes+1)*s.buckets + 2*s.stripes +
 
 func (s blockShape) ints() int { return 2*s.stripes*s.buckets + s.stripes + s.buckets + 1 }
 
-func inPlaceNeed(n, size int, j Job) int {
+func (byInPlace) need(n, size int, j Job) int {
 	s := newBlockShape(n, size, j)
 	return scratch.Footprint(s.keys()*size) + scratch.Footprint(s.ints()*intBytes) + scratch.Footprint(2*rulerCells(n)) +
 		s.buckets*int(unsafe.Sizeof(slots{})) + s.stripes*batchKeys

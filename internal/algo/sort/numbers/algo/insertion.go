@@ -5,6 +5,11 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
 )
 
+type byInsertion struct{ noScratch }
+
+func (byInsertion) sort32(x []int32, j Job) { insertionSort(x, j) }
+func (byInsertion) sort64(x []int64, j Job) { insertionSort(x, j) }
+
 // insertionSort is insertion sort for as long as that takes linear time, and
 // quicksort from then on. It always finishes 64 keys itself.
 func insertionSort[K kernel.Key](x []K, _ Job) {

@@ -9,6 +9,11 @@ import (
 // MaxWays is the most parts that merge sort cuts its keys into on one worker.
 const MaxWays = 16
 
+type byMerge struct{ oneCopy }
+
+func (byMerge) sort32(x []int32, j Job) { mergeSort(x, j) }
+func (byMerge) sort64(x []int64, j Job) { mergeSort(x, j) }
+
 // mergeSort is k-way merge sort: it sorts k equal parts, at least one for each
 // worker, and merges them through a tree of two-way merges.
 func mergeSort[K kernel.Key](x []K, j Job) {

@@ -11,6 +11,11 @@ import (
 // leastSharedKeys is the smallest range that is divided among workers.
 const leastSharedKeys = 1 << 10
 
+type byQuick struct{ noScratch }
+
+func (byQuick) sort32(x []int32, j Job) { quickSort(x, j) }
+func (byQuick) sort64(x []int64, j Job) { quickSort(x, j) }
+
 // quickSort is quicksort, in place. All workers share each of the first
 // partitions, and take whole ranges once there are enough.
 func quickSort[K kernel.Key](x []K, j Job) {
@@ -26,8 +31,8 @@ func quickSort[K kernel.Key](x []K, j Job) {
 // A piece is a range that quicksort has yet to sort, and the partitions that
 // may still be spent on it before its samples are no longer trusted.
 type piece[K kernel.Key] struct {
-	keys     []K
-	patience int
+	keys      []K
+	depthLeft int
 }
 
 func whole[K kernel.Key](x []K) piece[K] { return piece[K]{x, 2 * bits.Len(uint(len(x)))} }
@@ -41,7 +46,7 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 	fair := len(x) / j.Workers
 	pieces := []piece[K]{whole(x)}
 	for i := 0; i < len(pieces); {
-		if p := pieces[i]; len(p.keys) > max(fair+fair/2, 4*leastChunkKeys) && p.patience > 0 {
+		if p := pieces[i]; len(p.keys) > max(fair+fair/2, 4*leastChunkKeys) && p.depthLeft > 0 {
 			low, high := p.split(j.Streaming(len(p.keys)).Workers)
 			pieces[i] = low
 			pieces = append(pieces, high)
@@ -51,7 +56,7 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 	}
 	small := max(fair/16, min(fair/3, chunkKeys/8), leastSharedKeys)
 	parallel.Recurse(j.Workers, pieces, func(q *parallel.Queue[piece[K]], worker int, p piece[K]) {
-		for len(p.keys) > small && p.patience > 0 {
+		for len(p.keys) > small && p.depthLeft > 0 {
 			var high piece[K]
 			p, high = p.split(1)
 			q.Push(high)
@@ -74,7 +79,7 @@ func quickAlone[K kernel.Key](x, tmp []K, j Job) {
 func (p piece[K]) sortDownTo(limit int, tmp []K, j Job) {
 	var pacer parallel.Pacer
 	for len(p.keys) > limit {
-		if p.patience == 0 {
+		if p.depthLeft == 0 {
 			quick.Sort(p.keys)
 			return
 		}
@@ -109,5 +114,5 @@ func (p piece[K]) splitBy(workers int, sample []K) (low, high piece[K]) {
 		pivot--
 	}
 	n := partition(workers, x, pivot)
-	return piece[K]{x[:n], p.patience - 1}, piece[K]{x[n:], p.patience - 1}
+	return piece[K]{x[:n], p.depthLeft - 1}, piece[K]{x[n:], p.depthLeft - 1}
 }

@@ -21,6 +21,11 @@ const rulerOversampling = 16
 // Up to leastRadixKeys, or what one network holds, all keys form one bucket.
 const leastRadixKeys = 48
 
+type byRadix struct{}
+
+func (byRadix) sort32(x []int32, j Job) { radixSort(x, j) }
+func (byRadix) sort64(x []int64, j Job) { radixSort(x, j) }
+
 // radixSort splits the keys once on their top bits, in parallel, into buckets
 // that fit the cache, and sorts those by further digits.
 func radixSort[K kernel.Key](x []K, j Job) {
@@ -44,8 +49,8 @@ func radixBuckets(n, size int, j Job) int {
 	return min(1<<j.Bits, n/256, max(32*j.Workers, n*size/(cache.L2()/4)))
 }
 
-func radixNeed(n, size int, j Job) int {
-	need := copyNeed(n, size, j)
+func (byRadix) need(n, size int, j Job) int {
+	need := scratch.Footprint(n * size)
 	if buckets := radixBuckets(n, size, j); buckets > 1 {
 		need += scratch.Footprint(2*rulerCells(n)) + distributeNeed(n, buckets, j)
 	}

@@ -26,6 +26,11 @@ const (
 	loose // without a long run
 )
 
+type byRuns struct{}
+
+func (byRuns) sort32(x []int32, j Job) { runsSort(x, j) }
+func (byRuns) sort64(x []int64, j Job) { runsSort(x, j) }
+
 // runsSort merges the ascending and descending runs that the keys already form.
 // Stretches without a long run are sorted first.
 func runsSort[K kernel.Key](x []K, j Job) {
@@ -38,9 +43,9 @@ func runsSort[K kernel.Key](x []K, j Job) {
 // loose stretch before each run, and after the last.
 func mostStretches(n int, j Job) int { return 2*(n/leastRun(n)) + 4*j.Workers }
 
-func runsNeed(n, size int, j Job) int {
+func (byRuns) need(n, size int, j Job) int {
 	most := mostStretches(n, j)
-	return copyNeed(n, size, j) + scratch.Footprint(most*3*intBytes) + scratch.Footprint((most+1)*intBytes)
+	return scratch.Footprint(n*size) + scratch.Footprint(most*3*intBytes) + scratch.Footprint((most+1)*intBytes)
 }
 
 // findStretches divides x into stretches, which it returns in table. It gives

@@ -7,6 +7,11 @@ import (
 	"github.com/attune/attune/internal/run/scratch"
 )
 
+type bySample struct{}
+
+func (bySample) sort32(x []int32, j Job) { sampleSort(x, j) }
+func (bySample) sort64(x []int64, j Job) { sampleSort(x, j) }
+
 // sampleSort picks splitters from a sorted sample, sends every key to the
 // bucket between two of them, and sorts the buckets independently.
 func sampleSort[K kernel.Key](x []K, j Job) {
@@ -29,6 +34,6 @@ func sampleBuckets(n int, j Job) int { return treeBuckets(min(j.Buckets*j.Worker
 // treeBuckets rounds up to a number of buckets that a tree can have.
 func treeBuckets(wanted int) int { return 1 << bits.Len(uint(min(max(wanted, 2), maxTreeBuckets)-1)) }
 
-func sampleNeed(n, size int, j Job) int {
-	return copyNeed(n, size, j) + scratch.Footprint(n) + distributeNeed(n, sampleBuckets(n, j), j)
+func (bySample) need(n, size int, j Job) int {
+	return scratch.Footprint(n*size) + scratch.Footprint(n) + distributeNeed(n, sampleBuckets(n, j), j)
 }

@@ -36,7 +36,7 @@ func (j Job) NeedShort(n, size int) int {
 // widened copy.
 func SortShort[E kernel.Short](x []E, flip E, j Job) {
 	size := int(unsafe.Sizeof(flip))
-	if j.Algorithm == Hybrid && (size == 1 && j.Workers == 1 || len(x) < leastGlanced) {
+	if j.Algorithm == Hybrid && (size == 1 && j.Workers == 1 || len(x) < leastOrderSampled) {
 		quickShort(x, flip)
 		return
 	}

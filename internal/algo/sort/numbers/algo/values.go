@@ -21,8 +21,8 @@ type values struct {
 }
 
 // valuesOf looks at the values of x: in a sample if it is long, and otherwise
-// only in the glance at it.
-func valuesOf[K kernel.Key](x []K, g *glance[K]) values {
+// only in the sample of its order.
+func valuesOf[K kernel.Key](x []K, g *orderSample[K]) values {
 	n := float64(len(x))
 	if len(x) < leastSampled {
 		span := float64(kernel.SurveyFew(g.middles[:]).Span())*1.3 + 1

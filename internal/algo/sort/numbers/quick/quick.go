@@ -25,20 +25,20 @@ func Within[K kernel.Key](x []K, b kernel.Bounds[K]) {
 	within(x, b, 2*bits.Len(uint(len(x))))
 }
 
-func within[K kernel.Key](x []K, b kernel.Bounds[K], patience int) {
+func within[K kernel.Key](x []K, b kernel.Bounds[K], depthLeft int) {
 	if kernel.Narrows(len(x), b) && !countable(len(x), b) {
 		packed, bounds := kernel.Narrow(x, b)
-		within(packed, bounds, patience)
+		within(packed, bounds, depthLeft)
 		kernel.Widen(x, b)
 		return
 	}
-	compare(x, b, patience, false)
+	compare(x, b, depthLeft, false)
 }
 
 // compare sorts keys within b at their own width. If they are crowded, it tries no tags.
-func compare[K kernel.Key](x []K, b kernel.Bounds[K], patience int, crowded bool) {
+func compare[K kernel.Key](x []K, b kernel.Bounds[K], depthLeft int, crowded bool) {
 	s := sorter[K]{x: x, bounds: b, crowded: crowded, loose: kernel.Size[K]() == 8 && !kernel.Tight(b.Lo, b.Hi)}
-	s.sort(0, len(x), b.Lo, b.Hi, patience)
+	s.sort(0, len(x), b.Lo, b.Hi, depthLeft)
 }
 
 // A sorter sorts ranges of x. It keeps the whole slice because a network
@@ -53,7 +53,7 @@ type sorter[K kernel.Key] struct {
 
 // sort sorts x[from:to], whose keys lie in [lo, hi]. Every pivot tightens
 // those bounds, which is how runs of equal keys are found to be done.
-func (s *sorter[K]) sort(from, to int, lo, hi K, patience int) {
+func (s *sorter[K]) sort(from, to int, lo, hi K, depthLeft int) {
 	step := K(1) << (s.bounds.Shift & 63)
 	for lo != hi {
 		x, b := s.x[from:to], kernel.Bounds[K]{Lo: lo, Hi: hi, Shift: s.bounds.Shift}
@@ -61,7 +61,7 @@ func (s *sorter[K]) sort(from, to int, lo, hi K, patience int) {
 			kernel.Network(s.x, from, to, s.bounds.Lo, s.bounds.Hi)
 			return
 		}
-		if s.shortcut(x, b, patience) {
+		if s.shortcut(x, b, depthLeft) {
 			return
 		}
 		if len(x) > pacedKeys {
@@ -75,8 +75,8 @@ func (s *sorter[K]) sort(from, to int, lo, hi K, patience int) {
 			}
 			lo, hi = b.Lo, b.Hi
 		}
-		patience--
-		if patience < 0 {
+		depthLeft--
+		if depthLeft < 0 {
 			// The samples mislead. Halving the bounds ends within a key's width.
 			pivot = lo + K(kernel.Distance(lo, hi)/2)&-step
 		}
@@ -84,29 +84,29 @@ func (s *sorter[K]) sort(from, to int, lo, hi K, patience int) {
 			pivot -= step
 		}
 		middle := from + kernel.Partition(x, pivot)
-		s.sort(from, middle, lo, pivot, patience)
+		s.sort(from, middle, lo, pivot, depthLeft)
 		from, lo = middle, pivot+step
 	}
 }
 
 // shortcut sorts a range whose keys lie within b, and reports so, if those allow
 // something quicker than partitioning it as it is.
-func (s *sorter[K]) shortcut(x []K, b kernel.Bounds[K], patience int) bool {
+func (s *sorter[K]) shortcut(x []K, b kernel.Bounds[K], depthLeft int) bool {
 	switch {
 	case countable(len(x), b):
 		count(x, b)
 	case kernel.Size[K]() == 4:
 		return false
 	case kernel.Narrows(len(x), b):
-		within(x, b, patience)
+		within(x, b, depthLeft)
 	case kernel.Vector() && !s.crowded && len(x) <= kernel.MaxTagged && len(x) >= min(leastTagged, len(s.x)):
 		if taggable(x, b) {
 			s.crowded = !sortByTags(x, b)
 		} else {
-			compare(x, b, patience, true) // a look at each of its parts would cost more than it finds
+			compare(x, b, depthLeft, true) // a look at each of its parts would cost more than it finds
 		}
 	case s.loose && kernel.Tight(b.Lo, b.Hi):
-		compare(x, b, patience, s.crowded)
+		compare(x, b, depthLeft, s.crowded)
 	default:
 		return false
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 )
 
-// Whatever the samples suggest, running out of patience must still sort, and
+// Whatever the samples suggest, running out of depth must still sort, and
 // within a key's width of levels: a pivot rule that stalled would not return.
 func TestHalvingTakesOver(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
@@ -20,15 +20,15 @@ func TestHalvingTakesOver(t *testing.T) {
 		"shared low bits": func() int64 { return r.Int64N(1000)<<40 + 7 },
 		"two extremes":    func() int64 { return math.MinInt64 - r.Int64N(2) },
 	} {
-		for patience := range 3 {
+		for depthLeft := range 3 {
 			x := make([]int64, 20_000)
 			for i := range x {
 				x[i] = draw()
 			}
 			want := slices.Sorted(slices.Values(x))
-			within(x, kernel.Survey(x), patience)
+			within(x, kernel.Survey(x), depthLeft)
 			if !slices.Equal(x, want) {
-				t.Errorf("%s, patience %d: not sorted", name, patience)
+				t.Errorf("%s, depth %d: not sorted", name, depthLeft)
 			}
 		}
 	}

@@ -7,18 +7,18 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
 )
 
-// A glance looks at so many places, and at each at five keys that span the
+// An orderSample looks at so many places, and at each at five keys that span the
 // shortest run that counts.
 const (
 	places     = 8
 	placeSteps = 4
 )
 
-// leastGlanced is the fewest keys that have room for the places.
-const leastGlanced = 7 * places / 2 * leastRunKeys
+// leastOrderSampled is the fewest keys that have room for the places.
+const leastOrderSampled = 7 * places / 2 * leastRunKeys
 
-// A glance is what a few keys tell of the order of all.
-type glance[K kernel.Key] struct {
+// An orderSample is what a few keys tell of the order of all.
+type orderSample[K kernel.Key] struct {
 	// middles holds a key from each place that is seldom a stray.
 	middles [places]K
 	// rises and falls count the steps from one of those to the next.
@@ -30,11 +30,11 @@ type glance[K kernel.Key] struct {
 }
 
 // offsets says where in its part of the keys each place lies, in 64ths. They are
-// irregular, so that runs of equal length do not fool a glance.
+// irregular, so that runs of equal length do not fool the sample.
 var offsets = [places]uint8{23, 57, 2, 38, 63, 11, 46, 5}
 
 // take looks at every other place, and at the rest unless those show no order.
-func (g *glance[K]) take(x []K) {
+func (g *orderSample[K]) take(x []K) {
 	g.look(x, 0)
 	m := &g.middles
 	up := kernel.Bit(m[0] < m[2]) + kernel.Bit(m[2] < m[4]) + kernel.Bit(m[4] < m[6])
@@ -53,7 +53,7 @@ func (g *glance[K]) take(x []K) {
 }
 
 // look adds every other place from the given one on.
-func (g *glance[K]) look(x []K, first int) {
+func (g *orderSample[K]) look(x []K, first int) {
 	step, part := leastRun(len(x))/placeSteps, len(x)/places
 	for i := first; i < places; i += 2 {
 		y := x[i*part+(part-placeSteps*step-1)>>6*int(offsets[i]):]
@@ -66,24 +66,24 @@ func (g *glance[K]) look(x []K, first int) {
 }
 
 // inRuns reports whether much of the input seems to lie in long runs.
-func (g *glance[K]) inRuns() bool { return g.monotone >= places/2 }
+func (g *orderSample[K]) inRuns() bool { return g.monotone >= places/2 }
 
 // trending reports whether the input as a whole seems to go one way.
-func (g *glance[K]) trending() bool {
+func (g *orderSample[K]) trending() bool {
 	with, against := max(g.rises, g.falls), min(g.rises, g.falls)
 	return against <= 1 && with >= 2+2*against || against == 0 && g.inRuns()
 }
 
 // clean reports whether the input trends, and nothing was seen to go against that.
-func (g *glance[K]) clean() bool {
+func (g *orderSample[K]) clean() bool {
 	return min(g.ups, g.downs)+min(g.rises, g.falls) == 0 && g.trending()
 }
 
 // tied reports whether so many neighbours are equal that the values must be few.
-func (g *glance[K]) tied() bool { return g.ups+g.downs <= places*placeSteps*7/8 }
+func (g *orderSample[K]) tied() bool { return g.ups+g.downs <= places*placeSteps*7/8 }
 
 // twoValued reports whether nearly all keys seem to have one of two values.
-func (g *glance[K]) twoValued() bool {
+func (g *orderSample[K]) twoValued() bool {
 	if g.ups+g.downs > places*placeSteps/2 {
 		return false
 	}
@@ -95,7 +95,7 @@ func (g *glance[K]) twoValued() bool {
 }
 
 // distinct estimates how many different values n keys in so many runs have.
-func (g *glance[K]) distinct(n, runs int) float64 {
+func (g *orderSample[K]) distinct(n, runs int) float64 {
 	changes := g.ups + g.downs
 	if runs == 1 && g.trending() {
 		if steps := g.rises + g.falls; steps < places-2 {
@@ -111,7 +111,7 @@ func (g *glance[K]) distinct(n, runs int) float64 {
 
 // strays estimates the share of x that goes against its trend, and reports
 // whether that is still believed in. Long input is worth a second look.
-func (g *glance[K]) strays(x []K) (share float64, trend bool) {
+func (g *orderSample[K]) strays(x []K) (share float64, trend bool) {
 	against, steps := min(g.ups, g.downs), places*placeSteps
 	if len(x) < 4<<10 && against > 1 {
 		return float64(against) / float64(steps), true

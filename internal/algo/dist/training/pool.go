@@ -20,48 +20,48 @@ const (
 	// A job that has not started after queuedAfter, plus three times what the
 	// largest took, is taken to be waiting for processors that the others hold.
 	queuedAfter = 3 * time.Second
-	// patience is how long the ranks may take over a request.
-	patience = 2 * time.Minute
+	// longestWait is how long the ranks may take over a request.
+	longestWait = 2 * time.Minute
 )
 
-// A fleet keeps one job for each number of ranks alive while a run measures.
-type fleet struct {
+// A pool keeps one job for each number of ranks alive while a run measures.
+type pool struct {
 	ctx   context.Context
 	env   problem.Env
 	users int
 	// host holds, for each number of ranks, that of the job which runs it.
-	host   map[int]int
-	jobs   map[int]*job
-	warned bool
+	host    map[int]int
+	running map[int]*job
+	warned  bool
 }
 
 // start launches the jobs for the first problem that asks.
-func (f *fleet) start(ctx context.Context, env problem.Env) (stop func(), err error) {
-	if f.users == 0 {
-		*f = fleet{ctx: ctx, env: env, host: map[int]int{}, jobs: map[int]*job{}}
-		if err := f.launchAll(); err != nil {
-			f.stopAll()
+func (p *pool) start(ctx context.Context, env problem.Env) (stop func(), err error) {
+	if p.users == 0 {
+		*p = pool{ctx: ctx, env: env, host: map[int]int{}, running: map[int]*job{}}
+		if err := p.launchAll(); err != nil {
+			p.stopAll()
 			return nil, err
 		}
 	}
-	f.users++
+	p.users++
 	return func() {
-		f.users--
-		if f.users == 0 {
-			f.stopAll()
+		p.users--
+		if p.users == 0 {
+			p.stopAll()
 		}
 	}, nil
 }
 
-func (f *fleet) stopAll() {
-	for _, j := range f.jobs {
+func (p *pool) stopAll() {
+	for _, j := range p.running {
 		j.stop()
 	}
-	clear(f.jobs)
+	clear(p.running)
 }
 
-func (f *fleet) launchAll() error {
-	counts, launcher := rankCounts(f.env), f.env.Launcher
+func (p *pool) launchAll() error {
+	counts, launcher := rankCounts(p.env), p.env.Launcher
 	switch {
 	case counts[len(counts)-1] < 1:
 		return fmt.Errorf("--ranks has %d, but a job needs at least one rank", counts[len(counts)-1])
@@ -75,28 +75,28 @@ func (f *fleet) launchAll() error {
 	}
 	began := time.Now()
 	waiting := time.AfterFunc(2*queuedAfter, func() { note("waiting for %d ranks to start", counts[0]) })
-	_, err := f.job(f.ctx, counts[0])
+	_, err := p.job(p.ctx, counts[0])
 	waiting.Stop()
 	if err != nil {
 		return err
 	}
-	f.host[counts[0]] = counts[0]
-	queued := queuedAfter + min(3*time.Since(began), patience)
+	p.host[counts[0]] = counts[0]
+	queued := queuedAfter + min(3*time.Since(began), longestWait)
 	for i, ranks := range counts[1:] {
-		ctx, cancel := context.WithTimeout(f.ctx, queued)
-		_, err := f.job(ctx, ranks)
+		ctx, cancel := context.WithTimeout(p.ctx, queued)
+		_, err := p.job(ctx, ranks)
 		cancel()
-		if errors.Is(err, context.DeadlineExceeded) && f.ctx.Err() == nil {
+		if errors.Is(err, context.DeadlineExceeded) && p.ctx.Err() == nil {
 			note("a job of %d ranks did not start beside that of %d, whose first ranks stand in for it", ranks, counts[0])
 			for _, fewer := range counts[1+i:] {
-				f.host[fewer] = counts[0]
+				p.host[fewer] = counts[0]
 			}
 			return nil
 		}
 		if err != nil {
 			return err
 		}
-		f.host[ranks] = ranks
+		p.host[ranks] = ranks
 	}
 	return nil
 }
@@ -104,8 +104,8 @@ func (f *fleet) launchAll() error {
 func note(format string, args ...any) { fmt.Fprintf(os.Stderr, "dist: "+format+"\n", args...) }
 
 // job returns the job of so many ranks, which it launches if need be.
-func (f *fleet) job(ctx context.Context, ranks int) (*job, error) {
-	if j := f.jobs[ranks]; j != nil {
+func (p *pool) job(ctx context.Context, ranks int) (*job, error) {
+	if j := p.running[ranks]; j != nil {
 		return j, nil
 	}
 	program, err := os.Executable()
@@ -113,26 +113,26 @@ func (f *fleet) job(ctx context.Context, ranks int) (*job, error) {
 		return nil, err
 	}
 	var command []string
-	for _, word := range f.env.Launcher {
+	for _, word := range p.env.Launcher {
 		command = append(command, strings.ReplaceAll(word, placeholder, strconv.Itoa(ranks)))
 	}
-	j, err := launch(ctx, slices.Concat(command, []string{program, serveArgument, transportOf(f.env), strconv.Itoa(ranks)}), ranks)
+	j, err := launch(ctx, slices.Concat(command, []string{program, serveArgument, transportOf(p.env), strconv.Itoa(ranks)}), ranks)
 	if err != nil {
 		return nil, fmt.Errorf("starting %d ranks with %q: %w", ranks, strings.Join(append(command, program), " "), err)
 	}
-	f.jobs[ranks] = j
+	p.running[ranks] = j
 	return j, nil
 }
 
 // ask puts a request to its job. A job that has ended, as one does at its time
 // limit, is launched once more.
-func (f *fleet) ask(ctx context.Context, r request) (answer reply, err error) {
+func (p *pool) ask(ctx context.Context, r request) (answer reply, err error) {
 	for range 2 {
 		var j *job
-		if j, err = f.job(ctx, f.host[r.Ranks]); err != nil {
+		if j, err = p.job(ctx, p.host[r.Ranks]); err != nil {
 			return reply{}, launchError{err}
 		}
-		limited, cancel := context.WithTimeout(ctx, patience)
+		limited, cancel := context.WithTimeout(ctx, longestWait)
 		answer, err = j.ask(limited, r)
 		late := limited.Err() != nil
 		cancel()
@@ -140,7 +140,7 @@ func (f *fleet) ask(ctx context.Context, r request) (answer reply, err error) {
 			break
 		}
 		j.stop()
-		delete(f.jobs, f.host[r.Ranks])
+		delete(p.running, p.host[r.Ranks])
 		if late {
 			break
 		}
@@ -153,33 +153,33 @@ type launchError struct{ error }
 
 // load has the ranks make an input. One from an earlier run, on another transport
 // or other numbers of ranks, is never measured on these.
-func (f *fleet) load(name string, in problem.Input) (*input, error) {
-	if f.users == 0 {
+func (p *pool) load(name string, in problem.Input) (*input, error) {
+	if p.users == 0 {
 		return nil, errors.New("no ranks have been started")
 	}
 	loaded := &input{Input: in, request: request{
 		key: key{Problem: name, Recipe: in.Recipe.String(), Size: in.Size, Seed: in.Seed}, Ranks: in.Recipe.Int("ranks"),
 	}}
-	if transport := in.Recipe.Enum("transport"); transport != transportOf(f.env) || f.host[loaded.Ranks] == 0 {
-		if !f.warned {
+	if transport := in.Recipe.Enum("transport"); transport != transportOf(p.env) || p.host[loaded.Ranks] == 0 {
+		if !p.warned {
 			note("earlier measurements, such as on %d ranks over %s, are learned from but not repeated; "+
 				"the attributes transport and ranks tell them apart", loaded.Ranks, transport)
 		}
-		f.warned = true
+		p.warned = true
 		return loaded, nil
 	}
-	answer, err := f.ask(f.ctx, loaded.request)
+	answer, err := p.ask(p.ctx, loaded.request)
 	loaded.description = answer.description
 	return loaded, err
 }
 
-func (f *fleet) execute(ctx context.Context, r request) problem.Outcome {
-	answer, err := f.ask(ctx, r)
+func (p *pool) execute(ctx context.Context, r request) problem.Outcome {
+	answer, err := p.ask(ctx, r)
 	switch {
 	case errors.As(err, new(launchError)): // the next input reports it
 		return problem.Outcome{Status: problem.NotApplicable, Message: err.Error()}
 	case errors.Is(err, context.DeadlineExceeded):
-		return problem.Outcome{Status: problem.Hung, Message: "the ranks did not answer in " + patience.String()}
+		return problem.Outcome{Status: problem.Hung, Message: "the ranks did not answer in " + longestWait.String()}
 	case err != nil:
 		return problem.Outcome{Status: problem.Crashed, Message: err.Error()}
 	case answer.Wrong != "":
