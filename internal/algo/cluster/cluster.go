@@ -146,7 +146,7 @@ func (j *job) converge(start int) (Result, error) {
 	j.rand = newRand()
 	all := j.draw(j.Points.Rows)
 	defer all.release()
-	centres, err := starts[start](all)
+	centres, err := starts[start].Code(all)
 	if err != nil {
 		return Result{}, err
 	}

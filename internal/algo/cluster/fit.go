@@ -31,7 +31,7 @@ func (j *job) fitSample(points int, plan *schedule, trim float64) (f fit, err er
 		return f, err
 	}
 	if plan.start != plusPlusIndex {
-		f.centres, err = starts[plan.start](s)
+		f.centres, err = starts[plan.start].Code(s)
 		if err != nil {
 			return f, err
 		}

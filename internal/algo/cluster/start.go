@@ -4,14 +4,19 @@ import (
 	"math"
 
 	"github.com/attune/attune/internal/algo/cluster/kernel"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
-// Algorithms names the entries of starts.
-var Algorithms = []string{"kmeans++", "random", "prefix"}
-
 // starts holds the ways to pick up to K first centres.
-var starts = [...]func(*sample) ([]float64, error){(*sample).plusPlus, (*sample).random, (*sample).prefix}
+var starts = []dispatch.Algorithm[func(*sample) ([]float64, error)]{
+	{Name: "kmeans++", Code: (*sample).plusPlus},
+	{Name: "random", Code: (*sample).random},
+	{Name: "prefix", Code: (*sample).prefix},
+}
+
+// Algorithms holds the names of the starts.
+var Algorithms = dispatch.Names(starts)
 
 // plusPlusIndex is the place of kmeans++ among the starts.
 const plusPlusIndex = 0

@@ -130,7 +130,7 @@ func (c *Call) Approximate(ctx context.Context, fixed *Plan) (Result, error) {
 	}
 	d := decomposition{rest: j.total, q: Matrix{Cols: j.short()}, b: Matrix{Cols: j.long()}}
 	if j.most > 0 && j.total > j.allowed {
-		d = algorithms[plan.algorithm](j)
+		d = algorithms[plan.algorithm].Code(j)
 	}
 	if err := ctx.Err(); err != nil {
 		return Result{}, err

@@ -7,10 +7,14 @@ import (
 	_ "github.com/attune/attune/internal/shipped/lowrank" // the predictor that needs no install
 )
 
-// Algorithms names the entries of algorithms.
-var Algorithms = []string{"subspace", "lanczos", "svd"}
+var algorithms = []dispatch.Algorithm[func(*job) decomposition]{
+	{Name: "subspace", Code: subspace},
+	{Name: "lanczos", Code: lanczos},
+	{Name: "svd", Code: svd},
+}
 
-var algorithms = [...]func(*job) decomposition{subspace, lanczos, svd}
+// Algorithms holds the algorithms' names.
+var Algorithms = dispatch.Names(algorithms)
 
 // A Plan is a configuration, ready to run.
 type Plan struct {

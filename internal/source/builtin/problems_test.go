@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -36,16 +37,13 @@ func TestEveryWayToRunPassesTheCheck(t *testing.T) {
 				}
 				batch.Reset()
 				checkAttributes(t, p, in, batch)
-				_, _, err = batch.Check()
-				checkFails = checkFails || err != nil
+				checkFails = checkFails || verify(p, batch) != nil
 				for name, run := range waysToRun(p, batch, r, i%3 == 0) {
 					batch.Reset()
 					poisonScratch()
 					run(false)
-					_, accuracy, err := batch.Check()
-					short := p.Accuracy != nil && accuracy < p.Accuracy.Threshold && !mayFallShort[p.Name]
-					if err != nil || short || math.IsNaN(accuracy) {
-						t.Errorf("%v, %s: accuracy %v, error %v", in, name, accuracy, err)
+					if err := verify(p, batch); err != nil {
+						t.Errorf("%v, %s: %v", in, name, err)
 					}
 				}
 			}
@@ -54,6 +52,16 @@ func TestEveryWayToRunPassesTheCheck(t *testing.T) {
 			}
 		})
 	}
+}
+
+// verify returns an error unless the result is right, and accurate enough.
+func verify(p *problem.Problem, batch problem.Batch) error {
+	_, accuracy, err := batch.Check()
+	short := p.Accuracy != nil && accuracy < p.Accuracy.Threshold && !mayFallShort[p.Name]
+	if err == nil && (short || math.IsNaN(accuracy)) {
+		return fmt.Errorf("the accuracy is %v", accuracy)
+	}
+	return err
 }
 
 // drawInput draws a small input, if it can from a column with all that is awkward.

@@ -1,9 +1,17 @@
 package solver
 
-// Algorithms names the entries of algorithms.
-var Algorithms = []string{"multigrid", "direct", "cg", "sor", "jacobi"}
+import "github.com/attune/attune/internal/run/dispatch"
 
-var algorithms = [...]func(*solve) method{multigrid, direct, conjugateGradients, sor, jacobi}
+var algorithms = []dispatch.Algorithm[func(*solve) method]{
+	{Name: "multigrid", Code: multigrid},
+	{Name: "direct", Code: direct},
+	{Name: "cg", Code: conjugateGradients},
+	{Name: "sor", Code: sor},
+	{Name: "jacobi", Code: jacobi},
+}
+
+// Algorithms holds the algorithms' names.
+var Algorithms = dispatch.Names(algorithms)
 
 // Tiers is the number of levels with a shape of their own. The last one's goes
 // for all below it.

@@ -94,7 +94,7 @@ func Solve(ctx context.Context, system *System, plan *Plan, target float64, work
 
 // converge runs the plan and, if that stalls, accelerated multigrid, which it then names.
 func (s *solve) converge() (rescuer string) {
-	m := algorithms[s.plan.Algorithm](s)
+	m := algorithms[s.plan.Algorithm].Code(s)
 	if s.plan.Patience > 0 {
 		m.patience = min(m.patience, 1+(s.plan.Patience-1)/m.iterations)
 	}
