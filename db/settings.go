@@ -3,9 +3,11 @@ package db
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"time"
 
+	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/problem"
 )
 
@@ -54,6 +56,31 @@ type Program struct {
 	// It is the [Program.Checksum] that the program had. Path is then only the
 	// file's name, and Text declares the problem and nothing that could be run.
 	Original string `json:"original,omitempty"`
+}
+
+// storedProgram is a Program as JSON. A text with a number such as 1.50 and
+// without Verbatim is from the first release, which ran and stored that as 1.5.
+type storedProgram struct {
+	plainProgram
+	Verbatim bool `json:"verbatim,omitempty"`
+}
+
+type plainProgram Program
+
+// MarshalJSON marks a text whose numbers ran as they are written.
+func (p *Program) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedProgram{plainProgram(*p), spec.WithPlainNumbers(p.Text) != p.Text})
+}
+
+// UnmarshalJSON gives an unmarked text the numbers that really ran.
+func (p *Program) UnmarshalJSON(data []byte) error {
+	var stored storedProgram
+	err := json.Unmarshal(data, &stored)
+	*p = Program(stored.plainProgram)
+	if !stored.Verbatim {
+		p.Text = spec.WithPlainNumbers(p.Text)
+	}
+	return err
 }
 
 // Checksum identifies the whole description and the program's files. It is too

@@ -105,6 +105,7 @@ func TestABenchmarkToolsOutputNeedsNoColumns(t *testing.T) {
 	if small != "go=1.2\n" || large != "go=1.20\n" {
 		t.Errorf("the answers are %q and %q", small, large)
 	}
+	shell(t, exitUsage, "predict --problem run size=007", "without its leading zeros")
 	shell(t, 0, "predict --problem run size=38 --json", `"1.20"`)
 }
 

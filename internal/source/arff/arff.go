@@ -93,8 +93,11 @@ func parse(path, content string) (*Table, error) {
 		var err error
 		if p.inData {
 			err = p.row(line, number)
-		} else if err = p.declaration(line); p.inData {
-			err = p.reserve(content, number)
+		} else {
+			err = p.declaration(line)
+			if p.inData {
+				err = p.reserve(content, number)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
@@ -112,7 +115,8 @@ func statements(content string) iter.Seq2[int, string] {
 		number := 0
 		for line := range strings.Lines(content) {
 			number++
-			if line = strings.TrimSpace(line); line != "" && line[0] != '%' && !yield(number, line) {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '%' && !yield(number, line) {
 				return
 			}
 		}
@@ -152,7 +156,8 @@ func (p *parser) declaration(line string) error {
 		if len(p.table.Columns) == 0 {
 			return errors.New("@data comes before any @attribute")
 		}
-		if s.rest = strings.TrimLeft(s.rest, blanks+","); !s.done() {
+		s.rest = strings.TrimLeft(s.rest, blanks+",")
+		if !s.done() {
 			return fmt.Errorf("%.40q after @data: start the rows on the next line", s.rest)
 		}
 		p.inData = true

@@ -81,7 +81,8 @@ func (s *scanner) list(stops string) ([]token, error) {
 		if err != nil {
 			return nil, err
 		}
-		if tokens = append(tokens, tok); !s.accept(',') {
+		tokens = append(tokens, tok)
+		if !s.accept(',') {
 			return tokens, nil
 		}
 	}

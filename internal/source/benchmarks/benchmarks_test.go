@@ -131,6 +131,8 @@ func TestErrorsNameThePlace(t *testing.T) {
 	for want, text := range map[string]string{
 		"line 3: this is not valid JSON":    "{\"results\": [\n{\"command\": \"a\"},\n]}",
 		`line 2: "Results.Times" cannot be`: "{\"results\": [{\"command\": \"a\",\n\"times\": 1}]}",
+		"line 1: this is not valid JSON":    "Running ./b\n" + google,
+		`"mean" is no run_type`:             strings.Replace(google, `"aggregate"`, `"mean"`, 1),
 		"unexpected end":                    google[:len(google)/2],
 		`"weeks" is no time_unit`:           strings.Replace(google, `"us"`, `"weeks"`, 1),
 		`"ops/week" is no unit`:             strings.Replace(fixture(t, "jmh.json"), "ops/ms", "ops/week", 1),

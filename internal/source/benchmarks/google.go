@@ -31,9 +31,12 @@ func (o *Output) readGoogle(text string) error {
 	repeated := map[value]bool{}
 	for i, b := range file.Benchmarks {
 		name := cmp.Or(b["run_name"], b["name"])
-		if b["run_type"] != "aggregate" {
+		switch kind := b["run_type"]; {
+		case kind == "iteration" || kind == "": // early versions have none
 			repeated[name] = true
-		} else if b["aggregate_name"] != "mean" || repeated[name] {
+		case kind != "aggregate":
+			return fmt.Errorf("benchmark %d, %q: %q is no run_type", i+1, name, kind)
+		case b["aggregate_name"] != "mean" || repeated[name]:
 			continue
 		}
 		var run Run

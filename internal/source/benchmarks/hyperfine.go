@@ -91,7 +91,8 @@ func (r *hyperfineResult) runs() []map[string]quantity {
 }
 
 func (o *Output) measureHyperfine(run *Run, m map[string]quantity) error {
-	if code, ok := m["exit_code"]; ok && code.Value != "0" {
+	code, reported := m["exit_code"]
+	if status, ok := code.Value.number(); reported && (!ok || status != 0) {
 		run.Status, run.Message = problem.Crashed, "exit status "+cmp.Or(string(code.Value), "unknown")
 		return nil
 	}

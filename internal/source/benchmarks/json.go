@@ -15,7 +15,8 @@ import (
 )
 
 var (
-	jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+	// jsonStart allows a few lines before it, so that those get a message of their own.
+	jsonStart = regexp.MustCompile(`^(.*\n){0,8}\s*(\[\s*)?\{\s*"\w`)
 	// Python and Google Benchmark write numbers that JSON does not have.
 	stringOrNotFinite = regexp.MustCompile(`"(?:\\.|[^"\\])*"|-?(?:NaN|Infinity)`)
 )

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -77,33 +76,25 @@ func digest(content []byte) string {
 }
 
 func encode(c *problem.Column) ([]byte, error) {
-	b := make([]byte, 0, 1+8*c.Len())
 	switch c.Len() {
 	case 0:
 		return nil, fmt.Errorf("column %q is empty", c.Name)
 	case len(c.Ints):
-		b = append(b, 'i')
-		for _, n := range c.Ints {
-			b = binary.LittleEndian.AppendUint64(b, uint64(n))
-		}
+		return binary.Append([]byte{'i'}, binary.LittleEndian, c.Ints)
 	case len(c.Floats) / max(c.Width, 1):
+		head := []byte{'f'}
 		if c.Width > 0 {
-			b = binary.AppendUvarint(append(b, 'r'), uint64(c.Width))
-		} else {
-			b = append(b, 'f')
+			head = binary.AppendUvarint([]byte{'r'}, uint64(c.Width))
 		}
-		for _, x := range c.Floats {
-			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(x))
-		}
+		return binary.Append(head, binary.LittleEndian, c.Floats)
 	case len(c.Strings):
-		b = append(b, 's')
+		b := []byte{'s'}
 		for _, s := range c.Strings {
 			b = append(binary.AppendUvarint(b, uint64(len(s))), s...)
 		}
-	default:
-		return nil, fmt.Errorf("column %q holds values of several types", c.Name)
+		return b, nil
 	}
-	return b, nil
+	return nil, fmt.Errorf("column %q holds values of several types", c.Name)
 }
 
 func decode(content []byte) (c *problem.Column, ok bool) {
@@ -111,12 +102,11 @@ func decode(content []byte) (c *problem.Column, ok bool) {
 		return nil, false
 	}
 	c, values := &problem.Column{}, content[1:]
+	var err error
 	switch content[0] {
 	case 'i':
 		c.Ints = make([]int64, len(values)/8)
-		for i := range c.Ints {
-			c.Ints[i] = int64(binary.LittleEndian.Uint64(values[8*i:]))
-		}
+		_, err = binary.Decode(values, binary.LittleEndian, c.Ints)
 	case 'r':
 		width, n := binary.Uvarint(values)
 		if n <= 0 || width == 0 || width > uint64(len(values)) {
@@ -126,9 +116,7 @@ func decode(content []byte) (c *problem.Column, ok bool) {
 		fallthrough
 	case 'f':
 		c.Floats = make([]float64, len(values)/8)
-		for i := range c.Floats {
-			c.Floats[i] = math.Float64frombits(binary.LittleEndian.Uint64(values[8*i:]))
-		}
+		_, err = binary.Decode(values, binary.LittleEndian, c.Floats)
 	case 's':
 		text := string(values) // one allocation for all
 		for at := 0; at < len(values); {
@@ -141,5 +129,5 @@ func decode(content []byte) (c *problem.Column, ok bool) {
 			at += int(length)
 		}
 	}
-	return c, c.Len() > 0
+	return c, err == nil && c.Len() > 0
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/attune/attune/db"
@@ -41,6 +42,9 @@ func (t *Table) takeOutput(o *benchmarks.Output) error {
 }
 
 func (t *Table) takeMetrics(o *benchmarks.Output) error {
+	if len(o.Units) == 0 {
+		return fmt.Errorf("no run has a result, and the first says: %v %s", o.Runs[0].Status, o.Runs[0].Message)
+	}
 	t.Fitness = cmp.Or(t.Fitness, o.Fitness)
 	if t.Fitness == "" {
 		return fmt.Errorf("it does not say whether more or less is better: name one of %q with --fitness, and give --goal", o.Metrics())
@@ -56,7 +60,7 @@ func (t *Table) takeMetrics(o *benchmarks.Output) error {
 		t.cells[key] = make([]string, len(o.Runs))
 		for row, run := range o.Runs {
 			if x, ok := run.Metrics[name]; ok {
-				t.cells[key][row] = numberCell(x)
+				t.cells[key][row] = strconv.FormatFloat(x, 'g', 15, 64) // without the rounding from changing its unit
 			}
 		}
 	}

@@ -30,9 +30,12 @@ var (
 	earlyMinor  = regexp.MustCompile(`^\d+\.[1-9]$`)
 )
 
+// IsCode reports whether text is digits with a leading zero, such as 007.
+func IsCode(text string) bool { return leadingZero.MatchString(text) }
+
 // MayBeName reports whether a number is written as codes and versions are: 0755, 1.20.
 func MayBeName(text string) bool {
-	return leadingZero.MatchString(text) || lateMinor.MatchString(text) && !strings.HasPrefix(text, "0")
+	return IsCode(text) || lateMinor.MatchString(text) && !strings.HasPrefix(text, "0")
 }
 
 // Numbers returns the quantities that some distinct texts stand for, or nil if
@@ -61,7 +64,7 @@ func AreNames(texts []string) bool {
 		if err != nil {
 			continue
 		}
-		if seen[x] || leadingZero.MatchString(text) {
+		if seen[x] || IsCode(text) {
 			return true
 		}
 		seen[x] = true

@@ -187,6 +187,14 @@ func TestValuesReachTheProgramAsWritten(t *testing.T) {
 	}
 }
 
+func TestWithPlainNumbers(t *testing.T) {
+	const text = "command = [\"x\", %s]\ntimeout = 1.50 # 1.0\n[attributes]\na = [%s]\n[parameters]\nmin = [%s]\nr = { min = 1.0, max = 2e0, when = { min = %s } }\n"
+	got := WithPlainNumbers(fmt.Sprintf(text, "1.0, 0x10", "1.20, 2.0, 1e3", "3.10, +1, 1_000, 2.0, 1e20", "2.0"))
+	if want := fmt.Sprintf(text, `"1", "16"`, `1.2, 2.0, 1000.0`, `"3.1", "1", 1_000, "2", "100000000000000000000"`, `"2"`); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 // FuzzDocument holds that marking a document changes none of its values.
 func FuzzDocument(f *testing.F) {
 	f.Add(fixture(f, "full.toml"))
