@@ -233,7 +233,7 @@ func TestACancelledCallWritesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	view, taken := d.WithContext(ctx), 0
-	errImport := view.Import(Import{Spec: spec, Records: func(yield func(Record) bool) {
+	errImport := view.Import(Import{Spec: spec, Replace: true, Records: func(yield func(Record) bool) {
 		for _, r := range grid(0, 9) {
 			if taken++; taken == 3 {
 				cancel()

@@ -17,6 +17,7 @@ import (
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/source/program"
 	"github.com/attune/attune/internal/source/program/spec"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
@@ -314,6 +315,9 @@ func (p *Predictor) attributes(ctx context.Context, query map[string]string) (pr
 		v, err := spec.ParseValue(p.columns[i], query[name])
 		if err != nil {
 			return stated, usage.Mark(err)
+		}
+		if v.Kind() != problem.Enum && written.IsCode(query[name]) {
+			return stated, usage.Errorf("%q was learned as a number, and %s may be a code: for the number, write it without its leading zeros", name, query[name])
 		}
 		stated = stated.With(name, v)
 	}

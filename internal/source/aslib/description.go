@@ -75,7 +75,8 @@ func parseDescription(content string) (*description, error) {
 	}
 	d := &description{measure: first[0].Value}
 	kind, maximize := first[1], first[2]
-	if d.isRuntime = strings.EqualFold(kind.Value, "runtime"); !d.isRuntime && !strings.EqualFold(kind.Value, "solution_quality") {
+	d.isRuntime = strings.EqualFold(kind.Value, "runtime")
+	if !d.isRuntime && !strings.EqualFold(kind.Value, "solution_quality") {
 		return nil, fmt.Errorf("line %d: performance_type is %q, not runtime or solution_quality", kind.Line, kind.Value)
 	}
 	if maximize.Decode(&d.maximise) != nil {

@@ -101,7 +101,8 @@ func (e *estimator) fill(in *input, configurations []int) []cell {
 	offset := math.NaN()
 	for i, k := range configurations {
 		var ran bool
-		if cells[i], ran = in.cell(k); ran {
+		cells[i], ran = in.cell(k)
+		if ran {
 			continue
 		}
 		if math.IsNaN(offset) {
@@ -112,7 +113,8 @@ func (e *estimator) fill(in *input, configurations []int) []cell {
 		if e.relative {
 			c.cost = math.Exp(c.cost)
 		}
-		if c.cost = max(-maxMagnitude, min(c.cost, maxMagnitude)); e.refusal.predict(x) > 0.5 {
+		c.cost = max(-maxMagnitude, min(c.cost, maxMagnitude))
+		if e.refusal.predict(x) > 0.5 {
 			c.cost = math.Inf(1)
 		}
 		cells[i] = c
@@ -215,8 +217,10 @@ func (e *estimator) losses(cells []cell) []float64 {
 	best, worst := e.best(cells).cost, 1.0
 	losses := make([]float64, len(cells))
 	for i, c := range cells {
-		if losses[i] = math.Inf(1); finite.Is(c.cost) && e.accurate(c) {
-			if losses[i] = max(0, c.cost-best); e.relative {
+		losses[i] = math.Inf(1)
+		if finite.Is(c.cost) && e.accurate(c) {
+			losses[i] = max(0, c.cost-best)
+			if e.relative {
 				losses[i] /= c.cost
 			}
 			worst = max(worst, 2*losses[i])

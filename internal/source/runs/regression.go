@@ -85,7 +85,8 @@ func newAxis(all []observation, feature int, categorical bool) axis {
 		}
 	}
 	slices.Sort(values)
-	if a.edges = slices.Compact(slices.Clone(values)); len(a.edges) > bins-2 {
+	a.edges = slices.Compact(slices.Clone(values))
+	if len(a.edges) > bins-2 {
 		a.edges = a.edges[:0]
 		for _, i := range spread(len(values), bins-2, 0) {
 			a.edges = append(a.edges, values[i])
@@ -220,7 +221,8 @@ func bestSplit(histograms [][bins]mean) split {
 	for feature := range histograms {
 		var left mean
 		for bin, m := range &histograms[feature] {
-			if left.sum, left.n = left.sum+m.sum, left.n+m.n; m.n == 0 || left.n == total.n {
+			left.sum, left.n = left.sum+m.sum, left.n+m.n
+			if m.n == 0 || left.n == total.n {
 				continue
 			}
 			if s := score(left.sum, left.n) + score(total.sum-left.sum, total.n-left.n); s > bestScore {

@@ -138,7 +138,8 @@ func (s *Scenario) average(measurements []int32) (cells []cell) {
 			accuracy.add(m.Accuracy)
 			c.cutOff, c.failed = c.cutOff || m.Status == problem.CutOff, c.failed || m.Status.Failed()
 		}
-		if c.accuracy = math.NaN(); fitness.n > 0 && !c.failed {
+		c.accuracy = math.NaN()
+		if fitness.n > 0 && !c.failed {
 			c.cost, c.accuracy = s.costOf(fitness.value()), accuracy.value()
 		}
 		cells = append(cells, c)

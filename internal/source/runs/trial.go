@@ -115,7 +115,8 @@ func (s *Scenario) addCases(t *validate.Trial, shown []int) {
 			if !finite.Is(x.cost) || !isContest(in) {
 				return
 			}
-			if costs[i] = x.cost; t.Maximise {
+			costs[i] = x.cost
+			if t.Maximise {
 				costs[i] = -s.costOf(x.cost)
 			}
 			if c.Missed != nil {
