@@ -1,0 +1,300 @@
+package bayes
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/attune/attune/internal/measure/feasible"
+	"github.com/attune/attune/internal/measure/gp"
+)
+
+// The models are Gaussian processes over the same axes. Each is brought up to
+// date only when it is needed.
+type models struct {
+	// guide is of the ranks of the losses. It chooses runs.
+	guide process
+	// value is of the costs. It gives the figures.
+	value process
+	// failure is of +1 for a run that failed and −1 for one that did not, and
+	// accuracy of how far the rank of the accuracy is below that of the threshold.
+	failure, accuracy process
+
+	// warp is the guide's.
+	warp warp
+}
+
+const (
+	// A model takes mostCells cells, and its hyperparameters come from mostFitted.
+	// The work grows with their cubes.
+	mostCells  = 640
+	mostFitted = 256
+	// The steps of a first fit, and of later ones.
+	firstSteps, laterSteps = 20, 5
+)
+
+// A process is a model, with what is needed to keep it fitted.
+type process struct {
+	model *gp.Model
+	// current is the model if it has the latest results, or else nil; effort is
+	// what went into it.
+	current *gp.Model
+	effort  float64
+	// fitted is the number of cells at the last fit.
+	fitted int
+}
+
+func (p *process) fresh(effort float64) bool { return p.current != nil && p.effort >= effort }
+
+// update gives a process the observations of cells, of which the best come first.
+func (s *Search) update(p *process, cells []*cell, effort float64, observe func(*cell) (y, noise float64)) *gp.Model {
+	if p.model == nil {
+		weight := 1.5 / math.Pow(float64(len(s.axes)), 1)
+		var parameters []gp.Axis
+		for i := range s.axes {
+			parameters = append(parameters, s.axes[i].model(weight))
+		}
+		p.model = gp.New(parameters, s.contextAxes())
+	}
+	observations := func(most float64) []gp.Observation {
+		var all []gp.Observation
+		for _, c := range thin(cells, int(most)) {
+			y, noise := observe(c)
+			all = append(all, gp.Observation{Context: c.context.x, X: c.point, Y: y, Noise: noise})
+		}
+		return all
+	}
+	size := math.Sqrt(effort)
+	if n := float64(len(cells)); n >= 3 && n >= float64(p.fitted)*(1+0.06/size) {
+		steps := laterSteps
+		if len(cells) > 2*p.fitted {
+			steps = firstSteps
+		}
+		p.model.Fit(observations(mostFitted*math.Sqrt(size)), steps)
+		p.fitted = len(cells)
+	}
+	p.model.Condition(observations(mostCells * size))
+	p.current, p.effort = p.model, effort
+	return p.model
+}
+
+// thin keeps about most cells: the first, this host's latest, and a spread of the others.
+func thin(cells []*cell, most int) []*cell {
+	if len(cells) <= most {
+		return cells
+	}
+	var here, elsewhere []*cell
+	for _, c := range cells {
+		if c.context.here {
+			here = append(here, c)
+		} else {
+			elsewhere = append(elsewhere, c)
+		}
+	}
+	kept := spread(here, most-min(len(elsewhere), most/3))
+	return append(kept, spread(elsewhere, min(most-len(kept), most/2))...)
+}
+
+// spread picks n cells, ever more sparsely from the first to the last.
+func spread(cells []*cell, n int) []*cell {
+	if len(cells) <= n {
+		return cells
+	}
+	picked := make([]*cell, n)
+	for i := range picked {
+		share := float64(i) / float64(n)
+		picked[i] = cells[i+int(share*share*float64(len(cells)-n))]
+	}
+	return picked
+}
+
+// valueModel returns the model of the costs.
+func (s *Search) valueModel(effort float64) *gp.Model {
+	m := s.summarise()
+	if s.value.fresh(effort) {
+		return s.value.current
+	}
+	// The losses are not to be had without this model, so these are rough ones.
+	least := s.leastCosts()
+	cells := slices.Clone(m.measured)
+	slices.SortStableFunc(cells, func(a, b *cell) int { return cmp.Compare(a.cost-least[a.context], b.cost-least[b.context]) })
+	return s.update(&s.value, cells, effort, func(c *cell) (y, noise float64) {
+		d := m.deviation(len(c.fitnesses))
+		return c.cost, d * d
+	})
+}
+
+func (s *Search) leastCosts() map[*context]float64 {
+	least := map[*context]float64{}
+	for _, c := range s.summarise().measured {
+		if known, ok := least[c.context]; !ok || c.cost < known {
+			least[c.context] = c.cost
+		}
+	}
+	return least
+}
+
+// wellKnown is the number of cells from which a context's own best is a fair
+// guess at the best there is.
+const wellKnown = 12
+
+// byLoss returns the cells that have a cost, in the order of their losses.
+func (s *Search) byLoss() []*cell {
+	m := s.summarise()
+	if m.lossesSet {
+		return m.measured
+	}
+	least := s.leastCosts()
+	if m.several {
+		var views []*gp.View
+		var sparse []*context
+		for _, in := range s.contexts {
+			if _, ran := least[in]; ran && len(in.list) < wellKnown {
+				sparse, views = append(sparse, in), append(views, s.valueModel(s.effort).In(in.x))
+			}
+		}
+		for _, p := range s.leaders(8) {
+			for i, in := range sparse {
+				least[in] = min(least[in], views[i].Mean(p))
+			}
+		}
+	}
+	for _, c := range m.measured {
+		c.loss = c.cost - least[c.context]
+	}
+	slices.SortStableFunc(m.measured, func(a, b *cell) int { return cmp.Compare(a.loss, b.loss) })
+	m.lossesSet = true
+	return m.measured
+}
+
+// leaders returns up to most different points that ran well on this host: the
+// best of each input, then the second best of each, and so on.
+func (s *Search) leaders(most int) []feasible.Point {
+	s.summarise()
+	type placed struct {
+		cell  *cell
+		place float64
+	}
+	var all []placed
+	for _, in := range s.contexts {
+		if in.here {
+			for i, c := range in.goodCells() {
+				all = append(all, placed{c, float64(i+1) / float64(len(in.list)+1)})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b placed) int { return cmp.Compare(a.place, b.place) })
+	var points []feasible.Point
+	seen := map[string]bool{}
+	for _, p := range all {
+		if len(points) < most && !seen[p.cell.key] {
+			seen[p.cell.key] = true
+			points = append(points, p.cell.point)
+		}
+	}
+	return points
+}
+
+// goodCells returns those of the context, the least cost first.
+func (in *context) goodCells() []*cell {
+	cells := slices.DeleteFunc(slices.Clone(in.list), func(c *cell) bool { return !c.good })
+	slices.SortStableFunc(cells, func(a, b *cell) int { return cmp.Compare(a.cost, b.cost) })
+	return cells
+}
+
+// guideModel returns the model that chooses runs.
+func (s *Search) guideModel() *gp.Model {
+	m := s.summarise()
+	if s.guide.fresh(s.effort) {
+		return s.guide.current
+	}
+	measured := s.byLoss()
+	losses := make([]float64, len(measured))
+	for i, c := range measured {
+		losses[i] = c.loss
+	}
+	s.warp = newWarp(losses)
+	var running, failed []*cell
+	for _, c := range s.cells {
+		if math.IsNaN(c.cost) && c.failures > 0 {
+			failed = append(failed, c)
+		} else if math.IsNaN(c.cost) && c.pending > 0 {
+			running = append(running, c)
+		}
+	}
+	middle := 0.5
+	if len(losses) > 0 {
+		middle = s.warp.at(losses[int(0.6*float64(len(losses)))])
+	}
+	return s.update(&s.guide, slices.Concat(running, measured, failed), s.effort, func(c *cell) (y, noise float64) {
+		switch {
+		case !math.IsNaN(c.cost):
+			return s.warp.blur(c.loss, m.deviation(len(c.fitnesses)+c.pending))
+		case c.failures > 0:
+			// The best often lies next to what fails, so a failure counts as a
+			// middling result, and an uncertain one.
+			return middle, 0.02
+		}
+		return c.expected, 0
+	})
+}
+
+// limits returns the models of what must stay below 0 for a run to be of use.
+func (s *Search) limits() []*gp.Model {
+	m := s.summarise()
+	var limits []*gp.Model
+	if slices.ContainsFunc(s.cells, func(c *cell) bool { return c.failures > 0 }) {
+		if !s.failure.fresh(s.effort) {
+			cells := slices.DeleteFunc(slices.Clone(s.cells), func(c *cell) bool { return c.runs() == 0 })
+			slices.Reverse(cells)
+			s.update(&s.failure, cells, s.effort, func(c *cell) (y, noise float64) {
+				return 2*float64(min(c.failures, 1)) - 1, 0.02
+			})
+		}
+		limits = append(limits, s.failure.current)
+	}
+	if s.spec.Accuracy != nil && len(m.measured) > 0 {
+		if !s.accuracy.fresh(s.effort) {
+			s.updateAccuracy()
+		}
+		limits = append(limits, s.accuracy.current)
+	}
+	return limits
+}
+
+func (s *Search) updateAccuracy() {
+	cells := slices.DeleteFunc(slices.Clone(s.byLoss()), func(c *cell) bool { return len(c.accuracies) == 0 })
+	threshold := s.spec.Accuracy.Threshold
+	// Those that just meet the threshold must lie on its good side.
+	all := []float64{math.Nextafter(threshold, math.Inf(-1))}
+	for _, c := range cells {
+		all = append(all, c.accuracies...)
+	}
+	slices.Sort(all)
+	rank := func(x float64) float64 {
+		i, _ := slices.BinarySearch(all, x)
+		return float64(i) / float64(len(all))
+	}
+	bar := rank(threshold) - 0.5/float64(len(all))
+	s.update(&s.accuracy, cells, s.effort, func(c *cell) (y, noise float64) {
+		ranks := make([]float64, len(c.accuracies))
+		for i, x := range c.accuracies {
+			ranks[i] = rank(x)
+		}
+		return bar - stat.Mean(ranks, nil), 0
+	})
+}
+
+// chance returns that of a run of p keeping within the limits.
+func chance(limits []*gp.Model, in *context, p feasible.Point) float64 {
+	all := 1.0
+	for _, limit := range limits {
+		v := limit.In(in.x)
+		all *= normalBelow(-v.Mean(p) / max(v.Deviation(p), 1e-9))
+	}
+	return all
+}
+
+func normalBelow(z float64) float64 { return math.Erfc(-z/math.Sqrt2) / 2 }
