@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // maxTableValues bounds the cells that ParseTable keeps. It does not count those
@@ -75,6 +76,13 @@ func (r *tableReader) readRows() error {
 	var remarks tally
 	var last row
 	present := len(slices.DeleteFunc(slices.Clone(r.columns), func(column int) bool { return column < 0 }))
+	room := min(strings.Count(r.body.rest, "\n")+1, maxTableValues/max(1, present))
+	r.lines = make([]int32, 0, room)
+	for i, column := range r.columns {
+		if column >= 0 {
+			r.cells[i] = make([]string, 0, room)
+		}
+	}
 	labels := map[string]int{} // such as "sum", which may also name what ran
 	for x, err := range r.body.rows() {
 		switch {

@@ -36,7 +36,7 @@ func WithPlainNumbers(text string) string {
 			}
 		}
 		for _, item := range n.items {
-			if n.isArray() || item.isArray() || !slices.Contains(settingKeys, item.key) {
+			if n.isArray() || item.isArray() || n.key == "when" || !slices.Contains(settingKeys, item.key) {
 				visit(item, inAttributes || n == root && item.key == "attributes")
 			}
 		}
