@@ -15,8 +15,8 @@ type Declaration[C any] struct {
 	// Parameters the parameters that follow it.
 	Algorithms []string
 	Parameters []Parameter
-	// Finish completes the plan once the parameters are set. It is given an
-	// index into Algorithms.
+	// Finish, unless nil, completes the plan once the parameters are set. It is
+	// given an index into Algorithms.
 	Finish func(algorithm int)
 	// Fallback is the ranking that stands when there is no usable predictor,
 	// and that ends every other. Its last configuration must always apply.

@@ -101,7 +101,9 @@ func (s *space) set(c *choice) {
 			p.Set(v.n)
 		}
 	}
-	s.finish(c.algorithm)
+	if s.finish != nil {
+		s.finish(c.algorithm)
+	}
 }
 
 // parse reads a configuration as a predictor states it, such as

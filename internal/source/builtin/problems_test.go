@@ -10,6 +10,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/chance"
 	"github.com/attune/attune/internal/run/scratch"
+	example "github.com/attune/attune/internal/testing/example/training"
 	"github.com/attune/attune/internal/testing/fuzzing"
 	"github.com/attune/attune/problem"
 )
@@ -20,9 +21,9 @@ var env = problem.Env{Processors: 4, Memory: 1 << 30, L1: 32 << 10, L2: 512 << 1
 var mayFallShort = map[string]bool{"binpack": true, "cluster": true}
 
 // A problem gets this test by being in Problems. Those that run in other processes
-// have their own.
+// have their own. The problem of docs/extending.md runs on its fallback.
 func TestEveryWayToRunPassesTheCheck(t *testing.T) {
-	for _, p := range Problems() {
+	for _, p := range append(Problems(), example.Problem()) {
 		if p.External {
 			continue
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // The formulas are for default parameters, and a number of ranks that is a power of
-// four. docs/library/mpi.md states them.
+// four. docs/library/mpi.md states their main terms.
 
 func (t traffic) plus(u traffic) traffic { return traffic{t.bytes + u.bytes, t.messages + u.messages} }
 

@@ -1,6 +1,6 @@
-// Traffic prints the tables of docs/library/mpi.md: the bytes and messages that a rank
-// sends in each distributed algorithm, counted on goroutine ranks, beside what the
-// algorithm's formula gives. The counts do not depend on the transport.
+// Traffic prints the bytes and messages that a rank sends in each distributed
+// algorithm, counted on goroutine ranks, beside what the algorithm's formula gives.
+// The counts do not depend on the transport.
 //
 //	go run ./internal/algo/dist/cmd/traffic
 package main

@@ -23,7 +23,6 @@ import (
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/comm"
 	"github.com/attune/attune/palgo"
-	_ "github.com/attune/attune/palgo/dist" // its predictors
 )
 
 var (
@@ -47,11 +46,11 @@ func main() {
 		if w.Rank() == 0 {
 			fmt.Printf("| input | algorithm | %d ranks | one process | ratio | target |\n|---|---|--:|--:|--:|--:|\n", w.Size())
 		}
-		for _, newContest := range []func(*dist.World) contest{
+		for _, newComparison := range []func(*dist.World) comparison{
 			multiplying(product.Layout{P: 1, Q: w.Size(), Block: 64}), multiplying(product.Layout{P: w.Size(), Q: 1, Block: 64}),
 			sortingOf[int32], sortingOf[int64], sortingOf[float64],
 		} {
-			met, err := newContest(w).run(w)
+			met, err := newComparison(w).run(w)
 			missed = missed || !met
 			if err != nil {
 				return err
@@ -67,8 +66,8 @@ func main() {
 	}
 }
 
-// A contest is one job done both ways. Only rank 0 does it alone.
-type contest struct {
+// A comparison is one job done both ways. Only rank 0 does it alone.
+type comparison struct {
 	name   string
 	target float64
 	reset  func()
@@ -80,7 +79,7 @@ type contest struct {
 
 // run prints the median times and the median of the ratios, which is speed across
 // ranks over speed alone.
-func (c contest) run(w *dist.World) (met bool, err error) {
+func (c comparison) run(w *dist.World) (met bool, err error) {
 	var (
 		across, alone, ratios []float64
 		decision              call.Decision
@@ -117,8 +116,8 @@ func (c contest) run(w *dist.World) (met bool, err error) {
 
 func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }
 
-func multiplying(l product.Layout) func(*dist.World) contest {
-	return func(w *dist.World) contest {
+func multiplying(l product.Layout) func(*dist.World) comparison {
+	return func(w *dist.World) comparison {
 		var whole [3]gemm.Matrix[float64] // A, B and C
 		var parts [3]*product.Matrix[float64]
 		for i := range whole {
@@ -130,7 +129,7 @@ func multiplying(l product.Layout) func(*dist.World) contest {
 			}
 			parts[i] = product.Scatter(w, 0, whole[i], l)
 		}
-		return contest{
+		return comparison{
 			name: fmt.Sprintf("matmul %d³ float64, stencil %d×%d", *side, l.P, l.Q), target: 0.8,
 			reset: func() { clear(parts[2].Local.Data) },
 			ranks: func(o *call.Options) { product.MulAdd(w, parts[2], parts[0], parts[1], o, nil) },
@@ -142,7 +141,7 @@ func multiplying(l product.Layout) func(*dist.World) contest {
 	}
 }
 
-func sortingOf[E int32 | int64 | float64](w *dist.World) contest {
+func sortingOf[E int32 | int64 | float64](w *dist.World) comparison {
 	var original []E
 	if w.Rank() == 0 {
 		original = make([]E, *keys)
@@ -150,7 +149,7 @@ func sortingOf[E int32 | int64 | float64](w *dist.World) contest {
 	}
 	share := dist.Scatter(w, 0, original)
 	whole, local := slices.Clone(original), slices.Clone(share)
-	return contest{
+	return comparison{
 		name: fmt.Sprintf("sort of %d random %T", *keys, E(0)), target: 0.5,
 		reset: func() { copy(whole, original); copy(local, share) },
 		ranks: func(o *call.Options) { local = sorting.Sort(w, local, o, nil) },
