@@ -39,7 +39,7 @@ test-e2e:
 	go test -count=1 -timeout 15m -tags e2e ./internal/testing/e2e ./internal/output/report
 
 test-mpi:
-	go test -count=1 -p 1 -tags e2e,mpi -run MPI ./palgo/dist ./internal/algo/dist/training ./internal/testing/e2e
+	go test -count=1 -p 1 -tags e2e,mpi -run MPI ./internal/run/mpi ./palgo/dist ./internal/algo/dist/training ./internal/testing/e2e
 
 test-arm64-install:
 	ATTUNE_ARM64=1 go test -count=1 -tags e2e -run TestInstallOnArm64 ./internal/testing/e2e

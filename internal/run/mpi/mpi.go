@@ -4,6 +4,7 @@ package mpi
 
 /*
 #cgo pkg-config: mpi
+#define _GNU_SOURCE
 #include <mpi.h>
 #include <sched.h>
 #include <unistd.h>
@@ -13,9 +14,29 @@ package mpi
 typedef struct {
 	MPI_Comm comm;
 	int rank, size;
-	int neighbours; // the ranks on this machine
-	int processors; // of this machine
+	int processors; // this rank's part of the machine's
 } world;
+
+// share gives each processor in equal parts to the machine's ranks that may run on it.
+static int share(MPI_Comm machine) {
+#ifdef __linux__
+	enum { most = 8192 };
+	cpu_set_t allowed[most / CPU_SETSIZE] = {0};
+	int ranks[most];
+	sched_getaffinity(0, sizeof allowed, allowed);
+	for (int i = 0; i < most; i++) ranks[i] = CPU_ISSET_S(i, sizeof allowed, allowed) != 0;
+	MPI_Allreduce(MPI_IN_PLACE, ranks, most, MPI_INT, MPI_SUM, machine);
+	double part = 1e-6; // against rounding
+	for (int i = 0; i < most; i++) {
+		if (CPU_ISSET_S(i, sizeof allowed, allowed)) part += 1.0 / ranks[i];
+	}
+	return part;
+#else
+	int ranks;
+	MPI_Comm_size(machine, &ranks);
+	return sysconf(_SC_NPROCESSORS_ONLN) / ranks;
+#endif
+}
 
 static world start(void) {
 	world w;
@@ -25,9 +46,8 @@ static world start(void) {
 	MPI_Comm_rank(w.comm, &w.rank);
 	MPI_Comm_size(w.comm, &w.size);
 	MPI_Comm_split_type(w.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-	MPI_Comm_size(machine, &w.neighbours);
+	w.processors = share(machine);
 	MPI_Comm_free(&machine);
-	w.processors = sysconf(_SC_NPROCESSORS_ONLN);
 	return w;
 }
 
@@ -85,7 +105,7 @@ import (
 const Built = true
 
 // Run calls body with this process's end of a transport among all ranks, and its
-// part of the machine's processors. If body fails, Run prints the error and ends
+// part of the processors that it may run on. If body fails, Run prints the error and ends
 // the job. It starts and ends MPI, unless the program has started it.
 func Run(body func(t comm.Transport, processors int) error) error {
 	runtime.LockOSThread()
@@ -102,7 +122,7 @@ func Run(body func(t comm.Transport, processors int) error) error {
 	err := checkSize(int(w.size))
 	if err == nil {
 		supervise(func() error {
-			return body(&transport{world: w}, max(1, min(runtime.GOMAXPROCS(0), int(w.processors/w.neighbours))))
+			return body(&transport{world: w}, max(1, min(runtime.GOMAXPROCS(0), int(w.processors))))
 		})
 	}
 	if C.end(w.comm); started == 0 {
