@@ -10,6 +10,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/attune/attune/internal/table/rank"
 )
 
 // near is how much dearer than the oracle's a choice may be and count as right.
@@ -53,6 +55,22 @@ func (c *Case) weight() float64 {
 
 func (c *Case) missed(configuration int) bool { return c.Missed != nil && c.Missed[configuration] }
 
+// ranked returns what a configuration that applies is picked by.
+func (c *Case) ranked(configuration int) rank.Result {
+	r := rank.Result{Cost: min(c.Pick[configuration], math.MaxFloat64)}
+	if c.missed(configuration) {
+		r.Shortfall = 1
+	}
+	return r
+}
+
+// better compares two configurations that apply. Their scores only decide where
+// both are estimates.
+func (c *Case) better(a, b int) bool {
+	order := rank.Compare(c.ranked(a), c.ranked(b))
+	return order < 0 || order == 0 && math.IsInf(c.Pick[b], 1) && c.Score[a] < c.Score[b]
+}
+
 // bestOf returns the best of the admitted configurations, or -1 if none
 // applies. Accurate comes before inaccurate, and measured before estimated.
 func (c *Case) bestOf(admit func(configuration int) bool) int {
@@ -61,14 +79,7 @@ func (c *Case) bestOf(admit func(configuration int) bool) int {
 		if math.IsInf(score, 1) || !admit(i) {
 			continue
 		}
-		switch {
-		case best < 0:
-			best = i
-		case c.missed(i) != c.missed(best):
-			if c.missed(best) {
-				best = i
-			}
-		case c.Pick[i] < c.Pick[best], math.IsInf(c.Pick[best], 1) && score < c.Score[best]:
+		if best < 0 || c.better(i, best) {
 			best = i
 		}
 	}

@@ -313,5 +313,5 @@ func oracle(s *Scenario) float64 {
 		}
 		mean.add(best)
 	}
-	return s.sign * mean.value()
+	return s.scale.Fitness(mean.value())
 }

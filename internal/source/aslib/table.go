@@ -7,6 +7,7 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/internal/table/tabular"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -21,7 +22,7 @@ type Scenario struct {
 	Folds []int
 
 	names     []string
-	sign      float64
+	scale     rank.Scale
 	timeLimit float64
 }
 
@@ -32,9 +33,9 @@ type Scenario struct {
 // step are left out, and a step's cost is paid once. Unless every input has a
 // fold, ten are drawn, the same ones each time.
 func FromDataset(data *db.Dataset) (*Scenario, error) {
-	s := &Scenario{Table: &learners.Table{Problem: data.Spec.Name}, sign: 1, timeLimit: data.TimeLimit}
+	s := &Scenario{Table: &learners.Table{Problem: data.Spec.Name}, timeLimit: data.TimeLimit}
 	if data.Spec.Fitness.Goal == problem.Maximise {
-		s.sign = -1
+		s.scale.Maximise = true
 	}
 	if a := data.Spec.Accuracy; a != nil {
 		s.Table.Goal = &learners.Goal{Threshold: a.Threshold, Satisfaction: a.Satisfaction}
@@ -120,7 +121,7 @@ func (s *Scenario) results(data *db.Dataset) []learners.Row {
 	for _, m := range data.Measurements {
 		latest[m.Configuration] = max(latest[m.Configuration], m.Revision)
 		if finite.Is(m.Fitness) {
-			worst = max(worst, s.sign*m.Fitness)
+			worst = max(worst, s.scale.Cost(m.Fitness))
 		}
 	}
 	cells := make([]cell, len(data.Inputs)*width)
@@ -132,7 +133,7 @@ func (s *Scenario) results(data *db.Dataset) []learners.Row {
 		case m.Status.Failed():
 			c.fitness.add(worst)
 		default:
-			c.fitness.add(s.sign * m.Fitness)
+			c.fitness.add(s.scale.Cost(m.Fitness))
 			c.accuracy.add(m.Accuracy)
 			c.cutOff = c.cutOff || m.Status == problem.CutOff
 		}
@@ -163,7 +164,7 @@ func (s *Scenario) Score(row int, o learners.Outcome) float64 {
 	if s.timeLimit > 0 && o.Overhead > 0 && fitness+o.Overhead > s.timeLimit {
 		return max(fitness, penalty*s.timeLimit)
 	}
-	return s.sign * (fitness + o.Overhead)
+	return s.scale.Fitness(fitness + o.Overhead)
 }
 
 // BestSingle returns the configuration with the best mean fitness over all
@@ -180,5 +181,5 @@ func (s *Scenario) BestSingle() (configuration int, mean float64) {
 			configuration, mean = c, own
 		}
 	}
-	return configuration, s.sign * mean
+	return configuration, s.scale.Fitness(mean)
 }

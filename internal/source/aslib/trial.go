@@ -35,7 +35,7 @@ func (s *Scenario) Trial(ctx context.Context, o learners.Options, freeAttributes
 	if err != nil {
 		return nil, err
 	}
-	t := &validate.Trial{Maximise: s.sign < 0, Ours: validate.Strategy{Name: "two-level"}}
+	t := &validate.Trial{Maximise: s.scale.Maximise, Ours: validate.Strategy{Name: "two-level"}}
 	for _, c := range table.Configurations {
 		name := c.Text // of a problem that was imported from Go, and has no parameter
 		if len(c.Settings) > 0 {
@@ -51,7 +51,7 @@ func (s *Scenario) Trial(ctx context.Context, o learners.Options, freeAttributes
 		costs := s.costs(i)
 		t.Cases = append(t.Cases, validate.Case{Pick: costs, Score: costs})
 		t.BestSingle.Choices = append(t.BestSingle.Choices, validate.Choice{Configuration: single})
-		t.Ours.Choices = append(t.Ours.Choices, validate.Choice{Configuration: outcome.Configuration, Whole: s.sign * s.Score(i, outcome)})
+		t.Ours.Choices = append(t.Ours.Choices, validate.Choice{Configuration: outcome.Configuration, Whole: s.scale.Cost(s.Score(i, outcome))})
 	}
 	return t, nil
 }
@@ -61,7 +61,7 @@ func (s *Scenario) Bests() (all []table.Best) {
 	for i, name := range s.names {
 		costs := s.costs(i)
 		c := slices.Index(costs, slices.Min(costs))
-		all = append(all, table.Best{Input: name, Configuration: s.Table.Configurations[c].Text, Fitness: s.sign * costs[c]})
+		all = append(all, table.Best{Input: name, Configuration: s.Table.Configurations[c].Text, Fitness: s.scale.Fitness(costs[c])})
 	}
 	return all
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/written"
+	"github.com/attune/attune/internal/table/rank"
 )
 
 const (
@@ -172,37 +173,20 @@ func (e *estimator) shortlist() []int {
 	if len(candidates) <= maxConfigurations {
 		return candidates
 	}
-	losses := make([][]float64, len(candidates)) // by candidate and input
-	var reached []float64
+	merits := make([][]float64, len(candidates)) // by candidate and input
 	for _, i := range sample(len(e.inputs), shortlistInputs) {
-		row := e.losses(e.fill(&e.inputs[i], candidates))
-		for k, loss := range row {
-			losses[k] = append(losses[k], loss)
+		losses := e.losses(e.fill(&e.inputs[i], candidates))
+		worst := slices.Max(losses)
+		for k, loss := range losses {
+			merits[k] = append(merits[k], worst-loss)
 		}
-		reached = append(reached, slices.Max(row))
 	}
 	var chosen []int
-	take := func(k int) {
+	for _, k := range rank.Shortlist(merits, nil, maxConfigurations, 0) {
 		chosen = append(chosen, candidates[k])
-		for i, loss := range losses[k] {
-			reached[i] = min(reached[i], loss)
-		}
 	}
-	for len(chosen) < maxConfigurations {
-		best, bestGain := 0, 0.0
-		for k := range candidates {
-			gain := 0.0
-			for i, loss := range losses[k] {
-				gain += max(0, reached[i]-loss)
-			}
-			if gain > bestGain {
-				best, bestGain = k, gain
-			}
-		}
-		if bestGain == 0 && len(chosen) > 0 {
-			break
-		}
-		take(best)
+	if chosen == nil { // all are alike
+		chosen = append(chosen, candidates[0])
 	}
 	if e.start >= 0 && !slices.Contains(chosen, e.start) {
 		chosen = append(chosen, e.start)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/internal/table/tabular"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -113,15 +114,8 @@ func sample(n, most int) []int {
 	return chosen
 }
 
-// costOf turns a fitness into a cost, and a cost back into its fitness.
-func (s *Scenario) costOf(fitness float64) float64 {
-	switch {
-	case s.data.Spec.Fitness.Goal == problem.Minimise:
-		return fitness
-	case s.relative:
-		return 1 / fitness
-	}
-	return -fitness
+func (s *Scenario) scale() rank.Scale {
+	return rank.Scale{Maximise: s.data.Spec.Fitness.Goal == problem.Maximise, Relative: s.relative}
 }
 
 // average returns the cells of one input's measurements. One failure spoils its cell.
@@ -140,7 +134,7 @@ func (s *Scenario) average(measurements []int32) (cells []cell) {
 		}
 		c.accuracy = math.NaN()
 		if fitness.n > 0 && !c.failed {
-			c.cost, c.accuracy = s.costOf(fitness.value()), accuracy.value()
+			c.cost, c.accuracy = s.scale().Cost(fitness.value()), accuracy.value()
 		}
 		cells = append(cells, c)
 	}
@@ -230,18 +224,18 @@ func (s *Scenario) accurate(c cell) bool {
 	return s.data.Spec.Accuracy == nil || c.accuracy >= s.data.Spec.Accuracy.Threshold
 }
 
-// best returns the best of some cells: an accurate one if there is any.
+// best returns the best of some cells.
 func (s *Scenario) best(cells []cell) cell {
-	rank := func(c cell) int {
-		switch {
-		case c.failed || !finite.Is(c.cost):
-			return 2
-		case !s.accurate(c):
-			return 1
+	ranked := func(c cell) rank.Result {
+		r := rank.Result{Cost: c.cost}
+		if c.failed {
+			r.Cost = math.Inf(1)
+		} else if goal := s.data.Spec.Accuracy; goal != nil {
+			r.Shortfall = rank.Shortfall(c.accuracy, goal.Threshold)
 		}
-		return 0
+		return r
 	}
-	return slices.MinFunc(cells, func(a, b cell) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.cost, b.cost)) })
+	return slices.MinFunc(cells, func(a, b cell) int { return rank.Compare(ranked(a), ranked(b)) })
 }
 
 // Names returns a name for the input of each row: its own, or its attributes.

@@ -9,6 +9,7 @@ import (
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/internal/table"
+	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/internal/table/tabular"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -117,7 +118,7 @@ func (s *Scenario) addCases(t *validate.Trial, shown []int) {
 			}
 			costs[i] = x.cost
 			if t.Maximise {
-				costs[i] = -s.costOf(x.cost)
+				costs[i] = rank.Scale{Maximise: true}.Cost(s.scale().Fitness(x.cost))
 			}
 			if c.Missed != nil {
 				c.Missed[i] = !s.accurate(x)
@@ -176,9 +177,9 @@ func (s *Scenario) Bests() (all []table.Best) {
 		if c.failed {
 			continue
 		}
-		best := table.Best{Input: name, Configuration: s.data.Configurations[c.configuration].String(), Fitness: s.costOf(c.cost), Short: !s.accurate(c)}
+		best := table.Best{Input: name, Configuration: s.data.Configurations[c.configuration].String(), Fitness: s.scale().Fitness(c.cost), Short: !s.accurate(c)}
 		if start, ran := s.inputs[i].cell(s.start); ran && !start.failed && finite.Is(start.cost) {
-			best.Default = new(s.costOf(start.cost))
+			best.Default = new(s.scale().Fitness(start.cost))
 		}
 		all = append(all, best)
 	}
