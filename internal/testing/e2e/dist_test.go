@@ -30,7 +30,7 @@ func processesOf(program string) (n int) {
 func TestMPITraining(t *testing.T) {
 	dir := t.TempDir()
 	installer := filepath.Join(dir, "install")
-	build := exec.Command("go", "build", "-tags", "mpi", "-o", installer, "./install")
+	build := exec.Command("go", "build", unwatched, "-tags", "mpi", "-o", installer, "./install")
 	build.Dir = testenv.Root(t)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -73,27 +72,36 @@ func (l lab) unrulyVariants(t *testing.T) {
 	}
 }
 
-// otherLoad keeps every processor busy for a part of an install.
+// otherLoad keeps every processor busy: for all of an install, and for a part of one.
 func (l lab) otherLoad(t *testing.T) {
 	s := l.copy(t)
-	install := s.start("install", "--problems", "unruly", "--algorithms", "sound", "--budget", "6s", "--json")
-	install.await("measuring", 5*time.Millisecond, func() bool { return strings.Contains(install.errors(), "measuring") })
-	busy, cancel := context.WithTimeout(t.Context(), 2500*time.Millisecond)
+	s.binary = compile(t, "./internal/testing/e2e/testdata/faulty", "GOFLAGS=")
+	busy, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	var spinners sync.WaitGroup
-	for range runtime.NumCPU() {
-		spinners.Go(func() {
+	for range 2 * runtime.NumCPU() {
+		go func() {
 			for busy.Err() == nil {
 			}
-		})
+		}()
 	}
-	spinners.Wait()
-	const warning = "programs loaded the processors"
-	result := decode[tune.Result](t, install.ends(0))
-	if s.contains(strings.Join(result.Notes, "\n"), warning); result.Disturbed < 0.1 {
-		t.Errorf("%.0f%% of the measuring counts as disturbed", 100*result.Disturbed)
+	timed := []string{"install", "--problems", "unruly", "--algorithms", "sound", "--json", "--budget"}
+	stored := func() int {
+		return decode[tune.Result](t, s.succeeds("learn", "--problems", "unruly", "--json")).Problems[0].Measurements
 	}
-	s.shows(siteReport, warning)
+	measurements, models := stored(), s.read(siteModels)
+	install := s.start(append(timed, "3s")...)
+	install.ends(1)
+	s.contains(install.errors(), "keep the processors busy")
+	if stored() != measurements || s.read(siteModels) != models {
+		t.Error("times that were taken under load were kept")
+	}
+	s.succeeds("install", "--problems", "crossover", "--budget", "3s") // its fitness is computed
+
+	install = s.start(append(timed, "8s")...)
+	time.AfterFunc(2*time.Second, cancel)
+	if result := decode[tune.Result](t, install.ends(0)); result.Disturbed < 0.1 || stored() == measurements {
+		t.Errorf("%.0f%% of the measuring counts as disturbed, or nothing was measured after it", 100*result.Disturbed)
+	}
 }
 
 // smallMachine installs the built-in problems on one core, in 512 MiB and

@@ -104,7 +104,7 @@ func TestSlurm(t *testing.T) {
 	}
 	slurmtest.Start(t, "TaskProlog="+prolog)
 	attune := filepath.Join(t.TempDir(), "attune")
-	build := exec.Command("go", "build", "-o", attune, "./cmd/attune")
+	build := exec.Command("go", "build", unwatched, "-o", attune, "./cmd/attune")
 	build.Dir = testenv.Root(t)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

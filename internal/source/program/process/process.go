@@ -14,6 +14,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/attune/attune/internal/measure/pause"
 )
 
 const (
@@ -63,7 +65,8 @@ type Job struct {
 	// Stdin is a file to read, or "" for no input. Stdout is a file to write, or
 	// "" for one that lasts until the next run.
 	Stdin, Stdout string
-	Limit         time.Duration
+	// Limit does not count a pause of this process.
+	Limit time.Duration
 	// MaxOutput bounds the bytes of standard output and error together.
 	MaxOutput int64
 	// Memory asks for the peak memory, which can disturb the times.
@@ -185,7 +188,9 @@ func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd, job Job, flooded 
 
 // watch returns when the command has exited or must be ended.
 func watch(ctx context.Context, exited <-chan struct{}, limit time.Duration, flooded func() bool) End {
-	timeout, tick := time.After(limit), time.Tick(watchEvery)
+	timeout, tick := make(chan struct{}), time.Tick(watchEvery)
+	stop := pause.AfterFunc(limit, func() { close(timeout) })
+	defer stop()
 	for {
 		select {
 		case <-exited:
