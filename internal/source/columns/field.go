@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
@@ -72,7 +73,7 @@ func NewField(name string, use Use, cells []string) (f *Field, note string) {
 	case use == AsProperty && s.gaps > 0:
 		note = fmt.Sprintf("in column %q, %q is read as missing (%d cells in all)", name, s.gap, s.gaps)
 	}
-	f.Gap = s.gap
+	f.Gap = strings.Clone(s.gap)
 	if s.marked {
 		f.fillTexts(cells, isMissing)
 		return f, note
@@ -172,7 +173,7 @@ func (f *Field) keepSpellings(rows map[string]int) (distinct bool) {
 		v := f.At(row)
 		values[v] = true
 		if written.Text(f.Value(f.Number(v))) != text {
-			f.spellings[v] = max(text, f.spellings[v])
+			f.spellings[v] = max(strings.Clone(text), f.spellings[v])
 		}
 	}
 	return len(values) == len(rows)
@@ -189,7 +190,7 @@ func (f *Field) fillTexts(cells []string, isGap func(string) bool) {
 	}
 	f.Kind, f.Values, f.spellings = problem.Enum, slices.Sorted(maps.Keys(codes)), nil
 	for code, text := range f.Values {
-		codes[text] = uint64(code)
+		f.Values[code], codes[text] = strings.Clone(text), uint64(code) // which lets go of the file
 	}
 	for row, cell := range cells {
 		f.bits[row] = codes[unmark(cell)]

@@ -112,6 +112,9 @@ func (s *source) next(records *csv.Reader) (row, error) {
 	}
 	for i, cell := range cells {
 		cells[i] = strings.TrimSpace(cell)
+		if at := strings.Index(taken, cells[i]); at >= 0 {
+			cells[i] = taken[at : at+len(cells[i])] // so that the file is not kept twice
+		}
 	}
 	s.rest, s.line = s.rest[len(taken):], s.line+strings.Count(taken, "\n")
 	return row{line, cells, *s}, nil

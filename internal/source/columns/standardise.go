@@ -171,6 +171,9 @@ func standard(cell string, decimal mark) string {
 
 // isStandard reports whether strconv reads a cell as the decimal number that people would.
 func isStandard(cell string) bool {
+	if isPlain(cell, point) && len(cell) < 300 { // which is quick, and fits a float64
+		return true
+	}
 	_, err := strconv.ParseFloat(cell, 64)
 	return err == nil && !strings.ContainsAny(cell, "xX_aA") // a is in NaN
 }
