@@ -25,17 +25,4 @@ var (
 // there is no such problem. This package's problems are "sort", "sortstrings",
 // "sortfunc", "sortkeys", "partialsort" and "matmul". Those of a subpackage,
 // such as "binpack", exist in a program that imports it.
-func Algorithms(problem string) []string {
-	names := call.Offered(problem)
-	switch problem {
-	case "sortstrings":
-		names = strings.Algorithms
-	case "sortfunc":
-		names = records.Algorithms
-	case "sortkeys":
-		names = keyed.Algorithms
-	case "partialsort":
-		names = partial.Algorithms
-	}
-	return slices.Clone(names)
-}
+func Algorithms(problem string) []string { return slices.Clone(call.Offered(problem)) }

@@ -18,7 +18,7 @@ import (
 // Where the order is that of a number or a string in the element, [SortByKey]
 // is several times faster, and uses all cores.
 func SortFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
-	if len(opts) == 0 && len(x) < records.Tiny {
+	if len(opts) == 0 && len(x) <= records.Tiny {
 		slices.SortFunc(x, cmp)
 		return
 	}
@@ -29,7 +29,7 @@ func SortFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
 // SortStableFunc is [SortFunc] that keeps equal elements in their input order,
 // also with [Descending].
 func SortStableFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
-	if len(opts) == 0 && len(x) < records.Tiny {
+	if len(opts) == 0 && len(x) <= records.TinyStable {
 		slices.SortStableFunc(x, cmp)
 		return
 	}

@@ -13,7 +13,7 @@ const kept = 100
 
 // partial times the calls that do not simply sort their argument.
 func (b *bench) partial() {
-	t := duelTable("The first 100, and ArgSort")
+	t := newDuelTable("The first 100, and ArgSort", oneWorker)
 	for _, p := range []keys.Pattern{keys.Random, keys.Reversed} {
 		d := duel{"first-100/" + string(p), "The first 100 of 10⁶ int64, " + string(p), "a `container/heap` loop", 2, 0}
 		if b.Wants(d.cell) {
@@ -30,7 +30,7 @@ func (b *bench) partial() {
 			func(x []float64, opts ...palgo.Option) { order = palgo.ArgSort(x, opts...) },
 			func(x []float64) { order = sortIndices(x) })
 	}
-	b.Print(t)
+	b.Print(t.Table)
 }
 
 // leastFirst reports whether x starts with its 100 least keys, in order.

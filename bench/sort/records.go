@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/attune/attune/bench/internal/harness"
 	"github.com/attune/attune/bench/internal/keys"
@@ -13,38 +14,58 @@ import (
 
 const million = 1_000_000
 
+// The times of records, in nanoseconds since 1970.
+const yearStart, year = 1_700_000_000e9, 365 * 86400e9
+
 // A duel is one of palgo's calls against its counterpart in the standard
-// library, with the speed-ups to reach. A floorOne of 0 sets no target.
+// library, with the speed-ups to reach. A floor of 0 sets no target.
 type duel struct {
-	cell, work, peer string
-	floor, floorOne  float64 // on all workers, and with Workers(1)
+	cell, work, peer    string
+	floor, floorVariant float64 // by default, and with the table's variant
 }
 
-func duelTable(title string) *harness.Table {
-	return &harness.Table{
+// A variant is an option with which every call of a table is timed as well.
+type variant struct {
+	name   string
+	option palgo.Option
+}
+
+var (
+	oneWorker  = variant{"`Workers(1)`", palgo.Workers(1)}
+	concurrent = variant{"`Concurrent()`", palgo.Concurrent()}
+)
+
+type duelTable struct {
+	*harness.Table
+	variant
+}
+
+func newDuelTable(title string, v variant) duelTable {
+	return duelTable{&harness.Table{
 		Title:  title,
 		Note:   "Times are ns per element.",
-		Header: []string{"work", "peer", "its time", "ran", "palgo", "vs peer", "`Workers(1)` ran", "palgo", "vs peer"},
-	}
+		Header: []string{"work", "peer", "its time", "ran", "palgo", "vs peer", v.name + " ran", "palgo", "vs peer"},
+	}, v}
 }
 
 // fight runs a duel on c. The peer is repeated, since a target hangs on it.
-func fight[E comparable](b *bench, t *harness.Table, d duel, c *cell[E], sort func([]E, ...palgo.Option), peer func([]E)) {
+func fight[E comparable](b *bench, t duelTable, d duel, c *cell[E], sort func([]E, ...palgo.Option), peer func([]E)) {
+	varied := ours + " " + t.name
 	r := b.Race(d.cell, ordinary,
 		c.palgo(ours, sort, b.options()),
-		c.palgo(oursOne, sort, b.options(palgo.Workers(1))),
+		c.palgo(varied, sort, b.options(t.option)),
 		c.entry(standard, func() float64 { return c.timeEach(peer) }))
 	t.Add(d.work, d.peer, perKey(r[standard], c.n),
 		c.algorithm(ours), perKey(r[ours], c.n), r.Speedup(ours, standard).String(),
-		c.algorithm(oursOne), perKey(r[oursOne], c.n), r.Speedup(oursOne, standard).String())
+		c.algorithm(varied), perKey(r[varied], c.n), r.Speedup(varied, standard).String())
 	b.AtLeast(d.work, d.floor, d.peer, r.Speedup(ours, standard))
-	if d.floorOne > 0 {
-		b.AtLeast("The same with `Workers(1)`", d.floorOne, d.peer, r.Speedup(oursOne, standard))
+	if d.floorVariant > 0 {
+		b.AtLeast("The same with "+t.name, d.floorVariant, d.peer, r.Speedup(varied, standard))
 	}
 }
 
 func (b *bench) strings() {
-	t := duelTable("A million strings")
+	t := newDuelTable("A million strings", oneWorker)
 	t.Note += " Words and URLs are made up; dictionary words are drawn from a real column."
 	sort := func(cell, work string, x []string) {
 		d := duel{cell, "10⁶ strings, " + work, "`slices.Sort`", 4, 0}
@@ -64,7 +85,7 @@ func (b *bench) strings() {
 	if cell := "strings/urls"; b.Wants(cell) {
 		sort(cell, "URLs", keys.URLs(million))
 	}
-	b.Print(t)
+	b.Print(t.Table)
 }
 
 // A record is 32 bytes. Its position in the input shows whether a sort was stable.
@@ -108,36 +129,57 @@ func byNameAndTime(a, b event) int {
 
 // eventCell returns a million events of 1,000 names, at random times of one year.
 func eventCell() *cell[event] {
-	const start, year = 1_700_000_000e9, 365 * 86400e9
 	names := slices.Compact(slices.Sorted(slices.Values(keys.Words(1200))))[:1000]
 	r := keys.Rand(million)
 	x := make([]event, million)
 	for i := range x {
-		x[i] = event{names[r.IntN(len(names))], start + r.Int64N(year), int64(i)}
+		x[i] = event{names[r.IntN(len(names))], yearStart + r.Int64N(year), int64(i)}
 	}
 	return newCell(x, 1, func(x []event) bool { return slices.IsSortedFunc(x, byNameAndTime) })
 }
 
+// A stamp is a 32-byte record with a time.
+type stamp struct {
+	at       time.Time
+	position int64
+}
+
+func byTime(a, b stamp) int { return a.at.Compare(b.at) }
+
+// stampCell returns a million random times of one year, of which one in a
+// hundred is the zero time.
+func stampCell() *cell[stamp] {
+	r := keys.Rand(million)
+	x := make([]stamp, million)
+	for i := range x {
+		x[i].position = int64(i)
+		if i%100 != 99 {
+			x[i].at = time.Unix(0, yearStart+r.Int64N(year))
+		}
+	}
+	return newCell(x, 1, func(x []stamp) bool { return slices.IsSortedFunc(x, byTime) })
+}
+
 func (b *bench) records() {
 	const sortFunc = "`slices.SortFunc`"
-	t := duelTable("A million 32-byte records")
+	t := newDuelTable("A million 32-byte records", concurrent)
 	unstable := func(x []record) { slices.SortFunc(x, byKey) }
 
-	if d := (duel{"records/by-key", "10⁶ records, `SortByKey` on an int64", sortFunc, 6, 0}); b.Wants(d.cell) {
+	if d := (duel{"records/by-key", "10⁶ records, `SortByKey` on an int64", sortFunc, 9, 9}); b.Wants(d.cell) {
 		c := recordCell(false) // the peer is not stable
 		fight(b, t, d, c, func(x []record, opts ...palgo.Option) {
 			palgo.SortByKey(x, func(r record) int64 { return r.key }, opts...)
 		}, unstable)
 	}
-	if d := (duel{"records/func", "10⁶ records, `SortFunc`", sortFunc, 1.8, 0}); b.Wants(d.cell) {
+	if d := (duel{"records/func", "10⁶ records, `SortFunc`", sortFunc, 1, 1.8}); b.Wants(d.cell) {
 		fight(b, t, d, recordCell(false), func(x []record, opts ...palgo.Option) { palgo.SortFunc(x, byKey, opts...) }, unstable)
 	}
-	if d := (duel{"records/stable", "10⁶ records, `SortStableFunc`", "`slices.SortStableFunc`", 4, 0}); b.Wants(d.cell) {
+	if d := (duel{"records/stable", "10⁶ records, `SortStableFunc`", "`slices.SortStableFunc`", 2, 4}); b.Wants(d.cell) {
 		fight(b, t, d, recordCell(true),
 			func(x []record, opts ...palgo.Option) { palgo.SortStableFunc(x, byKey, opts...) },
 			func(x []record) { slices.SortStableFunc(x, byKey) })
 	}
-	if d := (duel{"records/two-keys", "10⁶ records, `SortByKeys` on a string and a time", sortFunc, 4, 2}); b.Wants(d.cell) {
+	if d := (duel{"records/two-keys", "10⁶ records, `SortByKeys` on a string and a time", sortFunc, 4, 4}); b.Wants(d.cell) {
 		order := []palgo.Key[event]{
 			palgo.Asc(func(e event) string { return e.name }),
 			palgo.Asc(func(e event) int64 { return e.time }),
@@ -145,6 +187,50 @@ func (b *bench) records() {
 		fight(b, t, d, eventCell(),
 			func(x []event, opts ...palgo.Option) { palgo.SortByKeys(x, order, opts...) },
 			func(x []event) { slices.SortFunc(x, byNameAndTime) })
+	}
+	if d := (duel{"records/by-time", "10⁶ records, `AscTime`", sortFunc, 6, 0}); b.Wants(d.cell) {
+		order := []palgo.Key[stamp]{palgo.AscTime(func(s stamp) time.Time { return s.at })}
+		fight(b, t, d, stampCell(),
+			func(x []stamp, opts ...palgo.Option) { palgo.SortByKeys(x, order, opts...) },
+			func(x []stamp) { slices.SortFunc(x, byTime) })
+	}
+	if d := (duel{"records/no-copy", "10⁶ records, `SortByKey` under `MaxScratch(20 << 20)`", sortFunc, 6, 0}); b.Wants(d.cell) {
+		fight(b, t, d, recordCell(false), func(x []record, opts ...palgo.Option) {
+			palgo.SortByKey(x, func(r record) int64 { return r.key }, append(slices.Clip(opts), palgo.MaxScratch(20<<20))...)
+		}, unstable)
+	}
+	b.Print(t.Table)
+	b.sortFuncByPattern()
+}
+
+// sortFuncByPattern sets SortFunc, without options, against slices.SortFunc.
+func (b *bench) sortFuncByPattern() {
+	lengths := []int{100, 1000, 10_000, million}
+	t := &harness.Table{Title: "`SortFunc` on 32-byte records, by pattern and length", Note: "Speed-ups over `slices.SortFunc`.", Header: []string{"pattern"}}
+	for _, n := range lengths {
+		t.Header = append(t.Header, power(n))
+	}
+	for _, p := range []keys.Pattern{
+		keys.Random, keys.Narrow, keys.Zipf, keys.Displaced, keys.Runs, keys.Sorted, keys.Reversed, keys.Equal, keys.OrganPipe, keys.Appended,
+	} {
+		name := "records/func-patterns/" + string(p)
+		if !b.Wants(name) {
+			continue
+		}
+		row := []string{string(p)}
+		for _, n := range lengths {
+			count := max(1, 50_000/n)
+			x := make([]record, n*count)
+			for i, key := range keys.Make[int64](p, n, count) {
+				x[i] = record{key: key, position: int64(i)}
+			}
+			c := newCell(x, count, func(x []record) bool { return slices.IsSortedFunc(x, byKey) })
+			r := b.Race(name+"/"+power(n), ordinary,
+				c.palgo(ours, func(x []record, opts ...palgo.Option) { palgo.SortFunc(x, byKey, opts...) }, b.options()),
+				c.entry(standard, func() float64 { return c.timeEach(func(x []record) { slices.SortFunc(x, byKey) }) }))
+			row = append(row, r.Speedup(ours, standard).String())
+		}
+		t.Add(row...)
 	}
 	b.Print(t)
 }

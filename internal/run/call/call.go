@@ -33,15 +33,18 @@ type Options struct {
 	// Fixed, if not nil, stands in for the prediction in a sort of strings or
 	// records, and changes nothing else. It must apply. Training sets it, and
 	// calls made on the way do not inherit it.
-	Fixed *Configuration
+	Fixed *SortPlan
 }
 
-// A Configuration is one way to run a sort of strings or records.
-type Configuration struct {
-	Algorithm string
+// A SortPlan is one way to run a sort of strings or records.
+type SortPlan struct {
+	Algorithm SortAlgorithm
 	// Grain is the least work that is worth a worker, or 0 for one worker.
 	Grain int
 }
+
+// A SortAlgorithm is one of the constants of package sortplan.
+type SortAlgorithm uint8
 
 // ForUserFunctions returns o for work that calls the user's functions. Unless
 // they may run concurrently, it has one worker, which is the calling goroutine.

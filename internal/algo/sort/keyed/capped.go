@@ -27,8 +27,8 @@ func sortUnderCap[E any](x []E, keys []Key[E], o *call.Options) {
 		forBlocks: call.Options{Workers: o.Workers, MaxScratch: o.MaxScratch / 2, Descending: o.Descending, Concurrent: o.Concurrent},
 	}
 	j.Options.Descending = false // the comparison sees to it
-	if !j.Presorted(&Slot) {
-		sortplan.Dispatch(&Slot, j, &j.Options)
+	if !j.Presorted(&Problem) {
+		sortplan.Dispatch(&Problem, j)
 	}
 }
 
@@ -51,14 +51,16 @@ func comparison[E any](keys []Key[E], descending bool) func(a, b E) int {
 	}
 }
 
-// Attribute implements [sortplan.Job].
-func (j *cappedJob[E]) Attribute(index, _ int) float64 {
-	return attribute[E](index, j.layout, &j.Options)
+// Describe implements [sortplan.Job].
+func (j *cappedJob[E]) Describe() sortplan.Call {
+	c := j.Job.Describe()
+	c.Job, c.NumberKeys, c.StringKeys = j, j.numbers, j.strings
+	return c
 }
 
 // Run implements [sortplan.Job].
-func (j *cappedJob[E]) Run(algorithm string, workers int) {
-	if algorithm == "rotate" && j.fits(leastBlock, j.forBlocks.MaxScratch) {
+func (j *cappedJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
+	if algorithm == sortplan.Rotate && j.fits(leastBlock, j.forBlocks.MaxScratch) {
 		j.mergeBlocks(j.X, workers)
 	} else {
 		j.Job.Run(algorithm, workers)

@@ -95,8 +95,8 @@ func (j *Job[E]) startsInNoOrder() bool {
 }
 
 func (j *Job[E]) sort() {
-	if !j.Presorted(&Slot) {
-		sortplan.Dispatch(&Slot, j, &j.Options)
+	if !j.Presorted(&Problem) {
+		sortplan.Dispatch(&Problem, j)
 		return
 	}
 	workers := sortplan.Share(len(j.elements)/8, &j.Options)
@@ -104,29 +104,21 @@ func (j *Job[E]) sort() {
 	j.finish(workers)
 }
 
-// Attribute implements [sortplan.Job].
-func (j *Job[E]) Attribute(index, _ int) float64 { return attribute[E](index, j.layout, &j.Options) }
-
-func attribute[E any](index int, l layout, o *call.Options) float64 {
-	switch index {
-	case numberKeys:
-		return float64(l.numbers)
-	case stringKeys:
-		return float64(l.strings)
-	case isConcurrent:
-		return float64(records.Bit(o.Concurrent))
-	}
-	return float64(records.SizeOf[E]())
+// Describe implements [sortplan.Job].
+func (j *Job[E]) Describe() sortplan.Call {
+	c := j.Job.Describe()
+	c.Job, c.ElementBytes, c.NumberKeys, c.StringKeys = j, records.SizeOf[E](), j.numbers, j.strings
+	return c
 }
 
 // Applies implements [sortplan.Job].
-func (j *Job[E]) Applies(algorithm string) bool {
-	return algorithm == "radix" || j.Job.Applies(algorithm)
+func (j *Job[E]) Applies(algorithm sortplan.Algorithm) bool {
+	return algorithm == sortplan.Radix || j.Job.Applies(algorithm)
 }
 
 // Run implements [sortplan.Job].
-func (j *Job[E]) Run(algorithm string, workers int) {
-	if algorithm == "radix" {
+func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
+	if algorithm == sortplan.Radix {
 		j.order.Sort(j.columns, workers, j.Options.MaxScratch)
 	} else {
 		j.Job.Run(algorithm, workers)

@@ -12,28 +12,28 @@ import (
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/dispatch"
 )
 
 // Algorithms names the sorts by keys: a radix sort, and the stable sorts of
 // package records.
 var Algorithms = []string{"radix", "sample", "merge", "rotate", "insertion"}
 
-// Slot holds the predictor.
-var Slot = sortplan.Slot{
-	Problem:    "sortkeys",
-	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "element_bytes"}, {Name: "number_keys"}, {Name: "string_keys"}, {Name: "concurrent"}}),
-	Algorithms: Algorithms,
-	Parse:      sortplan.Parse,
-	Fallback:   []string{"algorithm=radix", "algorithm=rotate"},
-}
+const name = "sortkeys"
 
-const (
-	elementBytes = sortplan.Own + iota
-	numberKeys
-	stringKeys
-	isConcurrent
-)
+// Problem is the problem of sorting by keys.
+var Problem = sortplan.Problem{Name: name, Declare: declare}
+
+func init() { call.Offer(name, Algorithms) }
+
+func declare(plan *sortplan.Plan) sortplan.Declaration {
+	return sortplan.Declare(plan, Algorithms, []string{"radix", "rotate"},
+		sortplan.ElementBytes(),
+		sortplan.Attribute{Name: "number_keys", Kind: dispatch.Whole, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.NumberKeys) }},
+		sortplan.Attribute{Name: "string_keys", Kind: dispatch.Whole, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.StringKeys) }},
+		sortplan.Concurrent(),
+	)
+}
 
 // tiny is the length up to which choosing an algorithm costs more than it gains.
 const tiny = 32
@@ -43,7 +43,7 @@ func isTiny(n int, o *call.Options) bool {
 	if o.Algorithm != "" || n > tiny {
 		return false
 	}
-	sortplan.Exit(&Slot, o, "insertion", 1)
+	sortplan.Exit(&Problem, o, "insertion", 1)
 	return true
 }
 

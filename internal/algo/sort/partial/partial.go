@@ -11,29 +11,29 @@ import (
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/algo/sort/strings"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/registry"
 )
 
 // Algorithms names the partial sorts. They all work in place, and end with a
 // full sort of what they picked.
 var Algorithms = []string{"select", "heap", "full", "hybrid"}
 
-// Slot holds the predictor.
-var Slot = sortplan.Slot{
-	Problem:    "partialsort",
-	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "k"}, {Name: "share"}, {Name: "numbers"}, {Name: "concurrent"}}),
-	Algorithms: Algorithms,
-	Parse:      sortplan.Parse,
-	Fallback:   []string{"algorithm=hybrid"},
-}
+const name = "partialsort"
 
-const (
-	wanted = sortplan.Own + iota
-	share
-	areNumbers
-	isConcurrent
-)
+// Problem is the problem of finding the first k elements, in order.
+var Problem = sortplan.Problem{Name: name, Declare: declare}
+
+func init() { call.Offer(name, Algorithms) }
+
+func declare(plan *sortplan.Plan) sortplan.Declaration {
+	return sortplan.Declare(plan, Algorithms, []string{"hybrid"},
+		sortplan.Attribute{Name: "k", Kind: dispatch.Count, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.K) }},
+		sortplan.Attribute{Name: "share", Kind: dispatch.Ratio, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.K) / float64(max(c.Len, 1)) }},
+		sortplan.Attribute{Name: "numbers", Kind: dispatch.Flag, Of: func(c *sortplan.Call, _ int) float64 { return dispatch.Bit(c.Numbers) }},
+		sortplan.Concurrent(),
+	)
+}
 
 // tiny is the length up to which choosing an algorithm costs more than it gains.
 const tiny = 64
@@ -43,7 +43,7 @@ func isTiny(n int, o *call.Options) bool {
 	if o.Algorithm != "" || n > tiny {
 		return false
 	}
-	sortplan.Exit(&Slot, o, "full", 1)
+	sortplan.Exit(&Problem, o, "full", 1)
 	return true
 }
 
@@ -53,7 +53,7 @@ func Sort[E cmp.Ordered](x []E, k int, o *call.Options) {
 		sortAll(x, call.Options{Workers: 1, MaxScratch: o.MaxScratch, Descending: o.Descending})
 		return
 	}
-	sortplan.Dispatch(&Slot, NewJob(x, k, o), o)
+	sortplan.Dispatch(&Problem, NewJob(x, k, o))
 }
 
 func sortAll[E cmp.Ordered](x []E, o call.Options) {
@@ -73,8 +73,7 @@ func SortFunc[E any](x []E, k int, cmp func(a, b E) int, o *call.Options) {
 		}
 		return
 	}
-	job := NewFuncJob(x, k, cmp, o)
-	sortplan.Dispatch(&Slot, job, &job.Options)
+	sortplan.Dispatch(&Problem, NewFuncJob(x, k, cmp, o))
 }
 
 // A Job is a partial sort.
@@ -84,7 +83,7 @@ type Job[E any] struct {
 	order   order[E]
 	numbers bool
 	full    func([]E, call.Options)
-	Options call.Options
+	options call.Options
 }
 
 // NewJob returns the job that Sort does.
@@ -104,54 +103,39 @@ func NewFuncJob[E any](x []E, k int, cmp func(a, b E) int, o *call.Options) *Job
 	return &Job[E]{x, k, byFunc[E](directed), false, full, o.ForUserFunctions()}
 }
 
-// Len implements [sortplan.Job].
-func (j *Job[E]) Len() int { return len(j.x) }
-
-// Work implements [sortplan.Job].
-func (j *Job[E]) Work() int {
+// Describe implements [sortplan.Job].
+func (j *Job[E]) Describe() sortplan.Call {
+	work := len(j.x)/8 + j.k
 	if j.numbers {
-		return len(j.x)/64 + j.k/8
+		work /= 8
 	}
-	return len(j.x)/8 + j.k
+	return sortplan.Call{Job: j, Options: &j.options, Len: len(j.x), Work: work, K: j.k, Numbers: j.numbers}
 }
 
 // Compare implements [sortplan.Job].
 func (j *Job[E]) Compare(a, b int) int { return j.order.Compare(j.x[a], j.x[b]) }
 
-// Attribute implements [sortplan.Job].
-func (j *Job[E]) Attribute(index, _ int) float64 {
-	switch {
-	case index == wanted:
-		return float64(j.k)
-	case index == share:
-		return float64(j.k) / float64(max(len(j.x), 1))
-	case index == isConcurrent:
-		return float64(records.Bit(j.Options.Concurrent))
-	}
-	return float64(records.Bit(j.numbers))
-}
-
 // Applies implements [sortplan.Job].
-func (*Job[E]) Applies(string) bool { return true }
+func (*Job[E]) Applies(sortplan.Algorithm) bool { return true }
 
 // Run implements [sortplan.Job].
-func (j *Job[E]) Run(algorithm string, workers int) {
+func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
 	if j.k == 0 {
 		return
 	}
 	picked := len(j.x)
-	if algorithm == "hybrid" {
-		algorithm = "select"
+	if algorithm == sortplan.Hybrid {
+		algorithm = sortplan.Select
 		if heapIsCheap(len(j.x), j.k, j.order.Vector()) {
-			algorithm = "heap"
+			algorithm = sortplan.Heap
 		}
 	}
 	switch algorithm {
-	case "heap":
+	case sortplan.Heap:
 		picked = heapPickOn(j.x, j.k, j.order, workers)
-	case "select":
+	case sortplan.Select:
 		picked = selectPick(j.x, j.k, j.order, workers)
 	}
-	inner := call.Options{Workers: workers, MaxScratch: j.Options.MaxScratch, Descending: j.Options.Descending, Concurrent: j.Options.Concurrent}
+	inner := call.Options{Workers: workers, MaxScratch: j.options.MaxScratch, Descending: j.options.Descending, Concurrent: j.options.Concurrent}
 	parallel.Lend(workers, func() { j.full(j.x[:picked], inner) })
 }

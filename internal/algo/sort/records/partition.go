@@ -1,26 +1,54 @@
 package records
 
-import "github.com/attune/attune/internal/run/parallel"
+import (
+	"unsafe"
+
+	"github.com/attune/attune/internal/run/parallel"
+)
 
 // Partition moves the elements that compare to pivot as less than limit to the
 // front, and returns their number. A limit of 0 takes the smaller ones, and 1
 // the equal ones too.
 //
-// It branches on each comparison. Avoiding that gains nothing, since a typical
-// cmp has just mispredicted the same branch.
+// It branches on each comparison. Avoiding that costs a twentieth with a typical
+// cmp, which has just mispredicted the same branch.
 func Partition[E any](x []E, pivot E, limit int, cmp func(a, b E) int) int {
-	for i, j := 0, len(x)-1; ; i, j = i+1, j-1 {
-		for i <= j && cmp(x[i], pivot) < limit {
-			i++
-		}
-		for i < j && cmp(x[j], pivot) >= limit {
-			j--
-		}
-		if i >= j {
-			return i
-		}
-		x[i], x[j] = x[j], x[i]
+	if len(x) == 0 {
+		return 0
 	}
+	// A call spills every register, and two pointers are the least to reload.
+	front, back := &x[0], &x[len(x)-1]
+	for {
+		for cmp(*front, pivot) < limit {
+			if front == back {
+				return indexOf(x, front) + 1
+			}
+			front = step(front, 1)
+		}
+		for {
+			if front == back {
+				return indexOf(x, front)
+			}
+			if cmp(*back, pivot) < limit {
+				break
+			}
+			back = step(back, -1)
+		}
+		*front, *back = *back, *front
+		front = step(front, 1)
+		if front == back {
+			return indexOf(x, front)
+		}
+		back = step(back, -1)
+	}
+}
+
+func step[E any](p *E, by int) *E {
+	return (*E)(unsafe.Add(unsafe.Pointer(p), by*int(unsafe.Sizeof(*p))))
+}
+
+func indexOf[E any](x []E, p *E) int {
+	return int((uintptr(unsafe.Pointer(p)) - uintptr(unsafe.Pointer(&x[0]))) / max(unsafe.Sizeof(*p), 1))
 }
 
 // PartitionOn partitions x in parallel: local partitions each of some pieces,

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/parallel"
@@ -58,12 +59,26 @@ func (s scan[E]) add(b *breaks, lo, hi int) bool {
 
 // inOrder returns the first i with cmp(a[i], b[i]) ≥ limit, or len(a).
 func inOrder[E any](a, b []E, limit int, cmp func(a, b E) int) int {
-	for i := range b[:len(a)] {
-		if cmp(a[i], b[i]) >= limit {
+	i := 0
+	// A call spills every register, so four in a row share the loop's bookkeeping.
+	// Large elements take longer to pass than that, and lose by it.
+	for ; i+4 <= len(a) && unsafe.Sizeof(a[0]) <= 64; i += 4 {
+		p, q := (*[4]E)(a[i:]), (*[4]E)(b[i:])
+		switch {
+		case cmp(p[0], q[0]) >= limit:
 			return i
+		case cmp(p[1], q[1]) >= limit:
+			return i + 1
+		case cmp(p[2], q[2]) >= limit:
+			return i + 2
+		case cmp(p[3], q[3]) >= limit:
+			return i + 3
 		}
 	}
-	return len(a)
+	for i < len(a) && cmp(a[i], b[i]) < limit {
+		i++
+	}
+	return i
 }
 
 // finish adds the breaks from lo on, in parallel.
@@ -93,7 +108,7 @@ func (s scan[E]) finish(b breaks, lo, workers int) (breaks, bool) {
 // Presorted is the early exit for input that is in order, or in reverse order,
 // at all but a few places. It reports whether it did the job. Other input costs
 // it some twenty comparisons, and a forced algorithm none.
-func (j *Job[E]) Presorted(slot *sortplan.Slot) bool {
+func (j *Job[E]) Presorted(problem *sortplan.Problem) bool {
 	if j.Options.Algorithm != "" || len(j.X) < 2 {
 		return false
 	}
@@ -103,14 +118,14 @@ func (j *Job[E]) Presorted(slot *sortplan.Slot) bool {
 	if j.Stable { // a reversal must not pass over equal elements
 		backward.inOrder, backward.limit, backward.tolerance = nil, 0, 0
 	}
-	if j.Compare(0, len(j.X)-1) > 0 && j.mergeRuns(slot, backward) {
+	if j.Compare(0, len(j.X)-1) > 0 && j.mergeRuns(problem, backward) {
 		return true
 	}
-	return j.mergeRuns(slot, forward)
+	return j.mergeRuns(problem, forward)
 }
 
 // mergeRuns does the job if the scan finds few enough runs.
-func (j *Job[E]) mergeRuns(slot *sortplan.Slot, s scan[E]) bool {
+func (j *Job[E]) mergeRuns(problem *sortplan.Problem, s scan[E]) bool {
 	x, workers := j.X, 1
 	var b breaks
 	if !s.add(&b, 1, min(len(x), scanAlone)) {
@@ -125,7 +140,7 @@ func (j *Job[E]) mergeRuns(slot *sortplan.Slot, s scan[E]) bool {
 			return false
 		}
 	}
-	sortplan.Exit(slot, &j.Options, "presorted", workers)
+	sortplan.Exit(problem, &j.Options, "presorted", workers)
 	if b.n == 0 {
 		if s.descending != j.Options.Descending {
 			reverse(x, workers)

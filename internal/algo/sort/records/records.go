@@ -11,40 +11,45 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
 // Algorithms names the comparison sorts. All but quick can be stable.
 var Algorithms = []string{"quick", "sample", "merge", "rotate", "insertion"}
 
-// Slot holds the predictor.
-var Slot = sortplan.Slot{
-	Problem:    "sortfunc",
-	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "element_bytes"}, {Name: "stable"}, {Name: "concurrent"}}),
-	Algorithms: Algorithms,
-	Parse:      sortplan.Parse,
-	Fallback:   []string{"algorithm=quick", "algorithm=merge", "algorithm=rotate"},
+const name = "sortfunc"
+
+// Problem is the problem of sorting by a comparison function.
+var Problem = sortplan.Problem{Name: name, Declare: declare}
+
+func init() { call.Offer(name, Algorithms) }
+
+func declare(plan *sortplan.Plan) sortplan.Declaration {
+	return sortplan.Declare(plan, Algorithms, []string{"quick", "merge", "rotate"},
+		sortplan.ElementBytes(),
+		sortplan.Attribute{Name: "stable", Kind: dispatch.Flag, Of: func(c *sortplan.Call, _ int) float64 { return dispatch.Bit(c.Stable) }},
+		sortplan.Concurrent(),
+	)
 }
 
+// The lengths up to which a sort is left to package slices, because choosing an
+// algorithm would cost more than it gains on some inputs.
 const (
-	elementBytes = sortplan.Own + iota
-	isStable
-	isConcurrent
+	Tiny       = 512
+	TinyStable = 96
 )
-
-// Tiny is the length below which choosing an algorithm costs more than it gains.
-const Tiny = 96
 
 // Sort sorts x by cmp, keeping the order of equal elements if stable is set.
 func Sort[E any](x []E, cmp func(a, b E) int, stable bool, o *call.Options) {
-	if o.Algorithm == "" && len(x) < Tiny {
-		sortplan.Exit(&Slot, o, sortTiny(x, cmp, stable, o.Descending), 1)
+	if o.Algorithm == "" && (len(x) <= TinyStable || len(x) <= Tiny && !stable) {
+		sortplan.Exit(&Problem, o, sortTiny(x, cmp, stable, o.Descending), 1)
 		return
 	}
 	job := NewJob(x, cmp, stable, o)
-	if !job.Presorted(&Slot) {
-		sortplan.Dispatch(&Slot, job, &job.Options)
+	if !job.Presorted(&Problem) {
+		onHeap := job // only now, so that the early exit allocates nothing
+		sortplan.Dispatch(&Problem, &onHeap)
 	}
 }
 
@@ -78,15 +83,14 @@ type Job[E any] struct {
 }
 
 // NewJob returns the job that Sort does, in which cmp is the user's.
-func NewJob[E any](x []E, cmp func(a, b E) int, stable bool, o *call.Options) *Job[E] {
-	return &Job[E]{X: x, Cmp: cmp, Stable: stable, Options: o.ForUserFunctions()}
+func NewJob[E any](x []E, cmp func(a, b E) int, stable bool, o *call.Options) Job[E] {
+	return Job[E]{X: x, Cmp: cmp, Stable: stable, Options: o.ForUserFunctions()}
 }
 
-// Len implements [sortplan.Job].
-func (j *Job[E]) Len() int { return len(j.X) }
-
-// Work implements [sortplan.Job].
-func (j *Job[E]) Work() int { return len(j.X) }
+// Describe implements [sortplan.Job].
+func (j *Job[E]) Describe() sortplan.Call {
+	return sortplan.Call{Job: j, Options: &j.Options, Len: len(j.X), Work: len(j.X), ElementBytes: SizeOf[E](), Stable: j.Stable}
+}
 
 // Compare implements [sortplan.Job].
 func (j *Job[E]) Compare(a, b int) int {
@@ -96,59 +100,77 @@ func (j *Job[E]) Compare(a, b int) int {
 	return j.Cmp(j.X[a], j.X[b])
 }
 
-// Attribute implements [sortplan.Job].
-func (j *Job[E]) Attribute(index, _ int) float64 {
-	switch index {
-	case isStable:
-		return float64(Bit(j.Stable))
-	case isConcurrent:
-		return float64(Bit(j.Options.Concurrent))
-	}
-	return float64(SizeOf[E]())
-}
-
 // Applies implements [sortplan.Job].
-func (j *Job[E]) Applies(algorithm string) bool {
+func (j *Job[E]) Applies(algorithm sortplan.Algorithm) bool {
 	n := len(j.X)
 	switch algorithm {
-	case "quick":
+	case sortplan.Quick:
 		return !j.Stable
-	case "sample":
+	case sortplan.Sample:
 		return sortplan.Fits(scratch.Footprint(n*SizeOf[E]())+sampleBytes[E](n), &j.Options)
-	case "merge":
+	case sortplan.Merge:
 		return sortplan.Fits(scratch.Footprint(n*SizeOf[E]()), &j.Options)
-	case "insertion":
+	case sortplan.Insertion:
 		return n <= maxInsertion
 	}
-	return algorithm == "rotate"
+	return algorithm == sortplan.Rotate
 }
 
 // Run implements [sortplan.Job].
-func (j *Job[E]) Run(algorithm string, workers int) {
+func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
 	x, cmp := j.X, j.Cmp
 	if len(x) < 2 {
 		return
 	}
+	if !j.Stable {
+		algorithm = j.guardMerging(algorithm)
+	}
 	// A descending sort is an ascending one between two reversals. That keeps
 	// equal elements in order, and adds nothing to each comparison.
-	if j.Options.Descending {
+	if j.Options.Descending != j.turnsRound() {
 		reverse(x, workers)
+	}
+	if j.Options.Descending {
 		defer reverse(x, workers)
 	}
 	switch algorithm {
-	case "quick":
+	case sortplan.Quick:
 		quickSort(x, cmp, workers)
-	case "sample":
+	case sortplan.Sample:
 		sampleSort(x, cmp, j.Stable, workers)
-	case "merge":
+	case sortplan.Merge:
 		buf := scratch.Get[E](len(x))
 		defer buf.ReleaseOn(workers)
 		mergeSort(x, buf.S, cmp, workers)
-	case "rotate":
+	case sortplan.Rotate:
 		rotateSort(x, cmp, workers, j.Options.MaxScratch)
-	case "insertion":
+	case sortplan.Insertion:
 		insertionSort(x, cmp)
 	}
+}
+
+// guardMerging hands a predicted merge sort over to quicksort if many elements are
+// equal. Runs of a few values look good for merging, which then takes several
+// times as long.
+func (j *Job[E]) guardMerging(algorithm sortplan.Algorithm) sortplan.Algorithm {
+	if algorithm != sortplan.Merge && algorithm != sortplan.Rotate || j.Options.Algorithm != "" {
+		return algorithm
+	}
+	c := j.Describe()
+	if sortplan.Duplication(&c, sortplan.Levels) < 0.2 {
+		return algorithm
+	}
+	if j.Options.Explain != nil {
+		j.Options.Explain.Algorithm = "quick"
+	}
+	return sortplan.Quick
+}
+
+// turnsRound reports whether the input mostly runs against the order, and may be
+// reversed first. Every algorithm is quicker on input that mostly follows it.
+func (j *Job[E]) turnsRound() bool {
+	c := j.Describe()
+	return !j.Stable && sortplan.Sortedness(&c, 1) < -0.5
 }
 
 // SizeOf returns the bytes in an E.

@@ -1,129 +1,134 @@
 // Package sortplan is the dispatcher that the sorts of strings and records
-// share. Each of them describes a call as a [Job], and declares a [Slot].
+// share. Each of them describes a call as a [Job], and declares a [Problem].
 package sortplan
 
 import (
+	"slices"
+
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/registry"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
-// The range and the default of the parameter "grain": the least work that is
+type (
+	// A Problem is one of these sorts.
+	Problem = dispatch.Problem[Call, Plan]
+	// A Declaration is that of a Problem.
+	Declaration = dispatch.Declaration[Call]
+	// A Plan is a configuration of a Problem.
+	Plan = call.SortPlan
+	// An Algorithm is one that some Problem offers.
+	Algorithm = call.SortAlgorithm
+)
+
+// The algorithms.
+const (
+	Radix Algorithm = iota
+	Quick
+	Sample
+	Merge
+	Rotate
+	Insertion
+	Select
+	Heap
+	Full
+	Hybrid
+)
+
+var algorithmNames = [...]string{
+	Radix: "radix", Quick: "quick", Sample: "sample", Merge: "merge", Rotate: "rotate", Insertion: "insertion",
+	Select: "select", Heap: "heap", Full: "full", Hybrid: "hybrid",
+}
+
+// DefaultGrain is the default of the parameter "grain": the least work that is
 // worth a worker, in units of one element of a full sort.
-const (
-	MinGrain     = 256
-	DefaultGrain = 2048
-	MaxGrain     = 1 << 16
-)
-
-// The attributes that every slot starts with.
-const (
-	attrSize = iota
-	attrProcessors
-	attrSortedness
-	attrDuplication
-	attrTurns
-	// Own is the index of the first of a slot's own attributes.
-	Own
-)
-
-// Levels is the number of levels of a sampled attribute.
-const Levels = 3
-
-// Attributes returns all the attributes of a slot, given its own.
-func Attributes(own []registry.Attribute) []registry.Attribute {
-	return append([]registry.Attribute{
-		attrSize:        {Name: "size"},
-		attrProcessors:  {Name: "processors"},
-		attrSortedness:  {Name: "sortedness", Levels: Levels},
-		attrDuplication: {Name: "duplication", Levels: Levels},
-		attrTurns:       {Name: "turns", Levels: Levels},
-	}, own...)
-}
-
-// A Plan is a configuration without its algorithm.
-type Plan struct {
-	algorithm int // index into the slot's Algorithms
-	grain     int // 0 for one worker
-}
-
-// A Slot holds the predictor of one of these problems.
-type Slot = registry.Slot[Plan]
+const DefaultGrain = 2048
 
 // A Job is one call, ready to be run by any of its problem's algorithms.
 type Job interface {
-	// Len returns the number of elements.
-	Len() int
-	// Work returns the length of a full sort that takes about as long.
-	Work() int
+	// Describe returns what is known of the job without a look at its elements.
+	Describe() Call
 	// Compare compares two elements of the input by their indices.
 	Compare(i, j int) int
-	// Attribute computes one of the slot's own attributes.
-	Attribute(index, level int) float64
 	// Applies reports whether an algorithm can do the job.
-	Applies(algorithm string) bool
+	Applies(Algorithm) bool
 	// Run does the job with an algorithm that applies.
-	Run(algorithm string, workers int)
+	Run(algorithm Algorithm, workers int)
 }
 
-// Parse is the Parse of every slot.
-func Parse(algorithm int, s *registry.Settings) Plan {
-	const many = 1
-	p := Plan{algorithm: algorithm}
-	if s.Enum("workers", many, "one", "many") == many {
-		p.grain = s.Int("grain", DefaultGrain, MinGrain, MaxGrain)
+// A Call is a job and what attributes are computed from.
+type Call struct {
+	Job     Job
+	Options *call.Options
+	// Len is the number of elements, and Work the length of a full sort that
+	// takes about as long.
+	Len, Work    int
+	ElementBytes int
+	Stable       bool
+
+	Strings                []string // in a sort of strings
+	NumberKeys, StringKeys int      // in a sort by keys
+	K                      int      // in a partial sort
+	Numbers                bool     // whether that is of plain numbers
+}
+
+// Declare returns the declaration of a problem, which has its own attributes
+// after the common ones. The fallback names algorithms.
+func Declare(plan *Plan, algorithms, fallback []string, own ...Attribute) Declaration {
+	d := Declaration{
+		Attributes: append(commonAttributes(), own...),
+		Algorithms: algorithms,
+		Parameters: []dispatch.Parameter{
+			{Name: "workers", Values: []string{"one", "many"}, Default: 1, Primary: true},
+			{
+				Name: "grain", Default: DefaultGrain, Least: 256, Most: 1 << 16, Log: true,
+				When: dispatch.When("workers", "many"), Set: dispatch.Into(&plan.Grain),
+			},
+		},
+		Finish: func(i int) { plan.Algorithm = Algorithm(slices.Index(algorithmNames[:], algorithms[i])) },
 	}
-	return p
-}
-
-// Fix returns a choice in the form of [call.Options.Fixed].
-func Fix(c *registry.Choice[Plan]) *call.Configuration {
-	return &call.Configuration{Algorithm: c.Algorithm, Grain: c.Plan.grain}
-}
-
-// Dispatch does a job with the first predicted configuration that applies, or
-// with o.Fixed.
-func Dispatch(slot *Slot, job Job, o *call.Options) {
-	if c := o.Fixed; c != nil {
-		run(c.Algorithm, Plan{grain: c.Grain}, job, o)
-		return
+	for _, name := range fallback {
+		d.Fallback = append(d.Fallback, dispatch.Use(name))
 	}
-	c := slot.Choose(o,
-		func(index, level int) float64 { return Attribute(job, o, index, level) },
-		func(p *Plan) bool { return job.Applies(slot.Algorithms[p.algorithm]) },
-	)
-	run(c.Algorithm, c.Plan, job, o)
+	return d
 }
 
-func run(algorithm string, p Plan, job Job, o *call.Options) {
-	workers := parallel.Acquire(p.Workers(job.Work(), o))
+// Dispatch does a job with the first predicted plan that applies, or with the
+// one that its options fix.
+func Dispatch(problem *Problem, job Job) {
+	c := job.Describe()
+	plan := c.Options.Fixed
+	if plan == nil {
+		plan = problem.Choose(&c, c.Options, func(p *Plan) bool { return job.Applies(p.Algorithm) })
+	}
+	workers := parallel.Acquire(Workers(c.Work, plan.Grain, c.Options))
 	defer parallel.Release(workers)
-	if o.Explain != nil {
-		o.Explain.Workers = workers
+	if c.Options.Explain != nil {
+		c.Options.Explain.Workers = workers
 	}
 	parallel.Summon(workers)
-	job.Run(algorithm, workers)
+	job.Run(plan.Algorithm, workers)
 }
 
-// Workers returns how many workers the plan asks for.
-func (p Plan) Workers(work int, o *call.Options) int {
-	if p.grain == 0 || work < 2*p.grain {
+// Workers returns how many workers to ask for.
+func Workers(work, grain int, o *call.Options) int {
+	if grain == 0 || work < 2*grain || o.Workers == 1 {
 		return 1
 	}
-	return min(work/p.grain, parallel.Allot(o.Workers, parallel.ExactProcs()))
+	return min(work/grain, parallel.Allot(o.Workers, parallel.ExactProcs()))
 }
 
 // Share acquires workers for a step that runs before any plan is chosen. The
 // caller releases them.
 func Share(work int, o *call.Options) int {
-	return parallel.Acquire(Plan{grain: DefaultGrain}.Workers(work, o))
+	return parallel.Acquire(Workers(work, DefaultGrain, o))
 }
 
 // Exit explains a call that ended before the predictor was asked.
-func Exit(slot *Slot, o *call.Options, algorithm string, workers int) {
+func Exit(problem *Problem, o *call.Options, algorithm string, workers int) {
 	if o.Explain != nil {
-		*o.Explain = call.Decision{Problem: slot.Problem, Algorithm: algorithm, Workers: workers}
+		*o.Explain = call.Decision{Problem: problem.Name, Algorithm: algorithm, Workers: workers}
 	}
 }
 

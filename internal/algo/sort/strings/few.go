@@ -34,7 +34,7 @@ func fewValues(x []string, o *call.Options) bool {
 	if o.Descending {
 		slices.Reverse(x)
 	}
-	sortplan.Exit(&Slot, o, "fewvalues", 1)
+	sortplan.Exit(&Problem, o, "fewvalues", 1)
 	return true
 }
 

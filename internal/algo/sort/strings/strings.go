@@ -10,26 +10,34 @@ import (
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
-	"github.com/attune/attune/internal/run/registry"
 )
 
 // Algorithms names the sorts of strings: a radix sort over cached prefixes,
 // and those of package records.
 var Algorithms = []string{"radix", "quick", "sample", "merge", "rotate", "insertion"}
 
-// Slot holds the predictor.
-var Slot = sortplan.Slot{
-	Problem:    "sortstrings",
-	Attributes: sortplan.Attributes([]registry.Attribute{{Name: "length", Levels: sortplan.Levels}, {Name: "shared_prefix", Levels: sortplan.Levels}}),
-	Algorithms: Algorithms,
-	Parse:      sortplan.Parse,
-	Fallback:   []string{"algorithm=radix", "algorithm=quick"},
+const name = "sortstrings"
+
+// Problem is the problem of sorting strings.
+var Problem = sortplan.Problem{Name: name, Declare: declare}
+
+func init() { call.Offer(name, Algorithms) }
+
+func declare(plan *sortplan.Plan) sortplan.Declaration {
+	return sortplan.Declare(plan, Algorithms, []string{"radix", "quick"},
+		sortplan.Attribute{Name: "length", Levels: sortplan.Levels, Of: meanLength},
+		sortplan.Attribute{Name: "shared_prefix", Levels: sortplan.Levels, Of: meanSharedPrefix},
+	)
 }
 
-const (
-	length = sortplan.Own + iota
-	sharedPrefix
-)
+func meanLength(c *sortplan.Call, level int) float64 {
+	return sortplan.Mean(c, level, func(i int) int { return len(c.Strings[i]) })
+}
+
+func meanSharedPrefix(c *sortplan.Call, level int) float64 {
+	x := c.Strings
+	return sortplan.Mean(c, level, func(i int) int { return packed.SharedPrefix(x[i], x[(i+len(x)/2)%len(x)]) })
+}
 
 const (
 	// tiny is the length below which choosing an algorithm costs more than it gains.
@@ -46,11 +54,11 @@ func Sort(x []string, o *call.Options) {
 		sortTiny(x)
 	case o == nil:
 		defaults := call.Defaults()
-		dispatch(x, &defaults)
+		sortLong(x, &defaults)
 	case o.Algorithm != "" || len(x) >= tiny:
-		dispatch(x, o)
+		sortLong(x, o)
 	default:
-		sortplan.Exit(&Slot, o, sortTiny(x), 1)
+		sortplan.Exit(&Problem, o, sortTiny(x), 1)
 		if o.Descending {
 			slices.Reverse(x)
 		}
@@ -71,9 +79,10 @@ func sortTiny(x []string) string {
 	return "insertion"
 }
 
-func dispatch(x []string, o *call.Options) {
-	if job := NewJob(x, o); !job.Presorted(&Slot) && !fewValues(x, o) {
-		sortplan.Dispatch(&Slot, job, o)
+func sortLong(x []string, o *call.Options) {
+	job := NewJob(x, o)
+	if !job.Presorted(&Problem) && !fewValues(x, o) {
+		sortplan.Dispatch(&Problem, job)
 	}
 }
 
@@ -94,28 +103,24 @@ func inOrder(a, b []string) int {
 	return len(a)
 }
 
-// Attribute implements [sortplan.Job].
-func (j *Job) Attribute(index, level int) float64 {
-	x := j.X
-	return sortplan.Mean(j, level, func(i int) int {
-		if index == sharedPrefix {
-			return packed.SharedPrefix(x[i], x[(i+len(x)/2)%len(x)])
-		}
-		return len(x[i])
-	})
+// Describe implements [sortplan.Job].
+func (j *Job) Describe() sortplan.Call {
+	c := j.Job.Describe()
+	c.Job, c.Strings = j, j.X
+	return c
 }
 
 // Applies implements [sortplan.Job].
-func (j *Job) Applies(algorithm string) bool {
-	if algorithm == "radix" {
+func (j *Job) Applies(algorithm sortplan.Algorithm) bool {
+	if algorithm == sortplan.Radix {
 		return sortplan.Fits(packed.Bytes(len(j.X)), &j.Options)
 	}
 	return j.Job.Applies(algorithm)
 }
 
 // Run implements [sortplan.Job].
-func (j *Job) Run(algorithm string, workers int) {
-	if algorithm != "radix" {
+func (j *Job) Run(algorithm sortplan.Algorithm, workers int) {
+	if algorithm != sortplan.Radix {
 		j.Job.Run(algorithm, workers)
 		return
 	}

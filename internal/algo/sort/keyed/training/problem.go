@@ -16,8 +16,8 @@ import (
 // Problem returns the problem of sorting by keys.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &keyed.Slot, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 3,
-		Greatest: 1 << 17, Bytes: 600,
+		Declared: &keyed.Problem, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 3,
+		Least: 64, Greatest: 1 << 17, Bytes: 600,
 		Draw: draw, Generate: generate,
 	}.Problem()
 }
@@ -55,7 +55,7 @@ func input[P any, K cmp.Ordered](values []K, second bool, o call.Options) *share
 		}
 	}
 	x, in := shared.NewInput(shared.Records[P](values), len(values), shared.Order[record]{Compare: compare, Identity: record.Identity, Stable: true})
-	in.Options, in.Job = o, keyed.NewJob(x, keys, &o)
+	in.Call = keyed.NewJob(x, keys, &o).Describe()
 	in.Sort = func(o *call.Options) { keyed.ByKeys(x, keys, o) }
 	in.Peer = func() { slices.SortStableFunc(x, compare) }
 	return in

@@ -16,8 +16,8 @@ import (
 // Problem returns the problem of finding the first k elements, in order.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &partial.Slot, InPlace: "select", Peer: "slices.Sort", Revision: 4,
-		Greatest: 1 << 19, Bytes: 64,
+		Declared: &partial.Problem, InPlace: "select", Peer: "slices.Sort", Revision: 4,
+		Least: 64, Greatest: 1 << 19, Bytes: 64,
 		Draw: draw, Generate: generate,
 	}.Problem()
 }
@@ -41,13 +41,12 @@ func generate(from problem.Input, column *problem.Column, o call.Options) *share
 func input[E cmp.Ordered](values []E, order shared.Order[E], recipe problem.Values, o call.Options) *shared.Input {
 	k := int(math.Pow(float64(len(values)), recipe.Float("exponent")))
 	x, in := shared.NewInput(values, k, order)
-	in.Options = o.ForUserFunctions()
 	if recipe.Bool("func") {
-		in.Job = partial.NewFuncJob(x, k, order.Compare, &o)
+		in.Call = partial.NewFuncJob(x, k, order.Compare, &o).Describe()
 		in.Sort = func(o *call.Options) { partial.SortFunc(x, k, order.Compare, o) }
 		in.Peer = func() { slices.SortFunc(x, order.Compare) }
 	} else {
-		in.Job = partial.NewJob(x, k, &o)
+		in.Call = partial.NewJob(x, k, &o).Describe()
 		in.Sort = func(o *call.Options) { partial.Sort(x, k, o) }
 		in.Peer = func() { slices.Sort(x) }
 	}

@@ -15,14 +15,15 @@ import (
 // Problem returns the problem of sorting by a comparison function.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &records.Slot, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 3,
-		Greatest: 1 << 17, Bytes: 400,
+		Declared: &records.Problem, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 3,
+		Least: records.TinyStable + 1, Greatest: 1 << 17, Bytes: 400,
 		Draw: draw, Generate: generate,
 	}.Problem()
 }
 
 func draw(recipe problem.Values, d problem.Draw) problem.Values {
-	return shared.DrawMode(recipe, d).WithBool("stable", d.Rand.IntN(2) == 0).
+	stable := d.Rand.IntN(2) == 0 || d.Size <= records.Tiny // the predictor sees no other input so short
+	return shared.DrawMode(recipe, d).WithBool("stable", stable).
 		WithEnum("element", chance.Pick(d.Rand, "small", "medium", "medium", "large"))
 }
 
@@ -44,7 +45,8 @@ func input[P any, K cmp.Ordered](keys []K, stable bool, o call.Options) *shared.
 	type record = shared.Record[K, P]
 	compare := func(a, b record) int { return cmp.Compare(a.Key, b.Key) }
 	x, in := shared.NewInput(shared.Records[P](keys), len(keys), shared.Order[record]{Compare: compare, Identity: record.Identity, Stable: stable})
-	in.Options, in.Job = o.ForUserFunctions(), records.NewJob(x, compare, stable, &o)
+	job := records.NewJob(x, compare, stable, &o)
+	in.Call = job.Describe()
 	in.Sort = func(o *call.Options) { records.Sort(x, compare, stable, o) }
 	in.Peer = func() { slices.SortFunc(x, compare) }
 	if stable {

@@ -14,8 +14,8 @@ import (
 // Problem returns the problem of sorting strings.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Slot: &strings.Slot, InPlace: "quick", Peer: "slices.Sort", Revision: 3,
-		Greatest: 1 << 17, Bytes: 300,
+		Declared: &strings.Problem, InPlace: "quick", Peer: "slices.Sort", Revision: 3,
+		Least: 64, Greatest: 1 << 17, Bytes: 300,
 		Draw: shared.DrawText, Generate: generate,
 	}.Problem()
 }
@@ -23,7 +23,7 @@ func Problem() *problem.Problem {
 func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {
 	text := shared.Text(from, column)
 	x, in := shared.NewInput(text, len(text), shared.Order[string]{Compare: cmp.Compare[string], Identity: shared.StringIdentity})
-	in.Options, in.Job = o, strings.NewJob(x, &o)
+	in.Call = strings.NewJob(x, &o).Describe()
 	in.Sort = func(o *call.Options) { strings.Sort(x, o) }
 	in.Peer = func() { slices.Sort(x) }
 	return in
