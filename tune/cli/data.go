@@ -21,8 +21,9 @@ func (a *app) dataCommands() []*cobra.Command {
 	merge := a.command("merge", "Add exports and other databases to the database", "attune merge node1.jsonl.gz node2/attune.db", a.merge, a.dbFlag)
 	merge.Use, merge.Args = "merge FILE...", cobra.ArbitraryArgs
 	return []*cobra.Command{
-		a.command("import", "Read a table of runs, or an ASlib scenario, into the database",
-			"attune import --problem zip runs.csv --attributes size,kind --parameters codec,level --fitness seconds\n"+
+		a.command("import", "Add a table of runs, benchmark results or an ASlib scenario to the database",
+			"attune import --problem sum bench.txt --attributes size\n"+
+				"attune import --problem zip runs.csv --attributes size,kind --parameters codec,level --fitness seconds\n"+
 				"attune import --problem sat aslib/SAT11-HAND",
 			im.run, im.flags),
 		a.command("export", "Write the database for merging, or one problem as CSV",
