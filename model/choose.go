@@ -8,9 +8,9 @@ import (
 // Every product that feeds a sum is wrapped in float64(), which forbids the
 // compiler to fuse the two. Generated code does the same, so both round alike.
 
-// Choose returns the index in m.Rankings of the model's choice. It asks for a
-// column only when it needs it, and at most once. It allocates nothing.
-// The model must be valid.
+// Choose returns the index in m.Rankings of the model's choice, or -1 if the
+// constraints forbid every configuration. It asks for a column only when it needs
+// it, and at most once. It allocates nothing. The model must be valid.
 func (m *Model) Choose(attribute func(column int) float64) int {
 	ranking, _ := m.Trace(attribute)
 	return ranking
@@ -62,6 +62,27 @@ func (c *columns) get(column int) float64 {
 }
 
 func (m *Model) trace(c *columns) (ranking, steps int) {
+	ranking, steps = m.traceExceptions(c)
+	if ranking < 0 {
+		ranking, steps = m.traceForm(c)
+		steps += len(m.Exceptions)
+	}
+	if len(m.Constraints) > 0 {
+		ranking = m.allowed(ranking, c)
+	}
+	return ranking, steps
+}
+
+func (m *Model) traceExceptions(c *columns) (ranking, steps int) {
+	for i := range m.Exceptions {
+		if e := &m.Exceptions[i]; e.If.Value(c.get) == 1 {
+			return e.Ranking, i + 1
+		}
+	}
+	return -1, 0
+}
+
+func (m *Model) traceForm(c *columns) (ranking, steps int) {
 	switch {
 	case len(m.Tree) > 0:
 		leaf, steps := m.Tree.walk(c)
@@ -267,6 +288,12 @@ func (m *Model) Columns() []int {
 		for i := range m.Tables.Steps {
 			used[m.Tables.Steps[i].Column] = true
 		}
+	}
+	for _, c := range slices.Concat(m.Constraints...) {
+		c.Holds.markColumns(used)
+	}
+	for _, e := range m.Exceptions {
+		e.If.markColumns(used)
 	}
 	var columns []int
 	for column, is := range used {

@@ -100,6 +100,14 @@ func (d *decoder) value(to any) {
 		list(d, v)
 	case *[]Step:
 		list(d, v)
+	case *[][]Constraint:
+		list(d, v)
+	case *[]Constraint:
+		list(d, v)
+	case *[]Exception:
+		list(d, v)
+	case *[]Expression:
+		list(d, v)
 	default:
 		d.structure(to)
 	}
@@ -110,6 +118,7 @@ func (d *decoder) structure(to any) {
 	case *Model:
 		d.object(field{"problem", &v.Problem}, field{"provenance", &v.Provenance}, field{"attributes", &v.Attributes},
 			field{"parameters", &v.Parameters}, field{"configurations", &v.Configurations}, field{"rankings", &v.Rankings},
+			field{"constraints", &v.Constraints}, field{"exceptions", &v.Exceptions},
 			field{"tree", &v.Tree}, field{"forest", &v.Forest}, field{"dense", &v.Dense}, field{"tables", &v.Tables})
 	case *Provenance:
 		d.object(field{"learner", &v.Learner}, field{"fingerprint", &v.Fingerprint}, field{"host", &v.Host},
@@ -132,6 +141,13 @@ func (d *decoder) structure(to any) {
 		d.object(field{"column", &v.Column}, field{"threshold", &v.Threshold}, field{"values", &v.Values},
 			field{"missing", &v.Missing}, field{"yes", &v.Yes}, field{"no", &v.No},
 			field{"ranking", &v.Ranking}, field{"inputs", &v.Inputs}, field{"scores", &v.Scores})
+	case *Constraint:
+		d.object(field{"text", &v.Text}, field{"holds", &v.Holds}, field{"learned", &v.Learned})
+	case *Exception:
+		d.object(field{"text", &v.Text}, field{"if", &v.If}, field{"ranking", &v.Ranking})
+	case *Expression:
+		d.object(field{"op", (*string)(&v.Op)}, field{"number", &v.Number}, field{"column", &v.Column},
+			field{"numbers", &v.Numbers}, field{"of", &v.Of})
 	case **Dense:
 		*v = new(Dense)
 		d.object(field{"inputs", &(*v).Inputs}, field{"layers", &(*v).Layers})

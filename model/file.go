@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
 const (
 	format        = "attune-model"
-	newestVersion = 1 // of the format that Load reads; Save writes it
+	newestVersion = 2 // of the format; it added constraints and exceptions
 	maxFileSize   = 64 << 20
 	// maxDecodedSize bounds the entries of all lists in memory, where the three
 	// bytes of "{}," become a whole Node or Model.
@@ -31,7 +32,12 @@ func Save(w io.Writer, models ...*Model) error {
 	if err := validateAll(models); err != nil {
 		return err
 	}
-	text := fmt.Appendf(nil, `{"format":%q,"version":%d,"models":[`, format, newestVersion)
+	// A reader of version 1 would skip constraints and exceptions, and choose wrongly.
+	version := 1
+	if slices.ContainsFunc(models, func(m *Model) bool { return len(m.Constraints)+len(m.Exceptions) > 0 }) {
+		version = newestVersion
+	}
+	text := fmt.Appendf(nil, `{"format":%q,"version":%d,"models":[`, format, version)
 	for i, m := range models {
 		line, err := json.Marshal(m)
 		if err != nil {

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// maxNesting bounds the depth of a JSON text. A model needs 8.
-const maxNesting = 100
+// maxNesting bounds the depth of a JSON text. Only a constraint needs more than 8.
+const maxNesting = 10_000
 
 // A decoder reads JSON. Every program that imports palgo can load a model file,
 // and encoding/json would make each of them 900 KiB larger.

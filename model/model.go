@@ -3,8 +3,9 @@
 // probability tables) and none of the learners that produce them.
 //
 // A model chooses a ranking: an order of all its configurations, of which the
-// first applicable one runs. It reads attributes as float64: a bool is 0 or 1,
-// an enum is the index of its value, and NaN is a missing value.
+// first applicable one runs, and whose first never breaks a constraint. It reads
+// attributes as float64: a bool is 0 or 1, an enum is the index of its value, and
+// NaN is a missing value.
 //
 // Later versions may add fields, forms and functions, so write struct literals
 // with keys.
@@ -98,6 +99,11 @@ type Model struct {
 	Configurations []Configuration `json:"configurations"`
 	// Rankings each order all indexes of Configurations, best first.
 	Rankings [][]int `json:"rankings"`
+	// Constraints, if there are any, holds those of each configuration. Each
+	// configuration must then be the first of some ranking.
+	Constraints [][]Constraint `json:"constraints,omitempty"`
+	// Exceptions are tried in order, before the form.
+	Exceptions []Exception `json:"exceptions,omitempty"`
 
 	Tree   Tree    `json:"tree,omitempty"`
 	Forest []Tree  `json:"forest,omitempty"` // the ranking with the least sum of leaf scores wins

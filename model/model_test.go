@@ -226,7 +226,7 @@ func TestLoadRefuses(t *testing.T) {
 		{strings.NewReader(`{"name":"package.json","version":"1.0"}`), ErrForeign},
 		{strings.NewReader(`[1]`), ErrForeign},
 		{strings.NewReader(text + text), ErrForeign},
-		{strings.NewReader(`{"format":"attune-model","version":2,"hosts":{}}`), ErrNewer},
+		{strings.NewReader(`{"format":"attune-model","version":3,"hosts":{}}`), ErrNewer},
 		{blanks{}, ErrTooLarge},
 	} {
 		if _, err := Load(c.file); !errors.Is(err, c.want) {
@@ -242,7 +242,7 @@ func TestLoadRefuses(t *testing.T) {
 
 // FuzzLoad checks that whatever loads can be evaluated, shown and saved again.
 func FuzzLoad(f *testing.F) {
-	for _, m := range []*Model{tree(), forest(), dense(), tables()} {
+	for _, m := range []*Model{tree(), forest(), dense(), tables(), constrained()} {
 		f.Add(saved(f, m), 101.0)
 	}
 	f.Fuzz(func(t *testing.T, text string, x float64) {

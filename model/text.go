@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -9,7 +10,33 @@ import (
 
 // Text renders a valid model for a reader: a tree in full, as indented tests
 // with the first configuration of each leaf, and any other form in one line.
+// Exceptions and constraints follow, a line each.
 func (m *Model) Text() string {
+	text := m.formText()
+	for _, e := range m.Exceptions {
+		text += fmt.Sprintf("except for %s: %s\n", printable(e.Text), m.firstOf(e.Ranking))
+	}
+	var stated []string
+	for k, constraints := range m.Constraints {
+		for _, c := range constraints {
+			if c.Learned {
+				text += fmt.Sprintf("%s is known to run only where %s\n", printable(m.Configurations[k].Text), printable(c.Text))
+			} else if !slices.Contains(stated, c.Text) {
+				stated = append(stated, c.Text)
+			}
+		}
+	}
+	for _, constraint := range stated {
+		text += "always " + printable(constraint) + "\n"
+	}
+	return text
+}
+
+func (m *Model) firstOf(ranking int) string {
+	return printable(m.Configurations[m.Rankings[ranking][0]].Text)
+}
+
+func (m *Model) formText() string {
 	switch {
 	case len(m.Tree) > 0:
 		var b strings.Builder
@@ -50,7 +77,7 @@ func (m *Model) writeNode(b *strings.Builder, i int, indent string) {
 
 // leafText describes a leaf of m.Tree in one line.
 func (m *Model) leafText(n *Node) string {
-	text := printable(m.Configurations[m.Rankings[n.Ranking][0]].Text)
+	text := m.firstOf(n.Ranking)
 	switch n.Inputs {
 	case 0:
 		return text

@@ -16,15 +16,11 @@ const (
 // Validate returns an error that names the first fault in m. A model that
 // passes can be evaluated on any attributes, saved, and turned into code.
 func (m *Model) Validate() error {
-	err := m.validateVocabulary()
-	if err == nil {
-		err = m.validateRankings()
-	}
-	if err == nil {
-		err = m.validateForm()
-	}
-	if err != nil {
-		return errorf("model of %q: %w", m.Problem, err)
+	// Each check relies on those before it.
+	for _, check := range []func() error{m.validateVocabulary, m.validateRankings, m.validateForm, m.validateConstraints, m.validateExceptions} {
+		if err := check(); err != nil {
+			return errorf("model of %q: %w", m.Problem, err)
+		}
 	}
 	return nil
 }
