@@ -1,32 +1,36 @@
-// Package codegen turns a model into Go source, and puts that in place safely.
+// Package codegen turns a model into source code, and puts that in place safely.
 //
-// A problem's predictor is one self-contained file. It imports at most math and
-// the package that it registers with, allocates nothing, and makes exactly the
-// model's choices. For a problem "sort" with a parameter "algorithm" it declares
+// A problem's predictor is one self-contained file in Go, C or Python that makes
+// exactly the model's choices. In Go it imports at most math and the package that
+// it registers with, and allocates nothing. For a problem "zip" with a parameter
+// "level" it declares
 //
-//	func predict_Sort(attributes…) int              // an index into predict_Sort_rankings
-//	func predict_Sort_Algorithm(attributes…) string // and so on, for each parameter
+//	func predict_Zip_for(in predict_Zip_attributes) (predict_Zip_parameters, bool)
+//	func predict_Zip_Level(attributes…) int // and so on, for each parameter
+//	func predict_Zip(attributes…) int       // an index into predict_Zip_rankings
 //
-// and helpers whose names start with predict_Sort_ and a lower-case letter.
+// and helpers whose names start with predict_Zip_ and a lower-case letter. One that
+// registers itself has only predict_Zip, which takes the attributes as one function.
 package codegen
 
 import (
 	"bytes"
+	"cmp"
+	"embed"
 	"fmt"
 	"go/format"
 	"go/token"
-	"math"
-	"slices"
-	"strconv"
 	"strings"
+	"text/template"
 
 	"github.com/attune/attune/internal/output/phrase"
-	"github.com/attune/attune/internal/run/registry"
 	"github.com/attune/attune/model"
 )
 
-// Options say where the generated file will live.
+// Options say where the generated file will live. All but Language are for Go alone.
 type Options struct {
+	// Language is Go if it is empty.
+	Language Language
 	// Package is the name in the file's package clause.
 	Package string
 	// Register is nil if the file is not to register itself.
@@ -51,68 +55,94 @@ type File struct {
 
 // Generate returns a model's predictor. The same model and options give the same bytes.
 func Generate(m *model.Model, o Options) (File, error) {
-	if err := m.Validate(); err != nil {
+	o.Language = cmp.Or(o.Language, Go)
+	if err := cmp.Or(o.Language.Check(), m.Validate()); err != nil {
 		return File{}, err
 	}
-	g, name := newGenerator(m), FileName(m.Problem)
-	if o.PerHost {
-		host := hostSuffix(m.Provenance.Fingerprint)
-		g.name, name = g.name+host, strings.TrimSuffix(name, ".go")+host+".go"
-	}
-	if err := g.check(o); err != nil {
-		return File{}, fmt.Errorf("predictor of %q: %w", m.Problem, err)
-	}
-	// A tree is written once: over the typed arguments, unless it is registered.
-	byColumn := o.Register != nil || len(m.Tree) == 0
-	g.writeChoice(byColumn)
-	for i, name := range parameterNames(m.Parameters) {
-		g.writeParameter(m.Parameters[i], name)
-	}
-	if byColumn {
-		g.writeForm()
-		g.line("")
-	}
-	g.writeVocabulary()
-	if o.Register != nil {
-		g.writeRegistration(o.Register)
-	}
-	source, err := format.Source(append(g.header(o), g.body.Bytes()...))
+	g := newGenerator(m, o)
+	source, err := g.source()
 	if err != nil {
 		return File{}, fmt.Errorf("predictor of %q: %w", m.Problem, err)
 	}
-	return File{name, source}, nil
+	return File{g.fileName, source}, nil
 }
 
-// A generator writes one file.
+// A generator writes one file. Its exported fields and methods are for the templates.
 type generator struct {
 	*model.Model
-	name      string // of the main function
-	arguments []argument
-	argument  []int // for each column, its index in arguments
-	// used lists the columns that the form refers to. Generated code numbers
+	Options
+	syntax
+	fileName string
+	// Name is that of the main function, with which the other names start.
+	Name string
+	// Used lists the columns that the model refers to. Generated code numbers
 	// them in this order, so that it does not depend on the others.
-	used     []int
-	body     bytes.Buffer
-	usesMath bool
+	Used []int
+	// Inputs and Outputs name the attributes and the parameters in the language.
+	Inputs, Outputs []field
+	// Lookups holds the lists of numbers that the values of enums stand for.
+	Lookups [][]float64
+
+	inputOf []int           // for each column, its index in Inputs
+	fetched []int           // the columns that are in variables
+	needed  map[string]bool // helpers and imports
 }
 
-func newGenerator(m *model.Model) *generator {
-	g := &generator{Model: m, name: funcName(m.Problem), used: m.Columns()}
-	g.arguments, g.argument = newArguments(m.Attributes)
+func newGenerator(m *model.Model, o Options) *generator {
+	if o.Language != Go {
+		o = Options{Language: o.Language}
+	}
+	g := &generator{Model: m, Options: o, syntax: syntaxes[o.Language], Used: m.Columns(), needed: map[string]bool{}}
+	g.Name = "predict_" + fileStem(m.Problem)
+	g.fileName = g.Name + g.extension
+	if o.Language == Go {
+		g.Name, g.fileName = funcName(m.Problem), FileName(m.Problem)
+	}
+	if o.PerHost {
+		host := hostSuffix(m.Provenance.Fingerprint)
+		g.Name, g.fileName = g.Name+host, strings.TrimSuffix(g.fileName, ".go")+host+".go"
+	}
+	g.nameFields()
 	return g
 }
 
-// number returns a used column's number in generated code.
-func (g *generator) number(column int) int {
-	n, _ := slices.BinarySearch(g.used, column)
-	return n
+//go:embed templates
+var templates embed.FS
+
+func (g *generator) source() ([]byte, error) {
+	if err := g.checkNames(); err != nil {
+		return nil, err
+	}
+	name := string(g.Language) + ".tmpl"
+	t, err := template.New(name).Funcs(template.FuncMap{
+		"number": number, "numbers": g.numbers, "ints": g.ints, "quote": g.quote, "remark": g.remark,
+		"need": g.need, "needs": func(helper string) bool { return g.needed[helper] },
+	}).ParseFS(templates, "templates/"+name)
+	if err != nil {
+		return nil, err
+	}
+	// The first pass finds out which helpers and imports the second has to write.
+	var source bytes.Buffer
+	for range 2 {
+		source.Reset()
+		if err := t.Execute(&source, g); err != nil {
+			return nil, err
+		}
+	}
+	if g.Language == Go {
+		return format.Source(source.Bytes())
+	}
+	return source.Bytes(), nil
 }
 
-func (g *generator) check(o Options) error {
-	names := []string{o.Package}
-	if r := o.Register; r != nil {
-		names = append(names, r.Func)
-		for _, column := range g.used {
+func (g *generator) checkNames() error {
+	if g.Language != Go {
+		return nil
+	}
+	names := []string{g.Package}
+	if g.Register != nil {
+		names = append(names, g.Register.Func)
+		for _, column := range g.Used {
 			a := g.Attributes[column]
 			if strings.ContainsAny(a.Name, "@:") || strings.Contains(strings.Join(a.Values, ""), ",") {
 				return fmt.Errorf("attribute %q cannot be registered: its name has an @ or a colon, or a value has a comma", a.Name)
@@ -127,198 +157,39 @@ func (g *generator) check(o Options) error {
 	return nil
 }
 
-// line writes a line of source. Text from the model must be quoted or printable.
-func (g *generator) line(format string, args ...any) {
-	fmt.Fprintf(&g.body, format+"\n", args...)
+// need notes that the file needs a helper or an import, and returns its name.
+func (g *generator) need(name string) string {
+	g.needed[name] = true
+	return name
 }
 
-// math returns a qualified name of package math, and notes the import.
-func (g *generator) math(name string) string {
-	g.usesMath = true
-	return "math." + name
-}
-
-func (g *generator) header(o Options) []byte {
+// Header returns the comment that opens the file.
+func (g *generator) Header() string {
 	p, cv := g.Provenance, g.Provenance.CrossValidation
-	h := fmt.Appendf(nil, "// Code generated by attune. DO NOT EDIT.\n\n// Problem:  %s\n", phrase.Printable(g.Problem))
-	h = fmt.Appendf(h, "// Learner:  %s, trained on %d inputs\n", phrase.Printable(p.Learner), p.Inputs)
+	var lines []string
+	add := func(format string, args ...any) { lines = append(lines, g.comment+" "+fmt.Sprintf(format, args...)) }
+	add("Code generated by attune. DO NOT EDIT.\n")
+	add("Problem:  %s", g.remark(g.Problem))
+	add("Learner:  %s, trained on %s", g.remark(p.Learner), phrase.Count(p.Inputs, "input"))
 	if p.Host != "" || p.Fingerprint != "" {
-		h = fmt.Appendf(h, "// Host:     %s (%s)\n", phrase.Printable(p.Host), phrase.Printable(p.Fingerprint))
+		add("Host:     %s (%s)", g.remark(p.Host), g.remark(p.Fingerprint))
 	}
 	if p.Revision != "" {
-		h = fmt.Appendf(h, "// Revision: %s\n", phrase.Printable(p.Revision))
+		add("Revision: %s", g.remark(p.Revision))
 	}
 	if cv.Folds == 0 {
-		h = append(h, "// Not cross-validated.\n"...)
-	} else {
-		h = fmt.Appendf(h, "// Accuracy: %.1f%% ± %.1f%% in %d-fold cross-validation; %.1f%% of choices within 3%% of the best\n",
-			100*cv.Accuracy, 100*cv.CI95, cv.Folds, 100*cv.NearAccuracy)
-		loss := fmt.Sprintf("%.4g ± %.2g", cv.Loss, cv.LossCI95)
-		if cv.Relative {
-			loss = fmt.Sprintf("%.2f%% ± %.2f%%", 100*cv.Loss, 100*cv.LossCI95)
-		}
-		h = fmt.Appendf(h, "// Loss:     %s against the best, attributes and prediction included\n", loss)
-		if cv.Satisfaction < 1 {
-			h = fmt.Appendf(h, "// Goal:     met on %.1f%% of inputs\n", 100*cv.Satisfaction)
-		}
+		add("Not cross-validated.")
+		return strings.Join(lines, "\n")
 	}
-	h = fmt.Appendf(h, "\npackage %s\n\n", o.Package)
-	var imports []string
-	if g.usesMath {
-		imports = append(imports, `"math"`)
+	add("Accuracy: %.1f%% ± %.1f%% in %d-fold cross-validation; %.1f%% of choices within 3%% of the best",
+		100*cv.Accuracy, 100*cv.CI95, cv.Folds, 100*cv.NearAccuracy)
+	loss := fmt.Sprintf("%.4g ± %.2g", cv.Loss, cv.LossCI95)
+	if cv.Relative {
+		loss = fmt.Sprintf("%.2f%% ± %.2f%%", 100*cv.Loss, 100*cv.LossCI95)
 	}
-	if r := o.Register; r != nil && r.Import != "" {
-		imports = append(imports, fmt.Sprintf("%s %q", importName(r.Import), r.Import))
+	add("Loss:     %s against the best, attributes and prediction included", loss)
+	if cv.Satisfaction < 1 {
+		add("Goal:     met on %.1f%% of inputs", 100*cv.Satisfaction)
 	}
-	if imports != nil {
-		h = fmt.Appendf(h, "import (\n%s\n)\n\n", strings.Join(imports, "\n\n"))
-	}
-	return h
-}
-
-// writeChoice writes the main function.
-func (g *generator) writeChoice(byColumn bool) {
-	g.line("// %[1]s returns the choice for an input, as an index into %[1]s_rankings.", g.name)
-	if slices.ContainsFunc(g.arguments, func(a argument) bool { return a.Level > 0 }) {
-		g.line("// It calls a sampled attribute only when it needs it, and once for a level.")
-	}
-	g.line("func %s(%s) int {", g.name, g.signature())
-	if byColumn {
-		g.writeAdapter()
-	} else {
-		g.writeNode(typedReader{g}, 0, nil)
-	}
-	g.line("}\n")
-}
-
-// writeAdapter hands typed arguments to the function that asks by column.
-func (g *generator) writeAdapter() {
-	if len(g.used) == 0 {
-		g.line("return %s_choose(nil)", g.name)
-		return
-	}
-	g.line("return %s_choose(func(column int) float64 {\nswitch column {", g.name)
-	for n, column := range g.used {
-		g.line("case %d:", n)
-		switch a, value := g.Attributes[column], g.typedValue(column); a.Kind {
-		case model.Float:
-			g.line("return %s", value)
-		case model.Int:
-			g.line("return float64(%s)", value)
-		case model.Bool:
-			g.line("if %s {\nreturn 1\n}\nreturn 0", value)
-		case model.Enum:
-			g.line("switch %s {", value)
-			for v, text := range a.Values {
-				g.line("case %q:\nreturn %d", text, v)
-			}
-			g.line("}")
-		}
-	}
-	g.line("}\nreturn %s()\n})", g.math("NaN"))
-}
-
-// writeParameter writes the function that gives one parameter of the first choice.
-func (g *generator) writeParameter(p model.Parameter, name string) {
-	var values []string // in order of appearance
-	choices := map[string][]int{}
-	result := goTypes[p.Kind]
-	for r, ranking := range g.Rankings {
-		text := p.Default
-		for _, s := range g.Configurations[ranking[0]].Settings {
-			if s.Name == p.Name {
-				text = s.Value
-			}
-		}
-		value, wide := literal(p.Kind, text)
-		if wide {
-			result = "int64"
-		}
-		if choices[value] == nil {
-			values = append(values, value)
-		}
-		choices[value] = append(choices[value], r)
-	}
-	g.line("// %s_%s returns the parameter %q of the first choice of %[1]s.", g.name, name, p.Name)
-	g.line("func %s_%s(%s) %s {", g.name, name, g.signature(), result)
-	if len(values) > 1 {
-		g.line("switch %s(%s) {", g.name, list(g.arguments, func(a argument) string { return a.identifier }))
-		for _, value := range values[1:] {
-			g.line("case %s:\nreturn %s", list(choices[value], strconv.Itoa), value)
-		}
-		g.line("}")
-	}
-	g.line("return %s\n}\n", values[0])
-}
-
-// literal returns a parameter's valid value as Go source, and whether it is an
-// integer that needs more than 32 bits. Empty text, which does not parse, is the zero value.
-func literal(kind model.Kind, text string) (source string, wide bool) {
-	switch kind {
-	case model.Int:
-		n, _ := strconv.ParseInt(text, 10, 64)
-		return strconv.FormatInt(n, 10), n < math.MinInt32 || n > math.MaxInt32
-	case model.Float:
-		x, _ := strconv.ParseFloat(text, 64)
-		return number(x), false
-	case model.Bool:
-		b, _ := strconv.ParseBool(text)
-		return strconv.FormatBool(b), false
-	}
-	return strconv.Quote(text), false
-}
-
-func (g *generator) writeVocabulary() {
-	g.line("// %[1]s_configurations holds what %[1]s chooses among.", g.name)
-	g.line("var %s_configurations = []string{", g.name)
-	for i, c := range g.Configurations {
-		g.line("%d: %q,", i, c.Text)
-	}
-	g.line("}\n")
-	g.line("// %s_rankings orders the configurations for each choice, best first.", g.name)
-	g.line("// The first that is applicable should run.")
-	g.line("var %s_rankings = [][]uint16{", g.name)
-	for r, ranking := range g.Rankings {
-		g.line("%d: {%s},", r, list(ranking, strconv.Itoa))
-	}
-	g.line("}\n")
-}
-
-func (g *generator) writeRegistration(r *Registration) {
-	qualifier := ""
-	if r.Import != "" {
-		qualifier = importName(r.Import) + "."
-	}
-	g.line("func init() {\n%[1]s%[2]s(%[1]sPredictor{", qualifier, r.Func)
-	g.line("Problem: %q,\nLearner: %q,", g.Problem, g.Provenance.Learner)
-	g.line("Host: %q,\nCPU: %q,", g.Provenance.Fingerprint, g.Provenance.Host)
-	if g.Provenance.Hardware != "" {
-		g.line("Hardware: %q,", g.Provenance.Hardware)
-	}
-	g.line("Attributes: []string{")
-	for _, column := range g.used {
-		g.line("%q,", registry.ColumnText(g.Attributes[column]))
-	}
-	g.line("},\nConfigurations: %[1]s_configurations,\nRankings: %[1]s_rankings,\nChoose: %[1]s_choose,\n})\n}\n", g.name)
-}
-
-// number returns the shortest literal that reads back as x.
-func number(x float64) string {
-	if x == math.Trunc(x) && math.Abs(x) < 1e15 {
-		return strconv.FormatInt(int64(x), 10)
-	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
-}
-
-// list joins the source of some items with commas.
-func list[T any](items []T, source func(T) string) string {
-	return strings.Join(each(items, source), ", ")
-}
-
-func each[T any](items []T, source func(T) string) []string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = source(item)
-	}
-	return texts
+	return strings.Join(lines, "\n")
 }

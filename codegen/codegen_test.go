@@ -23,7 +23,7 @@ func vocabulary(problem string) *model.Model {
 	return &model.Model{
 		Problem: problem,
 		Provenance: model.Provenance{
-			Learner: "costtree", Fingerprint: "0123abcd", Host: "Some CPU, 2 cores", Inputs: 40,
+			Learner: "costtree", Fingerprint: "0123abcd", Host: "Some CPU, 2 cores", Hardware: "arch=amd64 logical_cores=2", Inputs: 40,
 			CrossValidation: model.CrossValidation{Folds: 10, Accuracy: 0.9, CI95: 0.02, NearAccuracy: 0.95, Loss: 0.0123, LossCI95: 0.004, Relative: true, Satisfaction: 1},
 		},
 		Attributes: []model.Attribute{
@@ -85,6 +85,29 @@ func handMade() []*model.Model {
 	return []*model.Model{tree, forest, dense, tables}
 }
 
+// constrained gives a model an exception, and constraints with every operator.
+func constrained(m *model.Model) *model.Model {
+	type e = model.Expression
+	op := func(op model.Operator, of ...e) e { return e{Op: op, Of: of} }
+	num := func(x float64) e { return e{Op: model.Number, Number: x} }
+	size, kind, down := e{Op: model.Column}, e{Op: model.Column, Column: 1}, e{Op: model.Column, Column: 2}
+	bytes := e{Op: model.Column, Column: 1, Numbers: []float64{4, 8, 8}}
+	m.Problem += " constrained"
+	m.Exceptions = []model.Exception{{Text: "size == 100 && type == int64", Ranking: 2, If: op(model.All, op("==", size, num(100)), op("==", kind, num(1)))}}
+	m.Constraints = [][]model.Constraint{
+		{{Text: "size * bytes < 4096 || size % 3 != 0", Holds: op(model.Any, op("<", op("*", size, bytes), num(4096)), op("!=", op("%", size, num(3)), num(0)))}},
+		{
+			{Text: "size >= 256 && type != 'float64'", Holds: op(model.All, op(">=", size, num(256)), op("!=", kind, num(2)))},
+			{Text: "descending || type is missing", Learned: true, Holds: op(model.Any, op("!=", down, num(0)), e{Op: model.Missing, Column: 1})},
+		},
+		{
+			{Text: "(size + 1) / (bytes - 4) > 20.5", Holds: op(">", op("/", op("+", size, num(1)), op("-", bytes, num(4))), num(20.5))},
+			{Text: "size / 0 <= size || size % descending == 0", Holds: op(model.Any, op("<=", op("/", size, num(0)), size), op("==", op("%", size, down), num(1)))},
+		},
+	}
+	return m
+}
+
 func generate(t *testing.T, m *model.Model, o Options) File {
 	t.Helper()
 	f, err := Generate(m, o)
@@ -95,13 +118,15 @@ func generate(t *testing.T, m *model.Model, o Options) File {
 }
 
 func TestGolden(t *testing.T) {
-	for _, m := range handMade() {
-		o := Options{Package: "attuned"}
-		if m.Tree != nil {
-			o.Register = &Registration{Import: "github.com/attune/attune/palgo", Func: "Register"}
-		}
-		m.Provenance.Hardware = "arch=amd64 logical_cores=2"
-		f := generate(t, m, o)
+	registered := Options{Package: "attuned", Register: &Registration{Import: "github.com/attune/attune/palgo", Func: "Register"}}
+	files := []File{generate(t, handMade()[0], registered)}
+	for _, m := range handMade()[1:] {
+		files = append(files, generate(t, m, Options{Package: "attuned"}))
+	}
+	for _, l := range []Language{Go, C, Python} {
+		files = append(files, generate(t, constrained(handMade()[0]), Options{Language: l, Package: "attuned"}))
+	}
+	for _, f := range files {
 		path := filepath.Join("testdata", f.Name+".golden")
 		if *update {
 			put(t, path, string(f.Source))
@@ -109,9 +134,9 @@ func TestGolden(t *testing.T) {
 		if diff := cmp.Diff(read(t, path), string(f.Source)); diff != "" {
 			t.Errorf("%s differs (rewrite it with -update):\n%s", path, diff)
 		}
-		if parsed, err := parser.ParseFile(token.NewFileSet(), f.Name, f.Source, parser.ParseComments); err != nil || !ast.IsGenerated(parsed) {
-			t.Errorf("%s is not marked as generated: %v", f.Name, err)
-		}
+	}
+	if parsed, err := parser.ParseFile(token.NewFileSet(), "", files[0].Source, parser.ParseComments); err != nil || !ast.IsGenerated(parsed) {
+		t.Errorf("%s is not marked as generated: %v", files[0].Name, err)
 	}
 }
 
@@ -137,6 +162,7 @@ func TestGenerateRefuses(t *testing.T) {
 		o Options
 	}{
 		"exactly one":                 {vocabulary("sort"), Options{Package: "p"}},
+		`no language "rust"`:          {handMade()[0], Options{Language: "rust"}},
 		`"my-package" is not a Go`:    {handMade()[0], Options{Package: "my-package"}},
 		`"type" cannot be registered`: {comma, Options{Package: "p", Register: &Registration{Func: "Register"}}},
 	} {
@@ -154,7 +180,8 @@ func FuzzNames(f *testing.F) {
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, a, b string) {
 		for _, m := range handMade() {
-			if rename(m, a, b); m.Validate() != nil {
+			rename(constrained(m), a, b)
+			if m.Validate() != nil {
 				return
 			}
 			file := generate(t, m, Options{Package: "p"})
@@ -166,7 +193,7 @@ func FuzzNames(f *testing.F) {
 }
 
 var hostileNames = []string{
-	"func", "math", "len", "float64", "column", "ask_", "sums", "layer0", "choose", "rankings", "Other", "other_1", "9", "_", "%d", "*/",
+	"func", "math", "len", "float64", "column", "in", "attribute", "for", "first", "linux", "ends\\", "what??/", `"""`, "{{.}}", "sums", "layer0", "choose", "rankings", "Other", "other_1", "9", "_", "%d", "*/",
 	"a\"b`c\\", "x\n//go:generate false\nvar y = 1", "排序", "ǅ", "ß", "\ufeff", "\x00", "predict_X",
 	"two words", "range", "string", "true", "nil", "init", "main", "it's", "размер", "a\r\nb", "\u2028",
 }
@@ -178,7 +205,7 @@ func rename(m *model.Model, a, b string) {
 	m.Attributes[0].Name, m.Attributes[3].Name, m.Attributes[4].Name, m.Attributes[1].Values[0] = a, b, b, a+"?"
 	m.Parameters[2].Name = a
 	m.Parameters = append(m.Parameters, model.Parameter{Name: b, Kind: model.Enum, Default: a})
-	m.Configurations[0].Text = a
+	m.Configurations[0].Text, m.Constraints[0][0].Text = a, a
 }
 
 func put(t *testing.T, path, text string) {

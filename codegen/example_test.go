@@ -24,15 +24,15 @@ func ExampleGenerate() {
 	// codegen.Write would put the file in a package. This prints its main function.
 	fmt.Println(file.Name)
 	for part := range strings.SplitSeq(string(file.Source), "\n\n") {
-		if strings.Contains(part, "func predict_Lookup(") {
+		if strings.Contains(part, "func predict_Lookup_choose(") {
 			fmt.Println(part)
 		}
 	}
 	// Output:
 	// predict_lookup.go
-	// // predict_Lookup returns the choice for an input, as an index into predict_Lookup_rankings.
-	// func predict_Lookup(size int) int {
-	// 	if size <= 16 {
+	// // predict_Lookup_choose returns the choice for an input, as an index into predict_Lookup_rankings.
+	// func predict_Lookup_choose(in predict_Lookup_attributes) int {
+	// 	if in.size <= 16 {
 	// 		return 0 // algorithm=scan
 	// 	}
 	// 	return 1 // algorithm=hash

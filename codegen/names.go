@@ -13,8 +13,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/attune/attune/model"
 )
 
 // The part of an identifier that comes from a model's name never holds an
@@ -63,14 +61,20 @@ func distinct(name string, taken map[string]bool) string {
 // funcName returns the name of a problem's main function, such as "predict_Sort".
 func funcName(problem string) string { return "predict_" + upperName(problem) }
 
-// FileName returns the name of a problem's file, such as "predict_sort.go".
+// fileStem returns a problem's name in the lower-case letters and digits of ASCII.
+func fileStem(problem string) string {
+	const longest = 100
+	stem := strings.ToLower(upperName(problem))
+	if plain := strings.Map(asciiOnly, stem); plain != stem || len(stem) > longest {
+		return fmt.Sprintf("%.*s%08x", longest, plain, crc32.ChecksumIEEE([]byte(stem)))
+	}
+	return stem
+}
+
+// FileName returns the name of a problem's Go file, such as "predict_sort.go".
 // Problems whose names differ only in case or punctuation have the same one.
 func FileName(problem string) string {
-	stem := strings.ToLower(upperName(problem))
-	const longest = 100
-	if plain := strings.Map(asciiOnly, stem); plain != stem || len(stem) > longest {
-		stem = fmt.Sprintf("%.*s%08x", longest, plain, crc32.ChecksumIEEE([]byte(stem)))
-	}
+	stem := fileStem(problem)
 	// The go command reads an ending such as _test, _arm or _linux as a constraint.
 	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader("package p")), nil
@@ -95,15 +99,10 @@ func asciiOnly(r rune) rune {
 	return r
 }
 
-func parameterNames(parameters []model.Parameter) []string {
-	taken := map[string]bool{}
-	return each(parameters, func(p model.Parameter) string { return distinct(upperName(p.Name), taken) })
-}
-
 // avoidReserved keeps an identifier from being a keyword or hiding something
 // that generated code uses.
 func avoidReserved(name string) string {
-	if token.IsKeyword(name) || types.Universe.Lookup(name) != nil || name == "math" || name == "column" || name == "init" {
+	if token.IsKeyword(name) || types.Universe.Lookup(name) != nil || slices.Contains([]string{"math", "attribute", "init"}, name) {
 		return name + "_"
 	}
 	return name
@@ -111,52 +110,32 @@ func avoidReserved(name string) string {
 
 func importName(importPath string) string { return avoidReserved(lowerName(path.Base(importPath))) }
 
-var goTypes = map[model.Kind]string{model.Int: "int", model.Float: "float64", model.Bool: "bool", model.Enum: "string"}
-
-// An argument passes one attribute, at all its levels, to the typed functions.
-type argument struct {
-	model.Attribute
-	identifier string
-}
-
-// newArguments returns the arguments in order of declaration, and each column's index into them.
-func newArguments(attributes []model.Attribute) (arguments []argument, index []int) {
-	taken := map[string]bool{}
-	for _, a := range attributes {
-		at := slices.IndexFunc(arguments, func(b argument) bool { return b.Name == a.Name })
-		if at < 0 {
-			at = len(arguments)
-			arguments = append(arguments, argument{a, avoidReserved(distinct(lowerName(a.Name), taken))})
-		}
-		index = append(index, at)
-	}
-	return arguments, index
-}
-
-func (g *generator) signature() string {
-	return list(g.arguments, func(a argument) string {
-		if a.Level > 0 {
-			return a.identifier + " func(level int) " + goTypes[a.Kind]
-		}
-		return a.identifier + " " + goTypes[a.Kind]
+// snakeName returns a name as an identifier of C, in lower case.
+func snakeName(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
+	s := strings.Join(words, "_")
+	if s == "" || unicode.IsDigit(rune(s[0])) {
+		return "x" + s
+	}
+	return s
 }
 
-// typedValue returns the expression that gets a column from the arguments.
-func (g *generator) typedValue(column int) string {
-	identifier := g.arguments[g.argument[column]].identifier
-	if level := g.Attributes[column].Level; level > 0 {
-		return fmt.Sprintf("%s(%d)", identifier, level)
-	}
-	return identifier
-}
+// reservedInC holds the keywords of C and C++, and the macros in lower case that
+// compilers and the standard headers define.
+var reservedInC = strings.Fields(`alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t
+	char16_t char32_t class co_await co_return co_yield compl complex concept const const_cast consteval constexpr constinit
+	continue decltype default delete do double dynamic_cast else enum errno explicit export extern false far float for
+	friend goto i386 if imaginary inline int linux long math_errhandling mips mutable namespace near new noexcept noreturn
+	not not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires restrict return short
+	signed sizeof sparc static static_assert static_cast stderr stdin stdout struct sun switch template this thread_local
+	throw true try typedef typeid typename typeof typeof_unqual union unix unsigned using virtual void volatile wchar_t
+	while xor xor_eq`)
 
-// variable returns the name under which a column's value is kept. For a free
-// attribute it is the argument's.
-func (g *generator) variable(column int) string {
-	identifier := g.arguments[g.argument[column]].identifier
-	if level := g.Attributes[column].Level; level > 0 {
-		return fmt.Sprintf("%s_%d", strings.TrimSuffix(identifier, "_"), level)
+func avoidReservedInC(name string) string {
+	if slices.Contains(reservedInC, name) {
+		return name + "_"
 	}
-	return identifier
+	return name
 }

@@ -3,115 +3,119 @@ package codegen
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/model"
 )
 
-// A reader is how a function gets and tests attributes.
-type reader interface {
-	// fetch writes what puts a column in its variable.
-	fetch(column int)
-	// condition returns the source of a node's test, and remark a comment on it or "".
-	condition(n *model.Node) string
-	remark(n *model.Node) string
+// deepNesting is the level from which a test nests its smaller branch. Python
+// allows 100 levels, and C99 127.
+const deepNesting = 40
+
+// A block is statements of a function's body.
+type block struct {
+	*generator
+	lines []string
 }
 
-// writeNode writes a subtree as nested ifs. The fetched columns are in scope.
-func (g *generator) writeNode(r reader, at int, fetched []int) {
-	n := &g.Tree[at]
-	for ; !n.IsLeaf(); n = &g.Tree[n.No] {
-		fetched = fetchOnce(r, n.Column, fetched)
-		g.line("if %s {%s", r.condition(n), r.remark(n))
-		g.writeNode(r, n.Yes, slices.Clip(fetched))
-		g.line("}")
+// Decisions returns the statements that answer for the exceptions, and for all
+// other inputs too if the model is a tree.
+func (g *generator) Decisions() string {
+	b := &block{generator: g}
+	for _, e := range g.Exceptions {
+		b.add(1, fmt.Sprintf(g.ifStart, g.condition(e.If, certain)), "")
+		b.answer(2, e.Ranking, " (as measured)")
+		b.add(1, g.ifEnd, "")
 	}
-	remark := phrase.Printable(g.Configurations[g.Rankings[n.Ranking][0]].Text)
+	if len(g.Tree) > 0 {
+		b.node(1, 0)
+	}
+	return strings.Join(b.lines, "")
+}
+
+// add starts a line with a statement, unless that is empty.
+func (b *block) add(depth int, statement, remark string) {
+	if remark != "" {
+		statement += " " + b.comment + " " + remark
+	}
+	if statement != "" {
+		b.lines = append(b.lines, "\n"+strings.Repeat(b.indent, depth)+statement)
+	}
+}
+
+func (b *block) answer(depth, ranking int, note string) {
+	first := b.Configurations[b.Rankings[ranking][0]]
+	b.add(depth, fmt.Sprintf(b.returns, ranking), b.remark(first.Text)+note)
+}
+
+// node writes a subtree as nested ifs.
+func (b *block) node(depth, at int) {
+	outer := b.fetched
+	n := &b.Tree[at]
+	for !n.IsLeaf() {
+		b.fetch(depth, n.Column)
+		test, nested, next := b.test(n), n.Yes, n.No
+		if depth >= deepNesting && b.size(nested) > b.size(next) {
+			test, nested, next = fmt.Sprintf(b.not, test), next, nested
+		}
+		b.add(depth, fmt.Sprintf(b.ifStart, test), b.namesOfValues(n))
+		b.node(depth+1, nested)
+		b.add(depth, b.ifEnd, "")
+		n = &b.Tree[next]
+	}
+	note := ""
 	if n.Inputs != 0 {
-		remark += " (" + phrase.Count(n.Inputs, "input") + ")"
+		note = " (" + phrase.Count(n.Inputs, "input") + ")"
 	}
-	g.line("return %d // %s", n.Ranking, remark)
+	b.answer(depth, n.Ranking, note)
+	b.fetched = outer
 }
 
-func fetchOnce(r reader, column int, fetched []int) []int {
-	if slices.Contains(fetched, column) {
-		return fetched
+func (b *block) size(at int) int {
+	if n := &b.Tree[at]; !n.IsLeaf() {
+		return 1 + b.size(n.Yes) + b.size(n.No)
 	}
-	r.fetch(column)
-	return append(fetched, column)
+	return 1
 }
 
-// A columnReader asks a function for each column, as a float64.
-type columnReader struct{ *generator }
-
-func (r columnReader) fetch(column int) {
-	r.line("%s := ask_(%d)", r.variable(column), r.number(column))
+// fetch puts a column in its variable, if getting it is a call.
+func (b *block) fetch(depth, column int) {
+	isCall := b.Register != nil || b.Language == Go && b.Attributes[column].Level > 0
+	if value := b.value(column); isCall && value != b.variable(column) {
+		b.add(depth, b.variable(column)+" := "+value, "")
+		b.fetched = append(b.fetched, column)
+	}
 }
 
-func (r columnReader) condition(n *model.Node) string {
-	x := r.variable(n.Column)
+// test returns the source of [model.Node.Passes].
+func (b *block) test(n *model.Node) string {
+	column := model.Expression{Op: model.Column, Column: n.Column}
+	compare := func(op model.Operator, x float64) model.Expression {
+		return model.Expression{Op: op, Of: []model.Expression{column, {Op: model.Number, Number: x}}}
+	}
 	if len(n.Values) == 0 {
-		return atMost(x, n)
+		threshold := n.Threshold
+		if b.isInt(column) {
+			threshold = math.Floor(threshold)
+		}
+		return b.condition(compare("<=", threshold), certainty(!n.Missing))
 	}
-	tests := each(n.Values, func(v int) string { return fmt.Sprintf("%s == %d", x, v) })
+	among := model.Expression{Op: model.Any}
+	for _, v := range n.Values {
+		among.Of = append(among.Of, compare("==", float64(v)))
+	}
 	if n.Missing {
-		tests = append(tests, r.math("IsNaN")+"("+x+")")
+		among.Of = append(among.Of, model.Expression{Op: model.Missing, Column: n.Column})
 	}
-	return strings.Join(tests, " || ")
+	return b.condition(among, certain)
 }
 
-// remark names the enum values whose numbers a test compares with.
-func (r columnReader) remark(n *model.Node) string {
-	a := r.Attributes[n.Column]
-	if a.Kind != model.Enum {
+// namesOfValues names the values of an enum that a test knows only by their numbers.
+func (b *block) namesOfValues(n *model.Node) string {
+	a := b.Attributes[n.Column]
+	if a.Kind != model.Enum || b.Register == nil {
 		return ""
 	}
-	return " // " + list(n.Values, func(v int) string { return phrase.Printable(a.Values[v]) })
-}
-
-func atMost(x string, n *model.Node) string {
-	if n.Missing {
-		return fmt.Sprintf("!(%s > %s)", x, number(n.Threshold))
-	}
-	return fmt.Sprintf("%s <= %s", x, number(n.Threshold))
-}
-
-// A typedReader reads the typed arguments. An int or a bool is never missing,
-// and a string is missing if it is none of its enum's values.
-type typedReader struct{ *generator }
-
-func (r typedReader) fetch(column int) {
-	if r.Attributes[column].Level > 0 {
-		r.line("%s := %s", r.variable(column), r.typedValue(column))
-	}
-}
-
-func (typedReader) remark(*model.Node) string { return "" }
-
-func (r typedReader) condition(n *model.Node) string {
-	a, x := r.Attributes[n.Column], r.variable(n.Column)
-	switch {
-	case a.Kind == model.Float:
-		return atMost(x, n)
-	case a.Kind == model.Int && math.Abs(n.Threshold) < math.MaxInt32:
-		return fmt.Sprintf("%s <= %s", x, number(math.Floor(n.Threshold)))
-	case a.Kind == model.Int:
-		return fmt.Sprintf("float64(%s) <= %s", x, number(n.Threshold))
-	case a.Kind == model.Bool:
-		return strings.Join(each(n.Values, func(v int) string { return strings.Repeat("!", 1-v) + x }), " || ")
-	case !n.Missing:
-		return strings.Join(each(n.Values, func(v int) string { return fmt.Sprintf("%s == %q", x, a.Values[v]) }), " || ")
-	}
-	var others []string
-	for v, text := range a.Values {
-		if !slices.Contains(n.Values, v) {
-			others = append(others, fmt.Sprintf("%s != %q", x, text))
-		}
-	}
-	if others == nil {
-		return "len(" + x + ") >= 0"
-	}
-	return strings.Join(others, " && ")
+	return strings.Join(each(n.Values, func(v int) string { return b.remark(a.Values[v]) }), ", ")
 }

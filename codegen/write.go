@@ -23,7 +23,7 @@ import (
 )
 
 // Write puts files in dir, which it creates if need be. It changes nothing
-// unless the package compiles with all of them in place of their old versions,
+// unless the package compiles with all Go files in place of their old versions,
 // so damaged old versions do not stand in the way. Each file is then replaced
 // in one step. A file that Attune did not generate for the same problem is an error.
 //
@@ -32,8 +32,8 @@ import (
 // what they use of other packages is taken on trust.
 func Write(ctx context.Context, dir string, files ...File) (err error) {
 	for i, f := range files {
-		if f.Name != filepath.Base(f.Name) || filepath.Ext(f.Name) != ".go" {
-			return fmt.Errorf("%q is not the name of a Go file", f.Name)
+		if f.Name != filepath.Base(f.Name) || !slices.Contains([]string{".go", ".h", ".py"}, filepath.Ext(f.Name)) {
+			return fmt.Errorf("%q is not the name of a source file", f.Name)
 		}
 		if slices.ContainsFunc(files[:i], func(other File) bool { return other.Name == f.Name }) {
 			return fmt.Errorf("two predictors would both be written to %s: rename one problem", f.Name)
@@ -62,21 +62,7 @@ func Write(ctx context.Context, dir string, files ...File) (err error) {
 	if err != nil {
 		return err
 	}
-	stage, err := newStage(home)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(stage)
-	for _, f := range files {
-		if err := os.WriteFile(filepath.Join(stage, f.Name), f.Source, 0o666); err != nil {
-			return err
-		}
-	}
-	if inModule(ctx, home) && canImport(ctx, home, files) {
-		err = compile(ctx, home, stage, files)
-	} else {
-		err = typeCheck(home, files)
-	}
+	err = checkPackage(ctx, home, slices.DeleteFunc(slices.Clone(files), func(f File) bool { return filepath.Ext(f.Name) != ".go" }))
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -89,6 +75,27 @@ func Write(ctx context.Context, dir string, files ...File) (err error) {
 		}
 	}
 	return nil
+}
+
+// checkPackage returns an error unless the package in dir compiles with some Go files in place.
+func checkPackage(ctx context.Context, dir string, files []File) error {
+	if len(files) == 0 {
+		return nil
+	}
+	if !inModule(ctx, dir) || !canImport(ctx, dir, files) {
+		return typeCheck(dir, files)
+	}
+	stage, err := newStage(dir)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(stage)
+	for _, f := range files {
+		if err := os.WriteFile(filepath.Join(stage, f.Name), f.Source, 0o666); err != nil {
+			return err
+		}
+	}
+	return compile(ctx, dir, stage, files)
 }
 
 // newStage makes a folder in dir that the go command and git ignore. It removes

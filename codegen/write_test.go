@@ -63,7 +63,7 @@ func testWrite(t *testing.T, dir string) {
 		holds(tree, dense)
 		refused("predict_tree.go:5", broken, dense)
 		refused("both be written", tree, tree)
-		refused("not the name of a Go file", File{"../x.go", tree.Source})
+		refused("not the name of a source file", File{"../x.go", tree.Source})
 		refused("redeclared", File{"copy.go", tree.Source})
 		holds(tree, dense)
 		// The second round repairs these.

@@ -15,6 +15,9 @@ const (
 	// fewScored is the number of scored rows below which they are a poor judge
 	// of what many more TrainOnly rows teach.
 	fewScored = 200
+	// fewInputs is the number of distinct inputs below which cross-validation
+	// says nothing: each one held out takes a whole region's evidence with it.
+	fewInputs = 12
 )
 
 // choose returns the index of the winning score, and whether it misses the goal.
@@ -23,7 +26,7 @@ func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
 		return slices.IndexFunc(scores, func(c Score) bool { return c.Learner == l.Name() })
 	}
 	if len(s.folds) == 0 {
-		return max(0, named(Single{})), false
+		return max(0, named(Single{}), named(nearest{})), false
 	}
 	highest := slices.MaxFunc(scores, func(a, b Score) int { return cmp.Compare(a.Satisfaction, b.Satisfaction) }).Satisfaction
 	unsatisfied = !s.satisfies(highest)
@@ -37,6 +40,9 @@ func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
 		}
 		return order
 	})
+	if near := named(nearest{}); slices.Contains(eligible, near) && s.tooFewToBeat(&scores[near], &scores[chosen]) {
+		return near, unsatisfied
+	}
 	if s.By == ByAccuracy {
 		return chosen, unsatisfied
 	}
@@ -54,6 +60,14 @@ func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
 		chosen = forest
 	}
 	return chosen, unsatisfied
+}
+
+// tooFewToBeat reports whether the inputs are too few to prefer the leader to the
+// nearest input's winner. At 24 of them its lead has to be significant, below that
+// greater still, and above it less and less.
+func (s *study) tooFewToBeat(near, leader *Score) bool {
+	margin := 2 * fewInputs / float64(s.inputs) * studentT(len(s.folds)) * pairedError(near, leader)
+	return s.inputs < fewInputs || near.Loss-leader.Loss <= margin
 }
 
 // mayBeLuck reports whether a comparison is erratic, and shows no significant

@@ -134,9 +134,15 @@ func (g *gardener) softLoss(sums []float64, weight float64) float64 {
 // rows, if the budget allows for finding out.
 func (g *gardener) choosePenalty(expected []float64) {
 	// By default a test must save what one row loses under the best single configuration.
+	// Times are noisy by a share of themselves, so there it is at least a tenth of a
+	// row's time, unless no row loses as much: such results are not that noisy.
 	g.penalty = g.scale
 	if g.Relative {
-		g.penalty = min(max(g.scale, 0.1), 0.4)
+		single, greatest := floats.MinIdx(expected), g.scale
+		for _, i := range g.rows {
+			greatest = max(greatest, g.losses[i][single])
+		}
+		g.penalty = min(max(g.scale, 0.1), greatest, 0.4)
 	}
 	if g.budget < 2.5*(CostTree{}).work(g.Table)*float64(len(g.rows)) {
 		return

@@ -27,6 +27,8 @@ type dataset struct {
 	losses [][]float64
 	lambda float64
 	scale  float64 // the least mean loss of one configuration; never 0
+	// constraints returns those of each configuration, stated and learned.
+	constraints func() [][]model.Constraint
 
 	budget float64 // work that the fit may do
 	random *rand.Rand
@@ -51,6 +53,7 @@ func (c *corpus) newDataset(rows []int32, lambda float64, random *rand.Rand) *da
 	}
 	d.fallThrough(func(k int) []int { return d.rankings[k] })
 	d.scale = cmp.Or(slices.Min(d.meanLosses(d.rows)), 1e-9)
+	d.constraints = sync.OnceValue(d.findConstraints)
 	return d
 }
 
@@ -209,7 +212,7 @@ func (d *dataset) holdOut(third int) (fit, test []int32) {
 // scoring returns a model, still without a form, whose ranking k starts with configuration k.
 func (d *dataset) scoring() *model.Model {
 	m := d.blank()
-	m.Rankings = d.rankings
+	m.Rankings = slices.Clip(d.rankings)
 	return m
 }
 

@@ -91,7 +91,7 @@ func (c *corpus) estimateUnmeasured() {
 			if !math.IsNaN(f) {
 				continue
 			}
-			near := nearest(donors[k], distance)
+			near := closest(donors[k], distance)
 			e.fitness[k] = c.fitnessAt(c.meanLoss(near, k, cmp.Or(worst, 0.5)), e.best)
 			if c.Goal != nil && len(near) > 0 && math.IsNaN(e.accuracy[k]) {
 				e.accuracy[k] = c.examples[near[0]].Accuracy[k]
@@ -100,8 +100,8 @@ func (c *corpus) estimateUnmeasured() {
 	}
 }
 
-// nearest returns the few donors at the least distance.
-func nearest(donors []int32, distance func(int32) float64) []int32 {
+// closest returns the few donors at the least distance.
+func closest(donors []int32, distance func(int32) float64) []int32 {
 	found := make([]int32, 0, neighbours+1)
 	for _, donor := range donors {
 		at, d := len(found), distance(donor)

@@ -46,6 +46,7 @@ var registered = []entry{
 	{CostTree{}, 40, true},
 	{Forest{}, 28, false},
 	{Analytical{}, 1, false},
+	{nearest{}, 3, true},
 }
 
 // Names returns the names of the candidates that [Select] tries by default.

@@ -55,8 +55,10 @@ type Selection struct {
 // one that does not is tried again with a heavier accuracy penalty. Rows on
 // which no result is good do not count against the rate.
 //
-// With too few groups to cross-validate, scores have no folds, and [Single] is
-// chosen if it is a candidate.
+// On fewer than 12 distinct inputs the learner "nearest" wins, which answers from
+// the nearest of them. On up to 128 it wins unless another leads it, by a margin
+// that shrinks as they grow in number. With too few groups to cross-validate,
+// scores have no folds.
 func Select(ctx context.Context, t *Table, o Options) (*Selection, error) {
 	s, err := newStudy(t, o)
 	if err != nil {
@@ -73,6 +75,11 @@ func Select(ctx context.Context, t *Table, o Options) (*Selection, error) {
 		return nil, err
 	}
 	result.Model.Provenance.CrossValidation = chosen.CrossValidation
+	if t.Recurring && len(o.Learners) == 0 {
+		// Under the heaviest penalty, no exception trades accuracy away.
+		lambda := s.lambda() * math.Pow(penaltyGrowth, penaltyRounds-1)
+		s.newDataset(s.all(), lambda, newRandom(s.Seed, "rows")).addExceptions(result.Model)
+	}
 	if len(s.folds) == 0 && t.Goal != nil {
 		fit := s.test(result.Model, s.all())
 		result.Unsatisfied = !s.satisfies(fit.good / fit.fair)
@@ -106,6 +113,7 @@ type study struct {
 	*corpus
 	Options
 	folds   [][]int32
+	inputs  int // rows with distinct values
 	trials  []trial
 	skipped []string
 }
@@ -131,6 +139,7 @@ func newStudy(t *Table, o Options) (*study, error) {
 		return nil, err
 	}
 	s := &study{corpus: c, Options: o, folds: c.makeFolds(cmp.Or(o.Folds, 10), o.Seed)}
+	s.inputs = len(c.alike(c.all(), upTo(len(t.Attributes))))
 	var entries []entry
 	for _, l := range o.Learners {
 		if err := refusal(l, t); err != nil {
@@ -141,10 +150,21 @@ func newStudy(t *Table, o Options) (*study, error) {
 		entries = append(entries, e)
 	}
 	if len(entries) == 0 {
-		entries = slices.DeleteFunc(slices.Clone(registered), func(e entry) bool { return refusal(e.Learner, t) != nil })
+		entries = slices.DeleteFunc(slices.Clone(registered), func(e entry) bool { return !s.suits(e.Learner) })
 	}
 	s.allot(entries)
 	return s, nil
+}
+
+// suits reports whether a learner is among the default candidates for the table.
+func (s *study) suits(l Learner) bool {
+	switch {
+	case s.inputs == 1:
+		return l == Single{}
+	case l == nearest{}:
+		return s.inputs <= mostNearestInputs
+	}
+	return refusal(l, s.Table) == nil
 }
 
 // allot shares the effort out among the learners that it suffices for.
@@ -197,6 +217,7 @@ func (t trial) fit(set *dataset, seed uint64) *model.Model {
 	d := *set
 	d.rows, d.budget, d.random = d.rows[:min(len(d.rows), t.rows)], t.budget, newRandom(seed, t.Name())
 	m := t.learn(&d)
+	d.constrain(m)
 	m.Provenance = model.Provenance{Learner: t.Name(), Inputs: len(d.rows)}
 	return m
 }

@@ -26,7 +26,7 @@ func TestEvaluate(t *testing.T) {
 	m.Rankings = [][]int{{0, 1, 2}, {2, 1, 0}}
 	m.Tree = model.Tree{{Column: 0, Threshold: 1, Yes: 1, No: 2}, {Column: 1, Threshold: 1, Yes: 3, No: 4}, {}, {Ranking: 1}, {}}
 	row := Row{Values: []float64{0, 0, 0}, Costs: []float64{10, 100, 1000}, Fitness: []float64{1, 2, inf}}
-	if got, want := table.Evaluate(m, &row), (Outcome{Ranking: 1, Configuration: 1, Overhead: 111}); got != want {
+	if got, want := table.Evaluate(m, &row), (Outcome{Configuration: 1, Overhead: 111}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	table.Rows = []Row{row}

@@ -53,7 +53,8 @@ type splitter struct {
 	impurity func(sums []float64, weight float64) float64
 	// perImpurity is the work of one call of impurity, for each entry of sums.
 	perImpurity float64
-	leastRows   int // on each side
+	leastRows   int  // on each side
+	byRatio     bool // whole numbers matter by their ratios, whatever their attribute says
 	spent       float64
 
 	marks []bool  // for each row
@@ -210,7 +211,9 @@ func (s *splitter) bestThreshold(rows []int32, column int, exact bool) split {
 	}
 	test := model.Node{Column: column, Threshold: math.MaxFloat64, Missing: 2*cut > len(rows)}
 	if cut < len(rows) {
-		test.Threshold = midway(s.Attributes[column], values[rows[cut-1]], values[rows[cut]])
+		a := s.Attributes[column]
+		a.Log = a.Log || s.byRatio && a.Kind == model.Int
+		test.Threshold = midway(a, values[rows[cut-1]], values[rows[cut]])
 	}
 	return split{test, best}
 }

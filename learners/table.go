@@ -37,6 +37,21 @@ type Table struct {
 	// Terms, if set, lists for each configuration the terms of which its
 	// fitness is a weighted sum, a constant aside. The analytical learner needs them.
 	Terms [][]model.Term
+
+	// Constraints, if set, lists those of each configuration. Every model keeps them.
+	Constraints [][]model.Constraint
+	// FirstOnly says that the model's users run its first answer, and cannot try
+	// a ranking in turn. A configuration that failed or did not apply on some rows
+	// then comes first only where it is known to run, or no other is.
+	FirstOnly bool
+	// Recurring says that the rows' own inputs will be asked about again. With
+	// its default candidates, [Select] then gives each its best configuration.
+	Recurring bool
+}
+
+// Forbids reports whether configuration k breaks a constraint on an input with these values.
+func (t *Table) Forbids(k int, values []float64) bool {
+	return t.Constraints != nil && model.Forbids(t.Constraints[k], values)
 }
 
 // Goal is a problem's demand on accuracy.
@@ -61,14 +76,15 @@ type Row struct {
 	// finite fitness is left out.
 	Fitness  []float64
 	Censored []bool    // the run was cut off, and Fitness is a lower bound; may be nil
+	Failed   []bool    // the run failed, and Fitness is a penalty; may be nil
 	Accuracy []float64 // for each configuration, if the table has a Goal; NaN if unknown
 }
 
 // Outcome is what a model does on a row.
 type Outcome struct {
-	Ranking       int     // the model's choice
 	Configuration int     // the ranking's first applicable entry, or its first if none is
 	Overhead      float64 // attribute and prediction costs, in fitness units
+	Refused       bool    // the table is FirstOnly, and the first entry does not apply
 }
 
 // Evaluate runs a model, which must have t's attributes and configurations, on a row.
@@ -86,7 +102,12 @@ func (t *Table) Evaluate(m *model.Model, row *Row) Outcome {
 		}
 		return row.Values[column]
 	})
-	return Outcome{ranking, row.firstApplicable(m.Rankings[ranking]), overhead + float64(steps)*t.StepCost}
+	order := m.Rankings[max(ranking, 0)]
+	return Outcome{
+		Configuration: row.firstApplicable(order),
+		Overhead:      overhead + float64(steps)*t.StepCost,
+		Refused:       ranking < 0 || t.FirstOnly && !row.applicable(order[0]),
+	}
 }
 
 // WithoutCosts returns a copy of t in which attributes and prediction are free.
@@ -135,6 +156,7 @@ func (t *Table) blank() *model.Model {
 
 func (r *Row) applicable(c int) bool { return !math.IsInf(r.Fitness[c], 1) }
 func (r *Row) censored(c int) bool   { return r.Censored != nil && r.Censored[c] }
+func (r *Row) failed(c int) bool     { return r.Failed != nil && r.Failed[c] }
 func (r *Row) measured(c int) bool   { return isFinite(r.Fitness[c]) }
 
 func (r *Row) firstApplicable(ranking []int) int {
@@ -157,7 +179,11 @@ func isAmount(x float64) bool { return x >= 0 && x <= maxMagnitude }
 // that learns calls it.
 func (t *Table) Validate() error {
 	m := t.blank()
-	m.Rankings, m.Tree = [][]int{upTo(len(t.Configurations))}, model.Tree{{}}
+	m.Constraints, m.Tree = t.Constraints, model.Tree{{}}
+	order := upTo(len(t.Configurations))
+	for k := range min(len(order), max(1, len(t.Constraints))) {
+		m.Rankings = append(m.Rankings, slices.Concat(order[k:], order[:k]))
+	}
 	if err := m.Validate(); err != nil {
 		return err
 	}
@@ -212,6 +238,8 @@ func (t *Table) validateRow(r *Row, costs int) error {
 		return fmt.Errorf("%d fitnesses for %d configurations", len(r.Fitness), k)
 	case r.Censored != nil && len(r.Censored) != k:
 		return fmt.Errorf("%d censoring marks for %d configurations", len(r.Censored), k)
+	case r.Failed != nil && len(r.Failed) != k:
+		return fmt.Errorf("%d marks of failure for %d configurations", len(r.Failed), k)
 	case t.Goal != nil && len(r.Accuracy) != k:
 		return fmt.Errorf("%d accuracies for %d configurations", len(r.Accuracy), k)
 	case r.Costs != nil && len(r.Costs) < costs:

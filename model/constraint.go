@@ -16,9 +16,17 @@ type Constraint struct {
 	Learned bool `json:"learned,omitempty"`
 }
 
+// Forbids reports whether one of some stated constraints is broken on an input
+// with the given value in each column.
+func Forbids(constraints []Constraint, values []float64) bool {
+	return slices.ContainsFunc(constraints, func(c Constraint) bool {
+		return !c.Learned && c.Holds.Value(func(column int) float64 { return values[column] }) == 0
+	})
+}
+
 // An Exception gives a measured input its own ranking, in place of the form's.
 type Exception struct {
-	Text    string     `json:"text"` // for readers, such as "gpu=A100 size=512"
+	Text    string     `json:"text"` // for readers, such as "gpu == A100 && size == 512"
 	If      Expression `json:"if"`
 	Ranking int        `json:"ranking"`
 }

@@ -48,7 +48,7 @@ func TestConstraintsAndExceptionsDecide(t *testing.T) {
 			t.Errorf("%s: %v allocations", name, n)
 		}
 	}
-	const want = "except for size=200: algorithm=quick\nalgorithm=radix bits=11 is known to run only where type is int\nalways size % 2 == 0\nalways size >= 50\n"
+	const want = "except where size=200: algorithm=quick\nalgorithm=radix bits=11 is known to run only where type is int\nalways size % 2 == 0\nalways size >= 50\n"
 	if got := strings.TrimPrefix(m.Text(), tree().Text()); got != want {
 		t.Errorf("got\n%s", got)
 	}

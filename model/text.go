@@ -13,8 +13,13 @@ import (
 // Exceptions and constraints follow, a line each.
 func (m *Model) Text() string {
 	text := m.formText()
-	for _, e := range m.Exceptions {
-		text += fmt.Sprintf("except for %s: %s\n", printable(e.Text), m.firstOf(e.Ranking))
+	const mostListed = 12
+	for i, e := range m.Exceptions {
+		if i == mostListed {
+			text += fmt.Sprintf("and so on, for %d inputs in all\n", len(m.Exceptions))
+			break
+		}
+		text += fmt.Sprintf("except where %s: %s\n", printable(e.Text), m.firstOf(e.Ranking))
 	}
 	var stated []string
 	for k, constraints := range m.Constraints {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/internal/source/library"
+	"github.com/attune/attune/model"
 )
 
 // An AttributeOf is an attribute with the code that computes it.
@@ -83,6 +84,9 @@ type Traits struct {
 
 	// Allowed is a constraint on complete configurations.
 	Allowed func(Configuration) bool
+	// Constraints returns what a configuration needs of the free attributes, whose
+	// columns are those of [Spec.Readings]. No predictor answers against them.
+	Constraints func(Configuration) []model.Constraint
 	// Fallbacks are kept in every ranking, whether they ever win or not.
 	Fallbacks []Configuration
 	// Revision is raised when the fitness of a configuration changes, which

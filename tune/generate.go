@@ -31,7 +31,7 @@ func Generate(ctx context.Context, problems []*problem.Problem, o Options) (*Res
 		return nil, err
 	}
 	o.DB = cmp.Or(o.DB, place.Database())
-	to := emit.Destination{Place: place, Out: o.Out, Database: o.DB, Flags: o.overrides()}
+	to := emit.Destination{Place: place, Out: o.Out, Language: o.Language, Database: o.DB, Flags: o.overrides()}
 	if export := exportIn(place, o.Out, problems); export != "" {
 		sources := []string{export}
 		if _, err := os.Stat(to.Database); err == nil {

@@ -15,10 +15,9 @@ type learned struct {
 	*subject
 	table *learners.Table
 	learners.Selection
-	// constant says that the table could teach no choice, so that the model gives
-	// the configuration that is best overall.
-	constant bool
-	curve    []learners.Score
+	// overall is the best single configuration, where the inputs are few enough to list.
+	overall string
+	curve   []learners.Score
 }
 
 // learnAll learns a model for each subject. It fails with ErrNoMeasurements if
@@ -57,10 +56,6 @@ func learn(ctx context.Context, req *request, s *subject, log *log) (*learned, e
 		return l, nil
 	}
 	log.progress("learning", s.name, own)
-	if why := nothingToLearn(l.table); why != "" {
-		l.constant = true
-		log.noteOn(s.name, why+", so the predictor gives the one configuration that is best overall")
-	}
 	options, err := l.options()
 	if err != nil {
 		return nil, err
@@ -70,6 +65,13 @@ func learn(ctx context.Context, req *request, s *subject, log *log) (*learned, e
 		return nil, err
 	}
 	l.Selection = *selection
+	if hasFewInputs(l.table) {
+		single, err := learners.Train(ctx, l.table, learners.Single{}, options)
+		if err != nil {
+			return nil, err
+		}
+		l.overall = single.Configurations[single.Rankings[0][0]].Text
+	}
 	if s.problem != nil {
 		from := &l.Model.Provenance
 		from.Fingerprint, from.Host = table.HostKey(req.host), req.host.CPU
@@ -93,9 +95,7 @@ func (l *learned) options() (o learners.Options, err error) {
 	if l.settings.SelectBy == string(ByAccuracy) {
 		o.By = learners.ByAccuracy
 	}
-	if l.constant {
-		o.Learners = []learners.Learner{learners.Single{}}
-	} else if len(l.settings.Learners) > 0 {
+	if len(l.settings.Learners) > 0 {
 		o.Learners, err = learners.ByName(l.settings.Learners...)
 	}
 	return o, err
@@ -110,8 +110,8 @@ func shippedRows(t *learners.Table) (n int) {
 	return n
 }
 
-// nothingToLearn says why a table cannot teach a choice, or returns "".
-func nothingToLearn(t *learners.Table) string {
+// hasFewInputs reports whether a table has few inputs, or none that can be told apart.
+func hasFewInputs(t *learners.Table) bool {
 	groups, inputs := map[string]bool{}, 0
 	for _, row := range t.Rows {
 		if row.Group == "" || !groups[row.Group] {
@@ -119,13 +119,7 @@ func nothingToLearn(t *learners.Table) string {
 			inputs++
 		}
 	}
-	switch {
-	case len(t.Attributes) == 0:
-		return "there are no attributes to tell inputs apart by"
-	case inputs < table.LeastToLearn:
-		return fmt.Sprintf("learning needs %d independent inputs and has %d", table.LeastToLearn, inputs)
-	}
-	return ""
+	return len(t.Attributes) == 0 || inputs < table.LeastToLearn
 }
 
 // learnCurve scores a learner on the inputs, half of them, a quarter and so on.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/attune/attune/codegen"
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/problem"
 )
@@ -33,6 +34,9 @@ type Options struct {
 	// and for palgo's problems the package attuned under the module root. Outside a
 	// module, only the model file is written unless Out is set.
 	Out string
+	// Language is that in which Generate writes the predictors: Go unless it is set.
+	// In C and Python they go into Out or the current folder, in a module or not.
+	Language codegen.Language
 	// NoGenerate makes Install leave the predictors and the model file alone.
 	NoGenerate bool
 

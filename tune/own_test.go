@@ -73,9 +73,9 @@ func TestListedInputsAreLearnedFromAndHeldOut(t *testing.T) {
 
 func TestFewInputsGetTheBestOfEach(t *testing.T) {
 	t.Parallel()
-	r, p := install(t, options(t, "tiling", 0), tiling(3, nil))
-	if p.Overall != "tile=8" || !p.Validation.Seen || len(p.Bests) != 3 || !slices.ContainsFunc(r.Notes, func(n string) bool { return strings.Contains(n, "needs 12") }) {
-		t.Fatalf("overall %q, bests %v, notes %q", p.Overall, p.Bests, r.Notes)
+	_, p := install(t, options(t, "tiling", 0), tiling(3, nil))
+	if p.Overall != "tile=8" || !p.Validation.Seen || p.Validation.Share != 1 || len(p.Bests) != 3 {
+		t.Fatalf("overall %q, bests %v, validation %+v", p.Overall, p.Bests, p.Validation)
 	}
 	for _, b := range p.Bests {
 		in, _ := strconv.Atoi(b.Input)

@@ -33,7 +33,7 @@ type PredictOptions struct {
 	// Model is a model file.
 	Model string
 	// Spec is a program's spec, in place of the one in the database. It gives the
-	// attributes of input files, and constraints on attributes.
+	// attributes of input files, and any constraints that are newer than the model.
 	Spec string
 }
 
@@ -224,7 +224,11 @@ func (p *Predictor) useShipped(problems []*problem.Problem, name string) bool {
 
 func ranker[I int | uint16](choose func(func(int) float64) int, rankings [][]I, all []problem.Configuration) func(func(int) float64) []problem.Configuration {
 	return func(value func(int) float64) (ranked []problem.Configuration) {
-		for _, i := range rankings[choose(value)] {
+		choice := choose(value)
+		if choice < 0 {
+			return nil
+		}
+		for _, i := range rankings[choice] {
 			ranked = append(ranked, all[i])
 		}
 		return ranked
@@ -279,6 +283,7 @@ func (p *Predictor) Predict(ctx context.Context, query map[string]string) (probl
 	if lacking != nil {
 		return problem.Configuration{}, usage.Errorf("the predictor needs %s (or ? for a value that is unknown)", strings.Join(lacking, " "))
 	}
+	// The model keeps its own constraints. The spec's may be newer.
 	for _, c := range ranking {
 		if p.program == nil || p.program.Allows(attributes, c) {
 			return c, nil

@@ -105,6 +105,8 @@ func (o *Options) check() error {
 		return fmt.Errorf("the number of inputs is %d; it cannot be negative", o.Inputs)
 	case slices.ContainsFunc(o.Ranks, func(n int) bool { return n < 1 }):
 		return fmt.Errorf("the numbers of ranks are %v; each must be at least 1", o.Ranks)
+	case o.Language != "" && o.Language.Check() != nil:
+		return o.Language.Check()
 	case o.Select != "" && o.Select != ByLoss && o.Select != ByAccuracy:
 		return fmt.Errorf("learners are selected by %q or %q, not by %q", ByLoss, ByAccuracy, o.Select)
 	}

@@ -43,7 +43,7 @@ type ProblemResult struct {
 	// Fitness is what configurations are judged by.
 	Fitness string `json:"fitness,omitempty"`
 
-	// Overall and Bests are set where there was nothing to learn from: the best
+	// Overall and Bests are set where there are few inputs, or no attributes: the best
 	// configuration on all inputs together, and that on each.
 	Overall string `json:"best_overall,omitempty"`
 	Bests   []Best `json:"best_by_input,omitempty"`
@@ -139,10 +139,10 @@ func (l *learned) result() *ProblemResult {
 	if l.problem != nil {
 		r.Regions = regionsOf(l.history.Regions(l.Model))
 	}
-	if !l.constant {
+	if l.overall == "" {
 		return r
 	}
-	r.Overall = l.Model.Configurations[l.Model.Rankings[0][0]].Text
+	r.Overall = l.overall
 	if l.imported != nil {
 		r.Bests = bestsOf(l.imported.Bests())
 	} else if len(l.problem.Inputs) > 0 || len(l.problem.Attributes) > 0 {

@@ -31,6 +31,9 @@ type Case struct {
 	// Missed marks the configurations that fall short of the accuracy
 	// threshold. It is nil for an exact problem.
 	Missed []bool
+	// Refused marks the configurations that do not apply, where the predictor's
+	// user cannot go on to the next of a ranking. It may be nil.
+	Refused []bool
 	// Real marks an input that is cut from a user's data.
 	Real bool
 }
@@ -44,6 +47,9 @@ type Choice struct {
 	// Whole, unless 0, is the measured cost of the whole call, which then
 	// stands for the configuration's cost and the overhead.
 	Whole float64
+	// Refused says that the answer did not apply, and Configuration only stands in
+	// for it. It then achieves no share of the oracle.
+	Refused bool
 }
 
 func (c *Case) weight() float64 {
@@ -128,6 +134,8 @@ type Figures struct {
 	Name string `json:"name"`
 	// Inputs counts the cases on which it had a choice.
 	Inputs int `json:"inputs"`
+	// Refused counts those of them on which its answer did not apply.
+	Refused int `json:"refused,omitempty"`
 	// Share is the mean share of the oracle, overhead included, and CI95 the
 	// half-width of its 95% interval. BareShare leaves the overhead out.
 	Share     float64 `json:"share_of_oracle"`
@@ -175,9 +183,15 @@ func Judge(name string, cases []Case, choices []Choice) Figures {
 		w, best := c.weight(), c.Score[c.Oracle()]
 		whole, bare := c.cost(choice)
 		accurate := !c.missed(choice.Configuration)
-		fair := c.fair(choice.Configuration)
-		share.add(c.earned(choice.Configuration, Share(best, whole)), w)
-		bareShare.add(c.earned(choice.Configuration, Share(best, bare)), w)
+		fair := c.fair(choice.Configuration) && !choice.Refused
+		if choice.Refused {
+			f.Refused++
+			share.add(0, w)
+			bareShare.add(0, w)
+		} else {
+			share.add(c.earned(choice.Configuration, Share(best, whole)), w)
+			bareShare.add(c.earned(choice.Configuration, Share(best, bare)), w)
+		}
 		cost.add(whole, w)
 		bareCost.add(bare, w)
 		met.count(accurate, w)

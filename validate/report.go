@@ -284,7 +284,9 @@ func Follow(m *model.Model, c *Case, place []int, values, costs []float64, stepC
 		return values[column]
 	})
 	choice.Overhead += float64(steps) * stepCost
-	for _, i := range m.Rankings[ranking] {
+	order := m.Rankings[max(ranking, 0)]
+	choice.Refused = ranking < 0 || c.Refused != nil && c.Refused[place[order[0]]]
+	for _, i := range order {
 		if !math.IsInf(c.Score[place[i]], 1) {
 			choice.Configuration = place[i]
 			break

@@ -32,7 +32,7 @@ func TestFiguresWorkedByHand(t *testing.T) {
 		Cases:      []Case{exact(5, 1, 9, 9), exact(1000, 10, 20, inf), exact(2000, 10, 8, 40), exact(10000, 100, 102, 400), exact(20000, 200, 100, 100)},
 		Scored:     1000,
 		Algorithms: []string{"a", "b", "b"},
-		Ours:       Strategy{"ours", []Choice{{1, 0, 0}, {0, 2.5, 0}, {0, 0, 0}, {1, 0, 0}, {2, 0, 125}}},
+		Ours:       Strategy{"ours", []Choice{{Configuration: 1}, {Overhead: 2.5}, {}, {Configuration: 1}, {Configuration: 2, Whole: 125}}},
 		BestSingle: Strategy{"a", always(0, 0, 0, 0, 0)},
 		Peers:      []Peer{{"rival", []float64{0, 25, 80, 0, 0}}},
 		Shipped:    []float64{0, 20, 16, 200, 200},
@@ -109,5 +109,18 @@ func TestFollowPaysForItsPathAndFallsThrough(t *testing.T) {
 	}
 	if got := Follow(m, &c, place, []float64{50, 1}, costs, 0); got != (Choice{Configuration: 2, Overhead: 100}) {
 		t.Errorf("large input: %+v", got)
+	}
+}
+
+func TestAnAnswerThatDoesNotApplyEarnsNothing(t *testing.T) {
+	m := &model.Model{Rankings: [][]int{{0, 1}}, Tree: model.Tree{{}}}
+	cases := []Case{exact(1, inf, 7), exact(1, 3, 7)}
+	cases[0].Refused = []bool{true, false}
+	var choices []Choice
+	for i := range cases {
+		choices = append(choices, Follow(m, &cases[i], []int{0, 1}, nil, nil, 0))
+	}
+	if f := Judge("", cases, choices); f.Share != 0.5 || f.Accuracy != 0.5 || f.Refused != 1 {
+		t.Errorf("%+v", f)
 	}
 }

@@ -152,6 +152,7 @@ func (s *Space) caseOf(e Entry, contenders []*Configuration, weight float64) val
 			score = math.Inf(1)
 		}
 		c.Pick, c.Score = append(c.Pick, pick), append(c.Score, score)
+		c.Refused = append(c.Refused, !s.FallsThrough && r != nil && r.Status == problem.NotApplicable)
 		if s.Problem.Accuracy != nil {
 			c.Missed = append(c.Missed, !s.Good(r))
 		}

@@ -71,7 +71,15 @@ func (h *History) Table() *learners.Table {
 // Tabulate returns the table, and the entry of each of its rows.
 func (h *History) Tabulate() (*learners.Table, []Entry) {
 	entries := h.entries()
-	return h.Space.tabulate(entries, h.columns(entries)), entries
+	s, columns := h.Space, h.columns(entries)
+	t := s.tabulate(entries, columns)
+	if !s.FallsThrough {
+		tabular.Complete(t, s.Problem, ValuesOf(columns), func(values problem.Values) bool {
+			c := s.Configuration(values)
+			return c.Admitted && !h.RuledOut(c)
+		})
+	}
+	return t, entries
 }
 
 func (s *Space) tabulate(entries []Entry, columns []*Configuration) *learners.Table {

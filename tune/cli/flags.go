@@ -77,6 +77,10 @@ func (a *app) dataFlag(c *cobra.Command) {
 	c.Flags().StringArrayVar(&a.options.Data, "data", nil, "a CSV or TSV `file`, or one value a line, with real inputs; may be repeated")
 }
 
+func (a *app) languageFlag(c *cobra.Command) {
+	c.Flags().StringVar((*string)(&a.options.Language), "lang", "", "write the predictors in `go|c|python` (default go)")
+}
+
 func (a *app) suiteFlag(c *cobra.Command) {
 	c.Flags().StringVar(&a.options.Suite, "suite", "", "draw inputs from this `family` instead of the usual one")
 }

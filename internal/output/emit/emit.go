@@ -28,6 +28,8 @@ type Destination struct {
 	Place home.Place
 	// Out is the folder that the user named, if any.
 	Out string
+	// Language is Go if it is empty.
+	Language codegen.Language
 	// Database is the user's, beside which the model file lies.
 	Database string
 	// Flags are those of a generated package's go:generate line.
@@ -67,6 +69,18 @@ func Check(to Destination, problems []*problem.Problem) error {
 	return nil
 }
 
+func (to Destination) inGo() bool { return to.Language == "" || to.Language == codegen.Go }
+
+// folder returns where the predictors of palgo's problems or of others go, and how
+// to generate them. Only Go needs a module.
+func (to Destination) folder(library bool) (string, codegen.Options, error) {
+	if to.inGo() {
+		return to.Place.Predictors(to.Out, library)
+	}
+	dir, err := filepath.Abs(to.Out)
+	return dir, codegen.Options{Language: to.Language}, err
+}
+
 // Write writes the predictors, each folder's all at once, and the model file. They
 // were learned from d, which may be a temporary database.
 func Write(ctx context.Context, to Destination, d *db.DB, predictors []Predictor) (Written, error) {
@@ -81,7 +95,7 @@ func Write(ctx context.Context, to Destination, d *db.DB, predictors []Predictor
 	var library, own []*model.Model
 	for _, p := range predictors {
 		switch {
-		case p.Library:
+		case p.Library && to.inGo():
 			library = append(library, p.Model)
 		case deploy.Nearest(w.models(), p.Model.Problem) == p.Model:
 			// Code that imports nothing cannot tell hosts apart.
@@ -122,7 +136,7 @@ func (w *writer) writeFolder(ctx context.Context, models []*model.Model, library
 	if len(models) == 0 {
 		return nil
 	}
-	dir, options, err := w.Place.Predictors(w.Out, library)
+	dir, options, err := w.folder(library)
 	if err != nil {
 		return err
 	}

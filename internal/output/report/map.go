@@ -106,7 +106,11 @@ func (s *section) paintRegions(c *chart, x, y *dimension, sites []site) {
 			copy(values, site.Values)
 			x.set(values, at.x)
 			y.set(values, at.y)
-			ranking, place := s.Model.Rankings[s.Model.Choose(func(column int) float64 { return values[column] })], places[site.sample]
+			choice := s.Model.Choose(func(column int) float64 { return values[column] })
+			if choice < 0 {
+				continue
+			}
+			ranking, place := s.Model.Rankings[choice], places[site.sample]
 			if first := slices.IndexFunc(ranking, func(c int) bool { return place[c] >= 0 && finite.Is(site.Score[place[c]]) }); first >= 0 {
 				i := s.inks[site.sample.Trial.Algorithms[place[ranking[first]]]]
 				votes[i]++

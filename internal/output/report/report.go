@@ -50,7 +50,7 @@ type Problem struct {
 	Model *model.Model
 	// StandIn is a tree learned from the same table, if Model is not one.
 	StandIn *model.Model
-	// Overall is the one configuration that is chosen where nothing could be learned.
+	// Overall is the best single configuration, where the inputs are few or have no attributes.
 	Overall  string
 	Chosen   string
 	Learners []learners.Score

@@ -163,7 +163,7 @@ func printImprovement(w io.Writer, v *validate.Report) {
 	}
 }
 
-// printBests shows the answer where there was nothing to learn from.
+// printBests shows the answers where the inputs are few.
 func printBests(w io.Writer, p *tune.ProblemResult) {
 	if p.Overall == "" {
 		return

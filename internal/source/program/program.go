@@ -82,6 +82,7 @@ func (p *Program) Problem(v Version, budget time.Duration) (*problem.Problem, er
 		d.Attributes = append(d.Attributes, problem.AttributeOf[*input]{Attribute: a, Of: of})
 	}
 	d.Allowed = func(c problem.Configuration) bool { return p.Allows(problem.Values{}, c) }
+	d.Constraints = p.ConstraintsOf
 	d.Revision = func(problem.Configuration) int { return v.Revision }
 	d.Sizes, d.Draw = p.sizes, p.draw
 	var unlisted error

@@ -189,6 +189,7 @@ func (s *Scenario) penaliseFailures() bool {
 func (s *Scenario) tabulate(inputs []input) (*learners.Table, []int) {
 	spec := &s.data.Spec
 	t := &learners.Table{Problem: spec.Name, Attributes: tabular.Columns(spec), Parameters: tabular.Parameters(spec), Relative: s.relative}
+	t.FirstOnly, t.Recurring = true, true
 	if a := spec.Accuracy; a != nil {
 		t.Goal = &learners.Goal{Threshold: a.Threshold, Satisfaction: a.Satisfaction}
 	}
@@ -201,6 +202,7 @@ func (s *Scenario) tabulate(inputs []input) (*learners.Table, []int) {
 		row := s.row(&inputs[i])
 		for _, c := range e.fill(&inputs[i], chosen) {
 			row.Fitness, row.Censored = append(row.Fitness, c.cost), append(row.Censored, c.cutOff)
+			row.Failed = append(row.Failed, c.failed)
 			if t.Goal != nil {
 				row.Accuracy = append(row.Accuracy, c.accuracy)
 			}

@@ -60,7 +60,7 @@ func (s *Scenario) Trial(ctx context.Context, o learners.Options, freeAttributes
 			if k := columns[outcome.Configuration]; !slices.Contains(shown, k) {
 				shown = append(shown, k)
 			}
-			t.Ours.Choices[i] = validate.Choice{Configuration: slices.Index(shown, columns[outcome.Configuration]), Overhead: outcome.Overhead}
+			t.Ours.Choices[i] = validate.Choice{Configuration: slices.Index(shown, columns[outcome.Configuration]), Overhead: outcome.Overhead, Refused: outcome.Refused}
 		}
 	}
 	s.addCases(t, shown)

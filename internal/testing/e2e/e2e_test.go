@@ -136,7 +136,7 @@ func TestLifeOfAClone(t *testing.T) {
 	// Generating repairs a damaged predictor, to the same bytes.
 	const predictor = "palgo/predict_sort.go"
 	installed := clone.read(predictor)
-	clone.contains(installed, "func predict_Sort_Workers(")
+	clone.contains(installed, "func predict_Sort(")
 	clone.write(predictor, installed[:len(installed)/2])
 	clone.run("go", "generate", "./...")
 	if clone.read(predictor) != installed {

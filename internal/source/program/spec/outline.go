@@ -23,8 +23,12 @@ func (s *Spec) Outline() string {
 	if s.Fitness.Goal == problem.Maximise {
 		lines = append(lines, pair("goal", "max"))
 	}
-	if len(s.constraintTexts) > 0 {
-		lines = append(lines, pair("constraints", s.constraintTexts))
+	var constraints []string
+	for _, c := range s.Constraints {
+		constraints = append(constraints, c.Text)
+	}
+	if constraints != nil {
+		lines = append(lines, pair("constraints", constraints))
 	}
 	if s.Accuracy != nil {
 		lines = append(lines, inlineTable("accuracy", s.Accuracy.outline()))

@@ -201,10 +201,9 @@ func (r *reader) constraints(root *node) {
 			r.fail(n, "in the constraint %.100q: %v", text, err)
 			return
 		}
-		if c.broken(problem.Values{}, defaults) {
+		if r.breaks(&c, problem.Values{}, defaults) {
 			r.fail(n, "the defaults (%v) break the constraint %q", defaults, text)
 		}
 		r.Constraints = append(r.Constraints, c)
-		r.constraintTexts = append(r.constraintTexts, text)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 )
 
@@ -52,7 +53,7 @@ type Spec struct {
 	Inputs      []Pattern
 	Attributes  []Attribute
 	Parameters  []Parameter
-	Constraints []Constraint
+	Constraints []model.Constraint
 	Fitness     problem.Fitness
 	Accuracy    *Accuracy
 
@@ -64,8 +65,6 @@ type Spec struct {
 	Revision      int
 	// Sources names the program's files. It is nil unless the spec sets it.
 	Sources []Pattern
-
-	constraintTexts []string // as written
 }
 
 // A Variable is one entry of the environment.
@@ -161,12 +160,6 @@ func (s *Spec) Problem() problem.Spec {
 		}
 	}
 	return p
-}
-
-// Allows reports whether no constraint is broken by the values of some
-// attributes and parameters.
-func (s *Spec) Allows(attributes, parameters problem.Values) bool {
-	return !slices.ContainsFunc(s.Constraints, func(c Constraint) bool { return c.broken(attributes, parameters) })
 }
 
 // Bind returns what the placeholders of the given attributes and parameters

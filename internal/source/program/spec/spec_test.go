@@ -11,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 )
 
@@ -273,6 +274,7 @@ func TestMistakes(t *testing.T) {
 		{1, `did you mean "level"?`, []string{"^", `constraints = ["lvel < 3"]`}},
 		{1, `did you mean "zstd"?`, []string{"^", `constraints = ["codec != 'zsdt'"]`}},
 		{1, "not a number", []string{"^", `constraints = ["codec < 3"]`}},
+		{1, "too many things", []string{"^", `constraints = ["` + strings.Repeat("(size > 1) == ", 99) + `true"]`}},
 		{1, "neither true nor false", []string{"^", `constraints = ["level + 1"]`}},
 		{1, "want names", []string{"^", `constraints = ["level = 1"]`}},
 		{1, "defaults (level=6) break", []string{"^", `constraints = ["level < 3"]`, "max = 9", "max = 9, default = 6"}},
@@ -300,12 +302,41 @@ func TestConstraints(t *testing.T) {
 		{"level < 3 && size > 0", "", "level=4", false},
 		{"type * {a-b} < 16", "", `type="8" a-b=2`, false},
 		{"type * {a-b} < 16", "", `type="4" a-b=2`, true},
+		{"type * 1000 <= size || codec == 'gzip'", "size=7999", `type="8" codec=zstd`, false},
+		{"type * 1000 <= size || codec == 'gzip'", "size=7999", `type="8" codec=gzip`, true},
+		{"!(size / level < 2 + 1 / 0)", "size=10", "level=4", false},
+		{"size * level > 50", "size=10", "", true},
+		{"(size > 10) == (level > 3)", "size=11", "level=3", false},
+		{"(size > 10) != (level > 3)", "size=11", "level=3", true},
+		{"py != 3.10 || size > 10", "size=10", `py="3.1"`, true},
+		{"3.10 != py || size > 10", "size=10", `py="3.10"`, false},
 	} {
-		s := mustParse(t, edited(t, "^", `constraints = ["`+c.constraint+`"]`, `"8"`, `"{type}{a-b}"`, "$", "type = [4, 8]\na-b = { min = 1, max = 2 }"))
+		s := mustParse(t, edited(t, "^", `constraints = ["`+c.constraint+`"]`, `"8"`, `"{type}{a-b}{py}"`, "$", "py = ['3.1', '3.10']\ntype = [4, 8]\na-b = { min = 1, max = 2 }"))
 		if got := s.Allows(values(t, c.attributes), values(t, c.parameters)); got != c.want {
 			t.Errorf("%s on %s %s is %v", c.constraint, c.attributes, c.parameters, got)
 		}
+		if got := allowedByModel(t, s, values(t, c.attributes), values(t, c.parameters)); got != c.want {
+			t.Errorf("in a model, %s on %s %s is %v", c.constraint, c.attributes, c.parameters, got)
+		}
 	}
+}
+
+// allowedByModel reports whether a model with the one configuration answers.
+func allowedByModel(t *testing.T, s *Spec, attributes, parameters problem.Values) bool {
+	t.Helper()
+	m := &model.Model{
+		Problem: s.Name, Configurations: make([]model.Configuration, 1), Rankings: [][]int{{0}}, Tree: model.Tree{{}},
+		Constraints: [][]model.Constraint{s.ConstraintsOf(parameters)},
+	}
+	for _, a := range s.Attributes {
+		m.Attributes = append(m.Attributes, model.Attribute{Name: a.Name, Kind: model.Kind(a.Kind.String()), Values: a.Values})
+	}
+	if err := m.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	return m.Choose(func(column int) float64 {
+		return s.Attributes[column].Number(attributes.Get(s.Attributes[column].Name))
+	}) == 0
 }
 
 func TestWhichChangesKeepMeasurements(t *testing.T) {
@@ -395,8 +426,13 @@ func FuzzConstraint(f *testing.F) {
 			return
 		}
 		attributes, parameters := values(t, "size=1000"), values(t, "codec=gzip").WithInt("level", int(level))
-		if c.broken(attributes, parameters) && opposite.broken(attributes, parameters) {
+		if s.breaks(&c, attributes, parameters) && s.breaks(&opposite, attributes, parameters) {
 			t.Errorf("%q is broken, and so is its negation", text)
+		}
+		with := *s
+		with.Constraints = []model.Constraint{c}
+		if allowedByModel(t, &with, attributes, parameters) != with.Allows(attributes, parameters) {
+			t.Errorf("a model judges %q otherwise", text)
 		}
 	})
 }
