@@ -63,10 +63,9 @@ func Report(ctx context.Context, problems []*problem.Problem, file string, o Opt
 
 // reportInstall writes the report of an install, and names its file. The predictors
 // are in place by then, so a report that cannot be written is only worth a note.
-func reportInstall(ctx context.Context, req *request, scored []*validated, disturbed float64, log *log) []string {
+func reportInstall(ctx context.Context, req *request, scored []*validated, log *log) []string {
 	page, err := pageOf(ctx, req.host, scored, log)
 	if err == nil {
-		page.Disturbed = disturbed
 		brief, cancel := context.WithTimeout(ctx, min(extrasLimit, max(extrasLimit/3, req.Budget/20)))
 		defer cancel()
 		_ = page.AddExtras(brief, min(installExtras, req.Budget.Seconds()/100)) // the page does without

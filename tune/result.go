@@ -42,6 +42,11 @@ type ProblemResult struct {
 	FailedInputs []Failure `json:"failed_inputs,omitempty"`
 	// Fitness is what configurations are judged by.
 	Fitness string `json:"fitness,omitempty"`
+	// Unit is the fitness's, if it has one.
+	Unit string `json:"unit,omitempty"`
+
+	// Findings is set where a model picked the runs one by one.
+	Findings *Findings `json:"findings,omitempty"`
 
 	// Overall and Bests are set where there are few inputs, or no attributes: the best
 	// configuration on all inputs together, and that on each.
@@ -112,7 +117,7 @@ func resultOf[T interface{ result() *ProblemResult }](req *request, made []T) *R
 }
 
 func (s *subject) result() *ProblemResult {
-	r := &ProblemResult{Name: s.name, Fitness: s.fitness.Name}
+	r := &ProblemResult{Name: s.name, Fitness: s.fitness.Name, Unit: s.fitness.Unit}
 	if s.imported != nil {
 		r.Inputs, r.Measurements = s.imported.inputs, s.imported.measurements
 		return r

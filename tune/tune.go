@@ -77,7 +77,7 @@ func install(ctx context.Context, req *request, log *log) (*Result, error) {
 			}
 		}
 		result := resultOf(req, scored)
-		result.Files = append(files, reportInstall(ctx, req, scored, run.disturbed(), log)...)
+		result.Files = append(files, reportInstall(ctx, req, scored, log)...)
 		return result, ctx.Err()
 	})
 }

@@ -77,3 +77,27 @@ func Span(d time.Duration) string {
 	}
 	return text
 }
+
+// Amount writes a fitness with its unit, which may be empty.
+func Amount(x float64, unit string) string {
+	switch unit {
+	case "s":
+		return Seconds(x)
+	case "":
+		return Short(x)
+	}
+	return Short(x) + " " + Printable(unit)
+}
+
+// Outlook says whether more runs are likely to help, given the chance that as many
+// again gain 1%.
+func Outlook(exhausted, likely bool, chance float64) string {
+	verdict := "unlikely"
+	switch {
+	case exhausted:
+		return "More runs will not help: every configuration has run."
+	case likely:
+		verdict = "likely"
+	}
+	return fmt.Sprintf("More runs are %s to help: the chance that as many again gain 1%% is roughly %.0f%%.", verdict, 10*min(max(math.Round(10*chance), 1), 9))
+}

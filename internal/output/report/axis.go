@@ -71,6 +71,15 @@ func bandedAxis(title string, text func(float64) string, values ...float64) axis
 	return axis{title: title, text: text, bands: bands, low: -0.5, high: float64(len(bands)) - 0.5}
 }
 
+// placesAxis has a band for each number from 0 to n-1.
+func placesAxis(title string, n int, text func(int) string) axis {
+	places := make([]float64, n)
+	for i := range places {
+		places[i] = float64(i)
+	}
+	return bandedAxis(title, func(x float64) string { return text(int(x)) }, places...)
+}
+
 func (a *axis) span(low, high float64) {
 	margin := high/40 - low/40
 	if margin <= 1e-9*math.Abs(high) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 
 	"github.com/attune/attune/internal/output/phrase"
@@ -22,14 +23,19 @@ func margin(x float64) string {
 	return fmt.Sprintf("± %.1f", 100*x)
 }
 
+// wholeTick labels only whole numbers.
+func wholeTick(x float64) string {
+	if x != math.Round(x) {
+		return ""
+	}
+	return phrase.Short(x)
+}
+
 func percentTick(x float64) string { return phrase.Short(100*x) + "%" }
 
 // amount writes a fitness with its unit.
 func (s *section) amount(x float64) string {
-	if unit := s.Fitness.Unit; unit != "s" && unit != "" {
-		return phrase.Short(x) + " " + label(unit)
-	}
-	return s.fitnessTick(x)
+	return phrase.Amount(x, label(s.Fitness.Unit))
 }
 
 func (s *section) fitnessTick(x float64) string {

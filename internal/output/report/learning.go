@@ -73,11 +73,7 @@ func (s *section) LearnerPlots() []template.HTML {
 		return nil
 	}
 	slices.Reverse(scores)
-	places := make([]float64, len(scores))
-	for i := range places {
-		places[i] = float64(i)
-	}
-	names := bandedAxis("", func(i float64) string { return label(scores[int(i)].Learner) }, places...)
+	names := placesAxis("", len(scores), func(i int) string { return label(scores[i].Learner) })
 	plot := func(x axis, figure func(learners.Score) interval) template.HTML {
 		c := newChart(x, names)
 		for i, score := range scores {
@@ -121,13 +117,7 @@ func (s *section) LandmarkPlot() template.HTML {
 		return ""
 	}
 	gains := s.Figures.Landmarks
-	whole := func(x float64) string {
-		if x != float64(int(x)) {
-			return ""
-		}
-		return phrase.Short(x)
-	}
-	c := newChart(linearAxis("landmarks to choose from", whole, 1, float64(len(gains))),
+	c := newChart(linearAxis("landmarks to choose from", wholeTick, 1, float64(len(gains))),
 		linearAxis(s.Gain(), phrase.ShortFactor, slices.Concat(gains, []float64{1, s.Speedup()})...))
 	c.level(s.Speedup())
 	var line []position

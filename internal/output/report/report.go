@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/measure/bayes"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
@@ -23,11 +24,9 @@ import (
 
 // A Page is all that a report shows.
 type Page struct {
-	Host    hostinfo.Host
-	Written time.Time
-	// Disturbed is the share of the measuring during which the host had other load.
-	Disturbed float64
-	Problems  []Problem
+	Host     hostinfo.Host
+	Written  time.Time
+	Problems []Problem
 }
 
 // A Problem is a page's part on one problem. Whatever is missing is left out,
@@ -43,6 +42,11 @@ type Problem struct {
 	Inputs, Measurements, ShippedInputs int
 	// Failures rule a configuration out, and FailedInputs an input.
 	Failures, FailedInputs []table.Failure
+
+	// Findings is set where a model picked the runs, and Default then names what
+	// their gain is over.
+	Findings *bayes.Findings
+	Default  string
 
 	// Table is what Model was learned from, with Seed.
 	Table *learners.Table

@@ -22,6 +22,13 @@ const (
 
 func counts(p *tune.ProblemResult) string {
 	text := fmt.Sprintf("%s: %s, %s", phrase.Printable(p.Name), phrase.Count(p.Inputs, "input"), phrase.Count(p.Measurements, "measurement"))
+	if f := p.Findings; f != nil {
+		text = phrase.Printable(p.Name) + ": " + runCounts(f)
+		if p.Inputs > 1 {
+			text += ", on " + phrase.Count(p.Inputs, "input")
+		}
+		return text
+	}
 	if p.Landmarks > 0 {
 		text += ", " + phrase.Count(p.Landmarks, "landmark") + " found"
 	}
@@ -31,7 +38,11 @@ func counts(p *tune.ProblemResult) string {
 	return text
 }
 
-func printHeading(w io.Writer, p *tune.ProblemResult) { fmt.Fprintf(w, "\n%s\n", counts(p)) }
+// printHeading starts a problem's part with what it rests on, and its findings.
+func printHeading(w io.Writer, p *tune.ProblemResult) {
+	fmt.Fprintf(w, "\n%s\n", counts(p))
+	printFindings(w, p)
+}
 
 func loss(s tune.Score) string {
 	if s.Relative {
@@ -168,7 +179,9 @@ func printBests(w io.Writer, p *tune.ProblemResult) {
 	if p.Overall == "" {
 		return
 	}
-	fmt.Fprintf(w, "\n  Best overall: %s\n", phrase.Printable(p.Overall))
+	if p.Findings == nil {
+		fmt.Fprintf(w, "\n  Best overall: %s\n", phrase.Printable(p.Overall))
+	}
 	if len(p.Bests) == 0 {
 		return
 	}

@@ -65,6 +65,7 @@ func printMinor(w io.Writer, problems []*tune.ProblemResult) {
 func Measure(w io.Writer, r *tune.Result) {
 	for _, p := range r.Problems {
 		fmt.Fprintln(w, counts(p))
+		printFindings(w, p)
 		printFailures(w, p)
 	}
 	fmt.Fprintf(w, "Stored in %s.\n", Path(r.Database))
