@@ -73,7 +73,9 @@ func TestListedInputsAreLearnedFromAndHeldOut(t *testing.T) {
 
 func TestFewInputsGetTheBestOfEach(t *testing.T) {
 	t.Parallel()
-	_, p := install(t, options(t, "tiling", 0), tiling(3, nil))
+	o := options(t, "tiling", 0)
+	o.Learners = nil
+	_, p := install(t, o, tiling(3, nil))
 	if p.Overall != "tile=8" || !p.Validation.Seen || p.Validation.Share != 1 || len(p.Bests) != 3 {
 		t.Fatalf("overall %q, bests %v, validation %+v", p.Overall, p.Bests, p.Validation)
 	}
