@@ -26,8 +26,7 @@ func Text(v problem.Value) string {
 
 var (
 	leadingZero = regexp.MustCompile(`^0\d+$`)
-	lateMinor   = regexp.MustCompile(`^\d+\.[1-9]0$`)
-	earlyMinor  = regexp.MustCompile(`^\d+\.[1-9]$`)
+	lateMinor   = regexp.MustCompile(`^[1-9]\d*\.[1-9]0$`)
 )
 
 // IsCode reports whether text is digits with a leading zero, such as 007.
@@ -35,7 +34,7 @@ func IsCode(text string) bool { return leadingZero.MatchString(text) }
 
 // MayBeName reports whether a number is written as codes and versions are: 0755, 1.20.
 func MayBeName(text string) bool {
-	return IsCode(text) || lateMinor.MatchString(text) && !strings.HasPrefix(text, "0")
+	return IsCode(text) || lateMinor.MatchString(text)
 }
 
 // Numbers returns the quantities that some distinct texts stand for, or nil if
@@ -56,7 +55,7 @@ func Numbers(texts []string) (numbers []float64) {
 
 // AreNames reports whether some distinct texts would lose their meaning as
 // numbers: two are the same number (3.1 and 3.10), one has a leading zero
-// (0755), or they are ordered as versions (3.9 and 3.10).
+// (0755), or they would change their order as versions (3.8 and 3.10).
 func AreNames(texts []string) bool {
 	seen := map[float64]bool{}
 	for _, text := range texts {
@@ -69,5 +68,17 @@ func AreNames(texts []string) bool {
 		}
 		seen[x] = true
 	}
-	return slices.ContainsFunc(texts, lateMinor.MatchString) && slices.ContainsFunc(texts, earlyMinor.MatchString)
+	return slices.ContainsFunc(texts, func(text string) bool {
+		if !lateMinor.MatchString(text) {
+			// Shares such as 0.10 and 0.5 are far commoner than versions below 1.
+			return text == "0.10" && slices.Contains(texts, "0.9") && !slices.Contains(texts, "0.05")
+		}
+		major, minor, _ := strings.Cut(text, ".")
+		for digit := minor[0] + 1; digit <= '9'; digit++ {
+			if slices.Contains(texts, major+"."+string(digit)) {
+				return true
+			}
+		}
+		return false
+	})
 }

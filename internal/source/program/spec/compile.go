@@ -107,10 +107,12 @@ func (t term) asNumber() (model.Expression, error) {
 	if t.kind != problem.Float && t.kind != problem.Enum {
 		return e, errors.New("arithmetic and < need numbers, and == needs two of a kind")
 	}
-	names := written.AreNames(t.enum.Values)
+	if written.AreNames(t.enum.Values) {
+		return e, fmt.Errorf("%q has values that read as versions or codes, like 3.10 or 007: compare it with == or !=, or write plain numbers", t.enum.Name)
+	}
 	for _, value := range t.enum.Values {
 		x, err := strconv.ParseFloat(value, 64)
-		if err != nil || math.IsNaN(x) || names {
+		if err != nil || math.IsNaN(x) {
 			return e, fmt.Errorf("%q is not a number; compare it with a value in quotes, such as '%s'", t.enum.Name, value)
 		}
 		e.Numbers = append(e.Numbers, number(x).Number)

@@ -275,6 +275,7 @@ func TestMistakes(t *testing.T) {
 		{1, `did you mean "zstd"?`, []string{"^", `constraints = ["codec != 'zsdt'"]`}},
 		{1, "not a number", []string{"^", `constraints = ["codec < 3"]`}},
 		{1, "too many things", []string{"^", `constraints = ["` + strings.Repeat("(size > 1) == ", 99) + `true"]`}},
+		{1, "versions or codes", []string{"^", `constraints = ["codec >= 3.9"]`, `"gzip", "zstd"`, "3.9, 3.10"}},
 		{1, "neither true nor false", []string{"^", `constraints = ["level + 1"]`}},
 		{1, "want names", []string{"^", `constraints = ["level = 1"]`}},
 		{1, "defaults (level=6) break", []string{"^", `constraints = ["level < 3"]`, "max = 9", "max = 9, default = 6"}},
