@@ -93,8 +93,8 @@ func TestRefusedModelChangesNothing(t *testing.T) {
 		good + ".missing":                 fs.ErrNotExist,
 		modelFile(t, text[:len(text)/2]):  model.ErrTruncated,
 		modelFile(t, `{"name": "other"}`): model.ErrForeign,
-		modelFile(t, strings.Replace(text, `"version":1`, `"version":2`, 1)): model.ErrNewer,
-		modelFile(t, modelText(t, always("tea", "green"))):                   nil,
+		modelFile(t, strings.Replace(text, `"version":1`, `"version":99`, 1)): model.ErrNewer,
+		modelFile(t, modelText(t, always("tea", "green"))):                    nil,
 		t.TempDir(): nil,
 	} {
 		err := palgo.LoadModel(path)
