@@ -2,6 +2,7 @@ package model
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -168,15 +169,15 @@ func (m *Model) RankingOf(configuration int) int {
 
 func (m *Model) validateConstraints() error {
 	if len(m.Constraints) > 0 && len(m.Constraints) != len(m.Configurations) {
-		return errorf("constraints for %d of %d configurations", len(m.Constraints), len(m.Configurations))
+		return fmt.Errorf("constraints for %d of %d configurations", len(m.Constraints), len(m.Configurations))
 	}
 	for k, constraints := range m.Constraints {
 		if m.RankingOf(k) < 0 {
-			return errorf("there are constraints, and no ranking starts with configuration %d", k)
+			return fmt.Errorf("there are constraints, and no ranking starts with configuration %d", k)
 		}
 		for _, c := range constraints {
 			if err := m.validateExpression(&c.Holds, true); err != nil {
-				return errorf("constraint %q: %w", c.Text, err)
+				return fmt.Errorf("constraint %q: %w", c.Text, err)
 			}
 		}
 	}
@@ -186,10 +187,10 @@ func (m *Model) validateConstraints() error {
 func (m *Model) validateExceptions() error {
 	for _, e := range m.Exceptions {
 		if e.Ranking < 0 || e.Ranking >= len(m.Rankings) {
-			return errorf("exception %q: no ranking %d", e.Text, e.Ranking)
+			return fmt.Errorf("exception %q: no ranking %d", e.Text, e.Ranking)
 		}
 		if err := m.validateExpression(&e.If, true); err != nil {
-			return errorf("exception %q: %w", e.Text, err)
+			return fmt.Errorf("exception %q: %w", e.Text, err)
 		}
 	}
 	return nil
@@ -205,22 +206,22 @@ func (m *Model) validateExpression(e *Expression, condition bool) error {
 	case e.Op.isArithmetic() || e.Op.IsComparison():
 		operands = 2
 	case !reads && e.Op != Number:
-		return errorf("unknown operator %q", string(e.Op))
+		return fmt.Errorf("unknown operator %q", e.Op)
 	}
 	switch {
 	case condition != (joins || e.Op == Missing || e.Op.IsComparison()):
-		return errorf("%q stands where it cannot: conditions and numbers do not mix", string(e.Op))
+		return fmt.Errorf("%q stands where it cannot: conditions and numbers do not mix", e.Op)
 	case len(e.Of) != operands:
-		return errorf("%q has %d operands, want %d", string(e.Op), len(e.Of), operands)
+		return fmt.Errorf("%q has %d operands, want %d", e.Op, len(e.Of), operands)
 	case !finite(e.Number) || !finite(e.Numbers...):
 		return errors.New("a number is not finite")
 	case reads && (!m.hasColumn(e.Column) || m.Attributes[e.Column].Level > 0):
-		return errorf("no free column %d", e.Column)
+		return fmt.Errorf("no free column %d", e.Column)
 	case len(e.Numbers) > 0 && (!reads || len(e.Numbers) != len(m.Attributes[e.Column].Values)):
 		return errors.New("want one of the numbers for each value of an enum")
 	case e.Op.isArithmetic() && e.Of[0].Op == Number && e.Of[1].Op == Number:
 		// Go would work them out exactly, and so differ from the model.
-		return errorf("%q joins two numbers; write its result", string(e.Op))
+		return fmt.Errorf("%q joins two numbers; write its result", e.Op)
 	}
 	for i := range e.Of {
 		if err := m.validateExpression(&e.Of[i], joins); err != nil {

@@ -1,12 +1,14 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 const (
@@ -41,7 +43,7 @@ func Save(w io.Writer, models ...*Model) error {
 	for i, m := range models {
 		line, err := json.Marshal(m)
 		if err != nil {
-			return errorf("model of %q: %w", m.Problem, err)
+			return fmt.Errorf("model of %q: %w", m.Problem, err)
 		}
 		if i > 0 {
 			text = append(text, ',')
@@ -49,10 +51,7 @@ func Save(w io.Writer, models ...*Model) error {
 		text = append(append(text, '\n'), line...)
 	}
 	text = append(text, "\n]}\n"...)
-	if len(text) > maxFileSize {
-		return tooLarge()
-	}
-	if _, err := decode(string(text)); err != nil {
+	if err := checkSize(text); err != nil {
 		return err
 	}
 	_, err := w.Write(text)
@@ -62,72 +61,120 @@ func Save(w io.Writer, models ...*Model) error {
 // Load reads a model file and returns its models, all valid, or none. It
 // takes up to 64 MiB, whose lists may fill up to 128 MiB of memory.
 func Load(r io.Reader) ([]*Model, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
+	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
 	if err != nil {
-		return nil, errorf("reading the model file: %w", err)
+		return nil, fmt.Errorf("reading the model file: %w", err)
 	}
-	if len(data) > maxFileSize {
-		return nil, tooLarge()
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if err := checkSize(text); err != nil {
+		return nil, err
 	}
-	text := strings.TrimPrefix(string(data), "\ufeff")
 	if err := checkHeader(text); err != nil {
 		return nil, err
 	}
-	return decode(text)
-}
-
-// decode returns the models of a text whose header is right.
-func decode(text string) ([]*Model, error) {
-	var decoded []Model
-	d := &decoder{text: text}
-	d.object(field{"models", &decoded})
-	if d.size > maxDecodedSize {
-		return nil, errorf("%w: its lists take more than the limit of %d MiB in memory", ErrTooLarge, maxDecodedSize>>20)
-	}
-	models := make([]*Model, len(decoded))
-	for i := range decoded {
-		models[i] = &decoded[i]
-	}
-	err := d.err()
+	var file struct{ Models []*Model }
+	err = placed(text, json.Unmarshal(text, &file))
 	if err == nil {
-		err = validateAll(models)
+		err = validateAll(file.Models)
 	}
 	if err != nil {
-		return nil, errorf("the model file is damaged: %w", err)
+		return nil, fmt.Errorf("the model file is damaged: %w", err)
 	}
-	return models, nil
+	return file.Models, nil
 }
 
 // checkHeader reads all but the models, which a newer format may lay out differently.
-func checkHeader(text string) error {
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		return errorf("%w: it is in UTF-16; save it as UTF-8", ErrForeign)
+func checkHeader(text []byte) error {
+	var header struct {
+		Format  string
+		Version int
 	}
-	var name string
-	var version int
-	d := &decoder{text: text}
-	d.object(field{"format", &name}, field{"version", &version})
-	closed := d.want == ""
-	if d.peek(); d.at < len(text) {
-		d.fail("the end of the file")
-	}
+	err := json.NewDecoder(bytes.NewReader(text)).Decode(&header)
 	switch {
-	case name == format && version > newestVersion:
-		return errorf("%w: version %d, and this program reads up to %d", ErrNewer, version, newestVersion)
-	case d.ended():
-		return errorf("%w: it ends after %d bytes", ErrTruncated, len(text))
-	case d.want != "" && name == format && !closed:
-		return errorf("the model file is damaged: %w", d.err())
-	case d.want != "":
-		return errorf("%w: %w", ErrForeign, d.err())
-	case name != format || version < 1:
-		return errorf("%w: want the format %q and a version", ErrForeign, format)
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%w: it ends after %d bytes", ErrTruncated, len(text))
+	case header.Format == format && header.Version > newestVersion:
+		return fmt.Errorf("%w: version %d, and this program reads up to %d", ErrNewer, header.Version, newestVersion)
+	case err != nil && bytes.Contains(text, []byte(`"`+format+`"`)):
+		return fmt.Errorf("the model file is damaged: %w", placed(text, err))
+	case err != nil:
+		return fmt.Errorf("%w: want JSON in UTF-8: %w", ErrForeign, placed(text, err))
+	case header.Format != format || header.Version < 1:
+		return fmt.Errorf("%w: want the format %q and a version", ErrForeign, format)
 	}
 	return nil
 }
 
-func tooLarge() error {
-	return errorf("%w: the limit is %d MiB", ErrTooLarge, maxFileSize>>20)
+// placed adds the line and the byte to an error of package json.
+func placed(text []byte, err error) error {
+	var syntax *json.SyntaxError
+	var mismatch *json.UnmarshalTypeError
+	var offset int64
+	switch {
+	case errors.As(err, &syntax):
+		offset = syntax.Offset
+	case errors.As(err, &mismatch):
+		offset = mismatch.Offset
+	default:
+		return err
+	}
+	return fmt.Errorf("line %d, byte %d: %w", 1+bytes.Count(text[:offset], []byte("\n")), offset, err)
+}
+
+// checkSize refuses a text that is too long, or whose lists would be.
+func checkSize(text []byte) error {
+	if len(text) > maxFileSize {
+		return fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, maxFileSize>>20)
+	}
+	// An entry takes two bytes of text at least, so most files need no counting.
+	if len(text)/2 <= maxDecodedSize/int(unsafe.Sizeof(Model{})) || !json.Valid(text) {
+		return nil
+	}
+	m := meter{Decoder: json.NewDecoder(bytes.NewReader(text))}
+	m.UseNumber()
+	m.value("")
+	if m.size > maxDecodedSize {
+		return fmt.Errorf("%w: its lists take more than the limit of %d MiB in memory", ErrTooLarge, maxDecodedSize>>20)
+	}
+	return nil
+}
+
+// A meter adds up the memory that the lists of valid JSON will take, until that is too much.
+type meter struct {
+	*json.Decoder
+	size uintptr
+}
+
+// value reads the next value, which stands under the given key.
+func (m *meter) value(key string) {
+	token, _ := m.Token()
+	if token != json.Delim('{') && token != json.Delim('[') {
+		return
+	}
+	for m.More() {
+		if token == json.Delim('{') {
+			name, _ := m.Token()
+			key, _ = name.(string)
+		} else {
+			m.size += entrySize(key)
+		}
+		m.value(key)
+		if m.size > maxDecodedSize {
+			return
+		}
+	}
+	_, _ = m.Token() // the closing bracket
+}
+
+// entrySize returns about what an entry of the list under a key takes, whatever stands there.
+func entrySize(key string) uintptr {
+	switch strings.ToUpper(key) { // as package json matches keys
+	case "MODELS":
+		return unsafe.Sizeof(Model{})
+	case "RANKINGS", "VALUES", "SCORES", "WEIGHTS", "BIASES", "PRIOR", "CUTS", "NUMBERS":
+		return unsafe.Sizeof(float64(0))
+	}
+	return unsafe.Sizeof(Node{})
 }
 
 func validateAll(models []*Model) error {
@@ -136,7 +183,7 @@ func validateAll(models []*Model) error {
 	}
 	for i, m := range models {
 		if m == nil {
-			return errorf("model %d is null", i)
+			return fmt.Errorf("model %d is null", i)
 		}
 		if err := m.Validate(); err != nil {
 			return err

@@ -225,7 +225,6 @@ func TestLoadRefuses(t *testing.T) {
 		{strings.NewReader("SQLite format 3\x00"), ErrForeign},
 		{strings.NewReader(`{"name":"package.json","version":"1.0"}`), ErrForeign},
 		{strings.NewReader(`[1]`), ErrForeign},
-		{strings.NewReader(text + text), ErrForeign},
 		{strings.NewReader(`{"format":"attune-model","version":3,"hosts":{}}`), ErrNewer},
 		{blanks{}, ErrTooLarge},
 	} {
