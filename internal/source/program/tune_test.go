@@ -157,7 +157,7 @@ func TestPredictingFromAnImportedTable(t *testing.T) {
 		for n := range 16 {
 			table += fmt.Sprintf("%d,%d,1\n%[1]d,2,2\n", n, best)
 		}
-		f.attune(0, "import", "--problem", "runs", f.write("runs.csv", table), "--attributes", "n", "--parameters", "threads", "--fitness", "seconds")
+		f.attune(0, "import", "--replace", "--problem", "runs", f.write("runs.csv", table), "--attributes", "n", "--parameters", "threads", "--fitness", "seconds")
 		f.contains(f.attune(0, "predict", "--problem", "runs", "n=3"), fmt.Sprintf("threads=%d\n", best))
 	}
 	f.contains(f.attune(2, "predict", "--problem", "other", "n=3"), "no problem")
