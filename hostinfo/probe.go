@@ -6,6 +6,7 @@ import (
 	"math"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/cpuid/v2"
@@ -13,7 +14,6 @@ import (
 	pscpu "github.com/shirou/gopsutil/v3/cpu"
 	"github.com/shirou/gopsutil/v3/host"
 	"github.com/shirou/gopsutil/v3/mem"
-	"golang.org/x/sys/cpu"
 
 	"github.com/attune/attune/internal/run/machine"
 )
@@ -90,22 +90,21 @@ func (s system) vector() (has, off []string) {
 	for _, set := range []struct {
 		name    string
 		feature cpuid.FeatureID
-		enabled bool
 	}{
-		{"sse2", cpuid.SSE2, cpu.X86.HasSSE2},
-		{"sse4.2", cpuid.SSE42, cpu.X86.HasSSE42},
-		{"avx", cpuid.AVX, cpu.X86.HasAVX},
-		{"avx2", cpuid.AVX2, cpu.X86.HasAVX2},
-		{"fma", cpuid.FMA3, cpu.X86.HasFMA},
-		{"avx512", cpuid.AVX512F, cpu.X86.HasAVX512F},
-		{"neon", cpuid.ASIMD, cpu.ARM64.HasASIMD},
-		{"sve", cpuid.SVE, cpu.ARM64.HasSVE},
+		{"sse2", cpuid.SSE2},
+		{"sse4.2", cpuid.SSE42},
+		{"avx", cpuid.AVX},
+		{"avx2", cpuid.AVX2},
+		{"fma", cpuid.FMA3},
+		{"avx512", cpuid.AVX512F},
+		{"neon", cpuid.ASIMD},
+		{"sve", cpuid.SVE},
 	} {
 		if !s.cpuid.Has(set.feature) {
 			continue
 		}
 		has = append(has, set.name)
-		if !set.enabled && s.arch == runtime.GOARCH {
+		if !slices.Contains(machine.Vector(), set.name) && s.arch == runtime.GOARCH {
 			off = append(off, set.name)
 		}
 	}

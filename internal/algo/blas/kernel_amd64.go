@@ -2,7 +2,7 @@
 
 package blas
 
-import "golang.org/x/sys/cpu"
+import "github.com/attune/attune/internal/run/machine"
 
 // vector is whether the assembly kernels can run.
-var vector = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+var vector = machine.AVX2.RunsWithFMA()

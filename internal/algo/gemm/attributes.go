@@ -5,8 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/attune/attune/internal/algo/gemm/block"
-	"github.com/attune/attune/internal/run/cache"
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
 )
 
@@ -48,7 +48,7 @@ func alignment(c *Call, _ int) float64 {
 
 // percentOfL1 returns the size of B as a percentage of the first-level cache.
 func percentOfL1(c *Call, _ int) float64 {
-	return math.Ceil(100 * float64(c.K) * float64(c.N<<c.Type.Shift()) / float64(cache.L1()))
+	return math.Ceil(100 * float64(c.K) * float64(c.N<<c.Type.Shift()) / float64(machine.L1()))
 }
 
 // larger returns A or Bᵀ, whichever has more rows.

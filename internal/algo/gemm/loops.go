@@ -3,7 +3,7 @@ package gemm
 import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/cache"
+	"github.com/attune/attune/internal/run/machine"
 )
 
 // reproducibleDepth is the most steps of k in a block of a reproducible product.
@@ -46,7 +46,7 @@ func (j *job) keepB() {
 	j.setDepth(max(j.plan.depth, panel/block.RoundUp(j.n, j.loops.Shape.Cols(j.Type))))
 	no, mc := j.n, j.m
 	if j.loops.PackA {
-		mc = j.elements(min(cache.L3()/4, 8<<20)) / j.loops.KC
+		mc = j.elements(min(machine.L3()/4, 8<<20)) / j.loops.KC
 	}
 	if !j.Adjacent(j.C) {
 		no, mc = min(no, 256), min(mc, 2048)

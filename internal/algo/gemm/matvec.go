@@ -3,7 +3,7 @@ package gemm
 import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/cache"
+	"github.com/attune/attune/internal/run/machine"
 )
 
 // matVec treats the smaller operand as a few vectors. If the larger has adjacent
@@ -28,7 +28,7 @@ func (matVec) arrange(j *job) bool {
 	if !j.split(kernel.Wide, leastRows) {
 		return false
 	}
-	j.dots.KC = min(j.k, block.Even(j.k, j.elements(cache.L2()/4)/min(j.n, kernel.MaxDots), 16))
+	j.dots.KC = min(j.k, block.Even(j.k, j.elements(machine.L2()/4)/min(j.n, kernel.MaxDots), 16))
 	return j.fit(func() int { return j.dots.Scratch(&j.Product) }, func() bool {
 		if j.dots.KC < 128 {
 			return false

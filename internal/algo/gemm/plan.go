@@ -4,9 +4,9 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/cyclic"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/cache"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/machine"
 )
 
 // Name is that under which products are tuned.
@@ -86,12 +86,12 @@ func declare(p *Plan) dispatch.Declaration[Call] {
 			{
 				// The percentage of the first-level cache for a tall panel of B.
 				Name: "depth", Default: 50, Least: 12, Most: 150, Log: true, When: dispatch.For("packed", "direct", "packb"),
-				Shared: true, Set: func(percent int) { p.depth = cache.L1() / kernel.Tall.Bytes() * percent / 100 },
+				Shared: true, Set: func(percent int) { p.depth = machine.L1() / kernel.Tall.Bytes() * percent / 100 },
 			},
 			{
 				// The percentage of the second-level cache for a block of B.
 				Name: "panel", Default: 50, Least: 6, Most: 100, Log: true, When: dispatch.For("packed", "packb"),
-				Shared: true, Set: func(percent int) { p.panelBytes = cache.L2() / 4 * percent / 25 },
+				Shared: true, Set: func(percent int) { p.panelBytes = machine.L2() / 4 * percent / 25 },
 			},
 			{Name: "streams", Default: 32, Least: 4, Most: 128, Log: true, When: dispatch.For("skinny"), Set: dispatch.Into(&p.streams)},
 			{Name: "reuse", Default: 8, Least: 2, Most: 64, Log: true, When: dispatch.For("skinny"), Set: dispatch.Into(&p.reuse)},

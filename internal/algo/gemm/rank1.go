@@ -2,7 +2,7 @@ package gemm
 
 import (
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/cache"
+	"github.com/attune/attune/internal/run/machine"
 )
 
 // rank1 adds outer products to C, a few at a time, in long runs along its rows.
@@ -18,6 +18,6 @@ func (rank1) arrange(j *job) bool {
 		return false
 	}
 	j.setDepth(atOnce)
-	j.setBlocks(j.n, j.m, j.elements(cache.L2()/4)/j.loops.KC)
+	j.setBlocks(j.n, j.m, j.elements(machine.L2()/4)/j.loops.KC)
 	return j.fitLoops()
 }

@@ -2,7 +2,7 @@ package gemm
 
 import (
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/cache"
+	"github.com/attune/attune/internal/run/machine"
 )
 
 // skinny reads the larger operand from memory once, in the order in which it
@@ -55,13 +55,13 @@ func (j *job) streamB(rows int) {
 	// streams better than many.
 	j.setDepth(min(rows, max(8, 4*j.m)))
 	mc := min(j.m, 256)
-	no := j.elements(cache.L2()/2) / mc
+	no := j.elements(machine.L2()/2) / mc
 	if j.m <= j.loops.Shape.Rows(j.Type) {
 		j.setBlocks(no, mc, no)
 		j.loops.NextB = j.loops.Shape.Bytes()
 		return
 	}
 	// The strips share a small block of B, and meanwhile prefetch the next.
-	j.setBlocks(no, mc, j.elements(cache.L1()/4)/j.loops.KC)
+	j.setBlocks(no, mc, j.elements(machine.L1()/4)/j.loops.KC)
 	j.loops.NextB = j.loops.NC * j.Type.Size()
 }

@@ -2,7 +2,7 @@
 
 package vec
 
-import "golang.org/x/sys/cpu"
+import "github.com/attune/attune/internal/run/machine"
 
 // vector says whether the assembly kernels are in use.
-var vector = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+var vector = machine.AVX2.RunsWithFMA()

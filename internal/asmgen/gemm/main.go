@@ -1,4 +1,4 @@
-// Command gemm writes the assembly kernels of internal/algo/gemm/kernel.
+// Command gemm writes the assembly kernels in the folders of internal/algo/gemm/kernel.
 //
 // The kernels find the fields of their arguments through go_asm.h, so the Go
 // declarations are the only description of the layout.
@@ -21,8 +21,8 @@ func main() {
 		os.Exit(2)
 	}
 	for name, generate := range map[string]func() ([]byte, error){
-		"avx2_amd64.s": avx2.Generate,
-		"neon_arm64.s": neon.Generate,
+		"avx2/kernels_amd64.s": avx2.Generate,
+		"neon/kernels_arm64.s": neon.Generate,
 	} {
 		text, err := generate()
 		if err == nil {

@@ -2,7 +2,7 @@
 // the elements that they do not want.
 package main
 
-//go:generate go run . -out ../../algo/sort/partial/skip_amd64.s -stubs ../../algo/sort/partial/skip_amd64.go -pkg partial
+//go:generate go run . -out ../../algo/sort/numbers/kernel/avx2/skip_amd64.s -stubs ../../algo/sort/numbers/kernel/avx2/skip_amd64.go -pkg avx2
 
 import (
 	"github.com/mmcloughlin/avo/attr"
@@ -32,7 +32,7 @@ func main() {
 
 func skip(name string, below comparison) {
 	build.TEXT(name, attr.NOSPLIT, "func(x, y *byte, bytes, step int, flip, bound uint64) int")
-	build.Doc(name + " is a skipKernel.")
+	build.Doc(name + " is a set.Skip.")
 	build.Pragma("noescape")
 	x, y, bytes, step := load("x"), load("y"), load("bytes"), load("step")
 	flip, bound := broadcast("flip"), broadcast("bound")

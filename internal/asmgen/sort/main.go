@@ -1,5 +1,5 @@
-// Command sort generates the AVX2 kernels of internal/algo/sort/numbers/kernel, and the
-// plain Go sorting networks that stand in for them.
+// Command sort generates the AVX2 kernels of internal/algo/sort/numbers/kernel/avx2,
+// and the plain Go sorting networks that stand in for them.
 package main
 
 import (
@@ -12,7 +12,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-//go:generate go run . -pkg kernel -out ../../algo/sort/numbers/kernel/avx2_amd64.s -stubs ../../algo/sort/numbers/kernel/avx2_amd64.go -scalar ../../algo/sort/numbers/kernel/network_scalar.go
+//go:generate go run . -pkg avx2 -out ../../algo/sort/numbers/kernel/avx2/kernels_amd64.s -stubs ../../algo/sort/numbers/kernel/avx2/kernels_amd64.go -scalar ../../algo/sort/numbers/kernel/network_scalar.go
 
 const vectorBytes = 32
 

@@ -1,5 +1,6 @@
-// Package machine tells kinds of host apart, and says which are alike. It is
-// the part of hostinfo that is light enough for every program that imports palgo.
+// Package machine knows the processor: its caches, which kernel sets it runs, and
+// which other hosts are like it. It is the part of hostinfo that is light enough
+// for every program that imports palgo.
 package machine
 
 import (
@@ -8,10 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-
-	"golang.org/x/sys/cpu"
-
-	"github.com/attune/attune/internal/run/cache"
 )
 
 // Hardware has the fields of hostinfo.Hardware, from which the fingerprint is
@@ -45,7 +42,7 @@ func Here() *Hardware {
 		case "darwin":
 			here = Darwin(Sysctl)
 		}
-		here.Arch, here.CPU, here.Vector = runtime.GOARCH, cache.ProcessorName(), vector()
+		here.Arch, here.CPU, here.Vector = runtime.GOARCH, processorName(), Vector()
 		here.LogicalCores = cmp.Or(here.LogicalCores, runtime.NumCPU())
 	})
 	return &here
@@ -63,21 +60,6 @@ func Darwin(sysctl func(string) int64) Hardware {
 		CacheLine:       sysctl("hw.cachelinesize"),
 		NUMANodes:       1,
 	}
-}
-
-func vector() (sets []string) {
-	for _, set := range [...]struct {
-		name   string
-		usable bool
-	}{
-		{"sse2", cpu.X86.HasSSE2}, {"sse4.2", cpu.X86.HasSSE42}, {"avx", cpu.X86.HasAVX}, {"avx2", cpu.X86.HasAVX2},
-		{"fma", cpu.X86.HasFMA}, {"avx512", cpu.X86.HasAVX512F}, {"neon", cpu.ARM64.HasASIMD}, {"sve", cpu.ARM64.HasSVE},
-	} {
-		if set.usable {
-			sets = append(sets, set.name)
-		}
-	}
-	return sets
 }
 
 // String gives all of h but its CPU as name=value pairs. Generated code and model

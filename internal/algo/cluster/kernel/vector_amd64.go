@@ -2,6 +2,6 @@
 
 package kernel
 
-import "golang.org/x/sys/cpu"
+import "github.com/attune/attune/internal/run/machine"
 
-var vector = cpu.X86.HasAVX2
+var vector = machine.AVX2.Runs()

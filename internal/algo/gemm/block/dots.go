@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 )
 
 // Dots computes a real product as dot products, with vectors that run along k,
@@ -42,7 +43,7 @@ func (d Dots) Run(p *Product, scratch unsafe.Pointer) {
 			work.Y, work.YStride, work.YLines, work.Bytes = y.P, y.Row, part.N, part.K<<t.Shift()
 			for i := 0; i < p.M; i += dotRows {
 				work.X, work.XLines = part.A.From(i, 0).P, min(dotRows, p.M-i)
-				work.Run(t)
+				sets.InUse().Dot(t, &work)
 				for col := range part.N {
 					part.Apply(t, part.C.From(i, col).P, p.C.Row, unsafe.Pointer(&sums[col]), work.XLines)
 				}

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 )
 
 // line is the bytes of a cache line. Buffers are whole lines, with one to spare
@@ -24,7 +25,7 @@ func RowsBytes(t kernel.Type, rows, cols int) int { return rows*RowStride(t, col
 func PackRows(t kernel.Type, dst unsafe.Pointer, v View, rows, cols int) View {
 	packed := View{dst, RowStride(t, cols), t.Size()}
 	if v.Col == t.Size() {
-		kernel.Lines(&kernel.Copy{Dst: dst, DstStride: packed.Row, Src: v.P, SrcStride: v.Row, Lines: rows, Bytes: cols << t.Shift()})
+		sets.InUse().Lines(&kernel.Copy{Dst: dst, DstStride: packed.Row, Src: v.P, SrcStride: v.Row, Lines: rows, Bytes: cols << t.Shift()})
 	} else {
 		transposeInto(t, packed, v, rows, cols)
 	}
@@ -34,7 +35,7 @@ func PackRows(t kernel.Type, dst unsafe.Pointer, v View, rows, cols int) View {
 // transposeInto copies a matrix whose columns hold adjacent elements to one
 // whose rows do.
 func transposeInto(t kernel.Type, dst, src View, rows, cols int) {
-	kernel.TransposeExactly(t, &kernel.Copy{Dst: dst.P, DstStride: dst.Row, Src: src.P, SrcStride: src.Col, Lines: cols, Bytes: rows << t.Shift()})
+	sets.InUse().TransposeExactly(t, &kernel.Copy{Dst: dst.P, DstStride: dst.Row, Src: src.P, SrcStride: src.Col, Lines: cols, Bytes: rows << t.Shift()})
 }
 
 // aBytes returns the room that packA needs, in either of its layouts.
@@ -51,7 +52,7 @@ func (p *Product) packA(dst unsafe.Pointer, l *Layout) View {
 	}
 	width := l.Shape.Rows(t) << t.Shift()
 	l.AStrip = l.Shape.Rows(t) * RowStride(t, p.K)
-	kernel.Panels(&kernel.Copy{Dst: dst, DstStride: l.AStrip, Src: p.A.P, SrcStride: p.A.Col, Lines: p.K, Bytes: p.M << t.Shift()}, width)
+	sets.InUse().Panels(&kernel.Copy{Dst: dst, DstStride: l.AStrip, Src: p.A.P, SrcStride: p.A.Col, Lines: p.K, Bytes: p.M << t.Shift()}, width)
 	return View{dst, t.Size(), width}
 }
 
@@ -64,13 +65,13 @@ func PanelsBytes(t kernel.Type, shape kernel.Shape, k, n int) int {
 func PackPanels(t kernel.Type, shape kernel.Shape, dst unsafe.Pointer, v View, k, n int) {
 	width := shape.Bytes()
 	if v.Col == t.Size() {
-		kernel.Panels(&kernel.Copy{Dst: dst, DstStride: k * width, Src: v.P, SrcStride: v.Row, Lines: k, Bytes: n << t.Shift()}, width)
+		sets.InUse().Panels(&kernel.Copy{Dst: dst, DstStride: k * width, Src: v.P, SrcStride: v.Row, Lines: k, Bytes: n << t.Shift()}, width)
 		return
 	}
 	c := kernel.Copy{DstStride: width, SrcStride: v.Col, Bytes: k << t.Shift()}
 	for j, panel, within := 0, 0, 0; j < n; j += t.Lanes() {
 		c.Dst, c.Src, c.Lines = unsafe.Add(dst, panel+within), v.From(0, j).P, min(t.Lanes(), n-j)
-		kernel.Transpose(t, &c)
+		sets.InUse().Transpose(t, &c)
 		within += t.Lanes() << t.Shift()
 		if within == width {
 			panel, within = panel+k*width, 0

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 )
 
 // A Layout says how the A and B of a product are laid out beyond their strides.
@@ -38,7 +39,7 @@ func (p *Product) Strips(l *Layout) {
 			}
 			s.NextA = s.Rows * s.ARow
 		}
-		s.Run(p.Type)
+		sets.InUse().Update(p.Type, &s)
 		left -= s.Rows
 		if left == 0 {
 			return

@@ -2,15 +2,6 @@ package kernel
 
 import "unsafe"
 
-// dotsGo is the plain twin of the dot-product kernels.
-func dotsGo(t Type, d *Dots) {
-	if t == Float32 {
-		dotsOf[float32](d)
-	} else {
-		dotsOf[float64](d)
-	}
-}
-
 func dotsOf[F float](d *Dots) {
 	size := int(unsafe.Sizeof(F(0)))
 	n := d.Bytes / size

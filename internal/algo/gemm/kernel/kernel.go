@@ -1,5 +1,5 @@
-// Package kernel holds the innermost loops of matrix multiplication: in AVX2
-// and NEON assembly, each with a twin in plain Go.
+// Package kernel holds the innermost loops of matrix multiplication in plain
+// Go, and the contract of their twins in assembly. Each folder here is a [Set].
 //
 // Kernels take addresses, and strides in bytes, so that one driver serves all
 // four element types. They check nothing. They never touch memory outside the

@@ -1,16 +1,20 @@
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/attune/attune/internal/run/noescape"
+)
 
 // Panels cuts the lines into panels of the given width, which is the Bytes of a
 // shape or the bytes of its Rows. Panels lie DstStride apart, and the rows of
 // each are adjacent, those of a narrower last panel too being width apart.
-func Panels(c *Copy, width int) {
+func (k *Set) Panels(c *Copy, width int) {
 	rest := *c
 	if c.Bytes >= width {
 		whole := int(uint(c.Bytes) / uint(width))
 		rest.Bytes = whole * width
-		panels(&rest, width)
+		k.CutPanels(noescape.Pointer(&rest), width)
 		if rest.Bytes == c.Bytes {
 			return
 		}
@@ -19,15 +23,15 @@ func Panels(c *Copy, width int) {
 		rest.Bytes = c.Bytes - rest.Bytes
 	}
 	rest.DstStride = width
-	Lines(&rest)
+	k.Lines(&rest)
 }
 
-// Lanes returns how many lines [Transpose] takes at most.
+// Lanes returns how many lines [Set.Transpose] takes at most.
 func (t Type) Lanes() int { return 32 >> t.Shift() }
 
 // TransposeExactly makes columns of any number of lines, in rows that lie
 // DstStride apart, and writes nothing else.
-func TransposeExactly(t Type, c *Copy) {
+func (k *Set) TransposeExactly(t Type, c *Copy) {
 	// Short pieces keep the rows being written in the first-level cache.
 	const piece = 256
 	part := *c
@@ -36,10 +40,11 @@ func TransposeExactly(t Type, c *Copy) {
 		for line := 0; line < c.Lines; line += t.Lanes() {
 			part.Src = unsafe.Add(c.Src, line*c.SrcStride+from)
 			part.Dst = unsafe.Add(c.Dst, from>>t.Shift()*c.DstStride+line<<t.Shift())
-			if part.Lines = min(t.Lanes(), c.Lines-line); part.Lines == t.Lanes() {
-				Transpose(t, &part)
+			part.Lines = min(t.Lanes(), c.Lines-line)
+			if part.Lines == t.Lanes() {
+				k.Transpose(t, &part)
 			} else {
-				transposeGo(t, &part)
+				Plain.Transpose(t, &part)
 			}
 		}
 	}
@@ -47,29 +52,19 @@ func TransposeExactly(t Type, c *Copy) {
 
 func bytesAt(p unsafe.Pointer, offset, n int) []byte { return unsafe.Slice(at[byte](p, offset), n) }
 
-func linesGo(c *Copy) {
+// PlainLines is [Set.Lines] in plain Go.
+func PlainLines(c *Copy) {
 	for i := range c.Lines {
 		copy(bytesAt(c.Dst, i*c.DstStride, c.Bytes), bytesAt(c.Src, i*c.SrcStride, c.Bytes))
 	}
 }
 
-func panelsGo(c *Copy, width int) {
+func plainPanels(c *Copy, width int) {
 	for i := range c.Lines {
 		to := i * width
 		for from := 0; from < c.Bytes; from, to = from+width, to+c.DstStride {
 			copy(bytesAt(c.Dst, to, width), bytesAt(c.Src, i*c.SrcStride+from, width))
 		}
-	}
-}
-
-func transposeGo(t Type, c *Copy) {
-	switch t.Size() {
-	case 4:
-		transposeAs[float32](c)
-	case 8:
-		transposeAs[[2]float32](c)
-	default:
-		transposeAs[complex128](c)
 	}
 }
 

@@ -4,20 +4,6 @@ import "unsafe"
 
 type float interface{ float32 | float64 }
 
-// stripGo is the plain twin of the micro-kernels.
-func stripGo(t Type, s *Strip) {
-	switch t {
-	case Float32:
-		stripReal[float32](s)
-	case Float64:
-		stripReal[float64](s)
-	case Complex64:
-		stripComplex[float32](s)
-	default:
-		stripComplex[float64](s)
-	}
-}
-
 // sums multiplies two rows of reals, at a and a+down, by up to four adjacent
 // columns of reals at b. Columns beyond those given repeat the last.
 //
@@ -44,7 +30,8 @@ func sums[F float](s *Strip, a unsafe.Pointer, down int, b unsafe.Pointer, cols 
 		u3 -= x * z
 		v3 -= y * z
 		// Leave before the pointers move past the end of their matrices.
-		if k--; k == 0 {
+		k--
+		if k == 0 {
 			break
 		}
 	}

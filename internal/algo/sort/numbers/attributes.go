@@ -2,8 +2,8 @@ package numbers
 
 import (
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
-	"github.com/attune/attune/internal/run/cache"
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
 )
@@ -22,7 +22,7 @@ func attributes() []dispatch.Attribute[Call] {
 		{Name: "size", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.Len) }},
 		{Name: "type", Kind: dispatch.Enum, Values: probe.TypeNames, Of: func(c *Call, _ int) float64 { return float64(c.Type) }},
 		{Name: "processors", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(allotted(c.Len, c.Workers)) }},
-		{Name: "cache", Kind: dispatch.Count, Of: func(*Call, int) float64 { return float64(cache.L2()) }},
+		{Name: "cache", Kind: dispatch.Count, Of: func(*Call, int) float64 { return float64(machine.L2()) }},
 		{Name: "warm", Kind: dispatch.Flag, Of: warm},
 		sampled("range", probe.Range),
 		sampled("duplication", probe.Duplication),

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel/set"
 	"github.com/attune/attune/internal/algo/sort/records"
 )
 
@@ -15,17 +17,10 @@ const (
 	maxCallBytes = 256 << 10
 )
 
-// A skipKernel reads a line at x and one at y at each multiple of step below
-// bytes, which is a positive one. It returns the first offset at which either
-// holds a NaN or a number below bound, or else bytes.
-// It first flips those bits of the numbers and the bound that are set in flip.
-// Both words hold a 32-bit value twice.
-type skipKernel func(x, y *byte, bytes, step int, flip, bound uint64) int
-
 // natural is the order of cmp.Compare, or its reverse.
 type natural[E cmp.Ordered] struct {
 	descending bool
-	kernel     skipKernel // or nil
+	kernel     set.Skip // or nil
 	flip       uint64
 }
 
@@ -39,7 +34,7 @@ func newNatural[E cmp.Ordered](descending bool) *natural[E] {
 		signs |= 1 << 31
 	}
 	float := t.Kind() >= reflect.Float32
-	o.kernel = kernelFor(t.Size(), float)
+	o.kernel = kernel.Skip(t.Size(), float)
 	if !float && t.Kind() >= reflect.Uint {
 		o.flip = signs
 	}

@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
-	"github.com/attune/attune/internal/run/cache"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
 )
@@ -73,7 +73,7 @@ func countWithin[K kernel.Key](x []K, b kernel.Bounds[K], j Job) {
 }
 
 // counters returns the most values that are counted for n keys.
-func counters(n int) int { return min(2*n, cache.L2()/2) }
+func counters(n int) int { return min(2*n, machine.L2()/2) }
 
 func (byCounting) need(n, _ int, j Job) int { return countNeed(j.Workers, counters(n)) }
 

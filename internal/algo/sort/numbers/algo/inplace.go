@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
-	"github.com/attune/attune/internal/run/cache"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
 )
@@ -51,7 +51,7 @@ func inPlaceSort[K kernel.Key](x []K, j Job) {
 type blockShape struct{ stripes, buckets, block int }
 
 func newBlockShape(n, size int, j Job) blockShape {
-	buckets := treeBuckets(min(n/256, max(8*j.Workers, n*size/(cache.L2()/8))))
+	buckets := treeBuckets(min(n/256, max(8*j.Workers, n*size/(machine.L2()/8))))
 	return blockShape{j.Workers, buckets, j.Block / size}
 }
 

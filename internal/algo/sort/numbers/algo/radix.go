@@ -7,7 +7,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
-	"github.com/attune/attune/internal/run/cache"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
 )
@@ -43,10 +43,10 @@ func radixSort[K kernel.Key](x []K, j Job) {
 }
 
 func radixBuckets(n, size int, j Job) int {
-	if n < 2*leastChunkKeys || j.Workers == 1 && n*size <= 2*cache.L2() {
+	if n < 2*leastChunkKeys || j.Workers == 1 && n*size <= 2*machine.L2() {
 		return 1
 	}
-	return min(1<<j.Bits, n/256, max(32*j.Workers, n*size/(cache.L2()/4)))
+	return min(1<<j.Bits, n/256, max(32*j.Workers, n*size/(machine.L2()/4)))
 }
 
 func (byRadix) need(n, size int, j Job) int {

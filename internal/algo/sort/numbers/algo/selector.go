@@ -5,7 +5,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
-	"github.com/attune/attune/internal/run/cache"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
@@ -84,7 +84,7 @@ func newWorkspace[K kernel.Key](n int, j Job) workspace[K] {
 		return workspace[K]{}
 	}
 	// A block may be a quarter larger than what was asked for.
-	share := min(n, min(cache.L2(), j.Spare/j.Workers/4*3)/kernel.Size[K]())
+	share := min(n, min(machine.L2(), j.Spare/j.Workers/4*3)/kernel.Size[K]())
 	if share < leastChunkKeys {
 		return workspace[K]{}
 	}

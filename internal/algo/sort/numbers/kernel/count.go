@@ -4,13 +4,8 @@ package kernel
 func Count[K Key](x []K, a, b K) (as, bs int) {
 	var p pacer
 	for n := strides[K](len(x)); n > 0; n = strides[K](len(x)) {
-		if Size[K]() == 4 {
-			i, j := count32(address(x), n*4, int64(a), int64(b))
-			as, bs = as+int(i), bs+int(j)
-		} else {
-			i, j := count64(address(x), n*8, int64(a), int64(b))
-			as, bs = as+int(i/2), bs+int(j/2)
-		}
+		i, j := kernels[K]().Count(address(x), n*Size[K](), int64(a), int64(b))
+		as, bs = as+int(i)*4/Size[K](), bs+int(j)*4/Size[K]()
 		x = x[n:]
 		p.after(n * Size[K]())
 	}
@@ -26,18 +21,15 @@ func Fill[K Key](x []K, k K) {
 	for rest := x; len(rest) > 0; {
 		n := strides[K](len(rest))
 		if n == 0 {
-			if rest, n = lastStride(x); n == 0 {
+			rest, n = lastStride(x)
+			if n == 0 {
 				for i := range x {
 					x[i] = k
 				}
 				return
 			}
 		}
-		if Size[K]() == 4 {
-			fill32(address(rest), n*4, int64(k))
-		} else {
-			fill64(address(rest), n*8, int64(k))
-		}
+		kernels[K]().Fill(address(rest), n*Size[K](), int64(k))
 		rest = rest[n:]
 		p.after(n * Size[K]())
 	}
@@ -66,24 +58,22 @@ func Tally[K Key](x []K, counts []uint32, b Bounds[K]) {
 // Expand fills x with counts[i] copies of first + i·step, for rising i. The
 // counts must add up to len(x) or more.
 func Expand[K Key](x []K, counts []uint32, first, step K) {
-	if !vector {
+	if !vector[K]() {
 		ExpandPlain(x, counts, first, step)
 		return
 	}
 	const spare = 8 // keys and counts that the kernel needs beyond its own
 	var p pacer
 	for len(x) > spare && len(counts) > spare {
-		var n, done int
-		if size, values := min(len(x), maxCallBytes/Size[K]())*Size[K](), min(len(counts)-spare, maxCallBytes/4); Size[K]() == 4 {
-			n, done = expand32(address(x), size, address(counts), values, int64(first), int64(step))
-		} else {
-			n, done = expand64(address(x), size, address(counts), values, int64(first), int64(step))
-		}
-		if n /= Size[K](); done == 0 {
+		size, values := min(len(x), maxCallBytes/Size[K]())*Size[K](), min(len(counts)-spare, maxCallBytes/4)
+		bytes, done := kernels[K]().Expand(address(x), size, address(counts), values, int64(first), int64(step))
+		n := keysIn[K](bytes)
+		if done == 0 {
 			n, done = int(min(uint(counts[0]), uint(len(x)))), 1
 			Fill(x[:n], first)
 		}
-		if x, counts, first = x[n:], counts[done:], first+K(done)*step; len(x) > maxCallBytes/Size[K]() {
+		x, counts, first = x[n:], counts[done:], first+K(done)*step
+		if len(x) > maxCallBytes/Size[K]() {
 			p.Pace()
 		}
 	}
@@ -107,7 +97,8 @@ func ExpandPlain[E Key | uint8 | uint16](x []E, counts []uint32, first, step E) 
 		} else {
 			n := int(min(uint(c), uint(len(x)-at)))
 			Repeat(x[at:at+n], first)
-			if at += n; at == len(x) {
+			at += n
+			if at == len(x) {
 				return
 			}
 		}

@@ -1,11 +1,13 @@
-// Package kernel holds the inner loops of the number sorts. Each has an AVX2
-// form and a plain Go twin with the same contract. No call into assembly
-// covers more than maxCallBytes, so that goroutines stay preemptible.
+// Package kernel holds the inner loops of the number sorts. Each runs on the
+// vector kernels of a [set.Set], or has a plain Go twin do the same. No call into
+// assembly covers more than maxCallBytes, so that goroutines stay preemptible.
 package kernel
 
 import (
 	"unsafe"
 
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel/set"
+	"github.com/attune/attune/internal/run/noescape"
 	"github.com/attune/attune/internal/run/parallel"
 )
 
@@ -14,20 +16,20 @@ import (
 type Key interface{ int32 | int64 }
 
 const (
-	vectorBytes  = 32
-	strideBytes  = 4 * vectorBytes // what the scanning kernels take at a time
-	blockBytes   = 8 * vectorBytes // what the partition kernels take at a time
+	vectorBytes  = set.RowBytes
+	strideBytes  = set.StrideBytes
+	blockBytes   = set.BlockBytes
 	maxCallBytes = 256 << 10
 )
-
-// Vector reports whether the AVX2 kernels are in use.
-func Vector() bool { return vector }
 
 // Size returns the bytes in a key.
 func Size[K Key]() int {
 	var k K
 	return int(unsafe.Sizeof(k))
 }
+
+// keysIn returns the keys in so many bytes.
+func keysIn[K Key](bytes int) int { return int(uint(bytes) / uint(unsafe.Sizeof(K(0)))) }
 
 // Min returns the least key.
 func Min[K Key]() K {
@@ -54,12 +56,15 @@ func View[To, From any](x []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(x))), uintptr(len(x))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
 }
 
-func address[T any](x []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(x))) }
+func address[T any](x []T) *byte { return bytesOf(unsafe.SliceData(x)) }
+
+// bytesOf returns p for a kernel, which does not keep it.
+func bytesOf[T any](p *T) *byte { return (*byte)(unsafe.Pointer(noescape.Pointer(p))) }
 
 // strides returns how many of n keys the next call of a scanning kernel takes:
 // none if the kernels are off.
 func strides[K Key](n int) int {
-	if !vector {
+	if !vector[K]() {
 		return 0
 	}
 	return min(n, maxCallBytes/Size[K]()) &^ (strideBytes/Size[K]() - 1)

@@ -201,7 +201,7 @@ func (c kernelCase[K]) tallyAndExpand() {
 
 func (c kernelCase[K]) tag() {
 	n, b := len(c.x), Survey(c.keys)
-	if !vector || n > MaxTagged || Distance(b.Lo, b.Hi)>>32 == 0 {
+	if !Vector() || n > MaxTagged || Distance(b.Lo, b.Hi)>>32 == 0 {
 		return
 	}
 	copy(c.x, c.keys)

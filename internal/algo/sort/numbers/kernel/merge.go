@@ -19,32 +19,24 @@ func Merge[K Key](out, a, b []K) {
 		if n == 0 || len(a)/sparse[K]() > len(b) {
 			break
 		}
-		var taken int
-		if Size[K]() == 4 {
-			taken = merge32(address(out), address(a), address(b), n*4/strideBytes) >> 2
-		} else {
-			taken = merge64(address(out), address(a), address(b), n*8/strideBytes) >> 3
-		}
+		taken := keysIn[K](kernels[K]().Merge(address(out), address(a), address(b), n*Size[K]()/strideBytes))
 		out, a, b = out[n:], a[taken:], b[n-taken:]
 		p.after(n * Size[K]())
 	}
 	for len(b) > 0 && strides[K](len(a)) > 0 {
-		var i, j int
-		if most := maxCallBytes / Size[K](); Size[K]() == 4 {
-			i, j = mergeFew32(address(out), address(a), address(b), min(len(a), most)*4, min(len(b), most)*4)
-		} else {
-			i, j = mergeFew64(address(out), address(a), address(b), min(len(a), most)*8, min(len(b), most)*8)
-		}
+		most := maxCallBytes / Size[K]()
+		i, j := kernels[K]().MergeFew(address(out), address(a), address(b), min(len(a), most)*Size[K](), min(len(b), most)*Size[K]())
 		p.after(i + j + strideBytes)
 		i, j = i/Size[K](), j/Size[K]()
-		if out, a, b = out[i+j:], a[i:], b[j:]; len(a) < len(b) {
+		out, a, b = out[i+j:], a[i:], b[j:]
+		if len(a) < len(b) {
 			a, b = b, a
 		}
 	}
 	switch {
 	case len(a)>>4 >= len(b):
 		mergeSparse(out, a, b)
-	case vector: // less than a stride of each is left
+	case vector[K](): // less than a stride of each is left
 		copy(out[copy(out, a):], b)
 		Network(whole, len(whole)-len(out), len(whole), Min[K](), Max[K]())
 	default:

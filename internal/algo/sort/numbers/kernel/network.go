@@ -15,7 +15,7 @@ var networkRows = [maxRows/4 + 1]uint8{4, 4, 8, 12, 16, 20, 24, 32, 32}
 
 // NetworkSize returns the most keys that Network sorts.
 func NetworkSize[K Key]() int {
-	if vector {
+	if vector[K]() {
 		return maxRows * vectorBytes / Size[K]()
 	}
 	return maxScalar
@@ -36,7 +36,7 @@ func Network[K Key](x []K, from, to int, lo, hi K) {
 		return
 	}
 	size := (n + 3) &^ 3
-	if vector {
+	if vector[K]() {
 		lanes := vectorBytes / Size[K]()
 		size = int(networkRows[uint(n+4*lanes-1)/uint(4*lanes)]) * lanes
 	}
@@ -46,12 +46,10 @@ func Network[K Key](x []K, from, to int, lo, hi K) {
 	}
 	x = x[min(from, len(x)-size):]
 	switch {
-	case vector && Size[K]() == 4:
-		network32(address(x), size>>3)
-	case vector && Tight(lo, hi):
-		networkFloat(address(x), size>>2, leastNormal-int64(lo))
-	case vector:
-		network64(address(x), size>>2)
+	case vector[K]() && Size[K]() == 8 && Tight(lo, hi):
+		sets[inUse].NetworkFloat(address(x), size>>2, leastNormal-int64(lo))
+	case vector[K]():
+		kernels[K]().Network(address(x), int(uint(size*Size[K]())/vectorBytes))
 	case size == 4:
 		scalarNetwork4((*[4]K)(x))
 	case size == 8:

@@ -9,13 +9,10 @@ func Mirror[K Key](front, back []K) {
 	var p pacer
 	for len(front) > 0 {
 		n, last := strides[K](len(front)), back[len(back)-1:]
-		switch {
-		case n == 0:
+		if n == 0 {
 			n, front[0], last[0] = 1, last[0], front[0]
-		case Size[K]() == 4:
-			mirror32(address(front), n*4, address(last))
-		default:
-			mirror64(address(front), n*8, address(last))
+		} else {
+			kernels[K]().Mirror(address(front), n*Size[K](), address(last))
 		}
 		front, back = front[n:], back[:len(back)-n]
 		p.after(n * Size[K]())
@@ -34,14 +31,15 @@ func Sift[K Key](out, x []K) int {
 	for lo, blocks := 0, 1; lo < len(x); blocks++ {
 		hi := min(lo+siftBytes/Size[K](), len(x))
 		rest := x[lo:hi]
-		if vector {
+		if vector[K]() {
 			rest = out[kept:][:strain(out[kept:back], rest)]
 			back -= hi - lo - len(rest)
 		}
 		var dropped int
 		kept, dropped = dropDescents(out, kept, rest, x)
 		back -= copy(out[back-dropped:back], x[:dropped])
-		if lo = hi; blocks%16 == 0 {
+		lo = hi
+		if blocks%16 == 0 {
 			pacer.Pace()
 		}
 	}
@@ -60,12 +58,7 @@ func strain[K Key](out, x []K) int {
 	front, back := copy(out, x[:reach]), len(out)
 	rest := x[reach:]
 	for n := strides[K](len(rest) - spare); n > 0; n = strides[K](len(rest) - spare) {
-		var strays int
-		if Size[K]() == 4 {
-			strays = strain32(address(rest), n*4, address(out[front:]), address(out[back-1:])) >> 2
-		} else {
-			strays = strain64(address(rest), n*8, address(out[front:]), address(out[back-1:])) >> 3
-		}
+		strays := keysIn[K](kernels[K]().Strain(address(rest), n*Size[K](), address(out[front:]), address(out[back-1:])))
 		rest, front, back = rest[n:], front+n-strays, back-strays
 	}
 	return front + copy(out[front:], rest)
@@ -76,13 +69,13 @@ func strain[K Key](out, x []K) int {
 // numbers kept in all, and dropped. x may start at out[kept]. It may lie in room,
 // after as many places as keys are kept.
 func dropDescents[K Key](out []K, kept int, x, room []K) (_, dropped int) {
-	const calm = 12 // keys in order, after which a long run is likely
+	const streak = 12 // keys in order, after which a long run is likely
 	for at := 0; at < len(x); {
 		last := Min[K]()
 		if kept > 0 {
 			last = out[kept-1]
 		}
-		for until := at + calm; at < len(x) && (at < until || x[at] < last); at++ {
+		for until := at + streak; at < len(x) && (at < until || x[at] < last); at++ {
 			k := x[at]
 			if k >= last {
 				out[kept], last = k, k
@@ -90,8 +83,9 @@ func dropDescents[K Key](out []K, kept int, x, room []K) (_, dropped int) {
 				continue
 			}
 			room[dropped], room[dropped+1] = k, last
-			kept, dropped, until = kept-1, dropped+2, at+calm
-			if last = Min[K](); kept > 0 {
+			kept, dropped, until = kept-1, dropped+2, at+streak
+			last = Min[K]()
+			if kept > 0 {
 				last = out[kept-1]
 			}
 		}

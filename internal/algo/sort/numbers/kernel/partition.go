@@ -1,18 +1,18 @@
 package kernel
 
+import "github.com/attune/attune/internal/run/noescape"
+
 // Partition moves the keys above pivot to the end of x, and returns the number
 // of the others.
 func Partition[K Key](x []K, pivot K) int {
 	size := len(x) * Size[K]()
 	switch {
-	case !vector || size < 2*blockBytes:
+	case !vector[K]() || size < 2*blockBytes:
 		return partitionScalar(x, pivot)
 	case size > maxCallBytes:
 		return partitionLong(x, pivot)
-	case Size[K]() == 4:
-		return partition32(address(x), size, int64(pivot)) >> 2
 	}
-	return partition64(address(x), size, int64(pivot)) >> 3
+	return keysIn[K](kernels[K]().Partition(address(x), size, int64(pivot)))
 }
 
 // scalarBlock is the keys that the plain partition reads at a time.
@@ -64,11 +64,7 @@ func partitionLong[K Key](x []K, pivot K) int {
 	copy(held[blockBytes:], raw[ends[unreadEnd]:])
 	for ends[unreadEnd]-ends[unread] >= blockBytes {
 		blocks := min(ends[unreadEnd]-ends[unread], maxCallBytes) / blockBytes
-		if Size[K]() == 4 {
-			partitionBlocks32(address(x), &ends, blocks, int64(pivot))
-		} else {
-			partitionBlocks64(address(x), &ends, blocks, int64(pivot))
-		}
+		kernels[K]().PartitionBlocks(address(x), noescape.Pointer(&ends), blocks, int64(pivot))
 		p.after(blocks * blockBytes)
 	}
 	n := copy(raw[ends[low]:ends[unread]], held[:])

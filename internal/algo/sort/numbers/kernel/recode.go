@@ -36,11 +36,7 @@ func (r Recoding[K]) Reversed() Recoding[K] {
 func Recode[K Key](x []K, r Recoding[K]) {
 	var p pacer
 	for n := strides[K](len(x)); n > 0; n = strides[K](len(x)) {
-		if Size[K]() == 4 {
-			recode32(address(x), n*4, (*byte)(unsafe.Pointer(&r)))
-		} else {
-			recode64(address(x), n*8, (*byte)(unsafe.Pointer(&r)))
-		}
+		kernels[K]().Recode(address(x), n*Size[K](), bytesOf(&r))
 		x = x[n:]
 		p.after(n * Size[K]())
 	}
@@ -58,18 +54,13 @@ func Ascending[K Key](x []K, r Recoding[K]) int {
 	i := 0
 	var p pacer
 	for n := strides[K](len(x) - 1); n > 0; n = strides[K](len(x) - 1 - i) {
-		var done int
-		switch from, how := address(x[i:]), (*byte)(unsafe.Pointer(&r)); {
-		case Size[K]() == 4 && r.onlyFlips():
-			done = ascendingInt32(from, n*4, how) >> 2
-		case Size[K]() == 4:
-			done = ascending32(from, n*4, how) >> 2
-		case r.onlyFlips():
-			done = ascendingInt64(from, n*8, how) >> 3
-		default:
-			done = ascending64(from, n*8, how) >> 3
+		ascending := kernels[K]().Ascending
+		if r.onlyFlips() {
+			ascending = kernels[K]().AscendingInt
 		}
-		if i += done; done < n {
+		done := keysIn[K](ascending(address(x[i:]), n*Size[K](), bytesOf(&r)))
+		i += done
+		if done < n {
 			break
 		}
 		p.after(n * Size[K]())
@@ -81,7 +72,8 @@ func ascendingScalar[K Key](x []K, r Recoding[K]) int {
 	previous := Min[K]()
 	if r.onlyFlips() {
 		for i, k := range x {
-			if k ^= r.Flip; k < previous {
+			k ^= r.Flip
+			if k < previous {
 				return i
 			}
 			previous = k
@@ -89,7 +81,8 @@ func ascendingScalar[K Key](x []K, r Recoding[K]) int {
 		return len(x)
 	}
 	for i, k := range x {
-		if k = r.Of(k); k < previous {
+		k = r.Of(k)
+		if k < previous {
 			return i
 		}
 		previous = k

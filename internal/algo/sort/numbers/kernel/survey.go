@@ -30,16 +30,12 @@ func Survey[K Key](x []K) Bounds[K] {
 	for rest := x; len(rest) > 0; {
 		n := strides[K](len(rest))
 		if n == 0 {
-			if rest, n = lastStride(x); n == 0 {
+			rest, n = lastStride(x)
+			if n == 0 {
 				return SurveyFew(x)
 			}
 		}
-		var l, h, d int64
-		if Size[K]() == 4 {
-			l, h, d = survey32(address(rest), n*4)
-		} else {
-			l, h, d = survey64(address(rest), n*8)
-		}
+		l, h, d := kernels[K]().Survey(address(rest), n*Size[K]())
 		lo, hi, differ = min(lo, K(l)), max(hi, K(h)), differ|K(d)|(first^rest[0])
 		rest = rest[n:]
 		p.after(n * Size[K]())
@@ -61,7 +57,7 @@ func SurveyFew[K Key](x []K) Bounds[K] {
 // Narrows reports whether n keys within b can be sorted as 32-bit ones, and
 // are worth it: a vector holds twice as many of those.
 func Narrows[K Key](n int, b Bounds[K]) bool {
-	return Size[K]() == 8 && vector && n > 64 && b.Span()-1 < math.MaxUint32
+	return Size[K]() == 8 && vector[K]() && n > 64 && b.Span()-1 < math.MaxUint32
 }
 
 // Narrow rewrites 64-bit keys whose bounds span less than 2³² as 32-bit keys in the
@@ -73,7 +69,7 @@ func Narrow[K Key](keys []K, b Bounds[K]) ([]int32, Bounds[int32]) {
 	var p pacer
 	i := 0
 	for n := strides[int64](len(x)); n > 0; n = strides[int64](len(x) - i) {
-		narrow(address(x[i:]), address(packed[i:]), n, base, shift)
+		sets[inUse].Narrow(address(x[i:]), address(packed[i:]), n, base, shift)
 		i += n
 		p.after(n * 8)
 	}
@@ -92,7 +88,7 @@ func Widen[K Key](keys []K, b Bounds[K]) {
 	i := len(x)
 	for n := strides[int64](i); n > 0; n = strides[int64](i) {
 		i -= n
-		widen(address(x[i:]), address(packed[i:]), n, base, shift)
+		sets[inUse].Widen(address(x[i:]), address(packed[i:]), n, base, shift)
 		p.after(n * 8)
 	}
 	for i--; i >= 0; i-- {

@@ -1,0 +1,52 @@
+package kernel
+
+import "github.com/attune/attune/internal/run/noescape"
+
+// A Set holds all the kernels of one instruction set. None keeps its argument.
+// Call them through the methods, which let that stay on the stack.
+type Set struct {
+	// Strips updates a strip, for each Type.
+	Strips [4]func(*Strip)
+	// Dots computes dot products, for Float32 and Float64.
+	Dots [2]func(*Dots)
+	// CopyLines is [Set.Lines].
+	CopyLines func(*Copy)
+	// CutPanels is [Set.Panels] for lines that hold a whole number of panels.
+	CutPanels func(c *Copy, width int)
+	// Transposes is [Set.Transpose], for each Type.
+	Transposes [4]func(*Copy)
+}
+
+// Plain is the set in plain Go, which every other must agree with.
+var Plain = Set{
+	Strips:     [4]func(*Strip){stripFloat32, stripFloat64, stripComplex64, stripComplex128},
+	Dots:       [2]func(*Dots){dotsFloat32, dotsFloat64},
+	CopyLines:  PlainLines,
+	CutPanels:  plainPanels,
+	Transposes: [4]func(*Copy){transpose4, transpose8, transpose8, transpose16},
+}
+
+// The compiler makes a static table only of functions that are not generic.
+
+func stripFloat32(s *Strip)    { stripReal[float32](s) }
+func stripFloat64(s *Strip)    { stripReal[float64](s) }
+func stripComplex64(s *Strip)  { stripComplex[float32](s) }
+func stripComplex128(s *Strip) { stripComplex[float64](s) }
+func dotsFloat32(d *Dots)      { dotsOf[float32](d) }
+func dotsFloat64(d *Dots)      { dotsOf[float64](d) }
+func transpose4(c *Copy)       { transposeAs[float32](c) }
+func transpose8(c *Copy)       { transposeAs[[2]float32](c) }
+func transpose16(c *Copy)      { transposeAs[complex128](c) }
+
+// Update updates a strip.
+func (k *Set) Update(t Type, s *Strip) { k.Strips[t](noescape.Pointer(s)) }
+
+// Dot computes dot products. The type must be real.
+func (k *Set) Dot(t Type, d *Dots) { k.Dots[t](noescape.Pointer(d)) }
+
+// Lines copies each line to a row. Rows lie DstStride apart.
+func (k *Set) Lines(c *Copy) { k.CopyLines(noescape.Pointer(c)) }
+
+// Transpose makes columns of up to t.Lanes() lines, in rows that lie DstStride
+// apart. It may fill all t.Lanes() columns even if there are fewer lines.
+func (k *Set) Transpose(t Type, c *Copy) { k.Transposes[t](noescape.Pointer(c)) }

@@ -1,0 +1,14 @@
+//go:build !purego
+
+package sets
+
+import (
+	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/neon"
+	"github.com/attune/attune/internal/run/machine"
+)
+
+var sets = table{
+	machine.Plain: &kernel.Plain,
+	machine.NEON:  &neon.Set,
+}

@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package partial
-
-func kernelFor(uintptr, bool) skipKernel { return nil }

@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package cache
-
-func detect() sizes { return sizes{} }

@@ -1,0 +1,31 @@
+package machine
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func TestGODEBUGSwitchesKernelSetsOff(t *testing.T) {
+	if os.Getenv("PRINT_KERNEL_SETS") != "" {
+		fmt.Println(Fastest(KernelSet.Runs), Fastest(KernelSet.RunsWithFMA))
+		return
+	}
+	if !AVX2.RunsWithFMA() {
+		t.Skip("no AVX2 kernels here")
+	}
+	for godebug, want := range map[string]string{
+		"":             fmt.Sprintln(AVX2, AVX2),
+		"cpu.fma=off":  fmt.Sprintln(AVX2, Plain),
+		"cpu.avx2=off": fmt.Sprintln(Plain, Plain),
+	} {
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "PRINT_KERNEL_SETS=1", "GODEBUG="+godebug)
+		got, err := child.Output()
+		if err != nil || !strings.HasPrefix(string(got), want) {
+			t.Errorf("GODEBUG=%s: got %q and %v, want %q", godebug, got, err, want)
+		}
+	}
+}
