@@ -6,22 +6,23 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/run/finite"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/attune/attune/model"
 )
 
-// Analytical fits each configuration's fitness, by least squares, as a constant
+// analytical fits each configuration's fitness, by least squares, as a constant
 // plus a weighted sum of its terms (see [Table].Terms), and chooses the least.
 // Where loss is relative, so are the errors that it minimises. It never chooses
 // a configuration that is accurate less often than the goal demands, if another is.
-type Analytical struct{}
+type analytical struct{}
 
-// Name returns "analytical".
-func (Analytical) Name() string { return "analytical" }
+func (analytical) Name() string { return "analytical" }
 
-func (Analytical) refuse(t *Table) error {
+func (analytical) refuse(t *Table) error {
 	terms, _ := t.distinctTerms()
 	switch {
 	case len(terms) == 0:
@@ -32,7 +33,7 @@ func (Analytical) refuse(t *Table) error {
 	return nil
 }
 
-func (Analytical) work(t *Table) float64 { return 200 * float64(len(t.Configurations)) }
+func (analytical) work(t *Table) float64 { return 200 * float64(len(t.Configurations)) }
 
 // distinctTerms returns each term once, and each configuration's indexes into them.
 func (t *Table) distinctTerms() (terms []model.Term, used [][]int) {
@@ -49,7 +50,7 @@ func (t *Table) distinctTerms() (terms []model.Term, used [][]int) {
 	return terms, used
 }
 
-func (Analytical) learn(d *dataset) *model.Model {
+func (analytical) learn(d *dataset) *model.Model {
 	terms, used := d.distinctTerms()
 	inputs := make([]model.Input, len(terms))
 	for n, term := range terms {
@@ -131,7 +132,8 @@ func (d *dataset) fitTerms(k int, points [][]float64, terms []int) []float64 {
 		for _, q := range exact {
 			system.add(q.x, q.y)
 		}
-		if weights = system.solve(); weights == nil {
+		weights = system.solve()
+		if weights == nil {
 			return nil
 		}
 		exact = nil
@@ -186,7 +188,8 @@ func (s leastSquares) solve() []float64 {
 	if !factors.Factorize(gram) || factors.SolveVecTo(vector, vector) != nil {
 		return nil
 	}
-	if floats.Mul(weights, scales); !isFinite(floats.Sum(weights)) {
+	floats.Mul(weights, scales)
+	if !finite.Is(floats.Sum(weights)) {
 		return nil
 	}
 	return weights

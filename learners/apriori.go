@@ -6,14 +6,13 @@ import (
 	"github.com/attune/attune/model"
 )
 
-// Apriori always chooses the configuration that is the best on the most rows.
-type Apriori struct{}
+// apriori always chooses the configuration that is the best on the most rows.
+type apriori struct{}
 
-// Name returns "apriori".
-func (Apriori) Name() string { return "apriori" }
+func (apriori) Name() string { return "apriori" }
 
-func (Apriori) work(*Table) float64 { return 2 }
+func (apriori) work(*Table) float64 { return 2 }
 
-func (Apriori) learn(d *dataset) *model.Model {
+func (apriori) learn(d *dataset) *model.Model {
 	return d.constant(floats.MaxIdx(d.labelCounts(d.rows)))
 }

@@ -52,7 +52,11 @@ func gapClosed(s *aslib.Scenario, outcomes []learners.Outcome) float64 {
 
 func TestNestedOnAScenario(t *testing.T) {
 	s := scenario(t, "MAXSAT12-PMS")
-	o := learners.Options{Learners: []learners.Learner{learners.Single{}, learners.Forest{}}, Folds: 2, Effort: 0.05}
+	candidates, err := learners.ByName("single", "forest")
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := learners.Options{Learners: candidates, Folds: 2, Effort: 0.05}
 	result, err := learners.Nested(t.Context(), s.Table.WithoutCosts(), s.Folds, o)
 	if err != nil {
 		t.Fatal(err)

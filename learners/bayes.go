@@ -8,16 +8,15 @@ import (
 	"github.com/attune/attune/model"
 )
 
-// Bayes is the naive Bayes classifier of each row's best configuration. Numbers
+// bayes is the naive Bayes classifier of each row's best configuration. Numbers
 // are cut into regions of equal frequency, and counts are smoothed.
-type Bayes struct{}
+type bayes struct{}
 
-// Name returns "bayes".
-func (Bayes) Name() string { return "bayes" }
+func (bayes) Name() string { return "bayes" }
 
-func (Bayes) work(t *Table) float64 { return 50 + 40*float64(len(t.Attributes)) }
+func (bayes) work(t *Table) float64 { return 50 + 40*float64(len(t.Attributes)) }
 
-func (Bayes) learn(d *dataset) *model.Model {
+func (bayes) learn(d *dataset) *model.Model {
 	r := d.newRegion(d.rows, upTo(len(d.Attributes)))
 	regions := min(max(int(math.Sqrt(float64(len(d.rows)))/2), 2), 16)
 	m := d.scoring()
@@ -37,7 +36,8 @@ func (d *dataset) priorScores(rows []int32) []float64 {
 	scores := d.labelCounts(rows)
 	total := floats.Sum(scores)
 	for k, count := range scores {
-		if scores[k] = neverScore; count > 0 {
+		scores[k] = neverScore
+		if count > 0 {
 			scores[k] = compact(math.Log(total / count))
 		}
 	}

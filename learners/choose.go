@@ -21,7 +21,7 @@ const (
 )
 
 // choose returns the index of the winning score, and whether it misses the goal.
-func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
+func (s *selector) choose(scores []Score) (chosen int, unsatisfied bool) {
 	named := func(l Learner) int {
 		return slices.IndexFunc(scores, func(c Score) bool { return c.Learner == l.Name() })
 	}
@@ -56,7 +56,7 @@ func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
 	if tree := named(CostTree{}); slices.Contains(eligible, tree) && s.thinlyScored() && !s.leads(&scores[chosen], &scores[tree]) {
 		chosen = tree
 	}
-	if forest := named(Forest{}); slices.Contains(eligible, forest) && s.mayBeLuck(&scores[chosen], &scores[forest]) {
+	if forest := named(forest{}); slices.Contains(eligible, forest) && s.mayBeLuck(&scores[chosen], &scores[forest]) {
 		chosen = forest
 	}
 	return chosen, unsatisfied
@@ -65,7 +65,7 @@ func (s *study) choose(scores []Score) (chosen int, unsatisfied bool) {
 // tooFewToBeat reports whether the inputs are too few to prefer the leader to the
 // nearest input's winner. At 24 of them its lead has to be significant, below that
 // greater still, and above it less and less.
-func (s *study) tooFewToBeat(near, leader *Score) bool {
+func (s *selector) tooFewToBeat(near, leader *Score) bool {
 	margin := 2 * fewInputs / float64(s.inputs) * studentT(len(s.folds)) * pairedError(near, leader)
 	return s.inputs < fewInputs || near.Loss-leader.Loss <= margin
 }
@@ -76,7 +76,7 @@ func (s *study) tooFewToBeat(near, leader *Score) bool {
 // An absolute loss has no bound, so a handful of time-outs can decide it. The
 // best of several learners is then mostly the luckiest, and does worse on new
 // inputs than the forest, whose averaging makes it vary the least.
-func (s *study) mayBeLuck(leader, forest *Score) bool {
+func (s *selector) mayBeLuck(leader, forest *Score) bool {
 	if s.Relative {
 		return false
 	}
@@ -85,14 +85,14 @@ func (s *study) mayBeLuck(leader, forest *Score) bool {
 }
 
 // leads reports whether one learner loses significantly less than another.
-func (s *study) leads(a, b *Score) bool {
+func (s *selector) leads(a, b *Score) bool {
 	return b.Loss-a.Loss > studentT(len(s.folds))*pairedError(a, b)
 }
 
 // thinlyScored reports whether the scored rows are few, and outnumbered by those
 // that only train. The leader is then mostly the luckiest, and the cost tree the
 // safest: it prunes by the loss on all rows.
-func (s *study) thinlyScored() bool {
+func (s *selector) thinlyScored() bool {
 	scored := len(slices.Concat(s.folds...))
 	return scored < fewScored && 2*scored < len(s.examples)
 }

@@ -19,21 +19,21 @@ type CostTree struct{}
 func (CostTree) Name() string { return "costtree" }
 
 const (
-	mostContenders = 16 // configurations that the search for splits looks at
-	mostLeastRows  = 12 // the rows that a leaf needs in a large table
-	searchLevels   = 3  // from the root down, whose nodes are grown anew in several styles
+	mostShortlisted = 16 // configurations that the search for splits looks at
+	mostLeastRows   = 12 // the rows that a leaf needs in a large table
+	searchLevels    = 3  // from the root down, whose nodes are grown anew in several styles
 )
 
 func (CostTree) work(t *Table) float64 {
-	return 4000 + float64(len(t.Attributes))*(600+55*float64(min(len(t.Configurations), mostContenders)))
+	return 4000 + float64(len(t.Attributes))*(600+55*float64(min(len(t.Configurations), mostShortlisted)))
 }
 
-// A gardener grows and prunes cost trees. A tree's cost on some rows is their
+// A costGrower grows and prunes cost trees. A tree's cost on some rows is their
 // weighted loss, the price of the tests they pass through, and for each test a
 // penalty: about what a split gains by chance.
-type gardener struct {
+type costGrower struct {
 	*dataset
-	grower  *splitter // sums the contenders' losses
+	grower  *splitter // sums the shortlist' losses
 	refiner *splitter // sums the costs of a node's two subtrees
 	paid    []int     // costs needed on the path to the current node
 	penalty float64
@@ -60,7 +60,7 @@ type place struct {
 }
 
 func (CostTree) learn(d *dataset) *model.Model {
-	g := newGardener(d)
+	g := newCostGrower(d)
 	root := place{d.newRegion(d.rows, upTo(len(d.Attributes))), d.meanLosses(d.rows), 0}
 	g.choosePenalty(root.expected)
 	tree := g.search(&node{}, root, min(d.budget, mostSearch), 0)
@@ -68,16 +68,16 @@ func (CostTree) learn(d *dataset) *model.Model {
 	return d.treeModel(tree, d.rows)
 }
 
-func newGardener(d *dataset) *gardener {
-	g := &gardener{dataset: d, paid: make([]int, d.costs), style: styles[0]}
-	contenders := d.contenders()
-	vectors := make([]float64, len(d.examples)*len(contenders))
+func newCostGrower(d *dataset) *costGrower {
+	g := &costGrower{dataset: d, paid: make([]int, d.costs), style: styles[0]}
+	shortlist := d.shortlist()
+	vectors := make([]float64, len(d.examples)*len(shortlist))
 	for _, i := range d.rows {
-		for n, k := range contenders {
-			vectors[int(i)*len(contenders)+n] = d.examples[i].weight * d.losses[i][k]
+		for n, k := range shortlist {
+			vectors[int(i)*len(shortlist)+n] = d.examples[i].weight * d.losses[i][k]
 		}
 	}
-	g.grower = d.newSplitter(len(contenders), vectors, g.softLoss, 1.5)
+	g.grower = d.newSplitter(len(shortlist), vectors, g.softLoss, 1.5)
 	// A leaf on the edge of the table answers for all that lies beyond it, so it
 	// must not rest on the few rows that one burst of load can spoil.
 	g.grower.leastRows = min(max(int(math.Sqrt(float64(len(d.rows)))/6), 1), mostLeastRows)
@@ -87,15 +87,15 @@ func newGardener(d *dataset) *gardener {
 	return g
 }
 
-func (g *gardener) spent() float64 { return g.grower.spent + g.refiner.spent }
+func (g *costGrower) spent() float64 { return g.grower.spent + g.refiner.spent }
 
-// contenders returns the few configurations that together come closest to the oracle.
-func (d *dataset) contenders() []int {
+// shortlist returns the few configurations that together come closest to the oracle.
+func (d *dataset) shortlist() []int {
 	sample := d.rows[:min(len(d.rows), 1000)]
 	reached := slices.Repeat([]float64{math.Inf(1)}, len(sample))
 	sums := make([]float64, len(d.Configurations))
 	var chosen []int
-	for last := math.Inf(1); len(chosen) < mostContenders; {
+	for last := math.Inf(1); len(chosen) < mostShortlisted; {
 		clear(sums)
 		for n, i := range sample {
 			for k, loss := range d.losses[i] {
@@ -119,7 +119,7 @@ func (d *dataset) contenders() []int {
 
 // softLoss is a smooth stand-in for the least of the summed losses: their power
 // mean of order -4, after a shift that sets how soft it is.
-func (g *gardener) softLoss(sums []float64, weight float64) float64 {
+func (g *costGrower) softLoss(sums []float64, weight float64) float64 {
 	shift := g.style.softness * g.scale * weight
 	total := 0.0
 	for _, sum := range sums {
@@ -132,7 +132,7 @@ func (g *gardener) softLoss(sums []float64, weight float64) float64 {
 
 // choosePenalty sets the penalty under which pruned trees do best on held-out
 // rows, if the budget allows for finding out.
-func (g *gardener) choosePenalty(expected []float64) {
+func (g *costGrower) choosePenalty(expected []float64) {
 	// By default a test must save what one row loses under the best single configuration.
 	// Times are noisy by a share of themselves, so there it is at least a tenth of a
 	// row's time, unless no row loses as much: such results are not that noisy.
@@ -173,7 +173,7 @@ func (g *gardener) choosePenalty(expected []float64) {
 
 // search returns the best of tree and of new trees for its place, with its
 // branches searched in turn, until the work done reaches limit.
-func (g *gardener) search(tree *node, p place, limit float64, level int) *node {
+func (g *costGrower) search(tree *node, p place, limit float64, level int) *node {
 	least := g.prune(tree, p.rows, p.expected)
 	// Half of the work that is left goes to this level.
 	own := g.spent() + (limit-g.spent())/2
@@ -200,7 +200,7 @@ func (g *gardener) search(tree *node, p place, limit float64, level int) *node {
 
 // polish prunes and refits a tree. It returns the better of the trees before
 // and after refitting, and its cost.
-func (g *gardener) polish(tree *node, p place) (*node, float64) {
+func (g *costGrower) polish(tree *node, p place) (*node, float64) {
 	cost := g.prune(tree, p.rows, p.expected)
 	rival := tree.clone()
 	g.refit(rival, p.region)
@@ -212,7 +212,7 @@ func (g *gardener) polish(tree *node, p place) (*node, float64) {
 
 // grow splits a region greedily, for as long as a split could pay its penalty.
 // The leaves have no choices yet.
-func (g *gardener) grow(r region, depth int) *node {
+func (g *costGrower) grow(r region, depth int) *node {
 	s := g.grower
 	before := s.enter(r)
 	if depth >= maxDepth || floats.Min(s.total.sums) <= g.penalty {
@@ -224,7 +224,8 @@ func (g *gardener) grow(r region, depth int) *node {
 			continue
 		}
 		if cost := s.best(r, j, false).impurity; cost < least {
-			if cost += g.style.thrift * g.testPrice(r.rows, j, g.paid); cost < least {
+			cost += g.style.thrift * g.testPrice(r.rows, j, g.paid)
+			if cost < least {
 				best, least = j, cost
 			}
 		}
@@ -242,7 +243,7 @@ func (g *gardener) grow(r region, depth int) *node {
 
 // prune sets each leaf's choice, removes the tests that do not pay, and returns
 // the tree's cost.
-func (g *gardener) prune(n *node, rows []int32, expected []float64) float64 {
+func (g *costGrower) prune(n *node, rows []int32, expected []float64) float64 {
 	sums, weight := g.sumLosses(rows), g.weightOf(rows)
 	g.grower.spent += 300 + float64(len(rows))*(15+0.4*float64(len(sums)))
 	expected = shrink(sums, weight, expected)

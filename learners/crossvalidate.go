@@ -33,7 +33,7 @@ type Score struct {
 // most that many rows. The sizes share o.Effort.
 func LearningCurve(ctx context.Context, t *Table, l Learner, sizes []int, o Options) ([]Score, error) {
 	o.Learners = []Learner{l}
-	s, err := newStudy(t, o)
+	s, err := newSelector(t, o)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func LearningCurve(ctx context.Context, t *Table, l Learner, sizes []int, o Opti
 }
 
 // makeFolds deals the scored rows out to at most n folds.
-func (c *corpus) makeFolds(n int, seed uint64) [][]int32 {
+func (c *preparedTable) makeFolds(n int, seed uint64) [][]int32 {
 	groups := shuffled(c.groups(), newRandom(seed, "folds"))
 	if len(groups) < 2 {
 		return nil
@@ -79,7 +79,7 @@ func (c *corpus) makeFolds(n int, seed uint64) [][]int32 {
 	return folds
 }
 
-func (c *corpus) groups() [][]int32 {
+func (c *preparedTable) groups() [][]int32 {
 	var groups [][]int32
 	index := map[string]int{}
 	for i, e := range c.examples {
@@ -97,7 +97,7 @@ func (c *corpus) groups() [][]int32 {
 }
 
 // without returns all rows but the given ones.
-func (c *corpus) without(rows []int32) []int32 {
+func (c *preparedTable) without(rows []int32) []int32 {
 	out := make([]bool, len(c.examples))
 	for _, i := range rows {
 		out[i] = true
@@ -106,7 +106,7 @@ func (c *corpus) without(rows []int32) []int32 {
 }
 
 // crossValidate runs each trial on each fold.
-func (s *study) crossValidate(ctx context.Context, trials []trial, lambda float64) ([]Score, error) {
+func (s *selector) crossValidate(ctx context.Context, trials []trial, lambda float64) ([]Score, error) {
 	sets := make([]*dataset, len(s.folds))
 	forEach(len(sets), func(f int) {
 		sets[f] = s.newDataset(s.without(s.folds[f]), lambda, newRandom(s.Seed, fmt.Sprint("rows ", f)))
@@ -138,7 +138,7 @@ type tally struct {
 	inputs, size int
 }
 
-func (c *corpus) test(m *model.Model, rows []int32) tally {
+func (c *preparedTable) test(m *model.Model, rows []int32) tally {
 	t := tally{inputs: m.Provenance.Inputs, size: sizeOf(m)}
 	for _, i := range rows {
 		e := &c.examples[i]
@@ -150,7 +150,8 @@ func (c *corpus) test(m *model.Model, rows []int32) tally {
 		t.loss += e.weight * loss
 		t.overhead += e.weight * (loss - c.loss(fitness, e.best))
 		if c.hopeless || c.good(e.Row, e.label) {
-			if t.fair += e.weight; c.acceptable(e, k) {
+			t.fair += e.weight
+			if c.acceptable(e, k) {
 				t.good += e.weight
 			}
 		}

@@ -14,12 +14,12 @@ import (
 	"github.com/attune/attune/model"
 )
 
-// A dataset is what one fit may see of a corpus.
+// A dataset is what one fit may see of a table.
 //
 // Learners predict a configuration k, which stands for rankings[k]: k first,
 // then what best stands in for it. So they never meet an inapplicable one.
 type dataset struct {
-	*corpus
+	*preparedTable
 	rows     []int32 // in random order, so that a prefix is a sample
 	rankings [][]int
 	// losses[i][k] is what rankings[k] loses on row i, accuracy penalty
@@ -37,8 +37,8 @@ type dataset struct {
 // rankingSample bounds the rows from which stand-ins are chosen.
 const rankingSample = 256
 
-func (c *corpus) newDataset(rows []int32, lambda float64, random *rand.Rand) *dataset {
-	d := &dataset{corpus: c, rows: shuffled(rows, random), losses: make([][]float64, len(c.examples)), lambda: lambda}
+func (c *preparedTable) newDataset(rows []int32, lambda float64, random *rand.Rand) *dataset {
+	d := &dataset{preparedTable: c, rows: shuffled(rows, random), losses: make([][]float64, len(c.examples)), lambda: lambda}
 	d.fillLosses()
 	if slices.ContainsFunc(d.rows, func(i int32) bool { return slices.Max(c.examples[i].fitness) > maxMagnitude }) {
 		// A general order gives the first estimate of what falling through costs.

@@ -17,7 +17,7 @@ func (t *Table) fitnessAt(loss, best float64) float64 {
 // estimateCensored replaces each lower bound by what its configuration loses on
 // average in the finished runs that lose more than the bound does. Without such
 // runs, the bound's distance from the best is doubled.
-func (c *corpus) estimateCensored() {
+func (c *preparedTable) estimateCensored() {
 	for k := range c.Configurations {
 		var finished []float64
 		var censored []*example
@@ -57,7 +57,7 @@ const (
 // loss on the nearest rows where it was, and its accuracy on the very nearest,
 // so that it falls short about as often as where it ran. One that was never run
 // gets the greatest loss in the table.
-func (c *corpus) estimateUnmeasured() {
+func (c *preparedTable) estimateUnmeasured() {
 	if !slices.ContainsFunc(c.examples, func(e example) bool { return slices.ContainsFunc(e.Fitness, math.IsNaN) }) {
 		return
 	}
@@ -114,7 +114,7 @@ func closest(donors []int32, distance func(int32) float64) []int32 {
 	return found
 }
 
-func (c *corpus) meanLoss(rows []int32, k int, otherwise float64) float64 {
+func (c *preparedTable) meanLoss(rows []int32, k int, otherwise float64) float64 {
 	if len(rows) == 0 {
 		return otherwise
 	}

@@ -5,82 +5,108 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/run/finite"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/attune/attune/model"
 )
 
-// Forest predicts every configuration's loss as the mean of many randomised
+// forest predicts every configuration's loss as the mean of many randomised
 // regression trees, and chooses the least. It suits problems where microseconds
 // of prediction don't matter. Where attributes are dear, it uses only the
 // cheapest ones that pay for themselves on held-out rows.
-type Forest struct{}
+type forest struct{}
 
-// Name returns "forest".
-func (Forest) Name() string { return "forest" }
+func (forest) Name() string { return "forest" }
 
 const (
-	leastTrees = 16
-	mostTrees  = 200
+	leastTrees = 24
+	mostTrees  = 300
 	mostLeaves = 1000    // about, in a tree
 	mostScores = 2 << 20 // in a forest
 )
 
-func (Forest) work(t *Table) float64 {
+func (forest) work(t *Table) float64 {
 	return leastTrees * 22 * float64(2+forestTries(len(t.Attributes))) * (6 + 0.3*float64(len(t.Configurations)))
 }
 
 // forestTries returns how many random tests a node chooses among.
-func forestTries(columns int) int { return min(max(columns/3, 4), 40) }
+func forestTries(columns int) int { return min(max(columns/6, 4), 20) }
 
-// A forester grows the trees of one forest.
-type forester struct {
+// A forestGrower grows the trees of one forest.
+type forestGrower struct {
 	*dataset
-	columns []int       // in use
-	targets [][]float64 // for each row, weighted
-	spent   float64
-	sums    [2][]float64
+	columns []int // in use
+	// Each of these has weighted values for each row. Leaves hold the regrets, and
+	// the tests of a tree split its targets: the profiles, or the pair.
+	regrets, profiles, pair, targets [][]float64
+	winners                          []int // of the rows that have one
+	spent                            float64
+	sums                             [2][]float64
 }
 
-func (Forest) learn(d *dataset) *model.Model {
-	f := &forester{dataset: d}
+func (forest) learn(d *dataset) *model.Model {
+	f := &forestGrower{dataset: d}
 	f.setTargets()
 	f.chooseColumns()
 	return f.grow(d.rows, f.affordableTrees(), d.budget)
 }
 
-// setTargets describes each row by a blend of its losses and their logarithms. Losses
-// alone would let a few huge ones, such as time-outs, decide every split, and
-// hide the small differences that foretell them.
-func (f *forester) setTargets() {
+// setTargets describes each row twice. Leaves hold logarithms of losses: the losses
+// themselves would let a few huge ones, such as time-outs, decide everything. Where
+// loss is absolute, the profile holds logarithms of the costs instead, so that
+// inputs count as alike only if they are about as hard.
+func (f *forestGrower) setTargets() {
 	k := len(f.Configurations)
-	plain, logs := newMatrix(len(f.rows), k), newMatrix(len(f.rows), k)
-	unit := f.scale / 100
-	var sizes [2]float64
-	for n, i := range f.rows {
-		copy(plain[n], f.losses[i])
-		for c, loss := range f.losses[i] {
-			logs[n][c] = math.Log1p(loss / unit)
-		}
-		for part, x := range [...][]float64{plain[n], logs[n]} {
-			floats.AddConst(-floats.Sum(x)/float64(k), x)
-			sizes[part] += floats.Dot(x, x)
-		}
+	f.regrets, f.profiles, f.pair = make([][]float64, len(f.examples)), make([][]float64, len(f.examples)), newMatrix(len(f.examples), 1)
+	floor := 0.0
+	for _, i := range f.rows {
+		floor = min(floor, f.examples[i].best)
 	}
-	const logShare = 0.6
-	f.targets = make([][]float64, len(f.examples))
-	for n, i := range f.rows {
-		weight := f.examples[i].weight
-		floats.Scale(weight*(1-logShare)/math.Sqrt(cmp.Or(sizes[0], 1)), plain[n])
-		floats.AddScaled(plain[n], weight*logShare/math.Sqrt(cmp.Or(sizes[1], 1)), logs[n])
-		f.targets[i] = plain[n]
+	for _, i := range f.rows {
+		e := &f.examples[i]
+		regret, profile := make([]float64, k), make([]float64, k)
+		for c, loss := range f.losses[i] {
+			regret[c] = e.weight * math.Log1p(5*loss/f.scale)
+			profile[c] = e.weight * math.Log1p(1000*(e.best-floor+loss)/f.scale)
+		}
+		floats.AddConst(-floats.Sum(regret)/float64(k), regret)
+		f.regrets[i], f.profiles[i] = regret, profile
+		if f.Relative {
+			f.profiles[i] = regret
+		}
+		if floats.Max(regret) > floats.Min(regret) {
+			f.winners = append(f.winners, e.label)
+		}
 	}
 	f.sums = [2][]float64{make([]float64, k), make([]float64, k)}
 }
 
+// aim sets what the next tree's tests tell apart. Every other tree goes by the
+// profiles. The rest go by the difference between two configurations, drawn by how
+// often they win, which the many others would drown. Trees that err in different
+// ways make a better mean than more of one kind.
+func (f *forestGrower) aim(tree int) {
+	f.targets = f.profiles
+	if tree%2 == 0 || len(f.winners) == 0 {
+		return
+	}
+	a := f.winners[f.random.IntN(len(f.winners))]
+	others := slices.DeleteFunc(slices.Clone(f.winners), func(b int) bool { return b == a })
+	if len(others) == 0 {
+		return
+	}
+	b := others[f.random.IntN(len(others))]
+	for _, i := range f.rows {
+		f.pair[i][0] = f.regrets[i][a] - f.regrets[i][b]
+	}
+	f.targets = f.pair
+}
+
 // affordableTrees returns how many trees can be evaluated for a small part of
 // what there is to gain.
-func (f *forester) affordableTrees() int {
+func (f *forestGrower) affordableTrees() int {
 	stepPrice := 0.0
 	for _, i := range f.rows {
 		stepPrice += f.examples[i].weight * f.examples[i].stepPrice
@@ -90,14 +116,15 @@ func (f *forester) affordableTrees() int {
 }
 
 // chooseColumns compares small forests on all columns and on ever cheaper sets of them.
-func (f *forester) chooseColumns() {
+func (f *forestGrower) chooseColumns() {
 	f.columns = upTo(len(f.Attributes))
 	sets := f.cheaperSets()
 	if len(sets) < 2 {
 		return
 	}
 	best, least := sets[0], math.Inf(1)
-	for _, f.columns = range sets {
+	for _, columns := range sets {
+		f.columns = columns
 		cost := 0.0
 		for third := range 3 {
 			fit, test := f.holdOut(third)
@@ -112,7 +139,7 @@ func (f *forester) chooseColumns() {
 
 // cheaperSets returns all columns, then sets of the cheapest ones that each cost
 // at most a quarter of the one before, until the price no longer matters.
-func (f *forester) cheaperSets() [][]int {
+func (f *forestGrower) cheaperSets() [][]int {
 	paid := make([]int, f.costs)
 	sample := f.rows[:min(len(f.rows), 500)]
 	price := func(column int) (total float64) {
@@ -147,7 +174,7 @@ func (f *forester) cheaperSets() [][]int {
 }
 
 // grow returns a forest of at most that many trees, fewer if the work done reaches limit.
-func (f *forester) grow(rows []int32, trees int, limit float64) *model.Model {
+func (f *forestGrower) grow(rows []int32, trees int, limit float64) *model.Model {
 	m := f.scoring()
 	var leaves [][]float64 // of all trees, in order
 	leastRows := max(2, 2*len(rows)/mostLeaves)
@@ -168,6 +195,7 @@ func (f *forester) grow(rows []int32, trees int, limit float64) *model.Model {
 			tree[at].Yes, tree[at].No = yesAt, noAt
 			return at
 		}
+		f.aim(len(m.Forest))
 		emit(rows, 0)
 		m.Forest = append(m.Forest, tree)
 	}
@@ -175,11 +203,11 @@ func (f *forester) grow(rows []int32, trees int, limit float64) *model.Model {
 	return m
 }
 
-// predict returns the rows' mean targets, less the least of them.
-func (f *forester) predict(rows []int32) []float64 {
+// predict returns the rows' mean regrets, less the least of them.
+func (f *forestGrower) predict(rows []int32) []float64 {
 	means, total := make([]float64, len(f.Configurations)), f.weightOf(rows)
 	for _, i := range rows {
-		floats.AddScaled(means, 1/total, f.targets[i])
+		floats.AddScaled(means, 1/total, f.regrets[i])
 	}
 	floats.AddConst(-floats.Min(means), means)
 	f.spent += 400 + 15*float64(len(means))
@@ -207,11 +235,12 @@ func setScores(forest []model.Tree, leaves [][]float64) {
 }
 
 // split returns, of some random tests, the one that most lowers the targets' variance.
-func (f *forester) split(rows []int32, leastRows int) (best model.Node, ok bool) {
+func (f *forestGrower) split(rows []int32, leastRows int) (best model.Node, ok bool) {
 	if len(rows) < 2*leastRows || len(f.columns) == 0 {
 		return best, false
 	}
-	total, side := f.sums[0], f.sums[1]
+	width := len(f.targets[rows[0]])
+	total, side := f.sums[0][:width], f.sums[1][:width]
 	clear(total)
 	weight, squares := 0.0, 0.0
 	for _, i := range rows {
@@ -229,7 +258,7 @@ func (f *forester) split(rows []int32, leastRows int) (best model.Node, ok bool)
 		if !found {
 			continue
 		}
-		values := f.corpus.columns[test.Column]
+		values := f.preparedTable.columns[test.Column]
 		clear(side)
 		sideWeight, count := 0.0, 0
 		for _, i := range rows {
@@ -254,15 +283,16 @@ func (f *forester) split(rows []int32, leastRows int) (best model.Node, ok bool)
 }
 
 // randomTest draws a column, and a test that tells two of the rows apart.
-func (f *forester) randomTest(rows []int32) (model.Node, bool) {
+func (f *forestGrower) randomTest(rows []int32) (model.Node, bool) {
 	column := f.columns[f.random.IntN(len(f.columns))]
-	a, values := &f.Attributes[column], f.corpus.columns[column]
+	a, values := &f.Attributes[column], f.preparedTable.columns[column]
 	draw := func() float64 { return values[rows[f.random.IntN(len(rows))]] }
 	x, y := draw(), draw()
-	for retries := 6; cmp.Compare(x, y) == 0; retries-- {
-		if y = draw(); retries == 0 {
+	for retries := 5; cmp.Compare(x, y) == 0; retries-- {
+		if retries < 0 {
 			return model.Node{}, false
 		}
+		y = draw()
 	}
 	if cmp.Less(x, y) {
 		x, y = y, x // x is the greater, and not missing
@@ -278,5 +308,5 @@ func (f *forester) randomTest(rows []int32) (model.Node, bool) {
 	default:
 		test.Threshold = y*(1-share) + x*share
 	}
-	return test, isFinite(test.Threshold)
+	return test, finite.Is(test.Threshold)
 }

@@ -145,7 +145,7 @@ func (f *boxFinder) find(r region, path []turn) {
 }
 
 // bounds draws each test on the way to a box tight around its rows.
-func (c *corpus) bounds(b box) condition {
+func (c *preparedTable) bounds(b box) condition {
 	var sides []condition
 	for _, t := range b.path {
 		var values []float64

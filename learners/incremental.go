@@ -9,23 +9,22 @@ import (
 	"github.com/attune/attune/model"
 )
 
-// Incremental examines attributes one at a time, as naive Bayes does, and stops
+// incremental examines attributes one at a time, as naive Bayes does, and stops
 // once a configuration's posterior probability is high enough. The attributes,
 // their order, the number of regions and the threshold are those with the least
 // loss and cost on held-out rows.
-type Incremental struct{}
+type incremental struct{}
 
-// Name returns "incremental".
-func (Incremental) Name() string { return "incremental" }
+func (incremental) Name() string { return "incremental" }
 
 const maxExamined = 8
 
-func (Incremental) work(t *Table) float64 {
+func (incremental) work(t *Table) float64 {
 	k := float64(len(t.Configurations))
 	return 500 + 150*k + float64(len(t.Attributes))*(220+8*k)
 }
 
-func (Incremental) learn(d *dataset) *model.Model {
+func (incremental) learn(d *dataset) *model.Model {
 	columns := upTo(len(d.Attributes))
 	fit, test := d.holdOut(0)
 	r := d.newRegion(fit, columns)

@@ -70,7 +70,8 @@ func spreadCentroids(points [][]float64, k int, random *rand.Rand) [][]float64 {
 		total := 0.0
 		for i, p := range points {
 			distances[i] = min(distances[i], squaredDistance(p, centroid))
-			if total += distances[i]; random.Float64()*total < distances[i] {
+			total += distances[i]
+			if random.Float64()*total < distances[i] {
 				next = i
 			}
 		}

@@ -21,8 +21,8 @@ type Learner interface {
 	learn(d *dataset) *model.Model
 }
 
-// A picky learner cannot learn from every table.
-type picky interface {
+// A refuser learner cannot learn from every table.
+type refuser interface {
 	// refuse returns the reason why the learner cannot learn from t, or nil.
 	refuse(t *Table) error
 }
@@ -38,14 +38,14 @@ type entry struct {
 var registered = []entry{
 	{ID3{}, 6, true},
 	{Neural{}, 12, true},
-	{Bayes{}, 1, true},
-	{Apriori{}, 0.2, true},
+	{bayes{}, 1, true},
+	{apriori{}, 0.2, true},
 	{Single{}, 0.2, true},
-	{Subsets{}, 8, false},
-	{Incremental{}, 4, false},
+	{subsets{}, 8, false},
+	{incremental{}, 4, false},
 	{CostTree{}, 40, true},
-	{Forest{}, 28, false},
-	{Analytical{}, 1, false},
+	{forest{}, 28, false},
+	{analytical{}, 1, false},
 	{nearest{}, 3, true},
 }
 
@@ -86,7 +86,7 @@ func entryFor(l Learner) entry {
 }
 
 func refusal(l Learner, t *Table) error {
-	if p, ok := l.(picky); ok {
+	if p, ok := l.(refuser); ok {
 		if err := p.refuse(t); err != nil {
 			return fmt.Errorf("learner %s: %w", l.Name(), err)
 		}

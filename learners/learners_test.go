@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/attune/attune/internal/run/finite"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/attune/attune/model"
@@ -21,7 +23,7 @@ func TestEveryLearnerFindsACrossover(t *testing.T) {
 	}
 	for _, l := range everyLearner() {
 		loss := meanLoss(crossover(2), train(t, crossover(1), l))
-		if constant := l == (Apriori{}) || l == (Single{}); constant && loss < 0.2 || !constant && loss > 0.02 {
+		if constant := l == (apriori{}) || l == (Single{}); constant && loss < 0.2 || !constant && loss > 0.02 {
 			t.Errorf("%s loses %.3f", l.Name(), loss)
 		}
 	}
@@ -58,7 +60,7 @@ func TestEveryLearnerSurvivesOddTables(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		for i, l := range everyLearner() {
-			if score := s.Scores[i]; !isFinite(score.Loss + score.Accuracy + score.CI95 + score.LossCI95) {
+			if score := s.Scores[i]; !finite.Is(score.Loss + score.Accuracy + score.CI95 + score.LossCI95) {
 				t.Errorf("seed %d: %+v", seed, score)
 			}
 			if _, err := Train(t.Context(), table, l, Options{Effort: 0.001}); err != nil {
@@ -155,7 +157,7 @@ func TestLearnersPayForAttributes(t *testing.T) {
 		row.Values[1] = row.Values[0] + 0.01*random.NormFloat64()
 		row.Fitness, row.Costs = prefer(row.Values[0] < 0.5), []float64{1, 0.01}
 	})
-	for _, l := range []Learner{CostTree{}, Subsets{}, Incremental{}, Forest{}} {
+	for _, l := range []Learner{CostTree{}, subsets{}, incremental{}, forest{}} {
 		if loss := meanLoss(table, train(t, table, l)); loss > 0.06 {
 			t.Errorf("%s loses %.3f", l.Name(), loss)
 		}
@@ -210,11 +212,12 @@ func TestCostTreeOnNoisyTimes(t *testing.T) {
 
 func TestMissingValuesTellSomething(t *testing.T) {
 	table := fill(newTable(2, float("x")), 200, 1, func(row *Row, random *rand.Rand) {
-		if row.Fitness = prefer(random.IntN(3) == 0); row.Fitness[0] == 1 {
+		row.Fitness = prefer(random.IntN(3) == 0)
+		if row.Fitness[0] == 1 {
 			row.Values[0] = nan
 		}
 	})
-	for _, l := range []Learner{ID3{}, CostTree{}, Forest{}, Neural{}} {
+	for _, l := range []Learner{ID3{}, CostTree{}, forest{}, Neural{}} {
 		if m := train(t, table, l); first(m, nan) != 0 || first(m, 0.5) != 1 {
 			t.Errorf("%s ignores that a value is missing", l.Name())
 		}
@@ -224,11 +227,12 @@ func TestMissingValuesTellSomething(t *testing.T) {
 func TestRankingsFallThroughWell(t *testing.T) {
 	// Where 0 does not apply, 2 is the stand-in, although 1 is better on the whole.
 	table := fill(newTable(3), 100, 1, func(row *Row, random *rand.Rand) {
-		if row.Fitness = []float64{1, 1.2, 9}; random.IntN(5) == 0 {
+		row.Fitness = []float64{1, 1.2, 9}
+		if random.IntN(5) == 0 {
 			row.Fitness = []float64{inf, 3, 2}
 		}
 	})
-	for _, l := range []Learner{Single{}, Apriori{}, CostTree{}, Bayes{}, Forest{}} {
+	for _, l := range []Learner{Single{}, apriori{}, CostTree{}, bayes{}, forest{}} {
 		if m := train(t, table, l); meanLoss(table, m) != 0 {
 			t.Errorf("%s ranks %v", l.Name(), m.Rankings)
 		}
@@ -241,7 +245,7 @@ func TestIncrementalStopsEarly(t *testing.T) {
 		a, b := row.Values[0], row.Values[1]
 		row.Fitness, row.Costs = prefer(a < 0.25 || a < 0.75 && b < 0.5), []float64{0.01, 0.05}
 	})
-	m := train(t, table, Incremental{})
+	m := train(t, table, incremental{})
 	for a, want := range map[float64]int{0.05: 1, 0.45: 2} {
 		asked := 0
 		m.Choose(func(column int) float64 { asked++; return []float64{a, 0.9}[column] })
@@ -260,7 +264,7 @@ func TestAnalyticalRecoversWeightsAndExtrapolates(t *testing.T) {
 		}
 	})
 	table.Terms = [][]model.Term{{{{Power: 2}}}, {{{}, {Of: model.Log2}}}}
-	m := train(t, table, Analytical{})
+	m := train(t, table, analytical{})
 	layer := m.Dense.Layers[0]
 	if got := slices.Concat(layer.Biases, layer.Weights[0], layer.Weights[1]); !floats.EqualApprox(got, []float64{10, 40, 0.1, 0, 0, 3}, 1e-6) {
 		t.Errorf("biases and weights %v", got)
@@ -277,7 +281,7 @@ func TestCostMatrix(t *testing.T) {
 		{Fitness: []float64{1, 3, 9}, Accuracy: []float64{1, 0, 1}},
 		{Fitness: []float64{1, 5, 5}, Accuracy: []float64{1, 1, 1}},
 	}
-	c, err := newCorpus(table)
+	c, err := prepare(table)
 	if err != nil {
 		t.Fatal(err)
 	}

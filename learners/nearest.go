@@ -56,7 +56,7 @@ func leastOf(losses, tieBreak []float64) int {
 }
 
 // alike returns the rows in groups that have the same values in some columns.
-func (c *corpus) alike(rows []int32, columns []int) [][]int32 {
+func (c *preparedTable) alike(rows []int32, columns []int) [][]int32 {
 	order := func(a, b int32) int {
 		for _, j := range columns {
 			if order := cmp.Compare(c.columns[j][a], c.columns[j][b]); order != 0 {

@@ -32,7 +32,8 @@ func Nested(ctx context.Context, t *Table, folds []int, o Options) (*NestedResul
 		}
 	}
 	slices.Sort(numbers)
-	if numbers = slices.Compact(numbers); len(numbers) < 2 {
+	numbers = slices.Compact(numbers)
+	if len(numbers) < 2 {
 		return nil, fmt.Errorf("table of %q: cross-validation needs at least 2 folds, not %d", t.Problem, len(numbers))
 	}
 	result := &NestedResult{Outcomes: make([]Outcome, len(t.Rows)), Chosen: make([]string, len(numbers))}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/run/finite"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/attune/attune/model"
@@ -32,7 +34,7 @@ func encode(inputs []model.Input, values [][]float64) [][]float64 {
 func newInputs(attributes []model.Attribute, values [][]float64) []model.Input {
 	inputs := []model.Input{}
 	add := func(f model.Factor, center, scale float64) {
-		if isFinite(center) && isFinite(scale) && len(inputs) < model.MaxWidth {
+		if finite.Is(center) && finite.Is(scale) && len(inputs) < model.MaxWidth {
 			inputs = append(inputs, model.Input{Term: model.Term{f}, Center: center, Scale: scale})
 		}
 	}

@@ -53,11 +53,11 @@ else:
 	if got := train(t, table, ID3{}).Text(); got != want {
 		t.Errorf("got\n%s", got)
 	}
-	c, err := newCorpus(table)
+	c, err := prepare(table)
 	if err != nil {
 		t.Fatal(err)
 	}
-	g, r := (&dataset{corpus: c}).newLabelGrower(), c.newRegion(c.all(), []int{0})
+	g, r := (&dataset{preparedTable: c}).newLabelGrower(), c.newRegion(c.all(), []int{0})
 	before := g.enter(r)
 	if _, after := g.branch(r, 0, true); math.Abs((before-after)/14-0.247) > 0.0005 {
 		t.Errorf("outlook gains %v bits, want 0.247", (before-after)/14)
@@ -73,12 +73,12 @@ func TestPublishedAccuracies(t *testing.T) {
 		{"iris", ID3{}, 0.925, 0.98},
 		{"iris", Neural{}, 0.94, 0.99},
 		{"iris", CostTree{}, 0.92, 0.98},
-		{"vote", Bayes{}, 0.89, 0.915},
+		{"vote", bayes{}, 0.89, 0.915},
 		{"vote", ID3{}, 0.93, 0.98},
 		{"car", ID3{}, 0.90, 0.97},
-		{"car", Bayes{}, 0.84, 0.88},
+		{"car", bayes{}, 0.84, 0.88},
 		{"car", Neural{}, 0.94, 1},
-		{"car", Forest{}, 0.92, 1},
+		{"car", forest{}, 0.92, 1},
 	} {
 		s := crossValidate(t, classification(t, c.table), c.learner)
 		t.Logf("%s, %s: %.1f%% ± %.1f%%", c.table, s.Learner, 100*s.Accuracy, 100*s.CI95)

@@ -3,7 +3,7 @@ package learners
 import "math"
 
 // rowCost returns a row's loss under a tree, with the price of its path.
-func (g *gardener) rowCost(n *node, i int32) float64 {
+func (g *costGrower) rowCost(n *node, i int32) float64 {
 	if n.isLeaf() {
 		return g.losses[i][n.choice]
 	}
@@ -20,7 +20,7 @@ func (g *gardener) rowCost(n *node, i int32) float64 {
 	return cost
 }
 
-func (g *gardener) total(n *node, rows []int32) float64 {
+func (g *costGrower) total(n *node, rows []int32) float64 {
 	total := 0.0
 	for _, i := range rows {
 		total += g.examples[i].weight * g.rowCost(n, i)
@@ -31,7 +31,7 @@ func (g *gardener) total(n *node, rows []int32) float64 {
 // refit replaces each test, from the root down, by the one that best sends rows
 // to the subtree that serves them better. A greedy test was chosen before those
 // subtrees existed.
-func (g *gardener) refit(n *node, r region) {
+func (g *costGrower) refit(n *node, r region) {
 	if n.isLeaf() {
 		return
 	}
@@ -43,7 +43,7 @@ func (g *gardener) refit(n *node, r region) {
 	g.pay(g.paid, n.test.Column, -1)
 }
 
-func (g *gardener) refitTest(n *node, r region) {
+func (g *costGrower) refitTest(n *node, r region) {
 	// Only rows that care take part, so a threshold falls midway between those.
 	s := g.refiner
 	g.pay(g.paid, n.test.Column, 1)
@@ -61,7 +61,8 @@ func (g *gardener) refitTest(n *node, r region) {
 	least := math.Inf(1)
 	for j := range r.sorted {
 		if cost := s.best(caring, j, false).impurity; j != columns[0] && cost < least {
-			if cost += g.testPrice(r.rows, j, g.paid); cost < least {
+			cost += g.testPrice(r.rows, j, g.paid)
+			if cost < least {
 				columns, least = append(columns[:1], j), cost
 			}
 		}

@@ -40,7 +40,6 @@ type Selection struct {
 	// Unsatisfied is set if no learner reached the goal's satisfaction rate,
 	// so that the one that came closest was chosen.
 	Unsatisfied bool
-	Skipped     []string // learners that were too dear for the effort
 }
 
 // Select cross-validates the candidates, chooses one, and trains it on all rows.
@@ -48,7 +47,7 @@ type Selection struct {
 //
 // By loss, the smallest model wins among those within noise of the least loss.
 // Where loss is absolute and so erratic that the folds cannot tell the leader
-// from [Forest], the forest wins. Where a few scored rows stand among many
+// from "forest", the forest wins. Where a few scored rows stand among many
 // TrainOnly ones, [CostTree] wins unless another is significantly better.
 //
 // With a goal, only learners that reach its satisfaction rate are eligible, and
@@ -60,7 +59,7 @@ type Selection struct {
 // that shrinks as they grow in number. With too few groups to cross-validate,
 // scores have no folds.
 func Select(ctx context.Context, t *Table, o Options) (*Selection, error) {
-	s, err := newStudy(t, o)
+	s, err := newSelector(t, o)
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +67,11 @@ func Select(ctx context.Context, t *Table, o Options) (*Selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Selection{Scores: scores, Skipped: s.skipped}
+	result := &Selection{Scores: scores}
 	result.Chosen, result.Unsatisfied = s.choose(scores)
 	chosen := scores[result.Chosen]
-	if result.Model, err = s.train(ctx, s.trials[result.Chosen].Learner, chosen.Lambda, finalShare); err != nil {
+	result.Model, err = s.train(ctx, s.trials[result.Chosen].Learner, chosen.Lambda, finalShare)
+	if err != nil {
 		return nil, err
 	}
 	result.Model.Provenance.CrossValidation = chosen.CrossValidation
@@ -91,7 +91,7 @@ func Select(ctx context.Context, t *Table, o Options) (*Selection, error) {
 // Train fits one learner to all rows, without cross-validation.
 func Train(ctx context.Context, t *Table, l Learner, o Options) (*model.Model, error) {
 	o.Learners = []Learner{l}
-	s, err := newStudy(t, o)
+	s, err := newSelector(t, o)
 	if err != nil {
 		return nil, err
 	}
@@ -108,14 +108,13 @@ const (
 	penaltyGrowth = 4
 )
 
-// A study is one comparison of learners on one table.
-type study struct {
-	*corpus
+// A selector compares learners on one table.
+type selector struct {
+	*preparedTable
 	Options
-	folds   [][]int32
-	inputs  int // rows with distinct values
-	trials  []trial
-	skipped []string
+	folds  [][]int32
+	inputs int // rows with distinct values
+	trials []trial
 }
 
 // A trial is a learner with its allowance for each fit.
@@ -125,7 +124,7 @@ type trial struct {
 	budget float64
 }
 
-func newStudy(t *Table, o Options) (*study, error) {
+func newSelector(t *Table, o Options) (*selector, error) {
 	switch {
 	case o.Folds < 0 || o.Folds == 1:
 		return nil, fmt.Errorf("cross-validation needs at least 2 folds, not %d", o.Folds)
@@ -134,11 +133,11 @@ func newStudy(t *Table, o Options) (*study, error) {
 	case o.By != ByLoss && o.By != ByAccuracy:
 		return nil, fmt.Errorf("unknown criterion %d", o.By)
 	}
-	c, err := newCorpus(t)
+	c, err := prepare(t)
 	if err != nil {
 		return nil, err
 	}
-	s := &study{corpus: c, Options: o, folds: c.makeFolds(cmp.Or(o.Folds, 10), o.Seed)}
+	s := &selector{preparedTable: c, Options: o, folds: c.makeFolds(cmp.Or(o.Folds, 10), o.Seed)}
 	s.inputs = len(c.alike(c.all(), upTo(len(t.Attributes))))
 	var entries []entry
 	for _, l := range o.Learners {
@@ -157,7 +156,7 @@ func newStudy(t *Table, o Options) (*study, error) {
 }
 
 // suits reports whether a learner is among the default candidates for the table.
-func (s *study) suits(l Learner) bool {
+func (s *selector) suits(l Learner) bool {
 	switch {
 	case s.inputs == 1:
 		return l == Single{}
@@ -168,7 +167,7 @@ func (s *study) suits(l Learner) bool {
 }
 
 // allot shares the effort out among the learners that it suffices for.
-func (s *study) allot(entries []entry) {
+func (s *selector) allot(entries []entry) {
 	fits := float64(max(len(s.folds), 1)) / (1 - finalShare)
 	if s.Goal != nil {
 		fits *= 2 // some learners are tried again
@@ -193,14 +192,13 @@ func (s *study) allot(entries []entry) {
 		if tooDear < 0 {
 			return
 		}
-		s.skipped = append(s.skipped, entries[tooDear].Name())
 		entries = slices.Delete(entries, tooDear, tooDear+1)
 	}
 }
 
-func (s *study) budget() float64 { return cmp.Or(s.Effort, math.Inf(1)) * workPerEffort }
+func (s *selector) budget() float64 { return cmp.Or(s.Effort, math.Inf(1)) * workPerEffort }
 
-func (s *study) lambda() float64 {
+func (s *selector) lambda() float64 {
 	if s.Goal == nil {
 		return 0
 	}
@@ -223,7 +221,7 @@ func (t trial) fit(set *dataset, seed uint64) *model.Model {
 }
 
 // train fits a learner to all rows, on one core, in a share of the effort.
-func (s *study) train(ctx context.Context, l Learner, lambda, share float64) (*model.Model, error) {
+func (s *selector) train(ctx context.Context, l Learner, lambda, share float64) (*model.Model, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -237,7 +235,7 @@ func (s *study) train(ctx context.Context, l Learner, lambda, share float64) (*m
 
 // scoreAll cross-validates every trial, raising the accuracy penalty for those
 // that miss the goal, and keeps each one's most satisfying score.
-func (s *study) scoreAll(ctx context.Context) ([]Score, error) {
+func (s *selector) scoreAll(ctx context.Context) ([]Score, error) {
 	lambda := s.lambda()
 	scores, err := s.crossValidate(ctx, s.trials, lambda)
 	if err != nil {

@@ -57,11 +57,12 @@ func TestScoreFigures(t *testing.T) {
 func TestFolds(t *testing.T) {
 	table := stepTable(200)
 	for i := range table.Rows {
-		if table.Rows[i].TrainOnly = i >= 190; i < 60 {
+		table.Rows[i].TrainOnly = i >= 190
+		if i < 60 {
 			table.Rows[i].Group = fmt.Sprint(i % 15)
 		}
 	}
-	c, err := newCorpus(table)
+	c, err := prepare(table)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,8 +121,8 @@ func TestSmallEffortLeavesOutDearLearners(t *testing.T) {
 			t.Errorf("score %d is %+v", i, s.Scores[i])
 		}
 	}
-	if !slices.Contains(s.Skipped, "subsets") || s.Scores[0].Inputs > 500 {
-		t.Errorf("skipped %v, and id3 learned from %d rows", s.Skipped, s.Scores[0].Inputs)
+	if slices.ContainsFunc(s.Scores, func(s Score) bool { return s.Learner == "subsets" }) || s.Scores[0].Inputs > 500 {
+		t.Errorf("%d learners ran, and id3 learned from %d rows", len(s.Scores), s.Scores[0].Inputs)
 	}
 	if p := s.Model.Provenance; p.Learner != "costtree" || p.Inputs != 1500 || p.CrossValidation != s.Scores[s.Chosen].CrossValidation {
 		t.Errorf("provenance %+v", p)
@@ -144,7 +145,7 @@ func TestChoice(t *testing.T) {
 		"noisy but much worse":  {ByLoss, []Score{score(9, 0, 1, 1), score(1, 0, 0, 3)}, 0},
 		"equal, so the simpler": {ByLoss, []Score{score(9, 0, 0, 0), score(1, 0, 0, 0)}, 1},
 	} {
-		s := study{corpus: &corpus{Table: &Table{}}, Options: Options{By: c.by}, folds: make([][]int32, 2)}
+		s := selector{preparedTable: &preparedTable{Table: &Table{}}, Options: Options{By: c.by}, folds: make([][]int32, 2)}
 		if got, _ := s.choose(c.scores); got != c.want {
 			t.Errorf("%s: chose %d", name, got)
 		}
@@ -164,7 +165,7 @@ func TestErraticLeadGoesToTheForest(t *testing.T) {
 		"losses with bound": {true, []float64{0.3, 0, 0.3, 0}, 0},
 	} {
 		table.Relative = c.relative
-		s, err := newStudy(table, Options{Folds: 4})
+		s, err := newSelector(table, Options{Folds: 4})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -190,7 +191,7 @@ func TestLeadOnAFewScoredRowsGoesToTheCostTree(t *testing.T) {
 		for i := range table.Rows[c.scored:] {
 			table.Rows[c.scored+i].TrainOnly = true
 		}
-		s, err := newStudy(table, Options{Folds: 4})
+		s, err := newSelector(table, Options{Folds: 4})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -211,7 +212,7 @@ func TestVariableAccuracy(t *testing.T) {
 		}
 	})
 	table.Goal = &Goal{Threshold: 0.8}
-	o := Options{Learners: []Learner{Apriori{}, CostTree{}}, Folds: 5}
+	o := Options{Learners: []Learner{apriori{}, CostTree{}}, Folds: 5}
 	s := mustSelect(t, table, o)
 	if chosen := s.Scores[s.Chosen]; s.Unsatisfied || chosen.Satisfaction < 0.95 || chosen.Lambda <= 0.5 || first(s.Model, 0.2) != 0 || first(s.Model, 0.8) != 1 {
 		t.Errorf("%+v\n%s", s, s.Model.Text())
@@ -220,12 +221,14 @@ func TestVariableAccuracy(t *testing.T) {
 	for i := 0; i < len(table.Rows); i += 3 {
 		table.Rows[i].Accuracy = []float64{0.1, 0.2}
 	}
-	if s = mustSelect(t, table, o); s.Unsatisfied || s.Scores[s.Chosen].Satisfaction < 0.95 {
+	s = mustSelect(t, table, o)
+	if s.Unsatisfied || s.Scores[s.Chosen].Satisfaction < 0.95 {
 		t.Errorf("a third of the inputs out of reach: %+v", s)
 	}
 
 	table.Goal.Threshold = 0.99
-	if s = mustSelect(t, table, o); !s.Unsatisfied || first(s.Model, 0.2) != 1 {
+	s = mustSelect(t, table, o)
+	if !s.Unsatisfied || first(s.Model, 0.2) != 1 {
 		t.Errorf("out of reach: %+v\n%s", s, s.Model.Text())
 	}
 }
@@ -259,7 +262,7 @@ func TestCensoredRunIsALowerBound(t *testing.T) {
 	if m := train(t, table, Single{}); first(m) != 0 {
 		t.Error("a bound was taken for a time")
 	}
-	if c, _ := newCorpus(table); c.examples[31].label != 0 {
+	if c, _ := prepare(table); c.examples[31].label != 0 {
 		t.Error("a censored run was labelled the best")
 	}
 }
@@ -337,7 +340,7 @@ func TestBadInput(t *testing.T) {
 		"0 configurations":                       func(t *Table, _ *Options) { t.Configurations = nil },
 		"no column 4":                            func(t *Table, _ *Options) { t.Terms = [][]model.Term{{{{Column: 4}}}, nil} },
 		"at least 2 folds":                       func(_ *Table, o *Options) { o.Folds = 1 },
-		"analytical: the problem gives no terms": func(_ *Table, o *Options) { o.Learners = []Learner{Analytical{}} },
+		"analytical: the problem gives no terms": func(_ *Table, o *Options) { o.Learners = []Learner{analytical{}} },
 	} {
 		table, o := stepTable(5), Options{}
 		spoil(table, &o)

@@ -17,7 +17,7 @@ type region struct {
 }
 
 // newRegion returns the region of some rows, for tests of the given columns.
-func (c *corpus) newRegion(rows []int32, columns []int) region {
+func (c *preparedTable) newRegion(rows []int32, columns []int) region {
 	in := make([]bool, len(c.examples))
 	for _, i := range rows {
 		in[i] = true
@@ -47,7 +47,7 @@ func partition(rows []int32, marked []bool, store []int32) (yes, no []int32) {
 // A splitter finds the test of a column that leaves the least impurity. Each
 // row adds a vector to its side's sums, and impurity is a function of those.
 type splitter struct {
-	*corpus
+	*preparedTable
 	width    int
 	vectors  []float64 // width for each row, already weighted; nil to count labels
 	impurity func(sums []float64, weight float64) float64
@@ -57,25 +57,25 @@ type splitter struct {
 	byRatio     bool // whole numbers matter by their ratios, whatever their attribute says
 	spent       float64
 
-	marks []bool  // for each row
-	total tallied // the region last entered
+	marks []bool // for each row
+	total rowSum // the region last entered
 
-	side, rest, start, mark tallied // scratch
+	side, rest, start, mark rowSum // scratch
 }
 
-// tallied is a set of rows, summed.
-type tallied struct {
+// rowSum is a set of rows, summed.
+type rowSum struct {
 	sums   []float64
 	weight float64
 	rows   int
 }
 
-func (t *tallied) set(u *tallied) {
+func (t *rowSum) set(u *rowSum) {
 	t.sums, t.weight, t.rows = append(t.sums[:0], u.sums...), u.weight, u.rows
 }
 
 // merge adds u to t, or with sign = -1 takes it away.
-func (t *tallied) merge(u *tallied, sign int) {
+func (t *rowSum) merge(u *rowSum, sign int) {
 	for k, x := range u.sums {
 		t.sums[k] += float64(sign) * x
 	}
@@ -83,18 +83,18 @@ func (t *tallied) merge(u *tallied, sign int) {
 	t.rows += sign * u.rows
 }
 
-func (c *corpus) newSplitter(width int, vectors []float64, impurity func([]float64, float64) float64, perImpurity float64) *splitter {
+func (c *preparedTable) newSplitter(width int, vectors []float64, impurity func([]float64, float64) float64, perImpurity float64) *splitter {
 	return &splitter{
-		corpus: c, width: width, vectors: vectors, impurity: impurity, perImpurity: perImpurity,
+		preparedTable: c, width: width, vectors: vectors, impurity: impurity, perImpurity: perImpurity,
 		leastRows: 1, marks: make([]bool, len(c.examples)),
 	}
 }
 
-func (s *splitter) clear(t *tallied) {
+func (s *splitter) clear(t *rowSum) {
 	t.sums, t.weight, t.rows = append(t.sums[:0], make([]float64, s.width)...), 0, 0
 }
 
-func (s *splitter) add(t *tallied, rows []int32) {
+func (s *splitter) add(t *rowSum, rows []int32) {
 	sums := t.sums
 	for _, i := range rows {
 		e := &s.examples[i]
@@ -123,7 +123,7 @@ func (s *splitter) enter(r region) float64 {
 }
 
 // divided returns the impurity of a division into side and the rest.
-func (s *splitter) divided(side *tallied) float64 {
+func (s *splitter) divided(side *rowSum) float64 {
 	if side.rows < s.leastRows || s.total.rows-side.rows < s.leastRows {
 		return math.Inf(1)
 	}
@@ -158,7 +158,7 @@ func (s *splitter) best(r region, column int, exact bool) split {
 		return best
 	}
 	best.test.Missing = false
-	var present tallied
+	var present rowSum
 	s.clear(&present)
 	s.add(&present, rows)
 	s.side.set(&s.total)
@@ -271,7 +271,7 @@ func runs(rows []int32, values []float64) [][]int32 {
 // that helps. Missing counts as one more value.
 func (s *splitter) bestSubset(r region, column int) split {
 	groups := runs(r.sorted[column], s.columns[column])
-	parts := make([]tallied, len(groups)+1)
+	parts := make([]rowSum, len(groups)+1)
 	missing := &parts[len(groups)]
 	missing.set(&s.total)
 	for g, rows := range groups {

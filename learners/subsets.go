@@ -9,16 +9,15 @@ import (
 	"github.com/attune/attune/model"
 )
 
-// Subsets grows a tree on each subset of the attributes, with at most one
+// subsets grows a tree on each subset of the attributes, with at most one
 // sampling level of each, and keeps the subset with the least loss and cost on
 // held-out rows. Where the subsets are too many, it changes one attribute at a
 // time. Trees split by information gain; a cost matrix labels and prunes them.
-type Subsets struct{}
+type subsets struct{}
 
-// Name returns "subsets".
-func (Subsets) Name() string { return "subsets" }
+func (subsets) Name() string { return "subsets" }
 
-func (Subsets) work(t *Table) float64 { return 5 * ID3{}.work(t) }
+func (subsets) work(t *Table) float64 { return 5 * ID3{}.work(t) }
 
 const (
 	maxSubsets      = 256 // tried one by one
@@ -38,7 +37,7 @@ type subsetSearch struct {
 	limit     float64 // of work
 }
 
-func (Subsets) learn(d *dataset) *model.Model {
+func (subsets) learn(d *dataset) *model.Model {
 	s := &subsetSearch{dataset: d, grower: d.newLabelGrower(), cost: math.Inf(1), limit: min(d.budget, mostSearch)}
 	s.fit, s.test = d.holdOut(0)
 	s.matrix = d.costMatrix(s.fit)
@@ -95,7 +94,8 @@ func (s *subsetSearch) tryAll(options [][]int, subset []int) {
 func (s *subsetSearch) descend(options [][]int) {
 	free := make([]int, len(options))
 	for a, columns := range options {
-		if free[a] = columns[0]; s.Attributes[columns[0]].Level > 0 {
+		free[a] = columns[0]
+		if s.Attributes[columns[0]].Level > 0 {
 			free[a] = absent
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/run/finite"
+
 	"github.com/attune/attune/model"
 )
 
@@ -157,7 +159,7 @@ func (t *Table) blank() *model.Model {
 func (r *Row) applicable(c int) bool { return !math.IsInf(r.Fitness[c], 1) }
 func (r *Row) censored(c int) bool   { return r.Censored != nil && r.Censored[c] }
 func (r *Row) failed(c int) bool     { return r.Failed != nil && r.Failed[c] }
-func (r *Row) measured(c int) bool   { return isFinite(r.Fitness[c]) }
+func (r *Row) measured(c int) bool   { return finite.Is(r.Fitness[c]) }
 
 func (r *Row) firstApplicable(ranking []int) int {
 	for _, c := range ranking {
@@ -167,8 +169,6 @@ func (r *Row) firstApplicable(ranking []int) int {
 	}
 	return ranking[0]
 }
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // maxMagnitude bounds fitnesses, costs and weights, so that their sums and squares stay finite.
 const maxMagnitude = 1e100
@@ -195,7 +195,7 @@ func (t *Table) Validate() error {
 		if err := t.validateRow(&t.Rows[i], costs); err != nil {
 			return fmt.Errorf("table of %q: row %d: %w", t.Problem, i, err)
 		}
-		usable = usable || slices.ContainsFunc(t.Rows[i].Fitness, isFinite)
+		usable = usable || slices.ContainsFunc(t.Rows[i].Fitness, finite.Is)
 	}
 	if !usable {
 		return fmt.Errorf("table of %q: no measurements to learn from", t.Problem)
@@ -211,7 +211,7 @@ func (t *Table) validateSettings() error {
 		return fmt.Errorf("needs for %d of %d attributes", len(t.Needs), len(t.Attributes))
 	case t.Terms != nil && len(t.Terms) != len(t.Configurations):
 		return fmt.Errorf("terms for %d of %d configurations", len(t.Terms), len(t.Configurations))
-	case g != nil && (!isFinite(g.Threshold) || !isAmount(g.Lambda) || !isAmount(g.Satisfaction) || g.Satisfaction > 1):
+	case g != nil && (!finite.Is(g.Threshold) || !isAmount(g.Lambda) || !isAmount(g.Satisfaction) || g.Satisfaction > 1):
 		return errors.New("the goal needs a finite threshold, a satisfaction from 0 to 1, and a lambda of 0 or more")
 	}
 	for column, needs := range t.Needs {

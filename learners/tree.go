@@ -31,7 +31,7 @@ func (n *node) clone() *node {
 }
 
 // route returns the rows that pass and fail a test.
-func (c *corpus) route(rows []int32, test *model.Node) (yes, no []int32) {
+func (c *preparedTable) route(rows []int32, test *model.Node) (yes, no []int32) {
 	store, values := make([]int32, len(rows)), c.columns[test.Column]
 	front, back := 0, len(rows)
 	for _, i := range rows {
@@ -83,7 +83,7 @@ func (d *dataset) treeModel(root *node, rows []int32) *model.Model {
 
 // withoutMissing restates a test of a column that is never missing, so that it
 // need not mention missing values. An unknown enum value still goes the same way.
-func (c *corpus) withoutMissing(n *node, rows []int32) *node {
+func (c *preparedTable) withoutMissing(n *node, rows []int32) *node {
 	test := n.test
 	test.Missing = false
 	_, no := c.route(rows, &test)

@@ -66,7 +66,8 @@ func ship(args []string) error {
 	var all []*shipment
 	for _, p := range builtin.Problems() {
 		s := &shipment{changed: len(args) == 0}
-		if s.Space, err = table.NewSpace(p, nil, problem.Values{}); err != nil {
+		s.Space, err = table.NewSpace(p, nil, problem.Values{})
+		if err != nil {
 			return err
 		}
 		if len(args) == 1 {
@@ -200,7 +201,7 @@ func (s *shipment) learn() (*model.Model, error) {
 // every importer would have to compile.
 func selectSmall(table *learners.Table, o learners.Options) (*learners.Selection, error) {
 	selection, err := learners.Select(context.Background(), table, o)
-	forest := learners.Forest{}.Name()
+	const forest = "forest"
 	if err != nil || selection.Model.Provenance.Learner != forest {
 		return selection, err
 	}
@@ -210,7 +211,8 @@ func selectSmall(table *learners.Table, o learners.Options) (*learners.Selection
 			others = append(others, score.Learner)
 		}
 	}
-	if o.Learners, err = learners.ByName(others...); err != nil {
+	o.Learners, err = learners.ByName(others...)
+	if err != nil {
 		return nil, err
 	}
 	return learners.Select(context.Background(), table, o)

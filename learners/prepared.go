@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/attune/attune/internal/run/finite"
 )
 
-// A corpus is a table prepared for learning and scoring. It is shared, unchanged,
+// A preparedTable is a table made ready for learning and scoring. It is shared, unchanged,
 // by all folds and learners. Rows are known by their index in examples.
-type corpus struct {
+type preparedTable struct {
 	*Table
 	examples []example
 	columns  [][]float64 // [column][row]
@@ -32,14 +34,14 @@ type example struct {
 	stepPrice float64   // Table.StepCost as a loss
 }
 
-func newCorpus(t *Table) (*corpus, error) {
+func prepare(t *Table) (*preparedTable, error) {
 	if err := t.Validate(); err != nil {
 		return nil, err
 	}
-	c := &corpus{Table: t, costs: t.costCount()}
+	c := &preparedTable{Table: t, costs: t.costCount()}
 	total := 0.0
 	for i := range t.Rows {
-		if row := &t.Rows[i]; slices.ContainsFunc(row.Fitness, isFinite) {
+		if row := &t.Rows[i]; slices.ContainsFunc(row.Fitness, finite.Is) {
 			c.examples = append(c.examples, c.newExample(row))
 			total += cmp.Or(row.Weight, 1)
 		}
@@ -60,7 +62,7 @@ func newCorpus(t *Table) (*corpus, error) {
 	return c, nil
 }
 
-func (c *corpus) newExample(row *Row) example {
+func (c *preparedTable) newExample(row *Row) example {
 	e := example{Row: row, fitness: slices.Clone(row.Fitness), accuracy: slices.Clone(row.Accuracy), label: -1, prices: make([]float64, c.costs)}
 	for k := range row.Fitness {
 		if row.measured(k) && (e.label < 0 || c.compare(row, k, e.label) < 0) {
@@ -101,13 +103,13 @@ func (t *Table) compare(row *Row, a, b int) int {
 
 // acceptable reports whether a configuration is good on a row or, where none
 // is, as accurate as any.
-func (c *corpus) acceptable(e *example, k int) bool {
+func (c *preparedTable) acceptable(e *example, k int) bool {
 	return c.Goal == nil || k == e.label || e.accuracy[k] >= c.Goal.Threshold || e.accuracy[k] >= e.accuracy[e.label]
 }
 
 // breakTies gives a row with several best configurations the one that is best
 // on the most rows, so that ties do not scatter the labels.
-func (c *corpus) breakTies() {
+func (c *preparedTable) breakTies() {
 	wins := make([]int, len(c.Configurations))
 	eachTie := func(visit func(e *example, k int)) {
 		for i := range c.examples {
@@ -127,13 +129,14 @@ func (c *corpus) breakTies() {
 	})
 }
 
-func (c *corpus) sortColumns() {
+func (c *preparedTable) sortColumns() {
 	c.columns, c.sorted = make([][]float64, len(c.Attributes)), make([][]int32, len(c.Attributes))
 	forEach(len(c.Attributes), func(j int) {
 		values := make([]float64, len(c.examples))
 		order := make([]int32, 0, len(values))
 		for i := range values {
-			if values[i] = c.examples[i].Values[j]; !math.IsNaN(values[i]) {
+			values[i] = c.examples[i].Values[j]
+			if !math.IsNaN(values[i]) {
 				order = append(order, int32(i))
 			}
 		}
@@ -143,7 +146,7 @@ func (c *corpus) sortColumns() {
 }
 
 // all returns every row.
-func (c *corpus) all() []int32 {
+func (c *preparedTable) all() []int32 {
 	rows := make([]int32, len(c.examples))
 	for i := range rows {
 		rows[i] = int32(i)
@@ -151,7 +154,7 @@ func (c *corpus) all() []int32 {
 	return rows
 }
 
-func (c *corpus) weightOf(rows []int32) float64 {
+func (c *preparedTable) weightOf(rows []int32) float64 {
 	total := 0.0
 	for _, i := range rows {
 		total += c.examples[i].weight
@@ -161,7 +164,7 @@ func (c *corpus) weightOf(rows []int32) float64 {
 
 // price returns what a row pays to learn a column, given how often each cost
 // was already needed.
-func (c *corpus) price(row int32, column int, paid []int) float64 {
+func (c *preparedTable) price(row int32, column int, paid []int) float64 {
 	total := 0.0
 	for _, k := range c.needed[column] {
 		if paid[k] == 0 {
@@ -172,7 +175,7 @@ func (c *corpus) price(row int32, column int, paid []int) float64 {
 }
 
 // testPrice returns what the rows together pay for a test of a column.
-func (c *corpus) testPrice(rows []int32, column int, paid []int) float64 {
+func (c *preparedTable) testPrice(rows []int32, column int, paid []int) float64 {
 	total := 0.0
 	for _, i := range rows {
 		e := &c.examples[i]
@@ -182,7 +185,7 @@ func (c *corpus) testPrice(rows []int32, column int, paid []int) float64 {
 }
 
 // pay counts a column's costs as needed once more, or with times = -1 once less.
-func (c *corpus) pay(paid []int, column, times int) {
+func (c *preparedTable) pay(paid []int, column, times int) {
 	for _, k := range c.needed[column] {
 		paid[k] += times
 	}
