@@ -41,7 +41,8 @@ type Options struct {
 }
 
 // Registration makes a file's init function call Func(Predictor{…}), where
-// Predictor is a struct with the fields of palgo.Predictor.
+// Predictor is a struct with the fields of palgo.Predictor. Without a Func, the file
+// declares that value as a variable named after the problem, such as Sort.
 type Registration struct {
 	Import string // path of the package that declares both; empty for the file's own
 	Func   string // such as "Register"
@@ -141,7 +142,7 @@ func (g *generator) checkNames() error {
 	}
 	names := []string{g.Package}
 	if g.Register != nil {
-		names = append(names, g.Register.Func)
+		names = append(names, cmp.Or(g.Register.Func, g.Variable()))
 		for _, column := range g.Used {
 			a := g.Attributes[column]
 			if strings.ContainsAny(a.Name, "@:") || strings.Contains(strings.Join(a.Values, ""), ",") {
@@ -155,6 +156,11 @@ func (g *generator) checkNames() error {
 		}
 	}
 	return nil
+}
+
+// Variable returns the name of the variable that holds the predictor.
+func (g *generator) Variable() string {
+	return strings.TrimPrefix(g.Name, "predict_")
 }
 
 // need notes that the file needs a helper or an import, and returns its name.

@@ -6,9 +6,10 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/shipped"
 	"github.com/attune/attune/model"
 )
 
@@ -52,7 +53,8 @@ func load(home registry.Home, path string) error {
 	}
 	var predictors []registry.Predictor
 	for _, m := range models {
-		if Algorithms(m.Problem) != nil || slices.Contains(strings.Fields(subpackageProblems), m.Problem) {
+		// A file may be loaded before the subpackages have offered their problems.
+		if call.Offered(m.Problem) != nil || slices.Contains(shipped.Problems, m.Problem) {
 			predictors = append(predictors, registry.FromModel(m))
 		}
 	}
@@ -62,6 +64,3 @@ func load(home registry.Home, path string) error {
 	registry.Fill(home, path, predictors)
 	return nil
 }
-
-// A file may be loaded before the subpackages have offered their problems.
-const subpackageProblems = "binpack cluster lowrank poisson helmholtz distsort distmatmul"

@@ -1,9 +1,6 @@
 package palgo
 
-import (
-	"github.com/attune/attune/internal/run/registry"
-	_ "github.com/attune/attune/internal/shipped" // registers the shipped predictors
-)
+import "github.com/attune/attune/internal/run/registry"
 
 // A Predictor is one problem's model as generated code states it. It names
 // attributes and configurations in text, so it still compiles after the

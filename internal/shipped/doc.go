@@ -1,4 +1,5 @@
-// Package shipped holds the predictors that palgo comes with. Importing it
-// registers them. "make reference" measures and writes them, and "make shipped"
-// learns them again from the measurements in the folder below.
+// Package shipped holds the predictors that palgo comes with. Each problem's
+// declaration names its own, so a program links only those that it uses. "make
+// reference" measures and writes them, and "make shipped" learns them again from
+// the measurements in the folder below.
 package shipped

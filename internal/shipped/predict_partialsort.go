@@ -3,39 +3,17 @@
 // Problem:  partialsort
 // Learner:  apriori, trained on 673 inputs
 // Host:     AMD EPYC (834980cc63be7636)
-// Revision: f616a182
+// Revision: 953965fa
 // Accuracy: 39.4% ± 1.0% in 10-fold cross-validation; 55.8% of choices within 3% of the best
 // Loss:     7.15% ± 1.15% against the best, attributes and prediction included
 
 package shipped
 
-import (
-	registry "github.com/attune/attune/internal/run/registry"
-)
+import registry "github.com/attune/attune/internal/run/registry"
 
 // predict_Partialsort returns the choice for an input, as an index into predict_Partialsort_rankings.
-// It calls a sampled attribute only when it needs it, and once for a level.
-func predict_Partialsort(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) int {
-	return predict_Partialsort_choose(nil)
-}
-
-// predict_Partialsort_Algorithm returns the parameter "algorithm" of the first choice of predict_Partialsort.
-func predict_Partialsort_Algorithm(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) string {
-	return "hybrid"
-}
-
-// predict_Partialsort_Workers returns the parameter "workers" of the first choice of predict_Partialsort.
-func predict_Partialsort_Workers(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) string {
-	return "many"
-}
-
-// predict_Partialsort_Grain returns the parameter "grain" of the first choice of predict_Partialsort.
-func predict_Partialsort_Grain(size int, processors int, sortedness func(level int) float64, duplication func(level int) float64, turns func(level int) float64, k int, share float64, numbers bool) int {
-	return 2048
-}
-
-// predict_Partialsort_choose is predict_Partialsort for a caller that gives attributes by number.
-func predict_Partialsort_choose(ask_ func(column int) float64) int {
+// It asks for an attribute, by its place in the list below, only when it needs it.
+func predict_Partialsort(attribute func(column int) float64) int {
 	return 0 // algorithm=hybrid grain=2048 workers=many (673 inputs)
 }
 
@@ -54,16 +32,15 @@ var predict_Partialsort_rankings = [][]uint16{
 	0: {0, 3, 2, 4, 1},
 }
 
-func init() {
-	registry.Ship(registry.Predictor{
-		Problem:        "partialsort",
-		Learner:        "apriori",
-		Host:           "834980cc63be7636",
-		CPU:            "AMD EPYC",
-		Hardware:       "arch=amd64 physical_cores=2 logical_cores=2 efficiency_cores=0 l1=32768 l2=524288 l3=33554432 cache_line=64 numa_nodes=1 vector=sse2,sse4.2,avx,avx2,fma",
-		Attributes:     []string{},
-		Configurations: predict_Partialsort_configurations,
-		Rankings:       predict_Partialsort_rankings,
-		Choose:         predict_Partialsort_choose,
-	})
+// Partialsort is the predictor.
+var Partialsort = registry.Predictor{
+	Problem:        "partialsort",
+	Learner:        "apriori",
+	Host:           "834980cc63be7636",
+	CPU:            "AMD EPYC",
+	Hardware:       "arch=amd64 physical_cores=2 logical_cores=2 efficiency_cores=0 l1=32768 l2=524288 l3=33554432 cache_line=64 numa_nodes=1 vector=sse2,sse4.2,avx,avx2,fma",
+	Attributes:     []string{},
+	Configurations: predict_Partialsort_configurations,
+	Rankings:       predict_Partialsort_rankings,
+	Choose:         predict_Partialsort,
 }

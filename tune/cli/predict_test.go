@@ -47,7 +47,7 @@ func FuzzQuery(f *testing.F) {
 
 func TestShippedPredictorAnswersUntilThereAreMeasurements(t *testing.T) {
 	t.Chdir(t.TempDir())
-	registry.Ship(registry.Predictor{
+	registry.Put(registry.Shipped, registry.Predictor{
 		Problem: "crossover", Attributes: []string{"", "order@1"},
 		Configurations: []string{"algorithm=plain", "algorithm=blocked block=77"}, Rankings: [][]uint16{{0}, {1, 0}},
 		Choose: func(attribute func(int) float64) int {

@@ -9,7 +9,7 @@ import (
 	"github.com/attune/attune/internal/algo/binpack/fit"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
-	_ "github.com/attune/attune/internal/shipped/binpack" // the predictor that needs no install
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Name is that under which packing is tuned.
@@ -57,7 +57,7 @@ var Algorithms = func() (names []string) {
 }()
 
 // Problem declares the packing, and chooses the heuristic to start with.
-var Problem = dispatch.Problem[Call, Heuristic]{Name: Name, Declare: declare}
+var Problem = dispatch.Problem[Call, Heuristic]{Name: Name, Declare: declare, Shipped: &shipped.Binpack}
 
 func init() { call.Offer(Name, Algorithms) }
 

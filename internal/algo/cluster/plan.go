@@ -6,14 +6,14 @@ import (
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
-	_ "github.com/attune/attune/internal/shipped/cluster" // the predictor that needs no install
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Name is that under which clustering is tuned.
 const Name = "cluster"
 
 // Problem declares clustering, and chooses its plans.
-var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare}
+var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare, Shipped: &shipped.Cluster}
 
 func init() { call.Offer(Name, Algorithms) }
 

@@ -7,13 +7,14 @@ import (
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/machine"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Name is that under which products are tuned.
 const Name = "matmul"
 
 // Problem declares the product, and chooses its plans.
-var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare}
+var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare, Shipped: &shipped.Matmul}
 
 func init() { call.Offer(Name, Algorithms) }
 

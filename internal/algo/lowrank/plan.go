@@ -4,7 +4,7 @@ import (
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
-	_ "github.com/attune/attune/internal/shipped/lowrank" // the predictor that needs no install
+	"github.com/attune/attune/internal/shipped"
 )
 
 var algorithms = []dispatch.Algorithm[func(*job) decomposition]{
@@ -31,7 +31,7 @@ type Plan struct {
 const Name = "lowrank"
 
 // Problem declares the approximation, and chooses its plans.
-var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare}
+var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare, Shipped: &shipped.Lowrank}
 
 func init() { call.Offer(Name, Algorithms) }
 

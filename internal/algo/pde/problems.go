@@ -6,8 +6,7 @@ import (
 	"github.com/attune/attune/internal/algo/pde/solver"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
-	_ "github.com/attune/attune/internal/shipped/helmholtz" // the predictors that need no install
-	_ "github.com/attune/attune/internal/shipped/poisson"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // A Problem declares one of the equations, and chooses its plans.
@@ -15,13 +14,13 @@ type Problem = dispatch.Problem[Call, solver.Plan]
 
 // The two problems.
 var (
-	Poisson   = Problem{Name: "poisson", Declare: declarePoisson}
-	Helmholtz = Problem{Name: "helmholtz", Declare: declareHelmholtz}
+	Poisson   = Problem{Name: "poisson", Declare: declarePoisson, Shipped: &shipped.Poisson}
+	Helmholtz = Problem{Name: "helmholtz", Declare: declareHelmholtz, Shipped: &shipped.Helmholtz}
 )
 
 func init() {
-	call.Offer(Poisson.Name, solver.Algorithms)
-	call.Offer(Helmholtz.Name, solver.Algorithms)
+	call.Offer("poisson", solver.Algorithms)
+	call.Offer("helmholtz", solver.Algorithms)
 }
 
 func declarePoisson(p *solver.Plan) dispatch.Declaration[Call] {

@@ -118,22 +118,33 @@ func (f *Family) check(function, algorithm string) {
 	panic("palgo: " + function + ": unknown algorithm " + strconv.Quote(algorithm) + "; there are " + strings.Join(known, ", "))
 }
 
+// An offer is a problem's name, and the names of its algorithms.
+type offer struct {
+	problem    string
+	algorithms []string
+}
+
 var (
 	offering sync.Mutex
-	offered  = map[string][]string{}
+	offers   []offer
 )
 
-// Offer lets palgo.Algorithms list the algorithms of a problem that one of
-// palgo's subpackages solves. That package calls it from init.
+// Offer lets palgo.Algorithms list a problem's algorithms, without linking their
+// code. The problem's package calls it from init.
 func Offer(problem string, algorithms []string) {
 	offering.Lock()
 	defer offering.Unlock()
-	offered[problem] = algorithms
+	offers = append(offers, offer{problem, algorithms})
 }
 
 // Offered returns what Offer was given for a problem, or nil.
 func Offered(problem string) []string {
 	offering.Lock()
 	defer offering.Unlock()
-	return offered[problem]
+	for _, o := range offers {
+		if o.problem == problem {
+			return o.algorithms
+		}
+	}
+	return nil
 }

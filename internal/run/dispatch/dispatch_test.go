@@ -74,15 +74,21 @@ func TestLaterHomeWinsInAnyOrder(t *testing.T) {
 	expect(t, decide(s, "", all), "built-in [{algorithm quick}]")
 	registry.Put(registry.Loaded, constant(s.Name, "algorithm=radix bits=4"))
 	registry.Put(registry.Generated, constant(s.Name, "algorithm=radix bits=5"))
-	registry.Ship(constant(s.Name, "algorithm=merge"))
+	registry.Put(registry.Shipped, constant(s.Name, "algorithm=merge"))
 	expect(t, decide(s, "", all), "loaded [{algorithm radix} {bits 4}]")
 	registry.Remove(registry.Loaded, s.Name)
 	expect(t, decide(s, "", all), "generated [{algorithm radix} {bits 5}]")
 }
 
+func TestShippedPredictorIsFiledAtFirstUse(t *testing.T) {
+	s := newProblem(t)
+	s.Shipped = new(constant(s.Name, "algorithm=merge"))
+	expect(t, decide(s, "", all), "shipped [{algorithm merge}]")
+}
+
 func TestStaleNamesGiveWay(t *testing.T) {
 	s := newProblem(t)
-	registry.Ship(constant(s.Name, "algorithm=merge"))
+	registry.Put(registry.Shipped, constant(s.Name, "algorithm=merge"))
 	gone := constant(s.Name, "algorithm=radix")
 	gone.Attributes = []string{"entropy@1"}
 	for want, p := range map[string]registry.Predictor{
@@ -99,7 +105,7 @@ func TestStaleNamesGiveWay(t *testing.T) {
 
 func TestForcedAndInapplicable(t *testing.T) {
 	s := newProblem(t)
-	registry.Ship(constant(s.Name, "algorithm=merge", "algorithm=radix bits=11"))
+	registry.Put(registry.Shipped, constant(s.Name, "algorithm=merge", "algorithm=radix bits=11"))
 	inPlace := func(p *plan) bool { return p.algorithm == 0 }
 	expect(t, decide(s, "radix", all), "shipped [{algorithm radix} {bits 11}]")
 	expect(t, decide(s, "radix", func(p *plan) bool { return p.bits < 11 }), "shipped [{algorithm radix} {bits 8}]")
@@ -116,7 +122,7 @@ func TestAttributesAreMatchedByNameAndCostNoAllocation(t *testing.T) {
 		seen = [2]float64{attribute(0), attribute(1)}
 		return 0
 	}
-	registry.Ship(p)
+	registry.Put(registry.Shipped, p)
 	kind := 1
 	choose := func(o *call.Options) {
 		s.Choose(&input{kind}, o, nil)
@@ -159,6 +165,7 @@ func TestConfigurationsBecomePlans(t *testing.T) {
 		outdated        bool
 	}{
 		{"algorithm=radix bits=11", "[{algorithm radix} {bits 11}]", plan{1, 11, 5, false}, false},
+		{"algorithm=radix digits=9", "[{algorithm radix} {bits 8}]", plan{1, 8, 5, false}, true},
 		{"algorithm=merge bits=99 grain=2", "[{algorithm merge}]", plan{2, 0, 5, false}, true},
 		{"algorithm=sample grain=2 stable=true", "[{algorithm sample} {workers many} {grain 2} {stable true}]", plan{3, 0, 2, true}, false},
 		{`algorithm="sample" workers=one`, "[{algorithm sample} {workers one} {stable false}]", plan{3, 0, 5, false}, false},
@@ -166,7 +173,7 @@ func TestConfigurationsBecomePlans(t *testing.T) {
 		{"algorithm=sample stable=2", "[{algorithm quick}]", plan{0, 0, 5, false}, true},
 		{"algorithm=radix bits=many", "[{algorithm quick}]", plan{0, 0, 5, false}, true},
 	} {
-		registry.Ship(constant(s.Name, c.text, "algorithm=quick"))
+		registry.Put(registry.Shipped, constant(s.Name, c.text, "algorithm=quick"))
 		var d call.Decision
 		got := s.Choose(&input{}, &call.Options{Explain: &d}, nil)
 		if *got != c.want || fmt.Sprint(d.Parameters) != c.explained || d.Model.Outdated != c.outdated {
@@ -196,7 +203,7 @@ func TestCallSurvivesAGrowingStack(t *testing.T) {
 		sum = descend(9999, attribute)
 		return 0
 	}
-	registry.Ship(p)
+	registry.Put(registry.Shipped, p)
 	s.Choose(&input{kind: 1}, &call.Options{}, nil)
 	if sum != 10000 {
 		t.Errorf("the attribute adds up to %v", sum)

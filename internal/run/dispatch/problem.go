@@ -15,12 +15,15 @@ import (
 //
 // Make a Problem a package variable, with a constant Name and a plain function
 // as Declare. It then costs nothing before its first use, and the linker drops
-// it from a program that has none.
+// it from a program that has none, with its shipped predictor.
 type Problem[C, P any] struct {
 	Name string
 	// Declare is called once. The declaration's Set and Finish functions fill in
 	// *plan, which is zeroed before each configuration and copied after it.
 	Declare func(plan *P) Declaration[C]
+	// Shipped is the predictor that needs no install. Until there is one, the
+	// fallback stands in.
+	Shipped *registry.Predictor
 
 	once        sync.Once
 	declaration Declaration[C]
@@ -60,6 +63,9 @@ func (p *Problem[C, P]) start() {
 	for i := range d.Attributes {
 		a := &d.Attributes[i]
 		p.space.attributes[i] = attribute{a.Name, a.Levels, a.Values}
+	}
+	if p.Shipped != nil {
+		registry.Put(registry.Shipped, *p.Shipped)
 	}
 	registry.Watch(p.Name, func(candidates []*registry.Entry) {
 		b := &Bound[P]{binding: p.space.bind(candidates)}

@@ -4,12 +4,18 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/machine"
 )
 
 func server(cores int, vector ...string) *machine.Hardware {
 	return &machine.Hardware{Arch: "amd64", CPU: "Server", PhysicalCores: cores, LogicalCores: cores, L1: 32 << 10, Vector: vector}
+}
+
+// picked returns the predictor to use for the problem named after the test, and
+// removes them all.
+func picked(t *testing.T) *Entry {
+	defer replace(func(e *Entry) bool { return e.Problem == t.Name() })
+	return First(entriesOf(t.Name()), func(*Predictor) bool { return true })
 }
 
 func TestEachHostGetsItsOwnOrTheNearest(t *testing.T) {
@@ -22,24 +28,24 @@ func TestEachHostGetsItsOwnOrTheNearest(t *testing.T) {
 		host string
 	}
 	shipped := homed{Shipped, "2"}
-	fleet := []homed{shipped, {Generated, "8"}, {Generated, "64"}, {Generated, "old 64"}, {Generated, "arm"}}
+	several := []homed{shipped, {Generated, "8"}, {Generated, "64"}, {Generated, "old 64"}, {Generated, "arm"}}
 	for _, c := range []struct {
 		here string
 		have []homed
 		want homed
 	}{
-		{"8", fleet, homed{Generated, "8"}},
-		{"arm", fleet, homed{Generated, "arm"}},
-		{"2", fleet, shipped},
-		{"12", fleet, homed{Generated, "8"}},
-		{"96", fleet, homed{Generated, "64"}},
-		{"old 2", fleet, homed{Generated, "old 64"}},
+		{"8", several, homed{Generated, "8"}},
+		{"arm", several, homed{Generated, "arm"}},
+		{"2", several, shipped},
+		{"12", several, homed{Generated, "8"}},
+		{"96", several, homed{Generated, "64"}},
+		{"old 2", several, homed{Generated, "old 64"}},
 		{"8", []homed{shipped, {Generated, "arm"}}, shipped},
 		{"2", []homed{shipped, {Generated, "2"}}, homed{Generated, "2"}},
 		{"8", []homed{shipped, {Generated, "2"}}, homed{Generated, "2"}},
-		{"8", append(fleet, homed{Environment, "arm"}), homed{Environment, "arm"}},
-		{"8", append(fleet, homed{Environment, "8"}, homed{Loaded, "64"}), homed{Loaded, "64"}},
-		{"8", append(fleet, homed{Loaded, "8"}, homed{Loaded, "64"}), homed{Loaded, "8"}},
+		{"8", append(several, homed{Environment, "arm"}), homed{Environment, "arm"}},
+		{"8", append(several, homed{Environment, "8"}, homed{Loaded, "64"}), homed{Loaded, "64"}},
+		{"8", append(several, homed{Loaded, "8"}, homed{Loaded, "64"}), homed{Loaded, "8"}},
 		{"2", []homed{shipped, {Loaded, "8"}, {Loaded, "64"}}, shipped},
 		{"96", []homed{shipped, {Loaded, "8"}, {Loaded, "64"}}, homed{Loaded, "64"}},
 	} {
@@ -47,16 +53,13 @@ func TestEachHostGetsItsOwnOrTheNearest(t *testing.T) {
 			t.Run(c.here+" "+order, func(t *testing.T) {
 				here = func() *machine.Hardware { return hosts[c.here] }
 				defer func() { here = machine.Here }()
-				s := newSlot(t)
 				slices.Reverse(c.have)
 				for _, h := range c.have {
-					p := constant(s.Problem, "algorithm=merge")
+					p := Predictor{Problem: t.Name()}
 					p.Host, p.CPU, p.Hardware = h.host, hosts[h.host].CPU, hosts[h.host].String()
 					Put(h.home, p)
 				}
-				var d call.Decision
-				s.Choose(&call.Options{Explain: &d}, zero, all)
-				if m := d.Model; m.Source != homeNames[c.want.home] || m.Host != c.want.host || m.SameHost != (c.here == c.want.host) {
+				if m := picked(t).Describe(false); m.Source != homeNames[c.want.home] || m.Host != c.want.host || m.SameHost != (c.here == c.want.host) {
 					t.Errorf("of %v, got %+v, want %v", c.have, m, c.want)
 				}
 			})
@@ -67,20 +70,10 @@ func TestEachHostGetsItsOwnOrTheNearest(t *testing.T) {
 func TestShippedAloneDoesNotLookAtTheMachine(t *testing.T) {
 	here = func() *machine.Hardware { panic("looked") }
 	defer func() { here = machine.Here }()
-	s := newSlot(t)
-	p := constant(s.Problem, "algorithm=merge")
+	p := Predictor{Problem: t.Name()}
 	p.Host, p.Hardware = "2", server(2).String()
-	Ship(p)
-	expect(t, s.Choose(&call.Options{}, zero, all).Algorithm, "merge")
-}
-
-func TestExplainTellsOfOlderCode(t *testing.T) {
-	s := newSlot(t)
-	for configuration, want := range map[string]bool{"algorithm=radix bits=9": false, "algorithm=radix digits=9": true, "algorithm=heap": true} {
-		Put(Generated, constant(s.Problem, "algorithm=merge", configuration))
-		var d call.Decision
-		if s.Choose(&call.Options{Explain: &d}, zero, all); d.Model.Outdated != want {
-			t.Errorf("%s: Outdated is %v", configuration, d.Model.Outdated)
-		}
+	Put(Shipped, p)
+	if picked(t) == nil {
+		t.Error("no predictor is picked")
 	}
 }

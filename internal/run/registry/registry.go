@@ -37,10 +37,9 @@ const (
 	Generated
 	Environment // the model file that ATTUNE_MODEL names
 	Loaded
-	homes
 )
 
-var homeNames = [homes]string{"shipped", "generated", "loaded", "loaded"}
+var homeNames = [...]string{"shipped", "generated", "loaded", "loaded"}
 
 // An Entry is a registered predictor. It is never changed.
 type Entry struct {
@@ -50,11 +49,9 @@ type Entry struct {
 }
 
 var (
-	writing sync.Mutex
-	entries []*Entry
-	// inUse holds the slots that were ever asked. A change binds them again at
-	// once, so that no call has to look for one.
-	inUse []interface{ refresh() }
+	writing  sync.Mutex
+	entries  []*Entry
+	watchers []*watcher
 )
 
 // Put files p under a home, in place of the one there for the same problem and
@@ -63,8 +60,18 @@ func Put(home Home, p Predictor) {
 	replace(func(e *Entry) bool { return e.home == home && e.Problem == p.Problem && e.Host == p.Host }, &Entry{p, home, ""})
 }
 
-// Ship files p as a shipped predictor.
-func Ship(p Predictor) { Put(Shipped, p) }
+// ShippedOf returns the predictor that palgo comes with for a problem, if this
+// program has it.
+func ShippedOf(problem string) (Predictor, bool) {
+	writing.Lock()
+	defer writing.Unlock()
+	for _, e := range entries {
+		if e.Problem == problem && e.home == Shipped {
+			return e.Predictor, true
+		}
+	}
+	return Predictor{}, false
+}
 
 // Remove takes a problem's predictors out of a home.
 func Remove(home Home, problem string) {
@@ -84,7 +91,7 @@ func replace(goes func(*Entry) bool, added ...*Entry) {
 	writing.Lock()
 	defer writing.Unlock()
 	entries = append(slices.DeleteFunc(entries, goes), added...)
-	for _, slot := range inUse {
-		slot.refresh()
+	for _, w := range watchers {
+		w.refresh()
 	}
 }

@@ -20,7 +20,7 @@ func Watch(problem string, use func(candidates []*Entry)) {
 	defer writing.Unlock()
 	w := &watcher{problem, use, entriesOf(problem)}
 	use(w.told)
-	inUse = append(inUse, w)
+	watchers = append(watchers, w)
 }
 
 func (w *watcher) refresh() {

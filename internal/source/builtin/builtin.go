@@ -13,14 +13,12 @@ import (
 	partial "github.com/attune/attune/internal/algo/sort/partial/training"
 	funcs "github.com/attune/attune/internal/algo/sort/records/training"
 	text "github.com/attune/attune/internal/algo/sort/strings/training"
-	"github.com/attune/attune/internal/shipped/measurements"
-	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/problem"
 )
 
 // Problems returns the built-in problems, one line each.
 func Problems() []*problem.Problem {
-	problems := append([]*problem.Problem{
+	return append([]*problem.Problem{
 		numbers.Problem(),
 		text.Problem(),
 		funcs.Problem(),
@@ -33,8 +31,4 @@ func Problems() []*problem.Problem {
 		pde.Poisson(),
 		pde.Helmholtz(),
 	}, dist.Problems()...)
-	for _, p := range problems {
-		library.Add(p, measurements.Of(p.Name))
-	}
-	return problems
 }

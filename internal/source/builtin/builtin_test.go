@@ -1,15 +1,24 @@
 package builtin
 
 import (
+	"slices"
 	"testing"
 
+	"github.com/attune/attune/internal/run/registry"
+	"github.com/attune/attune/internal/shipped"
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/table"
 )
 
 func TestShippedMeasurementsAreOfThisCode(t *testing.T) {
 	for _, p := range Problems() {
-		if _, upToDate := table.ShippedOrigin(p); !upToDate {
-			t.Errorf("the shipped measurements of %s are missing or of older code; run make reference REFERENCE_PROBLEMS=%[1]s", p.Name)
+		_, predicted := registry.ShippedOf(p.Name)
+		measured, listed := library.Measurements(p) != nil, slices.Contains(shipped.Problems, p.Name)
+		if predicted != measured || listed != measured {
+			t.Errorf("%s has shipped measurements: %v, but is in shipped.Problems: %v, and names a Shipped predictor: %v", p.Name, measured, listed, predicted)
+		}
+		if _, upToDate := table.ShippedOrigin(p); measured && !upToDate {
+			t.Errorf("the shipped measurements of %s are of older code; run make reference REFERENCE_PROBLEMS=%[1]s", p.Name)
 		}
 	}
 }

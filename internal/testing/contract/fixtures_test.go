@@ -42,7 +42,8 @@ var given = dispatch.Problem[[]float64, algo.Plan]{Name: numbers.Name, Declare: 
 // underEachTree calls f with the fixture's tree in use: compiled, and then loaded.
 func underEachTree(t testing.TB, f func(which int)) {
 	t.Helper()
-	registry.Remove(registry.Shipped, "sort") // its host may be nearer to this one
+	numbers.Problem.Current()                 // files the shipped predictor,
+	registry.Remove(registry.Shipped, "sort") // whose host may be nearer to this one
 	defer registry.Remove(registry.Loaded, "sort")
 	for which, source := range []string{"generated", "loaded"} {
 		if source == "loaded" {

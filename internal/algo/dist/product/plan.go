@@ -15,14 +15,14 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
-	_ "github.com/attune/attune/internal/shipped/distmatmul" // the predictor that needs no install
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Name is that under which the product is tuned.
 const Name = "distmatmul"
 
 // Problem declares the product, and chooses its plans.
-var Problem = dispatch.Problem[Input, Plan]{Name: Name, Declare: declare}
+var Problem = dispatch.Problem[Input, Plan]{Name: Name, Declare: declare, Shipped: &shipped.Distmatmul}
 
 func init() { call.Offer(Name, Algorithms) }
 

@@ -9,14 +9,14 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
-	_ "github.com/attune/attune/internal/shipped/distsort" // the predictor that needs no install
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Name is that under which the sort is tuned.
 const Name = "distsort"
 
 // Problem declares the sort, and chooses its plans.
-var Problem = dispatch.Problem[Input, Plan]{Name: Name, Declare: declare}
+var Problem = dispatch.Problem[Input, Plan]{Name: Name, Declare: declare, Shipped: &shipped.Distsort}
 
 func init() { call.Offer(Name, Algorithms) }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Algorithms names the sorts by keys: a radix sort, and the stable sorts of
@@ -22,7 +23,7 @@ var Algorithms = []string{"radix", "sample", "merge", "rotate", "insertion"}
 const name = "sortkeys"
 
 // Problem is the problem of sorting by keys.
-var Problem = sortplan.Problem{Name: name, Declare: declare}
+var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.Sortkeys}
 
 func init() { call.Offer(name, Algorithms) }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/call"
-	_ "github.com/attune/attune/internal/shipped" // the predictor
 )
 
 var chosen *algo.Plan

@@ -8,6 +8,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Name is that under which the sort of numbers is tuned.
@@ -17,7 +18,7 @@ const Name = "sort"
 var Algorithms = algo.Names
 
 // Problem declares the sort, and chooses its plans.
-var Problem = dispatch.Problem[Call, algo.Plan]{Name: Name, Declare: declare}
+var Problem = dispatch.Problem[Call, algo.Plan]{Name: Name, Declare: declare, Shipped: &shipped.Sort}
 
 func init() { call.Offer(Name, Algorithms) }
 

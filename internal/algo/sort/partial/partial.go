@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Algorithms names the partial sorts. They all work in place, and end with a
@@ -22,7 +23,7 @@ var Algorithms = []string{"select", "heap", "full", "hybrid"}
 const name = "partialsort"
 
 // Problem is the problem of finding the first k elements, in order.
-var Problem = sortplan.Problem{Name: name, Declare: declare}
+var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.Partialsort}
 
 func init() { call.Offer(name, Algorithms) }
 

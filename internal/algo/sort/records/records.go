@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/scratch"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Algorithms names the comparison sorts. All but quick can be stable.
@@ -21,7 +22,7 @@ var Algorithms = []string{"quick", "sample", "merge", "rotate", "insertion"}
 const name = "sortfunc"
 
 // Problem is the problem of sorting by a comparison function.
-var Problem = sortplan.Problem{Name: name, Declare: declare}
+var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.Sortfunc}
 
 func init() { call.Offer(name, Algorithms) }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Algorithms names the sorts of strings: a radix sort over cached prefixes,
@@ -19,7 +20,7 @@ var Algorithms = []string{"radix", "quick", "sample", "merge", "rotate", "insert
 const name = "sortstrings"
 
 // Problem is the problem of sorting strings.
-var Problem = sortplan.Problem{Name: name, Declare: declare}
+var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.Sortstrings}
 
 func init() { call.Offer(name, Algorithms) }
 

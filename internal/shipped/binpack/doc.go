@@ -1,2 +1,0 @@
-// Package binpack registers the shipped predictor of the problem binpack.
-package binpack

@@ -1,2 +1,0 @@
-// Package cluster registers the shipped predictor of the problem cluster.
-package cluster

@@ -1,2 +1,0 @@
-// Package distmatmul registers the shipped predictor of the problem distmatmul.
-package distmatmul

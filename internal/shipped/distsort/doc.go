@@ -1,2 +1,0 @@
-// Package distsort registers the shipped predictor of the problem distsort.
-package distsort

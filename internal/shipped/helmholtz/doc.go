@@ -1,2 +1,0 @@
-// Package helmholtz registers the shipped predictor of the problem helmholtz.
-package helmholtz

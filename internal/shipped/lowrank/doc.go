@@ -1,2 +1,0 @@
-// Package lowrank registers the shipped predictor of the problem lowrank.
-package lowrank

@@ -1,2 +1,0 @@
-// Package poisson registers the shipped predictor of the problem poisson.
-package poisson
