@@ -28,6 +28,8 @@ type Settings struct {
 	NoSearch  bool `json:"no_search,omitempty"`
 	NoActive  bool `json:"no_active,omitempty"`
 	NoShipped bool `json:"no_shipped,omitempty"`
+	// Slow says that the runs proved so dear that a model picked each.
+	Slow bool `json:"slow,omitempty"`
 	// Table marks an import from a table of runs, as against an ASlib scenario.
 	Table bool `json:"table,omitempty"`
 	// Written is set for a table whose values are stored as they were written,

@@ -39,6 +39,8 @@ type Env struct {
 	Memory int64
 	// L1, L2 and L3 are the data caches in bytes, never 0.
 	L1, L2, L3 int64
+	// Jobs is the number of runs that may go on at once, if that is more than 1.
+	Jobs int
 	// Suite names a family of inputs other than the usual one, or is empty.
 	Suite string
 	// Launcher is the command that starts a program on many ranks, in which

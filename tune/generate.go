@@ -147,7 +147,7 @@ func learnAndGenerate(ctx context.Context, req *request, d *db.DB, subjects []*s
 // later Generate learns from the very same numbers.
 func learnStored(ctx context.Context, req *request, d *db.DB, subjects []*subject, log *log) ([]*learned, error) {
 	for _, s := range subjects {
-		if _, err := s.read(d, req.host); err != nil {
+		if _, err := s.read(d, req.access); err != nil {
 			return nil, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/problem"
@@ -26,6 +27,11 @@ type subject struct {
 	problem *problem.Problem
 	history *table.History
 	columns []campaign.Column
+	// host is the request's, with the cores that a run may use, and runs counts those
+	// of this call. Unvalidated says that they are too few to spend any on validation.
+	host        hostinfo.Host
+	runs        *worker.Counter
+	unvalidated bool
 
 	imported *imported
 }
@@ -112,8 +118,8 @@ func load(req *request, d *db.DB, p *problem.Problem, log *log) (*subject, error
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{name: p.Name, fitness: p.Fitness, settings: settings, problem: p}
-	stale, err := s.read(d, req.host)
+	s := &subject{name: p.Name, fitness: p.Fitness, settings: settings, problem: p, host: req.hostFor(p), runs: &worker.Counter{Most: req.Runs}}
+	stale, err := s.read(d, req.access)
 	if stale > 0 {
 		log.noteOn(p.Name, fmt.Sprintf("%d stored measurements are of other code, and are not used", stale))
 	}
@@ -141,12 +147,16 @@ func settingsOf(req *request, d *db.DB, p *problem.Problem) (db.Settings, error)
 
 // read replaces the subject's history by the database's. It counts the
 // measurements that are of other code.
-func (s *subject) read(d *db.DB, host hostinfo.Host) (stale int, err error) {
+func (s *subject) read(d *db.DB, a access) (stale int, err error) {
 	space, err := table.NewSpace(s.problem, s.settings.Algorithms, s.settings.Fixed)
 	if err != nil {
 		return 0, err
 	}
-	if s.history, stale, err = table.Load(d, space, host); err != nil {
+	load := table.LoadNearest
+	if a == measuring {
+		load = table.Load
+	}
+	if s.history, stale, err = load(d, space, s.host); err != nil {
 		return 0, err
 	}
 	if library.Measurements(s.problem) != nil && !s.settings.NoShipped {

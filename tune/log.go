@@ -1,9 +1,12 @@
 package tune
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/attune/attune/internal/measure/campaign"
 )
 
 // A log takes what the steps have to tell the user: progress now, and notes at the end.
@@ -13,6 +16,8 @@ type log struct {
 	deadline time.Time
 	runLimit int
 	entries  []note
+	// warned holds the problems whose budget was said to be too small.
+	warned []string
 }
 
 // A note is a text on some problems, or on none.
@@ -26,6 +31,24 @@ func newLog(show func(Progress)) *log { return &log{show: show} }
 func (l *log) progress(activity, name string, inputs int) {
 	if l.show != nil {
 		l.show(Progress{Activity: activity, Problem: name, Inputs: inputs, Deadline: l.deadline, RunLimit: l.runLimit})
+	}
+}
+
+// search shows the progress of a search by the model, and warns once of a budget
+// that is too small for it.
+func (l *log) search(name string, inputs int, p campaign.Progress) {
+	progress := Progress{
+		Activity: "measuring", Problem: name, Inputs: inputs, Deadline: l.deadline,
+		Runs: p.Runs, RunLimit: l.runLimit, Best: p.Best.String(), Gain: p.Gain,
+	}
+	if p.Enough > 0 && !slices.Contains(l.warned, name) {
+		l.warned = append(l.warned, name)
+		progress.Warning = fmt.Sprintf("%s: the budget allows too few runs to learn much; one of %v or more would do, and a later call adds to this one",
+			name, p.Enough.Round(time.Second))
+		l.note(progress.Warning)
+	}
+	if l.show != nil {
+		l.show(progress)
 	}
 }
 

@@ -19,6 +19,8 @@ const overrun = 0.04
 // inputs as it is, before the rest of the budget is given up.
 const unchangedRounds = 2
 
+const endedEarly = "measuring ended before its time, since further runs no longer changed which configuration is best"
+
 // A phase is a part of the measuring. Every problem gets its turn in each, so
 // that a run which is stopped early has something on all of them.
 type phase struct {
@@ -49,7 +51,7 @@ func refine(ctx context.Context, c *campaign.Campaign, s *subject, limit campaig
 	if err := c.Prune(); err != nil {
 		return err
 	}
-	if s.settings.NoActive {
+	if s.settings.NoActive || s.history.Dear() {
 		return c.Explore(ctx, limit)
 	}
 	return c.Refine(ctx, limit)
@@ -70,7 +72,8 @@ func (c *clock) turn(share float64) time.Time {
 
 // A limit says when a step ends.
 type limit struct {
-	until time.Time
+	// latest is the end of measuring where nothing is worth validating after it.
+	until, latest time.Time
 	// budget is that of all steps together.
 	budget time.Duration
 	// runs, unless 0, is the most runs of each problem in all steps together.
@@ -90,6 +93,85 @@ func (l limit) within(ctx context.Context, f func(context.Context) error) error 
 
 // measureAll adds to the database, and to the subjects' histories.
 func measureAll(ctx context.Context, run *runner, subjects []*subject, end limit, log *log) error {
+	turns := clock{end: end.until}
+	for _, s := range subjects {
+		turns.shares += weightOf(s.problem)
+	}
+	var quick []*subject
+	for _, s := range subjects {
+		if err := findPace(ctx, run, s, end); err != nil {
+			return err
+		}
+		if !s.history.Dear() || s.settings.NoSearch {
+			quick = append(quick, s)
+			continue
+		}
+		own := end
+		if len(subjects) > 1 {
+			own.until = turns.turn(weightOf(s.problem))
+			own.latest = own.until
+		}
+		if err := tuneDear(ctx, run, s, own, log); err != nil {
+			return err
+		}
+	}
+	return raceAll(ctx, run, quick, end, log)
+}
+
+// findPace finds out whether the runs of a user's problem are dear: they take long,
+// or the user counts them.
+func findPace(ctx context.Context, run *runner, s *subject, end limit) (err error) {
+	h := s.history
+	if h.Space.Dear || h.Space.GoodBaselines || s.settings.NoSearch {
+		return nil
+	}
+	if !h.Slow {
+		h.Slow = end.runs > 0 || run.env.Jobs > 1
+	}
+	if !h.Slow {
+		h.Slow, err = run.campaign(s, nil, s.settings.Seed).ProvesSlow(ctx)
+	}
+	if err != nil || !h.Slow {
+		return err
+	}
+	s.settings.Slow = true
+	return h.LoadElsewhere(run.db, s.host)
+}
+
+// tuneDear lets the model pick the runs of a subject.
+func tuneDear(ctx context.Context, run *runner, s *subject, end limit, log *log) error {
+	store, err := run.startRun(s)
+	if err != nil {
+		return err
+	}
+	tuning := campaign.Tuning{
+		DearLimit: campaign.DearLimit{Limit: campaign.Limit{Until: end.until, Inputs: s.settings.InputLimit}, Latest: end.latest, Budget: end.budget},
+		Report:    func(p campaign.Progress) { log.search(s.name, len(s.history.Training), p) },
+	}
+	if run.share != nil {
+		tuning.Refresh = func() (*table.History, error) {
+			if shared, err := run.share(store.Flush); err != nil || !shared {
+				return nil, err
+			}
+			fresh, _, err := table.Load(run.db, s.history.Space, s.host)
+			return fresh, err
+		}
+	}
+	log.progress("measuring", s.name, len(s.history.Training))
+	end.until = end.latest
+	err = end.within(ctx, func(ctx context.Context) error {
+		validate, err := run.campaign(s, store, s.settings.Seed).Tune(ctx, tuning)
+		s.unvalidated = !validate
+		return err
+	})
+	if err == nil && end.runs == 0 && s.settings.InputLimit == 0 && time.Until(tuning.Until) > end.budget/10 {
+		log.noteOn(s.name, endedEarly)
+	}
+	return errors.Join(err, store.Flush())
+}
+
+// raceAll measures subjects whose runs are quick, phase by phase.
+func raceAll(ctx context.Context, run *runner, subjects []*subject, end limit, log *log) error {
 	turns := clock{end: end.until}
 	stores := make([]*campaign.Store, len(subjects))
 	campaigns := make([]*campaign.Campaign, len(subjects))
@@ -139,7 +221,7 @@ func measureAll(ctx context.Context, run *runner, subjects []*subject, end limit
 			}
 		}
 		if time.Until(until) > end.budget/10 {
-			log.noteOn(s.name, "measuring ended before its time, since further rounds no longer changed which configuration is best on any input")
+			log.noteOn(s.name, endedEarly)
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/attune/attune/hostinfo"
@@ -20,7 +21,7 @@ type modelCache struct{ file, prefix string }
 
 func cacheFor(database, name string, host hostinfo.Host) modelCache {
 	state := sha256.New()
-	fmt.Fprintln(state, host.Fingerprint, host.VectorOff)
+	fmt.Fprintln(state, host.Fingerprint, host.VectorOff, host.UsableCores, runtime.GOMAXPROCS(0))
 	self, _ := os.Executable() // without it, the database alone decides
 	for _, file := range []string{database, database + "-wal", self} {
 		if info, err := os.Stat(file); err == nil && info.Size() > 0 {

@@ -151,37 +151,11 @@ func TestOneDisturbedRunDoesNotSettleTheAnswer(t *testing.T) {
 	}
 }
 
-func TestFewInputsAreMeasuredUntilTheAnswerSettles(t *testing.T) {
+func TestMeasuringEndsWhenTheAnswerHasSettled(t *testing.T) {
 	t.Parallel()
-	// The way b is slightly the worse for its first runs, and then the better.
-	measure := func(inputs, slowRuns int) (r *tune.Result, p *tune.ProblemResult, runs int) {
-		late := problem.MustDefine(problem.Definition[int]{
-			Name: "late", Fitness: problem.Fitness{Name: "cost"},
-			Parameters: []problem.Parameter{problem.Choice("way", "a", "b")},
-			Traits:     problem.Traits{Inputs: problem.Named("only")},
-			Generate:   func(problem.Input, *problem.Column) (int, error) { return 0, nil },
-			Execute: func(_ context.Context, _ int, c problem.Configuration, _ time.Duration) problem.Outcome {
-				if c.Enum("way") == "a" {
-					return problem.Outcome{Fitness: 1}
-				} else if runs++; runs <= slowRuns {
-					return problem.Outcome{Fitness: 1.01}
-				}
-				return problem.Outcome{Fitness: 0.9}
-			},
-		})
-		o := options(t, "late", inputs)
-		if _, err := tune.Measure(t.Context(), []*problem.Problem{late}, o); err != nil {
-			t.Fatal(err)
-		}
-		measured := runs
-		r, p = install(t, o, late)
-		return r, p, measured
-	}
-	_, _, planned := measure(1, math.MaxInt)
-	_, _, settled := measure(0, math.MaxInt)
-	r, p, changed := measure(0, planned)
-	if settled <= planned || changed <= settled || p.Overall != "way=b" || !strings.Contains(strings.Join(r.Notes, "\n"), "ended before its time") {
-		t.Errorf("%d runs are planned, %d settle an answer and %d one that changes; overall %q, notes %q", planned, settled, changed, p.Overall, r.Notes)
+	r, p := install(t, options(t, "tiling", 0), tiling(1, nil))
+	if p.Overall != "tile=8" || p.Measurements > 400 || !strings.Contains(strings.Join(r.Notes, "\n"), "ended before its time") {
+		t.Errorf("overall %q after %d runs, notes %q", p.Overall, p.Measurements, r.Notes)
 	}
 }
 

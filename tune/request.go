@@ -12,6 +12,7 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/output/emit"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/source/library"
@@ -166,6 +167,14 @@ func (r *request) choose(names []string) (err error) {
 	if r.problems, err = r.restrict(r.problems); err != nil {
 		return err
 	}
+	for _, p := range r.problems {
+		if r.access != reading && isLibrary(p) && (r.Runs > 0 || r.Jobs > 1) {
+			return fmt.Errorf("runs and jobs are for programs and your own problems; %s is built in, and takes a budget", p.Name)
+		}
+		if _, err := campaign.CoresPerJob(p, r.env().Processors, r.Jobs); err != nil {
+			return err
+		}
+	}
 	if len(r.problems)+len(r.imported) == 0 {
 		return errors.New("the options leave no problem to work on")
 	}
@@ -291,7 +300,8 @@ func (r *request) limit(share float64) limit {
 	if r.untimed {
 		budget = never
 	}
-	return limit{until: r.start.Add(time.Duration(share * float64(budget))), budget: r.Budget, runs: r.Runs}
+	after := func(share float64) time.Time { return r.start.Add(time.Duration(share * float64(budget))) }
+	return limit{until: after(share), latest: after(max(share, unvalidatedShare)), budget: r.Budget, runs: r.Runs}
 }
 
 // checkFolders finds out before measuring whether the predictors can be written.
@@ -314,6 +324,20 @@ func (r *request) memory() int64 {
 	return half - min(own, half/3)
 }
 
+// hostFor returns the host as a problem's runs find it: with the cores that each may
+// use, unless the problem knows those as an attribute.
+func (r *request) hostFor(p *problem.Problem) hostinfo.Host {
+	host := r.host
+	if isLibrary(p) {
+		return host
+	}
+	host.UsableCores = r.env().Processors
+	if r.access == measuring {
+		host.UsableCores, _ = campaign.CoresPerJob(p, host.UsableCores, r.Jobs) // choose has checked it
+	}
+	return host
+}
+
 // env returns what the problems are offered. One input gets half the measuring
 // process's memory, since the one before it may not be collected yet.
 func (r *request) env() problem.Env {
@@ -321,6 +345,6 @@ func (r *request) env() problem.Env {
 	return problem.Env{
 		Processors: min(h.UsableCores, runtime.GOMAXPROCS(0)), Memory: r.memory() / 2,
 		L1: cmp.Or(h.L1, 32<<10), L2: cmp.Or(h.L2, 512<<10), L3: cmp.Or(h.L3, max(h.L2, 8<<20)),
-		Launcher: r.Launcher, Ranks: r.Ranks,
+		Jobs: r.Jobs, Launcher: r.Launcher, Ranks: r.Ranks,
 	}
 }

@@ -123,7 +123,7 @@ func (s *subject) result() *ProblemResult {
 		return r
 	}
 	r.Group = s.problem.Group
-	r.Inputs, r.Measurements = len(s.history.Training), s.history.Measurements()
+	r.Inputs, r.Measurements = s.history.InputCount(), s.history.Measurements()
 	r.Failures, r.FailedInputs = failuresOf(s.history.Failures()), failuresOf(s.history.FailedInputs())
 	for _, l := range s.history.Landmarks {
 		if l.Kept {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/attune/attune/db"
-	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/measure/campaign"
 	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/output/home"
@@ -17,17 +16,19 @@ import (
 // and the database that gets the results.
 type runner struct {
 	db     *db.DB
-	host   hostinfo.Host
 	env    problem.Env
 	worker *worker.Worker
 	watch  *worker.Watch
+	// share, if set, merges what other tasks have measured into the database, when that
+	// is due. It then calls flush first, and reports true.
+	share func(flush func() error) (bool, error)
 }
 
 // withRunner is [withDatabase] for a step that measures. It gives the subjects
 // their columns, and starts the processes that problems keep.
 func withRunner(ctx context.Context, req *request, command string, log *log, step func(*runner, []*subject) (*Result, error)) (*Result, error) {
 	return withDatabase(req, command, log, func(d *db.DB, subjects []*subject) (*Result, error) {
-		run := &runner{db: d, host: req.host, env: req.env()}
+		run := &runner{db: d, env: req.env()}
 		run.worker = &worker.Worker{
 			Memory: req.memory(), Processors: run.env.Processors,
 			Columns: home.Columns(req.DB), Patience: max(10*time.Second, req.Budget/5),
@@ -65,7 +66,7 @@ func withRunner(ctx context.Context, req *request, command string, log *log, ste
 
 // startRun begins a stored run of a subject, and returns what writes to it.
 func (r *runner) startRun(s *subject) (*campaign.Store, error) {
-	run, err := r.db.StartRun(s.name, r.host, s.settings)
+	run, err := r.db.StartRun(s.name, s.host, s.settings)
 	return &campaign.Store{DB: r.db, Run: run, Space: s.history.Space}, err
 }
 
@@ -73,7 +74,7 @@ func (r *runner) campaign(s *subject, store *campaign.Store, seed uint64) *campa
 	env := r.env
 	env.Suite = s.settings.Suite
 	return &campaign.Campaign{
-		History: s.history, Worker: r.worker, Watch: r.watch, Recorder: store, Env: env,
+		History: s.history, Worker: r.worker, Watch: r.watch, Runs: s.runs, Recorder: store, Env: env,
 		Columns: s.columns, Seed: seed, Even: s.settings.InputLimit > 0,
 	}
 }

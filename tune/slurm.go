@@ -142,6 +142,9 @@ func (c Slurm) plan(problems []*problem.Problem, o Options, log *log) (req *requ
 		return nil, nil, err
 	}
 	order := slurm.Order{Tasks: cmp.Or(c.Tasks, slurm.DefaultTasks), Programs: req.programs}
+	if req.Runs > 0 {
+		order.Tasks = min(order.Tasks, req.Runs) // each needs at least one
+	}
 	for _, p := range req.problems {
 		order.Problems = append(order.Problems, p.Name)
 	}

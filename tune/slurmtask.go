@@ -18,6 +18,10 @@ import (
 func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*problem.Problem, o Options) (*Result, error) {
 	o.DB, o.Problems, o.Curve = task.Database, task.Order.Problems, false
 	o.Seed += uint64(task.Number) * 0x9e3779b97f4a7c15
+	if o.Runs > 0 {
+		// The first tasks take what is left over.
+		o.Runs = (o.Runs + task.Order.Tasks - 1 - task.Number) / task.Order.Tasks
+	}
 	log := newLog(o.Progress)
 	req, err := newRequest(problems, task.Order.Programs, o, measuring, log)
 	if err != nil {
@@ -43,6 +47,7 @@ func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*proble
 			}
 			return task.Save(run.db, req.host.Fingerprint, histories)
 		}
+		run.share = func(flush func() error) (bool, error) { return task.Share(run.db, req.host.Fingerprint, flush) }
 		work, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
 		activity := ""

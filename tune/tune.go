@@ -35,7 +35,9 @@ func Serve(problems ...*problem.Problem) { worker.Serve(problems) }
 // for learning and validation. The last share is kept for overruns.
 const (
 	measuringShare = 0.75
-	lastShare      = 0.01
+	// Where runs are too few to spend any on validation, it takes this share.
+	unvalidatedShare = 0.93
+	lastShare        = 0.01
 )
 
 // Install runs the whole flow within the budget. If ctx is cancelled, what was

@@ -24,6 +24,7 @@ const (
 	noModel  = "there were no measurements to learn from"
 	noTime   = `the budget left no time for validation; run "attune validate"`
 	tooBusy  = `other programs kept the processors busy during validation; run "attune validate" when the machine is idle`
+	fewRuns  = `all runs went to the search; "attune validate" measures the predictor on its own`
 	noInputs = `no validation inputs are stored; run "attune validate"`
 )
 
@@ -57,7 +58,7 @@ func validateAll(ctx context.Context, req *request, run *runner, models []*learn
 				return nil, err
 			}
 		}
-		v, err := examine(ctx, run, l, exam, limit{turns.turn(weightOf(l.problem)), req.Budget, req.Runs}, log)
+		v, err := examine(ctx, run, l, exam, limit{until: turns.turn(weightOf(l.problem)), budget: req.Budget}, log)
 		if errors.Is(err, worker.ErrBusy) && req.access == measuring {
 			return &validated{learned: l, whyNot: tooBusy}, nil // the predictors are of times that count
 		}
@@ -89,6 +90,10 @@ func scoreAll(ctx context.Context, req *request, models []*learned, log *log, sc
 		return score(l, exam)
 	}
 	for _, l := range models {
+		if l.unvalidated && l.Model != nil {
+			all = append(all, &validated{learned: l, whyNot: fewRuns})
+			continue
+		}
 		if l.Model == nil {
 			all = append(all, &validated{learned: l, whyNot: noModel})
 			continue
@@ -153,7 +158,7 @@ func takeInputs(exam *table.Exam, database string, space *table.Space, host host
 		return err
 	}
 	defer other.Close()
-	theirs, _, err := table.Load(other, space, host)
+	theirs, _, err := table.LoadNearest(other, space, host)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/model"
+	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
 )
 
@@ -23,25 +24,58 @@ type Best struct {
 	Short bool `json:"short,omitempty"`
 }
 
-// Bests returns the best configuration on each training input.
+// Bests returns the best configuration on each training input. Of a dear problem
+// it is the search's recommendation, with the model's estimates.
 func (h *History) Bests() []Best {
 	var all []Best
-	s := h.Space
-	for _, o := range h.Training {
-		ran := slices.DeleteFunc(h.Usable(o.Configurations()), func(c *Configuration) bool { return !finite.Is(s.Rank(o.Results[c]).Cost) })
-		if len(ran) == 0 {
+	if !h.Dear() {
+		for _, o := range h.Training {
+			if c := h.bestMeasured(o); c != nil {
+				all = append(all, h.bestOn(o, c))
+			}
+		}
+		return all
+	}
+	m := h.modelOfStored()
+	for i := 0; m.model != nil && i < len(m.inputs); i++ {
+		c := h.recommended(i)
+		if c == nil {
 			continue
 		}
-		fitness := func(c *Configuration) float64 { return s.scale().Fitness(s.Cost(o.Results[c])) }
-		best := slices.MinFunc(ran, func(a, b *Configuration) int { return rank.Compare(s.Rank(o.Results[a]), s.Rank(o.Results[b])) })
-		b := Best{Input: worker.Label(o.Input), Configuration: best.text, Fitness: fitness(best), Short: !s.Good(o.Results[best])}
-		if slices.Contains(ran, s.Default) {
-			standard := fitness(s.Default)
-			b.Default = &standard
+		compared := []*Configuration{c}
+		if standard := h.Space.Default; m.observations[i].Results[standard] != nil {
+			compared = append(compared, standard)
 		}
-		all = append(all, b)
+		if expected := h.Space.estimated(m.model, m.observations[i], compared); expected.Results[c].Status == problem.OK {
+			all = append(all, h.bestOn(expected, c))
+		}
 	}
 	return all
+}
+
+// bestMeasured returns the best configuration that ran on o and may be chosen, or nil.
+func (h *History) bestMeasured(o *Observation) *Configuration {
+	ran := slices.DeleteFunc(o.Configurations(), func(c *Configuration) bool {
+		return !c.Admitted || h.RuledOut(c) || !finite.Is(h.Space.Rank(o.Results[c]).Cost)
+	})
+	if len(ran) == 0 {
+		return nil
+	}
+	h.Space.sortByRank(ran, o)
+	return ran[0]
+}
+
+func (s *Space) sortByRank(configurations []*Configuration, o *Observation) {
+	slices.SortStableFunc(configurations, func(a, b *Configuration) int { return rank.Compare(s.Rank(o.Results[a]), s.Rank(o.Results[b])) })
+}
+
+func (h *History) bestOn(o *Observation, c *Configuration) Best {
+	s := h.Space
+	b := Best{Input: worker.Label(o.Input), Configuration: c.text, Fitness: s.scale().Fitness(s.Cost(o.Results[c])), Short: !s.Good(o.Results[c])}
+	if cost := s.Rank(o.Results[s.Default]).Cost; finite.Is(cost) && !h.RuledOut(s.Default) {
+		b.Default = new(s.scale().Fitness(cost))
+	}
+	return b
 }
 
 // A Region is a decade of sizes, and the algorithms that a model chooses there.

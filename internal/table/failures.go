@@ -25,7 +25,13 @@ func (o *Observation) failure(c *Configuration) Failure {
 
 // Failed returns the configurations that failed on o, in the order of their texts.
 func (o *Observation) Failed() []*Configuration {
-	return slices.DeleteFunc(o.Configurations(), func(c *Configuration) bool { return !o.Results[c].Status.Failed() })
+	failed := map[*Configuration]bool{}
+	for c, r := range o.Results {
+		if r.Status.Failed() {
+			failed[c] = true
+		}
+	}
+	return sorted(failed)
 }
 
 // Faulty reports whether o's input is to blame for the failures on it, since
@@ -75,7 +81,7 @@ func (h *History) Failures() []Failure {
 	for _, c := range sorted(h.blamed()) {
 		all = append(all, h.blamed()[c])
 	}
-	if h.Space.Dear {
+	if h.Dear() {
 		return all // its runs are cut off soon, and may just be slow
 	}
 	return append(all, h.unfinished()...)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/measure/bayes"
 	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/problem"
 )
@@ -76,14 +77,28 @@ type History struct {
 	Prior *Snapshot
 	Host  string
 
+	// Slow says that the problem's runs have proved to be dear.
+	Slow bool
+
+	// runs holds the results that a model would be told, in order, and elsewhere those
+	// that were not made here. modelled is nil after a change to either.
+	runs      []run
+	elsewhere []bayes.Result
+	modelled  *modelled
+
 	byInput map[InputKey]*Observation
 	// failing holds the observations with failures, and ruledOut what follows
 	// from them; nil if that has to be found again.
 	failing  []*Observation
 	ruledOut map[*Configuration]Failure
+	// otherCores is the number of cores of the latest run that was left out for it, or 0.
+	otherCores int
 	// roles holds that of every stored input, usable today or not.
 	roles map[InputKey]problem.Role
 }
+
+// Dear reports whether a model picks each run, and its estimates are learned from.
+func (h *History) Dear() bool { return h.Space.Dear || h.Slow }
 
 // Observed returns what was measured on an input, or nil.
 func (h *History) Observed(in problem.Input) *Observation { return h.byInput[KeyOf(in)] }
@@ -93,6 +108,9 @@ func (h *History) Observed(in problem.Input) *Observation { return h.byInput[Key
 func (h *History) Add(o *Observation) {
 	filed := h.file(o.Input, o.Role)
 	filed.Attributes = o.Attributes
+	if o.Role == problem.Training || len(o.Failed()) > 0 {
+		h.modelled = nil
+	}
 	for _, c := range o.Configurations() {
 		h.addResult(filed, c, o.Results[c])
 	}
@@ -118,6 +136,10 @@ func (h *History) file(in problem.Input, role problem.Role) *Observation {
 // addResult joins a result to the earlier ones of its configuration on an input.
 func (h *History) addResult(o *Observation, c *Configuration, r *worker.Result) {
 	h.noteFailure(o, c, r)
+	// Of validation, only failures are known to the model.
+	if !h.Space.GoodBaselines && (o.Role == problem.Training || r.Status.Failed()) {
+		h.runs = append(h.runs, run{o, c, r})
+	}
 	switch earlier := o.Results[c]; {
 	case earlier == nil:
 		o.Results[c] = r

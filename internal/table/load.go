@@ -31,11 +31,31 @@ func Load(d *db.DB, space *Space, host hostinfo.Host) (h *History, stale int, er
 		return nil, 0, err
 	}
 	h, stale = FromDataset(space, data, host)
-	return h, stale, nil
+	if h.Dear() {
+		err = h.LoadElsewhere(d, host)
+	}
+	return h, stale, err
+}
+
+// LoadNearest is Load for a step that trains on nothing new. Where the host has no
+// measurements on its present number of cores, it takes those on the latest.
+func LoadNearest(d *db.DB, space *Space, host hostinfo.Host) (h *History, stale int, err error) {
+	h, stale, err = Load(d, space, host)
+	if err != nil || len(h.Training) > 0 || h.otherCores == 0 {
+		return h, stale, err
+	}
+	host.UsableCores = h.otherCores
+	return Load(d, space, host)
+}
+
+// sameMeans reports whether a run had the instructions and the cores that a host has
+// now, as far as they matter.
+func (s *Space) sameMeans(then hostinfo.Environment, now hostinfo.Host) bool {
+	return slices.Equal(then.VectorOff, now.VectorOff) && (s.CountsCores || then.UsableCores == now.UsableCores)
 }
 
 // FromDataset is Load for what was read already. Measurements made with other
-// vector instructions are of another kind of host, and do not count as stale.
+// vector instructions or cores are left out, and do not count as stale.
 func FromDataset(space *Space, data *db.Dataset, host hostinfo.Host) (h *History, stale int) {
 	h = &History{Space: space, Host: HostKey(host), roles: map[InputKey]problem.Role{}}
 	configurations, revisions := make([]*Configuration, len(data.Configurations)), make([]int, len(data.Configurations))
@@ -47,7 +67,8 @@ func FromDataset(space *Space, data *db.Dataset, host hostinfo.Host) (h *History
 	match := translate(tabular.Columns(&space.Problem.Spec), tabular.Columns(&data.Spec))
 	observations := make([]*Observation, len(data.Inputs))
 	for _, m := range data.Measurements {
-		if !slices.Equal(data.Runs[m.Run].Environment.VectorOff, host.VectorOff) {
+		run := &data.Runs[m.Run]
+		if !slices.Equal(run.Environment.VectorOff, host.VectorOff) {
 			continue
 		}
 		c := configurations[m.Configuration]
@@ -55,8 +76,15 @@ func FromDataset(space *Space, data *db.Dataset, host hostinfo.Host) (h *History
 			stale++
 			continue
 		}
+		in := &data.Inputs[m.Input]
+		if !space.sameMeans(run.Environment, host) {
+			if in.Role == problem.Training {
+				h.otherCores = run.Environment.UsableCores
+			}
+			continue
+		}
+		h.Slow = h.Slow || run.Settings.Slow
 		if observations[m.Input] == nil {
-			in := data.Inputs[m.Input]
 			observations[m.Input] = h.file(in.Input, in.Role)
 			observations[m.Input].Attributes = match.apply(worker.Attributes{Values: in.Values, Costs: in.Costs})
 		}

@@ -37,11 +37,14 @@ type Outcome struct {
 // nothing. Attributes cost what they did then, and prediction is counted. A
 // configuration that never ran on an input or its smaller version is passed over there.
 func (h *History) Replay(exam Exam, role problem.Role) *Outcome {
-	observations := h.Validation
-	if role == problem.Training {
-		observations = h.Training
+	switch {
+	case role == problem.Validation:
+		return h.Space.Outcome(exam, h.Contenders(), h.Space.entriesOf(h.Validation))
+	case h.Dear():
+		entries, columns := h.estimates()
+		return h.Space.Outcome(exam, columns, entries)
 	}
-	return h.Space.Outcome(exam, h.Contenders(), h.Space.entriesOf(observations))
+	return h.Space.Outcome(exam, h.Contenders(), h.Space.entriesOf(h.Training))
 }
 
 // ReplayTraining replays a model on the training inputs without learning

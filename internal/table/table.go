@@ -70,8 +70,15 @@ func (h *History) Table() *learners.Table {
 
 // Tabulate returns the table, and the entry of each of its rows.
 func (h *History) Tabulate() (*learners.Table, []Entry) {
-	entries := h.entries()
-	s, columns := h.Space, h.columns(entries)
+	s := h.Space
+	var entries []Entry
+	var columns []*Configuration
+	if h.Dear() {
+		entries, columns = h.estimates()
+	} else {
+		entries = h.entries()
+		columns = h.columns(entries)
+	}
 	t := s.tabulate(entries, columns)
 	if !s.FallsThrough {
 		tabular.Complete(t, s.Problem, ValuesOf(columns), func(values problem.Values) bool {

@@ -38,6 +38,8 @@ type Campaign struct {
 	Env     problem.Env
 	Columns []Column
 	Seed    uint64
+	// Runs counts the problem's, and may bound them. It can be nil.
+	Runs *worker.Counter
 	// Even gives every size class as many inputs, whatever they cost.
 	Even bool
 
@@ -97,9 +99,6 @@ func (c *Campaign) Explore(ctx context.Context, limit Limit) error {
 }
 
 func (c *Campaign) explore(ctx context.Context, limit Limit) error {
-	if err := c.redescribe(ctx, limit.Until); err != nil {
-		return err
-	}
 	if !c.Space.Draws {
 		return c.visit(ctx, limit)
 	}
@@ -150,7 +149,10 @@ func (c *Campaign) cut(column Column, d problem.Draw) (problem.Input, bool) {
 // observe measures a training input and records it.
 func (c *Campaign) observe(ctx context.Context, in problem.Input) (table.Entry, error) {
 	start, class := c.now(), table.ClassOf(in.Size)
-	substitutes := c.substitutes()
+	substitutes, err := c.substitutes()
+	if err != nil {
+		return table.Entry{}, err
+	}
 	candidates := append(c.wins.sorted(c.Candidates(), class), substitutes...)
 	if len(candidates) == 0 {
 		return table.Entry{}, c.noCandidates()
@@ -161,7 +163,6 @@ func (c *Campaign) observe(ctx context.Context, in problem.Input) (table.Entry, 
 	}
 	var smaller table.Entry
 	if small, ok := c.smallerVersion(in, c.schedule, len(candidates)); ok {
-		var err error
 		if smaller, err = c.observe(ctx, small); err != nil {
 			return table.Entry{}, err
 		}

@@ -44,12 +44,6 @@ func (c *Campaign) search(ctx context.Context, until time.Time) error {
 	if c.Space.Whole {
 		return nil
 	}
-	// What a survey proposes is measured before it is improved on.
-	if len(c.Landmarks) == 0 {
-		if err := c.survey(ctx, until); err != nil || len(c.Landmarks) > 0 {
-			return err
-		}
-	}
 	clusters := c.clusters(min(int(time.Until(until)/c.clusterTime()), maxClusters))
 	for i, idle := 0, 0; i < len(clusters) && idle < fruitless && time.Now().Before(until); i++ {
 		found, err := c.tune(ctx, clusters[i], time.Until(until)/time.Duration(len(clusters)-i))

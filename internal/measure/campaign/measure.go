@@ -17,7 +17,7 @@ type racePlan struct {
 	candidates, field []*table.Configuration
 	// more returns configurations to add, once the attributes are known. They
 	// stay in the race to its end, so that each is timed as often as the others.
-	more   func(values []float64, applies func(*table.Configuration) bool) []*table.Configuration
+	more   func(o *table.Observation, applies func(*table.Configuration) bool) []*table.Configuration
 	extras []worker.Contestant
 	rules  race.Rules
 	// long says that one call is known to need neither a batch nor a warm-up.
@@ -39,7 +39,7 @@ func (c *Campaign) measure(ctx context.Context, in problem.Input, role problem.R
 	if c.Space.Default != nil && (role == problem.Validation || !c.Space.Draws) {
 		opened.Spared = &c.Space.Default.Values
 	}
-	field, rules, err := plan.enter(ctx, opened)
+	field, rules, err := plan.enter(ctx, opened, &table.Observation{Input: in, Attributes: opened.Attributes})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,7 +70,7 @@ func (c *Campaign) measure(ctx context.Context, in problem.Input, role problem.R
 }
 
 // enter returns all configurations that get a result on an input, and the rules.
-func (plan racePlan) enter(ctx context.Context, in *worker.Input) ([]*table.Configuration, race.Rules, error) {
+func (plan racePlan) enter(ctx context.Context, in *worker.Input, o *table.Observation) ([]*table.Configuration, race.Rules, error) {
 	keys, err := in.Resolve(ctx, table.ValuesOf(plan.candidates))
 	if err != nil {
 		return nil, race.Rules{}, err
@@ -81,7 +81,7 @@ func (plan racePlan) enter(ctx context.Context, in *worker.Input) ([]*table.Conf
 	}
 	field, rules := slices.Clone(plan.field), plan.rules
 	if plan.more != nil {
-		field = append(field, plan.more(in.Values, func(c *table.Configuration) bool { return resolved[c] != "" })...)
+		field = append(field, plan.more(o, func(c *table.Configuration) bool { return resolved[c] != "" })...)
 		entered := len(field)
 		rules.Kept = func(i int) bool { return i >= len(plan.field) && i < entered }
 	}

@@ -14,13 +14,10 @@ import (
 // which the others are taken to have none to gain.
 const undescribable = 8
 
-// redescribe finds the attributes that a user's program has gained since its
-// inputs were measured. It takes at most half of the time that is left.
+// redescribe finds the attributes that a problem has gained since its
+// inputs were measured. It takes at most a quarter of the time that is left.
 func (c *Campaign) redescribe(ctx context.Context, until time.Time) error {
-	if !c.Space.Dear {
-		return nil
-	}
-	until = time.Now().Add(time.Until(until) / 2)
+	until = time.Now().Add(time.Until(until) / 4)
 	lacking := slices.DeleteFunc(c.Space.Available(slices.Concat(c.Training, c.Validation)), func(o *table.Observation) bool {
 		return !slices.ContainsFunc(o.Values, math.IsNaN)
 	})

@@ -116,3 +116,9 @@ func (s *schedule) clamp(class int, x float64) int64 {
 	to := min(int64(math.Ceil(table.ClassStart(class+1)))-1, s.greatest)
 	return max(from, min(int64(x), to))
 }
+
+// anyClass draws a class, so that sizes are even in their logarithm.
+func (s *schedule) anyClass(rng *rand.Rand) int {
+	size := float64(s.least) * math.Pow(float64(s.greatest+1)/float64(s.least), rng.Float64())
+	return table.ClassOf(min(int64(size), s.greatest))
+}

@@ -1,8 +1,11 @@
 package campaign
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/attune/attune/internal/measure/feasible"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/problem"
 )
@@ -17,17 +20,23 @@ const (
 
 // substitutes returns random configurations to try beside the candidates, where
 // all of those have failed so far or none is allowed, and the space has others.
-func (c *Campaign) substitutes() []*table.Configuration {
-	if c.Space.Whole || c.lost == 0 && len(c.Candidates()) > 0 {
-		return nil
+func (c *Campaign) substitutes() ([]*table.Configuration, error) {
+	if c.lost == 0 && len(c.Candidates()) > 0 {
+		return nil, nil
 	}
-	var found []problem.Configuration
-	for range substitutesPerRace {
-		if values, ok := c.Space.Search.Random(c.rng); ok {
-			found = append(found, values)
+	space := feasible.NewSpace(c.Space.Search.Spec.Parameters)
+	finder := feasible.Finder{Space: space, Allowed: c.Space.Search.Allowed, Rand: c.rng, Limit: feasible.Checks}
+	points, _, err := finder.Find(substitutesPerRace)
+	if err != nil {
+		return nil, fmt.Errorf("problem %q: %w", c.Space.Problem.Name, err)
+	}
+	var found []*table.Configuration
+	for _, point := range points {
+		if k := c.Space.Configuration(space.Configuration(point)); !slices.Contains(c.Candidates(), k) {
+			found = append(found, k)
 		}
 	}
-	return c.Usable(c.Space.Configurations(found))
+	return c.Usable(found), nil
 }
 
 // judgeSubstitutes makes landmarks of those that ran on o, and returns an error if
@@ -53,13 +62,5 @@ func (c *Campaign) judgeSubstitutes(o *table.Observation, substitutes []*table.C
 
 // noCandidates says why there is nothing to run.
 func (c *Campaign) noCandidates() error {
-	if err := c.AllFailed(); err != nil {
-		return err
-	}
-	name := c.Space.Problem.Name
-	if failures := c.Failures(); len(failures) > 0 {
-		f := failures[0]
-		return fmt.Errorf("problem %q: all %d configurations failed; for instance %s on %s: %s: %s", name, len(failures), f.Configuration, f.Input, f.Status, f.Message)
-	}
-	return fmt.Errorf("problem %q: its constraints allow no configuration", name)
+	return cmp.Or(c.AllFailed(), fmt.Errorf("problem %q: every configuration that was tried has failed on some input; see \"attune report\"", c.Space.Problem.Name))
 }

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -21,9 +22,16 @@ var (
 	// Where the best call on the smaller version takes more than longestSmallCall,
 	// fewer rounds must do.
 	longestValidationRules = race.Rules{Margins: []float64{1.3, 1.1, 1.1}}
+	dearValidationRules    = race.Rules{Margins: []float64{2}}
 )
 
-const longestSmallCall = 2 * time.Millisecond
+const (
+	longestSmallCall = 2 * time.Millisecond
+	// Where runs are dear, the oracle is the best of the predictors' choices and so
+	// many rivals. Each training input then asks for up to dearRepeats new ones.
+	dearRivals  = 3
+	dearRepeats = 3
+)
 
 // A validation is an exam in progress.
 type validation struct {
@@ -44,6 +52,11 @@ type validation struct {
 func (c *Campaign) Examine(ctx context.Context, exam table.Exam, limit Limit) (*table.Outcome, error) {
 	p := c.Space.Problem
 	v := &validation{Campaign: c, Exam: exam, contenders: c.Usable(slices.Concat(c.Contenders(), c.Space.Ranked(exam.Ours), exam.Rivals))}
+	if c.Dear() {
+		limit.Inputs = cmp.Or(limit.Inputs, dearRepeats*c.InputCount())
+		defer func(usual time.Duration) { c.Worker.Patience = usual }(c.Worker.Patience)
+		c.Worker.Patience = max(c.Worker.Patience, time.Until(limit.Until)) // a run may be as long as it was in training
+	}
 	if !c.Space.Draws {
 		training, heldOut := c.Listed()
 		v.Inputs, v.seen = heldOut, len(heldOut) == 0
@@ -65,7 +78,7 @@ func (c *Campaign) Examine(ctx context.Context, exam table.Exam, limit Limit) (*
 	}
 	least, greatest := p.Sizes(c.Env)
 	greatest = min(c.Largest(), greatest)
-	if c.Space.Shrinks {
+	if c.Space.Shrinks && !c.Dear() {
 		greatest += greatest / 2
 	}
 	v.schedule = newSchedule(least, greatest, p.Scored, 0.6)
@@ -128,7 +141,9 @@ func (v *validation) observe(ctx context.Context, in problem.Input) (table.Entry
 	}
 	plan := racePlan{candidates: candidates, field: candidates, more: v.predicted, extras: v.extras, rules: validationRules, unrecorded: v.seen}
 	var smaller table.Entry
-	if small, ok := v.smallerVersion(in, v.schedule, len(candidates)); ok {
+	if v.Dear() {
+		plan.field, plan.long, plan.rules = nil, true, dearValidationRules
+	} else if small, ok := v.smallerVersion(in, v.schedule, len(candidates)); ok {
 		var err error
 		if smaller, err = v.observe(ctx, small); err != nil {
 			return table.Entry{}, err
@@ -173,11 +188,12 @@ func (v *validation) keep(e table.Entry) error {
 }
 
 // predicted returns what the models under test choose, and the user's default,
-// which must be measured however they did on a smaller version.
-func (v *validation) predicted(values []float64, applies func(*table.Configuration) bool) []*table.Configuration {
+// which must be measured however they did on a smaller version. Where runs are dear,
+// only these and a few likely rivals run.
+func (v *validation) predicted(o *table.Observation, applies func(*table.Configuration) bool) []*table.Configuration {
 	var chosen []*table.Configuration
 	for _, m := range []*model.Model{v.Ours, v.Single} {
-		ranking := m.Choose(func(column int) float64 { return values[column] })
+		ranking := m.Choose(func(column int) float64 { return o.Values[column] })
 		if ranking < 0 {
 			continue
 		}
@@ -185,6 +201,9 @@ func (v *validation) predicted(values []float64, applies func(*table.Configurati
 		if i := slices.IndexFunc(ranked, applies); i >= 0 {
 			chosen = append(chosen, ranked[i])
 		}
+	}
+	if v.Dear() {
+		chosen = append(chosen, v.Likeliest(o, slices.DeleteFunc(slices.Clone(v.contenders), func(c *table.Configuration) bool { return !applies(c) }), dearRivals)...)
 	}
 	if applies(v.Space.Default) {
 		chosen = append(chosen, v.Space.Default)

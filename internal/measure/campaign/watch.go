@@ -27,8 +27,9 @@ func (c *Campaign) now() time.Time { return time.Now().Add(-c.waited) }
 // step does some measuring under the watch, and leaves nothing held.
 func (c *Campaign) step(ctx context.Context, measure func() error) error {
 	c.begin()
+	c.Worker.Runs = c.Runs
 	if c.watched() {
-		c.Watch.Begin(!c.Space.Dear)
+		c.Watch.Begin(!c.Dear())
 	}
 	err := measure()
 	if errors.Is(err, worker.ErrRunsSpent) {

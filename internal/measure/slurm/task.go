@@ -41,13 +41,16 @@ type Task struct {
 	folder folder
 	// peers holds the numbers of the other tasks that may be on this kind of node.
 	peers []int
-	due   time.Time
+	// due is when to save next, and shareDue when to look at the others' runs.
+	due, shareDue time.Time
+	// merged holds when each of their exports was written, as last merged.
+	merged map[string]time.Time
 }
 
 // CurrentTask returns the task that this process is, or nil if it is none. Its
 // database holds what the submitter's did, and its own earlier attempts.
 func CurrentTask() (*Task, error) {
-	t := &Task{folder: folder(os.Getenv(taskVariable))}
+	t := &Task{folder: folder(os.Getenv(taskVariable)), merged: map[string]time.Time{}}
 	if t.folder == "" {
 		return nil, nil
 	}
@@ -125,6 +128,32 @@ func (t *Task) Save(d *db.DB, fingerprint string, histories []*table.History) er
 	err = t.folder.write(prefix+"json", t.State)
 	t.due = time.Now().Add(max(leastBetweenSaves, savingShare*time.Since(began)))
 	return err
+}
+
+// Share merges what the other tasks on a kind of node have saved since the last time,
+// so that all choose their runs by all results. If there is anything, and it is time
+// to look, it calls flush first and reports true.
+func (t *Task) Share(d *db.DB, fingerprint string, flush func() error) (bool, error) {
+	began := time.Now()
+	if began.Before(t.shareDue) {
+		return false, nil
+	}
+	defer func() { t.shareDue = time.Now().Add(max(leastBetweenSaves, savingShare*time.Since(began))) }()
+	var changed []string
+	for _, peer := range t.peers {
+		path := t.folder.path(taskPrefix(peer) + fingerprint + exportSuffix)
+		if info, err := os.Stat(path); err == nil && !info.ModTime().Equal(t.merged[path]) {
+			changed, t.merged[path] = append(changed, path), info.ModTime()
+		}
+	}
+	if len(changed) == 0 {
+		return false, nil
+	}
+	if err := flush(); err != nil {
+		return false, err
+	}
+	added, err := d.Merge(changed...)
+	return added.Measurements > 0, err
 }
 
 // Searchers returns the landmarks of the first other tasks on this kind of node, by

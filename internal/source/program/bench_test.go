@@ -3,6 +3,7 @@ package program_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"strings"
@@ -14,7 +15,7 @@ import (
 	"github.com/attune/attune/tune"
 )
 
-// BenchmarkKnownFunction tunes a program with 5% noise for 60 s, and scores the
+// BenchmarkKnownFunction tunes a program with 5% noise in 500 runs, and scores the
 // predictor without noise against the best of all 49,152 configurations, on a
 // grid over the attributes.
 func BenchmarkKnownFunction(b *testing.B) {
@@ -26,11 +27,11 @@ func BenchmarkKnownFunction(b *testing.B) {
 			var sum, runs float64
 			for b.Loop() {
 				f := newFolder(b)
-				o := tune.Options{DB: f.path("a.db"), Budget: time.Minute, NoGenerate: true}
+				o := tune.Options{DB: f.path("a.db"), Runs: 500, Seed: rand.Uint64(), NoGenerate: true}
 				result := must(tune.Program(b.Context(), nil, f.write("spec.toml", c.text), o)).Problems[0]
 				sum += trueShare(b, must(tune.OpenPredictor(b.Context(), nil, tune.PredictOptions{DB: o.DB, Problem: result.Name})))
 				runs += float64(result.Measurements)
-				b.Logf("%d inputs, %d landmarks, %s", result.Inputs, result.Landmarks, result.Chosen)
+				b.Logf("%d inputs, %d configurations, %s", result.Inputs, len(result.Model.Configurations), result.Chosen)
 			}
 			b.ReportMetric(100*sum/float64(b.N), "%oracle")
 			b.ReportMetric(runs/float64(b.N), "runs")

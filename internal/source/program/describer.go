@@ -51,13 +51,15 @@ func (d *Describer) Attributes(ctx context.Context, file string, given problem.V
 		if err := d.OnDisk(); err != nil {
 			return given, err
 		}
-		if d.stop, err = d.start(ctx); err != nil {
+		if d.stop, err = d.start(ctx, 1); err != nil {
 			return given, err
 		}
 	}
-	err = d.describe(ctx, in)
+	w := d.take(in)
+	defer w.release()
+	err = w.describe(ctx, in)
 	return in.attributes, cause(ctx, err)
 }
 
-// describeTimeout is the timeout outside of tuning, unless the spec has one.
-const describeTimeout = time.Minute
+// describeTimeout is the time limit outside of tuning, unless the spec has one.
+const describeTimeout = 3 * time.Minute

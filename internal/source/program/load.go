@@ -20,7 +20,9 @@ type input struct {
 	// measured before: those that were drawn again, and then those printed.
 	unknown []string
 	seed    uint64
-	// file is absolute, or "" if the spec has no files.
+	// key tells it from other inputs.
+	key string
+	// file is absolute, or "" if it is none of the user's files.
 	file  string
 	bytes int64
 }
@@ -28,28 +30,36 @@ type input struct {
 // load makes an input, and finds its attributes.
 func (r *runner) load(stored problem.Input, _ *problem.Column) (*input, error) {
 	in := &input{seed: stored.Seed}
-	if in.attributes, in.unknown = r.drawn(stored); in.unknown != nil {
+	in.attributes, in.unknown = r.drawn(stored)
+	if in.unknown != nil {
 		in.unknown = append(in.unknown, r.Printed()...)
 	}
-	switch {
-	case r.Generate != nil:
-		in.file = filepath.Join(r.processes.Dir, "input")
-	case r.Inputs != nil:
+	if r.Inputs != nil {
 		in.file = process.Resolve(r.dir(), stored.Name)
 	}
-	key := fmt.Sprint(stored.Name, in.seed, in.attributes)
-	known, ok := r.described[key]
+	in.key = fmt.Sprint(stored.Name, in.seed, in.attributes)
+	known, ok := r.described.Load(in.key)
 	if ok {
-		in.attributes = known
+		in.attributes = known.(problem.Values)
 	}
-	if err := errors.Join(r.size(in), r.generate(r.ctx, in)); err != nil || ok || r.Describe == nil {
+	w := r.take(in)
+	defer w.release()
+	if err := errors.Join(r.size(in), w.generate(r.ctx, in)); err != nil || ok || r.Describe == nil {
 		return in, cause(r.ctx, err)
 	}
-	if err := r.describe(r.ctx, in); err != nil {
+	if err := w.describe(r.ctx, in); err != nil {
 		return nil, cause(r.ctx, err)
 	}
-	r.described[key] = in.attributes
+	r.described.Store(in.key, in.attributes)
 	return in, nil
+}
+
+// fileOf returns an input's file, or "" if the spec has no files.
+func (w *workspace) fileOf(in *input) string {
+	if in.file == "" && w.Generate != nil {
+		return filepath.Join(w.processes.Dir, "input")
+	}
+	return in.file
 }
 
 // cause returns the context's error in place of one that it brought about.
@@ -78,50 +88,55 @@ func (r *runner) size(in *input) error {
 
 // generate writes the input's file, unless it is there. A command without the
 // placeholder {input} writes it to its standard output.
-func (r *runner) generate(ctx context.Context, in *input) error {
-	if r.Generate == nil || r.generated == in {
+func (w *workspace) generate(ctx context.Context, in *input) error {
+	if w.Generate == nil {
 		return nil
 	}
-	r.generated = nil
-	b, err := r.bindings(in, problem.Configuration{})
-	if err := errors.Join(err, os.RemoveAll(in.file)); err != nil {
+	if w.generated == in.key {
+		in.bytes = w.generatedBytes
+		return nil
+	}
+	file := w.fileOf(in)
+	w.generated = ""
+	b, err := w.bindings(in, problem.Configuration{})
+	if err := errors.Join(err, os.RemoveAll(file)); err != nil {
 		return err
 	}
-	job := r.job(r.Generate, b, in)
-	if !r.Generate.Mentions(spec.Input) {
-		job.Stdout, job.MaxOutput = in.file, math.MaxInt64
+	job := w.job(w.Generate, b, in)
+	if !w.Generate.Mentions(spec.Input) {
+		job.Stdout, job.MaxOutput = file, math.MaxInt64
 	}
-	if _, err := r.run(ctx, "generate", job); err != nil {
+	if _, err := w.run(ctx, limitKey{command: "generate"}, job); err != nil {
 		return err
 	}
-	info, err := os.Stat(in.file)
+	info, err := os.Stat(file)
 	if err != nil {
 		return errors.New(`"generate" did not write {input}`)
 	}
-	r.generated, in.bytes = in, info.Size()
+	w.generated, w.generatedBytes, in.bytes = in.key, info.Size(), info.Size()
 	return nil
 }
 
 // describe adds the printed attributes to an input's.
-func (r *runner) describe(ctx context.Context, in *input) error {
-	b, err := r.bindings(in, problem.Configuration{})
+func (w *workspace) describe(ctx context.Context, in *input) error {
+	b, err := w.bindings(in, problem.Configuration{})
 	if err != nil {
 		return err
 	}
-	result, err := r.run(ctx, "describe", r.job(r.Describe, b, in))
+	result, err := w.run(ctx, limitKey{command: "describe"}, w.job(w.Describe, b, in))
 	if err != nil {
 		return err
 	}
-	printed, err := printedBy(result, r.Printed())
+	printed, err := printedBy(result, w.Printed())
 	if err != nil {
 		return err
 	}
-	for _, name := range r.Printed() {
+	for _, name := range w.Printed() {
 		text, ok := printed[name]
 		if !ok {
 			return failed(problem.Wrong, result, `"describe" printed no line %s=VALUE`, name)
 		}
-		v, err := spec.ParseValue(r.Attribute(name).Field, text)
+		v, err := spec.ParseValue(w.Attribute(name).Field, text)
 		if err != nil {
 			return fmt.Errorf(`in what "describe" printed, %w`, err)
 		}

@@ -15,14 +15,9 @@ import (
 	"github.com/attune/attune/problem"
 )
 
-const (
-	// Unless the spec says otherwise, a run may take a tenth of the budget, but
-	// at least leastTimeout.
-	timeoutsInBudget = 10
-	leastTimeout     = 2 * time.Second
-	// mostBaselines bounds the combinations of listed values that are always tried.
-	mostBaselines = 16
-)
+// mostBaselines bounds the combinations of listed values that are tried where the
+// search is switched off.
+const mostBaselines = 16
 
 // A Program is a spec with its place.
 type Program struct {
@@ -66,7 +61,7 @@ func (p *Program) dir() string { return filepath.Dir(p.Path) }
 // still be as in that version.
 func (p *Program) Problem(v Version, budget time.Duration) (*problem.Problem, error) {
 	declared := p.Spec.Problem()
-	r := newRunner(p, max(budget/timeoutsInBudget, leastTimeout))
+	r := newRunner(p, budget)
 	d := problem.Definition[*input]{
 		Name: p.Name, Fitness: p.Fitness, Accuracy: declared.Accuracy, Parameters: withPrimaries(declared.Parameters),
 		Generate: r.load, Execute: r.execute,
@@ -87,11 +82,11 @@ func (p *Program) Problem(v Version, budget time.Duration) (*problem.Problem, er
 	d.Sizes, d.Draw = p.sizes, p.draw
 	var unlisted error
 	d.Inputs, unlisted = p.files()
-	d.Start = func(ctx context.Context, _ problem.Env) (func(), error) {
+	d.Start = func(ctx context.Context, env problem.Env) (func(), error) {
 		if err := errors.Join(unlisted, p.unchanged(v), p.findPrograms()); err != nil {
 			return nil, err
 		}
-		return r.start(ctx)
+		return r.start(ctx, env.Jobs)
 	}
 	return problem.Define(d)
 }
@@ -103,7 +98,7 @@ func (p *Program) Runnable() error {
 }
 
 // withPrimaries makes the first lists of values primary, while their
-// combinations stay few: each is then tried on every kind of input.
+// combinations stay few.
 func withPrimaries(parameters []problem.Parameter) []problem.Parameter {
 	parameters, combinations := slices.Clone(parameters), 1
 	for i, q := range parameters {

@@ -51,17 +51,15 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
-func TestWhatNeverFinishesIsCutOffAndThenFoundHung(t *testing.T) {
+func TestWhatNeverFinishesIsCutOffOrFoundHung(t *testing.T) {
 	t.Parallel()
 	p := newFolder(t).problem(`command = ["helper", "warn", "stuck", "sleep", "{nap}"]
 		timeout = "600ms"
 		parameters.nap = ["1m"]`)
-	for range 2 {
-		if got := execute(p, `nap="1m"`, 10*time.Millisecond); got != (problem.Outcome{Status: problem.CutOff, Fitness: 0.01}) {
-			t.Errorf("got %+v, want a cut-off", got)
-		}
+	if got := execute(p, `nap="1m"`, 10*time.Millisecond); got != (problem.Outcome{Status: problem.CutOff, Fitness: 0.01}) {
+		t.Errorf("got %+v, want a cut-off", got)
 	}
-	if got := execute(p, `nap="1m"`, 10*time.Millisecond); got.Status != problem.Hung || !strings.HasSuffix(got.Message, `600ms (see "timeout"): stuck`) {
+	if got := execute(p, `nap="1m"`, time.Second); got.Status != problem.Hung || !strings.HasSuffix(got.Message, `600ms (see "timeout"): stuck`) {
 		t.Errorf("got %+v, want a hang", got)
 	}
 }

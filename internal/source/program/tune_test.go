@@ -88,26 +88,24 @@ func TestWhatASecondRunKeeps(t *testing.T) {
 	f := newFolder(t)
 	f.write("data", "")
 	text := "name = 'Grows'\ninputs = 'data'\nstdin = '{input}'\nsources = 'source'\ncommand = ['helper', 'print', 'cost={a}', 'print', '1']\nfitness = 'cost'\n[parameters]\na = [3, 2]\n"
-	step := func(note, best string, kept bool, before int) int {
+	step := func(note, best string, measurements int) {
 		t.Helper()
 		f.write("spec.toml", text)
-		result, notes := f.tune()
+		result, notes := f.tune("--runs", "2")
 		f.contains(notes, note)
-		if result.Overall != best || kept != (result.Measurements > before) {
-			t.Errorf("%s: the best is %s, and %d measurements became %d", note, result.Overall, before, result.Measurements)
+		if !strings.Contains(result.Overall, best) || result.Measurements != measurements {
+			t.Errorf("%s: the best is %s, after %d measurements", note, result.Overall, result.Measurements)
 		}
-		return result.Measurements
 	}
 	f.write("source", "1")
-	first := step("best overall", `a="2"`, true, 0)
-	// Together, the two values of b double what a run measures.
+	step("", `a="2"`, 2)
 	text = strings.Replace(text, "'1']", "'{b}']", 1) + "b = { values = ['cost=1', 1], default = 1 }\n"
 	f.write("source", "2")
-	grown := step(`kept as those of b="1", though source has changed`, `a="3" b="cost=1"`, true, 2*first)
+	step(`kept as those of b="1", though source has changed`, `b="cost=1"`, 4)
 	text = strings.NewReplacer("'cost={a}'", "'cost=-{a}'", "'cost=1', ", "").Replace(text)
-	changed := step(`"command" has changed`, `a="3" b="1"`, false, grown-1)
+	step(`"command" has changed`, `a="3" b="1"`, 2)
 	f.write("source", "3")
-	step("the file source has changed", `a="3" b="1"`, false, changed)
+	step("the file source has changed", `a="3" b="1"`, 2)
 }
 
 func TestAnAddedAttributeIsFoundForOldInputs(t *testing.T) {

@@ -180,7 +180,8 @@ func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd, job Job, flooded 
 	if result.State == nil {
 		return Result{}, err
 	}
-	if result.CPU = group.cpu(result.State); result.End == Exited && flooded() {
+	result.CPU = group.cpu(result.State)
+	if result.End == Exited && flooded() {
 		result.End = Flooded
 	}
 	return result, nil
