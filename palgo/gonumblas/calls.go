@@ -108,12 +108,13 @@ func trySyrk[F fast.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha F, a
 }
 
 func tryTrsm[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha F, a []F, lda int, b []F, ldb int) bool {
-	t, x, ok := onTheLeft(s, ul, tA, d, m, n, a, lda, b, ldb)
-	if !ok || alpha == 0 {
+	// On the left, gonum multiplies by reciprocals whatever the diagonal, so even a
+	// small solve is ours if it must divide.
+	if work(m, n, order(s, m, n)) < least.level3 && (s != blas.Left || d == blas.Unit || !fast.NeedsDivision(a, m, lda)) {
 		return false
 	}
-	// On the left, gonum too multiplies by reciprocals, whatever the diagonal.
-	if work(m, n, t.Rows) < least.level3 && (s == blas.Right || !t.NeedsDivision()) {
+	t, x, ok := onTheLeft(s, ul, tA, d, m, n, a, lda, b, ldb)
+	if !ok || alpha == 0 {
 		return false
 	}
 	if s == blas.Left && tA != blas.NoTrans && alpha != 1 { // as gonum, which here scales last
@@ -131,30 +132,35 @@ func tryTrsv[F fast.Float](ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, 
 }
 
 func tryTrmm[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha F, a []F, lda int, b []F, ldb int) bool {
-	t, x, ok := onTheLeft(s, ul, tA, d, m, n, a, lda, b, ldb)
-	if !ok || alpha == 0 || work(m, n, t.Rows) < least.level3 {
+	if work(m, n, order(s, m, n)) < least.level3 || alpha == 0 {
 		return false
 	}
-	if alpha != 1 && (!t.ScalesLate(magnitude(alpha)) || !x.ScalesLate(magnitude(alpha))) {
+	t, x, ok := onTheLeft(s, ul, tA, d, m, n, a, lda, b, ldb)
+	if !ok || !t.ScalesLate(magnitude(alpha)) || !x.ScalesLate(magnitude(alpha)) {
 		return false
 	}
 	fast.Trmm(alpha, t, x)
 	return true
 }
 
+// order returns that of the triangle on one side of an m×n matrix.
+func order(s blas.Side, m, n int) int {
+	if s == blas.Right {
+		return n
+	}
+	return m
+}
+
 // onTheLeft returns the operands of TRSM or TRMM, transposed if need be so that
 // the triangle stands on the left.
 func onTheLeft[F fast.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, a []F, lda int, b []F, ldb int) (t fast.Triangle[F], x fast.Matrix[F], ok bool) {
-	order := m
-	if s == blas.Right {
-		order = n
-	}
+	k := order(s, m, n)
 	if s != blas.Left && s != blas.Right || d != blas.Unit && d != blas.NonUnit ||
-		!isTriangle(ul) || !holdsOp(tA, a, order, order, lda) || !holds(b, m, n, ldb) {
+		!isTriangle(ul) || !holdsOp(tA, a, k, k, lda) || !holds(b, m, n, ldb) {
 		return t, x, false
 	}
 	t = fast.Triangle[F]{
-		Matrix: op(tA, a, order, order, lda),
+		Matrix: op(tA, a, k, k, lda),
 		Lower:  (ul == blas.Lower) == (tA == blas.NoTrans),
 		Unit:   d == blas.Unit,
 	}

@@ -71,7 +71,7 @@ func applyLeaf[F Float](alpha F, t Triangle[F], b Matrix[F], solve bool) {
 	defer buf.Release()
 	// A solution needs the rows that are done, and a product those that are not.
 	l := leaf[F]{
-		order: n, lower: t.Lower, downwards: t.Lower == solve, divides: solve && t.NeedsDivision(),
+		order: n, lower: t.Lower, downwards: t.Lower == solve, divides: solve && !t.Unit && NeedsDivision(t.Data, n, t.Stride),
 		weights: buf.S[2*n:], before: buf.S[:n], after: buf.S[n : 2*n],
 	}
 	down, across := t.steps()

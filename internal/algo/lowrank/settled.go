@@ -33,8 +33,7 @@ func (j *job) settled(d, before *decomposition) bool {
 	if now.error <= j.allowed {
 		proved := now.rank <= max(1, best.rank+best.rank/20)
 		steady := last.error <= j.allowed && last.rank <= now.rank+now.rank/20 && last.gainedLittle(d, 0.1)
-		holdsMost := d.rest <= 0.1*j.total
-		return (proved || steady) && (holdsMost || j.valuesSettled(d, before, now.rank))
+		return (proved || steady) && (j.suffices(d) || j.valuesSettled(d, before, now.rank))
 	}
 	if now.rank < j.most {
 		return false
@@ -43,6 +42,12 @@ func (j *job) settled(d, before *decomposition) bool {
 	steady := last.rank == now.rank && last.gainedLittle(d, 0.02)
 	outOfReach := now.error-10*(last.error-now.error) > j.allowed
 	return (proved || steady && outOfReach) && j.valuesSettled(d, before, now.rank)
+}
+
+// suffices reports whether d meets the target with nearly all of A. The error then
+// leaves no room for values that are far too low.
+func (j *job) suffices(d *decomposition) bool {
+	return d.rest <= 0.1*j.total && j.cut(d.values, d.rest).error <= j.allowed
 }
 
 // gainedLittle reports whether d's error at c's rank is within a share of c's.
