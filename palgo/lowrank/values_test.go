@@ -63,7 +63,7 @@ func TestOneValueAboveAFlatSpectrum(t *testing.T) {
 func TestValuesAreNearTheTrueOnes(t *testing.T) {
 	inputs, side := 40, 300
 	if *sweep {
-		inputs, side = 600, 800
+		inputs, side = 1000, 400
 	}
 	r, worst := rand.New(rand.NewPCG(3, 4)), 0.0
 	pick := func(x ...float64) float64 { return x[r.IntN(len(x))] }

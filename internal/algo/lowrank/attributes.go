@@ -61,7 +61,8 @@ func spread(c *Call, level int) float64 {
 		pivot, most, rest := 0, 0.0, 0.0
 		for i := range n {
 			norm := vec.Dot(row(m, i), row(m, i))
-			if rest += norm; norm > most {
+			rest += norm
+			if norm > most {
 				pivot, most = i, norm
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/attune/attune/internal/algo/sample"
 	"github.com/attune/attune/internal/algo/vec"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/run/parallel"
 )
 
@@ -141,13 +142,14 @@ func (c *Call) Approximate(ctx context.Context, fixed *Plan) (Result, error) {
 // survey finds the squared norm of A, and scales a copy if squares would leave the
 // range of a float64.
 func (j *job) survey() error {
-	if j.total = j.squares(j.a); j.total > 1e-100 && j.total < 1e100 {
+	j.total = j.squares(j.a)
+	if j.total > 1e-100 && j.total < 1e100 {
 		return nil
 	}
 	most := 0.0
 	for i := range j.a.Rows {
 		for k, v := range row(j.a, i) {
-			if v-v != 0 {
+			if !finite.Is(v) {
 				return fmt.Errorf("%w: row %d, column %d is %v", ErrNotFinite, i, k, v)
 			}
 			most = max(most, math.Abs(v))

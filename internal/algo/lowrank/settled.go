@@ -60,7 +60,7 @@ func (c cut) gainedLittle(d *decomposition, share float64) bool {
 }
 
 // tolerance is the share by which a squared singular value may fall short.
-const tolerance = 0.01
+const tolerance = 0.012
 
 // valuesSettled reports whether d's first values are near the matrix's own. The
 // error cannot tell: beside many equal values, a greater one hardly changes it.
@@ -80,7 +80,10 @@ func (j *job) valuesSettled(d, before *decomposition, rank int) bool {
 		if before == nil || i >= len(before.values) {
 			return false
 		}
-		gain, rate := value-before.values[i], d.rate(i, rank)
+		// The last value sets the rate, and may itself gain as much again, or half the gap.
+		last := min(oversampled(rank), len(d.values), len(before.values)) - 1
+		lastSoon := d.values[last] + max(0, d.values[last]-before.values[last])
+		gain, rate := value-before.values[i], rateOf(value, min(lastSoon, 0.5*(value+d.values[last])))
 		if gain > rounding && gain*rate > tolerance*value*(1-rate) {
 			return false
 		}
@@ -88,9 +91,6 @@ func (j *job) valuesSettled(d, before *decomposition, rank int) bool {
 	return true
 }
 
-// rate returns the share of what value i lacks that outlasts a step of subspace
-// iteration, with the basis for a rank.
-func (d *decomposition) rate(i, rank int) float64 {
-	ratio := d.values[min(oversampled(rank), len(d.values))-1] / d.values[i]
-	return ratio * ratio
-}
+// rateOf returns the share of what a value lacks that outlasts a step of subspace
+// iteration, given the last value of the basis.
+func rateOf(value, last float64) float64 { return (last / value) * (last / value) }
