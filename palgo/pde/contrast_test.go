@@ -68,7 +68,6 @@ func (e equation) holdTo(t *testing.T, name string, exact []float64, opts ...pal
 	if truly := e.digits(u, exact); err != nil || !got.Met || !(truly >= min(got.Accuracy, 13)) {
 		t.Errorf("%s: %+v, %v; the true accuracy is %.2f", name, got, err, truly)
 	}
-	t.Logf("%s: %.1f digits proved and %.1f gained, in %d iterations", name, got.Accuracy, e.digits(u, exact), got.Iterations)
 }
 
 func TestHighContrast(t *testing.T) {
@@ -78,11 +77,12 @@ func TestHighContrast(t *testing.T) {
 		e.u.Fill(func(_, _, _ float64) float64 { return r.NormFloat64() })
 		return e
 	}
-	layers, held := mixed(n, 1, 0, r), mixed(n, 1, 0, r)
+	layers, held, pinned := mixed(n, 1, 0, r), mixed(n, 1, 0, r), mixed(n, 1, 0, r)
 	for p := range layers.b.Data {
 		layers.b.Data[p] = math.Pow(1e20, float64(p/(3*n*n)%2))
 		if r.IntN(20) == 0 {
 			held.a.Data[p], held.f.Data[p] = 1e30, 1e30*r.Float64()
+			pinned.a.Data[p], pinned.f.Data[p], pinned.u.Data[p] = 1e200, 1e200, 1
 		}
 	}
 	for name, e := range map[string]equation{
@@ -93,6 +93,7 @@ func TestHighContrast(t *testing.T) {
 		"every magnitude":     newEquation([3]int{n, n - 3, n + 2}, 1e12, r),
 		"layers":              rough(layers),
 		"points held by an a": held,
+		"and guessed right":   pinned,
 	} {
 		exact := e.eliminated()
 		e.holdTo(t, name, exact)
@@ -104,12 +105,12 @@ func TestHighContrast(t *testing.T) {
 
 func TestHighContrastOnALargerGrid(t *testing.T) {
 	e := mixed(*side, 1e9, 0.3, random())
-	if *side <= 34 {
+	if *side <= 34 { // beyond which the reference takes too long
 		e.holdTo(t, "three in ten", e.eliminated())
-	} else if _, got, err := e.solve(); err != nil || !got.Met {
+		return
+	}
+	if _, got, err := e.solve(); err != nil || !got.Met {
 		t.Errorf("%+v, %v", got, err)
-	} else {
-		t.Logf("%+v", got)
 	}
 }
 

@@ -1,6 +1,10 @@
 package solver
 
-import "math"
+import (
+	"math"
+
+	"github.com/attune/attune/internal/run/finite"
+)
 
 // bounds holds what is proved about the error e. All norms are Euclidean.
 //
@@ -115,7 +119,7 @@ func (s *solve) energy(r []float64) float64 {
 
 // accuracy returns the digits gained, or 0 if no gain is proved.
 func (s *solve) accuracy() float64 {
-	if ratio := s.size/s.bound - 1; ratio > 1 {
+	if ratio := s.size/s.bound - 1; ratio > 1 && finite.Is(ratio) {
 		return math.Log10(ratio)
 	}
 	return 0

@@ -3,6 +3,8 @@ package solver
 import (
 	"math"
 	"slices"
+
+	"github.com/attune/attune/internal/algo/vec"
 )
 
 // needsNetwork reports whether the coefficients, and not just rounding, may be what
@@ -45,9 +47,13 @@ func (s *solve) refineNetwork() []float64 {
 	if proved > 0 {
 		inner.store()
 	}
-	f := refinement{solve: &inner, factor: s.eliminate(), tree: s.strongestTree(), r: inner.vector(), rounding: inner.vector(), z: inner.vector()}
-	best, share := []float64(nil), s.goal
+	f := refinement{solve: &inner, factor: s.eliminate(), tree: s.strongestTree()}
+	f.r, f.rounding, f.z = f.vector(), f.vector(), f.vector()
 	f.loadResidual(original.U)
+	f.centreScale()
+	f.loadResidual(original.U)
+	var best []float64
+	share := s.goal
 	for round, before := 0, math.Inf(1); round < maxRounds && s.ctx.Err() == nil; round++ {
 		share /= 100
 		f.invert(f.r, f.size, max(share, epsilon))
@@ -59,7 +65,8 @@ func (s *solve) refineNetwork() []float64 {
 		}
 		if f.accuracy() > s.accuracy() {
 			best = append(best[:0], working.U...)
-			s.size, s.bound = f.size, f.bound
+			back := s.scale / f.scale
+			s.size, s.bound = f.size*back, f.bound*back
 		}
 		if f.accuracy() >= s.target || !(f.bound < before/2) {
 			break
@@ -90,6 +97,15 @@ func (f *refinement) loadResidual(guess []float64) {
 	f.size = math.Sqrt(squares)
 }
 
+// centreScale brings the solution to about 2²⁰⁰. Its squares are then in range, and
+// so are those of residuals that are smaller by the contrast.
+func (f *refinement) centreScale() {
+	f.factor.solve(f.z, f.r)
+	least, most := extremes(f.z, 0, 0)
+	_, exponent := math.Frexp(max(-least, most, f.size))
+	f.scale = min(math.Ldexp(f.scale, 200-exponent), 0x1p1000)
+}
+
 // invert sets the level's u to A⁻¹·load by conjugate gradients, to within about a
 // share of its own norm or of size, whichever is greater.
 func (f *refinement) invert(load []float64, size, share float64) {
@@ -106,7 +122,7 @@ func (f *refinement) invert(load []float64, size, share float64) {
 	for best, idle := math.Inf(1), 0; idle < patience && f.ctx.Err() == nil; idle++ {
 		norm := m.step()
 		f.iterations++
-		if !(norm > 0) || math.Sqrt(energy/f.lambda) <= share*max(size, l.norm(l.u)) {
+		if !(norm > 0) || math.Sqrt(energy)/math.Sqrt(f.lambda) <= share*max(size, l.norm(l.u)) {
 			return
 		}
 		if energy < best/2 {
@@ -120,7 +136,7 @@ func (f *refinement) invert(load []float64, size, share float64) {
 func (f *refinement) energyBound() float64 {
 	norm := func(r []float64) float64 {
 		copy(f.top.r, r)
-		return math.Sqrt(f.tree.energy(f.top.r) / f.lambda)
+		return math.Sqrt(f.tree.energy(f.top.r)) / math.Sqrt(f.lambda)
 	}
 	return norm(f.r) + norm(f.rounding)
 }
@@ -134,11 +150,14 @@ func (f *refinement) barrierBound() float64 {
 		for p := range f.points() {
 			_, f.loads[l.at(p)] = l.conductances(p)
 		}
+		vec.Scale(f.loads, 0x1p200)
 		f.invert(f.loads, 0, 1e-8)
 		f.barrier = l.norm(l.u)
 		l.pass(l.residual(l.r, l.f, l.u, 0))
-		for _, i := range f.factor.places {
-			f.loads[i] = -l.r[i] - 48*epsilon*f.loads[i]*math.Abs(l.u[i])
+		for p := range f.points() {
+			i := l.at(p)
+			_, diagonal := l.conductances(p)
+			f.loads[i] = -l.r[i] - 48*epsilon*diagonal*math.Abs(l.u[i])
 		}
 	}
 	most := 0.0

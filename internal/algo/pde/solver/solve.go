@@ -63,7 +63,8 @@ func Solve(ctx context.Context, system *System, plan *Plan, target float64, work
 	if err != nil {
 		return Outcome{}, err
 	}
-	if initial == 0 {
+	// At a contrast beyond any of b, the squares of a residual that matters can vanish.
+	if initial == 0 && s.lambda > 1e-20/maxContrast {
 		return Outcome{Accuracy: math.Inf(1), Error: s.rms(s.loadError), Workers: s.workers}, nil
 	}
 	s.startBounds(initial, target)

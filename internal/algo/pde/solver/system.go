@@ -184,7 +184,8 @@ func (s *System) Terms(p int) (f, au float64) {
 			au += c * (s.U[p] - s.U[q])
 		}
 	}
-	if au /= s.unit; s.B != nil {
+	au /= s.unit
+	if s.B != nil {
 		au += s.A[p] * s.U[p]
 	}
 	return s.F[p], au
