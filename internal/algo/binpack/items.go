@@ -129,7 +129,8 @@ func (it *Items) NextFitMeets(target float64) bool {
 			closed, bins = closed+(room&full)>>shift, bins-int(full)
 			room += (capacity-room)&full - size
 		}
-		if left += float64(closed) * float64(int64(1)<<shift); left > allowed {
+		left += float64(closed) * float64(int64(1)<<shift)
+		if left > allowed {
 			return false
 		}
 	}
@@ -150,13 +151,15 @@ func lowerBound(sizes []int64, capacity int64) int {
 	bound, extra, spare, next := large, 0, int64(0), large-1
 	for _, size := range sizes[large:] {
 		for ; next >= 0 && capacity-sizes[next] >= size; next-- {
-			if spare -= sizes[next]; spare >= 0 {
+			spare -= sizes[next]
+			if spare >= 0 {
 				extra--
 			} else {
 				spare += capacity
 			}
 		}
-		if spare -= size; spare < 0 {
+		spare -= size
+		if spare < 0 {
 			spare += capacity
 			extra++
 		}

@@ -83,7 +83,8 @@ func (j *job) try(ctx context.Context, h *Heuristic, probation bool) (finished b
 			return true, nil
 		}
 		if probation && hi <= n/2 {
-			if load += j.items.load(lo, hi); j.isOffCourse(rule.Bins(), load) {
+			load += j.items.load(lo, hi)
+			if j.isOffCourse(rule.Bins(), load) {
 				return false, nil
 			}
 		}

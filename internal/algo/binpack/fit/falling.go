@@ -23,7 +23,8 @@ func newFalling(t Task) *falling {
 
 func (r *falling) Place(end int) {
 	for {
-		if r.placed = r.left.next(r.placed); r.placed >= end {
+		r.placed = r.left.next(r.placed)
+		if r.placed >= end {
 			return
 		}
 		r.fill(r.open(), r.Capacity)
@@ -99,7 +100,8 @@ func (s *indexSet) next(i int) int {
 		return i + bits.TrailingZeros64(rest)
 	}
 	for s.words[s.skip[w]] == 0 { // halving the path on the way
-		if s.skip[w] = s.skip[s.skip[w]]; s.words[s.skip[w]] == 0 {
+		s.skip[w] = s.skip[s.skip[w]]
+		if s.words[s.skip[w]] == 0 {
 			w = s.skip[w]
 		}
 	}

@@ -113,7 +113,8 @@ func (m *maxima) add(bin int, room int64) {
 	}
 	nodes := m.nodes
 	for e := uint(m.firstLeaf() + m.turn(bin)); nodes[e/fan][e%fan] < room; e = e/fan - 1 {
-		if nodes[e/fan][e%fan] = room; e < fan {
+		nodes[e/fan][e%fan] = room
+		if e < fan {
 			m.most = max(m.most, room)
 			return
 		}

@@ -101,7 +101,8 @@ func (r *worst) lower(top int, b openBin) {
 	h := r.heap
 	if b.room < r.Smallest {
 		b, h = h[len(h)-1], h[:len(h)-1]
-		if r.heap = h; top == len(h) {
+		r.heap = h
+		if top == len(h) {
 			return
 		}
 	}
