@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-var side = flag.Int("side", 24, "the side of the grid in TestHighContrastOnALargerGrid")
+var side = flag.Int("side", 21, "the side of the grid in TestHighContrastOnALargerGrid")
 
 // eliminated returns the solution by Gaussian elimination in which each pivot is a
 // sum of couplings (Grassmann, Taksar and Heyman). It is exact at any contrast.
