@@ -61,14 +61,22 @@ const (
 
 // Sort runs the job on x.
 func Sort[K kernel.Key](x []K, j Job) {
-	switch code := algorithms[j.Algorithm].Code; {
+	switch {
 	case len(x) < 2:
 	case unsafe.Sizeof(x[0]) == 4:
-		code.sort32(kernel.View[int32](x), j)
+		run32(kernel.View[int32](x), j)
 	default:
-		code.sort64(kernel.View[int64](x), j)
+		run64(kernel.View[int64](x), j)
 	}
 }
+
+// Inlined into Sort, these calls would link both widths, even from a dead branch.
+
+//go:noinline
+func run32(x []int32, j Job) { algorithms[j.Algorithm].Code.sort32(x, j) }
+
+//go:noinline
+func run64(x []int64, j Job) { algorithms[j.Algorithm].Code.sort64(x, j) }
 
 // A Plan is a configuration, ready to run. Each algorithm reads only its own
 // parameters.
