@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/noescape"
 	"github.com/attune/attune/internal/run/registry"
 )
 
@@ -160,7 +160,7 @@ func (b *binding) rank(attribute func(index, level int) float64) []int {
 		}
 		return v
 	}
-	i := b.from.Choose(*(*func(int) float64)(onStack(unsafe.Pointer(&ask))))
+	i := b.from.Choose(*noescape.Pointer(&ask))
 	runtime.KeepAlive(ask)
 	if uint(i) >= uint(len(b.rankings)) {
 		return b.fallback

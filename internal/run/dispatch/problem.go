@@ -4,9 +4,9 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/noescape"
 	"github.com/attune/attune/internal/run/registry"
 )
 
@@ -102,21 +102,9 @@ func (p *Problem[C, P]) Choose(c *C, o *call.Options, applies func(*P) bool) *P 
 	b := p.Current()
 	chosen := b.choose(o,
 		func(index, level int) float64 {
-			return p.declaration.Attributes[index].Of((*C)(onStack(unsafe.Pointer(c))), level)
+			return p.declaration.Attributes[index].Of(noescape.Pointer(c), level)
 		},
 		func(i int) bool { return applies == nil || applies(&b.plans[i]) })
 	runtime.KeepAlive(c)
 	return &b.plans[chosen]
-}
-
-// onStack hides a pointer from escape analysis, which must assume that a
-// function called through a variable keeps its argument. Attributes and
-// predictors promise not to.
-//
-//go:nosplit
-//go:norace
-//go:nocheckptr
-func onStack(p unsafe.Pointer) unsafe.Pointer {
-	address := uintptr(p)
-	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
 }
