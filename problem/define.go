@@ -92,6 +92,8 @@ type Traits struct {
 	// Revision is raised when the fitness of a configuration changes, which
 	// retires its stored measurements.
 	Revision func(Configuration) int
+	// Sweeps tune parameters where they act, in this order.
+	Sweeps []Sweep
 	// Terms returns the terms of a configuration's analytical model.
 	Terms func(Configuration) []Term
 
@@ -220,6 +222,11 @@ func Define[In any](d Definition[In]) (*Problem, error) {
 	for _, c := range d.Fallbacks {
 		if err := p.Check(c); err != nil {
 			return nil, fmt.Errorf("a fallback: %w", err)
+		}
+	}
+	for i := range d.Sweeps {
+		if err := d.Sweeps[i].validate(&p.Spec); err != nil {
+			return nil, fmt.Errorf("problem %q, sweep %d: %w", d.Name, i+1, err)
 		}
 	}
 	if err := p.completeInputs(); err != nil {

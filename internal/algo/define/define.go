@@ -137,8 +137,3 @@ func Plan[C, P any](p *dispatch.Problem[C, P], values problem.Configuration) *P 
 	}
 	return p.Plan(c)
 }
-
-// Revision returns the [problem.Traits.Revision] that is n for every configuration.
-func Revision(n int) func(problem.Configuration) int {
-	return func(problem.Configuration) int { return n }
-}

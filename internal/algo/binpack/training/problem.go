@@ -20,7 +20,7 @@ func Problem() *problem.Problem {
 	d := problem.Definition[*input]{
 		Accuracy: &problem.Accuracy{Name: "fill over target"},
 		Traits: problem.Traits{
-			Revision:   define.Revision(2),
+			Revision:   define.Revision(2, nil),
 			Optional:   true,
 			Weight:     0.7,
 			SizeUnit:   "items",

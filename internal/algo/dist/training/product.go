@@ -28,6 +28,7 @@ func productProblem(jobs *pool) *problem.Problem {
 		SizeUnit: "multiply-adds per rank",
 		Scored:   32 * 32 * 32,
 		Draw:     drawProduct,
+		Revision: define.Revision(0, nil),
 		Terms: func(problem.Configuration) []problem.Term {
 			m, n, k := problem.Factor{Attribute: "m", Power: 1}, problem.Factor{Attribute: "n", Power: 1}, problem.Factor{Attribute: "k", Power: 1}
 			return []problem.Term{{}, {{Attribute: "work", Power: 1}}, {m, k, {Attribute: "p", Power: -1}}, {k, n, {Attribute: "q", Power: -1}}}

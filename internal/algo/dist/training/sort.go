@@ -27,6 +27,7 @@ func sortProblem(jobs *pool) *problem.Problem {
 		SizeUnit: "keys per rank",
 		Scored:   500, // a thousand keys on two ranks
 		Draw:     drawKeys,
+		Revision: define.Revision(0, nil),
 		Terms: func(problem.Configuration) []problem.Term {
 			return []problem.Term{{{Attribute: "ranks", Power: 1}}, {{Attribute: "share", Power: 1}}, {{Attribute: "share", Power: 1, LogPower: 1}}}
 		},

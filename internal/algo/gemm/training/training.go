@@ -17,6 +17,7 @@ func Problem() *problem.Problem {
 			Scored:   32 * 32 * 32,
 			Draw:     draw,
 			Terms:    terms,
+			Revision: define.Revision(0, nil),
 		},
 		Generate:   generate,
 		Reset:      input.spoil,

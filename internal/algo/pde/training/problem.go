@@ -34,7 +34,7 @@ func equation(declared *pde.Problem, variable bool, greatest int64) *problem.Pro
 			FromColumn: func(c *problem.Column, d problem.Draw) (problem.Values, bool) {
 				return recipe(d, variable).WithEnum("solution", "column"), chance.Numeric(c)
 			},
-			Revision: define.Revision(1),
+			Revision: define.Revision(1, nil),
 			Terms:    func(c problem.Configuration) []problem.Term { return terms(c, variable) },
 		},
 		Generate: generate,

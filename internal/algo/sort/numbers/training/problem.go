@@ -20,7 +20,7 @@ func Problem() *problem.Problem {
 			Sizes: sizes, SizeUnit: "keys", Scored: 1000, Draw: draw, FromColumn: fromColumn,
 			Allowed:   allowed,
 			Fallbacks: fallbacks(),
-			Revision:  define.Revision(5),
+			Revision:  define.Revision(5, nil),
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
 			},

@@ -85,7 +85,7 @@ func (s Sort) traits() problem.Traits {
 			return s.Draw(allot(d).WithBool("column", true), d), len(c.Strings) > 0
 		},
 		Fallbacks: []problem.Configuration{inPlace.WithEnum("workers", "many")},
-		Revision:  define.Revision(s.Revision),
+		Revision:  define.Revision(s.Revision, nil),
 		Terms: func(problem.Configuration) []problem.Term {
 			return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
 		},
