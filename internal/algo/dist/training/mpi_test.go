@@ -20,7 +20,7 @@ import (
 // idle while the jobs still live.
 func trainWith(t *testing.T, launcher string, idle func(*pool)) {
 	t.Helper()
-	f, env := new(pool), env
+	jobs, env := new(pool), env
 	env.Launcher, env.Ranks = strings.Fields(launcher), []int{2, 4}
 	stop, err := jobs.start(t.Context(), env)
 	if err != nil {
@@ -43,7 +43,7 @@ func trainWith(t *testing.T, launcher string, idle func(*pool)) {
 			}
 		}
 	}
-	idle(f)
+	idle(jobs)
 }
 
 // ranksAlive returns how many ranks of this program there are, and the clock ticks
