@@ -179,3 +179,16 @@ func TestAResultWithoutValidationSaysWhy(t *testing.T) {
 		t.Errorf("validation %+v, because %q", r.Validation, r.NotValidated)
 	}
 }
+
+// With a number of runs, Go code is tuned as a program is, and stays so for later steps.
+func TestCountedRunsOfGoCodeArePickedByTheModel(t *testing.T) {
+	t.Parallel()
+	o := options(t, "crossover", 0)
+	o.Runs, o.Jobs = 40, 2
+	_, tuned := do(t, tune.Install, o)
+	o.Runs, o.Jobs = 0, 0
+	_, learned := do(t, tune.Learn, o)
+	if tuned.Measurements != 40 || tuned.Inputs < 15 || tuned.Validation != nil || learned.Predictor != tuned.Predictor {
+		t.Errorf("%d runs on %d inputs gave\n%s\nand later\n%s", tuned.Measurements, tuned.Inputs, tuned.Predictor, learned.Predictor)
+	}
+}

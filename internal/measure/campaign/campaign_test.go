@@ -34,9 +34,9 @@ func campaignOf(t *testing.T, p *problem.Problem) *Campaign {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := &worker.Worker{Processors: 1, Patience: time.Minute, Runs: new(worker.Counter)}
+	w := &worker.Worker{Processors: 1, Patience: time.Minute}
 	t.Cleanup(w.Close)
-	return &Campaign{History: &table.History{Space: space}, Worker: w, Recorder: new(memory), Env: problem.Env{Processors: 1}}
+	return &Campaign{History: &table.History{Space: space}, Worker: w, Runs: new(worker.Counter), Recorder: new(memory), Env: problem.Env{Processors: 1}}
 }
 
 func (c *Campaign) parse(t *testing.T, text string) *table.Configuration {

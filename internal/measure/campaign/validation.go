@@ -28,7 +28,7 @@ var (
 const (
 	longestSmallCall = 2 * time.Millisecond
 	// Where runs are dear, the oracle is the best of the predictors' choices and so
-	// many rivals. Each training input then asks for up to dearRepeats new ones.
+	// many rivals. Each training input then asks for a new one, or under noise for dearRepeats.
 	dearRivals  = 3
 	dearRepeats = 3
 )
@@ -53,7 +53,7 @@ func (c *Campaign) Examine(ctx context.Context, exam table.Exam, limit Limit) (*
 	p := c.Space.Problem
 	v := &validation{Campaign: c, Exam: exam, contenders: c.Usable(slices.Concat(c.Contenders(), c.Space.Ranked(exam.Ours), exam.Rivals))}
 	if c.Dear() {
-		limit.Inputs = cmp.Or(limit.Inputs, dearRepeats*c.InputCount())
+		limit.Inputs = cmp.Or(limit.Inputs, c.dearValidationInputs())
 		defer func(usual time.Duration) { c.Worker.Patience = usual }(c.Worker.Patience)
 		c.Worker.Patience = max(c.Worker.Patience, time.Until(limit.Until)) // a run may be as long as it was in training
 	}
@@ -90,6 +90,13 @@ func (c *Campaign) Examine(ctx context.Context, exam table.Exam, limit Limit) (*
 		c.Space.AddWholeCalls(outcome, who, v.extraResults[i])
 	}
 	return outcome, err
+}
+
+func (c *Campaign) dearValidationInputs() int {
+	if c.Noise() == 0 {
+		return c.InputCount()
+	}
+	return dearRepeats * c.InputCount()
 }
 
 func (v *validation) addExtra(who worker.Contestant) {

@@ -44,7 +44,9 @@ type lab struct {
 	installed site
 }
 
-// TestFaults has a subtest for each row of the table in docs/tuning/faults.md.
+// TestFaults tries the faults of docs/tuning/faults.md on built commands. The small disk
+// is a tmpfs and the small memory a substitute for /proc/meminfo, both mounted in a user
+// namespace. Root runs the read-only tests without its right to ignore permissions.
 func TestFaults(t *testing.T) {
 	l := lab{attune: compile(t, "./cmd/attune"), installed: newSite(t, compile(t, "./internal/testing/e2e/testdata/faulty"))}
 	l.installed.succeeds("install", "--budget", "10s", "--inputs", "300")

@@ -37,6 +37,9 @@ func main() {
 		case "known":
 			cost := known.Cost(number(), number(), next(), number(), number()) * (1 + 0.05*rand.NormFloat64())
 			fmt.Printf("cost=%g\nrate=%g\n", cost, 1/cost)
+		case "bowl":
+			x, y := number()-41, number()-13
+			fmt.Printf("cost=%g\n", 100+x*x+y*y)
 		case "print":
 			fmt.Println(next())
 		case "warn":
