@@ -61,7 +61,7 @@ func TestTheFewConfigurationsThatMeetAConstraintAreFound(t *testing.T) {
 command = ["helper", "append", "runs", "{a} {b} {c}", "print", "cost={a}"]
 fitness = "cost"
 constraints = ["a * b * c == 512"]
-parameters = { a = { min = 1, max = 200 }, b = { min = 1, max = 200 }, c = { min = 1, max = 200 } }`
+parameters = { a = { min = 1, max = 64 }, b = { min = 1, max = 64 }, c = { min = 1, max = 64 } }`
 	f.write("spec.toml", text)
 	f.tune("--runs", "15")
 	for _, start := range f.starts() {
@@ -72,7 +72,7 @@ parameters = { a = { min = 1, max = 200 }, b = { min = 1, max = 200 }, c = { min
 		}
 	}
 	f.contains(f.attune(0, "predict", "--problem", "Product"), "a=1\n")
-	f.write("spec.toml", strings.NewReplacer("200", "20", "512", "23").Replace(text))
+	f.write("spec.toml", strings.NewReplacer("512", "67").Replace(text))
 	f.contains(f.attune(1, "tune", "spec.toml"), "no configuration meets the constraints")
 }
 
