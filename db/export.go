@@ -35,7 +35,8 @@ func (d *DB) entries(f Filter, emit func(*entry) error) error {
 		shares, err := f.shares(tx)
 		for i := 0; i < len(shares) && err == nil; i++ {
 			e := exporter{tx: tx, emit: func(e *entry) error {
-				if failure = d.ctx.Err(); failure == nil {
+				failure = d.ctx.Err()
+				if failure == nil {
 					failure = emit(e)
 				}
 				return failure

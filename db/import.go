@@ -152,12 +152,14 @@ func digested(records iter.Seq[Record], h hash.Hash) iter.Seq[Record] {
 					text(v.Enum())
 					numbers(v.Float())
 				}
-				if numbers(float64(result.Status), float64(result.Revision), result.Fitness); result.Accuracy != nil {
+				numbers(float64(result.Status), float64(result.Revision), result.Fitness)
+				if result.Accuracy != nil {
 					numbers(*result.Accuracy)
 				}
 			}
 			h.Write(b)
-			if b = b[:0]; !yield(r) {
+			b = b[:0]
+			if !yield(r) {
 				return
 			}
 		}

@@ -235,7 +235,8 @@ func TestACancelledCallWritesNothing(t *testing.T) {
 	view, taken := d.WithContext(ctx), 0
 	errImport := view.Import(Import{Spec: spec, Replace: true, Records: func(yield func(Record) bool) {
 		for _, r := range grid(0, 9) {
-			if taken++; taken == 3 {
+			taken++
+			if taken == 3 {
 				cancel()
 			}
 			if !yield(r) {
@@ -319,7 +320,8 @@ func TestKilledMerge(t *testing.T) {
 		reader := must(OpenReadOnly(target))(t)
 		n := len(load(t, reader).Measurements)
 		check(t, reader.Close())
-		if finished = n == stored+added; !finished && n != stored || delay > time.Minute {
+		finished = n == stored+added
+		if !finished && n != stored || delay > time.Minute {
 			t.Fatalf("killed after %v: %d measurements", delay, n)
 		}
 		next := opened(t, target)

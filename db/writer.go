@@ -39,7 +39,8 @@ func newWriter(tx *sqlx.Tx, c *catalog) *writer {
 }
 
 func (w *writer) prepared(query string) (stmt *sql.Stmt, err error) {
-	if stmt = w.statements[query]; stmt == nil {
+	stmt = w.statements[query]
+	if stmt == nil {
 		stmt, err = w.tx.Prepare(query)
 		w.statements[query] = stmt
 	}
@@ -95,7 +96,8 @@ func (b *batch) statement(rows int) string {
 
 func (b *batch) add(args ...any) error {
 	b.args = append(b.args, args...)
-	if b.rows++; b.rows < rowsPerInsert {
+	b.rows++
+	if b.rows < rowsPerInsert {
 		return nil
 	}
 	return b.flush()
@@ -134,7 +136,8 @@ func (w *writer) load(f func() error) error {
 	go func() {
 		defer close(stopped)
 		for i := range queue {
-			if failure = w.exec(i.statement, i.args...); failure != nil {
+			failure = w.exec(i.statement, i.args...)
+			if failure != nil {
 				return
 			}
 		}

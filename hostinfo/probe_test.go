@@ -147,7 +147,8 @@ func TestUnknownFallsToTheNextSource(t *testing.T) {
 		t.Errorf("with no source at all:\n%s", h)
 	}
 	s.cpuid.Cache.L2, s.cpuid.PhysicalCores, s.cpuid.LogicalCores = mib, 2, 4
-	if h = s.probe(); h.L2 != mib || h.PhysicalCores != 2 || h.LogicalCores != 4 {
+	h = s.probe()
+	if h.L2 != mib || h.PhysicalCores != 2 || h.LogicalCores != 4 {
 		t.Errorf("with CPUID alone:\n%s", h)
 	}
 }

@@ -155,7 +155,8 @@ func checkAmong[E pattern.Number](t *testing.T, values ...E) {
 	for turn, n := range []int{2, 5, 11, 13, 17, 23, 37, 101, 131, 261, 1001, 3003, 17_001} {
 		x := make([]E, n)
 		for i := range x {
-			if x[i] = values[r.IntN(len(values))]; turn%3 == 0 && r.IntN(2) == 0 {
+			x[i] = values[r.IntN(len(values))]
+			if turn%3 == 0 && r.IntN(2) == 0 {
 				x[i] = E(r.Int64())
 			}
 		}

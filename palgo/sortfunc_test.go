@@ -201,7 +201,8 @@ func TestRecordsExitEarly(t *testing.T) {
 			} {
 				keys := make([]int64, n)
 				for i := range keys {
-					if keys[i] = int64(key(i)); descending {
+					keys[i] = int64(key(i))
+					if descending {
 						keys[i] = -keys[i]
 					}
 				}
@@ -346,7 +347,8 @@ func TestPointersSurviveTheCollectorAndAreLetGo(t *testing.T) {
 			}
 		}
 		clear(x)
-		if runtime.GC(); first.Value() != nil {
+		runtime.GC()
+		if first.Value() != nil {
 			t.Errorf("%s, %+v: an element is kept alive", s.name, w)
 		}
 	})

@@ -68,7 +68,8 @@ func expand[E cmp.Ordered](s source, own []E, draw func(x []E)) []E {
 	x, strays := make([]E, s.n), make([]E, 16)
 	draw(x)
 	draw(strays)
-	if strays = append(strays, own...); len(own) > 0 {
+	strays = append(strays, own...)
+	if len(own) > 0 {
 		for range s.n >> s.IntN(24) {
 			x[s.IntN(s.n)] = own[s.IntN(len(own))]
 		}

@@ -74,7 +74,8 @@ func checkStrings(t *testing.T, input []string, descending bool) {
 	want := stablySorted(input, strings.Compare, descending)
 	for _, w := range ways("sortstrings", len(input), false, descending) {
 		x := slices.Clone(input)
-		if w.run(t, func(opts ...palgo.Option) { palgo.Sort(x, opts...) }); !slices.Equal(x, want) {
+		w.run(t, func(opts ...palgo.Option) { palgo.Sort(x, opts...) })
+		if !slices.Equal(x, want) {
 			t.Fatalf("%d strings, %+v: wrong result", len(x), w)
 		}
 	}
@@ -125,7 +126,8 @@ func checkTwoKeys(t *testing.T, input []row, descending bool) {
 	want := stablySorted(input, func(a, b row) int { return cmp.Or(strings.Compare(a.name, b.name), byKey(b, a)) }, descending)
 	for _, w := range ways("sortkeys", len(input), true, descending) {
 		x := slices.Clone(input)
-		if w.run(t, func(opts ...palgo.Option) { palgo.SortByKeys(x, keys, opts...) }); !slices.Equal(x, want) {
+		w.run(t, func(opts ...palgo.Option) { palgo.SortByKeys(x, keys, opts...) })
+		if !slices.Equal(x, want) {
 			t.Fatalf("%d rows, %+v: wrong result", len(x), w)
 		}
 	}
@@ -148,7 +150,8 @@ func TestSortByNoKeysAndZeroKeys(t *testing.T) {
 	input := rowsOf(someKeys(rand.New(rand.NewPCG(13, 1)), 100, 0))
 	for _, w := range ways("sortkeys", len(input), true, true) {
 		x := slices.Clone(input)
-		if w.run(t, func(opts ...palgo.Option) { palgo.SortByKeys(x, nil, opts...) }); !slices.Equal(x, input) {
+		w.run(t, func(opts ...palgo.Option) { palgo.SortByKeys(x, nil, opts...) })
+		if !slices.Equal(x, input) {
 			t.Errorf("%+v: without keys, the order changed", w)
 		}
 	}

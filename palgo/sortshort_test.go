@@ -31,7 +31,8 @@ func TestShortSortsKeepTheBitsOfFewValues(t *testing.T) {
 			slices.Reverse(x[peak:])
 		}
 		got := slices.Clone(x)
-		if palgo.Sort(got); !slices.IsSorted(got) || !slices.Equal(bits(got), bits(x)) {
+		palgo.Sort(got)
+		if !slices.IsSorted(got) || !slices.Equal(bits(got), bits(x)) {
 			t.Fatalf("%v became %v", x, got)
 		}
 	}
@@ -48,7 +49,8 @@ func TestSortFewStringsWithStrays(t *testing.T) {
 		want := slices.Sorted(slices.Values(x))
 		slices.Reverse(want)
 		var d palgo.Decision
-		if palgo.Sort(x, palgo.Descending(), palgo.Explain(&d)); !slices.Equal(x, want) || d.Algorithm != "fewvalues" {
+		palgo.Sort(x, palgo.Descending(), palgo.Explain(&d))
+		if !slices.Equal(x, want) || d.Algorithm != "fewvalues" {
 			t.Errorf("%d strings: sorted by %s, right: %t", n, d.Algorithm, slices.Equal(x, want))
 		}
 	}

@@ -33,14 +33,16 @@ func checkBatch[T palgo.Scalar, F float](t *testing.T, x *batch[T, F]) {
 		multipliers = append(multipliers, func() { peer.Gemm(lib, peer.Shape(x.Shape), x.a, x.b, x.c, 1, 1) })
 	}
 	for i, multiply := range multipliers {
-		if x.poison(); x.check() == nil {
+		x.poison()
+		if x.check() == nil {
 			t.Errorf("%T %v: no product passes", x.c, x.Shape)
 		}
 		multiply()
 		if err := x.check(); err != nil {
 			t.Errorf("%T %v, contestant %d: %v", x.c, x.Shape, i, err)
 		}
-		if x.c[len(x.c)-1]++; x.check() == nil {
+		x.c[len(x.c)-1]++
+		if x.check() == nil {
 			t.Errorf("%T %v: a wrong product passes", x.c, x.Shape)
 		}
 	}

@@ -31,7 +31,8 @@ func TestPartialPeers(t *testing.T) {
 	if leastFirst(x) {
 		t.Error("random keys pass the check")
 	}
-	if heapSelect(x); !slices.Equal(x[:kept], want) || !leastFirst(x) {
+	heapSelect(x)
+	if !slices.Equal(x[:kept], want) || !leastFirst(x) {
 		t.Errorf("the heap selects %v", x[:kept])
 	}
 	y := []float64{3, 1, 2}

@@ -40,7 +40,8 @@ func main() {
 			for range in.Recipe.Int("queries") {
 				j.queries = append(j.queries, rng.IntN(2*len(j.set)))
 			}
-			if j.want = lookup.Ways["hash"](j.set, j.queries); in.Recipe.Bool("sorted") {
+			j.want = lookup.Ways["hash"](j.set, j.queries)
+			if in.Recipe.Bool("sorted") {
 				slices.Sort(j.set)
 			}
 			return j, nil

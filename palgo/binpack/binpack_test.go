@@ -31,7 +31,8 @@ func pack(t *testing.T, items []int, capacity int, opts ...palgo.Option) (binpac
 		for _, item := range group {
 			loads[bin] += items[item]
 		}
-		if total += loads[bin]; len(group) == 0 || loads[bin] > capacity {
+		total += loads[bin]
+		if len(group) == 0 || loads[bin] > capacity {
 			t.Fatalf("bin %d has %d items and a load of %d of %d", bin, len(group), loads[bin], capacity)
 		}
 	}

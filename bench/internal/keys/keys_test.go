@@ -77,10 +77,12 @@ func TestFingerprint(t *testing.T) {
 
 func fingerprint[E comparable](t *testing.T, x []E) {
 	want := Fingerprint(x)
-	if slices.Reverse(x); Fingerprint(x) != want {
+	slices.Reverse(x)
+	if Fingerprint(x) != want {
 		t.Errorf("%T: the order matters", x)
 	}
-	if x[0] = x[1]; Fingerprint(x) == want {
+	x[0] = x[1]
+	if Fingerprint(x) == want {
 		t.Errorf("%T: a lost key goes unseen", x)
 	}
 }

@@ -23,7 +23,8 @@ func mixed(n int) []input {
 	}
 	inputs := make([]input, n)
 	for i := range inputs {
-		if inputs[i] = (input{numbers(), numbers()}); i%2 == 0 {
+		inputs[i] = (input{numbers(), numbers()})
+		if i%2 == 0 {
 			slices.Sort(inputs[i].set)
 		}
 	}

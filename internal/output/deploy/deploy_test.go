@@ -21,7 +21,8 @@ func TestThisHostIsRecognised(t *testing.T) {
 	if Hardware(h) != "" {
 		t.Error("hardware that is not the fingerprint's is passed on")
 	}
-	if h.Fingerprint = h.Digest(); machine.Here().Distance(h.CPU, Hardware(h)) == 0 {
+	h.Fingerprint = h.Digest()
+	if machine.Here().Distance(h.CPU, Hardware(h)) == 0 {
 		t.Error("another host is taken for this one")
 	}
 }

@@ -42,7 +42,8 @@ func Kinds(d *db.DB) ([]*Kind, error) {
 			byKey[key] = &Kind{Key: key}
 		}
 		k := byKey[key]
-		if k.Host = host; !slices.Contains(k.Problems, run.Problem) {
+		k.Host = host
+		if !slices.Contains(k.Problems, run.Problem) {
 			k.Problems = append(k.Problems, run.Problem)
 		}
 	}

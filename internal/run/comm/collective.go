@@ -156,7 +156,8 @@ func reduceCube[T any](t Transport, bit int, x, buffer []T, combine func(into, f
 	partner, mine, theirs := t.Rank()^bit, x, x
 	halved := len(bytesOf(x)) >= halvingBytes
 	if halved {
-		if mine, theirs = x[:len(x)/2], x[len(x)/2:]; partner < t.Rank() {
+		mine, theirs = x[:len(x)/2], x[len(x)/2:]
+		if partner < t.Rank() {
 			mine, theirs = theirs, mine
 		}
 	}

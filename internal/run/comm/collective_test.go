@@ -53,7 +53,8 @@ func TestExchangeCutsUnequalPartsIntoMessages(t *testing.T) {
 	onManySizes(func(c Transport) {
 		meter, in, want := &Meter{Transport: c}, make([][]int, c.Size()), 0
 		for rank := range in {
-			if in[rank] = make([]int, length(rank, c.Rank())); rank != c.Rank() {
+			in[rank] = make([]int, length(rank, c.Rank()))
+			if rank != c.Rank() {
 				want += (length(c.Rank(), rank) + perMessage - 1) / perMessage
 			}
 		}

@@ -96,7 +96,8 @@ func (e *endpoint) match(p *parcel) {
 		return
 	}
 	message, receive := p, queue[0]
-	if queue[0] = nil; len(queue) > 1 {
+	queue[0] = nil
+	if len(queue) > 1 {
 		e.unmatched[p.route] = queue[1:]
 	} else {
 		delete(e.unmatched, p.route)
@@ -123,7 +124,8 @@ func (e *endpoint) ring() {
 
 func (p *parcel) Wait() {
 	for e := p.owner; !p.done.Load(); {
-		if e.Progress(); p.done.Load() {
+		e.Progress()
+		if p.done.Load() {
 			return
 		}
 		if e.spin {

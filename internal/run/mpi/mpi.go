@@ -112,7 +112,8 @@ func Run(body func(t comm.Transport, processors int) error) error {
 	defer runtime.UnlockOSThread()
 	var started, ended, threads C.int
 	C.MPI_Initialized(&started)
-	if C.MPI_Finalized(&ended); ended != 0 {
+	C.MPI_Finalized(&ended)
+	if ended != 0 {
 		return errors.New("palgo: dist: MPI has ended, and a process cannot start it twice")
 	}
 	if started == 0 {
@@ -125,7 +126,8 @@ func Run(body func(t comm.Transport, processors int) error) error {
 			return body(&transport{world: w}, max(1, min(runtime.GOMAXPROCS(0), int(w.processors))))
 		})
 	}
-	if C.end(w.comm); started == 0 {
+	C.end(w.comm)
+	if started == 0 {
 		C.MPI_Finalize()
 	}
 	return err

@@ -178,7 +178,8 @@ func TestMaximisedQuality(t *testing.T) {
 	dir := write(t, []string{descriptionFile, "[false,", "[yes,"}, []string{descriptionFile, "type: [runtime,", "type: ["},
 		[]string{descriptionFile, "100", "'?'"}, []string{runsFile, "x,0,", "x,3,"}, []string{foldsFile})
 	_, notes, err := Read("p", dir)
-	if check(t, err); len(notes) != 2 {
+	check(t, err)
+	if len(notes) != 2 {
 		t.Errorf("want notes on costs and folds, got %q", notes)
 	}
 	_, s := imported(t, open(t), dir)

@@ -107,7 +107,8 @@ func (d describer) named(t *types.Named) {
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Struct:
-		if d.line("type %s struct", name); types.Comparable(t) {
+		d.line("type %s struct", name)
+		if types.Comparable(t) {
 			d.line("type %s struct, comparable", name)
 		}
 		for i := range u.NumFields() {

@@ -145,7 +145,8 @@ func killMeasuring(s site, problem string, part float64) {
 		if _, err := fmt.Sscan(line, &seed, &ended); err != nil {
 			s.Fatal(err)
 		}
-		if stored[seed]--; stored[seed] < 0 && at.Sub(time.Unix(0, ended)) > mostLost {
+		stored[seed]--
+		if stored[seed] < 0 && at.Sub(time.Unix(0, ended)) > mostLost {
 			s.Fatalf("a measurement that ended %v before the kill is lost", at.Sub(time.Unix(0, ended)))
 		}
 	}

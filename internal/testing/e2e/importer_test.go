@@ -176,7 +176,8 @@ func TestLifeOfAnImporter(t *testing.T) {
 	// A newer binary tunes the palgo that go.mod selects, or else refuses.
 	folder{t, testenv.Root(t)}.run("go", "build", "-o", attune, "./cmd/attune")
 	refusal, err := user.command("env", "PATH=", attune, "install").CombinedOutput()
-	if user.contains(string(refusal), "selects the palgo of "+w.release); err == nil {
+	user.contains(string(refusal), "selects the palgo of "+w.release)
+	if err == nil {
 		t.Error("it tuned the wrong version")
 	}
 	user.run("rm", "-r", "attuned", ".attune")
