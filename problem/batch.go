@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/internal/source/library"
+	"github.com/attune/attune/model"
 )
 
 // A Batch is an input and its likes from other seeds, which are run together
@@ -32,7 +33,7 @@ type Batch interface {
 	Cost(r Reading) (seconds float64, ok bool)
 	// Execute is [Definition.Execute] on the first input.
 	Execute(ctx context.Context, c Configuration, limit time.Duration) Outcome
-	// Resolve is [Definition.Resolve] on the first input.
+	// Resolve is [Definition.Resolve] on the first input, where the constraints allow c.
 	Resolve(c Configuration) (Values, bool)
 	// Configured returns a run of the batch in a configuration.
 	Configured(c Configuration) Run
@@ -147,10 +148,26 @@ func (b *batch[In]) Execute(ctx context.Context, c Configuration, limit time.Dur
 }
 
 func (b *batch[In]) Resolve(c Configuration) (Values, bool) {
-	if b.d.Resolve == nil {
+	switch {
+	case b.d.Constraints != nil && model.Forbids(b.d.Constraints(c), b.freeAttributes()):
+		return c, false
+	case b.d.Resolve == nil:
 		return c, true
 	}
 	return b.d.Resolve(b.inputs[0], c)
+}
+
+// freeAttributes returns the first input's readings, with NaN for the sampled ones.
+func (b *batch[In]) freeAttributes() (values []float64) {
+	for _, a := range b.d.Attributes {
+		if a.Levels == 0 {
+			values = append(values, a.Of(b.inputs[0], 0))
+		}
+		for range a.Levels {
+			values = append(values, math.NaN())
+		}
+	}
+	return values
 }
 
 func (b *batch[In]) over(run func(In)) Run {

@@ -85,7 +85,7 @@ type Traits struct {
 	// Allowed is a constraint on complete configurations.
 	Allowed func(Configuration) bool
 	// Constraints returns what a configuration needs of the free attributes, whose
-	// columns are those of [Spec.Readings]. No predictor answers against them.
+	// columns are those of [Spec.Readings]. No run and no predictor breaks them.
 	Constraints func(Configuration) []model.Constraint
 	// Fallbacks are kept in every ranking, whether they ever win or not.
 	Fallbacks []Configuration

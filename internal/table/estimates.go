@@ -20,6 +20,8 @@ import (
 const (
 	// A configuration is taken to run, and to meet an accuracy, with these chances.
 	likelyToRun, likelyAccurate = 0.5, 0.8
+	// Where a problem declines inputs, a configuration is taken to apply with this one.
+	sureToApply = 0.9
 	// failurePenalty is the least slowdown of one that is likely to fail.
 	failurePenalty = 3
 	// Drawn inputs are made up to this many with ones that lie between them.
@@ -51,8 +53,12 @@ func (h *History) estimates() ([]Entry, []*Configuration) {
 		}
 	}
 	m.columns = h.Usable(columns)
+	declines := s.Problem.Accuracy == nil && slices.ContainsFunc(m.observations, s.declined)
 	for i, o := range slices.Concat(m.observations, s.between(m.observations)) {
 		expected := s.estimated(m.model, o, m.columns)
+		if declines {
+			s.declineUnsure(m.model, o, expected, m.columns)
+		}
 		if i < len(recommended) && recommended[i] != nil {
 			s.makeWinner(expected, recommended[i])
 		}
@@ -104,6 +110,33 @@ func (s *Space) estimated(m *Model, o *Observation, configurations []*Configurat
 		r.Fitness[0] = s.scale().Fitness(max(worst*failurePenalty, worst/failurePenalty))
 	}
 	return expected
+}
+
+// declined reports whether a configuration that the constraints allow on o did not apply there.
+func (s *Space) declined(o *Observation) bool {
+	for c, r := range o.Results {
+		if r.Status == problem.NotApplicable && (s.Problem.Constraints == nil || !model.Forbids(s.Problem.Constraints(c.Values), o.Values)) {
+			return true
+		}
+	}
+	return false
+}
+
+// declineUnsure expects what never ran on o not to apply, unless the model is sure
+// that it does, or surer of nothing else. A predictor's user cannot go on to another answer.
+func (s *Space) declineUnsure(m *Model, o, expected *Observation, configurations []*Configuration) {
+	estimates := m.Estimates([]bayes.Input{s.ModelInput(o)}, ValuesOf(configurations))[0]
+	likeliest := 0.0
+	for _, e := range estimates {
+		if finite.Is(e.Fitness) {
+			likeliest = max(likeliest, e.Feasible)
+		}
+	}
+	for k, e := range estimates {
+		if e.Feasible < min(sureToApply, likeliest) {
+			expected.Results[configurations[k]] = &worker.Result{Status: problem.NotApplicable}
+		}
+	}
 }
 
 // makeWinner puts the recommended configuration just ahead of any that is expected
