@@ -18,7 +18,7 @@ import (
 const (
 	maxGuardSplits = 64
 	maxGuardDepth  = 10
-	// Where the boxes cannot hold all runs, the attributes do not explain the
+	// Where these limits are reached, the attributes do not explain the
 	// refusals. A box then counts only if its chance of being luck is below this.
 	luckyBox = 0.01
 )
@@ -69,9 +69,10 @@ func (d *dataset) findConstraints() [][]model.Constraint {
 // A boxFinder divides rows until a configuration ran on all of a part or on none.
 type boxFinder struct {
 	*splitter
-	splits    int
-	explained bool // no part has both
-	boxes     []box
+	splits int
+	// mixed says that some part has both, and exhausted that a limit left it so.
+	mixed, exhausted bool
+	boxes            []box
 }
 
 // A box is some rows, and the tests on the way to them.
@@ -93,7 +94,7 @@ func (d *dataset) guard(k int, failures bool) ([]model.Constraint, bool) {
 	runs := 0
 	for _, i := range d.rows {
 		switch e := &d.examples[i]; {
-		case e.measured(k) && !e.failed(k):
+		case e.measured(k) && !e.failed(k) && (e.Estimated == nil || !e.Estimated[k]):
 			outcomes[2*i] = 1
 			runs++
 		case !e.applicable(k) && !d.Forbids(k, e.Values), failures && e.failed(k) && !e.failed(e.label):
@@ -107,16 +108,16 @@ func (d *dataset) guard(k int, failures bool) ([]model.Constraint, bool) {
 		return nil, true
 	}
 	impurity := func(counts []float64, _ float64) float64 { return entropy(counts, counts[0]+counts[1]) }
-	f := &boxFinder{splitter: d.newSplitter(2, outcomes, impurity, 3), explained: true}
+	f := &boxFinder{splitter: d.newSplitter(2, outcomes, impurity, 3)}
 	f.find(d.newRegion(rows, d.freeColumns()), nil)
 	var boxes []condition
 	for _, b := range f.boxes {
-		if f.explained || math.Pow(float64(runs)/float64(len(rows)), float64(len(b.rows))) < luckyBox {
+		if !f.exhausted || math.Pow(float64(runs)/float64(len(rows)), float64(len(b.rows))) < luckyBox {
 			boxes = append(boxes, d.bounds(b))
 		}
 	}
 	known := anyOf(boxes...)
-	return []model.Constraint{{Text: known.text, Holds: known.Expression, Learned: true}}, f.explained
+	return []model.Constraint{{Text: known.text, Holds: known.Expression, Learned: true}}, !f.mixed
 }
 
 func (f *boxFinder) find(r region, path []turn) {
@@ -134,8 +135,12 @@ func (f *boxFinder) find(r region, path []turn) {
 			best = s
 		}
 	}
-	if math.IsInf(best.impurity, 1) || f.splits == maxGuardSplits || len(path) == maxGuardDepth {
-		f.explained = false
+	if math.IsInf(best.impurity, 1) {
+		f.mixed = true
+		return
+	}
+	if f.splits == maxGuardSplits || len(path) == maxGuardDepth {
+		f.mixed, f.exhausted = true, true
 		return
 	}
 	f.splits++

@@ -93,3 +93,17 @@ func TestAFailureEndsAtTheLastGoodRun(t *testing.T) {
 		t.Errorf("got\n%s", m.Text())
 	}
 }
+
+func TestOnlyRealRunsShowWhereAConfigurationApplies(t *testing.T) {
+	table := newTable(2, size)
+	table.FirstOnly = true
+	table.Rows = []Row{
+		{Values: []float64{10}, Fitness: []float64{inf, 2}},
+		{Values: []float64{10}, Fitness: []float64{1, 2}},
+		{Values: []float64{100}, Fitness: []float64{1, 2}, Estimated: []bool{true, false}},
+		{Values: []float64{1000}, Fitness: []float64{1, 2}},
+	}
+	if m := train(t, table, Single{}); first(m, 10) != 1 || first(m, 100) != 1 || first(m, 1000) != 0 || first(m, 1e9) != 0 {
+		t.Errorf("got\n%s", m.Text())
+	}
+}

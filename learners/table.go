@@ -76,10 +76,11 @@ type Row struct {
 	// means not applicable, so that a ranking falls through to its next entry.
 	// NaN means not measured: it is estimated from similar rows. A row with no
 	// finite fitness is left out.
-	Fitness  []float64
-	Censored []bool    // the run was cut off, and Fitness is a lower bound; may be nil
-	Failed   []bool    // the run failed, and Fitness is a penalty; may be nil
-	Accuracy []float64 // for each configuration, if the table has a Goal; NaN if unknown
+	Fitness   []float64
+	Censored  []bool    // the run was cut off, and Fitness is a lower bound; may be nil
+	Failed    []bool    // the run failed, and Fitness is a penalty; may be nil
+	Estimated []bool    // it never ran, so Fitness is no sign that it can; may be nil
+	Accuracy  []float64 // for each configuration, if the table has a Goal; NaN if unknown
 }
 
 // Outcome is what a model does on a row.
@@ -236,10 +237,8 @@ func (t *Table) validateRow(r *Row, costs int) error {
 		return fmt.Errorf("%d values for %d attributes", len(r.Values), len(t.Attributes))
 	case len(r.Fitness) != k:
 		return fmt.Errorf("%d fitnesses for %d configurations", len(r.Fitness), k)
-	case r.Censored != nil && len(r.Censored) != k:
-		return fmt.Errorf("%d censoring marks for %d configurations", len(r.Censored), k)
-	case r.Failed != nil && len(r.Failed) != k:
-		return fmt.Errorf("%d marks of failure for %d configurations", len(r.Failed), k)
+	case slices.ContainsFunc([][]bool{r.Censored, r.Failed, r.Estimated}, func(marks []bool) bool { return marks != nil && len(marks) != k }):
+		return fmt.Errorf("want no marks of censored, failed or estimated runs, or %d", k)
 	case t.Goal != nil && len(r.Accuracy) != k:
 		return fmt.Errorf("%d accuracies for %d configurations", len(r.Accuracy), k)
 	case r.Costs != nil && len(r.Costs) < costs:

@@ -202,7 +202,8 @@ func (s *Scenario) tabulate(inputs []input) (*learners.Table, []int) {
 		row := s.row(&inputs[i])
 		for _, c := range e.fill(&inputs[i], chosen) {
 			row.Fitness, row.Censored = append(row.Fitness, c.cost), append(row.Censored, c.cutOff)
-			row.Failed = append(row.Failed, c.failed)
+			_, ran := inputs[i].cell(c.configuration)
+			row.Failed, row.Estimated = append(row.Failed, c.failed), append(row.Estimated, !ran)
 			if t.Goal != nil {
 				row.Accuracy = append(row.Accuracy, c.accuracy)
 			}
