@@ -82,13 +82,16 @@ func pageOf(ctx context.Context, host hostinfo.Host, scored []*validated, log *l
 	log.progress("reporting", "", 0)
 	page := report.Page{Host: host, Written: time.Now()}
 	for _, v := range scored {
-		r := v.learned.result()
 		p := report.Problem{
-			Name: v.name, Fitness: v.fitness, Inputs: r.Inputs, Measurements: r.Measurements, ShippedInputs: r.ShippedInputs,
-			Table: v.table, Seed: v.settings.Seed, Model: v.Model, Overall: r.Overall, Chosen: r.Chosen, Learners: v.Scores, Curve: v.curve,
-			WhyNot: v.whyNot,
+			Name: v.name, Fitness: v.fitness, ShippedInputs: shippedRows(v.table), WhyNot: v.whyNot,
+			Table: v.table, Seed: v.settings.Seed, Model: v.Model, Overall: v.overall, Learners: v.Scores, Curve: v.curve,
+		}
+		p.Inputs, p.Measurements = v.counts()
+		if v.Model != nil {
+			p.Chosen = v.learner()
 		}
 		if v.problem != nil {
+			p.Findings, p.Default = v.history.Findings(), v.defaultText()
 			p.Accuracy, p.SizeUnit = v.problem.Accuracy, v.problem.SizeUnit
 			p.Failures, p.FailedInputs = v.history.Failures(), v.history.FailedInputs()
 		}

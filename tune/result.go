@@ -18,8 +18,8 @@ type Result struct {
 	// Notes holds what the user should know, one sentence each.
 	Notes   []string `json:"notes,omitempty"`
 	Seconds float64  `json:"seconds"`
-	// Disturbed is the share of the measuring during which other programs
-	// loaded the processors.
+	// Disturbed is the share of the measuring that was left out, since other
+	// programs loaded the processors.
 	Disturbed float64 `json:"disturbed"`
 }
 
@@ -118,19 +118,34 @@ func resultOf[T interface{ result() *ProblemResult }](req *request, made []T) *R
 
 func (s *subject) result() *ProblemResult {
 	r := &ProblemResult{Name: s.name, Fitness: s.fitness.Name, Unit: s.fitness.Unit}
+	r.Inputs, r.Measurements = s.counts()
 	if s.imported != nil {
-		r.Inputs, r.Measurements = s.imported.inputs, s.imported.measurements
 		return r
 	}
 	r.Group = s.problem.Group
-	r.Inputs, r.Measurements = s.history.InputCount(), s.history.Measurements()
 	r.Failures, r.FailedInputs = failuresOf(s.history.Failures()), failuresOf(s.history.FailedInputs())
+	r.Findings = findingsOf(s.history.Findings(), s.defaultText())
 	for _, l := range s.history.Landmarks {
 		if l.Kept {
 			r.Landmarks++
 		}
 	}
 	return r
+}
+
+func (s *subject) counts() (inputs, measurements int) {
+	if s.imported != nil {
+		return s.imported.inputs, s.imported.measurements
+	}
+	return s.history.InputCount(), s.history.Measurements()
+}
+
+// defaultText returns the default configuration of a problem that has code, or "".
+func (s *subject) defaultText() string {
+	if s.history.Space.Default == nil {
+		return ""
+	}
+	return s.history.Space.Default.String()
 }
 
 func (l *learned) result() *ProblemResult {

@@ -19,7 +19,8 @@ import (
 )
 
 // A Slurm spreads the measuring of [Install], [Measure] or [Program] over a job
-// array. The budget and the input limit of the Options hold for each task.
+// array. The budget, the jobs and the input limit of the Options hold for each task,
+// and the runs for all together.
 //
 // Each task runs a copy of this program with Args, in the present folder, and
 // must so arrive at the same call of [Slurm.Run], which there does the task's
@@ -149,14 +150,17 @@ func (c Slurm) plan(problems []*problem.Problem, o Options, log *log) (req *requ
 		order.Problems = append(order.Problems, p.Name)
 	}
 	// The key is the same whenever the same is to be measured on the same nodes.
-	key, err := json.Marshal([]any{c.Partition, c.Constraint, c.MeasureOnly, req.Budget, req.Data, req.Launcher, req.Ranks, req.over(db.Settings{})})
+	key, err := json.Marshal([]any{c.Partition, c.Constraint, c.MeasureOnly, o.Budget, req.Runs, req.Jobs, req.Data, req.Launcher, req.Ranks, req.over(db.Settings{})})
 	if err != nil {
 		return nil, nil, err
 	}
 	if array, err = slurm.Plan(order, req.DB, key, c.Args); err != nil {
 		return nil, nil, err
 	}
-	array.Limit, array.Options = req.Budget+req.Budget/5+5*time.Minute, options
+	array.Options = options
+	if !req.untimed {
+		array.Limit = req.Budget + req.Budget/5 + 5*time.Minute
+	}
 	return req, array, nil
 }
 

@@ -27,10 +27,13 @@ func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*proble
 	if err != nil {
 		return nil, err
 	}
-	// An earlier attempt has spent some of the budget.
+	// An earlier attempt has spent some of the budget, and of the runs.
 	req.start = req.start.Add(-time.Duration(task.Seconds * float64(time.Second)))
 	task.Host = table.HostKey(req.host)
 	return withRunner(ctx, req, "measure", log, func(run *runner, subjects []*subject) (*Result, error) {
+		for _, s := range subjects {
+			s.runs.Add(task.Runs[s.name])
+		}
 		savedFailures := countFailures(subjects)
 		save := func() error {
 			// Slurm signals all of a task's processes, so a new failure may be its
@@ -41,8 +44,10 @@ func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*proble
 			}
 			savedFailures = failures
 			task.Seconds = time.Since(req.start).Seconds()
+			task.Runs = map[string]int{}
 			var histories []*table.History
 			for _, s := range subjects {
+				task.Runs[s.name] = s.runs.Started()
 				histories = append(histories, s.history)
 			}
 			return task.Save(run.db, req.host.Fingerprint, histories)

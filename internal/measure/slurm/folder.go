@@ -49,6 +49,8 @@ type State struct {
 	Seconds    float64
 	Finished   bool
 	Disturbed  float64
+	// Runs counts those that it has started, by problem.
+	Runs map[string]int
 	// Landmarks holds the configurations that it keeps, by problem.
 	Landmarks map[string][]problem.Configuration
 }

@@ -23,7 +23,7 @@ type Array struct {
 	Name string
 	// Tasks holds the numbers, in rising order.
 	Tasks []int
-	// Limit is a task's time limit, unless Options has one.
+	// Limit is a task's time limit, unless Options has one. 0 leaves the partition's.
 	Limit time.Duration
 	// Options holds the user's words for sbatch. See [CheckOptions].
 	Options []string
@@ -85,8 +85,10 @@ func takesValue(word string) bool { return word == optionName(word) }
 // directives returns the words of each #SBATCH line. A later line overrules an
 // earlier one.
 func (a *Array) directives() [][]string {
-	minutes := int((a.Limit + time.Minute - 1) / time.Minute)
-	lines := [][]string{{"--time=" + strconv.Itoa(minutes)}}
+	var lines [][]string
+	if minutes := int((a.Limit + time.Minute - 1) / time.Minute); minutes > 0 {
+		lines = append(lines, []string{"--time=" + strconv.Itoa(minutes)})
+	}
 	ownNode := !a.given(sharing...)
 	if ownNode {
 		lines = append(lines, []string{"--exclusive"})

@@ -48,6 +48,9 @@ type Counter struct {
 // Started returns the number of runs so far.
 func (c *Counter) Started() int { return int(c.started.Load()) }
 
+// Add counts runs that were made earlier.
+func (c *Counter) Add(runs int) { c.started.Add(int64(runs)) }
+
 func (c *Counter) take() error {
 	if c == nil || c.started.Add(1) <= int64(c.Most) || c.Most == 0 {
 		return nil
