@@ -51,11 +51,11 @@ func learn(ctx context.Context, req *request, s *subject, log *log) (*learned, e
 	} else {
 		l.table = s.history.Table()
 	}
-	own := len(l.table.Rows) - shippedRows(l.table)
-	if own == 0 || len(l.table.Configurations) == 0 {
+	if len(l.table.Rows) == shippedRows(l.table) || len(l.table.Configurations) == 0 {
 		return l, nil
 	}
-	log.progress("learning", s.name, own)
+	inputs, _ := s.counts()
+	log.progress("learning", s.name, inputs)
 	options, err := l.options()
 	if err != nil {
 		return nil, err

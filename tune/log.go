@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/internal/measure/campaign"
+	"github.com/attune/attune/internal/output/phrase"
 )
 
 // A log takes what the steps have to tell the user: progress now, and notes at the end.
@@ -36,15 +37,15 @@ func (l *log) progress(activity, name string, inputs int) {
 
 // search shows the progress of a search by the model, and warns once of a budget
 // that is too small for it.
-func (l *log) search(name string, inputs int, p campaign.Progress) {
+func (l *log) search(name string, p campaign.Progress) {
 	progress := Progress{
-		Activity: "measuring", Problem: name, Inputs: inputs, Deadline: l.deadline,
+		Activity: "searching", Problem: name, Deadline: l.deadline,
 		Runs: p.Runs, RunLimit: l.runLimit, Best: p.Best.String(), Gain: p.Gain,
 	}
 	if p.Enough > 0 && !slices.Contains(l.warned, name) {
 		l.warned = append(l.warned, name)
-		progress.Warning = fmt.Sprintf("%s: the budget allows too few runs to learn much; one of %v or more would do, and a later call adds to this one",
-			name, p.Enough.Round(time.Second))
+		progress.Warning = fmt.Sprintf("%s: the budget allows too few runs to learn much; that takes at least %s, and a later call adds to this one",
+			name, phrase.Span(max(time.Second, p.Enough)))
 		l.note(progress.Warning)
 	}
 	if l.show != nil {

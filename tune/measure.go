@@ -146,7 +146,7 @@ func tuneDear(ctx context.Context, run *runner, s *subject, end limit, log *log)
 	}
 	tuning := campaign.Tuning{
 		DearLimit: campaign.DearLimit{Limit: campaign.Limit{Until: end.until, Inputs: s.settings.InputLimit}, Latest: end.latest, Budget: end.budget},
-		Report:    func(p campaign.Progress) { log.search(s.name, len(s.history.Training), p) },
+		Report:    func(p campaign.Progress) { log.search(s.name, p) },
 	}
 	if run.share != nil {
 		tuning.Refresh = func() (*table.History, error) {
@@ -157,7 +157,7 @@ func tuneDear(ctx context.Context, run *runner, s *subject, end limit, log *log)
 			return fresh, err
 		}
 	}
-	log.progress("measuring", s.name, len(s.history.Training))
+	log.progress("searching", s.name, 0)
 	end.until = end.latest
 	err = end.within(ctx, func(ctx context.Context) error {
 		validate, err := run.campaign(s, store, s.settings.Seed).Tune(ctx, tuning)

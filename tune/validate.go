@@ -102,7 +102,8 @@ func scoreAll(ctx context.Context, req *request, models []*learned, log *log, sc
 		if err != nil {
 			return nil, fmt.Errorf("validating %s: %w", l.name, err)
 		}
-		if v.trial == nil {
+		// The findings of a search stand in for stored validation inputs.
+		if v.trial == nil && (v.whyNot != noInputs || !l.history.Dear()) {
 			log.noteOn(l.name, v.whyNot)
 		}
 		all = append(all, v)

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +33,9 @@ const (
 func Main(problems ...*problem.Problem) {
 	tune.Serve(problems...)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	// A second Ctrl-C ends the process at once. One signal may arrive twice, as it does
+	// from timeout(1), which sends it to the process and to its group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/4, stop) })
 	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr, problems...))
 }
 

@@ -58,7 +58,7 @@ func (a *app) limitFlags(otherwise time.Duration) flagSet {
 			}
 			return nil
 		})
-		c.Flags().Func("runs", "the greatest `number` of runs of a problem, validation included; a later call adds to them", positive(&a.options.Runs))
+		c.Flags().Func("runs", "the greatest `number` of runs of a program or a problem of your own, validation included; a later call adds to them", positive(&a.options.Runs))
 		c.Flags().Func("jobs", "the `number` of a program's runs at once (default 1)", positive(&a.options.Jobs))
 	}
 }

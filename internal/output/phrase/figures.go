@@ -80,24 +80,39 @@ func Span(d time.Duration) string {
 
 // Amount writes a fitness with its unit, which may be empty.
 func Amount(x float64, unit string) string {
+	text := Short(x)
+	if math.Abs(x) < 1e4 {
+		text = Digits(x, 4)
+	}
 	switch unit {
 	case "s":
 		return Seconds(x)
 	case "":
-		return Short(x)
+		return text
 	}
-	return Short(x) + " " + Printable(unit)
+	return text + " " + Printable(unit)
 }
 
-// Outlook says whether more runs are likely to help, given the chance that as many
-// again gain 1%.
-func Outlook(exhausted, likely bool, chance float64) string {
-	verdict := "unlikely"
+// Outlook says whether more runs are likely to help.
+func Outlook(exhausted, exact, likely bool) string {
 	switch {
-	case exhausted:
+	case exhausted && exact:
 		return "More runs will not help: every configuration has run."
+	case exhausted:
+		return "Every configuration has run, so more runs can only settle close calls."
 	case likely:
-		verdict = "likely"
+		return "More runs are likely to help, and a later call adds to these."
 	}
-	return fmt.Sprintf("More runs are %s to help: the chance that as many again gain 1%% is roughly %.0f%%.", verdict, 10*min(max(math.Round(10*chance), 1), 9))
+	return "More runs are unlikely to help."
+}
+
+// Noise says how far repeated runs differ, as a share that is NaN if it is unknown.
+func Noise(exact bool, share float64) string {
+	switch {
+	case exact:
+		return "Repeated runs gave the same value."
+	case math.IsNaN(share):
+		return "No run was repeated, so a small difference may be noise."
+	}
+	return "Repeated runs differ by about " + Percent(share) + "."
 }

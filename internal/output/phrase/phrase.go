@@ -3,6 +3,7 @@
 package phrase
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -34,3 +35,9 @@ func Count(n int, thing string) string {
 	}
 	return Number(int64(n)) + " " + thing
 }
+
+var quotedNumber = regexp.MustCompile(`(^|[ ,])(\w+)="([-+]?[\d.]+)"`)
+
+// Configuration returns a configuration's text for a reader, who needs no quotes to
+// tell a listed number from any other.
+func Configuration(text string) string { return quotedNumber.ReplaceAllString(text, "$1$2=$3") }

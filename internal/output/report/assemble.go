@@ -35,6 +35,9 @@ func (p *Problem) ScoreOnStored(exam table.Exam, h *table.History) {
 		return
 	}
 	p.Basis, p.Scored = Seen, sampleOf(h.Replay(exam, problem.Training))
+	if h.Dear() {
+		p.Basis = Estimated
+	}
 }
 
 func sampleOf(o *table.Outcome) *Sample {

@@ -56,8 +56,11 @@ func (s *section) FindingCards() (cards []card) {
 // Outlook says whether more runs are likely to help.
 func (s *section) Outlook() string {
 	o := s.Findings.Outlook
-	return phrase.Outlook(o.Exhausted, o.Likely, o.Chance)
+	return phrase.Outlook(o.Exhausted, s.Findings.Exact, o.Likely)
 }
+
+// Repeats says how far repeated runs differ.
+func (s *section) Repeats() string { return phrase.Noise(s.Findings.Exact, s.Findings.Noise) }
 
 // BestSoFarPlot returns the best fitness against the runs, or with several inputs
 // the gain over the default. It returns nothing if neither is known.

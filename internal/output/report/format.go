@@ -70,7 +70,7 @@ func brief(label string) string {
 	return shortened(longFraction.ReplaceAllString(private.Name(label), "$1"))
 }
 
-func shortened(text string) string { return cut(text, longestText) }
+func shortened(text string) string { return cut(phrase.Configuration(text), longestText) }
 
 func label(text string) string { return cut(text, longestLabel) }
 

@@ -73,11 +73,12 @@ type Basis int
 
 // The bases.
 const (
-	Timed    Basis = iota // unseen inputs, measured in this run
-	Replayed              // unseen inputs, from the database
-	Folded                // each input is scored by a model that never saw it
-	Repeated              // the training inputs, measured again for want of others
-	Seen                  // the training inputs, as they are stored
+	Timed     Basis = iota // unseen inputs, measured in this run
+	Replayed               // unseen inputs, from the database
+	Folded                 // each input is scored by a model that never saw it
+	Repeated               // the training inputs, measured again for want of others
+	Seen                   // the training inputs, as they are stored
+	Estimated              // the estimates of a search, where nothing was validated
 )
 
 // A Sample is a trial, with what its numbers stand for.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/internal/output/phrase"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
 )
@@ -32,7 +33,7 @@ type section struct {
 func newSection(p Problem, index int) *section {
 	p.Scored, p.Training = p.Scored.completed(p.Model), p.Training.completed(p.Model)
 	s := &section{Problem: &p, Anchor: fmt.Sprint("problem-", index+1), scored: p.Scored.rows(p.Model), training: p.Training.rows(p.Model)}
-	if len(s.scored) > 0 {
+	if len(s.scored) > 0 && !s.OneInput() {
 		s.Figures = new(p.Scored.Trial.Report())
 	}
 	uses := map[string]int{}
@@ -132,6 +133,8 @@ func (s *section) Source() string {
 		return "Scored on " + inputs + " that the predictor never saw, from the times and attribute costs in the database."
 	case Repeated:
 		return "Measured again on " + inputs + " that the predictor was trained on, as there are too few to hold any out."
+	case Estimated:
+		return "Scored on what a model of the runs estimates for " + inputs + `, which flatters the predictor: "attune validate" measures it.`
 	case Folded:
 		return "Scored on " + inputs + ", each by a predictor that was chosen and trained without its fold."
 	}
@@ -144,7 +147,9 @@ func (s *section) size(n int64) string {
 }
 
 // Flattered reports whether the figures are taken on training inputs.
-func (s *section) Flattered() bool { return s.Basis == Seen || s.Basis == Repeated }
+func (s *section) Flattered() bool {
+	return s.Basis == Seen || s.Basis == Estimated || s.Basis == Repeated
+}
 
 // Scant reports whether too few inputs are scored to go by.
 func (s *section) Scant() bool { return s.Figures.Inputs < 10 && !s.Flattered() }
@@ -160,6 +165,20 @@ func (s *section) Wanted() float64 {
 	}
 	return 0
 }
+
+// Noise returns how far two measurements differ, or "" if that is unknown.
+func (s *section) Noise() string {
+	switch {
+	case s.Findings != nil && finite.Is(s.Findings.Noise):
+		return phrase.Percent(s.Findings.Noise)
+	case s.Findings != nil, s.Figures == nil, s.Imported():
+		return ""
+	}
+	return phrase.Percent(s.Figures.Noise)
+}
+
+// IsEstimate reports whether the figures are not of measurements.
+func (s *section) IsEstimate() bool { return s.Basis == Estimated }
 
 // Imported reports whether the measurements were made elsewhere.
 func (s *section) Imported() bool { return s.Basis == Folded }

@@ -16,6 +16,7 @@ import (
 const (
 	// rare is the share of inputs below which a choice is not worth naming.
 	rare         = 0.08
+	mostChoices  = 4
 	mostFailures = 5
 	mostBests    = 30
 )
@@ -52,9 +53,11 @@ func loss(s tune.Score) string {
 }
 
 func printLearners(w io.Writer, p *tune.ProblemResult) {
-	printBests(w, p)
 	if len(p.Learners) == 0 || p.Overall != "" {
 		return
+	}
+	if p.Findings != nil {
+		fmt.Fprintln(w, "\n  On the search's estimates:")
 	}
 	t := NewTable(w, "learner", "accuracy", "within 3%", "time lost")
 	for _, s := range p.Learners {
@@ -94,11 +97,16 @@ func printRegions(w io.Writer, p *tune.ProblemResult) {
 	if len(p.Regions) == 0 || p.Overall != "" {
 		return
 	}
-	var decades []validate.Decade
-	if p.Validation != nil {
-		decades = p.Validation.BySize
-	}
 	fmt.Fprintln(w)
+	if p.Validation == nil {
+		t := NewTable(w, "size", "chosen")
+		for _, r := range p.Regions {
+			t.Row(sizes(r.From), commonest(r.Choices))
+		}
+		t.Flush()
+		return
+	}
+	decades := p.Validation.BySize
 	t := NewTable(w, "size", "of oracle (inputs)", "speed", "chosen")
 	for _, r := range p.Regions {
 		share, speed := "-", "-"
@@ -114,8 +122,8 @@ func printRegions(w io.Writer, p *tune.ProblemResult) {
 func commonest(shares map[string]float64) string {
 	var chosen []string
 	for i, name := range slices.SortedFunc(maps.Keys(shares), func(a, b string) int { return cmp.Or(cmp.Compare(shares[b], shares[a]), cmp.Compare(a, b)) }) {
-		if i == 0 || shares[name] >= rare {
-			chosen = append(chosen, fmt.Sprintf("%s %.0f%%", name, 100*shares[name]))
+		if i == 0 || i < mostChoices && shares[name] >= rare {
+			chosen = append(chosen, fmt.Sprintf("%s %.0f%%", phrase.Configuration(name), 100*shares[name]))
 		}
 	}
 	return strings.Join(chosen, ", ")
@@ -129,8 +137,19 @@ func shareOf(v *validate.Report) string {
 	return interval(v.Share, v.CI95)
 }
 
-func printVerdict(w io.Writer, v *validate.Report) {
-	if v == nil {
+func printVerdict(w io.Writer, p *tune.ProblemResult) {
+	v := p.Validation
+	switch {
+	case v == nil && p.Findings != nil && !oneInput(p):
+		fmt.Fprintln(w, "\n  These figures are estimates. \"attune validate\" measures the predictor, and \"attune predict\" asks it.")
+		return
+	case v == nil:
+		return
+	case oneInput(p):
+		if v.Default != nil {
+			fmt.Fprintln(w, "\n  Measured again, apart from the search:")
+			printImprovement(w, v)
+		}
 		return
 	}
 	inputs := phrase.Count(v.Inputs, "unseen input")
@@ -160,7 +179,7 @@ func printImprovement(w io.Writer, v *validate.Report) {
 	if d == nil {
 		return
 	}
-	fmt.Fprintf(w, "  Against the default (%s): ", phrase.Printable(d.Name))
+	fmt.Fprintf(w, "  Against the default (%s): ", configuration(d.Name))
 	switch {
 	case d.Factor == 0:
 		fmt.Fprintf(w, "a mean fitness of %.4g instead of %.4g.\n", v.Mean, d.Mean)
@@ -180,7 +199,7 @@ func printBests(w io.Writer, p *tune.ProblemResult) {
 		return
 	}
 	if p.Findings == nil {
-		fmt.Fprintf(w, "\n  Best overall: %s\n", phrase.Printable(p.Overall))
+		fmt.Fprintf(w, "\n  Best overall: %s\n", configuration(p.Overall))
 	}
 	if len(p.Bests) == 0 {
 		return
@@ -194,7 +213,7 @@ func printBests(w io.Writer, p *tune.ProblemResult) {
 		if b.Inaccurate {
 			b.Configuration += " (not accurate enough)"
 		}
-		t.Row(b.Input, fmt.Sprintf("%.4g", b.Fitness), standard, b.Configuration)
+		t.Row(b.Input, fmt.Sprintf("%.4g", b.Fitness), standard, phrase.Configuration(b.Configuration))
 	}
 	t.Flush()
 	if more := len(p.Bests) - mostBests; more > 0 {
@@ -218,7 +237,7 @@ func printBaselines(w io.Writer, v *validate.Report) {
 	if alike && len(v.BySize) == 0 && v.BestSingleMean != v.OracleMean {
 		fmt.Fprintf(w, "  That closes %s of the gap between the two.\n", phrase.Percent(v.GapClosed))
 	}
-	fmt.Fprintf(w, "  The best single configuration is %s.\n\n", phrase.Printable(v.BestSingle))
+	fmt.Fprintf(w, "  The best single configuration is %s.\n\n", configuration(v.BestSingle))
 	t := NewTable(w, "method", "inputs", "of oracle", "without overhead", "speed-up", "±", "without overhead", "penalty", "worst")
 	for _, b := range v.Baselines {
 		t.Row(b.Name, fmt.Sprint(b.Inputs), phrase.Percent(b.Share), phrase.Percent(b.BareShare), phrase.Factor(b.Speedup), phrase.Percent(b.SpeedupCI95), phrase.Factor(b.BareSpeedup), phrase.Percent(b.MeanPenalty), phrase.Percent(b.WorstPenalty))
@@ -236,7 +255,7 @@ func printAlgorithms(w io.Writer, v *validate.Report) {
 	t := NewTable(w, "algorithm alone", "of oracle", "best on", "penalty", "inputs it applies to")
 	for _, f := range v.Algorithms {
 		if f.Inputs > 0 {
-			t.Row(f.Name, phrase.Percent(f.Share), phrase.Percent(f.Accuracy), phrase.Percent(f.MeanPenalty), fmt.Sprint(f.Inputs))
+			t.Row(phrase.Configuration(f.Name), phrase.Percent(f.Share), phrase.Percent(f.Accuracy), phrase.Percent(f.MeanPenalty), fmt.Sprint(f.Inputs))
 		}
 	}
 	t.Row("one at random", phrase.Percent(v.RandomShare), "-", "-", fmt.Sprint(v.Inputs))
@@ -263,9 +282,12 @@ func printFailures(w io.Writer, p *tune.ProblemResult) {
 		}
 	}
 	list(p.Failures, func(f tune.Failure) string {
-		return fmt.Sprintf("Never chosen for %s: %s (%s on %s: %s)", p.Name, f.Configuration, f.Status, f.Input, f.Message)
+		if !oneInput(p) {
+			f.Status += " on " + f.Input
+		}
+		return fmt.Sprintf("Never chosen for %s: %s (%s: %s)", p.Name, phrase.Configuration(f.Configuration), f.Status, f.Message)
 	})
 	list(p.FailedInputs, func(f tune.Failure) string {
-		return fmt.Sprintf("Nothing ran on %s (%s, with %s: %s)", f.Input, f.Status, f.Configuration, f.Message)
+		return fmt.Sprintf("Nothing ran on %s (%s, with %s: %s)", f.Input, f.Status, phrase.Configuration(f.Configuration), f.Message)
 	})
 }

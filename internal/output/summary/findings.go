@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -20,6 +21,11 @@ func runCounts(f *tune.Findings) string {
 	return text
 }
 
+// oneInput reports whether a problem's findings are its whole answer.
+func oneInput(p *tune.ProblemResult) bool { return p.Findings != nil && p.Findings.Fitness != nil }
+
+func configuration(text string) string { return phrase.Printable(phrase.Configuration(text)) }
+
 // printFindings shows the answer, what it depends on, and whether to go on.
 func printFindings(w io.Writer, p *tune.ProblemResult) {
 	f := p.Findings
@@ -27,23 +33,27 @@ func printFindings(w io.Writer, p *tune.ProblemResult) {
 		return
 	}
 	amount := func(x float64) string { return phrase.Amount(x, p.Unit) }
-	if f.Fitness != nil {
-		fmt.Fprintf(w, "\n  Best: %s\n", phrase.Printable(f.Best))
-		fmt.Fprintf(w, "  Its %s is %s%s.\n", phrase.Printable(p.Fitness), amount(f.Fitness.Value), ends(f.Fitness, amount))
+	if oneInput(p) {
+		fmt.Fprintf(w, "\n  Best: %s\n", configuration(f.Best))
+		fmt.Fprintf(w, "  Its %s is %s%s.\n", phrase.Printable(p.Fitness), bestFitness(p), ends(f.Fitness, amount))
 	} else {
-		fmt.Fprintf(w, "\n  Best single configuration: %s\n", phrase.Printable(f.Best))
+		fmt.Fprintf(w, "\n  Best single configuration: %s\n", configuration(f.Best))
 	}
-	// Validation's figure was measured on new inputs, and comes later.
-	if f.Difference != nil && (p.Validation == nil || p.Validation.Default == nil) {
+	// With several inputs, validation's figure is the better one, and comes later.
+	if f.Difference != nil && (oneInput(p) || p.Validation == nil || p.Validation.Default == nil) {
 		fmt.Fprintf(w, "  %s\n", againstDefault(f, amount))
 	}
-	if f.Exact {
-		fmt.Fprintln(w, "  Repeated runs gave the same value.")
-	} else if f.Noise != nil {
-		fmt.Fprintf(w, "  Repeated runs differ by about %s.\n", phrase.Percent(*f.Noise))
-	}
+	fmt.Fprintf(w, "  %s\n", phrase.Noise(f.Exact, *cmp.Or(f.Noise, new(math.NaN()))))
 	printEffects(w, p, amount)
-	fmt.Fprintf(w, "\n  %s\n", phrase.Outlook(f.MoreRuns.Exhausted, f.MoreRuns.Likely, f.MoreRuns.Chance))
+	fmt.Fprintf(w, "\n  %s\n", phrase.Outlook(f.MoreRuns.Exhausted, f.Exact, f.MoreRuns.Likely))
+}
+
+// bestFitness writes it in full where it is exact.
+func bestFitness(p *tune.ProblemResult) string {
+	if f := p.Findings; f.Exact && p.Unit == "" {
+		return fmt.Sprintf("%.10g", f.Fitness.Value)
+	}
+	return phrase.Amount(p.Findings.Fitness.Value, p.Unit)
 }
 
 // ends writes those of an interval, unless they read alike.
@@ -58,7 +68,7 @@ func againstDefault(f *tune.Findings, amount func(float64) string) string {
 	if f.Best == f.Default && f.Difference.Value == 0 {
 		return "That is the default: nothing that ran was better."
 	}
-	text := "Against the default (" + phrase.Printable(f.Default) + ")"
+	text := "Against the default (" + configuration(f.Default) + ")"
 	if f.Fitness == nil {
 		text += ", each input's best is "
 	} else {
@@ -87,7 +97,7 @@ func printEffects(w io.Writer, p *tune.ProblemResult, amount func(float64) strin
 	}
 	if len(weighty) > 0 {
 		fmt.Fprintln(w)
-		t := NewTable(w, "what mattered", "share of the variation", p.Fitness+", with the others at their best")
+		t := NewTable(w, "what mattered", "share of the variation", "estimated "+p.Fitness+", with the others at their best")
 		byFitness := func(a, b tune.Level) int { return cmp.Compare(a.Fitness.Value, b.Fitness.Value) }
 		for _, e := range weighty {
 			effect := "it is not in effect in the best configuration"

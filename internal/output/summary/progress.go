@@ -27,16 +27,16 @@ func Progress(p tune.Progress) string {
 	}
 	switch {
 	case p.Gain > 0:
-		doing += fmt.Sprintf("; %s the default with %s", phrase.Factor(p.Gain), phrase.Printable(p.Best))
+		doing += fmt.Sprintf("; %s the default with %s", phrase.Factor(p.Gain), configuration(p.Best))
 	case p.Best != "":
-		doing += "; best so far: " + phrase.Printable(p.Best)
+		doing += "; best so far: " + configuration(p.Best)
 	}
 	return doing
 }
 
 // BestSoFar prints the answer of a step that was interrupted.
 func BestSoFar(w io.Writer, p tune.Progress) {
-	fmt.Fprintf(w, "%s: the best after %s is %s", phrase.Printable(p.Problem), phrase.Count(p.Runs, "run"), phrase.Printable(p.Best))
+	fmt.Fprintf(w, "%s: the best after %s is %s", phrase.Printable(p.Problem), phrase.Count(p.Runs, "run"), configuration(p.Best))
 	if p.Gain > 0 {
 		fmt.Fprintf(w, ", %s as good as the default", phrase.Factor(p.Gain))
 	}

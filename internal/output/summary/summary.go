@@ -31,9 +31,13 @@ func Install(w io.Writer, r *tune.Result) {
 			continue
 		}
 		printHeading(w, p)
-		printLearners(w, p)
+		printBests(w, p)
+		// Where a model picked the runs, the learners are scored on its estimates, which says little.
+		if p.Findings == nil {
+			printLearners(w, p)
+		}
 		printRegions(w, p)
-		printVerdict(w, p.Validation)
+		printVerdict(w, p)
 		printCurve(w, p)
 		printFailures(w, p)
 	}
@@ -76,6 +80,7 @@ func Measure(w io.Writer, r *tune.Result) {
 func Learn(w io.Writer, r *tune.Result) {
 	for _, p := range r.Problems {
 		printHeading(w, p)
+		printBests(w, p)
 		printLearners(w, p)
 		printCurve(w, p)
 		printFailures(w, p)
@@ -98,8 +103,10 @@ func Generate(w io.Writer, r *tune.Result) {
 func Validate(w io.Writer, r *tune.Result) {
 	for _, p := range r.Problems {
 		printHeading(w, p)
-		printVerdict(w, p.Validation)
-		printBaselines(w, p.Validation)
+		printVerdict(w, p)
+		if !oneInput(p) {
+			printBaselines(w, p.Validation)
+		}
 		printRegions(w, p)
 		printFailures(w, p)
 	}

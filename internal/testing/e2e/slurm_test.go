@@ -116,6 +116,7 @@ func TestSlurm(t *testing.T) {
 		{"a killed task is made up for", killedTask},
 		{"unlike nodes get predictors of their own", unlikeNodes},
 		{"a program's array outlives its submitter", programOnSlurm},
+		{"tasks share a search and its runs", sharedSearch},
 		{"a user's problem under go run", ownProblemOnSlurm},
 		{"Ctrl-C cancels the tasks", interruptedArray},
 		{"mistakes submit nothing", slurmMistakes},
@@ -215,6 +216,21 @@ func programOnSlurm(l login) {
 	}
 	l.contains(l.read("fast/predict_sleep.go"), "0.001")
 	l.contains(l.run(l.attune, "predict", "--db", "a.db", "--problem", "Sleep", "size=5"), "pause=0.001")
+}
+
+func sharedSearch(l login) {
+	l.write("bowl.toml", `name = "Bowl"
+command = ["sh", "-c", "echo $0 >> starts; sleep 1; echo cost=$(( ($0-11)*($0-11) + 1 ))", "{x}"]
+fitness = "cost"
+[parameters]
+x = { min = 1, max = 16, default = 1 }
+`)
+	r := l.submit("tune", "bowl.toml", "--tasks", "2", "--runs", "17").end(0)
+	starts := strings.Fields(l.read("starts"))
+	if f := r.Problems[0].Findings; len(starts) != 17 || f.Runs != 17 || f.Best != "x=11" {
+		l.Errorf("after the starts %v: %+v", starts, f)
+	}
+	l.Log(starts)
 }
 
 func ownProblemOnSlurm(l login) {
