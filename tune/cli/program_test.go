@@ -36,7 +36,7 @@ func inBowl(t *testing.T) (starts func() int) {
 func TestRunsAreCappedAndAddUpToAnAnswer(t *testing.T) {
 	starts := inBowl(t)
 	expect(t, "tune bowl.toml --runs 0", 2, "from 1 up")
-	expect(t, "tune bowl.toml --runs 5", 0, "Bowl: 5 runs", "Against the default (x=1 y=7 idle=a)")
+	expect(t, "tune bowl.toml --runs 5", 0, "Bowl: 5 runs", "Against the default (idle=a x=1 y=7)")
 	expect(t, "measure --problem Bowl --runs 4 --jobs 2", 0, "Bowl: 9 runs")
 	if starts() != 9 {
 		t.Errorf("%d starts, want 9", starts())
@@ -53,7 +53,7 @@ func TestRunsAreCappedAndAddUpToAnAnswer(t *testing.T) {
 	if first, last := f.BestSoFar[0], f.BestSoFar[len(f.BestSoFar)-1]; math.Round(*first.Fitness) != 1710 || math.Round(*last.Fitness) != 10 {
 		t.Errorf("the best so far goes from %v to %v", *first.Fitness, *last.Fitness)
 	}
-	expect(t, "learn", 0, "Best: x=41 y=17", "Its cost is 10.", "171× as good", "Little or no effect was seen of: idle.", "hunter2")
+	expect(t, "learn", 0, " x=41 y=17\n", "Its cost is 10.", "171× as good", "Little or no effect was seen of: idle.", "hunter2")
 
 	page := fileText(t, ".attune/attune.report.html", "x=41 y=17", "The best so far", "What each parameter does", "crashed")
 	here, _ := os.Getwd()

@@ -113,6 +113,8 @@ func Noise(exact bool, share float64) string {
 		return "Repeated runs gave the same value."
 	case math.IsNaN(share):
 		return "No run was repeated, so a small difference may be noise."
+	case share < 0.001:
+		return "Repeated runs differ by less than 0.1%."
 	}
 	return "Repeated runs differ by about " + Percent(share) + "."
 }
