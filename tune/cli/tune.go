@@ -28,7 +28,10 @@ parameters win on which input, and validate that. A spec looks like this:
 
 Its other keys are inputs, generate, describe, build, check, env, stdin, stdout,
 constraints, accuracy, timeout, build_timeout, max_output, not_applicable, sources
-and revision. docs/tuning/programs.md describes them.`
+and revision. docs/tuning/programs.md describes them.
+
+A model of all runs so far picks the next one. For a slow program, give --runs
+in place of --budget.`
 
 func (a *app) tuneCommand() *cobra.Command {
 	c := a.command("tune", "Tune any program, as a spec describes it",
