@@ -147,6 +147,7 @@ func tuneDear(ctx context.Context, run *runner, s *subject, end limit, log *log)
 	tuning := campaign.Tuning{
 		DearLimit: campaign.DearLimit{Limit: campaign.Limit{Until: end.until, Inputs: s.settings.InputLimit}, Latest: end.latest, Budget: end.budget},
 		Report:    func(p campaign.Progress) { log.search(s.name, p) },
+		Claim:     run.claim,
 	}
 	if run.share != nil {
 		tuning.Refresh = func() (*table.History, error) {

@@ -22,6 +22,8 @@ type runner struct {
 	// share, if set, merges what other tasks have measured into the database, when that
 	// is due. It then calls flush first, and reports true.
 	share func(flush func() error) (bool, error)
+	// claim, if set, reports whether no other task has taken a run.
+	claim func(run string) bool
 }
 
 // withRunner is [withDatabase] for a step that measures. It gives the subjects

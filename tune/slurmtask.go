@@ -53,6 +53,7 @@ func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*proble
 			return task.Save(run.db, req.host.Fingerprint, histories)
 		}
 		run.share = func(flush func() error) (bool, error) { return task.Share(run.db, req.host.Fingerprint, flush) }
+		run.claim = task.Claim
 		work, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
 		activity := ""

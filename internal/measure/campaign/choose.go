@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/attune/attune/internal/measure/bayes"
@@ -18,7 +19,7 @@ func (s *dearSearch) next() *task {
 	t := new(task)
 	if !cheap {
 		var ok bool
-		if run, ok = s.ask(); !ok {
+		if run, ok = s.askUnclaimed(); !ok {
 			return nil
 		}
 		t.asked = &run
@@ -27,6 +28,24 @@ func (s *dearSearch) next() *task {
 	t.observation = t.input.seeds[t.input.started[t.configuration]%len(t.input.seeds)]
 	t.input.started[t.configuration]++
 	return t
+}
+
+// askUnclaimed asks until the model chooses a run that no other searcher is making.
+// Theirs stay pending, so that it looks elsewhere until their results come in.
+func (s *dearSearch) askUnclaimed() (bayes.Run, bool) {
+	taken := map[string]int{}
+	for {
+		run, ok := s.ask()
+		if !ok || s.Claim == nil {
+			return run, ok
+		}
+		name := fmt.Sprintf("%q %q %v", s.Space.Problem.Name, run.Input.ID, run.Configuration)
+		repeat := s.model.Estimate(run.Input, run.Configuration).Runs + taken[name]
+		if s.Claim(fmt.Sprint(name, " ", repeat)) {
+			return run, true
+		}
+		taken[name]++
+	}
 }
 
 // ask lets the model choose, with as much effort as there is time for.

@@ -45,6 +45,8 @@ type Tuning struct {
 	// Refresh, if set, is called between runs. Where others search too, it now and
 	// then returns a history with their runs and all that were recorded here.
 	Refresh func() (*table.History, error)
+	// Claim, if set, reports whether none of the others has taken the run of that name.
+	Claim func(run string) bool
 }
 
 // A dearSearch is a search by the model in progress.

@@ -2,8 +2,10 @@ package slurm
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -154,6 +156,19 @@ func (t *Task) Share(d *db.DB, fingerprint string, flush func() error) (bool, er
 	}
 	added, err := d.Merge(changed...)
 	return added.Measurements > 0, err
+}
+
+// Claim reports whether this task is the first on its kind of node to ask for the run
+// of that name. Where that cannot be told, the run is at worst made twice.
+func (t *Task) Claim(run string) bool {
+	// Making a link is atomic on NFS too, and names its owner in the same step.
+	path := t.folder.path(fmt.Sprintf("claim-%.12x", sha256.Sum256([]byte(t.Host+" "+run))))
+	own := strconv.Itoa(t.Number)
+	if err := os.Symlink(own, path); !errors.Is(err, fs.ErrExist) {
+		return true
+	}
+	owner, _ := os.Readlink(path)
+	return owner == own
 }
 
 // Searchers returns the landmarks of the first other tasks on this kind of node, by

@@ -34,3 +34,17 @@ func TestTasksShareLandmarksWithTheirOwnKindOnly(t *testing.T) {
 		}
 	}
 }
+
+func TestARunBelongsToTheFirstTaskOfAKindThatClaimsIt(t *testing.T) {
+	folder := folder(t.TempDir())
+	for _, c := range []struct {
+		number    int
+		host, run string
+		want      bool
+	}{{0, "old", "x=1", true}, {1, "old", "x=1", false}, {0, "old", "x=1", true}, {1, "old", "x=2", true}, {2, "new", "x=1", true}} {
+		task := &Task{folder: folder, State: State{Number: c.number, Host: c.host}}
+		if task.Claim(c.run) != c.want {
+			t.Errorf("%+v is not so", c)
+		}
+	}
+}

@@ -230,6 +230,9 @@ x = { min = 1, max = 16, default = 1 }
 	if f := r.Problems[0].Findings; len(starts) != 17 || f.Runs != 17 || f.Best != "x=11" {
 		l.Errorf("after the starts %v: %+v", starts, f)
 	}
+	if distinct := slices.Compact(slices.Sorted(slices.Values(starts))); len(distinct) < 13 {
+		l.Errorf("the tasks repeat each other: %v", starts)
+	}
 	l.Log(starts)
 }
 
