@@ -118,23 +118,21 @@ func measureAll(ctx context.Context, run *runner, subjects []*subject, end limit
 	return raceAll(ctx, run, quick, end, log)
 }
 
-// findPace finds out whether the runs of a user's problem are dear: they take long,
-// or the user counts them.
+// findPace finds out whether a model must pick the runs of a problem in Go, as it does
+// where the user counts them.
 func findPace(ctx context.Context, run *runner, s *subject, end limit) (err error) {
 	h := s.history
 	if h.Space.Dear || h.Space.GoodBaselines || s.settings.NoSearch {
 		return nil
 	}
+	h.Slow = end.runs > 0 || run.env.Jobs > 1
 	if !h.Slow {
-		h.Slow = end.runs > 0 || run.env.Jobs > 1
+		h.Slow, err = run.campaign(s, nil, s.settings.Seed).NeedsModel(ctx)
 	}
-	if !h.Slow {
-		h.Slow, err = run.campaign(s, nil, s.settings.Seed).ProvesSlow(ctx)
-	}
+	s.settings.Slow = h.Slow
 	if err != nil || !h.Slow {
 		return err
 	}
-	s.settings.Slow = true
 	return h.LoadElsewhere(run.db, s.host)
 }
 

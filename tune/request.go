@@ -102,6 +102,8 @@ func (o *Options) check() error {
 		return fmt.Errorf("the number of runs is %d; it cannot be negative", o.Runs)
 	case o.Jobs < 0:
 		return fmt.Errorf("the number of jobs is %d; it cannot be negative", o.Jobs)
+	case o.Jobs > 1 && o.NoSearch:
+		return errors.New("several jobs take their runs from the search, so it cannot be switched off")
 	case o.Inputs < 0:
 		return fmt.Errorf("the number of inputs is %d; it cannot be negative", o.Inputs)
 	case slices.ContainsFunc(o.Ranks, func(n int) bool { return n < 1 }):
@@ -332,7 +334,7 @@ func (r *request) hostFor(p *problem.Problem) hostinfo.Host {
 		return host
 	}
 	host.UsableCores = r.env().Processors
-	if r.access == measuring {
+	if r.access != reading {
 		host.UsableCores, _ = campaign.CoresPerJob(p, host.UsableCores, r.Jobs) // choose has checked it
 	}
 	return host

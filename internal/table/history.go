@@ -77,7 +77,7 @@ type History struct {
 	Prior *Snapshot
 	Host  string
 
-	// Slow says that the problem's runs have proved to be dear.
+	// Slow says that the problem's latest runs were treated as dear.
 	Slow bool
 
 	// runs holds the results that a model would be told, in order, and elsewhere those

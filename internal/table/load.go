@@ -83,7 +83,9 @@ func FromDataset(space *Space, data *db.Dataset, host hostinfo.Host) (h *History
 			}
 			continue
 		}
-		h.Slow = h.Slow || run.Settings.Slow
+		if in.Role == problem.Training {
+			h.Slow = run.Settings.Slow
+		}
 		if observations[m.Input] == nil {
 			observations[m.Input] = h.file(in.Input, in.Role)
 			observations[m.Input].Attributes = match.apply(worker.Attributes{Values: in.Values, Costs: in.Costs})

@@ -44,7 +44,7 @@ func TestAFirstRunThatNeverEndsIsAbandonedAndNotBlamed(t *testing.T) {
 			return problem.Outcome{Fitness: 1}
 		},
 	}))
-	if slow, err := c.ProvesSlow(t.Context()); slow || err != nil {
+	if slow, err := c.NeedsModel(t.Context()); slow || err != nil {
 		t.Errorf("a problem with a quick configuration is slow: %v, %v", slow, err)
 	}
 	if _, err := c.Tune(t.Context(), tuning(2*time.Second)); err != nil || len(c.Failures()) > 0 || c.Bests()[0].Configuration != "works=true" {
@@ -55,7 +55,7 @@ func TestAFirstRunThatNeverEndsIsAbandonedAndNotBlamed(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.History = &table.History{Space: space}
-	if slow, err := c.ProvesSlow(t.Context()); !slow || err != nil {
+	if slow, err := c.NeedsModel(t.Context()); !slow || err != nil {
 		t.Errorf("a problem that never finishes is not slow: %v", err)
 	}
 }
@@ -84,5 +84,20 @@ func TestPaceOfSlowAndQuickRuns(t *testing.T) {
 	p.choosing = time.Hour / 5
 	if p.spare() > 0 {
 		t.Error("choosing may take more than a fifth of the budget")
+	}
+}
+
+func TestTightConstraintsNeedTheModel(t *testing.T) {
+	product := problem.Traits{Allowed: func(c problem.Configuration) bool { return c.Int("a")*c.Int("b") == 997*991 }}
+	c := campaignOf(t, external(problem.Fitness{Name: "cost"}, product, []problem.Parameter{problem.IntRange("a", 1, 1000), problem.IntRange("b", 1, 1000)},
+		func(_ problem.Input, k problem.Configuration) problem.Outcome {
+			return problem.Outcome{Fitness: k.Float("a")}
+		}))
+	if needs, err := c.NeedsModel(t.Context()); !needs || err != nil {
+		t.Errorf("races will do: %v", err)
+	}
+	// They are found without the search too.
+	if err := c.Explore(t.Context(), Limit{Until: time.Now().Add(time.Hour), Inputs: 1}); err != nil || c.Bests()[0].Configuration != "a=991 b=997" {
+		t.Errorf("error %v, bests %v", err, c.Bests())
 	}
 }

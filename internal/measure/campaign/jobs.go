@@ -55,6 +55,18 @@ func (c *Campaign) newJobs() ([]*job, error) {
 	return jobs, nil
 }
 
+// pin keeps what the calling goroutine starts to the job's cores, until unpin is called.
+func (j *job) pin() (unpin func(), err error) {
+	if j.cores == nil {
+		return func() {}, nil
+	}
+	unpin, err = worker.Pin(j.cores)
+	if err != nil {
+		err = fmt.Errorf("keeping a job to the cores %v: %w", j.cores, err)
+	}
+	return unpin, err
+}
+
 // A task is one run, and then how it ended.
 type task struct {
 	input         *poolInput // nil if it is not in the pool
@@ -76,12 +88,10 @@ type task struct {
 
 // run does a task. It touches nothing that other jobs do.
 func (j *job) run(ctx context.Context, p *problem.Problem, t *task) error {
-	if j.cores != nil {
-		unpin, err := worker.Pin(j.cores)
-		defer unpin()
-		if err != nil {
-			return fmt.Errorf("keeping a job to the cores %v: %w", j.cores, err)
-		}
+	unpin, err := j.pin()
+	defer unpin()
+	if err != nil {
+		return err
 	}
 	opened, err := j.worker.Open(ctx, p, t.observation.Input, nil)
 	if err != nil {
@@ -94,9 +104,9 @@ func (j *job) run(ctx context.Context, p *problem.Problem, t *task) error {
 		limited, cancel = pause.WithTimeout(ctx, t.limit)
 		defer cancel()
 	}
-	start := time.Now()
+	elapsed := pause.Stopwatch()
 	results, err := opened.Race(limited, configured([]*table.Configuration{t.configuration}), race.Rules{}, rand.New(rand.NewPCG(0, 0)))
-	t.took, t.quickest = time.Since(start), opened.Quickest
+	t.took, t.quickest = elapsed(), opened.Quickest
 	if err == nil {
 		t.result = results[0]
 	} else if limited.Err() != nil && ctx.Err() == nil {

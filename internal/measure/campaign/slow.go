@@ -19,15 +19,18 @@ const (
 	slowTries = 3
 )
 
-// ProvesSlow reports whether the runs of a problem that has no shipped knowledge
-// turn out to be dear. It finds out in a second at most, and records nothing.
-func (c *Campaign) ProvesSlow(ctx context.Context) (bool, error) {
-	candidates := c.Candidates()
-	if c.Space.GoodBaselines || len(candidates) == 0 {
+// NeedsModel reports whether races will not do for a problem: its runs turn out to be
+// slow, or its constraints allow too little to come upon by chance. It finds out in
+// about a second, and records nothing.
+func (c *Campaign) NeedsModel(ctx context.Context) (bool, error) {
+	c.begin()
+	candidates, rng := c.Candidates(), c.stream(problem.Validation)
+	if _, found := c.Space.Search.Random(rng); !found && !c.Space.Whole {
+		return true, nil
+	}
+	if len(candidates) == 0 {
 		return false, nil
 	}
-	c.begin()
-	rng := c.stream(problem.Validation)
 	var smallest problem.Input
 	if c.Space.Draws {
 		smallest = c.draw(c.schedule, table.ClassOf(c.schedule.least), problem.Training, rng)

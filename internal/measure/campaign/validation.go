@@ -50,13 +50,30 @@ type validation struct {
 // Examine measures inputs that were never trained on: between the training
 // sizes and half again beyond them, with the whole of each held-out column.
 func (c *Campaign) Examine(ctx context.Context, exam table.Exam, limit Limit) (*table.Outcome, error) {
+	if !c.Dear() {
+		return c.examine(ctx, exam, limit)
+	}
+	// Dear runs are made as in training: by one job, however long they take.
+	jobs, err := c.newJobs()
+	if err != nil {
+		return nil, err
+	}
+	unpin, err := jobs[0].pin()
+	defer unpin()
+	if err != nil {
+		return nil, err
+	}
+	own := *c
+	own.Worker = jobs[0].worker
+	defer own.Worker.Close()
+	own.Worker.Patience = max(c.Worker.Patience, time.Until(limit.Until))
+	limit.Inputs = cmp.Or(limit.Inputs, c.dearValidationInputs())
+	return own.examine(ctx, exam, limit)
+}
+
+func (c *Campaign) examine(ctx context.Context, exam table.Exam, limit Limit) (*table.Outcome, error) {
 	p := c.Space.Problem
 	v := &validation{Campaign: c, Exam: exam, contenders: c.Usable(slices.Concat(c.Contenders(), c.Space.Ranked(exam.Ours), exam.Rivals))}
-	if c.Dear() {
-		limit.Inputs = cmp.Or(limit.Inputs, c.dearValidationInputs())
-		defer func(usual time.Duration) { c.Worker.Patience = usual }(c.Worker.Patience)
-		c.Worker.Patience = max(c.Worker.Patience, time.Until(limit.Until)) // a run may be as long as it was in training
-	}
 	if !c.Space.Draws {
 		training, heldOut := c.Listed()
 		v.Inputs, v.seen = heldOut, len(heldOut) == 0

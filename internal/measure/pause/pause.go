@@ -51,10 +51,19 @@ func SoFar() Pauses {
 	return clock.total
 }
 
+// Stopwatch returns a function that tells for how long the process could run since.
+func Stopwatch() func() time.Duration {
+	before, start := SoFar(), time.Now()
+	return func() time.Duration {
+		passed := time.Since(start)
+		return max(0, passed-(SoFar().counted-before.counted))
+	}
+}
+
 // AfterFunc calls f once the process has been able to run for d. It returns a
 // function that prevents that, unless it is too late.
 func AfterFunc(d time.Duration, f func()) (stop func()) {
-	start, before := time.Now(), SoFar()
+	elapsed := Stopwatch()
 	var mu sync.Mutex
 	var timer *time.Timer
 	stopped := false
@@ -63,9 +72,7 @@ func AfterFunc(d time.Duration, f func()) (stop func()) {
 	timer = time.AfterFunc(d, func() {
 		mu.Lock()
 		defer mu.Unlock()
-		ran := time.Since(start)
-		ran -= SoFar().counted - before.counted
-		switch {
+		switch ran := elapsed(); {
 		case stopped:
 		case ran < d:
 			timer.Reset(d - ran)
