@@ -5,4 +5,4 @@ package attuned
 // Importing this package switches palgo to the predictors in it. The next line
 // learns them again from measurements.jsonl.gz, and from the database if there is one.
 
-//go:generate go -C ../../.. run ./cmd/attune generate --out $PWD --db $PWD/../.attune/attune.db
+//go:generate go -C ../../.. run -mod=readonly ./cmd/attune generate --out $PWD --db $PWD/../.attune/attune.db
