@@ -162,6 +162,9 @@ func printVerdict(w io.Writer, p *tune.ProblemResult) {
 		inputs, shareOf(v), phrase.Percent(v.BestSingleShare))
 	fmt.Fprintf(w, "  The choice is the best on %s, and within 3%% of it on %s; noise is %s.\n",
 		phrase.Percent(v.Accuracy), phrase.Percent(v.NearAccuracy), phrase.Percent(v.Noise))
+	if v.Refused > 0 {
+		fmt.Fprintf(w, "  The answer did not apply on %s, where it scores 0%%.\n", phrase.Count(v.Refused, "input"))
+	}
 	if v.Satisfaction < 1 {
 		fmt.Fprintf(w, "  The accuracy threshold is met on %s.\n", phrase.Percent(v.Satisfaction))
 	}
