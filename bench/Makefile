@@ -11,7 +11,7 @@ TAGS = $(shell test -e .peers/lib/libhwy_contrib.so && echo highway) \
        $(shell echo | $(CC) -include blis.h -E - >/dev/null 2>&1 && echo blis)
 FLAGS = $(if $(DATA),-data '$(DATA)') $(ARGS)
 
-.PHONY: bench sort matmul versus build build-sort build-matmul peers test lint clean
+.PHONY: bench sort matmul search versus build build-sort build-matmul peers test lint clean
 .NOTPARALLEL:
 
 bench: sort matmul
@@ -33,6 +33,17 @@ versus:
 	@go build -trimpath -buildvcs=false -o .bin/timer-new ./versus/timer
 	@go build -o .bin/versus ./versus
 	@.bin/versus $(FLAGS) .bin/timer-new .bin/timer-old
+
+OPTUNA = $(CURDIR)/.optuna
+search:
+	@go build -o .bin/search ./search
+	@test -e '$(OPTUNA)/bin/optuna' || \
+	if command -v micromamba >/dev/null; then \
+		micromamba create -q -y -p '$(OPTUNA)' -c conda-forge optuna=4.8 >&2; \
+	else \
+		echo 'micromamba is missing, so Optuna is left out' >&2; \
+	fi
+	@if test -e '$(OPTUNA)/bin/optuna'; then set -- -python '$(OPTUNA)/bin/python'; fi; .bin/search "$$@" $(FLAGS)
 
 build: build-sort build-matmul
 
@@ -59,4 +70,4 @@ lint:
 	golangci-lint run ./...
 
 clean:
-	rm -rf .bin .peers
+	rm -rf .bin .peers .optuna

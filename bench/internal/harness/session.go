@@ -53,7 +53,7 @@ func NewSession(flags *flag.FlagSet, out io.Writer) *Session {
 	flags.IntVar(&s.rounds, "rounds", 0, "rounds for every cell (default: by the cell's cost)")
 	flags.BoolVar(&s.list, "list", false, "print the cells' names, and run nothing")
 	flags.BoolVar(&s.verbose, "v", false, "print progress on standard error")
-	flags.StringVar(&s.Data, "data", "", "`folder` of real inputs, holding sort/ and gemm/")
+	flags.StringVar(&s.Data, "data", "", "`folder` of real inputs, holding sort/, gemm/ and spaces/")
 	flags.StringVar(&s.Algorithm, "algorithm", "", "make palgo use this algorithm where it applies")
 	flags.StringVar(&s.Job, "job", "", "used by the program to start itself in a new process")
 	return s
@@ -70,6 +70,11 @@ func (s *Session) Wants(cell string) bool {
 	return !s.list
 }
 
+// Includes reports whether the named contestant takes part.
+func (s *Session) Includes(contestant string) bool {
+	return s.without == nil || !s.without.MatchString(contestant)
+}
+
 func (s *Session) partial() bool { return s.only != nil || s.without != nil }
 
 // Race runs a cell. If a result is wrong, the cell has no figures and Finish fails.
@@ -81,7 +86,7 @@ func (s *Session) Race(cell string, schedule Schedule, contestants ...Contestant
 		schedule = Schedule{Min: s.rounds, Max: s.rounds}
 	}
 	results, err := schedule.Race(slices.DeleteFunc(slices.Clone(contestants), func(c Contestant) bool {
-		return s.without != nil && s.without.MatchString(c.Name)
+		return !s.Includes(c.Name)
 	}))
 	if err != nil {
 		s.Fail(cell, err)
@@ -126,7 +131,7 @@ func (s *Session) Setup(modules ...string) *Table {
 
 // Finish prints the targets, and returns the failures.
 func (s *Session) Finish() error {
-	s.targets.Note = fmt.Sprintf("Means are geometric. The run took %.0f s.", time.Since(s.start).Seconds())
+	s.targets.Note = fmt.Sprintf("Means of ratios are geometric. The run took %.0f s.", time.Since(s.start).Seconds())
 	if s.partial() {
 		s.targets.Note += " It was filtered, so these figures cover only the cells above."
 	}

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/attune/attune/internal/measure/feasible"
-	"github.com/attune/attune/internal/measure/gp"
 	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/problem"
 )
@@ -17,6 +16,7 @@ const (
 	// mostLeaders is the most configurations of other inputs that are weighed
 	// for an answer.
 	mostLeaders = 256
+	mostOwn     = 48 // and of the input's own
 	// caution is how many standard deviations count against a configuration that
 	// might be recommended.
 	caution = 0.5
@@ -52,31 +52,51 @@ func (s *Search) best(in *context) feasible.Point {
 	if len(m.measured) == 0 {
 		return nil
 	}
-	model := s.guideModel
-	if m.several && len(in.list) < wellKnown {
-		model = func() *gp.Model { return s.valueModel(1) }
+	var f forecast
+	if m.several && (len(in.list) < wellKnown || len(s.open) > wellKnown) {
+		// The guide's losses rest on guesses at the level of such an input.
+		f = forecast{View: s.valueModel(1).In(in.x), s: s}
+	} else {
+		f = s.guideIn(in)
 	}
-	if ranked := s.ranked(in, model().In(in.x), mostLeaders); len(ranked) > 0 {
-		return ranked[0]
+	ranked := s.ranked(in, f, mostLeaders)
+	if len(ranked) == 0 {
+		return nil
 	}
-	return nil
+	if s.defaultWillDo(in, ranked[0]) {
+		return s.standard
+	}
+	return ranked[0]
+}
+
+// defaultWillDo reports whether the default ran well in a context, and p's lead
+// over it is within the noise.
+func (s *Search) defaultWillDo(in *context, p feasible.Point) bool {
+	m := s.summarise()
+	if s.standard == nil || m.noise == 0 && (m.exact || !s.timed()) {
+		return false
+	}
+	if c := in.cells[s.standard.Key()]; c == nil || !c.good || !s.allows(in, s.standard) {
+		return false
+	}
+	contrast := s.valueModel(1).In(in.x).Against(s.standard)
+	return -contrast.Mean(p) < contrast.Deviation(p, 0)
 }
 
 // ranked returns the points that could be recommended in a context, the best
 // first. It weighs up to most of the context's own, and as many of others'.
-func (s *Search) ranked(in *context, view *gp.View, most int) []feasible.Point {
+func (s *Search) ranked(in *context, f forecast, most int) []feasible.Point {
 	m := s.summarise()
 	var own, others []candidate
 	for _, c := range in.goodCells() {
-		// Without noise the order of the context's own is known.
-		if len(own) < most && (m.noise > 0 || len(own) < 16) && s.allows(in, c.point) {
-			own = append(own, candidate{c.point, view.Mean(c.point)})
+		if len(own) < min(most, mostOwn) && s.allows(in, c.point) {
+			own = append(own, candidate{c.point, f.mean(c.point)})
 		}
 	}
 	if m.several || len(own) == 0 {
 		for _, p := range s.leaders(most) {
 			if c := in.cells[p.Key()]; (c == nil || c.runs() == 0) && s.allows(in, p) {
-				others = append(others, candidate{p, view.Mean(p)})
+				others = append(others, candidate{p, f.mean(p)})
 			}
 		}
 	}
@@ -92,7 +112,8 @@ func (s *Search) ranked(in *context, view *gp.View, most int) []feasible.Point {
 	all := slices.Concat(own[:min(len(own), weighed)], others[:min(len(others), weighed)])
 	if m.noise > 0 || len(others) > 0 {
 		for i := range all {
-			all[i].score += caution * view.Deviation(all[i].point)
+			all[i].score += caution * f.Deviation(all[i].point)
+			// Without noise the order of the context's own is known.
 			if m.noise == 0 && i > 0 && i < min(len(own), weighed) {
 				all[i].score = max(all[i].score, all[i-1].score)
 			}

@@ -9,6 +9,8 @@ import (
 )
 
 const (
+	// The first blindRuns results come from configurations that are spread out.
+	blindRuns = 5
 	// leastRepeats is how many repeats the noise is measured on, at the least.
 	leastRepeats = 4
 	// The first repeat comes after firstRepeat runs, or sooner if few are planned.
@@ -28,8 +30,8 @@ func (s *Search) Ask() (Run, bool) {
 		}
 		c := s.cellOf(in, p)
 		c.expected = 0.5
-		if guide := s.guide.current; guide != nil {
-			c.expected = max(guide.In(in.x).Mean(p), s.warp.at(0))
+		if s.guide.current != nil {
+			c.expected = max(s.guideIn(in).mean(p), s.warp.at(0))
 		}
 		s.setPending(c, c.pending+1)
 		return Run{in.input, s.space.Configuration(p)}, true
@@ -38,13 +40,19 @@ func (s *Search) Ask() (Run, bool) {
 }
 
 // inTurn returns the inputs, those with the fewest runs first. One with a single
-// run comes before all, since only a comparison tells of parameters.
+// run comes before all, since only a comparison tells of parameters. Once all are
+// well known, those that promise more get more runs.
 func (s *Search) inTurn() []*context {
-	turn := func(in *context) int {
-		if in.runs+in.pending == 1 {
+	known := s.started() > 2*wellKnown*len(s.open)
+	turn := func(in *context) float64 {
+		runs := float64(in.runs + in.pending)
+		switch {
+		case known:
+			return 2*math.Log(runs) - in.promise
+		case runs == 1:
 			return -1
 		}
-		return in.runs + in.pending
+		return runs
 	}
 	return slices.SortedStableFunc(slices.Values(s.open), func(a, b *context) int { return cmp.Compare(turn(a), turn(b)) })
 }
@@ -67,7 +75,7 @@ func (s *Search) choose(in *context) feasible.Point {
 			return p
 		}
 	}
-	if len(m.measured) < 6 {
+	if len(m.measured) < blindRuns {
 		if p := s.farthest(in); p != nil {
 			return p
 		}
@@ -128,11 +136,12 @@ func (s *Search) repeat(in *context) feasible.Point {
 }
 
 // farthest returns an untried point whose values have been tried the least, or nil.
+// It favours powers of two.
 func (s *Search) farthest(in *context) feasible.Point {
 	var best feasible.Point
 	least := math.Inf(1)
 	for _, p := range s.untried(in, 24) {
-		closeness := 0.0
+		closeness := 3 * s.oddness(p)
 		for _, c := range s.cells[max(0, len(s.cells)-64):] {
 			for i, x := range p {
 				a := &s.axes[i]

@@ -16,11 +16,14 @@ type axis struct {
 	problem.Field
 	// numbers holds the values of an enum of numbers, and sorted the same in order.
 	numbers, sorted []float64
+	// counts says that the values are whole, and some but not all powers of two.
+	counts bool
 }
 
 func newAxis(f problem.Field) axis {
 	a := axis{Field: f, numbers: feasible.Numbers(f)}
 	a.sorted = slices.Sorted(slices.Values(a.numbers))
+	a.counts = a.hasCounts()
 	return a
 }
 
@@ -52,9 +55,7 @@ func (a *axis) span() (least, most float64) {
 	return a.Min, a.Max
 }
 
-// whole reports whether the values are counts, of which some are powers of two
-// and some are not.
-func (a *axis) whole() bool {
+func (a *axis) hasCounts() bool {
 	if a.numbers == nil {
 		return a.Kind == problem.Int && a.Min >= 0 && a.Max >= 6 && a.Max < 1<<53
 	}
@@ -81,14 +82,31 @@ func roundness(x float64) float64 {
 	return 1 / odd
 }
 
+// oddness returns the number of counts in p that are not powers of two.
+func (s *Search) oddness(p feasible.Point) (n float64) {
+	for i, x := range p {
+		if a := &s.axes[i]; a.counts && !math.IsNaN(x) && roundness(a.number(x)) != 1 {
+			n++
+		}
+	}
+	return n
+}
+
+// totalWeight is shared out among the parameters, and again among the attributes.
+const totalWeight = 2
+
+// How much each aspect of an ordered axis is expected to count, against two names
+// being different.
+const differentWeight, positionWeight, roundnessWeight = 0.12, 3.5, 0.2
+
 // model returns the axis for a Gaussian process. Weight is how much it is
 // expected to matter.
 func (a *axis) model(weight float64) gp.Axis {
 	if !a.ordered() || feasible.Count(a.Field) <= 2 {
-		return gp.Axis{Weights: []float64{weight * 1}}
+		return gp.Axis{Weights: []float64{weight}}
 	}
 	features := []func(x float64) float64{a.position}
-	weights := []float64{weight * 0.15, weight * 3}
+	weights := []float64{weight * differentWeight, weight * positionWeight}
 	if a.Kind == problem.Float {
 		weights[0] /= 30
 	}
@@ -98,9 +116,9 @@ func (a *axis) model(weight float64) gp.Axis {
 		weights[1] /= 2
 		weights = append(weights, weights[1])
 	}
-	if a.whole() {
+	if a.counts {
 		features = append(features, func(x float64) float64 { return roundness(a.number(x)) })
-		weights = append(weights, weight*0.3)
+		weights = append(weights, weight*roundnessWeight)
 	}
 	return gp.Axis{Weights: weights, Describe: func(x float64) (all [gp.MostFeatures]float64) {
 		for i, feature := range features {
@@ -167,7 +185,7 @@ func (s *Search) contextAxes() []gp.Axis {
 			f.Log = least > 0 && (f.Log || most >= 100*least)
 		}
 		a := newAxis(f)
-		model := gp.Axis{Weights: []float64{1 / float64(len(s.spec.Attributes))}}
+		model := gp.Axis{Weights: []float64{totalWeight / float64(len(s.spec.Attributes))}}
 		if least < most {
 			model = a.model(model.Weights[0])
 		}

@@ -67,7 +67,8 @@ type Search struct {
 	starts   []feasible.Point
 	standard feasible.Point
 	pool     *pool
-	axes     []axis // of the parameters
+	verdicts map[place]bool // a cache of allowed
+	axes     []axis         // of the parameters
 
 	record
 	// open holds the contexts of Options.Inputs, in random order.
@@ -82,7 +83,8 @@ type Search struct {
 func New(o Options) (*Search, error) {
 	s := &Search{
 		spec: o.Spec, allowed: o.Allowed, space: feasible.NewSpace(o.Spec.Parameters),
-		seed: o.Seed, rng: rand.New(rand.NewPCG(o.Seed, 0)), planned: o.Runs, effort: 1, record: newRecord(o.Spec),
+		seed: o.Seed, rng: rand.New(rand.NewPCG(o.Seed, 0)), planned: o.Runs, effort: askEffort, record: newRecord(o.Spec),
+		verdicts: map[place]bool{},
 	}
 	if s.allowed == nil {
 		s.allowed = func(problem.Values, problem.Configuration) bool { return true }
@@ -122,7 +124,7 @@ func (s *Search) SetRuns(n int) { s.planned = n }
 
 // SetEffort sets the share of the usual work that goes into choosing a run, from
 // 0.01 to 1.
-func (s *Search) SetEffort(share float64) { s.effort = min(max(share, 0.01), 1) }
+func (s *Search) SetEffort(share float64) { s.effort = askEffort * min(max(share, 0.01), 1) }
 
 // Tell records a result, whether or not its run was asked for. It ignores a
 // configuration that is not in the space.
@@ -158,11 +160,25 @@ func (s *Search) setPending(c *cell, n int) {
 	s.guide.current = nil
 }
 
+// A place is a point, by its key, in a context.
+type place struct {
+	in  *context
+	key string
+}
+
 // allows reports whether p may run in a context.
 func (s *Search) allows(in *context, p feasible.Point) bool {
 	key := p.Key()
 	if c := in.cells[key]; s.banned[key] || c != nil && c.failures > 0 {
 		return false
 	}
-	return s.allowed(in.input.Attributes, s.space.Configuration(p))
+	allowed, known := s.verdicts[place{in, key}]
+	if !known {
+		if len(s.verdicts) > 1<<16 {
+			clear(s.verdicts)
+		}
+		allowed = s.allowed(in.input.Attributes, s.space.Configuration(p))
+		s.verdicts[place{in, key}] = allowed
+	}
+	return allowed
 }

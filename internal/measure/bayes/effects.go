@@ -66,10 +66,20 @@ func (s *Search) effects(answers []answer, best feasible.Point) []Effect {
 		if total > 0 {
 			e.Share /= total
 		}
-		e.Matters = e.Matters || e.Share >= leastShare && math.Sqrt(e.Share*total) > s.summary.noise/2
+		e.Matters = e.Matters || e.Share >= leastShare && math.Sqrt(e.Share*total) > s.leastEffect()
 	}
 	slices.SortStableFunc(effects, func(a, b Effect) int { return cmp.Compare(b.Share, a.Share) })
 	return effects
+}
+
+// leastEffect returns the standard deviation of the cost that a parameter must
+// cause to be told from noise.
+func (s *Search) leastEffect() float64 {
+	m := s.summarise()
+	if m.repeats == 0 {
+		return assumedNoise / 2
+	}
+	return m.noise / 2
 }
 
 // shown returns up to mostLevels values, spread over the axis, with one among them.

@@ -216,8 +216,9 @@ type Outlook struct {
 	Likely bool
 }
 
-// outlook goes by the record: a search that gained in its latest runs tends to
-// gain again, and the more so the fewer runs it has had.
+// outlook goes by the record. More is to be had after fewer runs, with more
+// parameters, and if the last gain was a late one. The coefficients are a logistic
+// regression on searches of the spaces in bench/search.
 func (s *Search) outlook(answers []answer) Outlook {
 	if !slices.ContainsFunc(s.open, func(in *context) bool { return len(s.untried(in, 1)) > 0 }) {
 		return Outlook{Exhausted: true}
@@ -225,6 +226,10 @@ func (s *Search) outlook(answers []answer) Outlook {
 	costs := s.bestSoFar(answers)
 	last := len(costs) - 1
 	lastGain := slices.IndexFunc(costs, func(cost float64) bool { return cost < costs[last]+0.01 })
-	chance := float64(lastGain+1) / float64(len(costs)+1)
+	late := float64(lastGain+1) / float64(len(costs)+1)
+	// A run tells of other inputs too, but less than of its own.
+	runs := float64(len(costs)) / math.Sqrt(float64(len(s.open)))
+	odds := math.Exp(2.3+0.9*late) * math.Pow(float64(len(s.axes)), 0.3) / runs
+	chance := odds / (1 + odds)
 	return Outlook{Chance: chance, Likely: chance >= 0.5}
 }

@@ -1,7 +1,6 @@
 package bayes
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -9,24 +8,40 @@ import (
 	"github.com/attune/attune/internal/measure/gp"
 )
 
-// settled is the expected improvement, in ranks from 0 to 1, below which a repeat
-// is not worth its run.
-const settled = 1e-4
+const (
+	// settled is the expected improvement, in the guide's terms, below which a
+	// repeat is not worth its run.
+	settled = 1e-4
+	// A model that is fitted to few runs is too sure of itself. So its deviations
+	// count boldness times, and a share of the runs are detours: they must differ
+	// from the best so far in a parameter that is drawn at random.
+	boldness = 1.3
+	detours  = 0.4
+	// After patience runs, the preference for powers of two has halved.
+	patience = 30
+	// The search for the next run starts from the neighbours of nearLeaders of the
+	// best points, from those of other inputs, and from random ones.
+	nearLeaders, otherLeaders, randomPoints = 3, 24, 56
+)
 
 // An improver looks for the point in one context with the greatest expected
 // improvement on the best so far.
 type improver struct {
 	s  *Search
 	in *context
-	// contrast is with the best so far; nil if nothing has run well yet.
+	// best is the best so far, and contrast is with it; nil if nothing has run well.
+	best     feasible.Point
 	contrast *gp.Contrast
 	limits   []*gp.Model
-	noise    float64     // of a run, as the guide sees it
-	values   [][]float64 // to consider, by parameter
-	finder   *feasible.Finder
+	noise    float64 // the variance of a run, as the guide sees it
+	// within narrows the search on a detour, and is otherwise nil.
+	within func(feasible.Point) bool
+
+	values [][]float64 // to consider, by parameter
+	finder *feasible.Finder
 }
 
-// A candidate is a point with the logarithm of its expected improvement.
+// A candidate is a point with a score: here, the logarithm of its expected improvement.
 type candidate struct {
 	point feasible.Point
 	score float64
@@ -36,38 +51,74 @@ var noCandidate = candidate{score: math.Inf(-1)}
 
 // mostPromising returns the point from whose run the most is expected, or nil.
 func (s *Search) mostPromising(in *context) feasible.Point {
-	m := s.summarise()
-	view := s.guideModel().In(in.x)
-	v := &improver{s: s, in: in, limits: s.limits()}
-	leaders := s.ranked(in, view, 4+int(12*s.effort))
+	guide := s.guideIn(in)
+	v := &improver{s: s, in: in, limits: s.limits(), finder: s.finder(0, s.allowedOn(in))}
+	leaders := s.ranked(in, guide, 4+int(12*s.thoroughness()))
 	if len(leaders) == 0 {
-		if p := s.elsewhere(in, view); p != nil {
+		if p := s.elsewhere(in, guide); p != nil {
 			return p
 		}
+		return v.search(nil).point
 	}
-	var best feasible.Point
-	if len(leaders) > 0 {
-		best = leaders[0]
-		v.contrast = view.Against(best)
-		_, v.noise = s.warp.blur(0, m.deviation(1))
+	v.best, v.contrast = leaders[0], guide.Against(leaders[0])
+	_, v.noise = s.warp.blur(0, s.summarise().deviation(1))
+	found := noCandidate
+	if len(s.axes) > 0 && s.rng.Float64() < detours {
+		found = v.detour(s.rng.IntN(len(s.axes)))
 	}
-	found := v.search(leaders)
-	if found.point == nil || best == nil || !s.allows(in, best) {
-		return found.point
+	if !v.worthwhile(found) {
+		found = v.search(leaders)
 	}
-	if in.tried(found.point) && found.score < math.Log(settled) {
+	if !v.worthwhile(found) {
 		return nil
 	}
+	in.promise += 0.3 * (max(found.score, -12) - in.promise)
 	// What is in doubt is a difference. Run the side of it that is less known.
-	if v.open(best) && view.Deviation(best) > view.Deviation(found.point) {
-		return best
+	if v.open(v.best) && guide.Deviation(v.best) > guide.Deviation(found.point) {
+		return v.best
 	}
 	return found.point
 }
 
+// thoroughness returns the share of the usual candidates that the effort allows.
+func (s *Search) thoroughness() float64 { return math.Sqrt(s.effort / askEffort) }
+
+func (v *improver) worthwhile(c candidate) bool {
+	return c.point != nil && (c.score > math.Log(settled) || !v.in.tried(c.point))
+}
+
+// detour searches the points that are far from the best in one parameter. Of
+// names it takes one, so that none is given up for good on a few bad runs.
+func (v *improver) detour(parameter int) candidate {
+	a, x := &v.s.axes[parameter], v.best[parameter]
+	count := feasible.Count(a.Field)
+	if math.IsNaN(x) || count < 2 {
+		return noCandidate
+	}
+	v.within = func(p feasible.Point) bool {
+		return math.IsNaN(p[parameter]) || math.Abs(a.position(p[parameter])-a.position(x)) > 0.2
+	}
+	if !a.ordered() {
+		name := math.Mod(x+float64(1+v.s.rng.IntN(int(count)-1)), count)
+		v.within = func(p feasible.Point) bool { return p[parameter] == name }
+	}
+	var leaders []feasible.Point
+	for _, c := range v.in.goodCells() {
+		if len(leaders) < 16 && v.within(c.point) {
+			leaders = append(leaders, c.point)
+		}
+	}
+	if len(leaders) == 0 {
+		leaders = append(leaders, v.best)
+	}
+	found := v.search(leaders)
+	v.within = nil
+	return found
+}
+
 // elsewhere returns the most promising of the points that did well on other
 // hosts, or nil.
-func (s *Search) elsewhere(in *context, view *gp.View) feasible.Point {
+func (s *Search) elsewhere(in *context, guide forecast) feasible.Point {
 	var best feasible.Point
 	least, left := math.Inf(1), 32
 	for _, c := range s.byLoss() {
@@ -75,7 +126,7 @@ func (s *Search) elsewhere(in *context, view *gp.View) feasible.Point {
 			continue
 		}
 		left--
-		if mean := view.Mean(c.point); mean < least {
+		if mean := guide.mean(c.point); mean < least {
 			best, least = c.point, mean
 		}
 	}
@@ -88,20 +139,20 @@ func (v *improver) open(p feasible.Point) bool {
 	return c == nil || c.runs()+c.pending == 0 || c.good && v.noise > 0
 }
 
+// search returns the best candidate that it finds, starting from some good points.
 func (v *improver) search(leaders []feasible.Point) candidate {
-	s := v.s
+	s, share := v.s, v.s.thoroughness()
 	best := noCandidate
 	for _, p := range leaders {
 		v.consider(p, &best)
 	}
-	if s.filledPool().all {
-		for _, p := range s.sample(max(32, int(poolSize*s.effort))) {
+	if all, count := s.filledPool().all, int(poolSize*share); all && len(s.pool.points) <= count {
+		for _, p := range s.sample(count) {
 			v.consider(p, &best)
 		}
-		if s.effort == 1 {
-			return best
-		}
+		return best
 	}
+	v.values = nil
 	for i := range s.axes {
 		near := math.NaN()
 		if len(leaders) > 0 {
@@ -109,58 +160,49 @@ func (v *improver) search(leaders []feasible.Point) candidate {
 		}
 		v.values = append(v.values, s.axes[i].values(near, s.rng))
 	}
-	v.finder = s.finder(0, s.allowedOn(v.in))
-	share := math.Sqrt(s.effort)
-	for i, p := range leaders[:min(len(leaders), max(1, int(3*share)))] {
+	for i := range min(len(leaders), max(1, int(nearLeaders*share))) {
 		if i > 0 {
-			p = leaders[1+s.rng.IntN(len(leaders)-1)]
+			i = 1 + s.rng.IntN(len(leaders)-1)
 		}
-		best = better(best, v.climb(candidate{p, math.Inf(-1)}))
+		for parameter := range s.axes {
+			v.vary(leaders[i], parameter, &best)
+		}
 	}
-	for range max(1, int(2*share)) {
-		start := noCandidate
-		for range int(48 * share) {
-			v.consider(s.space.Make(func(i int) float64 { return v.values[i][s.rng.IntN(len(v.values[i]))] }), &start)
+	if s.summary.several {
+		for i, p := range s.leaders(int(otherLeaders * share)) {
+			v.consider(p, &best)
+			if i < len(s.axes) {
+				v.vary(p, s.rng.IntN(len(s.axes)), &best)
+			}
 		}
-		for _, p := range s.sample(int(8 * share)) {
-			v.consider(p, &start)
-		}
-		if start.point != nil && s.rng.Float64() < share {
-			start = v.climb(start)
-		}
-		best = better(best, start)
+	}
+	v.climb(&best)
+	afar := noCandidate
+	for range int(randomPoints * share) {
+		v.consider(s.space.Make(func(i int) float64 { return v.values[i][s.rng.IntN(len(v.values[i]))] }), &afar)
+	}
+	for _, p := range s.sample(int(10 * share)) {
+		v.consider(p, &afar)
+	}
+	v.climb(&afar)
+	if afar.score > best.score {
+		return afar
 	}
 	return best
 }
 
-func better(a, b candidate) candidate {
-	return slices.MaxFunc([]candidate{a, b}, func(a, b candidate) int { return cmp.Compare(a.score, b.score) })
-}
-
-// climb moves to the best point that differs in one parameter, and from there on
-// changes one parameter after another while that gains.
-func (v *improver) climb(from candidate) candidate {
-	best := candidate{score: from.score}
-	order := v.s.rng.Perm(len(from.point))
-	for _, parameter := range order {
-		v.vary(from.point, parameter, &best)
-	}
-	if best.point == nil {
-		if math.IsInf(from.score, -1) {
-			return noCandidate
-		}
-		return from
-	}
+// climb changes one parameter of the best after another, while that gains.
+func (v *improver) climb(best *candidate) {
+	order := v.s.rng.Perm(len(best.point))
 	idle := 0
-	for turn := 0; idle < len(order) && float64(turn) < 3*v.s.effort*float64(len(order)); turn++ {
+	for turn := 0; idle < len(order) && turn < int(2*v.s.thoroughness()*float64(len(order))); turn++ {
 		idle++
 		before := best.score
-		v.vary(best.point, order[turn%len(order)], &best)
+		v.vary(best.point, order[turn%len(order)], best)
 		if best.score > before {
 			idle = 1
 		}
 	}
-	return best
 }
 
 // vary considers the points that differ from one in a parameter.
@@ -189,15 +231,19 @@ func (v *improver) vary(from feasible.Point, parameter int, best *candidate) {
 // consider makes p the best if it is better. The checks go from the cheap to the
 // dear. It reports whether only the constraints were against p.
 func (v *improver) consider(p feasible.Point, best *candidate) (forbidden bool) {
-	score := 0.0
+	if v.within != nil && !v.within(p) {
+		return false
+	}
+	oddness := v.s.oddness(p)
+	score := -oddness * patience / float64(patience+v.s.started())
 	if v.contrast != nil {
-		gain := -v.contrast.Mean(p)
-		deviation := v.contrast.Deviation(p, leastDeviation(gain, best.score))
+		gain := -v.contrast.Mean(p) - oddLoss*(oddness-v.s.oddness(v.best))
+		deviation := boldness * v.contrast.Deviation(p, leastDeviation(gain, best.score-score)/boldness)
 		if deviation == 0 {
 			return false
 		}
 		// Under noise, one run resolves only a part of the doubt.
-		score = logImprovement(gain, deviation*deviation/math.Sqrt(deviation*deviation+v.noise))
+		score += logImprovement(gain, deviation*deviation/math.Sqrt(deviation*deviation+v.noise))
 	}
 	if score <= best.score || !v.open(p) {
 		return false
@@ -211,38 +257,3 @@ func (v *improver) consider(p feasible.Point, best *candidate) (forbidden bool) 
 	}
 	return false
 }
-
-// logImprovement returns the logarithm of the mean of max(0, x) for a normal x.
-// It keeps its order far out in the tail, where the mean itself is 0.
-func logImprovement(mean, deviation float64) float64 {
-	z := mean / deviation
-	if z < -8 {
-		return math.Log(deviation/(math.Sqrt(2*math.Pi)*(z*z+3))) - z*z/2
-	}
-	return math.Log(deviation * (z*normalBelow(z) + math.Exp(-z*z/2)/math.Sqrt(2*math.Pi)))
-}
-
-// leastDeviation returns a deviation below which logImprovement cannot reach a score.
-func leastDeviation(mean, score float64) float64 {
-	if mean >= 0 {
-		return max(0, math.Exp(score)-mean) * math.Sqrt(2*math.Pi)
-	}
-	// The improvement is −mean times that at the mean −1 and the deviation 1/z.
-	wanted := score - math.Log(-mean)
-	for _, t := range tail {
-		if t.score < wanted {
-			return -mean / t.z
-		}
-	}
-	return 0
-}
-
-type tailPoint struct{ z, score float64 }
-
-// tail holds logImprovement(−1, 1/z) for rising z.
-var tail = func() (all []tailPoint) {
-	for z := 0.05; z < 20; z *= 1.12 {
-		all = append(all, tailPoint{z, logImprovement(-1, 1/z)})
-	}
-	return all
-}()

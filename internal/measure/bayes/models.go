@@ -14,7 +14,7 @@ import (
 // The models are Gaussian processes over the same axes. Each is brought up to
 // date only when it is needed.
 type models struct {
-	// guide is of the ranks of the losses. It chooses runs.
+	// guide is of the warped losses. It chooses runs.
 	guide process
 	// value is of the costs. It gives the figures.
 	value process
@@ -22,8 +22,9 @@ type models struct {
 	// accuracy of how far the rank of the accuracy is below that of the threshold.
 	failure, accuracy process
 
-	// warp is the guide's.
-	warp warp
+	// warp is the guide's, and valueScale that of value's costs.
+	warp       warp
+	valueScale scale
 }
 
 const (
@@ -32,7 +33,12 @@ const (
 	mostCells  = 640
 	mostFitted = 256
 	// The steps of a first fit, and of later ones.
-	firstSteps, laterSteps = 20, 5
+	firstSteps, laterSteps = 24, 5
+	// refitGrowth is the share by which the cells grow between fits.
+	refitGrowth = 0.06
+	// askEffort is the effort of the models that choose runs, against 1 for those
+	// that give the figures.
+	askEffort = 0.4
 )
 
 // A process is a model, with what is needed to keep it fitted.
@@ -42,8 +48,8 @@ type process struct {
 	// what went into it.
 	current *gp.Model
 	effort  float64
-	// fitted is the number of cells at the last fit.
-	fitted int
+	// fitted is the number of cells at the last fit, and taken that at the last update.
+	fitted, taken int
 }
 
 func (p *process) fresh(effort float64) bool { return p.current != nil && p.effort >= effort }
@@ -51,7 +57,7 @@ func (p *process) fresh(effort float64) bool { return p.current != nil && p.effo
 // update gives a process the observations of cells, of which the best come first.
 func (s *Search) update(p *process, cells []*cell, effort float64, observe func(*cell) (y, noise float64)) *gp.Model {
 	if p.model == nil {
-		weight := 1.5 / math.Pow(float64(len(s.axes)), 1)
+		weight := totalWeight / float64(len(s.axes))
 		var parameters []gp.Axis
 		for i := range s.axes {
 			parameters = append(parameters, s.axes[i].model(weight))
@@ -67,7 +73,7 @@ func (s *Search) update(p *process, cells []*cell, effort float64, observe func(
 		return all
 	}
 	size := math.Sqrt(effort)
-	if n := float64(len(cells)); n >= 3 && n >= float64(p.fitted)*(1+0.06/size) {
+	if n := float64(len(cells)); n >= 3 && n >= float64(p.fitted)*(1+refitGrowth/size) {
 		steps := laterSteps
 		if len(cells) > 2*p.fitted {
 			steps = firstSteps
@@ -76,11 +82,11 @@ func (s *Search) update(p *process, cells []*cell, effort float64, observe func(
 		p.fitted = len(cells)
 	}
 	p.model.Condition(observations(mostCells * size))
-	p.current, p.effort = p.model, effort
+	p.current, p.effort, p.taken = p.model, effort, len(cells)
 	return p.model
 }
 
-// thin keeps about most cells: the first, this host's latest, and a spread of the others.
+// thin keeps about most cells: mainly the first, and mainly this host's.
 func thin(cells []*cell, most int) []*cell {
 	if len(cells) <= most {
 		return cells
@@ -116,14 +122,27 @@ func (s *Search) valueModel(effort float64) *gp.Model {
 	if s.value.fresh(effort) {
 		return s.value.current
 	}
+	s.valueScale = m.scale
 	// The losses are not to be had without this model, so these are rough ones.
 	least := s.leastCosts()
 	cells := slices.Clone(m.measured)
 	slices.SortStableFunc(cells, func(a, b *cell) int { return cmp.Compare(a.cost-least[a.context], b.cost-least[b.context]) })
 	return s.update(&s.value, cells, effort, func(c *cell) (y, noise float64) {
 		d := m.deviation(len(c.fitnesses))
+		if m.repeats == 0 {
+			d = assumedNoise
+		}
 		return c.cost, d * d
 	})
+}
+
+// levelModel returns the model of the costs, perhaps without the latest few.
+func (s *Search) levelModel() *gp.Model {
+	m := s.summarise()
+	if s.value.taken > 32 && s.valueScale == m.scale && float64(len(m.measured)) < (1+refitGrowth)*float64(s.value.taken) {
+		return s.value.model
+	}
+	return s.valueModel(s.effort)
 }
 
 func (s *Search) leastCosts() map[*context]float64 {
@@ -152,7 +171,7 @@ func (s *Search) byLoss() []*cell {
 		var sparse []*context
 		for _, in := range s.contexts {
 			if _, ran := least[in]; ran && len(in.list) < wellKnown {
-				sparse, views = append(sparse, in), append(views, s.valueModel(s.effort).In(in.x))
+				sparse, views = append(sparse, in), append(views, s.levelModel().In(in.x))
 			}
 		}
 		for _, p := range s.leaders(8) {
@@ -204,18 +223,36 @@ func (in *context) goodCells() []*cell {
 	return cells
 }
 
-// guideModel returns the model that chooses runs.
-func (s *Search) guideModel() *gp.Model {
-	m := s.summarise()
-	if s.guide.fresh(s.effort) {
-		return s.guide.current
+// A forecast is a model in one context.
+type forecast struct {
+	*gp.View
+	s *Search
+	// oddLoss is what the model was told to expect of each count that is not a
+	// power of two.
+	oddLoss float64
+}
+
+func (f forecast) mean(p feasible.Point) float64 { return f.Mean(p) + f.oddLoss*f.s.oddness(p) }
+
+const (
+	// oddLoss is the guide's. The runs overrule it where it is wrong.
+	oddLoss = 0.05
+	// failureNoise is the variance of what the guide takes a failure for.
+	failureNoise = 0.05
+)
+
+// guideIn returns the model that chooses runs.
+func (s *Search) guideIn(in *context) forecast {
+	s.summarise()
+	if !s.guide.fresh(s.effort) {
+		s.updateGuide()
 	}
-	measured := s.byLoss()
-	losses := make([]float64, len(measured))
-	for i, c := range measured {
-		losses[i] = c.loss
-	}
-	s.warp = newWarp(losses)
+	return forecast{s.guide.current.In(in.x), s, oddLoss}
+}
+
+func (s *Search) updateGuide() {
+	m, measured := s.summarise(), s.byLoss()
+	s.warp = newWarp(measured)
 	var running, failed []*cell
 	for _, c := range s.cells {
 		if math.IsNaN(c.cost) && c.failures > 0 {
@@ -224,20 +261,18 @@ func (s *Search) guideModel() *gp.Model {
 			running = append(running, c)
 		}
 	}
-	middle := 0.5
-	if len(losses) > 0 {
-		middle = s.warp.at(losses[int(0.6*float64(len(losses)))])
-	}
-	return s.update(&s.guide, slices.Concat(running, measured, failed), s.effort, func(c *cell) (y, noise float64) {
+	s.update(&s.guide, slices.Concat(running, measured, failed), s.effort, func(c *cell) (y, noise float64) {
 		switch {
 		case !math.IsNaN(c.cost):
-			return s.warp.blur(c.loss, m.deviation(len(c.fitnesses)+c.pending))
+			y, noise = s.warp.blur(c.loss, m.deviation(len(c.fitnesses)+c.pending))
 		case c.failures > 0:
 			// The best often lies next to what fails, so a failure counts as a
 			// middling result, and an uncertain one.
-			return middle, 0.02
+			y, noise = s.warp.at(measured[len(measured)/2].loss), failureNoise
+		default:
+			y = c.expected
 		}
-		return c.expected, 0
+		return y - oddLoss*s.oddness(c.point), noise
 	})
 }
 
@@ -296,5 +331,3 @@ func chance(limits []*gp.Model, in *context, p feasible.Point) float64 {
 	}
 	return all
 }
-
-func normalBelow(z float64) float64 { return math.Erfc(-z/math.Sqrt2) / 2 }

@@ -20,6 +20,8 @@ type context struct {
 	cells         map[string]*cell // by their points' keys
 	list          []*cell
 	runs, pending int
+	// promise is a running mean of the scores of the runs chosen here.
+	promise float64
 	// exhausted says that every configuration that is allowed has been asked for.
 	exhausted bool
 }

@@ -62,6 +62,10 @@ func (s scale) fitness(cost float64) float64 {
 	return s.sign * math.Exp(s.goal*s.sign*cost)
 }
 
+// assumedNoise is the standard deviation of a run's cost that the figures reckon
+// with before any run was repeated.
+const assumedNoise = 0.05
+
 // A summary is what follows from the results without a model.
 type summary struct {
 	scale
@@ -113,8 +117,7 @@ func (s *Search) summarise() *summary {
 		}
 	}
 	// A number of few digits can come twice by chance, and a clock is never exact.
-	timed := s.spec.Fitness == problem.Time || s.spec.Fitness == problem.CPUTime
-	m.exact = squares == 0 && (m.repeats >= leastRepeats || m.repeats > 0 && !timed && (!coarse || m.repeats > 1))
+	m.exact = squares == 0 && (m.repeats >= leastRepeats || m.repeats > 0 && !s.timed() && (!coarse || m.repeats > 1))
 	m.noise = math.Sqrt(squares / float64(max(m.repeats, 1)))
 	for _, c := range m.measured {
 		if len(c.fitnesses) == 0 {
@@ -124,6 +127,10 @@ func (s *Search) summarise() *summary {
 	s.summary = m
 	s.guide.current, s.value.current, s.failure.current, s.accuracy.current = nil, nil, nil, nil
 	return m
+}
+
+func (s *Search) timed() bool {
+	return s.spec.Fitness == problem.Time || s.spec.Fitness == problem.CPUTime
 }
 
 // beyond returns the cost to expect of a cell that was cut off: the mean of the

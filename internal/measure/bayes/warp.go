@@ -5,22 +5,26 @@ import (
 	"slices"
 )
 
-// A warp maps values onto their ranks, from 0 to 1, so that a few dreadful ones
-// do not hide the differences among the rest. Between and beyond the known
-// values it is linear.
+// A warp maps losses onto about 0 to 1: half by their ranks, so that a few
+// dreadful ones do not hide the differences among the rest, and half by their
+// sizes, on which effects add up. Between and beyond the known ones it is linear.
 type warp struct{ from, to []float64 }
 
-// newWarp returns the warp of some values, which must be in order.
-func newWarp(sorted []float64) warp {
+// newWarp returns the warp of the losses of cells, which must be in their order.
+func newWarp(cells []*cell) warp {
 	var w warp
-	n := float64(len(sorted))
-	for i := 0; i < len(sorted); {
-		first := i
-		for i < len(sorted) && sorted[i] == sorted[first] {
+	for i := 0; i < len(cells); {
+		first, loss := i, cells[i].loss
+		for i < len(cells) && cells[i].loss == loss {
 			i++
 		}
-		w.from = append(w.from, sorted[first])
-		w.to = append(w.to, float64(first+i)/2/n)
+		rank := float64(first+i) / float64(2*len(cells))
+		size := loss / (cells[len(cells)*9/10].loss + 0.01)
+		// The size of an outlier counts ever less.
+		if size > 2 {
+			size = 2 + math.Log(size/2)
+		}
+		w.from, w.to = append(w.from, loss), append(w.to, (rank+size)/2)
 	}
 	return w
 }

@@ -29,6 +29,8 @@ type column struct {
 	first   int // the index of its weights among the hyperparameters
 	weights [1 + MostFeatures]float64
 
+	described map[uint64]level // a cache
+
 	levels  []level
 	levelOf []int32 // by observation
 	// rows holds, for the values met so far, their likeness to each observation.
@@ -39,9 +41,17 @@ type column struct {
 
 func (c *column) level(x float64) level {
 	l := level{bits: math.Float64bits(x)}
-	if c.Describe != nil {
-		l.features = c.Describe(x)
+	if c.Describe == nil {
+		return l
 	}
+	if known, ok := c.described[l.bits]; ok {
+		return known
+	}
+	if len(c.described) > 1<<12 {
+		clear(c.described)
+	}
+	l.features = c.Describe(x)
+	c.described[l.bits] = l
 	return l
 }
 
@@ -97,9 +107,6 @@ func (c *column) likeness(a, b *level) float64 {
 }
 
 func (c *column) between(x, y float64) float64 {
-	if math.Float64bits(x) == math.Float64bits(y) {
-		return 1
-	}
 	a, b := c.level(x), c.level(y)
 	return c.likeness(&a, &b)
 }

@@ -10,17 +10,16 @@ import (
 // A prior is a normal distribution of a hyperparameter's logarithm.
 type prior struct{ likeliest, spread float64 }
 
-var weightSpread = 1.5
-
+// partPriors are for values with a variance of 1.
 var partPriors = [parts]prior{
 	sharedProduct: {0.4, 1},
-	sharedMean:    {0.4, 1.5},
+	sharedMean:    {0.2, 1.5},
 	localProduct:  {0.4, 1},
-	localMean:     {0.4, 1.5},
+	localMean:     {0.2, 1.5},
 	levelSmooth:   {0.3, 2.5},
 	levelTrend:    {1, 3},
 	levelOwn:      {0.03, 2.5},
-	rough:         {0.01, 1.5},
+	rough:         {0.002, 1.5},
 }
 
 // Fit moves the hyperparameters some steps towards the likeliest for the

@@ -67,10 +67,12 @@ type Model struct {
 func New(parameters, contexts []Axis) *Model {
 	m := &Model{priors: slices.Clone(partPriors[:]), views: map[*float64]*View{}}
 	columns := func(axes []Axis) (all []*column) {
+		// The more axes there are, the more their importance differs.
+		spread := max(1.3, 0.65*math.Log(float64(len(axes))))
 		for _, a := range axes {
-			all = append(all, &column{Axis: a, first: len(m.priors), rows: map[uint64][]float64{}})
+			all = append(all, &column{Axis: a, first: len(m.priors), described: map[uint64]level{}, rows: map[uint64][]float64{}})
 			for _, weight := range a.Weights {
-				m.priors = append(m.priors, prior{weight, weightSpread})
+				m.priors = append(m.priors, prior{weight, spread})
 			}
 		}
 		return all

@@ -2,6 +2,7 @@ package gp
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -150,18 +151,32 @@ type Contrast struct {
 	mean        float64
 	x           []float64
 	covariances []float64
-	// likeness caches that of the reference to the point last compared, by parameter.
-	last, likeness []float64
+	// twin is an observation of the reference, in any context, or −1.
+	twin int
 }
 
 // Against returns the contrast with a reference.
 func (v *View) Against(reference []float64) *Contrast {
 	c := &Contrast{view: v, x: reference, mean: v.Mean(reference), covariances: make([]float64, len(v.m.observations))}
 	v.covariances(c.covariances)
-	for _, x := range reference {
-		c.last, c.likeness = append(c.last, x), append(c.likeness, 1)
-	}
+	c.twin = slices.IndexFunc(v.m.product, func(product float64) bool { return product > samePoint })
 	return c
+}
+
+// compare returns the product and the sum of the likenesses of x to the reference.
+func (c *Contrast) compare(x []float64) (product, sum float64) {
+	m := c.view.m
+	m.moveTo(x)
+	if c.twin >= 0 {
+		return m.product[c.twin], m.sum[c.twin]
+	}
+	product = 1
+	for d, column := range m.parameters {
+		like := column.between(x[d], c.x[d])
+		product *= like
+		sum += like
+	}
+	return product, sum
 }
 
 // Mean returns by how much the value at x is expected to exceed the reference's.
@@ -171,20 +186,12 @@ func (c *Contrast) Mean(x []float64) float64 { return c.view.Mean(x) - c.mean }
 // than least. The higher least is, the quicker.
 func (c *Contrast) Deviation(x []float64, least float64) float64 {
 	m := c.view.m
-	product, sum := 1.0, 0.0
-	for d, column := range m.parameters {
-		if math.Float64bits(x[d]) != math.Float64bits(c.last[d]) {
-			c.last[d], c.likeness[d] = x[d], column.between(x[d], c.x[d])
-		}
-		product *= c.likeness[d]
-		sum += 1 - c.likeness[d]
-	}
+	product, sum := c.compare(x)
 	byProduct, bySum, _ := m.coefficients(1, 0)
-	prior := 2 * (byProduct*(1-product) + bySum*sum + m.variance[rough])
+	prior := 2 * (byProduct*(1-product) + bySum*(float64(len(x))-sum) + m.variance[rough])
 	if product > samePoint || m.scale*math.Sqrt(prior) < least {
 		return 0
 	}
-	m.moveTo(x)
 	m.scratch = resize(m.scratch, len(m.observations))
 	c.view.covariances(m.scratch)
 	floats.Sub(m.scratch, c.covariances)

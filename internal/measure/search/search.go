@@ -23,6 +23,8 @@ const (
 	// stale is the number of generations without a new leader after which a
 	// stage gives up the rest of its budget.
 	stale = 25
+	// mostRare is the most configurations that are sought under a tight constraint.
+	mostRare = 256
 )
 
 // A Trial is what the search needs from the world.
@@ -70,6 +72,8 @@ type evolution struct {
 	rng     *rand.Rand
 	leaders []problem.Configuration // best first
 	seen    map[string]bool
+	// rare is nil until drawing at random has failed.
+	rare []problem.Configuration
 }
 
 // stage evolves the leaders on one input until a share of the budget is spent.
@@ -113,7 +117,7 @@ func (e *evolution) breed() []problem.Configuration {
 func (e *evolution) child() (problem.Configuration, bool) {
 	way := e.rng.IntN(10)
 	if len(e.leaders) == 0 || way == 0 {
-		return e.space.Random(e.rng)
+		return e.random()
 	}
 	parent := func() problem.Configuration {
 		return e.leaders[min(e.rng.IntN(len(e.leaders)), e.rng.IntN(len(e.leaders)))]
@@ -125,6 +129,21 @@ func (e *evolution) child() (problem.Configuration, bool) {
 		c = e.space.mutate(parent(), e.rng)
 	}
 	return c, e.space.allows(c)
+}
+
+// random returns a random configuration. Where the constraint allows too few to
+// meet by chance, it is one of those that were found for the purpose.
+func (e *evolution) random() (problem.Configuration, bool) {
+	if e.rare == nil {
+		if c, ok := e.space.Random(e.rng); ok {
+			return c, true
+		}
+		e.rare = e.space.find(mostRare, e.rng)
+	}
+	if len(e.rare) == 0 {
+		return problem.Configuration{}, false
+	}
+	return e.rare[e.rng.IntN(len(e.rare))], true
 }
 
 // rank races configurations and returns those that ran, best first.

@@ -3,8 +3,8 @@ package search
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
+	"github.com/attune/attune/internal/measure/feasible"
 	"github.com/attune/attune/problem"
 )
 
@@ -17,65 +17,37 @@ type Space struct {
 
 func (s Space) allows(c problem.Configuration) bool { return s.Allowed == nil || s.Allowed(c) }
 
-// count returns the number of values that p has, which is +Inf for a float.
-func count(p problem.Parameter) float64 {
-	switch {
-	case p.Kind == problem.Enum:
-		return float64(len(p.Values))
-	case p.Kind == problem.Bool:
-		return 2
-	case p.Kind == problem.Int || p.Min == p.Max:
-		return p.Max - p.Min + 1
-	}
-	return math.Inf(1)
+// finder returns one that checks all of a space of up to limit configurations.
+func (s Space) finder(limit int, rng *rand.Rand) *feasible.Finder {
+	return &feasible.Finder{Space: feasible.NewSpace(s.Spec.Parameters), Allowed: s.allows, Rand: rng, Limit: limit}
 }
 
-func isNumber(p problem.Parameter) bool { return p.Kind == problem.Int || p.Kind == problem.Float }
+func configurations(f *feasible.Finder, points []feasible.Point) []problem.Configuration {
+	all := make([]problem.Configuration, len(points))
+	for i, p := range points {
+		all[i] = f.Space.Configuration(p)
+	}
+	return all
+}
 
 // All returns every configuration, or false if there are more than limit.
 func (s Space) All(limit int) ([]problem.Configuration, bool) {
 	// Constraints can only be checked at the end, and may rule out most.
 	const slack = 16
-	all := []problem.Configuration{{}}
-	for _, p := range s.Spec.Parameters {
-		var next []problem.Configuration
-		for _, c := range all {
-			if !p.InEffect(c) {
-				next = append(next, c)
-				continue
-			}
-			if float64(len(next))+count(p) > float64(slack*limit) {
-				return nil, false
-			}
-			for i := range int(count(p)) {
-				x := float64(i)
-				if isNumber(p) {
-					x += p.Min
-				}
-				next = append(next, c.With(p.Name, p.Value(x)))
-			}
-		}
-		all = next
-	}
-	all = slices.DeleteFunc(all, func(c problem.Configuration) bool { return !s.allows(c) })
-	if len(all) > limit {
-		return nil, false
-	}
-	return all, true
+	f := s.finder(slack*limit, nil)
+	points, whole := f.All(limit)
+	return configurations(f, points), whole
 }
 
-// position maps a number in p's range onto 0 to 1, by its logarithm if p says
-// so, and at is the inverse.
-func position(p problem.Parameter, x float64) float64 {
-	switch {
-	case p.Min == p.Max:
-		return 0
-	case p.Log:
-		return math.Log(x/p.Min) / math.Log(p.Max/p.Min)
-	}
-	return (x - p.Min) / (p.Max - p.Min)
+// find returns up to n configurations, however few the constraint allows.
+func (s Space) find(n int, rng *rand.Rand) []problem.Configuration {
+	// The search is one of many, and can do without, so this does not look for long.
+	f := s.finder(feasible.Checks/64, rng)
+	points, _, _ := f.Find(n)
+	return configurations(f, points)
 }
 
+// at is the inverse of [feasible.Position].
 func at(p problem.Parameter, u float64) problem.Value {
 	x := p.Min + u*(p.Max-p.Min)
 	if p.Log {
@@ -91,22 +63,19 @@ func at(p problem.Parameter, u float64) problem.Value {
 }
 
 func randomValue(p problem.Parameter, rng *rand.Rand) problem.Value {
-	switch {
-	case !isNumber(p):
-		return p.Value(float64(rng.IntN(int(count(p)))))
-	case p.Kind == problem.Int && !p.Log:
-		return p.Value(p.Min + math.Floor(rng.Float64()*count(p)))
+	if !p.Log {
+		return p.Value(feasible.At(p.Field, rng.Float64()))
 	}
 	return at(p, rng.Float64())
 }
 
 // nudge returns a value near v, at a scale that is itself drawn at random.
 func nudge(p problem.Parameter, v problem.Value, rng *rand.Rand) problem.Value {
-	if !isNumber(p) {
+	if !feasible.IsRange(p.Field) {
 		return randomValue(p, rng)
 	}
 	step := rng.NormFloat64() * [...]float64{0.06, 0.15, 0.35}[rng.IntN(3)]
-	next := at(p, position(p, v.Float())+step)
+	next := at(p, feasible.Position(p.Field, v.Float())+step)
 	if next == v && p.Kind == problem.Int {
 		next = p.Value(min(max(v.Float()+math.Copysign(1, step), p.Min), p.Max))
 	}
@@ -116,8 +85,8 @@ func nudge(p problem.Parameter, v problem.Value, rng *rand.Rand) problem.Value {
 // tries bounds the attempts at meeting the constraint by chance.
 const tries = 200
 
-// Random returns a uniformly drawn configuration, or false if it finds none
-// that the constraint allows.
+// Random returns a uniformly drawn configuration, or false if a few draws give
+// none that the constraint allows.
 func (s Space) Random(rng *rand.Rand) (problem.Configuration, bool) {
 	for range tries {
 		var c problem.Configuration
@@ -140,7 +109,7 @@ func (s Space) mutate(c problem.Configuration, rng *rand.Rand) problem.Configura
 		for _, p := range s.Spec.Parameters {
 			// The primary parameters have all been tried already, so they are
 			// worth a change less often.
-			if p.InEffect(c) && count(p) > 1 && (!p.Primary || rng.IntN(4) == 0) {
+			if p.InEffect(c) && feasible.Count(p.Field) > 1 && (!p.Primary || rng.IntN(4) == 0) {
 				open = append(open, p)
 			}
 		}
