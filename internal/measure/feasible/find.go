@@ -143,6 +143,10 @@ func (f *Finder) keep(p Point) {
 // from the points that it has.
 func (f *Finder) guess(want, checks int) {
 	for turn := 0; f.checks < checks && len(f.found) < want; turn++ {
+		if len(f.found) > 0 && turn%2 == 1 {
+			f.try(f.shifted(f.found[f.Rand.IntN(len(f.found))]))
+			continue
+		}
 		p := f.likelyPoint()
 		if turn%32 > 0 || len(p) == 0 {
 			f.try(p)
@@ -160,6 +164,27 @@ func (f *Finder) guess(want, checks int) {
 			f.keep(p)
 		}
 	}
+}
+
+// shifted returns p with an amount or a factor moved from one range to another,
+// which keeps their sum or their product. If that leaves a range, it returns p.
+func (f *Finder) shifted(p Point) Point {
+	if len(p) < 2 {
+		return p
+	}
+	pair := f.Rand.Perm(len(p))[:2]
+	from, to := p[pair[0]], p[pair[1]]
+	by := float64(1 + f.Rand.IntN(12))
+	values := [][2]float64{{from - by, to + by}, {from / by, to * by}, {to, from}}[f.Rand.IntN(3)]
+	moved := slices.Clone(p)
+	for k, i := range pair {
+		q, x := &f.Space.Parameters[i], values[k]
+		if !IsRange(q.Field) || f.Space.governs[i] || !(x >= q.Min && x <= q.Max) || q.Kind == problem.Int && x != math.Floor(x) {
+			return p
+		}
+		moved[i] = x
+	}
+	return moved
 }
 
 // likelyPoint draws most of its values in one manner, since constraints on many
