@@ -3,6 +3,7 @@ package tune
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/attune/attune/db"
@@ -37,7 +38,10 @@ func withRunner(ctx context.Context, req *request, command string, log *log, ste
 		}
 		defer run.worker.Close()
 		run.watch = worker.NewWatch(run.env.Processors, run.worker.Patience)
-		for _, s := range subjects {
+		// A stored program that was not asked for may be gone, or another machine's.
+		optional := req.access == validating && len(req.Problems) == 0
+		left := len(subjects)
+		for i, s := range subjects {
 			if s.problem == nil {
 				continue
 			}
@@ -53,12 +57,18 @@ func withRunner(ctx context.Context, req *request, command string, log *log, ste
 				continue
 			}
 			stop, err := s.problem.Start(ctx, run.env)
-			if err != nil {
+			switch {
+			case err == nil:
+				defer stop()
+			case optional && req.programs[s.name] != nil && left > 1:
+				log.noteOn(s.name, "it is left out, since it cannot run: "+err.Error())
+				subjects[i] = nil
+				left--
+			default:
 				return nil, fmt.Errorf("%s: %w", s.name, err)
 			}
-			defer stop()
 		}
-		result, err := step(run, subjects)
+		result, err := step(run, slices.DeleteFunc(subjects, func(s *subject) bool { return s == nil }))
 		if err == nil {
 			result.Disturbed = run.disturbed()
 		}

@@ -89,3 +89,18 @@ func TestRunsAloneSetNoTimeLimitOnSlurm(t *testing.T) {
 	}
 	expect(t, line+" --budget 50m", 0, "--time=65\n")
 }
+
+func TestValidateLeavesOutAProgramThatCannotRunUnlessItIsNamed(t *testing.T) {
+	inBowl(t)
+	replaceFile(t, "other.toml", strings.Replace(bowl, "Bowl", "Other", 1))
+	expect(t, "tune other.toml --runs 4 --db other.db", 0)
+	expect(t, "export --db other.db --out other.jsonl.gz", 0)
+	if err := os.Remove("other.toml"); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "merge other.jsonl.gz", 0)
+	expect(t, "validate --runs 8", 1, "holds no commands")
+	expect(t, "tune bowl.toml --runs 4", 0)
+	expect(t, "validate --runs 8", 0, "Measured again", "Other: it is left out")
+	expect(t, "validate --runs 8 --problems Bowl,Other", 1, "holds no commands")
+}
