@@ -1,6 +1,9 @@
 package tune
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
@@ -194,13 +197,9 @@ func bestsOf(bests []table.Best) (out []Best) {
 	return out
 }
 
-func regionsOf(regions []table.Region) (out []Region) {
-	for _, r := range regions {
-		choices := map[string]float64{}
-		for _, c := range r.Choices {
-			choices[c.Algorithm] = c.Share
-		}
-		out = append(out, Region{From: r.From, Choices: choices})
+func regionsOf(choices map[int64]map[string]float64) (out []Region) {
+	for _, from := range slices.Sorted(maps.Keys(choices)) {
+		out = append(out, Region{From: from, Choices: choices[from]})
 	}
 	return out
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/attune/attune/internal/measure/worker"
@@ -78,50 +77,26 @@ func (h *History) bestOn(o *Observation, c *Configuration) Best {
 	return b
 }
 
-// A Region is a decade of sizes, and the algorithms that a model chooses there.
-type Region struct {
-	From    int64   `json:"from"`
-	Choices []Usage `json:"choices"`
-}
-
-// Usage is how often an algorithm is chosen.
-type Usage struct {
-	Algorithm string  `json:"algorithm"`
-	Share     float64 `json:"share"`
-}
-
-// Regions returns what a model learned from h chooses on the training inputs,
-// or nil if they have no sizes.
-func (h *History) Regions(m *model.Model) []Region {
+// Regions returns, by the start of each decade of size, the share of the training
+// inputs on which a model learned from h chooses each algorithm. It returns nil if
+// they have no sizes.
+func (h *History) Regions(m *model.Model) map[int64]map[string]float64 {
 	t, entries := h.Tabulate()
 	if !slices.ContainsFunc(entries, func(e Entry) bool { return e.Input.Size > 1 }) {
 		return nil
 	}
-	var regions []Region
+	totals := map[int64]float64{}
+	regions := map[int64]map[string]float64{}
+	for _, e := range entries {
+		from := validate.DecadeOf(e.Input.Size)
+		totals[from] += e.weight
+		regions[from] = map[string]float64{}
+	}
 	configurations := h.Space.Ranked(m)
 	for i, e := range entries {
 		from := validate.DecadeOf(e.Input.Size)
-		r, found := slices.BinarySearchFunc(regions, from, func(r Region, from int64) int { return cmp.Compare(r.From, from) })
-		if !found {
-			regions = slices.Insert(regions, r, Region{From: from})
-		}
 		name := configurations[t.Evaluate(m, &t.Rows[i]).Configuration].algorithm()
-		choices := &regions[r].Choices
-		u := slices.IndexFunc(*choices, func(u Usage) bool { return u.Algorithm == name })
-		if u < 0 {
-			u, *choices = len(*choices), append(*choices, Usage{Algorithm: name})
-		}
-		(*choices)[u].Share += e.weight
-	}
-	for _, r := range regions {
-		total := 0.0
-		for _, u := range r.Choices {
-			total += u.Share
-		}
-		for i := range r.Choices {
-			r.Choices[i].Share /= total
-		}
-		slices.SortStableFunc(r.Choices, func(a, b Usage) int { return cmp.Compare(b.Share, a.Share) })
+		regions[from][name] += e.weight / totals[from]
 	}
 	return regions
 }
