@@ -75,7 +75,9 @@ func (l lab) unrulyVariants(t *testing.T) {
 // otherLoad keeps every processor busy: for all of an install, and for a part of one.
 func (l lab) otherLoad(t *testing.T) {
 	s := l.copy(t)
-	s.binary = compile(t, "./internal/testing/e2e/testdata/faulty", "GOFLAGS=")
+	timed := []string{"install", "--problems", "unruly", "--algorithms", "sound", "--json", "--budget"}
+	s.succeeds(append(timed, "2s")...)
+	s.binary = compile(t, "./internal/testing/e2e/testdata/faulty", "GOFLAGS=") // it watches the load
 	busy, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	for range 2 * runtime.NumCPU() {
@@ -84,7 +86,6 @@ func (l lab) otherLoad(t *testing.T) {
 			}
 		}()
 	}
-	timed := []string{"install", "--problems", "unruly", "--algorithms", "sound", "--json", "--budget"}
 	stored := func() int {
 		return decode[tune.Result](t, s.succeeds("learn", "--problems", "unruly", "--json")).Problems[0].Measurements
 	}
