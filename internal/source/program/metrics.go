@@ -112,7 +112,8 @@ func scan(r io.Reader, names []string, values map[string]string) error {
 	lines.Split(shortLines())
 	for lines.Scan() {
 		name, value, ok := bytes.Cut(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")), []byte("="))
-		if name = bytes.TrimSpace(name); ok && slices.Contains(names, string(name)) {
+		name = bytes.TrimSpace(name)
+		if ok && slices.Contains(names, string(name)) {
 			values[string(name)] = string(bytes.TrimSpace(value))
 		}
 	}

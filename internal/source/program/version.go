@@ -177,7 +177,8 @@ func (p *Program) sources() (map[string]string, error) {
 			if literal && readable(file) && before != "-o" && before != "--output" {
 				files[name] = file
 			}
-			if before = name; j > 0 && !strings.HasPrefix(name, "-") && (i > 0 || p.Build == nil) {
+			before = name
+			if j > 0 && !strings.HasPrefix(name, "-") && (i > 0 || p.Build == nil) {
 				break
 			}
 		}
