@@ -101,9 +101,15 @@ func TestAnImportedTableGivesAStartAndIsNotCounted(t *testing.T) {
 	f.attune(0, "import", "--problem", "past", f.write("past.csv", table), "--parameters", "x,y", "--fitness", "seconds")
 	f.write("spec.toml", bowl)
 	result, _ := f.tune("--runs", "4")
-	var x, y int
-	must(fmt.Sscanf(result.Overall, "x=%d y=%d", &x, &y))
-	if result.Measurements != 4 || !slices.Contains(f.starts(), fmt.Sprint(x, y)) || max(x-41, 41-x, y-13, 13-y) > 4 {
+	// A blind run lies 25 from the best on average, in the parameter that is further off.
+	distance := 0
+	for _, start := range f.starts()[1:] {
+		var x, y int
+		must(fmt.Sscan(start, &x, &y))
+		distance += max(x-41, 41-x, y-13, 13-y)
+	}
+	answer := strings.NewReplacer("x=", "", "y=", "").Replace(result.Overall)
+	if result.Measurements != 4 || !slices.Contains(f.starts(), answer) || distance > 3*12 {
 		t.Errorf("%d measurements, the answer %s, the starts %q", result.Measurements, result.Overall, f.starts())
 	}
 }
