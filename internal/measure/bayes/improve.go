@@ -83,6 +83,12 @@ func (s *Search) mostPromising(in *context) feasible.Point {
 // thoroughness returns the share of the usual candidates that the effort allows.
 func (s *Search) thoroughness() float64 { return math.Sqrt(s.effort / askEffort) }
 
+// breadth is the thoroughness of the steps that vary every parameter. With many
+// parameters it is less, so that those steps take no longer.
+func (v *improver) breadth() float64 {
+	return v.s.thoroughness() * min(1, 12/float64(max(len(v.s.axes), 1)))
+}
+
 func (v *improver) worthwhile(c candidate) bool {
 	return c.point != nil && (c.score > math.Log(settled) || !v.in.tried(c.point))
 }
@@ -160,7 +166,7 @@ func (v *improver) search(leaders []feasible.Point) candidate {
 		}
 		v.values = append(v.values, s.axes[i].values(near, s.rng))
 	}
-	for i := range min(len(leaders), max(1, int(nearLeaders*share))) {
+	for i := range min(len(leaders), max(1, int(nearLeaders*v.breadth()))) {
 		if i > 0 {
 			i = 1 + s.rng.IntN(len(leaders)-1)
 		}
@@ -195,7 +201,7 @@ func (v *improver) search(leaders []feasible.Point) candidate {
 func (v *improver) climb(best *candidate) {
 	order := v.s.rng.Perm(len(best.point))
 	idle := 0
-	for turn := 0; idle < len(order) && turn < int(2*v.s.thoroughness()*float64(len(order))); turn++ {
+	for turn := 0; idle < len(order) && turn < int(2*v.breadth()*float64(len(order))); turn++ {
 		idle++
 		before := best.score
 		v.vary(best.point, order[turn%len(order)], best)
