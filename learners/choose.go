@@ -18,6 +18,9 @@ const (
 	// fewInputs is the number of distinct inputs below which cross-validation
 	// says nothing: each one held out takes a whole region's evidence with it.
 	fewInputs = 12
+	// numberCost is the share of the time that one number in a model is held to
+	// cost, for the source that every build compiles and the cache that it takes.
+	numberCost = 1e-7
 )
 
 // choose returns the index of the winning score, and whether it misses the goal.
@@ -28,13 +31,20 @@ func (s *selector) choose(scores []Score) (chosen int, unsatisfied bool) {
 	if len(s.folds) == 0 {
 		return max(0, named(Single{}), named(nearest{})), false
 	}
-	highest := slices.MaxFunc(scores, func(a, b Score) int { return cmp.Compare(a.Satisfaction, b.Satisfaction) }).Satisfaction
+	eligible := upTo(len(scores))
+	if s.Tree && slices.ContainsFunc(scores, func(c Score) bool { return c.tree }) {
+		eligible = slices.DeleteFunc(eligible, func(i int) bool { return !scores[i].tree })
+	}
+	highest := 0.0
+	for _, i := range eligible {
+		highest = max(highest, scores[i].Satisfaction)
+	}
 	unsatisfied = !s.satisfies(highest)
-	eligible := slices.DeleteFunc(upTo(len(scores)), func(i int) bool {
+	eligible = slices.DeleteFunc(eligible, func(i int) bool {
 		return !s.satisfies(scores[i].Satisfaction) && scores[i].Satisfaction < highest
 	})
 	chosen = slices.MinFunc(eligible, func(a, b int) int {
-		order := cmp.Compare(scores[a].Loss, scores[b].Loss)
+		order := cmp.Compare(s.cost(&scores[a]), s.cost(&scores[b]))
 		if s.By == ByAccuracy {
 			order = cmp.Or(cmp.Compare(scores[b].Accuracy, scores[a].Accuracy), order)
 		}
@@ -60,6 +70,14 @@ func (s *selector) choose(scores []Score) (chosen int, unsatisfied bool) {
 		chosen = forest
 	}
 	return chosen, unsatisfied
+}
+
+// cost returns a learner's loss, with what the size of its models costs.
+func (s *selector) cost(score *Score) float64 {
+	if s.Relative && s.StepCost > 0 {
+		return score.Loss + numberCost*score.size
+	}
+	return score.Loss
 }
 
 // tooFewToBeat reports whether the inputs are too few to prefer the leader to the

@@ -26,6 +26,7 @@ type Score struct {
 	Lambda   float64 // weight of the accuracy penalty; 0 without a goal
 
 	size       float64   // mean count of numbers in a fold's model
+	tree       bool      // the models are single trees
 	foldLosses []float64 // for comparing learners fold by fold
 }
 
@@ -136,10 +137,11 @@ type tally struct {
 	// fair is the weight of the rows that count towards satisfaction.
 	fair         float64
 	inputs, size int
+	tree         bool
 }
 
 func (c *preparedTable) test(m *model.Model, rows []int32) tally {
-	t := tally{inputs: m.Provenance.Inputs, size: sizeOf(m)}
+	t := tally{inputs: m.Provenance.Inputs, size: sizeOf(m), tree: len(m.Tree) > 0}
 	for _, i := range rows {
 		e := &c.examples[i]
 		o := c.Evaluate(m, e.Row)
@@ -194,6 +196,7 @@ func summarize(folds []tally) Score {
 		s.size += float64(t.size) / float64(len(folds))
 	}
 	s.Inputs /= len(folds)
+	s.tree = folds[0].tree
 	return s
 }
 

@@ -30,6 +30,9 @@ type Options struct {
 	// sample of the rows and search less, and dear ones are left out unless
 	// Learners names them.
 	Effort float64
+	// Tree chooses a learner whose model is a single tree, if there is one. Such
+	// a model can be read, and put together with others.
+	Tree bool
 }
 
 // Selection is the result of [Select].
@@ -46,6 +49,7 @@ type Selection struct {
 // Folds are stratified by the best configuration and keep each group together.
 //
 // By loss, the smallest model wins among those within noise of the least loss.
+// Where predicting is paid for, so is size: 1% of the time for 100,000 numbers.
 // Where loss is absolute and so erratic that the folds cannot tell the leader
 // from "forest", the forest wins. Where a few scored rows stand among many
 // TrainOnly ones, [CostTree] wins unless another is significantly better.

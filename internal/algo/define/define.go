@@ -8,6 +8,7 @@ import (
 
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/shipped/measurements"
+	"github.com/attune/attune/internal/shipped/models"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/problem"
 )
@@ -54,6 +55,7 @@ func Declared[In, C, P any](p *dispatch.Problem[C, P], d problem.Definition[In],
 	declared := p.Declaration()
 	d.Name = p.Name
 	library.Add(&d, measurements.Of(p.Name))
+	library.Ship(&d, models.Of(p.Name))
 	for i, a := range declared.Attributes {
 		field := fields[a.Kind]
 		field.Name, field.Values = a.Name, a.Values

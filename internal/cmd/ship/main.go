@@ -9,6 +9,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -25,6 +26,7 @@ import (
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/shipped/measurements"
+	"github.com/attune/attune/internal/shipped/models"
 	"github.com/attune/attune/internal/source/builtin"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/table"
@@ -161,23 +163,34 @@ func fit(all []*shipment) error {
 	}
 }
 
-// write learns the predictor, and writes it and the measurements.
+// write learns the predictor, and writes it as code and as data, and the measurements.
 func (s *shipment) write(shipped string) error {
 	m, err := s.learn()
 	if err != nil {
 		return err
 	}
-	file, err := codegen.Generate(m, codegen.Options{
-		Package:  "shipped",
-		Register: &codegen.Registration{Import: home.Module + "/internal/run/registry"},
-	})
+	file, err := generate(m)
 	if err != nil {
 		return err
 	}
 	if err := codegen.Write(context.Background(), shipped, file); err != nil {
 		return err
 	}
+	var data bytes.Buffer
+	if err := model.Save(&data, m); err != nil {
+		return err
+	}
+	if err := outfile.Write(filepath.Join(shipped, "models", models.FileName(s.Problem.Name)), data.Bytes()); err != nil {
+		return err
+	}
 	return outfile.Write(filepath.Join(shipped, "measurements", measurements.FileName(s.Problem.Name)), library.Measurements(s.Problem))
+}
+
+func generate(m *model.Model) (codegen.File, error) {
+	return codegen.Generate(m, codegen.Options{
+		Package:  "shipped",
+		Register: &codegen.Registration{Import: home.Module + "/internal/run/registry"},
+	})
 }
 
 func (s *shipment) learn() (*model.Model, error) {
@@ -187,7 +200,7 @@ func (s *shipment) learn() (*model.Model, error) {
 		return nil, err
 	}
 	t := snapshot.History(s.Space).Table()
-	selection, err := selectSmall(t, learners.Options{Effort: effort * s.weight()})
+	selection, err := learners.Select(context.Background(), t, learners.Options{Effort: effort * s.weight(), Tree: true})
 	if err != nil {
 		return nil, err
 	}
@@ -200,25 +213,4 @@ func (s *shipment) learn() (*model.Model, error) {
 	fmt.Printf("%s: %d inputs, %d configurations, %d KiB; %s loses %.1f%%\n",
 		p.Name, len(t.Rows), len(t.Configurations), len(library.Measurements(p))>>10, from.Learner, 100*from.CrossValidation.Loss)
 	return m, nil
-}
-
-// selectSmall is learners.Select without the forest, whose megabytes of source
-// every importer would have to compile.
-func selectSmall(table *learners.Table, o learners.Options) (*learners.Selection, error) {
-	selection, err := learners.Select(context.Background(), table, o)
-	const forest = "forest"
-	if err != nil || selection.Model.Provenance.Learner != forest {
-		return selection, err
-	}
-	var others []string
-	for _, score := range selection.Scores {
-		if score.Learner != forest {
-			others = append(others, score.Learner)
-		}
-	}
-	o.Learners, err = learners.ByName(others...)
-	if err != nil {
-		return nil, err
-	}
-	return learners.Select(context.Background(), table, o)
 }

@@ -1,14 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/shipped/measurements"
+	"github.com/attune/attune/internal/source/builtin"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
+	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 )
 
@@ -46,5 +51,23 @@ func TestFitThinsOnlyTheLargest(t *testing.T) {
 	}
 	if after := len(library.Measurements(p)); !all[0].changed || all[1].changed || after >= before || after < before/2 {
 		t.Errorf("%d bytes became %d", before, after)
+	}
+}
+
+// An install races against the model files, so they must be what runs.
+func TestModelFilesAreTheShippedCode(t *testing.T) {
+	for _, p := range builtin.Problems() {
+		shipped, err := model.Load(bytes.NewReader(library.Model(p)))
+		if err != nil {
+			t.Fatalf("%s: %v", p.Name, err)
+		}
+		file, err := generate(shipped[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		source, err := os.ReadFile(filepath.Join("..", "..", "shipped", file.Name))
+		if err != nil || !bytes.Equal(bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")), file.Source) {
+			t.Errorf("%s is not the code of the shipped model file (%v); run ship", file.Name, err)
+		}
 	}
 }

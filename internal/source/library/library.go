@@ -6,6 +6,7 @@ package library
 type Mark struct {
 	set          bool
 	measurements []byte
+	model        []byte
 }
 
 // A Problem is a *problem.Problem, or its *problem.Traits.
@@ -15,7 +16,16 @@ func (m *Mark) libraryMark() *Mark { return m }
 
 // Add makes p one of palgo's problems. Such a problem's predictor registers itself
 // with palgo. An install starts from the measurements, unless they are nil.
-func Add(p Problem, measurements []byte) { *p.libraryMark() = Mark{true, measurements} }
+func Add(p Problem, measurements []byte) {
+	mark := p.libraryMark()
+	mark.set, mark.measurements = true, measurements
+}
+
+// Ship gives p the model file of its shipped predictor.
+func Ship(p Problem, model []byte) { p.libraryMark().model = model }
+
+// Model returns the model file of p's shipped predictor, or nil.
+func Model(p Problem) []byte { return p.libraryMark().model }
 
 // Has reports whether p is one of palgo's problems.
 func Has(p Problem) bool { return p.libraryMark().set }
