@@ -28,6 +28,12 @@ type Settings struct {
 	NoSearch  bool `json:"no_search,omitempty"`
 	NoActive  bool `json:"no_active,omitempty"`
 	NoShipped bool `json:"no_shipped,omitempty"`
+	// FromScratch says that no shipped knowledge was used, not even the defaults.
+	FromScratch bool `json:"from_scratch,omitempty"`
+	// Defaults holds the values that stood for the declared defaults.
+	Defaults problem.Values `json:"defaults,omitzero"`
+	// Verdict is set on a run that measures nothing, and only says what is in use.
+	Verdict *Verdict `json:"verdict,omitempty"`
 	// Slow says that the runs proved so dear that a model picked each.
 	Slow bool `json:"slow,omitempty"`
 	// Table marks an import from a table of runs, as against an ASlib scenario.

@@ -71,6 +71,9 @@ type Traits struct {
 	Sizes func(Env) (least, greatest int64)
 	// SizeUnit says what a size counts, such as "keys", for the report's axes.
 	SizeUnit string
+	// Label, if set, names the kind of input that a recipe makes, such as "nearly
+	// sorted input", for saying where a gain is greatest.
+	Label func(recipe Values) string
 	// Scored is the least size that counts towards the share of the oracle.
 	Scored int64
 	// Draw returns a random recipe. Without it, inputs differ by size and seed.

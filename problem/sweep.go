@@ -7,7 +7,7 @@ import (
 )
 
 // A Sweep tunes parameters that matter in one step only, on a small measurement of
-// that step. It comes before all races, and what it finds takes the place of the
+// that step. Where runs are quick it comes before all races, and what it finds takes the place of the
 // parameters' defaults on that host.
 type Sweep struct {
 	// Parameters are tuned one after the other, each over its whole range.

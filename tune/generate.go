@@ -21,7 +21,8 @@ import (
 // Generate learns, and writes the predictors and the model file, for every kind of
 // host that has measurements. Those are the database's, together with the export
 // in a generated package that is already there; one of the two will do. It runs no
-// benchmark, and the same measurements give the same bytes.
+// benchmark, and the same measurements give the same bytes. For palgo's problems it
+// writes what the last install left in use, unless options change the learning.
 //
 // The result describes each problem's predictor for this kind of host, or else
 // for the nearest.
@@ -65,6 +66,11 @@ func Generate(ctx context.Context, problems []*problem.Problem, o Options) (*Res
 		}
 		result := resultOf(req, withNearest(here, others))
 		result.Database = to.Database
+		for _, l := range here {
+			if l.predictor() != l.Model && len(l.history.Training) > l.standing.Trained {
+				log.noteOn(l.name, "the predictor is the one that the last install left; the next install races what was measured since")
+			}
+		}
 		result.Files, err = generateAll(ctx, to, d, slices.Concat(here, others), log)
 		return result, err
 	})
@@ -106,7 +112,7 @@ func generateAll(ctx context.Context, to emit.Destination, d *db.DB, models []*l
 	var predictors []emit.Predictor
 	for _, l := range models {
 		if l.Model != nil {
-			predictors = append(predictors, emit.Predictor{Model: l.Model, Library: l.problem != nil && isLibrary(l.problem)})
+			predictors = append(predictors, emit.Predictor{Model: l.predictor(), Library: l.problem != nil && isLibrary(l.problem)})
 		}
 	}
 	written, err := emit.Write(ctx, to, d, predictors)
@@ -114,21 +120,26 @@ func generateAll(ctx context.Context, to emit.Destination, d *db.DB, models []*l
 	return written.Files, err
 }
 
-// learnAndGenerate is the middle of an install. It learns for another kind of host
-// only where a package lacks its predictor, so that it keeps to the budget.
-func learnAndGenerate(ctx context.Context, req *request, d *db.DB, subjects []*subject, log *log) (models []*learned, files []string, err error) {
-	// What teammates measured stays in the package.
+// mergeExport adds a generated package's export to the database, so that what
+// teammates measured and found stays in the package.
+func mergeExport(req *request, d *db.DB) error {
 	if export := exportIn(req.place, req.Out, req.problems); export != "" && !req.NoGenerate {
 		if _, err := d.Merge(export); err != nil {
-			return nil, nil, fmt.Errorf("%w; restore that file or delete it, and run generate", err)
+			return fmt.Errorf("%w; restore that file or delete it, and run generate", err)
 		}
 	}
-	if models, err = learnStored(ctx, req, d, subjects, log); err != nil || req.NoGenerate {
-		return models, nil, err
+	return nil
+}
+
+// generateInstall writes an install's predictors. It learns for another kind of host
+// only where a package lacks its predictor, so that it keeps to the budget.
+func generateInstall(ctx context.Context, req *request, d *db.DB, models []*learned, log *log) ([]string, error) {
+	if req.NoGenerate {
+		return nil, nil
 	}
 	dir, _, err := req.place.Predictors(req.Out, true)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// The other hosts keep the settings of their own runs.
 	theirs := *req
@@ -137,10 +148,9 @@ func learnAndGenerate(ctx context.Context, req *request, d *db.DB, subjects []*s
 		return dir != "" && isLibrary(p) && !emit.HasOwnFile(dir, p.Name, k.Key)
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	files, err = generateAll(ctx, req.destination(), d, slices.Concat(models, others), log)
-	return models, files, err
+	return generateAll(ctx, req.destination(), d, slices.Concat(models, others), log)
 }
 
 // learnStored is learnAll after measuring. It reads the database again, so that a

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 )
@@ -73,10 +72,7 @@ func learn(ctx context.Context, req *request, s *subject, log *log) (*learned, e
 		l.overall = single.Configurations[single.Rankings[0][0]].Text
 	}
 	if s.problem != nil {
-		from := &l.Model.Provenance
-		from.Fingerprint, from.Host = table.HostKey(req.host), req.host.CPU
-		from.Hardware = deploy.Hardware(req.host)
-		from.Revision = table.ModelRevision(s.problem, l.Model)
+		l.Model = s.stamp(l.Model)
 	}
 	if l.Unsatisfied {
 		log.noteOn(s.name, "no learner meets the accuracy threshold often enough; the most accurate one was chosen")
@@ -95,6 +91,8 @@ func (l *learned) options() (o learners.Options, err error) {
 	if l.settings.SelectBy == string(ByAccuracy) {
 		o.By = learners.ByAccuracy
 	}
+	// A verdict keeps parts of trees, and of nothing else.
+	o.Tree = l.problem != nil && isLibrary(l.problem) && len(l.settings.Learners) == 0
 	if len(l.settings.Learners) > 0 {
 		o.Learners, err = learners.ByName(l.settings.Learners...)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/table"
+	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
 )
@@ -32,6 +33,11 @@ type subject struct {
 	host        hostinfo.Host
 	runs        *worker.Counter
 	unvalidated bool
+
+	// standing is the verdict that says which predictor to write, or nil. Before is
+	// the one that was in use when an install began, if it races against that.
+	standing *standing
+	before   *model.Model
 
 	imported *imported
 }
@@ -119,6 +125,18 @@ func load(req *request, d *db.DB, p *problem.Problem, log *log) (*subject, error
 		return nil, err
 	}
 	s := &subject{name: p.Name, fitness: p.Fitness, settings: settings, problem: p, host: req.hostFor(p), runs: &worker.Counter{Most: req.Runs}}
+	runs, err := runsOn(d, p.Name, s.host)
+	if err != nil {
+		return nil, err
+	}
+	s.settings.Defaults, err = defaultsOf(p, runs, settings, req.access)
+	if err != nil {
+		return nil, err
+	}
+	// Options that change the learning ask for its result.
+	if req.overrides() == nil {
+		s.standing = standingIn(runs, settings)
+	}
 	stale, err := s.read(d, req.access)
 	if stale > 0 {
 		log.noteOn(p.Name, fmt.Sprintf("%d stored measurements are of other code, and are not used", stale))
@@ -141,7 +159,7 @@ func settingsOf(req *request, d *db.DB, p *problem.Problem) (db.Settings, error)
 			return last, err
 		}
 	}
-	last.Program = req.programs[p.Name]
+	last.Program, last.Verdict = req.programs[p.Name], nil
 	return req.over(last), nil
 }
 
@@ -152,6 +170,7 @@ func (s *subject) read(d *db.DB, a access) (stale int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	space.SetDefaults(s.settings.Defaults)
 	load := table.LoadNearest
 	if a == measuring {
 		load = table.Load

@@ -115,6 +115,9 @@ func measureAll(ctx context.Context, run *runner, subjects []*subject, end limit
 			return err
 		}
 	}
+	if err := sweepAll(ctx, run, quick, end, log); err != nil {
+		return err
+	}
 	return raceAll(ctx, run, quick, end, log)
 }
 

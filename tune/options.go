@@ -58,6 +58,9 @@ type Options struct {
 	NoSearch   bool           // only the baselines, and no landmarks of our own
 	NoActive   bool           // draw all inputs at random
 	NoShipped  bool           // do not start from the shipped measurements
+	// FromScratch is NoShipped, and starts every number in the middle of its range.
+	// What is learned then replaces the predictor in use, whole.
+	FromScratch bool
 
 	// Curve adds the chosen learner's learning curve to the result.
 	Curve bool
@@ -114,6 +117,8 @@ func (o *Options) over(s db.Settings) db.Settings {
 	s.Seed, s.InputLimit = cmp.Or(o.Seed, s.Seed), cmp.Or(o.Inputs, s.InputLimit)
 	s.SelectBy, s.Suite = cmp.Or(string(o.Select), s.SelectBy), cmp.Or(o.Suite, s.Suite)
 	s.NoSearch, s.NoActive, s.NoShipped = s.NoSearch || o.NoSearch, s.NoActive || o.NoActive, s.NoShipped || o.NoShipped
+	s.FromScratch = s.FromScratch || o.FromScratch
+	s.NoShipped = s.NoShipped || s.FromScratch
 	return s
 }
 

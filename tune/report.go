@@ -8,6 +8,7 @@ import (
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/output/home"
+	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/output/report"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/usage"
@@ -89,6 +90,9 @@ func pageOf(ctx context.Context, host hostinfo.Host, scored []*validated, log *l
 		p.Inputs, p.Measurements = v.counts()
 		if v.Model != nil {
 			p.Chosen = v.learner()
+		}
+		if g := v.gain(); g != nil {
+			p.Verdict = phrase.Gain(g.Speedup, g.CI95, g.Replaced, g.Inputs, g.Most)
 		}
 		if v.problem != nil {
 			p.Findings, p.Default = v.history.Findings(), v.defaultText()

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
@@ -31,6 +32,10 @@ type ProblemResult struct {
 	Name string `json:"name"`
 	// Group is the group that the problem belongs to, if any.
 	Group string `json:"group,omitempty"`
+	// Gain is set for palgo's problems, once an install has raced their predictors.
+	Gain *db.Gain `json:"gain,omitempty"`
+	// Swept holds this host's values of the parameters that sweeps tune.
+	Swept string `json:"swept,omitempty"`
 	// Inputs and Measurements count this host's training data, earlier runs
 	// included. ShippedInputs counts the shipped inputs learned from besides.
 	Inputs        int `json:"inputs"`
@@ -70,7 +75,8 @@ type ProblemResult struct {
 	Validation   *validate.Report `json:"validation,omitempty"`
 	NotValidated string           `json:"not_validated,omitempty"`
 
-	// Model is nil if nothing was learned.
+	// Model is the predictor to use, or nil if nothing was learned. For palgo's
+	// problems, it is the learned one only where that has won its race.
 	Model *model.Model `json:"-"`
 }
 
@@ -125,7 +131,7 @@ func (s *subject) result() *ProblemResult {
 	if s.imported != nil {
 		return r
 	}
-	r.Group = s.problem.Group
+	r.Group, r.Swept = s.problem.Group, s.settings.Defaults.String()
 	r.Failures, r.FailedInputs = failuresOf(s.history.Failures()), failuresOf(s.history.FailedInputs())
 	r.Findings = findingsOf(s.history.Findings(), s.defaultText())
 	for _, l := range s.history.Landmarks {
@@ -157,7 +163,7 @@ func (l *learned) result() *ProblemResult {
 	if l.Model == nil {
 		return r
 	}
-	r.Model, r.Predictor = l.Model, l.Model.Text()
+	r.Model, r.Predictor, r.Gain = l.predictor(), l.Model.Text(), l.gain()
 	r.Chosen, r.Learners, r.Curve = l.learner(), scoresOf(l.Scores), scoresOf(l.curve)
 	if l.problem != nil {
 		r.Regions = regionsOf(l.history.Regions(l.Model))

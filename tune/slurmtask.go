@@ -12,9 +12,9 @@ import (
 	"github.com/attune/attune/problem"
 )
 
-// runTask is an install without its generating, in one task of a job array. The
-// model that it learns only steers the measuring of validation inputs, on which the
-// merged model is scored later.
+// runTask is an install without its generating, in one task of a job array. For
+// palgo's problems, the last verdict on a kind of node stands. Otherwise the task's model
+// only steers the measuring of validation inputs, on which the merged one is scored later.
 func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*problem.Problem, o Options) (*Result, error) {
 	o.DB, o.Problems, o.Curve = task.Database, task.Order.Problems, false
 	o.Seed += uint64(task.Number) * 0x9e3779b97f4a7c15
@@ -81,19 +81,13 @@ func (c Slurm) runTask(ctx context.Context, task *slurm.Task, problems []*proble
 }
 
 func (c Slurm) work(ctx context.Context, req *request, run *runner, subjects []*subject, log *log) error {
-	end := req.limit(measuringShare)
 	if c.MeasureOnly {
-		end = req.limit(1 - lastShare)
-	}
-	if time.Now().Before(end.until) {
-		if err := measureAll(ctx, run, subjects, end, log); err != nil {
-			return err
+		if end := req.limit(1 - lastShare); time.Now().Before(end.until) {
+			return measureAll(ctx, run, subjects, end, log)
 		}
-	}
-	if c.MeasureOnly {
 		return nil
 	}
-	models, err := learnStored(ctx, req, run.db, subjects, log)
+	models, err := measureAndJudge(ctx, req, run, subjects, log)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/measure/worker"
@@ -40,7 +41,8 @@ const (
 	lastShare        = 0.01
 )
 
-// Install runs the whole flow within the budget. If ctx is cancelled, what was
+// Install runs the whole flow within the budget. For palgo's problems, what it learns
+// replaces the predictor in use only where it wins a race on new inputs. If ctx is cancelled, what was
 // measured is kept, and the next run goes on from there.
 func Install(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
 	log := newLog(o.Progress)
@@ -56,10 +58,14 @@ func install(ctx context.Context, req *request, log *log) (*Result, error) {
 		return nil, err
 	}
 	return withRunner(ctx, req, "install", log, func(run *runner, subjects []*subject) (*Result, error) {
-		if err := measureAll(ctx, run, subjects, req.limit(measuringShare), log); err != nil {
+		if err := mergeExport(req, run.db); err != nil {
 			return nil, err
 		}
-		models, files, err := learnAndGenerate(ctx, req, run.db, subjects, log)
+		models, err := measureAndJudge(ctx, req, run, subjects, log)
+		if err != nil {
+			return nil, err
+		}
+		files, err := generateInstall(ctx, req, run.db, models, log)
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +76,10 @@ func install(ctx context.Context, req *request, log *log) (*Result, error) {
 		}
 		if countFailures(subjects) != failures {
 			log.note("validation found configurations that fail; the predictors were learned again without them, after the figures were taken")
-			models, files, err = learnAndGenerate(ctx, req, run.db, subjects, log)
+			models, err = learnStored(ctx, req, run.db, subjects, log)
+			if err == nil {
+				files, err = generateInstall(ctx, req, run.db, models, log)
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -82,6 +91,31 @@ func install(ctx context.Context, req *request, log *log) (*Result, error) {
 		result.Files = append(files, reportInstall(ctx, req, scored, log)...)
 		return result, ctx.Err()
 	})
+}
+
+// measureAndJudge is the first part of an install: it measures, learns, and races
+// what it learned for palgo's problems against the predictors in use.
+func measureAndJudge(ctx context.Context, req *request, run *runner, subjects []*subject, log *log) ([]*learned, error) {
+	if err := holdPredictors(req, run.db, subjects); err != nil {
+		return nil, err
+	}
+	// A resumed task of a job array may be past this.
+	if end := req.limit(measuringShareOf(subjects)); run.share == nil || time.Now().Before(end.until) {
+		if err := measureAll(ctx, run, subjects, end, log); err != nil {
+			return nil, err
+		}
+	}
+	// What a task learns for palgo may become the predictor, so it learns from all tasks.
+	if run.share != nil && slices.ContainsFunc(req.problems, isLibrary) {
+		if _, err := run.share(func() error { return nil }); err != nil {
+			return nil, err
+		}
+	}
+	models, err := learnStored(ctx, req, run.db, subjects, log)
+	if err != nil {
+		return nil, err
+	}
+	return models, challengeAll(ctx, req, run, models, log)
 }
 
 // Measure adds measurements to the database until the budget is spent.

@@ -258,6 +258,7 @@ func (s *Snapshot) observation(i int, match translation, columns []*Configuratio
 
 // History returns a history whose only training inputs are the snapshot's.
 func (s *Snapshot) History(space *Space) *History {
+	space.SetDefaults(space.HeldIn(s.configurations))
 	h := &History{Space: space, Host: s.Host, Training: s.observations}
 	for _, c := range s.configurations {
 		h.Landmarks = append(h.Landmarks, Landmark{c, true})

@@ -55,7 +55,9 @@ type Space struct {
 
 	// always holds the configurations that are measured whatever the search finds.
 	always, fallbacks []*Configuration
-	known             map[string]*Configuration
+	// defaults holds the values that stand for the declared defaults on this host.
+	defaults problem.Values
+	known    map[string]*Configuration
 }
 
 // A Configuration is one that a [Space] has met. It has one of each, so they can
@@ -93,18 +95,26 @@ func NewSpace(p *problem.Problem, algorithms []string, fixed problem.Values) (*S
 		}
 		return p.Allowed == nil || p.Allowed(c)
 	}
-	s := &Space{Problem: p, Capabilities: capabilitiesOf(p), Search: search.Space{Spec: spec, Allowed: allowed}, known: map[string]*Configuration{}}
+	s := &Space{Problem: p, Capabilities: capabilitiesOf(p), Search: search.Space{Spec: spec, Allowed: allowed, Held: heldBy(p)}, known: map[string]*Configuration{}}
 
 	hasDefault := slices.ContainsFunc(p.Parameters, func(q problem.Parameter) bool { return q.Default.Kind() != 0 })
 	if c := s.Configuration(p.Complete(problem.Configuration{})); hasDefault && !s.GoodBaselines && c.Admitted {
 		s.Default = c
 	}
-	for _, c := range p.Fallbacks {
-		s.fallbacks = append(s.fallbacks, s.Configuration(p.Complete(c)))
+	s.listAlways()
+	return s, nil
+}
+
+func (s *Space) listAlways() {
+	s.fallbacks = nil
+	for _, c := range s.Problem.Fallbacks {
+		s.fallbacks = append(s.fallbacks, s.withDefaults(c, true))
 	}
 	all, whole := s.Search.All(search.Whole)
-	s.always, s.Whole = slices.Concat(s.Configurations(spec.Baselines()), s.Configurations(all), s.fallbacks), whole
-	return s, nil
+	s.always, s.Whole = slices.Concat(s.Configurations(s.Search.Spec.Baselines()), s.Configurations(all), s.fallbacks), whole
+	if s.Default != nil && !slices.Contains(s.always, s.Default) {
+		s.always = append(s.always, s.Default)
+	}
 }
 
 func narrowed(spec problem.Spec, algorithms []string, fixed problem.Values) (*problem.Spec, error) {
@@ -194,7 +204,10 @@ func (s *Space) stored(values problem.Values) *Configuration {
 	if s.Problem.Check(values) != nil {
 		return nil
 	}
-	return s.Configuration(s.Problem.Complete(values))
+	if c := s.Configuration(s.Problem.Complete(values)); c == s.Default || s.defaults.Len() == 0 {
+		return c
+	}
+	return s.withDefaults(values, false)
 }
 
 // Revision returns today's revision of a configuration.

@@ -99,6 +99,7 @@ func (a *app) installFlags(c *cobra.Command) {
 func (a *app) measureFlags(c *cobra.Command) {
 	f, o := c.Flags(), &a.options
 	f.IntVar(&o.Inputs, "inputs", 0, "end training at this `number` of inputs for each problem")
+	f.BoolVar(&o.FromScratch, "from-scratch", false, "use nothing that is shipped, and start every number in the middle of its range")
 	f.BoolVar(&o.NoSearch, "no-search", false, "do not search for landmarks")
 	f.BoolVar(&o.NoActive, "no-active", false, "draw all training inputs at random")
 }

@@ -119,7 +119,16 @@ func (s *shipment) export(database string) error {
 	if err != nil {
 		return err
 	}
-	history, _ := table.FromDataset(s.Space, data, host)
+	measured, err := table.NewSpace(s.Problem, nil, problem.Values{})
+	if err != nil {
+		return err
+	}
+	for _, run := range data.Runs {
+		if slices.Equal(run.Environment.VectorOff, host.VectorOff) {
+			measured.SetDefaults(run.Settings.Defaults)
+		}
+	}
+	history, _ := table.FromDataset(measured, data, host)
 	if len(history.Training) == 0 {
 		return nil
 	}

@@ -127,7 +127,12 @@ func (c *Campaign) sample(ctx context.Context, limit Limit, draw func(class int)
 
 // draw returns a new input of a size class.
 func (c *Campaign) draw(s *schedule, class int, role problem.Role, rng *rand.Rand) problem.Input {
-	d := problem.Draw{Env: c.Env, Rand: rng, Size: s.size(class, rng), Role: role}
+	return c.drawFor(problem.Draw{Env: c.Env, Rand: rng, Size: s.size(class, rng), Role: role}, role)
+}
+
+// drawFor returns a new input, which may be cut from one of the columns of a role.
+func (c *Campaign) drawFor(d problem.Draw, role problem.Role) problem.Input {
+	class, rng := table.ClassOf(d.Size), d.Rand
 	fitting := slices.DeleteFunc(slices.Clone(c.Columns), func(column Column) bool {
 		return column.Role != role || table.ClassOf(int64(column.Data.Len())) < class
 	})

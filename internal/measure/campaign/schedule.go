@@ -14,6 +14,8 @@ import (
 // so that the cost of each class is known roughly before it is tried, and then
 // gives dear classes fewer inputs but more time.
 type schedule struct {
+	// climbs gives each class one input early on, so that the greatest are reached.
+	climbs          bool
 	least, greatest int64
 	// scored is the least size that counts; smaller ones get fewer inputs.
 	scored int64
@@ -86,6 +88,9 @@ func (s *schedule) next(left time.Duration) (int, bool) {
 		cost, known := s.cost(class)
 		if !known || cost > left || left <= 0 {
 			continue
+		}
+		if s.climbs && len(s.spent[class]) == 0 && cost < left/2 {
+			return class, true
 		}
 		count := s.count[class]
 		if len(s.spent[class]) == 0 {

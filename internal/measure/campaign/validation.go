@@ -82,7 +82,7 @@ func (c *Campaign) examine(ctx context.Context, exam table.Exam, limit Limit) (*
 		}
 	}
 	if p.Adaptive {
-		if err := c.Worker.UseModel(ctx, exam.Ours); err != nil {
+		if err := c.Worker.UseModel(ctx, worker.Learned, exam.Ours); err != nil {
 			return nil, err
 		}
 		v.addExtra(worker.Contestant{Kind: worker.Learned})
@@ -99,6 +99,7 @@ func (c *Campaign) examine(ctx context.Context, exam table.Exam, limit Limit) (*
 		greatest += greatest / 2
 	}
 	v.schedule = newSchedule(least, greatest, p.Scored, 0.6)
+	v.schedule.climbs = true
 	err := c.step(ctx, func() error { return v.run(ctx, limit) })
 
 	outcome := c.Space.Outcome(exam, v.contenders, v.done)

@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/attune/attune/internal/measure/feasible"
 	"github.com/attune/attune/problem"
@@ -13,6 +14,8 @@ type Space struct {
 	Spec *problem.Spec
 	// Allowed is a constraint on complete configurations; nil allows all.
 	Allowed func(problem.Configuration) bool
+	// Held names the parameters that draws and mutations leave alone.
+	Held []string
 }
 
 func (s Space) allows(c problem.Configuration) bool { return s.Allowed == nil || s.Allowed(c) }
@@ -91,7 +94,9 @@ func (s Space) Random(rng *rand.Rand) (problem.Configuration, bool) {
 	for range tries {
 		var c problem.Configuration
 		for _, p := range s.Spec.Parameters {
-			if p.InEffect(c) {
+			if p.InEffect(c) && slices.Contains(s.Held, p.Name) {
+				c = c.With(p.Name, p.Start())
+			} else if p.InEffect(c) {
 				c = c.With(p.Name, randomValue(p, rng))
 			}
 		}
@@ -109,7 +114,7 @@ func (s Space) mutate(c problem.Configuration, rng *rand.Rand) problem.Configura
 		for _, p := range s.Spec.Parameters {
 			// The primary parameters have all been tried already, so they are
 			// worth a change less often.
-			if p.InEffect(c) && feasible.Count(p.Field) > 1 && (!p.Primary || rng.IntN(4) == 0) {
+			if p.InEffect(c) && feasible.Count(p.Field) > 1 && !slices.Contains(s.Held, p.Name) && (!p.Primary || rng.IntN(4) == 0) {
 				open = append(open, p)
 			}
 		}

@@ -48,7 +48,7 @@ func Serve(problems []*problem.Problem) {
 	signal.Ignore(os.Interrupt) // Ctrl-C is the parent's to handle
 	go watch(limit)
 
-	c := child{problems: problems, models: map[string]registry.Predictor{}}
+	c := child{problems: problems, models: map[modelKey]registry.Predictor{}}
 	for {
 		var req request
 		if in.Decode(&req) != nil {
@@ -90,9 +90,14 @@ func metric(name string) int64 {
 
 func allocated() int64 { return metric("/gc/heap/allocs:bytes") }
 
+type modelKey struct {
+	problem string
+	kind    Kind
+}
+
 type child struct {
 	problems []*problem.Problem
-	models   map[string]registry.Predictor
+	models   map[modelKey]registry.Predictor
 
 	problem  *problem.Problem
 	batch    problem.Batch
@@ -120,12 +125,12 @@ func (c *child) answer(req request) (resp response, err error) {
 	return resp, err
 }
 
-func (c *child) useModel(file []byte) error {
-	models, err := model.Load(bytes.NewReader(file))
+func (c *child) useModel(req *modelRequest) error {
+	models, err := model.Load(bytes.NewReader(req.File))
 	for _, m := range models {
 		p := registry.FromModel(m)
 		p.Host = "" // it replaces the last one, whichever host that was of
-		c.models[m.Problem] = p
+		c.models[modelKey{m.Problem, req.Kind}] = p
 	}
 	return err
 }
@@ -213,8 +218,8 @@ func (c *child) resolve(configurations []string) ([]string, error) {
 
 // prepare returns the run of a contestant, or nil if it does not apply.
 func (c *child) prepare(who runRequest) (problem.Run, error) {
-	if who.Kind == Learned {
-		p, ok := c.models[c.problem.Name]
+	if who.Kind == Learned || who.Kind == InUse {
+		p, ok := c.models[modelKey{c.problem.Name, who.Kind}]
 		if !ok {
 			return nil, errors.New("no model was given for " + c.problem.Name)
 		}

@@ -27,6 +27,7 @@ const (
 	Learned                // the predictor given to UseModel
 	Shipped                // the predictor that the library comes with
 	Peer                   // a rival
+	InUse                  // a second predictor given to UseModel
 )
 
 // A Contestant is something to run on the loaded input.
@@ -76,7 +77,12 @@ type request struct {
 	Describe bool
 	Resolve  []string
 	Run      *runRequest
-	Model    []byte
+	Model    *modelRequest
+}
+
+type modelRequest struct {
+	Kind Kind
+	File []byte
 }
 
 type loadRequest struct {

@@ -98,13 +98,13 @@ func (w *Worker) ask(ctx context.Context, req request, limit time.Duration) (res
 	return resp, err
 }
 
-// UseModel makes m the predictor of the contestant Learned, for its problem.
-func (w *Worker) UseModel(ctx context.Context, m *model.Model) error {
+// UseModel makes m the predictor of the contestant Learned or InUse, for its problem.
+func (w *Worker) UseModel(ctx context.Context, kind Kind, m *model.Model) error {
 	var file bytes.Buffer
 	if err := model.Save(&file, m); err != nil {
 		return err
 	}
-	req := request{Model: file.Bytes()}
+	req := request{Model: &modelRequest{kind, file.Bytes()}}
 	w.here, w.input = nil, nil
 	if _, err := w.ask(ctx, req, w.Patience); err != nil {
 		return err

@@ -35,6 +35,8 @@ type Problem struct {
 	Name     string
 	Fitness  problem.Fitness
 	Accuracy *problem.Accuracy
+	// Verdict says what the last install gained, or is empty.
+	Verdict string
 	// SizeUnit says what a size counts, or is empty.
 	SizeUnit string
 	// Inputs and Measurements count what was learned from on this host, and

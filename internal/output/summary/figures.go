@@ -172,7 +172,7 @@ func printVerdict(w io.Writer, p *tune.ProblemResult) {
 		fmt.Fprintf(w, "  No configuration meets the accuracy threshold on %s.\n", phrase.Count(v.Unreachable, "input"))
 	}
 	printImprovement(w, v)
-	if g := v.Shipped; g != nil && v.Inputs > 1 {
+	if g := v.Shipped; g != nil && v.Inputs > 1 && p.Gain == nil {
 		fmt.Fprintf(w, "  Gain over the shipped predictor: %+.1f ± %.1f points (it gets %s).\n", 100*g.Gain, 100*g.CI95, phrase.Percent(g.Share))
 	}
 }

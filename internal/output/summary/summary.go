@@ -22,6 +22,7 @@ func sizes(from int64) string {
 
 // Install prints the result of the whole flow.
 func Install(w io.Writer, r *tune.Result) {
+	printGains(w, r.Problems)
 	fmt.Fprintln(w, "Host:", r.Host.Summary())
 	var minor []*tune.ProblemResult
 	for _, p := range r.Problems {
@@ -44,6 +45,18 @@ func Install(w io.Writer, r *tune.Result) {
 	printMinor(w, minor)
 	fmt.Fprintf(w, "\nDone in %s. Measurements are in %s.\n", span(r.Seconds), Path(r.Database))
 	Files(w, r)
+}
+
+// printGains says what an install gained, for each problem whose predictors it raced.
+func printGains(w io.Writer, problems []*tune.ProblemResult) {
+	raced := slices.DeleteFunc(slices.Clone(problems), func(p *tune.ProblemResult) bool { return p.Gain == nil })
+	for _, p := range raced {
+		g := p.Gain
+		fmt.Fprintf(w, "%s: %s\n", p.Name, phrase.Printable(phrase.Gain(g.Speedup, g.CI95, g.Replaced, g.Inputs, g.Most)))
+	}
+	if len(raced) > 0 {
+		fmt.Fprintln(w)
+	}
 }
 
 func printMinor(w io.Writer, problems []*tune.ProblemResult) {
