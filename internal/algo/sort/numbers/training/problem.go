@@ -21,6 +21,7 @@ func Problem() *problem.Problem {
 			Allowed:   allowed,
 			Fallbacks: fallbacks(),
 			Revision:  define.Revision(5, nil),
+			Label:     label,
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
 			},
