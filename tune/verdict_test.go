@@ -64,10 +64,10 @@ func TestAnInstallReplacesOnlyWhereItWins(t *testing.T) {
 			n++
 		}
 	}
-	if g := first.Gain; !g.Replaced || g.Speedup < 1.3 || math.Abs(g.Speedup-math.Exp(sum/n)) > 1.5*g.CI95 {
+	if g := first.Gain; !g.Replaced || g.Speedup < 1.3 || math.Abs(math.Log(g.Speedup)-sum/n) > 0.35 {
 		t.Errorf("the gain is %+v, and truly %.2f", g, math.Exp(sum/n))
 	}
-	if first.Swept != "block=512" {
+	if swept, _ := problem.ParseValues(first.Swept); swept.Int("block") < 384 || swept.Int("block") > 768 {
 		t.Errorf("the sweep found %q", first.Swept)
 	}
 

@@ -29,10 +29,18 @@ func Most(p *problem.Problem, pairs []Pair) string {
 			parts[name] = append(parts[name], pairs[i].Log())
 		}
 	}
-	most, highest := "", math.Log(GainOf(pairs).Speedup)+partLead
+	overall, highest := math.Log(GainOf(pairs).Speedup), math.Inf(-1)
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return len(parts[name]) < partInputs || lowerBound(parts[name]) < overall+partLead
+	})
 	for _, name := range names {
-		if logs := parts[name]; len(logs) >= partInputs && lowerBound(logs) > highest {
-			most, highest = name, lowerBound(logs)
+		highest = max(highest, lowerBound(parts[name]))
+	}
+	// Of the parts that gain about the most, the widest says the most.
+	most := ""
+	for _, name := range names {
+		if lowerBound(parts[name]) > highest-partLead/2 && len(parts[name]) > len(parts[most]) {
+			most = name
 		}
 	}
 	return most
