@@ -33,7 +33,7 @@ test-purego:
 # NEON, and an x86 processor on which any unguarded AVX2 instruction dies.
 test-cpus:
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./palgo ./internal/algo/gemm/...
-	go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./palgo
+	go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./palgo ./internal/algo/gemm
 
 test-e2e:
 	go test -count=1 -timeout 15m -tags e2e ./internal/testing/e2e ./internal/output/report

@@ -30,6 +30,9 @@ const (
 
 // MatMul sets C to A·B. It is [Gemm] with no transposition, alpha 1 and beta 0.
 func MatMul[T Scalar](c, a, b Matrix[T], opts ...Option) {
+	if len(opts) == 0 && gemm.TryTiny(gemm.NoTrans, gemm.NoTrans, 1, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), 0, (*gemm.Matrix[T])(&c)) {
+		return
+	}
 	o := resolve("MatMul", forMatMul, opts)
 	gemm.Gemm(gemm.NoTrans, gemm.NoTrans, 1, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), 0, (*gemm.Matrix[T])(&c), &o)
 }
@@ -48,6 +51,9 @@ func MatMul[T Scalar](c, a, b Matrix[T], opts ...Option) {
 // The last bits of the result depend on the algorithm and the number of workers,
 // unless [Reproducible] is given.
 func Gemm[T Scalar](ta, tb Transpose, alpha T, a, b Matrix[T], beta T, c Matrix[T], opts ...Option) {
+	if len(opts) == 0 && gemm.TryTiny(gemm.Transpose(ta), gemm.Transpose(tb), alpha, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), beta, (*gemm.Matrix[T])(&c)) {
+		return
+	}
 	o := resolve("Gemm", forMatMul, opts)
 	gemm.Gemm(gemm.Transpose(ta), gemm.Transpose(tb), alpha, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), beta, (*gemm.Matrix[T])(&c), &o)
 }

@@ -74,6 +74,26 @@ func TestGemmForced(t *testing.T) {
 	})
 }
 
+func TestTinyGemmWithoutOptions(t *testing.T) {
+	testTinyGemm[float32](t)
+	testTinyGemm[float64](t)
+	testTinyGemm[complex64](t)
+	testTinyGemm[complex128](t)
+}
+
+func testTinyGemm[T palgo.Scalar](t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	for range 300 {
+		c := gemmtest.Random(rng, 1+rng.IntN(34), 1+rng.IntN(34), 1+rng.IntN(34))
+		err := gemmtest.Check(c, func(x *gemmtest.Operands[T]) {
+			palgo.Gemm(palgo.Transpose(x.TA), palgo.Transpose(x.TB), x.Alpha, palgo.Matrix[T](x.A), palgo.Matrix[T](x.B), x.Beta, palgo.Matrix[T](x.C))
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestGemmLargeOnManyWorkers(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(64))
 	// Element (i, j) of the product is (i-j) times the sum of p%3 over all p.

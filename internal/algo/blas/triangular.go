@@ -3,7 +3,8 @@ package blas
 import "github.com/attune/attune/internal/run/scratch"
 
 // leafOrder is the order up to which a triangle is not cut further. A tile of
-// so many rows fills half of a 32 KiB cache.
+// so many rows fills half of a 32 KiB cache. From 48 to 96, speed moves by a few
+// percent either way.
 const leafOrder = 64
 
 // A Triangle is the lower or upper half of a square matrix. The other half is

@@ -37,6 +37,8 @@ var attributes = []dispatch.Attribute[Call]{
 	{Name: "alignment", Kind: dispatch.Count, Of: alignment},
 	{Name: "row_bytes", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.N << c.Type.Shift()) }}, // of C
 	{Name: "b_in_l1", Kind: dispatch.Count, Of: percentOfL1},
+	{Name: "larger_in_l2", Kind: dispatch.Count, Of: percentOfL2},
+	{Name: "k_by_long", Kind: dispatch.Ratio, Of: func(c *Call, _ int) float64 { return float64(c.K) / float64(max(c.M, c.N)) }},
 }
 
 // alignment returns the greatest power of two that divides the stride, in bytes,
@@ -49,6 +51,12 @@ func alignment(c *Call, _ int) float64 {
 // percentOfL1 returns the size of B as a percentage of the first-level cache.
 func percentOfL1(c *Call, _ int) float64 {
 	return math.Ceil(100 * float64(c.K) * float64(c.N<<c.Type.Shift()) / float64(machine.L1()))
+}
+
+// percentOfL2 returns the size of the larger of A and B as a percentage of the
+// second-level cache.
+func percentOfL2(c *Call, _ int) float64 {
+	return math.Ceil(100 * float64(c.K) * float64(max(c.M, c.N)<<c.Type.Shift()) / float64(machine.L2()))
 }
 
 // larger returns A or Bᵀ, whichever has more rows.

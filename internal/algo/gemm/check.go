@@ -116,8 +116,11 @@ func (m *operand) start() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceDa
 
 // end returns the address after the last element of a sound matrix.
 func (m *operand) end(size int) uintptr {
-	return m.start() + uintptr(((m.rows-1)*m.stride+m.cols)*size)
+	return m.start() + uintptr(m.extent()*size)
 }
+
+// extent returns the elements from the first to the last.
+func (m *operand) extent() int { return (m.rows-1)*m.stride + m.cols }
 
 // overlap reports whether two sound matrices share a byte.
 func overlap(x, y *operand, size int) bool {

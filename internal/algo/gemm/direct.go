@@ -20,7 +20,7 @@ func (direct) arrange(j *job) bool {
 		return j.fitLoops()
 	}
 	j.method, j.loops = byLoopsOnStack, block.Loops{Shape: kernel.Tall, PackB: true}
-	if !j.split(kernel.Tall, leastRowsPacking) {
+	if !j.split(kernel.Tall, j.plan.rowsPacking, j.deepK()) {
 		return false
 	}
 	panelRows := block.StackBytes/kernel.Tall.Bytes() - 1

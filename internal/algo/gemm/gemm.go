@@ -46,16 +46,13 @@ func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], 
 	case p.M == 0 || p.N == 0 || p.K == 0 || alpha == 0:
 		scale(c, beta)
 		explainEarly(o, "scale")
-	case max(p.M, p.N, p.K) <= tiny && plan == nil && o.Algorithm == "":
-		runOneBlock(&p, kernel.Tall)
+	case IsTiny(p.M, p.N, p.K, !p.Adjacent(p.B)) && plan == nil && o.Algorithm == "":
+		runOneBlock(&p, block.BestFit(p.Type, p.M, p.N))
 		explainEarly(o, Algorithms[directIndex])
 	default:
 		run(&p, o, plan)
 	}
 }
-
-// tiny is the side up to which a product takes less time than a prediction.
-const tiny = 8
 
 func explainEarly(o *call.Options, algorithm string) {
 	if o.Explain != nil {

@@ -98,7 +98,11 @@ func (j *job) fit(need func() int, shrink func() bool) bool {
 func (j *job) run() int {
 	workers := parallel.Acquire(j.workers)
 	defer parallel.Release(workers)
-	memory := scratch.Get[byte](j.scratchBytes())
+	bytes := j.scratchBytes()
+	if bytes > 0 && workers > 1 && scratch.Footprint(scratch.Shared) <= j.maxScratch {
+		bytes = max(bytes, scratch.Shared) // workers yield, and may end on another processor
+	}
+	memory := scratch.Get[byte](bytes)
 	j.memory = memory.S
 	if j.method == byRanks {
 		workers = j.workers // ranks wait for each other, so none can be left out

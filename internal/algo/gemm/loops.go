@@ -1,6 +1,8 @@
 package gemm
 
 import (
+	"math"
+
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/run/machine"
@@ -14,9 +16,9 @@ const reproducibleDepth = 256
 func (j *job) startLoops(shape kernel.Shape, packA, packB bool) bool {
 	j.loops = block.Loops{Shape: block.ShapeFor(shape, j.Type, j.M), PackA: packA, PackB: packB}
 	if packB {
-		return j.split(j.loops.Shape, leastRowsPacking)
+		return j.split(j.loops.Shape, j.plan.rowsPacking, j.deepK())
 	}
-	return j.split(j.loops.Shape, leastRows)
+	return j.split(j.loops.Shape, j.plan.rows, j.deepK())
 }
 
 // setDepth cuts k evenly into blocks of at most so many steps.
@@ -39,17 +41,27 @@ func (j *job) setBlocks(no, mc, nc int) {
 // elements returns how many elements fit into so many bytes.
 func (j *job) elements(bytes int) int { return bytes >> j.Type.Shift() }
 
+// bFitsIn reports whether all of B takes no more than so many bytes.
+func (j *job) bFitsIn(bytes int) bool { return j.elements(bytes)/j.K >= j.N }
+
 // keepB sets blocks that keep B in the second-level cache while A passes by.
 func (j *job) keepB() {
-	panel := j.elements(j.plan.panelBytes)
+	panel, depth := j.elements(j.plan.panelBytes), j.plan.depth
+	// Where few rows use a block of B, its way from memory takes much of the time.
+	// The next is then prefetched, and blocks are smaller so that both fit.
+	if j.loops.PackB && j.Adjacent(j.B) && j.m <= j.plan.brief && j.elements(machine.L2())/j.k < j.n {
+		j.loops.Ahead = true
+		panel, depth = int(float64(panel)*j.plan.briefShare), int(float64(depth)*math.Sqrt(j.plan.briefShare))
+	}
 	// A narrow B leaves room for more of k, so that A is read in longer runs.
-	j.setDepth(max(j.plan.depth, panel/block.RoundUp(j.n, j.loops.Shape.Cols(j.Type))))
+	j.setDepth(max(depth, panel/block.RoundUp(j.n, j.loops.Shape.Cols(j.Type))))
 	no, mc := j.n, j.m
 	if j.loops.PackA {
-		mc = j.elements(min(machine.L3()/4, 8<<20)) / j.loops.KC
+		mc = j.elements(j.plan.holdBytes) / j.loops.KC
 	}
 	if !j.Adjacent(j.C) {
-		no, mc = min(no, 256), min(mc, 2048)
+		const mostCols = 256 // down to 64, this moves speed by under 1%
+		no, mc = min(no, mostCols), min(mc, j.plan.turned)
 	}
 	j.setBlocks(no, mc, panel/j.loops.KC)
 }

@@ -3,7 +3,6 @@ package gemm
 import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/machine"
 )
 
 // matVec treats the smaller operand as a few vectors. If the larger has adjacent
@@ -13,22 +12,21 @@ type matVec struct{}
 func (matVec) arrange(j *job) bool {
 	switch {
 	case !j.turnToLarger():
-		if !j.startLoops(kernel.Wide, false, false) {
-			return false
-		}
-		j.streamB(8)
-		return j.fitLoops()
+		return j.streamB()
 	case j.Type.IsComplex():
 		// One complex column already fills much of a vector.
 		return j.packing(false)
 	case j.reproducible:
 		return false
+	case j.N > 2*kernel.MaxDots && j.isLopsided():
+		// Dot products would read A a third time, which costs more than packing B.
+		return j.packing(false)
 	}
 	j.method = byDots
-	if !j.split(kernel.Wide, leastRows) {
+	if !j.split(kernel.Wide, j.plan.rows, j.deepK()) {
 		return false
 	}
-	j.dots.KC = min(j.k, block.Even(j.k, j.elements(machine.L2()/4)/min(j.n, kernel.MaxDots), 16))
+	j.dots.KC = min(j.k, block.Even(j.k, j.elements(j.plan.panelBytes)/min(j.n, kernel.MaxDots), 16))
 	return j.fit(func() int { return j.dots.Scratch(&j.Product) }, func() bool {
 		if j.dots.KC < 128 {
 			return false

@@ -1,5 +1,7 @@
 package gemm
 
+import "github.com/attune/attune/internal/run/machine"
+
 // packed copies blocks of both operands into the order in which the kernel reads
 // them. Its speed depends least on strides and transpositions.
 type packed struct{}
@@ -11,7 +13,20 @@ type packB struct{}
 
 func (packB) arrange(j *job) bool { return j.packing(false) }
 
+// isLopsided reports whether one operand is so much larger than the other that
+// only the traffic of that one counts.
+func (j *job) isLopsided() bool { return max(j.M, j.N)/j.plan.reuse > min(j.M, j.N) }
+
+// inOneBlock returns how many rows or columns of an operand one block holds.
+func (j *job) inOneBlock() int { return j.elements(j.plan.panelBytes) / j.plan.depth }
+
 func (j *job) packing(packA bool) bool {
+	// Transposing a B from beyond the cache for a few rows would take most of the
+	// time. Turned round, the product reads it where it lies.
+	if !j.Adjacent(j.B) && !j.transposed && j.M < j.N && j.M <= j.inOneBlock() && j.isLopsided() && !j.bFitsIn(machine.L2()) {
+		j.transpose()
+		packA = false
+	}
 	if !j.startLoops(j.plan.shape(&j.Product), packA, true) {
 		return false
 	}

@@ -58,11 +58,32 @@ type Plan struct {
 	// kernel is one more than the register shape, or 0 for the one that wastes
 	// least at the edges.
 	kernel kernel.Shape
-	// depth is the steps of k in a block, and panelBytes the size of one of B.
-	depth, panelBytes int
+	// tasks is the most that a worker gets. More than one lets a fast core take
+	// work from a slow or late one. A task keeps so many rows, or rowsPacking if
+	// it packs B, and cols.
+	tasks, rows, rowsPacking, cols int
+	// k is split from deep steps for each worker and element of C's longer side,
+	// or deepStream for each row of C where B is streamed.
+	deep, deepStream int
+	// seam is the cost of a cut through a row of C, in elements read.
+	seam int
+	// depth is the steps of k in a block, panelBytes the size of one of B, and
+	// holdBytes that of a packed one of A. One of a transposed C has turned rows.
+	depth, panelBytes, holdBytes, turned int
+	// Tasks of up to brief rows have blocks of B that are briefShare of the usual.
+	brief      int
+	briefShare float64
 	// streams is the most rows of the larger operand that are read side by side,
-	// and reuse the most tiles that may use an element that is not packed.
-	streams, reuse int
+	// with at most rowStreams for each row of C, and ways in a set of the cache.
+	// They are prefetched so many bytes ahead.
+	streams, rowStreams, ways, ahead int
+	// The sizes of the blocks of a streamed B, and of its C.
+	streamBBytes, streamCBytes int
+	// reuse is the most tiles that may use an element that is not packed, and
+	// reuseAligned the same where its stride leaves room for fewer streams.
+	reuse, reuseAligned int
+	// outer is how many outer products rank1 adds at a time.
+	outer int
 	// stencil is the shape of the grid of ranks, from one row at 0 to one column
 	// at 100, and block the side of a distributed block.
 	stencil, block int
@@ -70,6 +91,9 @@ type Plan struct {
 
 func declare(p *Plan) dispatch.Declaration[Call] {
 	many, distributed := dispatch.When("workers", "many"), dispatch.For("cannon", "bmr", "summa")
+	splitting := append(dispatch.For("packed", "direct", "packb", "skinny", "matvec", "rank1"), many...)
+	blocking, packing := dispatch.For("packed", "direct", "packb", "skinny", "matvec"), dispatch.For("packed", "packb", "skinny", "matvec")
+	streaming := dispatch.For("skinny", "matvec")
 	return dispatch.Declaration[Call]{
 		Attributes: attributes,
 		Algorithms: Algorithms,
@@ -78,24 +102,35 @@ func declare(p *Plan) dispatch.Declaration[Call] {
 			{Name: "grain", Default: 1 << 17, Least: 1 << 15, Most: 1 << 23, Log: true, When: many, Set: dispatch.Into(&p.grain)},
 			{
 				Name: "split", Values: []string{splitAny: "any", splitM: "m", splitN: "n", splitK: "k"},
-				When: append(dispatch.For("packed", "direct", "packb", "skinny", "matvec"), many...), Set: dispatch.Into(&p.split),
+				When: append(blocking, many...), Set: dispatch.Into(&p.split),
 			},
 			{
 				Name: "kernel", Values: []string{"fit", "tall", "wide"},
-				When: dispatch.For("packed", "direct", "packb", "skinny"), Set: dispatch.Into(&p.kernel),
+				When: blocking, Set: dispatch.Into(&p.kernel),
 			},
-			{
-				// The percentage of the first-level cache for a tall panel of B.
-				Name: "depth", Default: 50, Least: 12, Most: 150, Log: true, When: dispatch.For("packed", "direct", "packb"),
-				Shared: true, Set: func(percent int) { p.depth = machine.L1() / kernel.Tall.Bytes() * percent / 100 },
-			},
-			{
-				// The percentage of the second-level cache for a block of B.
-				Name: "panel", Default: 50, Least: 6, Most: 100, Log: true, When: dispatch.For("packed", "packb"),
-				Shared: true, Set: func(percent int) { p.panelBytes = machine.L2() / 4 * percent / 25 },
-			},
-			{Name: "streams", Default: 32, Least: 4, Most: 128, Log: true, When: dispatch.For("skinny"), Set: dispatch.Into(&p.streams)},
-			{Name: "reuse", Default: 8, Least: 2, Most: 64, Log: true, When: dispatch.For("skinny"), Set: dispatch.Into(&p.reuse)},
+			number("tasks", 8, 1, 32, splitting, dispatch.Into(&p.tasks)),
+			number("rows", 256, 16, 4096, splitting, dispatch.Into(&p.rows)),
+			number("rows_packing", 1024, 128, 8192, splitting, dispatch.Into(&p.rowsPacking)),
+			number("cols", 2048, 128, 16384, splitting, dispatch.Into(&p.cols)),
+			number("deep", 4, 1, 64, splitting, dispatch.Into(&p.deep)),
+			number("deep_stream", 32, 2, 1024, append(streaming, many...), dispatch.Into(&p.deepStream)),
+			number("seam", 256, 4, 8192, splitting, dispatch.Into(&p.seam)),
+			// depth is the share of the cache for a tall panel of B.
+			number("depth", 50, 12, 150, blocking, percentOf(machine.L1()/kernel.Tall.Bytes(), &p.depth)),
+			number("panel", 50, 6, 100, nil, percentOf(machine.L2(), &p.panelBytes)),
+			number("hold", 25, 2, 50, dispatch.For("packed", "skinny"), percentOf(min(machine.L3(), 32<<20), &p.holdBytes)),
+			number("turned", 2048, 128, 8192, streaming, dispatch.Into(&p.turned)),
+			number("brief", 256, 16, 2048, packing, dispatch.Into(&p.brief)),
+			number("brief_panel", 25, 6, 100, packing, func(percent int) { p.briefShare = float64(percent) / 100 }),
+			number("streams", 32, 4, 128, streaming, dispatch.Into(&p.streams)),
+			number("row_streams", 3, 1, 16, streaming, dispatch.Into(&p.rowStreams)),
+			number("ways", 8, 2, 32, streaming, dispatch.Into(&p.ways)),
+			number("ahead", 256, 32, 1024, streaming, dispatch.Into(&p.ahead)),
+			number("stream_b", 25, 6, 100, streaming, percentOf(machine.L1(), &p.streamBBytes)),
+			number("stream_c", 50, 6, 100, streaming, percentOf(machine.L2(), &p.streamCBytes)),
+			number("reuse", 7, 2, 64, dispatch.For("skinny"), dispatch.Into(&p.reuse)),
+			number("reuse_aligned", 4, 1, 16, dispatch.For("skinny"), dispatch.Into(&p.reuseAligned)),
+			number("outer", 32, 4, 128, dispatch.For("rank1"), dispatch.Into(&p.outer)),
 			{Name: "stencil", Default: 50, Most: 100, When: append(distributed, many...), Set: dispatch.Into(&p.stencil)},
 			{Name: "block", Default: 256, Least: 16, Most: 1024, Log: true, When: distributed, Set: dispatch.Into(&p.block)},
 		},
@@ -103,6 +138,17 @@ func declare(p *Plan) dispatch.Declaration[Call] {
 		// The last needs no scratch, and applies to every product.
 		Fallback: []dispatch.Configuration{dispatch.Use("skinny"), dispatch.Use("direct"), dispatch.Use("direct").With("split", int(splitM))},
 	}
+}
+
+// number declares a parameter that matters by its ratios. An algorithm for which
+// it is not in effect, such as a new one, may still read its default.
+func number(name string, standard, least, most int, when []dispatch.Condition, set func(int)) dispatch.Parameter {
+	return dispatch.Parameter{Name: name, Default: standard, Least: least, Most: most, Log: true, When: when, Shared: true, Set: set}
+}
+
+// percentOf returns a [dispatch.Parameter.Set] for a percentage of a whole.
+func percentOf(whole int, field *int) func(int) {
+	return func(percent int) { *field = int(int64(whole) * int64(percent) / 100) }
 }
 
 // shape returns the shape of the kernel for p.

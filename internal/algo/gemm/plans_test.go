@@ -11,6 +11,7 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/gemmtest"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/machine"
 )
 
 // randomPlan returns a configuration with small blocks more often than large
@@ -99,6 +100,27 @@ func TestRandomPlans(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// Strides of whole pages make a streamed B go in short slices, and its C through a copy.
+func TestStridesOfWholePages(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	for round := range rounds(24) {
+		c := gemmtest.Random(rng, 1+rng.IntN(14), 40+rng.IntN(60), 260+rng.IntN(40))
+		c.TB, c.Gap = gemm.NoTrans, 1024-c.N
+		chosen := dispatch.Use("matvec").With("grain", 1<<15).With("stream_c", 6).With("split", round/4%4)
+		checkPlanOf[round%4](t, chosen, c, call.Options{Workers: 2, MaxScratch: call.Unlimited})
+	}
+}
+
+// A B beyond the second-level cache is prefetched block by block, or turns the
+// product round if it is transposed.
+func TestFewRowsAndALargeB(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	c := gemmtest.Random(rng, 11, 301, machine.L2()/16/280)
+	for _, c.TB = range []gemm.Transpose{gemm.NoTrans, gemm.ConjTrans} {
+		checkPlan[complex128](t, dispatch.Use("packed").With("workers", 0), c, call.Options{MaxScratch: call.Unlimited})
 	}
 }
 

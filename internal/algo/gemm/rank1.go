@@ -1,23 +1,19 @@
 package gemm
 
-import (
-	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/machine"
-)
+import "github.com/attune/attune/internal/algo/gemm/kernel"
 
 // rank1 adds outer products to C, a few at a time, in long runs along its rows.
 // It is for a short k, where writing C is most of the work.
 type rank1 struct{}
 
 func (rank1) arrange(j *job) bool {
-	const atOnce = 16
 	if j.N == 1 && j.Adjacent(j.C.Transposed()) {
 		j.transpose()
 	}
 	if !j.startLoops(kernel.Flat, false, !j.Adjacent(j.B)) {
 		return false
 	}
-	j.setDepth(atOnce)
-	j.setBlocks(j.n, j.m, j.elements(machine.L2()/4)/j.loops.KC)
+	j.setDepth(j.plan.outer)
+	j.setBlocks(j.n, j.m, j.elements(j.plan.panelBytes)/j.loops.KC)
 	return j.fitLoops()
 }

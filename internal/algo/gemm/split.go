@@ -15,22 +15,11 @@ type tasks struct {
 
 func (t *tasks) count() int { return t.down * t.across * t.through }
 
-// tasksEach is how many tasks a worker gets at most. More than one lets a fast
-// core take work from a slow or late one.
-const tasksEach = 8
-
-// What a task should keep when it is cut further. It packs its operands anew, and
-// short pieces of rows are slow to read and write.
-const (
-	leastCols        = 1024
-	leastRowsPacking = 1024 // if it packs B
-	leastRows        = 96
-)
-
 // split cuts the product as the plan says. Tasks beyond one for each worker are
-// made only while they keep at least leastM rows or leastCols columns.
-// It reports whether the split is applicable.
-func (j *job) split(shape kernel.Shape, leastM int) bool {
+// made only while they keep at least leastM rows or the plan's columns: each packs
+// its operands anew, and short pieces of rows are slow to read and write. Left to
+// itself, it splits k if each worker gets deepK steps. It reports whether the split is applicable.
+func (j *job) split(shape kernel.Shape, leastM, deepK int) bool {
 	j.tasks = tasks{j.M, j.N, j.K, 1, 1, 1}
 	if j.workers == 1 {
 		return true
@@ -39,7 +28,7 @@ func (j *job) split(shape kernel.Shape, leastM int) bool {
 	if j.transposed && (how == splitM || how == splitN) {
 		how = splitM + splitN - how
 	}
-	if how == splitAny && j.isDeep() {
+	if how == splitAny && j.K/j.workers >= deepK && j.hasRoomForPartials() {
 		how = splitK
 	}
 	switch how {
@@ -53,13 +42,13 @@ func (j *job) split(shape kernel.Shape, leastM int) bool {
 	case splitN:
 		j.across = j.workers
 	default:
-		j.down, j.across = squarest(j.M, j.N, j.workers)
+		j.down, j.across = j.cheapestGrid()
 	}
-	for how != splitK && j.count() < tasksEach*j.workers {
+	for how != splitK && j.count() < j.plan.tasks*j.workers {
 		m, n := j.M/j.down, j.N/j.across
 		if how != splitN && m >= 2*leastM && 4*m >= n {
 			j.down *= 2
-		} else if how != splitM && n >= 2*leastCols && 4*n >= m {
+		} else if how != splitM && n >= 2*j.plan.cols && 4*n >= m {
 			j.across *= 2
 		} else {
 			break
@@ -76,20 +65,27 @@ func (j *job) split(shape kernel.Shape, leastM int) bool {
 	return true
 }
 
-// isDeep reports whether k is by far the longest side, and may be split. Workers
-// then read different parts of both operands, and their sums are quickly added.
-func (j *job) isDeep() bool {
-	return j.K/4/j.workers >= max(j.M, j.N) && !j.reproducible &&
-		j.partialBytes() <= min(j.maxScratch/4, 4<<20)/j.workers && j.maxScratch >= 4<<10
+// deepK returns the steps for a worker from which k is by far the longest side.
+// Workers then read different parts of both operands, and their sums are quickly added.
+func (j *job) deepK() int { return j.plan.deep * min(max(j.M, j.N), 1<<20) }
+
+// hasRoomForPartials reports whether a split of k is allowed, and leaves most of
+// the scratch to the blocks.
+func (j *job) hasRoomForPartials() bool {
+	return !j.reproducible && j.partialBytes() <= min(j.maxScratch/4, 4<<20)/j.workers && j.maxScratch >= 4<<10
 }
 
-// squarest returns the grid of so many boxes in which each reads least of A and
-// B. A tie goes to whole rows, which share no cache lines of C.
-func squarest(m, n, boxes int) (down, across int) {
-	down, across = boxes, 1
-	for a := 2; a <= boxes; a++ {
-		if d := boxes / a; d*a == boxes && m/d+n/a < m/down+n/across {
-			down, across = d, a
+// cheapestGrid returns the grid of one box for each worker in which each reads
+// least of A and B. A cut across the rows of C is charged for too: it shortens
+// the runs that are written, and shares cache lines.
+func (j *job) cheapestGrid() (down, across int) {
+	seam := float64(j.plan.seam) / float64(j.K)
+	down, across = j.workers, 1
+	least := float64(j.M/down + j.N)
+	for a := 2; a <= j.workers; a++ {
+		d := j.workers / a
+		if cost := float64(j.M/d)*(1+seam) + float64(j.N/a); d*a == j.workers && cost < least {
+			down, across, least = d, a, cost
 		}
 	}
 	return down, across
@@ -132,7 +128,7 @@ func (j *job) addPartials() {
 			c, sums, rows, cols = c.Transposed(), sums.Transposed(), cols, rows
 		}
 		for i := range rows {
-			j.Apply(j.Type, c.From(i, 0).P, c.Col, sums.From(i, 0).P, cols)
+			j.Enter(c.From(i, 0).P, c.Col, sums.From(i, 0).P, cols)
 		}
 	}
 }

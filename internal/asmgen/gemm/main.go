@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/attune/attune/internal/asmgen/gemm/avx2"
 	"github.com/attune/attune/internal/asmgen/gemm/neon"
+	"github.com/attune/attune/internal/asmgen/gemm/x86"
 )
 
 //go:generate go run . ../../algo/gemm/kernel
@@ -21,7 +21,8 @@ func main() {
 		os.Exit(2)
 	}
 	for name, generate := range map[string]func() ([]byte, error){
-		"avx2/kernels_amd64.s": avx2.Generate,
+		"avx2/kernels_amd64.s": x86.AVX2,
+		"sse2/kernels_amd64.s": x86.SSE2,
 		"neon/kernels_arm64.s": neon.Generate,
 	} {
 		text, err := generate()

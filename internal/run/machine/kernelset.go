@@ -13,6 +13,7 @@ type KernelSet uint8
 // The kernel sets. Of those that run on one processor, a later one is faster.
 const (
 	Plain KernelSet = iota // Go
+	SSE2
 	AVX2
 	NEON
 	// KernelSets is their number.
@@ -23,6 +24,8 @@ const (
 // instructions, and GODEBUG has not switched them off.
 func (s KernelSet) Runs() bool {
 	switch s {
+	case SSE2:
+		return assembly && runtime.GOARCH == "amd64" // every one has it
 	case AVX2:
 		return assembly && runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
 	case NEON:

@@ -18,8 +18,8 @@ func TestGODEBUGSwitchesKernelSetsOff(t *testing.T) {
 	}
 	for godebug, want := range map[string]string{
 		"":             fmt.Sprintln(AVX2, AVX2),
-		"cpu.fma=off":  fmt.Sprintln(AVX2, Plain),
-		"cpu.avx2=off": fmt.Sprintln(Plain, Plain),
+		"cpu.fma=off":  fmt.Sprintln(AVX2, SSE2),
+		"cpu.avx2=off": fmt.Sprintln(SSE2, SSE2),
 	} {
 		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		child.Env = append(os.Environ(), "PRINT_KERNEL_SETS=1", "GODEBUG="+godebug)

@@ -26,6 +26,10 @@ const (
 	smallClasses = 4*7 + 1
 )
 
+// Shared is the least request, in bytes, whose block every processor finds again.
+// A smaller one may be missed by a goroutine that has moved while it had it.
+const Shared = smallBytes + 1
+
 // A Buffer is borrowed memory. Release it once, and do not use S afterwards.
 type Buffer[T any] struct {
 	S     []T

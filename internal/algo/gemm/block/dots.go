@@ -45,7 +45,7 @@ func (d Dots) Run(p *Product, scratch unsafe.Pointer) {
 				work.X, work.XLines = part.A.From(i, 0).P, min(dotRows, p.M-i)
 				sets.InUse().Dot(t, &work)
 				for col := range part.N {
-					part.Apply(t, part.C.From(i, col).P, p.C.Row, unsafe.Pointer(&sums[col]), work.XLines)
+					part.Enter(part.C.From(i, col).P, p.C.Row, unsafe.Pointer(&sums[col]), work.XLines)
 				}
 			}
 		}

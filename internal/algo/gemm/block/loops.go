@@ -9,7 +9,7 @@ import (
 // Loops is the nest of loops around the micro-kernel, as data. From the outside:
 //
 //	NO columns of C
-//	  MC rows of C       copied out and back, if C is transposed
+//	  MC rows of C       copied out and back, if C is transposed or packed
 //	    KC steps of k    A is packed here
 //	      NC columns     B is packed here, and stays in the second-level cache
 //	        a strip      its A stays in the first-level cache
@@ -21,8 +21,13 @@ type Loops struct {
 	NO, MC, KC, NC int
 	// PackB must be set unless the rows of B hold adjacent elements.
 	PackA, PackB bool
+	// PackC copies C out and back even if its rows hold adjacent elements.
+	PackC bool
 	// NextB is [kernel.Strip.NextB] for a B that is not packed.
 	NextB int
+	// Ahead has the kernels prefetch the block of B that is packed next. The rows
+	// of B must hold adjacent elements.
+	Ahead bool
 }
 
 // buffers returns the bytes of scratch for A, B and C.
@@ -33,7 +38,7 @@ func (l *Loops) buffers(p *Product) (a, b, c int) {
 	if l.PackB {
 		b = PanelsBytes(p.Type, l.Shape, l.KC, l.NC)
 	}
-	if !p.Adjacent(p.C) {
+	if l.PackC || !p.Adjacent(p.C) {
 		c = RowsBytes(p.Type, l.MC, l.NO)
 	}
 	return a, b, c
@@ -77,10 +82,10 @@ func (l *Loops) Run(p *Product, scratch unsafe.Pointer) {
 			home := part.C
 			part.C = View{unsafe.Add(scratch, a+b), RowStride(p.Type, part.N), p.Type.Size()}
 			if p.ReadsC() {
-				transposeInto(p.Type, part.C, home, part.M, part.N)
+				copyInto(p.Type, part.C, home, part.M, part.N)
 			}
 			l.slices(&part, scratch, a)
-			transposeInto(p.Type, home.Transposed(), part.C.Transposed(), part.N, part.M)
+			copyInto(p.Type, home, part.C, part.M, part.N)
 		}
 	}
 }
@@ -96,6 +101,9 @@ func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 		b := part.B
 		for j := 0; j < p.N; j += l.NC {
 			part.N, part.B, part.C = min(l.NC, p.N-j), b.From(0, j), p.C.From(0, j)
+			if l.Ahead {
+				layout.Later = l.nextB(p, k, j)
+			}
 			if l.PackB {
 				panels := unsafe.Add(scratch, bAt)
 				PackPanels(p.Type, l.Shape, panels, part.B, part.K, part.N)
@@ -104,6 +112,17 @@ func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 			part.Strips(&layout)
 		}
 	}
+}
+
+// nextB returns the block of B that follows the one at (k, j), if there is one.
+func (l *Loops) nextB(p *Product, k, j int) View {
+	switch {
+	case j+l.NC < p.N:
+		return p.B.From(k, j+l.NC)
+	case k+l.KC < p.K:
+		return p.B.From(k+l.KC, 0)
+	}
+	return View{}
 }
 
 // StackBytes is the most scratch that RunOnStack has: one tall panel of 256 rows.

@@ -32,6 +32,19 @@ func PackRows(t kernel.Type, dst unsafe.Pointer, v View, rows, cols int) View {
 	return packed
 }
 
+// copyInto copies a matrix, and writes nothing else. The rows of at least one side
+// hold adjacent elements.
+func copyInto(t kernel.Type, dst, src View, rows, cols int) {
+	switch {
+	case dst.Col != t.Size():
+		transposeInto(t, dst.Transposed(), src.Transposed(), cols, rows)
+	case src.Col != t.Size():
+		transposeInto(t, dst, src, rows, cols)
+	default:
+		kernel.PlainLines(&kernel.Copy{Dst: dst.P, DstStride: dst.Row, Src: src.P, SrcStride: src.Row, Lines: rows, Bytes: cols << t.Shift()})
+	}
+}
+
 // transposeInto copies a matrix whose columns hold adjacent elements to one
 // whose rows do.
 func transposeInto(t kernel.Type, dst, src View, rows, cols int) {

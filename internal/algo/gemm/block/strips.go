@@ -18,6 +18,9 @@ type Layout struct {
 	BPanel int
 	// NextB is [kernel.Strip.NextB].
 	NextB int
+	// Later, if set, is the block of B that is packed next. The first four strips
+	// each prefetch a quarter of its rows.
+	Later View
 }
 
 // Strips computes p as one block, strip by strip. The rows of B and C must hold
@@ -30,13 +33,15 @@ func (p *Product) Strips(l *Layout) {
 	s.C, s.CRow = p.C.P, p.C.Row
 	s.K, s.Width, s.Panel = p.K, p.N<<p.Type.Shift(), l.Shape.Bytes()
 	s.Update = &p.Update
-	for left := p.M; ; {
+	for strip, left := 0, p.M; ; strip++ {
+		s.Later, s.LaterStep = 0, 0
+		if l.Later.P != nil && strip < 4 {
+			s.Later = int(uintptr(l.Later.P)-uintptr(s.C)) + strip*l.Later.Row
+			s.LaterStep = 4 * l.Later.Row
+		}
 		s.Rows, s.NextA = min(height, left), l.AStrip
 		if l.AStrip == 0 {
-			// Two strips of middle height beat a full one and a sliver.
-			if height < left && left < 2*height {
-				s.Rows = (left + 1) / 2
-			}
+			s.Rows = nextRows(height, left)
 			s.NextA = s.Rows * s.ARow
 		}
 		sets.InUse().Update(p.Type, &s)
@@ -45,6 +50,34 @@ func (p *Product) Strips(l *Layout) {
 			return
 		}
 		s.A, s.C = unsafe.Add(s.A, s.NextA), unsafe.Add(s.C, s.Rows*s.CRow)
+	}
+}
+
+// nextRows returns the height of the next strip. Two of middle height beat a full
+// one and a sliver.
+func nextRows(height, left int) int {
+	if height < left && left < 2*height {
+		return (left + 1) >> 1
+	}
+	return min(height, left)
+}
+
+// InPlace is [Product.Strips] for an m×n product that lies in the first-level
+// cache. s has the operands, K, Width and Update.
+func InPlace(t kernel.Type, s *kernel.Strip, m, n int) {
+	shape := kernel.Tall
+	if s.Width > shape.Bytes() {
+		shape = ShapeFor(BestFit(t, m, n), t, m)
+	}
+	s.Panel, s.BPanel = shape.Bytes(), shape.Bytes()
+	for set, height := sets.InUse(), shape.Rows(t); ; {
+		s.Rows = nextRows(height, m)
+		set.Update(t, s)
+		m -= s.Rows
+		if m == 0 {
+			return
+		}
+		s.A, s.C = unsafe.Add(s.A, s.Rows*s.ARow), unsafe.Add(s.C, s.Rows*s.CRow)
 	}
 }
 
@@ -77,4 +110,28 @@ func BestFit(t kernel.Type, m, n int) kernel.Shape {
 		return kernel.Wide
 	}
 	return kernel.Tall
+}
+
+// one32 and one64 are the A of the strips that [Product.Enter] runs.
+var (
+	one32 float32 = 1
+	one64 float64 = 1
+)
+
+// Enter is [kernel.Update.Apply]. Where it can, it has the micro-kernel multiply
+// the sums by 1. That would make a NaN of an infinite complex sum.
+func (p *Product) Enter(c unsafe.Pointer, stride int, sums unsafe.Pointer, n int) {
+	if p.Type.IsComplex() || stride != p.Type.Size() {
+		p.Apply(p.Type, c, stride, sums, n)
+		return
+	}
+	panel := kernel.Flat.Bytes()
+	s := kernel.Strip{
+		A: unsafe.Pointer(&one64), B: sums, C: c, Rows: 1, K: 1,
+		Width: n * stride, Panel: panel, BPanel: panel, Update: &p.Update,
+	}
+	if p.Type == kernel.Float32 {
+		s.A = unsafe.Pointer(&one32)
+	}
+	sets.InUse().Update(p.Type, &s)
 }

@@ -144,6 +144,9 @@ type Strip struct {
 	Panel      int // the shape's Bytes
 	NextA      int // from A to the A of the next strip, to prefetch
 	NextB      int // from an element of B to one that is needed soon, to prefetch
+	// Later leads from C to rows as wide as the strip, LaterStep apart. If B is
+	// packed, the kernel may prefetch one of them for every four steps of k.
+	Later, LaterStep int
 	*Update
 }
 

@@ -59,20 +59,48 @@ func PlainLines(c *Copy) {
 	}
 }
 
-func plainPanels(c *Copy, width int) {
+// PlainPanels is [Set.CutPanels] in plain Go.
+func PlainPanels(c *Copy, width int) {
+	switch {
+	case width%32 == 0:
+		panelsIn[[8]float32](c, width)
+	case width%16 == 0:
+		panelsIn[[4]float32](c, width)
+	default:
+		panelsIn[[2]float32](c, width)
+	}
+}
+
+// panelsIn copies a piece P at a time, which unlike copy takes no call.
+func panelsIn[P any](c *Copy, width int) {
+	size, bytes, stride := int(unsafe.Sizeof(*new(P))), c.Bytes, c.DstStride
 	for i := range c.Lines {
-		to := i * width
-		for from := 0; from < c.Bytes; from, to = from+width, to+c.DstStride {
-			copy(bytesAt(c.Dst, to, width), bytesAt(c.Src, i*c.SrcStride+from, width))
+		src, dst := unsafe.Add(c.Src, i*c.SrcStride), unsafe.Add(c.Dst, i*width)
+		for from, to := 0, 0; from < bytes; from, to = from+width, to+stride {
+			for j := 0; j < width; j += size {
+				piece := *(*P)(unsafe.Add(src, from+j))
+				*(*P)(unsafe.Add(dst, to+j)) = piece
+			}
 		}
 	}
 }
 
+// transposeAs takes four lines at a time while it can, and so visits each row less often.
 func transposeAs[E any](c *Copy) {
 	size := int(unsafe.Sizeof(*new(E)))
-	for i := range c.Lines {
-		dst, stride := unsafe.Add(c.Dst, i*size), c.DstStride
-		for j, e := range unsafe.Slice(at[E](c.Src, i*c.SrcStride), c.Bytes/size) {
+	n, stride, down := c.Bytes/size, c.DstStride, c.SrcStride
+	i := 0
+	for ; i+4 <= c.Lines; i += 4 {
+		src, dst := unsafe.Add(c.Src, i*down), unsafe.Add(c.Dst, i*size)
+		for j := range n {
+			e, row := unsafe.Add(src, j*size), (*[4]E)(unsafe.Add(dst, j*stride))
+			row[0], row[1] = *(*E)(e), *(*E)(unsafe.Add(e, down))
+			row[2], row[3] = *(*E)(unsafe.Add(e, 2*down)), *(*E)(unsafe.Add(e, 3*down))
+		}
+	}
+	for ; i < c.Lines; i++ {
+		dst := unsafe.Add(c.Dst, i*size)
+		for j, e := range unsafe.Slice(at[E](c.Src, i*down), n) {
 			*(*E)(unsafe.Add(dst, j*stride)) = e
 		}
 	}

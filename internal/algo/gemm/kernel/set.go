@@ -22,8 +22,8 @@ var Plain = Set{
 	Strips:     [4]func(*Strip){stripFloat32, stripFloat64, stripComplex64, stripComplex128},
 	Dots:       [2]func(*Dots){dotsFloat32, dotsFloat64},
 	CopyLines:  PlainLines,
-	CutPanels:  plainPanels,
-	Transposes: [4]func(*Copy){transpose4, transpose8, transpose8, transpose16},
+	CutPanels:  PlainPanels,
+	Transposes: [4]func(*Copy){Transpose4, Transpose8, Transpose8, Transpose16},
 }
 
 // The compiler makes a static table only of functions that are not generic.
@@ -34,9 +34,15 @@ func stripComplex64(s *Strip)  { stripComplex[float32](s) }
 func stripComplex128(s *Strip) { stripComplex[float64](s) }
 func dotsFloat32(d *Dots)      { dotsOf[float32](d) }
 func dotsFloat64(d *Dots)      { dotsOf[float64](d) }
-func transpose4(c *Copy)       { transposeAs[float32](c) }
-func transpose8(c *Copy)       { transposeAs[[2]float32](c) }
-func transpose16(c *Copy)      { transposeAs[complex128](c) }
+
+// Transpose4 is [Set.Transpose] in plain Go, for elements of 4 bytes.
+func Transpose4(c *Copy) { transposeAs[float32](c) }
+
+// Transpose8 is the same for 8 bytes.
+func Transpose8(c *Copy) { transposeAs[[2]float32](c) }
+
+// Transpose16 is the same for 16 bytes.
+func Transpose16(c *Copy) { transposeAs[complex128](c) }
 
 // Update updates a strip.
 func (k *Set) Update(t Type, s *Strip) { k.Strips[t](noescape.Pointer(s)) }

@@ -44,19 +44,70 @@ func stripReal[F float](s *Strip) {
 	var tile [2][4]F
 	for left, panel := 0, 0; left < s.Width; left, panel = left+s.Panel, panel+s.BPanel {
 		width := min(s.Panel, s.Width-left)
+		whole := width &^ (4*size - 1)
 		for i := 0; i < s.Rows; i += 2 {
 			rows := min(2, s.Rows-i)
-			for j := 0; j < width; j += 4 * size {
-				cols := min(4, (width-j)/size)
-				sums(s, unsafe.Add(s.A, i*s.ARow), (rows-1)*s.ARow, unsafe.Add(s.B, panel+j), cols, &tile)
-				for r := range rows {
-					for c, sum := range tile[r][:cols] {
-						apply(s.Update, at[F](s.C, (i+r)*s.CRow+left+j+c*size), sum)
-					}
+			a, b, c := unsafe.Add(s.A, i*s.ARow), unsafe.Add(s.B, panel), unsafe.Add(s.C, i*s.CRow+left)
+			for j := 0; j < whole; j += 4 * size {
+				if rows == 2 {
+					twoRows[F](s, a, unsafe.Add(b, j), unsafe.Add(c, j))
+				} else {
+					oneRow[F](s, a, unsafe.Add(b, j), unsafe.Add(c, j))
+				}
+			}
+			if whole == width {
+				continue
+			}
+			cols := (width - whole) / size
+			sums(s, a, (rows-1)*s.ARow, unsafe.Add(b, whole), cols, &tile)
+			for r := range rows {
+				for col, sum := range tile[r][:cols] {
+					apply(s.Update, at[F](c, r*s.CRow+whole+col*size), sum)
 				}
 			}
 		}
 	}
+}
+
+// twoRows updates 2×4 elements of C. It sums as [sums] does.
+func twoRows[F float](s *Strip, a, b, c unsafe.Pointer) {
+	var u0, u1, u2, u3, v0, v1, v2, v3 F
+	down, aCol, bRow := s.ARow, s.ACol, s.BRow
+	for k := s.K; ; a, b = unsafe.Add(a, aCol), unsafe.Add(b, bRow) {
+		x, y, z := *(*F)(a), *(*F)(unsafe.Add(a, down)), (*[4]F)(b)
+		u0 -= x * z[0]
+		v0 -= y * z[0]
+		u1 -= x * z[1]
+		v1 -= y * z[1]
+		u2 -= x * z[2]
+		v2 -= y * z[2]
+		u3 -= x * z[3]
+		v3 -= y * z[3]
+		k--
+		if k == 0 {
+			break
+		}
+	}
+	applyFour(s.Update, (*[4]F)(c), 0-u0, 0-u1, 0-u2, 0-u3)
+	applyFour(s.Update, (*[4]F)(unsafe.Add(c, s.CRow)), 0-v0, 0-v1, 0-v2, 0-v3)
+}
+
+// oneRow is twoRows for 1×4 elements.
+func oneRow[F float](s *Strip, a, b, c unsafe.Pointer) {
+	var u0, u1, u2, u3 F
+	aCol, bRow := s.ACol, s.BRow
+	for k := s.K; ; a, b = unsafe.Add(a, aCol), unsafe.Add(b, bRow) {
+		x, z := *(*F)(a), (*[4]F)(b)
+		u0 -= x * z[0]
+		u1 -= x * z[1]
+		u2 -= x * z[2]
+		u3 -= x * z[3]
+		k--
+		if k == 0 {
+			break
+		}
+	}
+	applyFour(s.Update, (*[4]F)(c), 0-u0, 0-u1, 0-u2, 0-u3)
 }
 
 // stripComplex treats the real and imaginary parts of a row of A as two rows.

@@ -14,7 +14,7 @@ import (
 // Adaptive Algorithm Selection in STAPL": squares of float64 and complex128.
 const paperSuite = "paper"
 
-// sizes goes from 3³ to squares whose three float64 matrices overflow L3.
+// sizes goes from 8³ to squares whose three float64 matrices overflow L3.
 func sizes(env problem.Env) (least, greatest int64) {
 	cube := func(bytes int64) int64 { return int64(math.Pow(float64(bytes)/(3*8), 1.5)) }
 	// A square of complex128 needs twice the bytes, and validation more still.
@@ -22,7 +22,7 @@ func sizes(env problem.Env) (least, greatest int64) {
 	if env.Suite == paperSuite {
 		return min(cube(200_000*int64(env.Processors)), greatest/8), greatest
 	}
-	return 27, greatest
+	return 512, greatest
 }
 
 // A family is a kind of shape. It returns m, n and k: a positive number is the
@@ -81,19 +81,20 @@ var (
 // The ways to lay out rows.
 const (
 	tight   = "tight"
+	round   = "round"   // tight, and the free sides have three significant bits, as programs' often do
 	odd     = "odd"     // three elements between rows
 	aligned = "aligned" // the stride is a multiple of a power of two, up to 512
 )
 
 var dimensionNames = [3]string{"m", "n", "k"}
 
-// draw returns a recipe that comes close to the size. A thin shape cannot at the
-// greatest sizes, where its matrices would be many times the size of L3.
+// draw returns a recipe that comes close to the size, and needs a prediction. A thin
+// shape cannot come close at the greatest sizes, where its matrices would be many times the size of L3.
 func draw(d problem.Draw) (recipe problem.Values) {
 	for range 16 {
 		recipe = drawAny(d)
 		m, n, k := dimensions(problem.Input{Recipe: recipe, Size: d.Size}, kernel.Float32)
-		if int64(m)*int64(n)*int64(k) >= d.Size/2 {
+		if int64(m)*int64(n)*int64(k) >= d.Size/2 && !gemm.IsTiny(m, n, k, recipe.Int("trans_b") != 0) {
 			break
 		}
 	}
@@ -109,7 +110,7 @@ func drawAny(d problem.Draw) problem.Values {
 	shape := families[rng.IntN(len(families))](rng)
 	element := kernel.Type(chance.Pick(rng, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 3))
 	ta, tb := chance.Pick(rng, 0, 0, 0, 0, 1, 2), chance.Pick(rng, 0, 0, 0, 1, 1, 2)
-	strides := []string{tight, tight, tight, odd, aligned}[rng.IntN(5)]
+	strides := []string{tight, tight, round, round, odd, aligned}[rng.IntN(6)]
 	workers := chance.Pick(rng, 0, 0, 0, 0, 1)
 	if d.Suite == paperSuite {
 		shape, element = square(rng), []kernel.Type{kernel.Float64, kernel.Complex128}[rng.IntN(2)]
@@ -150,6 +151,10 @@ func dimensions(in problem.Input, element kernel.Type) (m, n, k int) {
 		for i, d := range dims {
 			if d < 0 {
 				dims[i] = max(1, math.Round(-d*scale))
+			}
+			if d < 0 && in.Recipe.Enum("strides") == round {
+				unit := math.Ldexp(1, math.Ilogb(dims[i])-2)
+				dims[i] = math.Round(dims[i]/unit) * unit
 			}
 		}
 		bytes := (dims[0]*dims[1] + (dims[0]+dims[1])*dims[2]) * float64(element.Size())

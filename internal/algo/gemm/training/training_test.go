@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/attune/attune/internal/algo/gemm"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/problem"
 )
@@ -17,6 +18,25 @@ func TestOneWrongElementFailsTheCheck(t *testing.T) {
 	x.c.Data[x.c.Cols-1]++
 	if x.check() == nil {
 		t.Error("the check passed")
+	}
+}
+
+func TestEveryNumberIsSwept(t *testing.T) {
+	swept := map[string]bool{"grain": true, "stencil": true, "block": true} // left to the search
+	for _, s := range sweeps() {
+		for _, name := range s.Parameters {
+			swept[name] = true
+		}
+		for _, in := range s.Inputs {
+			if m, n, k := dimensions(in, kernel.Float32); int64(m*n*k) != in.Size {
+				t.Errorf("%v is %d×%d×%d", in.Recipe, m, n, k)
+			}
+		}
+	}
+	for _, p := range gemm.Problem.Declaration().Parameters {
+		if p.Values == nil && !swept[p.Name] {
+			t.Errorf("no sweep has %s", p.Name)
+		}
 	}
 }
 

@@ -3181,6 +3181,8 @@ upper248:
 	SUBQ $+4, CX
 	CMPQ R10, $+96
 	JNE  strided250
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
 unrolled251:
 	VMOVUPS      (BX), Y12
@@ -3261,12 +3263,16 @@ unrolled251:
 	VFMADD231PS  Y12, Y15, Y9
 	VFMADD231PS  Y13, Y15, Y10
 	VFMADD231PS  Y14, Y15, Y11
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
 	ADDQ         $+384, BX
 	ADDQ         $+16, R13
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
 	JGE          unrolled251
+	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest249
 
 strided250:
@@ -4050,8 +4056,96 @@ short287:
 
 upper290:
 	SUBQ $+4, CX
+	CMPQ R10, $+64
+	JNE  strided292
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
-unrolled292:
+unrolled293:
+	VMOVUPS      (BX), Y10
+	VMOVUPS      32(BX), Y11
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VBROADCASTSS (DI), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VBROADCASTSS (DI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y8
+	VFMADD231PS  Y11, Y15, Y9
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y10
+	VMOVUPS      96(BX), Y11
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VBROADCASTSS 4(SI)(R8*2), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VBROADCASTSS 4(DI), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VBROADCASTSS 4(DI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y8
+	VFMADD231PS  Y11, Y15, Y9
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y10
+	VMOVUPS      160(BX), Y11
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VBROADCASTSS 8(SI)(R8*2), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VBROADCASTSS 8(DI), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VBROADCASTSS 8(DI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y8
+	VFMADD231PS  Y11, Y15, Y9
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      192(BX), Y10
+	VMOVUPS      224(BX), Y11
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VBROADCASTSS 12(SI)(R8*2), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VBROADCASTSS 12(DI), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VBROADCASTSS 12(DI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y8
+	VFMADD231PS  Y11, Y15, Y9
+	PREFETCHT1   (R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
+	ADDQ         $+256, BX
+	ADDQ         $+16, R13
+	ADDQ         $+16, SI
+	ADDQ         $+16, DI
+	SUBQ         $+4, CX
+	JGE          unrolled293
+	MOVQ         Strip_ACol+0(AX), R9
+	JMP          rest291
+
+strided292:
+unrolled294:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSS (SI), Y15
@@ -4135,10 +4229,12 @@ unrolled292:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled292
-	ADDQ         $+4, CX
-	JEQ          summed289
-	XORL         R13, R13
+	JGE          unrolled294
+
+rest291:
+	ADDQ $+4, CX
+	JEQ  summed289
+	XORL R13, R13
 
 single288:
 	VMOVUPS      (BX), Y10
@@ -4173,7 +4269,7 @@ summed289:
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled293
+	JNE          scaled295
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4186,11 +4282,11 @@ summed289:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-scaled293:
+scaled295:
 	TESTQ  $+8, CX
-	JNE    store295
+	JNE    store297
 	TESTQ  $+16, CX
-	JEQ    general294
+	JEQ    general296
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y2, Y2
@@ -4201,9 +4297,9 @@ scaled293:
 	VADDPS 32(DI), Y7, Y7
 	VADDPS (DI)(SI*1), Y8, Y8
 	VADDPS 32(DI)(SI*1), Y9, Y9
-	JMP    store295
+	JMP    store297
 
-general294:
+general296:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -4216,7 +4312,7 @@ general294:
 	VFMADD231PS  (DI)(SI*1), Y12, Y8
 	VFMADD231PS  32(DI)(SI*1), Y12, Y9
 
-store295:
+store297:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -4253,7 +4349,7 @@ partial268:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short296
+	JLT        short298
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4268,14 +4364,14 @@ partial268:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short296:
+short298:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single297:
+single299:
 	VMOVUPS      (BX), Y10
 	VMASKMOVPS   32(BX), Y14, Y11
 	VBROADCASTSS (SI), Y15
@@ -4298,14 +4394,14 @@ single297:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single297
+	JNE          single299
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled299
+	JNE          scaled301
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4318,11 +4414,11 @@ single297:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-scaled299:
+scaled301:
 	TESTQ      $+8, CX
-	JNE        store301
+	JNE        store303
 	TESTQ      $+16, CX
-	JEQ        general300
+	JEQ        general302
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -4343,9 +4439,9 @@ scaled299:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*1), Y14, Y14
 	VADDPS     Y14, Y9, Y9
-	JMP        store301
+	JMP        store303
 
-general300:
+general302:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -4368,14 +4464,14 @@ general300:
 	VMASKMOVPS   32(DI)(SI*1), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y9
 
-store301:
+store303:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	VMOVUPS      Y6, (DI)
 	VMOVUPS      Y8, (DI)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored302
+	JEQ          stored304
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -4389,9 +4485,9 @@ store301:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored302:
+stored304:
 	TESTQ     $+8, R14
-	JEQ       stored303
+	JEQ       stored305
 	VMOVSD    X1, 32(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSD    X3, 32(DX)(SI*1)
@@ -4405,16 +4501,16 @@ stored302:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored303:
+stored305:
 	TESTQ  $+4, R14
-	JEQ    stored304
+	JEQ    stored306
 	VMOVSS X1, 32(DX)
 	VMOVSS X3, 32(DX)(SI*1)
 	VMOVSS X5, 32(DX)(SI*2)
 	VMOVSS X7, 32(DI)
 	VMOVSS X9, 32(DI)(SI*1)
 
-stored304:
+stored306:
 	VZEROUPPER
 	RET
 
@@ -4423,15 +4519,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole305
-	JLT     partial306
-	CMPQ    CX, $+64
 	JEQ     whole307
 	JLT     partial308
+	CMPQ    CX, $+64
+	JEQ     whole309
+	JLT     partial310
 	UD2
 
 	// 6 rows of 1 vectors
-whole305:
+whole307:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -4440,7 +4536,7 @@ whole305:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short309
+	JLT        short311
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4457,27 +4553,27 @@ whole305:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short309:
+short311:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single310
+	JNE   single312
 	CMPQ  CX, $+4
-	JLT   single310
+	JLT   single312
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper312
+	JEQ   upper314
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper312:
+upper314:
 	SUBQ $+4, CX
 
-unrolled314:
+unrolled316:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -4541,12 +4637,12 @@ unrolled314:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled314
+	JGE          unrolled316
 	ADDQ         $+4, CX
-	JEQ          summed311
+	JEQ          summed313
 	XORL         R13, R13
 
-single310:
+single312:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -4565,16 +4661,16 @@ single310:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single310
+	JNE          single312
 
-summed311:
+summed313:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled315
+	JNE          scaled317
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4583,20 +4679,20 @@ summed311:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled315:
+scaled317:
 	TESTQ  $+8, CX
-	JNE    store317
+	JNE    store319
 	TESTQ  $+16, CX
-	JEQ    general316
+	JEQ    general318
 	VADDPS (DX), Y0, Y0
 	VADDPS (DX)(SI*1), Y1, Y1
 	VADDPS (DX)(SI*2), Y2, Y2
 	VADDPS (DI), Y3, Y3
 	VADDPS (DI)(SI*1), Y4, Y4
 	VADDPS (DI)(SI*2), Y5, Y5
-	JMP    store317
+	JMP    store319
 
-general316:
+general318:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
@@ -4605,7 +4701,7 @@ general316:
 	VFMADD231PS  (DI)(SI*1), Y12, Y4
 	VFMADD231PS  (DI)(SI*2), Y12, Y5
 
-store317:
+store319:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -4616,14 +4712,14 @@ store317:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole305
+	JGE     whole307
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 1 vectors, the last masked
-partial306:
+partial308:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -4634,7 +4730,7 @@ partial306:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short318
+	JLT        short320
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4651,14 +4747,14 @@ partial306:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short318:
+short320:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single319:
+single321:
 	VMASKMOVPS   (BX), Y14, Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -4676,14 +4772,14 @@ single319:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single319
+	JNE          single321
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled321
+	JNE          scaled323
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4692,11 +4788,11 @@ single319:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled321:
+scaled323:
 	TESTQ      $+8, CX
-	JNE        store323
+	JNE        store325
 	TESTQ      $+16, CX
-	JEQ        general322
+	JEQ        general324
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
@@ -4715,9 +4811,9 @@ scaled321:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*2), Y14, Y14
 	VADDPS     Y14, Y5, Y5
-	JMP        store323
+	JMP        store325
 
-general322:
+general324:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -4738,9 +4834,9 @@ general322:
 	VMASKMOVPS   (DI)(SI*2), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y5
 
-store323:
+store325:
 	TESTQ        $+16, R14
-	JEQ          stored324
+	JEQ          stored326
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -4756,9 +4852,9 @@ store323:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored324:
+stored326:
 	TESTQ     $+8, R14
-	JEQ       stored325
+	JEQ       stored327
 	VMOVSD    X0, (DX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSD    X1, (DX)(SI*1)
@@ -4774,9 +4870,9 @@ stored324:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored325:
+stored327:
 	TESTQ  $+4, R14
-	JEQ    stored326
+	JEQ    stored328
 	VMOVSS X0, (DX)
 	VMOVSS X1, (DX)(SI*1)
 	VMOVSS X2, (DX)(SI*2)
@@ -4784,12 +4880,12 @@ stored325:
 	VMOVSS X4, (DI)(SI*1)
 	VMOVSS X5, (DI)(SI*2)
 
-stored326:
+stored328:
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors
-whole307:
+whole309:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -4804,7 +4900,7 @@ whole307:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short327
+	JLT        short329
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4821,29 +4917,31 @@ whole307:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short327:
+short329:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single328
+	JNE   single330
 	CMPQ  CX, $+4
-	JLT   single328
+	JLT   single330
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper330
+	JEQ   upper332
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper330:
+upper332:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
-	JNE  strided332
+	JNE  strided334
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
-unrolled333:
+unrolled335:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -4927,16 +5025,19 @@ unrolled333:
 	VBROADCASTSS 12(DI)(R8*2), Y15
 	VFMADD231PS  Y12, Y15, Y10
 	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
 	ADDQ         $+256, BX
 	ADDQ         $+16, R13
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled333
-	JMP          rest331
+	JGE          unrolled335
+	MOVQ         Strip_ACol+0(AX), R9
+	JMP          rest333
 
-strided332:
-unrolled334:
+strided334:
+unrolled336:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -5032,14 +5133,14 @@ unrolled334:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled334
+	JGE          unrolled336
 
-rest331:
+rest333:
 	ADDQ $+4, CX
-	JEQ  summed329
+	JEQ  summed331
 	XORL R13, R13
 
-single328:
+single330:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -5066,16 +5167,16 @@ single328:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single328
+	JNE          single330
 
-summed329:
+summed331:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled335
+	JNE          scaled337
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -5090,11 +5191,11 @@ summed329:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled335:
+scaled337:
 	TESTQ  $+8, CX
-	JNE    store337
+	JNE    store339
 	TESTQ  $+16, CX
-	JEQ    general336
+	JEQ    general338
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y2, Y2
@@ -5107,9 +5208,9 @@ scaled335:
 	VADDPS 32(DI)(SI*1), Y9, Y9
 	VADDPS (DI)(SI*2), Y10, Y10
 	VADDPS 32(DI)(SI*2), Y11, Y11
-	JMP    store337
+	JMP    store339
 
-general336:
+general338:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -5124,7 +5225,7 @@ general336:
 	VFMADD231PS  (DI)(SI*2), Y12, Y10
 	VFMADD231PS  32(DI)(SI*2), Y12, Y11
 
-store337:
+store339:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -5141,14 +5242,14 @@ store337:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole307
+	JGE     whole309
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors, the last masked
-partial308:
+partial310:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -5165,7 +5266,7 @@ partial308:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short338
+	JLT        short340
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -5182,14 +5283,14 @@ partial308:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short338:
+short340:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single339:
+single341:
 	VMOVUPS      (BX), Y12
 	VMASKMOVPS   32(BX), Y14, Y13
 	VBROADCASTSS (SI), Y15
@@ -5215,14 +5316,14 @@ single339:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single339
+	JNE          single341
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled341
+	JNE          scaled343
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -5237,11 +5338,11 @@ single339:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled341:
+scaled343:
 	TESTQ      $+8, CX
-	JNE        store343
+	JNE        store345
 	TESTQ      $+16, CX
-	JEQ        general342
+	JEQ        general344
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -5266,9 +5367,9 @@ scaled341:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*2), Y14, Y14
 	VADDPS     Y14, Y11, Y11
-	JMP        store343
+	JMP        store345
 
-general342:
+general344:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -5295,7 +5396,7 @@ general342:
 	VMASKMOVPS   32(DI)(SI*2), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y11
 
-store343:
+store345:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
@@ -5303,7 +5404,7 @@ store343:
 	VMOVUPS      Y8, (DI)(SI*1)
 	VMOVUPS      Y10, (DI)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored344
+	JEQ          stored346
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -5319,9 +5420,9 @@ store343:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored344:
+stored346:
 	TESTQ     $+8, R14
-	JEQ       stored345
+	JEQ       stored347
 	VMOVSD    X1, 32(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSD    X3, 32(DX)(SI*1)
@@ -5337,9 +5438,9 @@ stored344:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored345:
+stored347:
 	TESTQ  $+4, R14
-	JEQ    stored346
+	JEQ    stored348
 	VMOVSS X1, 32(DX)
 	VMOVSS X3, 32(DX)(SI*1)
 	VMOVSS X5, 32(DX)(SI*2)
@@ -5347,7 +5448,7 @@ stored345:
 	VMOVSS X9, 32(DI)(SI*1)
 	VMOVSS X11, 32(DI)(SI*2)
 
-stored346:
+stored348:
 	VZEROUPPER
 	RET
 
@@ -8787,6 +8888,8 @@ upper235:
 	SUBQ $+4, CX
 	CMPQ R10, $+96
 	JNE  strided237
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
 unrolled238:
 	VMOVUPS      (BX), Y12
@@ -8867,12 +8970,16 @@ unrolled238:
 	VFMADD231PD  Y12, Y15, Y9
 	VFMADD231PD  Y13, Y15, Y10
 	VFMADD231PD  Y14, Y15, Y11
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
 	ADDQ         $+384, BX
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
 	JGE          unrolled238
+	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest236
 
 strided237:
@@ -9626,8 +9733,96 @@ short272:
 
 upper275:
 	SUBQ $+4, CX
+	CMPQ R10, $+64
+	JNE  strided277
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
-unrolled277:
+unrolled278:
+	VMOVUPS      (BX), Y10
+	VMOVUPS      32(BX), Y11
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y10, Y15, Y0
+	VFMADD231PD  Y11, Y15, Y1
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y2
+	VFMADD231PD  Y11, Y15, Y3
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y10, Y15, Y4
+	VFMADD231PD  Y11, Y15, Y5
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y10, Y15, Y6
+	VFMADD231PD  Y11, Y15, Y7
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y8
+	VFMADD231PD  Y11, Y15, Y9
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y10
+	VMOVUPS      96(BX), Y11
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y10, Y15, Y0
+	VFMADD231PD  Y11, Y15, Y1
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y2
+	VFMADD231PD  Y11, Y15, Y3
+	VBROADCASTSD 8(SI)(R8*2), Y15
+	VFMADD231PD  Y10, Y15, Y4
+	VFMADD231PD  Y11, Y15, Y5
+	VBROADCASTSD 8(DI), Y15
+	VFMADD231PD  Y10, Y15, Y6
+	VFMADD231PD  Y11, Y15, Y7
+	VBROADCASTSD 8(DI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y8
+	VFMADD231PD  Y11, Y15, Y9
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y10
+	VMOVUPS      160(BX), Y11
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y10, Y15, Y0
+	VFMADD231PD  Y11, Y15, Y1
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y2
+	VFMADD231PD  Y11, Y15, Y3
+	VBROADCASTSD 16(SI)(R8*2), Y15
+	VFMADD231PD  Y10, Y15, Y4
+	VFMADD231PD  Y11, Y15, Y5
+	VBROADCASTSD 16(DI), Y15
+	VFMADD231PD  Y10, Y15, Y6
+	VFMADD231PD  Y11, Y15, Y7
+	VBROADCASTSD 16(DI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y8
+	VFMADD231PD  Y11, Y15, Y9
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      192(BX), Y10
+	VMOVUPS      224(BX), Y11
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y10, Y15, Y0
+	VFMADD231PD  Y11, Y15, Y1
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y2
+	VFMADD231PD  Y11, Y15, Y3
+	VBROADCASTSD 24(SI)(R8*2), Y15
+	VFMADD231PD  Y10, Y15, Y4
+	VFMADD231PD  Y11, Y15, Y5
+	VBROADCASTSD 24(DI), Y15
+	VFMADD231PD  Y10, Y15, Y6
+	VFMADD231PD  Y11, Y15, Y7
+	VBROADCASTSD 24(DI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y8
+	VFMADD231PD  Y11, Y15, Y9
+	PREFETCHT1   (R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
+	ADDQ         $+256, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	SUBQ         $+4, CX
+	JGE          unrolled278
+	MOVQ         Strip_ACol+0(AX), R9
+	JMP          rest276
+
+strided277:
+unrolled279:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSD (SI), Y15
@@ -9711,10 +9906,12 @@ unrolled277:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled277
-	ADDQ         $+4, CX
-	JEQ          summed274
-	XORL         R13, R13
+	JGE          unrolled279
+
+rest276:
+	ADDQ $+4, CX
+	JEQ  summed274
+	XORL R13, R13
 
 single273:
 	VMOVUPS      (BX), Y10
@@ -9749,7 +9946,7 @@ summed274:
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled278
+	JNE          scaled280
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9762,11 +9959,11 @@ summed274:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-scaled278:
+scaled280:
 	TESTQ  $+8, CX
-	JNE    store280
+	JNE    store282
 	TESTQ  $+16, CX
-	JEQ    general279
+	JEQ    general281
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y2, Y2
@@ -9777,9 +9974,9 @@ scaled278:
 	VADDPD 32(DI), Y7, Y7
 	VADDPD (DI)(SI*1), Y8, Y8
 	VADDPD 32(DI)(SI*1), Y9, Y9
-	JMP    store280
+	JMP    store282
 
-general279:
+general281:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -9792,7 +9989,7 @@ general279:
 	VFMADD231PD  (DI)(SI*1), Y12, Y8
 	VFMADD231PD  32(DI)(SI*1), Y12, Y9
 
-store280:
+store282:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -9829,7 +10026,7 @@ partial254:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short281
+	JLT        short283
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -9844,14 +10041,14 @@ partial254:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short281:
+short283:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single282:
+single284:
 	VMOVUPS      (BX), Y10
 	VMASKMOVPS   32(BX), Y14, Y11
 	VBROADCASTSD (SI), Y15
@@ -9874,14 +10071,14 @@ single282:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single282
+	JNE          single284
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled284
+	JNE          scaled286
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9894,11 +10091,11 @@ single282:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-scaled284:
+scaled286:
 	TESTQ      $+8, CX
-	JNE        store286
+	JNE        store288
 	TESTQ      $+16, CX
-	JEQ        general285
+	JEQ        general287
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -9919,9 +10116,9 @@ scaled284:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*1), Y14, Y14
 	VADDPD     Y14, Y9, Y9
-	JMP        store286
+	JMP        store288
 
-general285:
+general287:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -9944,14 +10141,14 @@ general285:
 	VMASKMOVPS   32(DI)(SI*1), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y9
 
-store286:
+store288:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	VMOVUPS      Y6, (DI)
 	VMOVUPS      Y8, (DI)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored287
+	JEQ          stored289
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -9965,16 +10162,16 @@ store286:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored287:
+stored289:
 	TESTQ  $+8, R14
-	JEQ    stored288
+	JEQ    stored290
 	VMOVSD X1, 32(DX)
 	VMOVSD X3, 32(DX)(SI*1)
 	VMOVSD X5, 32(DX)(SI*2)
 	VMOVSD X7, 32(DI)
 	VMOVSD X9, 32(DI)(SI*1)
 
-stored288:
+stored290:
 	VZEROUPPER
 	RET
 
@@ -9983,15 +10180,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole289
-	JLT     partial290
-	CMPQ    CX, $+64
 	JEQ     whole291
 	JLT     partial292
+	CMPQ    CX, $+64
+	JEQ     whole293
+	JLT     partial294
 	UD2
 
 	// 6 rows of 1 vectors
-whole289:
+whole291:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -10000,7 +10197,7 @@ whole289:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short293
+	JLT        short295
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10017,27 +10214,27 @@ whole289:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short293:
+short295:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single294
+	JNE   single296
 	CMPQ  CX, $+4
-	JLT   single294
+	JLT   single296
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper296
+	JEQ   upper298
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper296:
+upper298:
 	SUBQ $+4, CX
 
-unrolled298:
+unrolled300:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -10101,12 +10298,12 @@ unrolled298:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled298
+	JGE          unrolled300
 	ADDQ         $+4, CX
-	JEQ          summed295
+	JEQ          summed297
 	XORL         R13, R13
 
-single294:
+single296:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -10125,16 +10322,16 @@ single294:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single294
+	JNE          single296
 
-summed295:
+summed297:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled299
+	JNE          scaled301
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10143,20 +10340,20 @@ summed295:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled299:
+scaled301:
 	TESTQ  $+8, CX
-	JNE    store301
+	JNE    store303
 	TESTQ  $+16, CX
-	JEQ    general300
+	JEQ    general302
 	VADDPD (DX), Y0, Y0
 	VADDPD (DX)(SI*1), Y1, Y1
 	VADDPD (DX)(SI*2), Y2, Y2
 	VADDPD (DI), Y3, Y3
 	VADDPD (DI)(SI*1), Y4, Y4
 	VADDPD (DI)(SI*2), Y5, Y5
-	JMP    store301
+	JMP    store303
 
-general300:
+general302:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
@@ -10165,7 +10362,7 @@ general300:
 	VFMADD231PD  (DI)(SI*1), Y12, Y4
 	VFMADD231PD  (DI)(SI*2), Y12, Y5
 
-store301:
+store303:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -10176,14 +10373,14 @@ store301:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole289
+	JGE     whole291
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 1 vectors, the last masked
-partial290:
+partial292:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -10194,7 +10391,7 @@ partial290:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short302
+	JLT        short304
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10211,14 +10408,14 @@ partial290:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short302:
+short304:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single303:
+single305:
 	VMASKMOVPS   (BX), Y14, Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -10236,14 +10433,14 @@ single303:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single303
+	JNE          single305
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled305
+	JNE          scaled307
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10252,11 +10449,11 @@ single303:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled305:
+scaled307:
 	TESTQ      $+8, CX
-	JNE        store307
+	JNE        store309
 	TESTQ      $+16, CX
-	JEQ        general306
+	JEQ        general308
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
@@ -10275,9 +10472,9 @@ scaled305:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*2), Y14, Y14
 	VADDPD     Y14, Y5, Y5
-	JMP        store307
+	JMP        store309
 
-general306:
+general308:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -10298,9 +10495,9 @@ general306:
 	VMASKMOVPS   (DI)(SI*2), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y5
 
-store307:
+store309:
 	TESTQ        $+16, R14
-	JEQ          stored308
+	JEQ          stored310
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -10316,9 +10513,9 @@ store307:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored308:
+stored310:
 	TESTQ  $+8, R14
-	JEQ    stored309
+	JEQ    stored311
 	VMOVSD X0, (DX)
 	VMOVSD X1, (DX)(SI*1)
 	VMOVSD X2, (DX)(SI*2)
@@ -10326,12 +10523,12 @@ stored308:
 	VMOVSD X4, (DI)(SI*1)
 	VMOVSD X5, (DI)(SI*2)
 
-stored309:
+stored311:
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors
-whole291:
+whole293:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -10346,7 +10543,7 @@ whole291:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short310
+	JLT        short312
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10363,29 +10560,31 @@ whole291:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short310:
+short312:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single311
+	JNE   single313
 	CMPQ  CX, $+4
-	JLT   single311
+	JLT   single313
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper313
+	JEQ   upper315
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper313:
+upper315:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
-	JNE  strided315
+	JNE  strided317
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
-unrolled316:
+unrolled318:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -10469,16 +10668,19 @@ unrolled316:
 	VBROADCASTSD 24(DI)(R8*2), Y15
 	VFMADD231PD  Y12, Y15, Y10
 	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
 	ADDQ         $+256, BX
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled316
-	JMP          rest314
+	JGE          unrolled318
+	MOVQ         Strip_ACol+0(AX), R9
+	JMP          rest316
 
-strided315:
-unrolled317:
+strided317:
+unrolled319:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -10574,14 +10776,14 @@ unrolled317:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled317
+	JGE          unrolled319
 
-rest314:
+rest316:
 	ADDQ $+4, CX
-	JEQ  summed312
+	JEQ  summed314
 	XORL R13, R13
 
-single311:
+single313:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -10608,16 +10810,16 @@ single311:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single311
+	JNE          single313
 
-summed312:
+summed314:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled318
+	JNE          scaled320
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10632,11 +10834,11 @@ summed312:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled318:
+scaled320:
 	TESTQ  $+8, CX
-	JNE    store320
+	JNE    store322
 	TESTQ  $+16, CX
-	JEQ    general319
+	JEQ    general321
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y2, Y2
@@ -10649,9 +10851,9 @@ scaled318:
 	VADDPD 32(DI)(SI*1), Y9, Y9
 	VADDPD (DI)(SI*2), Y10, Y10
 	VADDPD 32(DI)(SI*2), Y11, Y11
-	JMP    store320
+	JMP    store322
 
-general319:
+general321:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -10666,7 +10868,7 @@ general319:
 	VFMADD231PD  (DI)(SI*2), Y12, Y10
 	VFMADD231PD  32(DI)(SI*2), Y12, Y11
 
-store320:
+store322:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -10683,14 +10885,14 @@ store320:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole291
+	JGE     whole293
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors, the last masked
-partial292:
+partial294:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -10707,7 +10909,7 @@ partial292:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short321
+	JLT        short323
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10724,14 +10926,14 @@ partial292:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short321:
+short323:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single322:
+single324:
 	VMOVUPS      (BX), Y12
 	VMASKMOVPS   32(BX), Y14, Y13
 	VBROADCASTSD (SI), Y15
@@ -10757,14 +10959,14 @@ single322:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single322
+	JNE          single324
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled324
+	JNE          scaled326
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10779,11 +10981,11 @@ single322:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled324:
+scaled326:
 	TESTQ      $+8, CX
-	JNE        store326
+	JNE        store328
 	TESTQ      $+16, CX
-	JEQ        general325
+	JEQ        general327
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -10808,9 +11010,9 @@ scaled324:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*2), Y14, Y14
 	VADDPD     Y14, Y11, Y11
-	JMP        store326
+	JMP        store328
 
-general325:
+general327:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -10837,7 +11039,7 @@ general325:
 	VMASKMOVPS   32(DI)(SI*2), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y11
 
-store326:
+store328:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
@@ -10845,7 +11047,7 @@ store326:
 	VMOVUPS      Y8, (DI)(SI*1)
 	VMOVUPS      Y10, (DI)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored327
+	JEQ          stored329
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -10861,9 +11063,9 @@ store326:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored327:
+stored329:
 	TESTQ  $+8, R14
-	JEQ    stored328
+	JEQ    stored330
 	VMOVSD X1, 32(DX)
 	VMOVSD X3, 32(DX)(SI*1)
 	VMOVSD X5, 32(DX)(SI*2)
@@ -10871,7 +11073,7 @@ stored327:
 	VMOVSD X9, 32(DI)(SI*1)
 	VMOVSD X11, 32(DI)(SI*2)
 
-stored328:
+stored330:
 	VZEROUPPER
 	RET
 
@@ -13096,6 +13298,8 @@ upper114:
 	SUBQ $+4, CX
 	CMPQ R10, $+96
 	JNE  strided116
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
 unrolled117:
 	VMOVUPS      (BX), Y12
@@ -13175,11 +13379,15 @@ unrolled117:
 	VFMADD231PS  Y12, Y15, Y9
 	VFMADD231PS  Y13, Y15, Y10
 	VFMADD231PS  Y14, Y15, Y11
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
 	ADDQ         $+384, BX
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
 	JGE          unrolled117
+	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest115
 
 strided116:
@@ -14018,6 +14226,8 @@ upper154:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
 	JNE  strided156
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
 unrolled157:
 	VMOVUPS      (BX), Y12
@@ -14102,11 +14312,14 @@ unrolled157:
 	VBROADCASTSS 28(SI)(R8*2), Y15
 	VFMADD231PS  Y12, Y15, Y10
 	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
 	ADDQ         $+256, BX
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
 	JGE          unrolled157
+	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest155
 
 strided156:
@@ -16311,6 +16524,8 @@ upper108:
 	SUBQ $+4, CX
 	CMPQ R10, $+96
 	JNE  strided110
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
 unrolled111:
 	VMOVUPS      (BX), Y12
@@ -16390,11 +16605,15 @@ unrolled111:
 	VFMADD231PD  Y12, Y15, Y9
 	VFMADD231PD  Y13, Y15, Y10
 	VFMADD231PD  Y14, Y15, Y11
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
 	ADDQ         $+384, BX
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
 	JGE          unrolled111
+	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest109
 
 strided110:
@@ -17211,6 +17430,8 @@ upper146:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
 	JNE  strided148
+	MOVQ Strip_Later+0(AX), R9
+	ADDQ DX, R9
 
 unrolled149:
 	VMOVUPS      (BX), Y12
@@ -17295,11 +17516,14 @@ unrolled149:
 	VBROADCASTSD 56(SI)(R8*2), Y15
 	VFMADD231PD  Y12, Y15, Y10
 	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R9)
+	ADDQ         Strip_LaterStep+0(AX), R9
 	ADDQ         $+256, BX
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
 	JGE          unrolled149
+	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest147
 
 strided148:

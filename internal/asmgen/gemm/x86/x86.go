@@ -1,8 +1,8 @@
-// Package avx2 generates the AVX2+FMA kernels with avo.
+// Package x86 generates the AVX2+FMA and the SSE2 kernels with avo.
 //
 // Registers are assigned by hand, since a tile uses all sixteen. Loops are not
 // aligned: PCALIGN among this many branches can make Go's assembler loop forever.
-package avx2
+package x86
 
 import (
 	"fmt"
@@ -38,10 +38,15 @@ type generator struct {
 	labels int
 }
 
-// Generate returns the assembly file.
-func Generate() ([]byte, error) {
+func newGenerator() *generator {
 	g := &generator{Context: build.NewContext()}
 	g.ConstraintExpr("!purego")
+	return g
+}
+
+// AVX2 returns the assembly file of the AVX2+FMA kernels.
+func AVX2() ([]byte, error) {
+	g := newGenerator()
 	g.masks = g.table("masks", func(word int) uint32 { return uint32(word/8 - 1) }, 16)
 	for _, e := range spec.Elements {
 		g.strip(e)
@@ -54,6 +59,10 @@ func Generate() ([]byte, error) {
 	for _, size := range []int{4, 8, 16} {
 		g.transpose(size)
 	}
+	return g.print()
+}
+
+func (g *generator) print() ([]byte, error) {
 	file, err := g.Result()
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package avx2
+package x86
 
 import (
 	op "github.com/mmcloughlin/avo/operand"
@@ -27,11 +27,11 @@ func (t tile) each(visit func(sum reg.VecPhysical, c op.Mem, partial bool)) {
 // update emits C = alpha·sums + beta·C.
 func (t tile) update() {
 	t.MOVQ(t.field("Update"), updateAt)
-	t.MOVQ(t.updateField("flags"), flags)
+	t.MOVQ(updateField("flags"), flags)
 	if t.Parts == 2 {
 		t.joinParts()
 	}
-	t.pointAtC()
+	t.pointAtC(t.rows)
 	scaled, general, store := t.label("scaled"), t.label("general"), t.label("store")
 	t.TESTQ(imm(spec.AlphaOne), flags)
 	t.JNE(scaled)
@@ -71,18 +71,24 @@ func (t tile) update() {
 	}
 }
 
-func (t tile) updateField(name string) op.Mem {
+func updateField(name string) op.Mem {
 	return op.Mem{Symbol: op.Symbol{Name: "Update_" + name}, Base: updateAt}
+}
+
+// pointAtSigns returns the address of the signs for the flags, in a table of them.
+func (g *generator) pointAtSigns(table op.Mem) op.Mem {
+	g.MOVQ(flags, aTop)
+	g.ANDQ(imm(spec.ConjA|spec.ConjB), aTop)
+	g.SHLQ(op.U8(6), aTop)
+	g.LEAQ(table, aLow)
+	return indexed(aLow, aTop, 1)
 }
 
 // joinParts makes complex sums of those for the real and imaginary parts of A.
 func (t tile) joinParts() {
-	t.MOVQ(flags, aTop)
-	t.ANDQ(imm(spec.ConjA|spec.ConjB), aTop)
-	t.SHLQ(op.U8(6), aTop)
-	t.LEAQ(t.signs, aLow)
-	t.VMOVUPS(indexed(aLow, aTop, 1), factorRe)
-	t.VMOVUPS(indexed(aLow, aTop, 1).Offset(vectorBytes), factorIm)
+	signs := t.pointAtSigns(t.signs)
+	t.VMOVUPS(signs, factorRe)
+	t.VMOVUPS(signs.Offset(vectorBytes), factorIm)
 	for i := range t.rows {
 		for v := range t.vectors {
 			re, im := t.sum(i, 0, v), t.sum(i, 1, v)
@@ -95,9 +101,9 @@ func (t tile) joinParts() {
 }
 
 func (t tile) loadFactor(name string) {
-	t.broadcast(t.updateField(name), factorRe)
+	t.broadcast(updateField(name), factorRe)
 	if t.Parts == 2 {
-		t.broadcast(t.updateField(name).Offset(t.Real), factorIm)
+		t.broadcast(updateField(name).Offset(t.Real), factorIm)
 	}
 }
 

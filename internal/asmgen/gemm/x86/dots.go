@@ -1,4 +1,4 @@
-package avx2
+package x86
 
 import (
 	op "github.com/mmcloughlin/avo/operand"
@@ -82,19 +82,21 @@ func (d dotGroup) emit() {
 	d.leave()
 }
 
+// yLine addresses a line of Y, while spare holds three times their stride.
+func yLine(y int) op.Mem {
+	if y == 3 {
+		return indexed(yAt, spare, 1)
+	}
+	return indexed(yAt, yStride, y)
+}
+
 // step multiplies one vector of every line. The side with fewer lines stays in
 // registers while the other passes through Y15.
 func (d dotGroup) step(load func(op.Mem, reg.VecPhysical)) {
 	xAddress := func(x int) op.Mem { return indexed(xLines[x], xAt, 1) }
-	yAddress := func(y int) op.Mem {
-		if y == 3 {
-			return indexed(yAt, spare, 1)
-		}
-		return indexed(yAt, yStride, y)
-	}
-	held, passing, heldAt, passingAt, sum := d.xs, d.ys, xAddress, yAddress, d.sum
+	held, passing, heldAt, passingAt, sum := d.xs, d.ys, xAddress, yLine, d.sum
 	if d.ys < d.xs {
-		held, passing, heldAt, passingAt = d.ys, d.xs, yAddress, xAddress
+		held, passing, heldAt, passingAt = d.ys, d.xs, yLine, xAddress
 		sum = func(y, x int) reg.VecPhysical { return d.sum(x, y) }
 	}
 	for h := range held {

@@ -1,4 +1,4 @@
-package avx2
+package x86
 
 import (
 	op "github.com/mmcloughlin/avo/operand"
@@ -24,6 +24,8 @@ var (
 
 	// Before and after the loop over k, C is addressed as A is within it.
 	cLow, cRow = aLow, aTop
+	// The unrolled loop knows the stride of A's columns.
+	later = aCol
 )
 
 const unroll = 4
@@ -45,6 +47,15 @@ func (g *generator) strip(e spec.Element) {
 	if e.Parts == 2 {
 		t.signs = g.table("signs"+e.Name, e.SignWord, spec.SignWords)
 	}
+	for i, height := range g.beginStrip(e) {
+		t.rows = i + 1
+		t.height(height)
+	}
+}
+
+// beginStrip starts a micro-kernel, and returns the labels that it branches to for
+// each height. The first must be placed next.
+func (g *generator) beginStrip(e spec.Element) []op.LabelRef {
 	g.begin("strip"+e.Name, "s", "Strip", "")
 	g.MOVQ(g.field("ARow"), aRow)
 	g.MOVQ(g.field("ACol"), aCol)
@@ -54,17 +65,15 @@ func (g *generator) strip(e spec.Element) {
 	g.MOVQ(g.field("C"), cAt)
 	g.MOVQ(g.field("Width"), width)
 	g.MOVQ(g.field("Rows"), steps)
-	heights := map[int]op.LabelRef{}
+	heights := make([]op.LabelRef, e.MaxRows())
 	for rows := e.MaxRows(); rows >= 1; rows-- {
-		heights[rows] = g.label("height")
+		heights[rows-1] = g.label("height")
 		if rows > 1 {
 			g.CMPQ(steps, imm(rows))
-			g.JEQ(heights[rows])
+			g.JEQ(heights[rows-1])
 		}
 	}
-	for t.rows = 1; t.rows <= e.MaxRows(); t.rows++ {
-		t.height(heights[t.rows])
-	}
+	return heights
 }
 
 // height emits the tiles of t.rows rows.
@@ -120,16 +129,16 @@ func rowOf(top, low, stride reg.Register, i int) op.Mem {
 }
 
 // pointLow sets low to three rows below top, if the tile is that high.
-func (t tile) pointLow(top, low, stride reg.Register) {
-	if t.rows > 3 {
-		t.LEAQ(indexed(top, stride, 2), low)
-		t.ADDQ(stride, low)
+func (g *generator) pointLow(rows int, top, low, stride reg.Register) {
+	if rows > 3 {
+		g.LEAQ(indexed(top, stride, 2), low)
+		g.ADDQ(stride, low)
 	}
 }
 
-func (t tile) pointAtC() {
-	t.MOVQ(t.field("CRow"), cRow)
-	t.pointLow(cAt, cLow, cRow)
+func (g *generator) pointAtC(rows int) {
+	g.MOVQ(g.field("CRow"), cRow)
+	g.pointLow(rows, cAt, cLow, cRow)
 }
 
 // multiply emits the loops over k. Whole tiles of some size get an unrolled one
@@ -141,7 +150,7 @@ func (t tile) multiply() {
 	t.MOVQ(t.field("K"), steps)
 	t.prefetchC()
 	t.MOVQ(t.field("A"), aTop)
-	t.pointLow(aTop, aLow, aRow)
+	t.pointLow(t.rows, aTop, aLow, aRow)
 	t.MOVQ(bPanel, bAt)
 	single, done := t.label("single"), t.label("summed")
 	if !t.masked {
@@ -158,7 +167,7 @@ func (t tile) multiply() {
 	if !t.masked {
 		t.PREFETCHT0(indexed(aTop, aNext, 1))
 	}
-	t.advanceA(aCol)
+	t.advanceA(t.rows, aCol)
 	t.DECQ(steps)
 	t.JNE(single)
 	t.place(done)
@@ -169,7 +178,7 @@ func (t tile) prefetchC() {
 	short := t.label("short")
 	t.CMPQ(steps, imm(48))
 	t.JLT(short)
-	t.pointAtC()
+	t.pointAtC(t.rows)
 	for i := range t.rows {
 		for at := 0; at < t.vectors*vectorBytes; at += lineBytes {
 			t.PREFETCHT0(rowOf(cAt, cLow, cRow, i).Offset(at))
@@ -197,11 +206,14 @@ func (t tile) unrolled(single, done op.LabelRef) {
 	t.place(upper)
 	t.SUBQ(imm(unroll), steps)
 	rest := t.label("rest")
-	if t.sums() == 12 {
+	if t.sums() >= 10 {
 		strided := t.label("strided")
 		t.CMPQ(bRow, imm(t.vectors*vectorBytes))
 		t.JNE(strided)
+		t.MOVQ(t.field("Later"), later)
+		t.ADDQ(cAt, later)
 		t.mainLoop(half, true)
+		t.MOVQ(t.field("ACol"), aCol)
 		t.JMP(rest)
 		t.place(strided)
 	}
@@ -213,7 +225,8 @@ func (t tile) unrolled(single, done op.LabelRef) {
 }
 
 // mainLoop emits the unrolled loop, which prefetches so many rows of the next A.
-// A packed B is one stream, and needs neither a stride nor a prefetch.
+// A packed B is one stream, and needs neither a stride nor a prefetch, which
+// leaves time to prefetch the B that is packed next.
 func (t tile) mainLoop(nextRows int, packed bool) {
 	loop := t.here("unrolled")
 	for u := range unroll {
@@ -228,18 +241,22 @@ func (t tile) mainLoop(nextRows int, packed bool) {
 		}
 	}
 	if packed {
+		for at := 0; at < t.vectors*vectorBytes; at += lineBytes {
+			t.PREFETCHT1(mem(later, at))
+		}
+		t.ADDQ(t.field("LaterStep"), later)
 		t.ADDQ(imm(unroll*t.vectors*vectorBytes), bAt)
 	}
 	t.ADDQ(imm(unroll*t.Size()), aNext)
-	t.advanceA(imm(unroll * t.Size()))
+	t.advanceA(t.rows, imm(unroll*t.Size()))
 	t.SUBQ(imm(unroll), steps)
 	t.JGE(loop)
 }
 
-func (t tile) advanceA(by op.Op) {
-	t.ADDQ(by, aTop)
-	if t.rows > 3 {
-		t.ADDQ(by, aLow)
+func (g *generator) advanceA(rows int, by op.Op) {
+	g.ADDQ(by, aTop)
+	if rows > 3 {
+		g.ADDQ(by, aLow)
 	}
 }
 
