@@ -25,10 +25,10 @@ const (
 	// Turns are repeated until the ratio's standard error is under precision, or else
 	// for mostRepeats or inputTime. Where it is in doubt whether harm is done, there
 	// are leastInDoubt repeats whatever they take.
-	precision    = 0.008
+	precision    = 0.01
 	leastRepeats = 3
 	mostRepeats  = 24
-	inputTime    = 150 * time.Millisecond
+	inputTime    = 120 * time.Millisecond
 	leastInDoubt = 3
 )
 
@@ -138,8 +138,8 @@ func (t *instrument) enough(logs []float64, spent time.Duration) bool {
 		return false
 	}
 	standardError := stat.StdDev(logs, nil) / math.Sqrt(float64(len(logs)))
-	// A clear win or loss needs no exact figure.
-	return standardError < precision || t.decides && standardError < math.Abs(middle(logs))/10
+	// An input that is clearly unharmed, or clearly harmed, needs no exact figure.
+	return standardError < precision || t.decides && standardError < math.Abs(aboveHarm)/4
 }
 
 // middle returns the mean of the middle half of the values.

@@ -117,6 +117,8 @@ func (c *child) answer(req request) (resp response, err error) {
 		c.fresh, err = true, c.batch.Grow(req.Grow)
 	case req.Describe:
 		resp.Attributes = c.describe()
+	case req.Turns != nil:
+		resp.Turns, err = c.turns(req.Turns)
 	case req.Run != nil:
 		resp.Sample, err = c.run(*req.Run)
 	default:

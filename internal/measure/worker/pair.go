@@ -2,7 +2,9 @@ package worker
 
 import (
 	"context"
+	"time"
 
+	"github.com/attune/attune/internal/measure/race"
 	"github.com/attune/attune/problem"
 )
 
@@ -22,25 +24,53 @@ func (in *Input) Describe(ctx context.Context) (err error) {
 	return err
 }
 
-// Turns runs two contestants in turns, twice each, starting with the given one. It
-// returns the better run of each, since a disturbance or a cold start only ever adds
-// to a time. After a run that is not OK, that is its contestant's result.
+// Turns runs two contestants in turns, starting with the given one, and returns the
+// typical run of each. The first turns are checked. Further ones follow in one request,
+// so that nothing comes between them. After a run that is not OK, that is its
+// contestant's result.
 func (in *Input) Turns(ctx context.Context, two [2]Contestant, first int) (results [2]Result, err error) {
-	for turn := range 4 {
-		i := (first + turn) % 2
-		r := &results[i]
-		if r.Status != problem.OK {
+	order := [2]int{first, 1 - first}
+	var req request
+	for _, i := range order {
+		s, err := in.run(ctx, two[i])
+		if err != nil {
+			return results, err
+		}
+		if s.Status != problem.OK {
+			results[i].end(s)
 			continue
 		}
-		s, err := in.run(ctx, two[i])
-		switch {
-		case err != nil:
-			return results, err
-		case s.Status != problem.OK:
-			r.end(s)
-		case r.Fitness == nil || s.Fitness < r.Fitness[0]:
-			r.Fitness, r.Accuracy = []float64{s.Fitness}, []float64{s.Accuracy}
-		}
+		results[i].Fitness, results[i].Accuracy = []float64{s.Fitness}, []float64{s.Accuracy}
+		req.Turns = append(req.Turns, runRequest{two[i].Kind, two[i].Configuration.String(), two[i].Peer})
+	}
+	if len(req.Turns) < 2 || !Timed(in.problem.Fitness) || in.problem.External {
+		return results, nil
+	}
+	resp, err := in.worker.ask(ctx, req, in.worker.Patience)
+	if err != nil {
+		// It cannot be told who failed, and doubt counts against the second.
+		results[1] = Result{Status: problem.Crashed, Message: err.Error()}
+		return results, ctx.Err()
+	}
+	for turn, i := range order {
+		results[i].Fitness[0] = race.Typical(append(resp.Turns[turn], results[i].Fitness[0]))
 	}
 	return results, nil
+}
+
+// turns times contestants in turns, for mostTurns or about turnsTime.
+func (c *child) turns(contestants []runRequest) ([][]float64, error) {
+	const mostTurns, turnsTime = 8, 6 * time.Millisecond
+	times := make([][]float64, len(contestants))
+	used, start := meterOf(c.problem.Fitness), time.Now()
+	for turn := 0; turn == 0 || turn < mostTurns && time.Since(start) < turnsTime; turn++ {
+		for i, who := range contestants {
+			run, err := c.prepare(who)
+			if err != nil {
+				return nil, err
+			}
+			times[i] = append(times[i], c.meter(used, run)/float64(c.batch.Calls()))
+		}
+	}
+	return times, nil
 }

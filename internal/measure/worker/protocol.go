@@ -77,6 +77,7 @@ type request struct {
 	Describe bool
 	Resolve  []string
 	Run      *runRequest
+	Turns    []runRequest
 	Model    *modelRequest
 }
 
@@ -102,6 +103,8 @@ type response struct {
 	// does not apply.
 	Resolved []string
 	Sample   sample
+	// Turns holds each contestant's fitnesses.
+	Turns [][]float64
 	// Worked is the child's processor time so far.
 	Worked time.Duration
 }
