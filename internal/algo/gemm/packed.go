@@ -1,6 +1,9 @@
 package gemm
 
-import "github.com/attune/attune/internal/run/machine"
+import (
+	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/run/machine"
+)
 
 // packed copies blocks of both operands into the order in which the kernel reads
 // them. Its speed depends least on strides and transpositions.
@@ -17,13 +20,11 @@ func (packB) arrange(j *job) bool { return j.packing(false) }
 // only the traffic of that one counts.
 func (j *job) isLopsided() bool { return max(j.M, j.N)/j.plan.reuse > min(j.M, j.N) }
 
-// inOneBlock returns how many rows or columns of an operand one block holds.
-func (j *job) inOneBlock() int { return j.elements(j.plan.panelBytes) / j.plan.depth }
-
 func (j *job) packing(packA bool) bool {
 	// Transposing a B from beyond the cache for a few rows would take most of the
 	// time. Turned round, the product reads it where it lies.
-	if !j.Adjacent(j.B) && !j.transposed && j.M < j.N && j.M <= j.inOneBlock() && j.isLopsided() && !j.bFitsIn(machine.L2()) {
+	fewRows := 2 * j.plan.reuse * kernel.Tall.Rows(j.Type)
+	if !j.Adjacent(j.B) && !j.transposed && j.M < j.N && j.M <= fewRows && j.isLopsided() && !j.bFitsIn(machine.L2()) {
 		j.transpose()
 		packA = false
 	}

@@ -17,7 +17,7 @@ func (skinny) arrange(j *job) bool {
 		return direct{}.arrange(j)
 	}
 	if j.Adjacent(big) {
-		inPlace = j.inOneBlock()
+		inPlace = j.elements(j.plan.panelBytes) / j.plan.depth // one block of the smaller
 	} else if j.plan.ways*setsFor(big.Col) < j.plan.streams {
 		inPlace = j.plan.reuseAligned * height
 	}
