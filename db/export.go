@@ -17,8 +17,8 @@ import (
 // gzipped lines of JSON. No measurement is rounded or left out, retired ones included.
 // The same content gives the same bytes, in whatever order it was merged.
 //
-// The export can be handed on. Of a measured problem it lacks the messages of failed
-// runs, the folders in absolute paths, and a program's commands and variables.
+// The export can be handed on. It lacks the messages of failed runs,
+// the folders in absolute paths, and a program's commands and variables.
 func (d *DB) Export(w io.Writer, f Filter) error {
 	return writeExport(w, func(emit func(*entry) error) error { return d.entries(f, withoutSecrets(emit)) })
 }

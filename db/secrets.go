@@ -9,14 +9,10 @@ import (
 )
 
 // withoutSecrets returns an emit that first takes out of each entry what stays in
-// the local database. An import stays as it is, since it is known by its content.
+// the local database.
 func withoutSecrets(emit func(*entry) error) func(*entry) error {
-	imported := false
 	return func(e *entry) (err error) {
 		switch {
-		case e.Problem != nil:
-			imported = e.Problem.Imported
-		case imported:
 		case e.Run != nil:
 			e.Run.Settings, err = withOutline(e.Run.Settings)
 		case e.Input != nil:
@@ -50,9 +46,6 @@ func withOutline(stored json.RawMessage) (json.RawMessage, error) {
 // DropSecrets takes out of a dataset what [DB.Export] would leave out of its inputs
 // and measurements.
 func (d *Dataset) DropSecrets() {
-	if d.Imported {
-		return
-	}
 	for i := range d.Inputs {
 		in := &d.Inputs[i]
 		in.Name, in.Source = private.Name(in.Name), private.Name(in.Source)

@@ -4,6 +4,7 @@ package db
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,4 +45,19 @@ func TestExportHoldsNoSecrets(t *testing.T) {
 	var again bytes.Buffer
 	check(t, other.Export(&again, Filter{}))
 	same(t, unpacked(t, export.Bytes()), unpacked(t, again.Bytes()))
+}
+
+func TestExportOfAnImportHoldsNoSecrets(t *testing.T) {
+	d := empty(t)
+	failure := Result{Configuration: config("algorithm=quick"), Status: problem.Crashed, Message: "bad password SECRET"}
+	records := []Record{{Input: problem.Input{Name: "/home/SECRET/data.txt"}, Results: []Result{failure}}}
+	check(t, d.Import(Import{Spec: testSpec(), Records: slices.Values(records)}))
+	var export bytes.Buffer
+	check(t, d.Export(&export, Filter{}))
+	data := must(d.Load("sort", ImportedHost))(t)
+	data.DropSecrets()
+	if text := unpacked(t, export.Bytes()) + data.Inputs[0].Name + data.Measurements[0].Message; strings.Contains(text, "SECRET") {
+		t.Errorf("what is handed on holds\n%s", text)
+	}
+	same(t, Counts{}, must(d.Merge(saved(t, export.Bytes())))(t))
 }

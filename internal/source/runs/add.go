@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/output/private"
 	"github.com/attune/attune/internal/source/columns"
 	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
@@ -180,7 +181,8 @@ func (r *reader) dropRepeats() error {
 
 // identity is the same for rows that tell of the same run.
 func (r *reader) identity(row int) [sha256.Size]byte {
-	values := []problem.Value{r.input.At(row), problem.IntValue(r.revision.At(row).Int()), known(r.accuracy.At(row))}
+	name := private.Name(r.input.At(row).Enum()) // as a merged import has it
+	values := []problem.Value{problem.EnumValue(name), problem.IntValue(r.revision.At(row).Int()), known(r.accuracy.At(row))}
 	if r.statuses[row] <= problem.CutOff {
 		values = append(values, r.fitness.At(row))
 	}
