@@ -58,18 +58,20 @@ type Measurement struct {
 // a value that is now outside its domain, or had a parameter that is now
 // dropped at anything but its default.
 func (d *DB) Load(problemName, fingerprint string) (*Dataset, error) {
-	return transact(d, func(tx *sqlx.Tx) (*Dataset, error) {
-		c, err := readCatalog(tx, problemName)
-		if err != nil {
-			return nil, err
-		}
-		l := loader{tx: tx, catalog: c, inputs: map[int64]int32{}}
-		l.Spec, l.Imported, l.TimeLimit, l.Steps = c.spec, c.imported, c.timeLimit, c.steps
-		if err := l.load(fingerprint); err != nil {
-			return nil, err
-		}
-		return new(l.Dataset), nil
-	})
+	return transact(d, func(tx *sqlx.Tx) (*Dataset, error) { return loadDataset(tx, problemName, fingerprint) })
+}
+
+func loadDataset(tx *sqlx.Tx, problemName, fingerprint string) (*Dataset, error) {
+	c, err := readCatalog(tx, problemName)
+	if err != nil {
+		return nil, err
+	}
+	l := loader{tx: tx, catalog: c, inputs: map[int64]int32{}}
+	l.Spec, l.Imported, l.TimeLimit, l.Steps = c.spec, c.imported, c.timeLimit, c.steps
+	if err := l.load(fingerprint); err != nil {
+		return nil, err
+	}
+	return new(l.Dataset), nil
 }
 
 type loader struct {

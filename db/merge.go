@@ -42,16 +42,16 @@ func (d *DB) counted(sign int, f func(tx *sqlx.Tx) error) (Counts, error) {
 //
 // Merging a file twice adds nothing, and merging one that has grown adds the
 // rest. The order of files and of calls makes no difference to what is loaded.
-// A problem takes the latest of its definitions. Two different imports under
-// one name are refused.
+// A problem takes the latest of its definitions. Of two imports under one name,
+// the one stays that holds all runs of the other. If neither does, they are refused.
 func (d *DB) Merge(paths ...string) (Counts, error) {
 	var refusal error
 	counts, err := d.counted(1, func(tx *sqlx.Tx) error {
 		for _, path := range paths {
-			m := merger{tx: tx}
+			m := importMerger{merger: merger{tx: tx}}
 			err := d.readSource(path, func(e *entry) error { return cmp.Or(d.ctx.Err(), m.take(e)) })
 			if err == nil {
-				err = m.flush()
+				err = inFile(path, m.finish())
 			}
 			if err != nil {
 				if !isStorageError(err) && d.ctx.Err() == nil {
@@ -82,21 +82,23 @@ func (d *DB) readSource(path string, take func(*entry) error) error {
 		return err
 	}
 	defer f.Close()
-	named := func(err error) error {
-		if err == nil {
-			return nil
-		}
-		return fmt.Errorf("%s: %w", path, err)
-	}
 	const sqlite = "SQLite format 3\x00"
 	in := bufio.NewReader(f)
 	if magic, _ := in.Peek(len(sqlite)); string(magic) != sqlite {
-		return named(readExport(in, take))
+		return inFile(path, readExport(in, take))
 	}
 	source, err := OpenReadOnly(path)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	return source.entries(Filter{}, func(e *entry) error { return named(take(e)) })
+	return source.entries(Filter{}, func(e *entry) error { return inFile(path, take(e)) })
+}
+
+// inFile makes an error, if there is one, name its file.
+func inFile(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }

@@ -275,18 +275,28 @@ type endless struct{}
 func (endless) Read(b []byte) (int, error) { return len(b), nil }
 
 func TestMergeImports(t *testing.T) {
-	imported := func(end int) *DB {
+	imported := func(start, end int) *DB {
 		d := empty(t)
-		check(t, d.Import(Import{Spec: testSpec(), Records: slices.Values(grid(0, end))}))
+		check(t, d.Import(Import{Spec: testSpec(), Records: slices.Values(grid(start, end))}))
 		return d
 	}
-	a, b := imported(2), imported(2)
+	a, b := imported(0, 2), imported(0, 2)
 	fileA := saved(t, exported(t, a, Filter{}))
 	same(t, Counts{}, must(a.Merge(b.path))(t))
 	same(t, Counts{}, must(b.Merge(fileA))(t))
 	same(t, exported(t, a, Filter{}), exported(t, b, Filter{}))
-	_, err := a.Merge(imported(3).path)
+	_, err := a.Merge(imported(1, 4).path)
 	wantError(t, err, `other data is imported under the name "sort"`)
+	same(t, exported(t, a, Filter{}), exported(t, b, Filter{}))
+
+	grown := imported(0, 3)
+	want := exported(t, grown, Filter{})
+	same(t, Counts{}, must(grown.Merge(fileA))(t))
+	same(t, Counts{Inputs: 1, Measurements: gridWidth}, must(a.Merge(grown.path, b.path))(t))
+	for _, d := range []*DB{grown, a} {
+		same(t, want, exported(t, d, Filter{}))
+		sound(t, d)
+	}
 }
 
 // TestKilledMerge runs itself as a child that merges into a database,

@@ -165,7 +165,7 @@ func (m *merger) run(r *runEntry) (err error) {
 		return err
 	}
 	if m.definition.Imported && runs > 1 {
-		return fmt.Errorf("other data is imported under the name %q: remove that problem first, or import one of them under another name", m.definition.Name)
+		return fmt.Errorf("the import %q has more than one run", m.definition.Name)
 	}
 	m.runs, m.stored = append(m.runs, id), append(m.stored, stored)
 	return nil
