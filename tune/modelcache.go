@@ -36,7 +36,7 @@ func cacheFor(database, name string, host hostinfo.Host) modelCache {
 func (c modelCache) save(m *model.Model) {
 	dir := filepath.Dir(c.file)
 	var text bytes.Buffer
-	if model.Save(&text, m) != nil || os.MkdirAll(dir, 0o755) != nil {
+	if model.Save(&text, m) != nil || os.MkdirAll(dir, 0o777) != nil {
 		return
 	}
 	entries, _ := os.ReadDir(dir)

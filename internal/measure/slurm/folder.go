@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/renameio/v2/maybe"
+
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/problem"
@@ -68,7 +70,7 @@ func (f folder) stock(order Order, database string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(string(f), 0o777), outfile.Write(f.path(binaryFile), program), os.Chmod(f.path(binaryFile), 0o755)); err != nil {
+	if err := errors.Join(os.MkdirAll(string(f), 0o777), maybe.WriteFile(f.path(binaryFile), program, 0o777)); err != nil {
 		return err
 	}
 	if _, err := os.Stat(f.path(orderFile)); err == nil {
