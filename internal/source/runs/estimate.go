@@ -7,6 +7,7 @@ import (
 
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/written"
+	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/internal/table/rank"
 )
 
@@ -30,6 +31,51 @@ type estimator struct {
 	cost, accuracy, refusal *regression
 	settings                map[int][]float64
 	numbers                 [][]float64 // for each parameter that has quantities such as 0.50 as text
+	// ranges holds those of the attributes on which each configuration ran. It is nil
+	// for a sparse table, where a gap says nothing.
+	ranges map[int]attributeRanges
+}
+
+// attributeRanges holds the least and the greatest value of each attribute.
+type attributeRanges struct{ least, greatest []float64 }
+
+func (e *estimator) findRanges() {
+	ran := 0
+	for _, in := range e.inputs {
+		ran += len(in.cells)
+	}
+	if 4*ran < len(e.inputs)*len(e.data.Configurations) {
+		return
+	}
+	e.ranges = map[int]attributeRanges{}
+	for _, in := range e.inputs {
+		for _, c := range in.cells {
+			r, ok := e.ranges[c.configuration]
+			if !ok {
+				r = attributeRanges{slices.Clone(in.Values), slices.Clone(in.Values)}
+				e.ranges[c.configuration] = r
+			}
+			for a, x := range in.Values {
+				r.least[a], r.greatest[a] = min(r.least[a], x), max(r.greatest[a], x)
+			}
+		}
+	}
+}
+
+// trusts reports whether an estimate may beat what ran on an input. Benchmarks skip
+// what cannot run or takes too long, such as a block above the size, so not beyond
+// the numbers that a configuration ran on. A few inputs each keep their own winner.
+func (e *estimator) trusts(in *input, configuration int) bool {
+	if len(e.Scenario.inputs) < table.LeastToLearn {
+		return false
+	}
+	r := e.ranges[configuration]
+	for a := range r.least {
+		if x := in.Values[a]; isNumeric(e.data.Spec.Attributes[a].Field) && (x < r.least[a] || x > r.greatest[a]) {
+			return false
+		}
+	}
+	return true
 }
 
 // features returns the attributes of an input, then the parameters of a configuration.
@@ -49,6 +95,7 @@ func (e *estimator) features(buffer []float64, in *input, configuration int) []f
 }
 
 func (e *estimator) fit() {
+	e.findRanges()
 	e.settings = map[int][]float64{}
 	var categorical []bool
 	for _, a := range e.data.Spec.Attributes {
@@ -99,7 +146,7 @@ func (e *estimator) scaled(cost float64) float64 {
 func (e *estimator) fill(in *input, configurations []int) []cell {
 	cells := make([]cell, len(configurations))
 	var x []float64
-	offset := math.NaN()
+	offset, floor := math.NaN(), math.NaN()
 	for i, k := range configurations {
 		var ran bool
 		cells[i], ran = in.cell(k)
@@ -107,12 +154,15 @@ func (e *estimator) fill(in *input, configurations []int) []cell {
 			continue
 		}
 		if math.IsNaN(offset) {
-			offset = e.offset(in)
+			offset, floor = e.offset(in), e.floor(in)
 		}
 		x = e.features(x, in, k)
 		c := cell{configuration: k, cost: e.cost.predict(x) + offset, accuracy: e.accuracy.predict(x)}
 		if e.relative {
 			c.cost = math.Exp(c.cost)
+		}
+		if !e.trusts(in, k) {
+			c.cost = max(c.cost, floor)
 		}
 		c.cost = max(-maxMagnitude, min(c.cost, maxMagnitude))
 		if e.refusal.predict(x) > 0.5 {
@@ -121,6 +171,19 @@ func (e *estimator) fill(in *input, configurations []int) []cell {
 		cells[i] = c
 	}
 	return cells
+}
+
+// floor returns the least cost of an estimate that is not trusted: a little more
+// than that of any good run on the input, and -Inf if there is none.
+func (e *estimator) floor(in *input) float64 {
+	const margin = 0.1
+	floor := math.Inf(-1)
+	for _, c := range in.cells {
+		if finite.Is(c.cost) && !c.failed && e.accurate(c) {
+			floor = max(floor, c.cost+margin*cmp.Or(math.Abs(c.cost), 1))
+		}
+	}
+	return floor
 }
 
 // offset returns how much dearer an input is than its attributes suggest.

@@ -165,3 +165,23 @@ func TestFailuresAndInaccuracyAreAvoided(t *testing.T) {
 	best := s.Bests()[399]
 	same(t, "size=399", best.Input)
 }
+
+// Larger blocks are always faster, and the benchmark skips those above the size.
+func TestSkippedRunsDoNotWinOnAMeasuredInput(t *testing.T) {
+	for _, sizes := range []int{5, 14} {
+		text := "size,block,time\n"
+		for i := range sizes {
+			for k := range i + 1 {
+				text += fmt.Sprintf("%d,%d,%v\n", 3<<i, 2<<k, float64(int(3)<<i)/float64(k+1))
+			}
+		}
+		s := scenario(t, text, Layout{Attributes: []string{"size"}, Parameters: []string{"block"}, Fitness: "time"})
+		selection, err := learners.Select(t.Context(), s.Table, learners.Options{Folds: 2, Effort: 0.05})
+		check(t, err)
+		m := selection.Model
+		for i := range sizes {
+			ranking := m.Choose(func(int) float64 { return float64(int(3) << i) })
+			same(t, fmt.Sprint("block=", 2<<i), m.Configurations[m.Rankings[ranking][0]].Text)
+		}
+	}
+}
