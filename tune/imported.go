@@ -236,6 +236,14 @@ func validateImported(ctx context.Context, l *learned, freeAttributes bool, log 
 	if err != nil {
 		return nil, err
 	}
+	if l.table.Recurring {
+		var own []validate.Choice
+		for i := range l.table.Rows {
+			outcome := l.table.Evaluate(l.Model, &l.table.Rows[i])
+			own = append(own, validate.Choice{Configuration: outcome.Configuration, Overhead: outcome.Overhead, Refused: outcome.Refused})
+		}
+		trial.OwnShare = validate.Judge("", trial.Cases, own).Share
+	}
 	if scored := trial.Report().Inputs; scored < len(trial.Cases) {
 		log.noteOn(l.name, fmt.Sprintf("the choice could be scored on %d of %d inputs, against the best that ran on each; the best of all may be better",
 			scored, len(trial.Cases)))

@@ -36,6 +36,9 @@ type Trial struct {
 	Default *Strategy
 	// Seen says that the cases are the training inputs, measured again.
 	Seen bool
+	// OwnShare is for a table whose inputs will be met again: the share of the oracle
+	// that the predictor learned from all of them gets on them. Otherwise it is 0.
+	OwnShare float64
 	// Others are further baselines.
 	Others []Strategy
 	Peers  []Peer
@@ -52,6 +55,8 @@ type Report struct {
 	// Seen says that there were too few inputs to hold any out, so the figures
 	// are of the training inputs, measured again.
 	Seen bool `json:"seen,omitempty"`
+	// OwnShare is the [Trial]'s.
+	OwnShare float64 `json:"own_share,omitempty"`
 	// Small says that no input reached the size from which inputs count, so
 	// the figures are of smaller ones.
 	Small bool `json:"small,omitempty"`
@@ -115,6 +120,7 @@ func (t *Trial) Report() Report {
 	}
 	r := scored.overall()
 	r.Seen, r.Small, r.Unreachable = t.Seen, small, unreachable
+	r.OwnShare = t.OwnShare
 	var starts []int64
 	for _, c := range t.Cases {
 		starts = append(starts, DecadeOf(c.Size))

@@ -392,3 +392,9 @@ func BenchmarkWrite(b *testing.B) {
 		render(b, p)
 	}
 }
+
+func TestTheTreeShowsItsExceptions(t *testing.T) {
+	p := madeUp(40)
+	p.Model.Exceptions = []model.Exception{{Text: "size is missing", If: model.Expression{Op: model.Missing}}}
+	contains(t, render(t, p), "These rules come first", "except where size is missing: ")
+}

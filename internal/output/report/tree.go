@@ -32,7 +32,20 @@ func (s *section) Form() string {
 	if len(s.Model.Tree) > 0 {
 		return ""
 	}
-	return strings.TrimSpace(s.Model.Text())
+	return strings.TrimSpace(s.formText())
+}
+
+// formText describes the model without its rules.
+func (s *section) formText() string {
+	form := *s.Model
+	form.Exceptions, form.Constraints = nil, nil
+	return form.Text()
+}
+
+// Rules returns a line for each of the model's exceptions and constraints.
+func (s *section) Rules() []string {
+	rules := strings.TrimPrefix(s.Model.Text(), s.formText())
+	return strings.FieldsFunc(rules, func(r rune) bool { return r == '\n' })
 }
 
 // readable returns the chosen model if it is a tree, or else its stand-in, or nil.

@@ -153,6 +153,10 @@ func printVerdict(w io.Writer, p *tune.ProblemResult) {
 		return
 	}
 	inputs := phrase.Count(v.Inputs, "unseen input")
+	if v.OwnShare != 0 {
+		fmt.Fprintf(w, "\n  On the table's own inputs: %s of the oracle.\n", phrase.Percent(v.OwnShare))
+		fmt.Fprintln(w, "  What follows is for inputs that the table lacks: each was left out of the learning in turn.")
+	}
 	if v.Seen {
 		inputs = phrase.Count(v.Inputs, "training input") + ", measured again"
 	} else if v.Small {

@@ -101,7 +101,9 @@ func printEffects(w io.Writer, p *tune.ProblemResult, amount func(float64) strin
 		byFitness := func(a, b tune.Level) int { return cmp.Compare(a.Fitness.Value, b.Fitness.Value) }
 		for _, e := range weighty {
 			effect := "it is not in effect in the best configuration"
-			if len(e.Levels) > 0 {
+			if len(e.Levels) == 1 {
+				effect = "only " + e.Levels[0].Setting + " is known to run"
+			} else if len(e.Levels) > 1 {
 				least, most := slices.MinFunc(e.Levels, byFitness), slices.MaxFunc(e.Levels, byFitness)
 				effect = fmt.Sprintf("from %s at %s to %s at %s", amount(least.Fitness.Value), least.Setting, amount(most.Fitness.Value), most.Setting)
 			}
