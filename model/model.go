@@ -39,6 +39,9 @@ type Attribute struct {
 	Kind   Kind     `json:"kind"`
 	Values []string `json:"values,omitempty"` // of an enum
 	Log    bool     `json:"log,omitempty"`    // ratios matter, not differences
+	// MayBeVersion says that the values were few and such as 3.8 and 3.9, so that
+	// the text 3.10 need not mean 3.1.
+	MayBeVersion bool `json:"may_be_version,omitempty"`
 }
 
 // Parameter is one thing that a configuration sets.

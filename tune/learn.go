@@ -3,10 +3,14 @@ package tune
 import (
 	"context"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
+	"github.com/attune/attune/model"
 )
 
 // A learned is a subject with its model, which is nil if it has no measurements.
@@ -64,6 +68,7 @@ func learn(ctx context.Context, req *request, s *subject, log *log) (*learned, e
 		return nil, err
 	}
 	l.Selection = *selection
+	markVersions(l.Model, l.table)
 	if hasFewInputs(l.table) {
 		single, err := learners.Train(ctx, l.table, learners.Single{}, options)
 		if err != nil {
@@ -81,6 +86,26 @@ func learn(ctx context.Context, req *request, s *subject, log *log) (*learned, e
 		l.curve, err = learnCurve(ctx, l.table, l.learner(), options)
 	}
 	return l, err
+}
+
+// markVersions marks the numbers of a table or a list that may be versions.
+func markVersions(m *model.Model, t *learners.Table) {
+	m.Attributes = slices.Clone(m.Attributes)
+	for column, a := range m.Attributes {
+		if a.Kind != model.Float || !t.Recurring {
+			continue
+		}
+		texts := map[string]bool{}
+		for _, row := range t.Rows {
+			switch x := row.Values[column]; {
+			case x == math.Trunc(x):
+				texts[fmt.Sprintf("%.1f", x)] = true
+			case !math.IsNaN(x):
+				texts[fmt.Sprint(x)] = true
+			}
+		}
+		m.Attributes[column].MayBeVersion = written.MayBeVersions(slices.Collect(maps.Keys(texts)))
+	}
 }
 
 // learner names the chosen one.

@@ -43,9 +43,11 @@ type Predictor struct {
 	// columns holds the attribute behind each column that rank may ask for, and then
 	// any others that a query may state.
 	columns []problem.Field
-	rank    func(value func(column int) float64) []problem.Configuration
-	shipped bool
-	program *program.Describer // nil unless the problem is a program whose spec is known
+	// versions names the numbers among them that may be versions.
+	versions []string
+	rank     func(value func(column int) float64) []problem.Configuration
+	shipped  bool
+	program  *program.Describer // nil unless the problem is a program whose spec is known
 }
 
 // OpenPredictor returns the predictor in a model file, or else the one that
@@ -185,6 +187,9 @@ func (p *Predictor) use(m *model.Model) error {
 	p.problem, p.rank = m.Problem, ranker(m.Choose, m.Rankings, configurations)
 	for _, a := range m.Attributes {
 		p.columns = append(p.columns, problem.Field{Name: a.Name, Kind: kindsOf[a.Kind], Values: a.Values})
+		if a.MayBeVersion {
+			p.versions = append(p.versions, a.Name)
+		}
 	}
 	return nil
 }
@@ -323,6 +328,9 @@ func (p *Predictor) attributes(ctx context.Context, query map[string]string) (pr
 		}
 		if v.Kind() != problem.Enum && written.IsCode(query[name]) {
 			return stated, usage.Errorf("%q was learned as a number, and %s may be a code: for the number, write it without its leading zeros", name, query[name])
+		}
+		if slices.Contains(p.versions, name) && written.MayBeName(query[name]) {
+			return stated, usage.Errorf("%q was learned as a number, and %s may be a version that was not measured: for the number, write %s", name, query[name], written.Text(v))
 		}
 		stated = stated.With(name, v)
 	}

@@ -234,3 +234,50 @@ func TestExportReplacesOnlyAnEarlierExport(t *testing.T) {
 	fileText(t, "out.csv", "2,a,3")
 	shell(t, 0, "export --problem T --out out.csv --replace")
 }
+
+func TestMergeTakesAnImportThatHasGrown(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const importing = "import --problem p runs.csv --attributes python,size --parameters method --fitness time"
+	replaceFile(t, "runs.csv", "python,size,method,time\n3.1,1,a,1\n3.1,1,b,2\n")
+	shell(t, 0, importing)
+	shell(t, 0, "export --out old.gz")
+	// One column becomes text, and one has fractions.
+	replaceFile(t, "runs.csv", "python,size,method,time\n3.10,1.5,a,2\n3.10,1.5,b,1\n")
+	shell(t, 0, importing)
+	shell(t, 0, "export --out new.gz")
+	shell(t, 0, "merge old.gz", "measurements 0")
+	shell(t, 0, "merge --db other.db old.gz new.gz", "measurements 4")
+	shell(t, 0, "predict --db other.db python=3.10 size=1.5", "method=b")
+}
+
+func TestVersionsAreNotTakenForOtherNumbers(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const importing = "import --replace --problem p runs.csv --attributes go --parameters method --fitness time"
+	table := func(first, second string) {
+		replaceFile(t, "runs.csv", fmt.Sprintf("go,method,time\n%s,a,1\n%[1]s,b,2\n%s,a,2\n%[2]s,b,1\n", first, second))
+		shell(t, 0, importing)
+	}
+	table("1.20", "1.21")
+	shell(t, 0, "predict go=1.20", "method=a")
+	shell(t, exitUsage, "predict go=1.2", `no value "1.2"`)
+	table("1.8", "1.9")
+	shell(t, 0, "predict go=1.1", "method=a")
+	shell(t, exitUsage, "predict go=1.10", "may be a version")
+	table("1.21", "1.21.3")
+	shell(t, 0, "predict go=1.21.3", "method=b")
+	table("1.21", "tip")
+	shell(t, 0, "predict go=tip", "method=b")
+	table("1.5", "2.5")
+	shell(t, 0, "predict go=1.50", "method=a")
+}
+
+func TestValidationTellsMeasuredInputsFromNewOnes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	replaceFile(t, "runs.csv", "gpu,method,time\nA100,a,1\nA100,b,9\nT4,a,9\nT4,b,1\n")
+	shell(t, 0, "import --problem p runs.csv --attributes gpu --parameters method --fitness time")
+	shell(t, 0, "validate", "On the table's own inputs: 100.0% of the oracle", "On 2 unseen inputs: 11.1%")
+	shell(t, 0, "report --out r.html")
+	if page := fileText(t, "r.html"); !strings.Contains(page, "<b>100.0%</b> of the oracle on the table's own inputs") {
+		t.Error("the report gives only the share on new inputs")
+	}
+}

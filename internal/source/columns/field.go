@@ -87,7 +87,7 @@ func NewField(name string, use Use, cells []string) (f *Field, note string) {
 	case use == AsChoice && len(f.spellings) > 0:
 		f.fillTexts(cells, isMissing)
 	case !distinct || written.AreNames(slices.Collect(maps.Keys(s.texts))):
-		note = fmt.Sprintf("column %q is read as text, since its values would merge or change their order as numbers: see %q",
+		note = fmt.Sprintf("column %q is read as text, since its values would merge or change as numbers: see %q",
 			name, slices.Min(slices.Collect(maps.Values(f.spellings))))
 		f.fillTexts(cells, isMissing)
 	}

@@ -56,7 +56,7 @@ func (r *tableReader) standardise() ([]Cells, error) {
 		var err error
 		switch c, use := &all[i], r.requests[i].Use; {
 		case c.text.count > 0:
-			err = r.checkText(c, use)
+			err = r.checkText(c, use, cells)
 		case use == AsChoice:
 			r.standardiseChoices(c, cells, all)
 		case use != AsText:
@@ -94,16 +94,32 @@ func (r *tableReader) cutUnits(c *census, cells []string) (scales []float64, err
 }
 
 // checkText refuses or notes the text in a column.
-func (r *tableReader) checkText(c *census, use Use) error {
+func (r *tableReader) checkText(c *census, use Use, cells []string) error {
 	mostlyNumbers := c.numbers.count >= c.text.count
 	switch {
 	case use == AsNumber:
 		return fmt.Errorf("%s is not a number: mend it, or leave it empty", c.at(c.text))
-	case mostlyNumbers && (use == AsProperty || c.isNumeric() && hasLooseDigits(c.text.cell)):
+	case use == AsProperty && mostlyNumbers && !areFewNames(c, cells),
+		use != AsProperty && c.isNumeric() && hasLooseDigits(c.text.cell):
 		return c.strayText()
 	}
 	r.noteText(c)
 	return nil
+}
+
+// areFewNames reports whether a column of numbers and text is a short list such as
+// 3090, 4090 and A100. A slip of the pen does not recur, and a unit makes no name.
+func areFewNames(c *census, cells []string) bool {
+	const mostNames = 12
+	counts := map[string]int{}
+	for _, cell := range cells {
+		counts[cell]++
+		if len(counts) > mostNames {
+			return false
+		}
+	}
+	isQuantity := dressed().MatchString(c.text.cell) && strings.Count(c.text.cell, ".") < 2
+	return counts[c.text.cell] > 1 && !isQuantity
 }
 
 // standardiseNumbers rewrites a column of numbers and gaps, times in seconds.

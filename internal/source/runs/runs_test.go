@@ -213,7 +213,7 @@ func TestValuesComeBackAsWritten(t *testing.T) {
 	for values, attribute := range map[string]problem.Kind{
 		"3.9 3.10": problem.Enum, "3.1 3.10": problem.Enum, "007 7": problem.Enum, "0755 0644": problem.Enum, "1e3 1000": problem.Enum,
 		"+1 1": problem.Enum, "True true": problem.Enum, "9007199254740993 9007199254740992": problem.Enum, "0x10 16 x": problem.Enum,
-		"1.20 1.21": problem.Float, "0.50 1.00": problem.Float, "0.5 1.0": problem.Float, "0.5 1": problem.Float, "1e3 2E3": problem.Float,
+		"1.20 1.21": problem.Enum, "1.20 1.25": problem.Float, "0.50 1.00": problem.Float, "0.5 1.0": problem.Float, "0.5 1": problem.Float, "1e3 2E3": problem.Float,
 		"+1 2": problem.Int, "9007199254740993 1": problem.Int, "True False": problem.Bool, "16,16 16,160": 0, "128,128 256,256": 0, "(5) 5-": 0,
 	} {
 		want, text := strings.Fields(values), "a,p,seconds\n"

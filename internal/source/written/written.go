@@ -27,6 +27,7 @@ func Text(v problem.Value) string {
 var (
 	leadingZero = regexp.MustCompile(`^0\d+$`)
 	lateMinor   = regexp.MustCompile(`^[1-9]\d*\.[1-9]0$`)
+	version     = regexp.MustCompile(`^([1-9]\d*)\.(0|[1-9]\d?)$`)
 )
 
 // IsCode reports whether text is digits with a leading zero, such as 007.
@@ -35,6 +36,25 @@ func IsCode(text string) bool { return leadingZero.MatchString(text) }
 // MayBeName reports whether a number is written as codes and versions are: 0755, 1.20.
 func MayBeName(text string) bool {
 	return IsCode(text) || lateMinor.MatchString(text)
+}
+
+// MayBeVersions reports whether some distinct texts are written as a few releases
+// are, of which two follow each other: 3.8 and 3.9, or 1.20 and 1.21.
+func MayBeVersions(texts []string) bool {
+	const mostReleases = 20
+	if len(texts) > mostReleases {
+		return false
+	}
+	consecutive := false
+	for _, text := range texts {
+		parts := version.FindStringSubmatch(text)
+		if parts == nil {
+			return false
+		}
+		minor, _ := strconv.Atoi(parts[2]) // it has only digits
+		consecutive = consecutive || slices.Contains(texts, parts[1]+"."+strconv.Itoa(minor+1))
+	}
+	return consecutive
 }
 
 // Numbers returns the quantities that some distinct texts stand for, or nil if
@@ -55,8 +75,12 @@ func Numbers(texts []string) (numbers []float64) {
 
 // AreNames reports whether some distinct texts would lose their meaning as
 // numbers: two are the same number (3.1 and 3.10), one has a leading zero
-// (0755), or they would change their order as versions (3.8 and 3.10).
+// (0755), or as versions they would change their order (3.8 and 3.10) or lose
+// a digit (1.20 and 1.21).
 func AreNames(texts []string) bool {
+	if MayBeVersions(texts) && slices.ContainsFunc(texts, lateMinor.MatchString) {
+		return true
+	}
 	seen := map[float64]bool{}
 	for _, text := range texts {
 		x, err := strconv.ParseFloat(text, 64)
