@@ -5,7 +5,7 @@
 // Given a database, it replaces the shipped measurements and the predictor of each
 // problem that this host measured there, and keeps the others. Without one, it
 // learns every predictor again. They are always learned from the shipped
-// measurements, which it thins as far as it must to keep them under 1 MiB.
+// measurements, which it thins as far as it must to keep them under 1.5 MiB.
 package main
 
 import (

@@ -57,12 +57,17 @@ func (o Options) ForUserFunctions() Options {
 
 var defaults atomic.Pointer[Options]
 
+var initial = Options{MaxScratch: Unlimited}
+
 // Defaults returns the options of a call that gives none.
-func Defaults() Options {
+func Defaults() Options { return *SharedDefaults() }
+
+// SharedDefaults is Defaults without the copy. The caller must not change them.
+func SharedDefaults() *Options {
 	if o := defaults.Load(); o != nil {
-		return *o
+		return o
 	}
-	return Options{MaxScratch: Unlimited}
+	return &initial
 }
 
 // SetDefaults replaces what Defaults returns.

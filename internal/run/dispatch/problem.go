@@ -31,6 +31,7 @@ type Problem[C, P any] struct {
 	filling     sync.Mutex // guards template
 	template    *P
 	current     atomic.Pointer[Bound[P]]
+	shipped     atomic.Pointer[Bound[P]]
 }
 
 // Bound is a predictor whose names have been looked up in a declaration.
@@ -67,14 +68,16 @@ func (p *Problem[C, P]) start() {
 	if p.Shipped != nil {
 		registry.Put(registry.Shipped, *p.Shipped)
 	}
-	registry.Watch(p.Name, func(candidates []*registry.Entry) {
-		b := &Bound[P]{binding: p.space.bind(candidates)}
-		b.plans = make([]P, len(b.choices))
-		for i := range b.plans {
-			p.fill(&b.plans[i], &b.choices[i])
-		}
-		p.current.Store(b)
-	})
+	registry.Watch(p.Name, func(candidates []*registry.Entry) { p.current.Store(p.bind(candidates)) })
+}
+
+func (p *Problem[C, P]) bind(candidates []*registry.Entry) *Bound[P] {
+	b := &Bound[P]{binding: p.space.bind(candidates)}
+	b.plans = make([]P, len(b.choices))
+	for i := range b.plans {
+		p.fill(&b.plans[i], &b.choices[i])
+	}
+	return b
 }
 
 func (p *Problem[C, P]) fill(plan *P, c *choice) {
@@ -99,7 +102,22 @@ func (p *Problem[C, P]) Plan(c Configuration) *P {
 //
 // No argument escapes, and without o.Explain nothing is allocated.
 func (p *Problem[C, P]) Choose(c *C, o *call.Options, applies func(*P) bool) *P {
-	b := p.Current()
+	return p.choose(p.Current(), c, o, applies)
+}
+
+// ChooseShipped is [Problem.Choose] by the shipped predictor, whichever is in use.
+// The problem must have one.
+func (p *Problem[C, P]) ChooseShipped(c *C, applies func(*P) bool) *P {
+	b := p.shipped.Load()
+	if b == nil {
+		p.once.Do(p.start)
+		b = p.bind([]*registry.Entry{{Predictor: *p.Shipped}})
+		p.shipped.Store(b)
+	}
+	return p.choose(b, c, &call.Options{}, applies)
+}
+
+func (p *Problem[C, P]) choose(b *Bound[P], c *C, o *call.Options, applies func(*P) bool) *P {
 	chosen := b.choose(o,
 		func(index, level int) float64 {
 			return p.declaration.Attributes[index].Of(noescape.Pointer(c), level)

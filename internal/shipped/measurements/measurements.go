@@ -5,7 +5,7 @@ package measurements
 import "embed"
 
 // Limit is the number of bytes that all the measurements together stay under.
-const Limit = 1 << 20
+const Limit = 3 << 19
 
 //go:embed *.json.gz
 var files embed.FS

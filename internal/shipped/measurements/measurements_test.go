@@ -2,7 +2,7 @@ package measurements
 
 import "testing"
 
-func TestUnderOneMebibyte(t *testing.T) {
+func TestUnderTheLimit(t *testing.T) {
 	entries, err := files.ReadDir(".")
 	if err != nil {
 		t.Fatal(err)
@@ -15,7 +15,7 @@ func TestUnderOneMebibyte(t *testing.T) {
 		}
 		total += info.Size()
 	}
-	if total >= 1<<20 || Of("sort") == nil || Of("tea") != nil {
+	if total >= Limit || Of("sort") == nil || Of("tea") != nil {
 		t.Errorf("%d bytes in %d files", total, len(entries))
 	}
 }

@@ -70,10 +70,11 @@ func Predict(t *testing.T, p *problem.Problem, r *rand.Rand) {
 	})
 }
 
-// Configuration draws one of the configurations that p allows an algorithm. It
-// favours many workers and small numbers, with which short inputs reach most.
+// Configuration draws one of the configurations that p allows an algorithm, or any
+// if it finds none. It favours many workers and small numbers, with which short
+// inputs reach most.
 func Configuration(p *problem.Problem, r *rand.Rand, algorithm string) problem.Configuration {
-	for {
+	for try := 1; ; try++ {
 		var c problem.Configuration
 		for _, q := range p.Parameters {
 			switch {
@@ -92,7 +93,7 @@ func Configuration(p *problem.Problem, r *rand.Rand, algorithm string) problem.C
 			}
 		}
 		c = p.Complete(c)
-		if p.Allowed == nil || p.Allowed(c) {
+		if p.Allowed == nil || p.Allowed(c) || try == 200 {
 			return c
 		}
 	}

@@ -12,8 +12,9 @@ import (
 type Call struct {
 	*probe.Input
 	Workers int
-	// warm is remembered, since asking twice would change the answer.
-	warm, askedWarm bool
+	// AskedWarm says that warm is known. Asking twice would change the answer.
+	AskedWarm, warm bool
+	looks           probe.Looks
 }
 
 // attributes returns what a predictor may ask about a call.
@@ -24,6 +25,20 @@ func attributes() []dispatch.Attribute[Call] {
 		{Name: "processors", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(allotted(c.Len, c.Workers)) }},
 		{Name: "cache", Kind: dispatch.Count, Of: func(*Call, int) float64 { return float64(machine.L2()) }},
 		{Name: "warm", Kind: dispatch.Flag, Of: warm},
+		{Name: "bends", Of: func(c *Call, _ int) float64 { return c.Bends() }},
+		look("order", func(c *Call, _ int) float64 { return c.looks.Order(c.Input).Strength }),
+		look("monotone", func(c *Call, _ int) float64 { return c.looks.Order(c.Input).Monotone }),
+		look("ties", func(c *Call, _ int) float64 { return c.looks.Order(c.Input).Ties }),
+		look("strays", func(c *Call, _ int) float64 { return c.looks.Trend(c.Input).Strays }),
+		look("inversions", func(c *Call, _ int) float64 { return c.looks.Trend(c.Input).Inversions }),
+		look("pieces", func(c *Call, _ int) float64 { return c.looks.Trend(c.Input).Pieces }),
+		look("descents", func(c *Call, _ int) float64 { return c.looks.Descents(c.Input).Share }),
+		look("reach", func(c *Call, _ int) float64 { return c.looks.Descents(c.Input).Reach }),
+		look("window", func(c *Call, _ int) float64 { return c.looks.Values(c.Input).Window }),
+		look("sparsity", func(c *Call, _ int) float64 { return c.looks.Values(c.Input).Sparsity }),
+		look("skew", func(c *Call, _ int) float64 { return c.looks.Values(c.Input).Skew }),
+		look("outliers", func(c *Call, _ int) float64 { return c.looks.Values(c.Input).Outliers }),
+		look("distinct", func(c *Call, _ int) float64 { return c.looks.Values(c.Input).Distinct }),
 		sampled("range", probe.Range),
 		sampled("duplication", probe.Duplication),
 		sampled("presortedness", probe.Presortedness),
@@ -35,6 +50,13 @@ func attributes() []dispatch.Attribute[Call] {
 	}
 }
 
+// look returns an attribute of [probe.Looks], whose one level grows with the input.
+//
+//go:noinline
+func look(name string, of func(c *Call, level int) float64) dispatch.Attribute[Call] {
+	return dispatch.Attribute[Call]{Name: name, Levels: 1, Of: of}
+}
+
 //go:noinline
 func sampled(name string, s probe.Statistic) dispatch.Attribute[Call] {
 	return dispatch.Attribute[Call]{Name: name, Levels: probe.Levels, Of: func(c *Call, level int) float64 { return c.Measure(s, level) }}
@@ -42,8 +64,8 @@ func sampled(name string, s probe.Statistic) dispatch.Attribute[Call] {
 
 // warm tells whether scratch for a copy of the numbers is at hand.
 func warm(c *Call, _ int) float64 {
-	if !c.askedWarm {
-		c.warm, c.askedWarm = scratch.Warm[byte](c.Len*int(c.Size)), true
+	if !c.AskedWarm {
+		c.warm, c.AskedWarm = scratch.Warm[byte](c.Len*int(c.Size)), true
 	}
 	return dispatch.Bit(c.warm)
 }

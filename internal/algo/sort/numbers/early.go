@@ -1,8 +1,9 @@
 package numbers
 
 import (
-	"sort"
+	"cmp"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
@@ -22,43 +23,100 @@ const (
 const (
 	// scanGrain is the fewest bytes worth a worker for checking or reversing.
 	scanGrain = 512 << 10
+	// scanBlock is the elements that are checked before a worker is woken, and
+	// that stay in the first cache between their reversal and their check.
+	scanBlock = 1 << 10
 	// maxStrays is the most elements that are put in place one at a time.
 	maxStrays = 6
 	// maxRepairWorkers is the most workers that a repair, on one, can beat.
 	maxRepairWorkers = 4
 )
 
+// A glance is what a dozen elements suggest. It is only a hint: NaNs blur it.
+type glance struct {
+	few       bool // there are at most two values
+	level     bool // or just one
+	ordered   bool // all but a few elements are in order
+	backwards bool // or in the opposite one
+}
+
+// glanceAt follows five evenly spaced elements, and the first nine.
+func glanceAt[E cmp.Ordered](x []E, descending bool) glance {
+	if len(x) < 9 {
+		return glance{few: true, ordered: true, backwards: len(x) > 1 && x[0] != x[len(x)-1] && x[0] > x[len(x)-1] != descending}
+	}
+	last := len(x) - 1
+	a, b, c, d, e := x[0], x[last>>2], x[last>>1], x[last-last>>2], x[last]
+	rises, falls := bit(a < b)+bit(b < c)+bit(c < d)+bit(d < e), bit(a > b)+bit(b > c)+bit(c > d)+bit(d > e)
+	few := (bit(a == b) | bit(b == c) | bit(a == c)) & (bit(c == d) | bit(d == e) | bit(c == e))
+	y := x[:9]
+	up := bit(y[0] < y[1]) + bit(y[1] < y[2]) + bit(y[2] < y[3]) + bit(y[3] < y[4]) + bit(y[4] < y[5]) + bit(y[5] < y[6]) + bit(y[6] < y[7]) + bit(y[7] < y[8])
+	down := bit(y[0] > y[1]) + bit(y[1] > y[2]) + bit(y[2] > y[3]) + bit(y[3] > y[4]) + bit(y[4] > y[5]) + bit(y[5] > y[6]) + bit(y[6] > y[7]) + bit(y[7] > y[8])
+	// One of the five may be a stray, and two of the nine.
+	ordered := bit(falls <= 1)&bit(down <= 2) | bit(rises <= 1)&bit(up <= 2)
+	return glance{few != 0, rises+falls == 0, ordered != 0, bit(falls > rises)&bit(!descending)|bit(rises > falls)&bit(descending) != 0}
+}
+
+// These are not generic, or every package that sorts would compile them.
+
+//go:noinline
+func exit8(in *probe.Input, o *call.Options, g glance) bool { return exitEarly[int8](in, o, g) }
+
+//go:noinline
+func exit16(in *probe.Input, o *call.Options, g glance) bool { return exitEarly[int16](in, o, g) }
+
+//go:noinline
+func exit32(in *probe.Input, o *call.Options, g glance) bool { return exitEarly[int32](in, o, g) }
+
+//go:noinline
+func exit64(in *probe.Input, o *call.Options, g glance) bool { return exitEarly[int64](in, o, g) }
+
 // exitEarly finishes an input that holds only two values, or is sorted or
-// reversed but perhaps for a few elements, and reports whether it was.
-func exitEarly(in *probe.Input, o *call.Options) bool {
+// reversed but perhaps for a few elements, and reports whether it was. It leaves a
+// permutation in any case.
+func exitEarly[E probe.Element](in *probe.Input, o *call.Options, g glance) bool {
 	if in.Len < 2 {
 		return explainExit(o, exitSorted, 1)
 	}
-	rises, falls, few := followFive(in)
-	if few && in.Len*int(in.Size) < 2*scanGrain && (in.Size == 4 && twoValues[int32](in) || in.Size == 8 && twoValues[int64](in)) {
-		return explainExit(o, exitTwoValues, 1)
+	var k probe.Keys[E]
+	k.Read(in)
+	bytes, backwards := in.Len*int(in.Size), g.backwards
+	if g.few && bytes < 2*scanGrain {
+		if g.level && k.Uniform(0, in.Len) {
+			return explainExit(o, exitSorted, 1)
+		}
+		if twoValues(&k) {
+			return explainExit(o, exitTwoValues, 1)
+		}
 	}
-	if min(rises, falls) > 1 { // one may be a stray
+	if !g.ordered {
 		return false
 	}
-	s := scan{in, falls > rises}
+	k.Turn(backwards)
 	workers := 1
-	if bytes := in.Len * int(in.Size); bytes >= 2*scanGrain {
+	if bytes >= 2*scanGrain {
 		workers = parallel.Acquire(min(allotted(in.Len, o.Workers), bytes/scanGrain))
 		defer parallel.Release(workers)
 	}
 	exit := exitSorted
-	if s.backwards {
+	if backwards {
 		exit = exitReversed
 	}
-	if first := s.firstDescent(workers); first < in.Len {
+	if backwards && in.Len >= 8*scanBlock && k.Descent(0, scanBlock) == scanBlock {
+		backwards = false
+		k.Turn(true)
+		if reverseChecking(k, workers) {
+			return explainExit(o, exit, workers)
+		}
+	}
+	if first := firstDescent(&k, workers); first < in.Len {
 		exit = exitRepaired
-		if workers > maxRepairWorkers || !s.repair(first) {
+		if workers > maxRepairWorkers || !repair(&k, first) {
 			return false
 		}
 	}
-	if s.backwards {
-		reverse(in, workers)
+	if backwards {
+		algo.Reverse(workers, k.X)
 	}
 	return explainExit(o, exit, workers)
 }
@@ -70,79 +128,97 @@ func explainExit(o *call.Options, exit string, workers int) bool {
 	return true
 }
 
-// A scan looks at an input in the order wanted, or in the opposite one.
-type scan struct {
-	*probe.Input
-	backwards bool
-}
-
-// followFive follows five evenly spaced elements. It returns how often they rise
-// and fall, and whether they hold at most two values.
-func followFive(in *probe.Input) (rises, falls int, few bool) {
-	last, first := in.Len-1, in.Key(0)
-	previous, other, thirdValues := first, first, 0
-	for _, i := range [...]int{last / 4, last / 2, last - last/4, last} {
-		k := in.Key(i)
-		rises, falls, previous = rises+kernel.Bit(k > previous), falls+kernel.Bit(k < previous), k
-		if other == first {
-			other = k
-		}
-		thirdValues += kernel.Bit(k != first) & kernel.Bit(k != other)
-	}
-	return rises, falls, thirdValues == 0
-}
-
-// twoValues sorts the input by counting if it holds just two values, both of
-// which occur early on, and reports whether it did.
-func twoValues[K kernel.Key](in *probe.Input) bool {
-	x := probe.Bits[K](in)
-	head := x[:min(len(x), 32)]
-	a, b := x[0], x[0]
-	for _, k := range head {
-		if k != a {
-			b = k
+// twoValues sorts elements of 4 or 8 bytes by counting if they have just two
+// values, both of which occur early on, and reports whether it did.
+func twoValues[E probe.Element](k *probe.Keys[E]) bool {
+	a, b := k.X[0], k.X[0]
+	for _, e := range k.X[:min(len(k.X), 32)] {
+		if e != a {
+			b = e
 		}
 	}
-	if as, bs := kernel.Count(head, a, b); a == b || as+bs != len(head) {
-		return false
-	}
-	if r := probe.Recoding[K](in); r.Of(b) < r.Of(a) {
+	if k.Of(b) < k.Of(a) {
 		a, b = b, a
 	}
-	as, bs := kernel.Count(x, a, b)
-	if as+bs != len(x) {
+	switch {
+	case a == b || unsafe.Sizeof(a) < 4:
+		return false
+	case unsafe.Sizeof(a) == 4:
+		return countTwo(kernel.View[int32](k.X), int32(a), int32(b))
+	}
+	return countTwo(kernel.View[int64](k.X), int64(a), int64(b))
+}
+
+func countTwo[K kernel.Key](x []K, low, high K) bool {
+	head := x[:min(len(x), 32)]
+	lows, highs := kernel.Count(head, low, high)
+	if lows+highs != len(head) {
 		return false
 	}
-	kernel.Fill(x[:as], a)
-	kernel.Fill(x[as:], b)
+	moreLows, moreHighs := kernel.Count(x[len(head):], low, high)
+	lows += moreLows
+	if lows+highs+moreHighs != len(x) {
+		return false
+	}
+	kernel.Fill(x[:lows], low)
+	kernel.Fill(x[lows:], high)
 	return true
 }
 
-// falls reports whether element j belongs before element i.
-func (s scan) falls(i, j int) bool {
-	if s.backwards {
-		i, j = j, i
+// reverseChecking reverses the elements, and reports whether they are then in
+// order. It passes over the memory once.
+func reverseChecking[E probe.Element](k probe.Keys[E], workers int) bool {
+	n, half := len(k.X), len(k.X)/2
+	var ordered bool
+	if workers == 1 {
+		ordered = mirrorBlocks(k, 0, half)
+	} else {
+		var failed atomic.Bool
+		algo.Spread(workers, half, func(lo, hi int) {
+			if !mirrorBlocks(k, lo, hi) {
+				failed.Store(true)
+			}
+		})
+		ordered = !failed.Load()
 	}
-	return s.Key(j) < s.Key(i)
+	for at := scanBlock; at < half && ordered; at += scanBlock {
+		ordered = k.Follows(at) && k.Follows(n-at)
+	}
+	return ordered && k.Follows(half) && k.Follows(n-half)
 }
 
-// firstDescent is descent on the whole input.
-func (s scan) firstDescent(workers int) int {
-	const window = 1 << 10 // ends the scan of most inputs before a worker is woken
-	if workers == 1 {
-		return s.descent(0, s.Len)
+// mirrorBlocks exchanges the blocks that start from lo to hi with their mirror
+// images, and reports whether each is then in order.
+func mirrorBlocks[E probe.Element](k probe.Keys[E], lo, hi int) bool {
+	n, ordered := len(k.X), true
+	var pacer parallel.Pacer
+	for at := (lo + scanBlock - 1) / scanBlock * scanBlock; at < hi; at += scanBlock {
+		end := min(at+scanBlock, n/2)
+		algo.Mirror(k.X[at:end], k.X[n-end:n-at])
+		ordered = ordered && k.Descent(at, end) == end && k.Descent(n-end, n-at) == n-at
+		if at/scanBlock%64 == 63 {
+			pacer.Pace()
+		}
 	}
-	if at := s.descent(0, window); at < window {
+	return ordered
+}
+
+// firstDescent is Descent on the whole input.
+func firstDescent[E probe.Element](k *probe.Keys[E], workers int) int {
+	if workers == 1 {
+		return k.Descent(0, len(k.X))
+	}
+	if at := k.Descent(0, scanBlock); at < scanBlock {
 		return at
 	}
 	var first atomic.Int64
-	first.Store(int64(s.Len))
-	in, backwards := *s.Input, s.backwards // so that s.Input stays on the caller's stack
-	algo.Spread(workers, in.Len-1, func(lo, hi int) {
+	first.Store(int64(len(k.X)))
+	shared := *k // so that k stays on the caller's stack
+	algo.Spread(workers, len(k.X)-1, func(lo, hi int) {
 		if int64(lo) >= first.Load() {
 			return
 		}
-		at := int64(scan{&in, backwards}.descent(lo, hi+1))
+		at := int64(shared.Descent(lo, hi+1))
 		for old := first.Load(); at <= int64(hi) && at < old && !first.CompareAndSwap(old, at); {
 			old = first.Load()
 		}
@@ -152,85 +228,50 @@ func (s scan) firstDescent(workers int) int {
 
 // repair moves a few stray elements to their places, given the first descent,
 // and reports whether that was enough. It leaves a permutation in any case.
-func (s scan) repair(first int) bool {
+func repair[E probe.Element](k *probe.Keys[E], first int) bool {
+	x, n := k.X, len(k.X)
+	falls := func(i, j int) bool { return k.At(j) < k.At(i) }
 	// Look before moving anything: where two long runs meet, it would not help.
-	for at, strays := first, 0; at < s.Len; at = s.descent(at, s.Len) {
-		inner := at > maxStrays && at < s.Len-maxStrays
-		strays++
-		if strays > maxStrays || inner && s.falls(at-2, at) && s.falls(at-1, at+1) {
+	var descents [maxStrays + 1]int
+	strays := 0
+	for at := first; at < n; at = k.Descent(at, n) {
+		inner := at > maxStrays && at < n-maxStrays
+		if strays == maxStrays || inner && falls(at-2, at) && falls(at-1, at+1) {
 			return false
 		}
+		descents[strays] = at
+		strays++
 	}
-	at := first
-	for moves := 0; at < s.Len && moves < 2*maxStrays; moves++ {
-		if at+1 == s.Len || !s.falls(at-1, at+1) || at > 1 && s.falls(at-2, at) && s.falls(at-2, at+1) {
-			s.Move(at, sort.Search(at, func(i int) bool { return s.falls(i, at) }))
-			at = s.descent(at, s.Len)
-			continue
-		}
-		run := s.descent(at, s.Len) - at
-		s.Move(at-1, at-1+sort.Search(run, func(i int) bool { return !s.falls(at-1, at+i) }))
-		at = s.descent(max(at-2, 0), s.Len)
-	}
-	return at == s.Len
-}
-
-// descent returns the first element after lo that belongs before its
-// predecessor, or hi if there is none before that.
-func (s scan) descent(lo, hi int) int {
-	switch {
-	case s.Uniform(lo, hi):
-		return hi
-	case s.Size == 8:
-		return lo + keysInOrder[int64](s, lo, hi)
-	case s.Size == 4:
-		return lo + keysInOrder[int32](s, lo, hi)
-	case s.Size == 2:
-		return lo + shortsInOrder(probe.Bits[uint16](s.Input)[lo:hi], s.Flip(), s.backwards)
-	}
-	return lo + shortsInOrder(probe.Bits[uint8](s.Input)[lo:hi], uint8(s.Flip()), s.backwards)
-}
-
-func keysInOrder[K kernel.Key](s scan, lo, hi int) int {
-	x, r := probe.Bits[K](s.Input)[lo:hi], probe.Recoding[K](s.Input)
-	if s.backwards {
-		r = r.Reversed()
-	}
-	for n := 0; ; {
-		n += kernel.Ascending(x[n:], r)
-		if n == len(x) || !s.Float() || !probe.Tied(x[n-1], x[n]) {
-			return n
-		}
-		for n+1 < len(x) && probe.Tied(x[n], x[n+1]) {
-			n++
+	descents[strays] = n
+	// x[:at] is in order, and so is each run from there on.
+	for i, moves := 0, 0; i < strays; i++ {
+		at, end := descents[i], descents[i+1]
+		for ; at < end && at > 0 && !k.Follows(at); moves++ {
+			if moves == 2*maxStrays {
+				return false
+			}
+			if at+1 == n || !falls(at-1, at+1) || at > 1 && falls(at-2, at) && falls(at-2, at+1) {
+				e := x[at]
+				to := countBelow(k, x[:at], k.Of(e))
+				copy(x[to+1:], x[to:at])
+				x[to] = e
+				at++
+				continue
+			}
+			e := x[at-1]
+			passed := copy(x[at-1:], x[at:at+countBelow(k, x[at:end], k.Of(e))])
+			x[at-1+passed] = e
+			at--
 		}
 	}
+	return true
 }
 
-func shortsInOrder[E kernel.Short](x []E, flip E, backwards bool) int {
-	if backwards {
-		flip = ^flip
+// countBelow returns how many of some elements, at least one and in order, have a lesser key.
+func countBelow[E probe.Element](k *probe.Keys[E], x []E, key E) int {
+	first := 0
+	for n := len(x); n > 1; n -= n / 2 {
+		first += n / 2 & -kernel.Bit(k.Of(x[first+n/2-1]) < key)
 	}
-	var previous E
-	for i, e := range x {
-		e ^= flip
-		if e < previous {
-			return i
-		}
-		previous = e
-	}
-	return len(x)
-}
-
-func reverse(in *probe.Input, workers int) {
-	switch in.Size {
-	case 8:
-		algo.ReverseKeys(workers, probe.Bits[int64](in))
-	case 4:
-		algo.ReverseKeys(workers, probe.Bits[int32](in))
-	case 2:
-		algo.Reverse(workers, probe.Bits[uint16](in))
-	default:
-		algo.Reverse(workers, probe.Bits[uint8](in))
-	}
+	return first + kernel.Bit(k.Of(x[first]) < key)
 }

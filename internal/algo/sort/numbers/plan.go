@@ -37,44 +37,51 @@ const (
 )
 
 func declare(p *algo.Plan) dispatch.Declaration[Call] {
-	kernels, passes := plain, lsd
+	kernels, passes, compared, crowding, parts := plain, lsd, 0, 128, 128
 	if kernel.Vector() {
-		kernels, passes = vector, msd
+		kernels, passes, compared, crowding, parts = vector, msd, 32, 14, 10<<10
 	}
-	radix, sample := dispatch.For("radix"), dispatch.For("sample")
+	// These can end in radix sort, and the others use its defaults.
+	distributing := dispatch.For("quick", "radix", "inplace")
+	sample := dispatch.For("sample")
+	// These hand on to each other.
+	ordered := dispatch.For("extract", "runs", "local", "insertion")
 	parameters := []dispatch.Parameter{
 		{Name: "workers", Values: []string{many: "many", one: "one"}, Primary: true},
 		{Name: "grain", Default: DefaultGrain, Least: leastGrain, Most: 1 << 20, Log: true, When: dispatch.When("workers", "many"), Set: dispatch.Into(&p.Grain)},
 		// The kernels with which a configuration was found to be fast. One for the
-		// vector kernels does not apply without them, where others win.
+		// vector kernels does not apply without them, where others win, unless its
+		// algorithm is a special one.
 		{Name: "kernels", Values: []string{plain: "plain", vector: "vector"}, Default: kernels, Set: dispatch.Is(vector, &p.Vector)},
 		// The digit at which radix sort's in-cache passes begin. Beginning at the
 		// most significant leaves the rest to the sorting networks.
-		{Name: "passes", Values: []string{lsd: "lsd", msd: "msd"}, Default: passes, When: radix, Shared: true, Set: dispatch.Is(lsd, &p.LeastFirst)},
-		{Name: "bits", Default: 10, Least: 4, Most: algo.MaxBits, Log: true, When: radix, Shared: true, Set: dispatch.Into(&p.Bits)},
+		{Name: "passes", Values: []string{lsd: "lsd", msd: "msd"}, Default: passes, When: distributing, Shared: true, Set: dispatch.Is(lsd, &p.LeastFirst)},
+		{Name: "bits", Default: 10, Least: 4, Most: algo.MaxBits, Log: true, When: distributing, Shared: true, Set: dispatch.Into(&p.Bits)},
+		{Name: "compared", Default: compared, Least: 0, Most: 64, When: distributing, Shared: true, Set: dispatch.Into(&p.Compared)},
+		{Name: "crowding", Default: crowding, Least: 6, Most: 1024, Log: true, When: distributing, Shared: true, Set: dispatch.Into(&p.Crowding)},
 		{Name: "oversampling", Default: 32, Least: 2, Most: 256, Log: true, When: sample, Shared: true, Set: dispatch.Into(&p.Oversampling)},
 		{Name: "buckets", Default: 32, Least: 1, Most: 256, Log: true, When: sample, Shared: true, Set: dispatch.Into(&p.Buckets)},
 		{Name: "columns", Default: 2, Least: 1, Most: 64, Log: true, When: dispatch.For("column"), Shared: true, Set: dispatch.Into(&p.Columns)},
 		{Name: "ways", Default: 4, Least: 2, Most: algo.MaxWays, Log: true, When: dispatch.For("merge"), Shared: true, Set: dispatch.Into(&p.Ways)},
 		{Name: "block", Default: 1024, Least: 256, Most: 4096, Log: true, When: dispatch.For("inplace"), Shared: true, Set: dispatch.Into(&p.Block)},
-		{Name: "trust", Default: 100, Least: 50, Most: 200, Log: true, When: dispatch.For("hybrid"), Shared: true, Set: dispatch.Into(&p.Trust)},
+		{Name: "counters", Default: 150, Least: 12, Most: 200, Log: true, When: dispatch.For("counting"), Shared: true, Set: dispatch.Into(&p.Counters)},
+		{Name: "most_strays", Default: 40, Least: 20, Most: 100, Log: true, When: ordered, Set: dispatch.Into(&p.MostStrays)},
+		{Name: "least_run", Default: 192, Least: 32, Most: 2048, Log: true, When: ordered, Set: dispatch.Into(&p.LeastRun)},
+		{Name: "local_block", Default: 256, Least: 32, Most: 1024, Log: true, When: dispatch.For("local", "insertion"), Shared: true, Set: dispatch.Into(&p.LocalBlock)},
+		{Name: "moves", Default: 1, Least: 1, Most: 16, Log: true, When: dispatch.For("insertion"), Shared: true, Set: dispatch.Into(&p.Moves)},
 	}
-	// One selector is for the buckets of the sorts that go by top bits, and one for
-	// the parts of those that compare.
-	parameters = append(parameters, selector("bucket", &p.Selector, 8*kernel.NetworkSize[int64](), algo.Radix, "radix", "inplace")...)
-	parameters = append(parameters, selector("part", &p.Selector, 1024, algo.Quick, "quick", "sample", "column", "merge")...)
+	// One selector is for the parts of the sorts that compare, and for what any other
+	// hands on. One for the buckets of those that go by top bits takes its place there.
+	parameters = append(parameters, selector("part", &p.Selector, parts, true, "quick", "sample", "column", "merge")...)
+	parameters = append(parameters, selector("bucket", &p.Selector, 8*kernel.NetworkSize[int64](), false, "radix", "inplace")...)
 	return dispatch.Declaration[Call]{
 		Attributes: attributes(),
 		Algorithms: Algorithms,
 		Parameters: parameters,
 		Finish: func(algorithm int) {
 			p.Algorithm, p.Block = algo.ID(algorithm), 1<<(bits.Len(uint(p.Block))-1)
-			if p.Algorithm == algo.Insertion {
-				p.Grain = 0
-			}
 		},
 		Fallback: []dispatch.Configuration{
-			dispatch.Use("hybrid").With("kernels", vector),
 			dispatch.Use("quick").With("kernels", vector),
 			dispatch.Use("radix").With("kernels", plain),
 			dispatch.Use("inplace").With("kernels", plain),
@@ -85,16 +92,16 @@ func declare(p *algo.Plan) dispatch.Declaration[Call] {
 }
 
 // selector returns the parameters that choose the algorithm of recursive calls up
-// to a size, by default quicksort, and above it.
-func selector(name string, s *algo.Selector, upTo int, large algo.ID, of ...string) []dispatch.Parameter {
+// to a size, by default quicksort, and above it, by default radix sort.
+func selector(name string, s *algo.Selector, upTo int, shared bool, of ...string) []dispatch.Parameter {
 	var names []string
 	for _, id := range algo.Recursive {
 		names = append(names, Algorithms[id])
 	}
 	when := dispatch.For(of...)
 	return []dispatch.Parameter{
-		{Name: name + "1", Values: names, Default: slices.Index(algo.Recursive, algo.Quick), When: when, Set: func(i int) { s.Small = algo.Recursive[i] }},
-		{Name: name + "1_upto", Default: upTo, Least: 8, Most: 1 << 16, Log: true, When: when, Set: dispatch.Into(&s.UpTo)},
-		{Name: name + "2", Values: names, Default: slices.Index(algo.Recursive, large), When: when, Set: func(i int) { s.Large = algo.Recursive[i] }},
+		{Name: name + "1", Values: names, Default: slices.Index(algo.Recursive, algo.Quick), When: when, Shared: shared, Set: func(i int) { s.Small = algo.Recursive[i] }},
+		{Name: name + "1_upto", Default: upTo, Least: 8, Most: 1 << 16, Log: true, When: when, Shared: shared, Set: dispatch.Into(&s.UpTo)},
+		{Name: name + "2", Values: names, Default: slices.Index(algo.Recursive, algo.Radix), When: when, Shared: shared, Set: func(i int) { s.Large = algo.Recursive[i] }},
 	}
 }

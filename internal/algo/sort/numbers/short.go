@@ -7,9 +7,12 @@ import (
 )
 
 const (
-	// Up to shortKeys, finishShort takes the place of exitEarly, whose fixed
-	// cost would be most of the time.
+	// Up to shortKeys, finishShort takes input that is nearly in order.
 	shortKeys = 600
+	// Below leastScanned it takes the place of exitEarly, whose fixed cost would be
+	// most of the time, and below leastGlanced that of the glance too.
+	leastScanned = 256
+	leastGlanced = 48
 	// Up to tinyKeys, insertion costs little more than choosing an algorithm.
 	tinyKeys = 12
 	// windowKeys is enough to tell that most inputs are far from any order.
@@ -26,14 +29,18 @@ const (
 // or of two values, and reports whether it did.
 // It leaves a permutation in any case.
 func finishShort[E cmp.Ordered](x []E) bool {
-	at := nextDescent(x, 1)
+	at := 1
+	if len(x) > tinyKeys {
+		at = skipOrdered(x, at)
+	}
+	at = nextDescent(x, at)
 	if at >= len(x) {
 		return true
 	}
 	movesLeft := math.MaxInt
 	if len(x) > tinyKeys {
 		if x[0] > x[len(x)-1] && neverRises(x) {
-			slices.Reverse(x)
+			reverseShort(x)
 			return true
 		}
 		if len(x) <= peakKeys && x[0] <= x[at-1] && neverRises(x[at-1:]) {
@@ -74,6 +81,9 @@ func finishShort[E cmp.Ordered](x []E) bool {
 				x[at], x[at+1] = x[at+1], e
 			}
 		}
+		if len(x) >= leastGlanced {
+			at = skipOrdered(x, at+1) - 1
+		}
 	}
 	return true
 }
@@ -87,6 +97,16 @@ func neverRises[E cmp.Ordered](x []E) bool {
 		x = x[1:]
 	}
 	return len(x) <= 1
+}
+
+// reverseShort is slices.Reverse, four pairs at a time.
+func reverseShort[E any](x []E) {
+	for ; len(x) >= 8; x = x[4 : len(x)-4] {
+		a, b := x[:4], x[len(x)-4:]
+		a[0], a[1], b[2], b[3] = b[3], b[2], a[1], a[0]
+		a[2], a[3], b[0], b[1] = b[1], b[0], a[3], a[2]
+	}
+	slices.Reverse(x)
 }
 
 // mergePeak sorts at most peakKeys elements that ascend and then descend.
@@ -118,6 +138,16 @@ func splitTwo[E cmp.Ordered](x []E, low, high E) bool {
 	}
 	copy(x, buffer[:])
 	return true
+}
+
+// skipOrdered returns a place from at on that is not past the next descent. It
+// takes four elements at a time.
+func skipOrdered[E cmp.Ordered](x []E, at int) int {
+	y := x[at-1:]
+	for len(y) > 4 && y[0] <= y[1] && y[1] <= y[2] && y[2] <= y[3] && y[3] <= y[4] {
+		y = y[4:]
+	}
+	return len(x) - len(y) + 1
 }
 
 // nextDescent returns the first element from at on that is less than the one

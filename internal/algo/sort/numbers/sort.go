@@ -1,16 +1,18 @@
 // Package numbers sorts numbers. It holds the dispatcher: early exits, then the
-// predictor's first applicable plan, run on the keys that the numbers map to.
+// predictor's first applicable plan, run on the numbers' bits.
 package numbers
 
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
+	"github.com/attune/attune/internal/algo/sort/numbers/quick"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
@@ -26,21 +28,45 @@ func Sort[E cmp.Ordered](x []E, o *call.Options) { SortWith(x, o, nil) }
 // The plan must be applicable: see Resolve.
 func SortWith[E cmp.Ordered](x []E, o *call.Options, plan *algo.Plan) {
 	short := len(x) <= shortKeys && (o == nil || o.Algorithm == "" && o.Explain == nil && !o.Descending)
-	if short && finishShort(x) {
+	if short && len(x) < leastGlanced && finishShort(x) {
 		return
 	}
 	if o == nil {
-		defaults := call.Defaults()
-		o = &defaults
+		o = call.SharedDefaults()
+	}
+	var g glance
+	if o.Algorithm == "" && (!short || len(x) >= leastGlanced) {
+		g = glanceAt(x, o.Descending)
+	}
+	if short && len(x) < leastScanned && (g.level || g.ordered && !g.few) {
+		if finishShort(x) {
+			return
+		}
+		g = glance{}
 	}
 	var in probe.Input
 	probe.Describe(&in, x, o.Descending)
-	if short || o.Algorithm != "" || !exitEarly(&in, o) {
-		run[E](&in, o, plan)
+	// Most inputs are far from any order, and go no further than the glance.
+	if (g.few || g.ordered) && (exit[E](&in, o, g) || short && finishShort(x)) {
+		return
 	}
+	run[E](&in, o, plan)
 }
 
-// run picks the width by the type, so that the linker drops the others.
+// exit and run pick the width by the type, so that the linker drops the others.
+func exit[E cmp.Ordered](in *probe.Input, o *call.Options, g glance) bool {
+	var e E
+	switch unsafe.Sizeof(e) {
+	case 1:
+		return exit8(in, o, g)
+	case 2:
+		return exit16(in, o, g)
+	case 4:
+		return exit32(in, o, g)
+	}
+	return exit64(in, o, g)
+}
+
 func run[E cmp.Ordered](in *probe.Input, o *call.Options, plan *algo.Plan) {
 	j, acquired := begin(in, o, plan)
 	if acquired {
@@ -64,9 +90,15 @@ func begin(in *probe.Input, o *call.Options, plan *algo.Plan) (j algo.Job, acqui
 	if plan == nil {
 		plan = choose(in, o)
 	}
-	if in.Len < 2*leastGrain { // too short to count as using a processor
-		// Only hybrid sort uses Spare here, and needs at most a widened copy.
-		return algo.Job{Plan: plan, Workers: 1, Spare: o.MaxScratch - scratch.Footprint(4*in.Len)}, false
+	if plan.Algorithm == algo.Hybrid {
+		limited := *o
+		if plan.Grain == 0 {
+			limited.Workers = 1
+		}
+		plan, o = askShipped(in, &limited), &limited
+	}
+	if in.Len < 2*leastGrain && o.MaxScratch >= 2*ample { // too short to count as using a processor
+		return algo.Job{Plan: plan, Workers: 1, Spare: ample}, false
 	}
 	j, _ = Resolve(in, o, plan)
 	j.Workers = parallel.Acquire(j.Workers)
@@ -83,7 +115,7 @@ func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok boo
 	if p.Grain > 0 && in.Len >= 2*p.Grain {
 		j.Workers = min(allotted(in.Len, o.Workers), in.Len/p.Grain)
 	}
-	if p.Vector && !kernel.Vector() {
+	if p.Vector && !kernel.Vector() && !p.Algorithm.Special() {
 		return j, false
 	}
 	// An int can be too narrow for the need of an input that fills the memory.
@@ -101,11 +133,40 @@ func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok boo
 }
 
 func predict(in *probe.Input, o *call.Options) *algo.Plan {
-	return Problem.Choose(&Call{Input: in, Workers: o.Workers}, o, func(p *algo.Plan) bool {
-		j, ok := Resolve(in, o, p)
-		return ok && scratch.Affordable(o.MaxScratch-j.Spare)
+	f := filter{in: in, o: o}
+	return Problem.Choose(&Call{Input: in, Workers: o.Workers}, o, f.applies)
+}
+
+// askShipped returns the plan that the algorithm "hybrid" stands for.
+func askShipped(in *probe.Input, o *call.Options) *algo.Plan {
+	f := filter{in: in, o: o}
+	return Problem.ChooseShipped(&Call{Input: in, Workers: o.Workers}, func(p *algo.Plan) bool {
+		return p.Algorithm != algo.Hybrid && f.applies(p)
 	})
 }
+
+// A filter goes through a ranking for the first plan that applies to a call.
+type filter struct {
+	in *probe.Input
+	o  *call.Options
+	// general says that the input suits no special algorithm, as far as a predictor
+	// for other kernels can tell. The rest of its ranking is then of no use.
+	general bool
+}
+
+func (f *filter) applies(p *algo.Plan) bool {
+	if p.Vector && !kernel.Vector() {
+		f.general = f.general || !p.Algorithm.Special()
+		if f.general {
+			return false
+		}
+	}
+	j, ok := Resolve(f.in, f.o, p)
+	return ok && scratch.Affordable(f.o.MaxScratch-j.Spare)
+}
+
+// ample is more scratch than any plan needs for an input too short for two workers.
+const ample = 256 << 10
 
 // A memo holds one predictor's plans for inputs so short that only their type
 // and length matter.
@@ -117,8 +178,6 @@ type memo struct {
 var remembered atomic.Pointer[memo]
 
 func choose(in *probe.Input, o *call.Options) *algo.Plan {
-	// No plan for so short an input needs this much.
-	const ample = 128 << 10
 	if in.Len >= probe.LeastSampled || o.Algorithm != "" || o.Explain != nil || o.MaxScratch < ample {
 		return predict(in, o)
 	}
@@ -150,14 +209,53 @@ func run32(in *probe.Input, j algo.Job) { runKeys[int32](in, j) }
 //go:noinline
 func run64(in *probe.Input, j algo.Job) { runKeys[int64](in, j) }
 
+// runKeys sorts the numbers' own bits as signed keys, and then turns round what
+// that leaves backwards. Only an algorithm that would miss the input's order in
+// those bits gets the numbers recoded, which takes two passes.
 func runKeys[K kernel.Key](in *probe.Input, j algo.Job) {
-	x, r := probe.Bits[K](in), probe.Recoding[K](in)
-	if r == (kernel.Recoding[K]{}) {
+	x := probe.Bits[K](in)
+	if !in.Float() && !in.Unsigned() && !in.Descending() || len(x) < 2 {
 		algo.Sort(x, j)
 		return
 	}
-	workers := j.Streaming(len(x)).Workers
-	algo.Recode(workers, x, r)
+	if j.Algorithm.UsesOrder() && (in.Float() || in.Unsigned()) && seemsSigned(x) {
+		r, workers := probe.Recoding[K](in), j.Streaming(len(x)).Workers
+		algo.Recode(workers, x, r)
+		algo.Sort(x, j)
+		algo.Recode(workers, x, r.Inverse())
+		return
+	}
 	algo.Sort(x, j)
-	algo.Recode(workers, x, r.Inverse())
+	reverse := func(x []K) { algo.Reverse(j.Streaming(len(x)).Workers, x) }
+	signed := 0 // those whose top bit is set
+	if x[0] < 0 && (in.Float() || in.Unsigned()) {
+		signed = countBelow(&probe.Keys[K]{}, x, 0)
+	}
+	numbers := len(x) // those that are not positive NaNs
+	if in.Float() && x[len(x)-1] > probe.Infinity[K]() {
+		numbers = countBelow(&probe.Keys[K]{}, x, probe.Infinity[K]()+1)
+	}
+	switch {
+	case in.Float() && numbers == len(x) && !in.Descending():
+		reverse(x[:signed])
+		return
+	case in.Unsigned() && signed%len(x) == 0 && !in.Descending():
+		return
+	case in.Float():
+		reverse(x[:numbers])
+		reverse(x[numbers-signed : numbers])
+	default:
+		reverse(x[:signed])
+		reverse(x[signed:])
+	}
+	if !in.Descending() {
+		reverse(x)
+	}
+}
+
+// seemsSigned reports whether some of a few keys have their top bit set.
+func seemsSigned[K kernel.Key](x []K) bool {
+	var sample [8]K
+	quick.Sample(sample[:min(len(sample), len(x))], x)
+	return min(x[0], x[len(x)-1], slices.Min(sample[:])) < 0
 }

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/registry"
 )
 
@@ -77,5 +79,50 @@ func TestRepair(t *testing.T) {
 	}
 	if repaired < trials*2/3 {
 		t.Errorf("only %d of %d inputs were repaired", repaired, trials)
+	}
+}
+
+// Reversing checks the order block by block. A fault on any edge of one must show.
+func TestReversingNoticesEveryFault(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	for _, n := range []int{9 * scanBlock, 9*scanBlock + 1, 2*scanGrain/8 + 3} {
+		want := make([]float64, n)
+		for i := range want {
+			want[i] = float64(i - n/3)
+		}
+		for _, edge := range []int{2 * scanBlock, 3 * scanBlock, n / 2, n - 3*scanBlock, n - scanBlock, n - 3} {
+			for at := edge - 1; at <= edge+2; at++ {
+				x := slices.Clone(want)
+				slices.Reverse(x)
+				x[at-1], x[at] = x[at], x[at-1]
+				Sort(x, nil)
+				if !slices.Equal(x, want) {
+					t.Fatalf("%d reversed keys with a swap at %d: wrong result", n, at)
+				}
+			}
+		}
+	}
+}
+
+func TestHybridAsksTheShippedPredictor(t *testing.T) {
+	x := make([]int64, 50_000)
+	for i := range x {
+		x[i] = int64(i%(len(x)/3))*1_000_000_007 + int64(i)
+	}
+	var in probe.Input
+	probe.Describe(&in, x, false)
+	o := &call.Options{Workers: 1, MaxScratch: call.Unlimited}
+	shipped := *choose(&in, o)
+	defer registry.Remove(registry.Loaded, Name)
+	registry.Put(registry.Loaded, registry.Predictor{
+		Problem: Name, Configurations: []string{"algorithm=hybrid trust=100 workers=many"},
+		Rankings: [][]uint16{{0}}, Choose: func(func(int) float64) int { return 0 },
+	})
+	j, acquired := begin(&in, o, nil)
+	if acquired {
+		parallel.Release(j.Workers)
+	}
+	if *j.Plan != shipped || shipped.Algorithm != algo.Runs {
+		t.Errorf("on three runs hybrid stands for %+v, and the shipped predictor chooses %+v", *j.Plan, shipped)
 	}
 }

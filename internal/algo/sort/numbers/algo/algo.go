@@ -1,6 +1,9 @@
 // Package algo holds the number sorts, one to a file. All sort signed keys into
 // ascending order in O(n log n) time or less (bitonic: n log² n), on any input
 // and any number of workers.
+//
+// None decides whether it is the fast one: that is predicted. But one that suffers
+// on some kind of input notices early and hands on, so a wrong prediction is cheap.
 package algo
 
 import (
@@ -33,7 +36,10 @@ var algorithms = []dispatch.Algorithm[algorithm]{
 	InPlace:   {Name: "inplace", Code: byInPlace{}},
 	Runs:      {Name: "runs", Code: byRuns{}},
 	Extract:   {Name: "extract", Code: byExtract{}},
-	Hybrid:    {Name: "hybrid", Code: byHybrid{}},
+	Local:     {Name: "local", Code: byLocal{}},
+	// Hybrid stands for whatever the shipped predictor chooses. It is the dispatcher
+	// that asks; a job that still has it runs quicksort.
+	Hybrid: {Name: "hybrid", Code: byQuick{}},
 }
 
 // Names holds the algorithms' names, by ID.
@@ -56,8 +62,16 @@ const (
 	InPlace
 	Runs
 	Extract
+	Local
 	Hybrid
 )
+
+// UsesOrder reports whether the algorithm gains from order that the keys have.
+func (id ID) UsesOrder() bool { return id == Insertion || id == Runs || id == Extract || id == Local }
+
+// Special reports whether the algorithm is for one kind of input only. On others
+// it notices so early, and hands on: in the end to quicksort.
+func (id ID) Special() bool { return id.UsesOrder() || id == Counting }
 
 // Sort runs the job on x.
 func Sort[K kernel.Key](x []K, j Job) {
@@ -96,7 +110,13 @@ type Plan struct {
 	Columns      int  // column: columns for each worker
 	Ways         int  // merge: the parts merged
 	Block        int  // inplace: bytes moved at a time
-	Trust        int  // hybrid: the percentage of the cost without it up to which order is used
+	Compared     int  // radix: the most bits in which keys differ and are still left to quicksort
+	Crowding     int  // radix: a quarter of the keys must cover one part in this many of their range
+	Counters     int  // counting: the most values that are counted without a sample, in percent of the keys
+	MostStrays   int  // extract: the percentage of keys out of order at which it hands on
+	LeastRun     int  // runs: the mean length of a run below which it hands on
+	LocalBlock   int  // local, insertion: the keys sorted at a time
+	Moves        int  // insertion: the moves for each key, beyond which it sorts blocks
 }
 
 // A Job is a plan and the means to run it.
@@ -106,12 +126,7 @@ type Job struct {
 	// Spare is the scratch, in bytes, that may be used beyond Need. It lets
 	// the recursive calls of an in-place algorithm be ones that are not.
 	Spare int
-	// distributed says that hybrid sort has handed these keys to radix sort.
-	distributed bool
 }
-
-// mayDistribute reports whether quicksort may hand evenly spread keys to radix sort.
-func (j Job) mayDistribute() bool { return j.Algorithm == Hybrid && !j.distributed }
 
 // Need returns the bytes of scratch without which the job cannot sort n keys of
 // the given size. It never falls as Workers rises.

@@ -18,39 +18,36 @@ func (byCounting) sort64(x []int64, j Job) { countingSort(x, j) }
 // countingSort counts how often each value occurs, and writes the values out.
 // Where the keys span more values than it has counters, it counts the densest
 // window and leaves those outside to quicksort, which suits heavy tails.
+// If no window holds most keys, it leaves them all.
 func countingSort[K kernel.Key](x []K, j Job) {
 	if uint64(len(x)) > math.MaxUint32 { // a counter could overflow
 		quickSort(x, j)
 		return
 	}
-	countAround(x, survey(j.Workers, x), j)
-}
-
-// countAround is countingSort for keys within b.
-func countAround[K kernel.Key](x []K, b kernel.Bounds[K], j Job) {
-	j.Spare = 0 // for quicksort, since the counters may have taken it
-	if !wholeWindow(len(x), b) {
+	light := j.Streaming(len(x))
+	b := survey(light.Workers, x)
+	if b.Span() >= min(uint64(len(x))*uint64(j.Counters)/100, uint64(counters(len(x)))) {
 		var buffer [256]K
-		window, _ := densest(sortedSample(buffer[:min(len(buffer), len(x)/32+1)], x), len(x), b.Shift)
+		sample := sortedSample(buffer[:min(len(buffer), len(x)/256+min(len(x), 8))], x)
+		window, held := densest(sample, len(x), b.Shift)
+		if held <= len(sample)/2 {
+			quickSort(x, j)
+			return
+		}
 		window = reach(window, b, counters(len(x)))
 		end := len(x)
 		if window.Hi < b.Hi {
-			end = partition(j.Workers, x, window.Hi)
+			end = partition(light.Workers, x, window.Hi)
 			quickSort(x[end:], j.on(len(x)-end))
 		}
 		start := 0
 		if window.Lo > b.Lo {
-			start = partition(j.Workers, x[:end], window.Lo-1)
+			start = partition(light.Workers, x[:end], window.Lo-1)
 			quickSort(x[:start], j.on(start))
 		}
 		x, b = x[start:end], window
 	}
-	countWithin(x, b, j)
-}
-
-// wholeWindow reports whether all values within b are worth a counter, for n keys.
-func wholeWindow[K kernel.Key](n int, b kernel.Bounds[K]) bool {
-	return b.Span() < uint64(min(n+n/2, counters(n)))
+	countWithin(x, b, light)
 }
 
 // countWithin sorts x with a counter for each value within b.

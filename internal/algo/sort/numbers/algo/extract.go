@@ -1,7 +1,6 @@
 package algo
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 
@@ -19,15 +18,37 @@ func (byExtract) sort64(x []int64, j Job) { extractSort(x, j) }
 // extractSort is for nearly sorted or nearly reversed keys. It takes out those
 // that break the order, sorts them, and merges them back.
 func extractSort[K kernel.Key](x []K, j Job) {
-	if mostlyFalling(x) {
-		ReverseKeys(j.Workers, x)
+	if !tryExtract(x, j) && !handOn(x, j, byRuns{}, tryRuns) {
+		quickSort(x, j)
 	}
-	extract(x, j)
+}
+
+// handOn tries another algorithm if its scratch can be spared, and reports whether
+// that sorted x.
+func handOn[K kernel.Key](x []K, j Job, to interface{ need(n, size int, j Job) int }, try func([]K, Job) bool) bool {
+	need := to.need(len(x), kernel.Size[K](), j)
+	if need > j.Spare || !scratch.Affordable(need) {
+		return false
+	}
+	j.Spare -= need
+	return try(x, j)
+}
+
+// tryExtract sorts x, and reports so, unless samples show too many strays.
+func tryExtract[K kernel.Key](x []K, j Job) bool {
+	falling, strays := trendOf(x)
+	if strays > j.MostStrays {
+		return false
+	}
+	if falling {
+		Reverse(j.Streaming(len(x)).Workers, x)
+	}
+	extract(x, j.on(len(x)/2))
+	return true
 }
 
 // extract is extractSort for keys that mostly rise.
 func extract[K kernel.Key](x []K, j Job) {
-	j.Spare = 0 // for quicksort, since the copies may have taken it
 	buffer := scratch.Get[K](len(x))
 	defer buffer.Release()
 	if j.Workers > 1 {
@@ -77,15 +98,25 @@ func (byExtract) need(n, size int, j Job) int {
 // order; before is the number extracted from earlier stripes.
 type stripe struct{ lo, first, end, hi, before int }
 
-func mostlyFalling[K kernel.Key](x []K) bool {
-	var buffer [32]K
-	sample := buffer[:min(len(buffer), len(x))]
+// trendOf reports whether x, of two keys or more, falls as a whole, and the
+// percentage of keys far apart or of neighbours that go against that.
+func trendOf[K kernel.Key](x []K) (falling bool, strays int) {
+	var buffer [96]K
+	sample := buffer[:min(len(buffer), len(x), len(x)/256+16)]
 	quick.Sample(sample, x)
-	trend := 0
-	for i, k := range sample[:len(sample)/2] {
-		trend += cmp.Compare(k, sample[i+len(sample)/2])
+	far := len(sample)*3/8 + 1
+	var apart, near [2]int // the rises and the falls
+	for i, k := range sample[far:] {
+		apart[0], apart[1] = apart[0]+kernel.Bit(k > sample[i]), apart[1]+kernel.Bit(k < sample[i])
 	}
-	return trend > 0
+	step := (len(x) - 1) / len(sample)
+	for i := range sample {
+		a, b := x[i*step], x[i*step+1]
+		near[0], near[1] = near[0]+kernel.Bit(b > a), near[1]+kernel.Bit(b < a)
+	}
+	falling = apart[1] > apart[0]
+	against := kernel.Bit(!falling)
+	return falling, max(100*apart[against]/max(1, len(sample)-far), 100*near[against]/len(sample))
 }
 
 // joinStripes drops kept keys in pairs across the stripes' boundaries, until

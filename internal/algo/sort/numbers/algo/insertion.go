@@ -7,12 +7,12 @@ import (
 
 type byInsertion struct{ noScratch }
 
-func (byInsertion) sort32(x []int32, j Job) { insertionSort(x, j) }
-func (byInsertion) sort64(x []int64, j Job) { insertionSort(x, j) }
+func (byInsertion) sort32(x []int32, j Job) { localSort(x, j.Moves, j) }
+func (byInsertion) sort64(x []int64, j Job) { localSort(x, j.Moves, j) }
 
-// insertionSort is insertion sort for as long as that takes linear time, and
-// quicksort from then on. It always finishes 64 keys itself.
-func insertionSort[K kernel.Key](x []K, _ Job) {
+// insertionSort is for recursive calls: insertion sort for as long as that takes
+// linear time, and quicksort from then on. It always finishes 64 keys itself.
+func insertionSort[K kernel.Key](x []K) {
 	if !insert(x, 64*64/2, 8) {
 		quick.Sort(x)
 	}
@@ -20,9 +20,9 @@ func insertionSort[K kernel.Key](x []K, _ Job) {
 
 // insert sorts x unless it runs out of moves. Each key earns some more.
 func insert[K kernel.Key](x []K, moves, earned int64) bool {
-	const calm = 24 // keys in order, after which a long run is likely
+	const longRun = 24 // keys in order, after which a long run is likely
 	for i := 1; i < len(x); {
-		for until := min(i+calm, len(x)); i < until; i++ {
+		for until := min(i+longRun, len(x)); i < until; i++ {
 			k, at := x[i], i
 			if x[at-1] <= k {
 				continue
@@ -30,7 +30,7 @@ func insert[K kernel.Key](x []K, moves, earned int64) bool {
 			for ; at > 0 && x[at-1] > k; at-- {
 				x[at] = x[at-1]
 			}
-			x[at], until = k, min(i+calm, len(x))
+			x[at], until = k, min(i+longRun, len(x))
 			moves -= int64(i - at)
 			if moves < -earned*int64(i) {
 				return false

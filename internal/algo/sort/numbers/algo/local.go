@@ -8,46 +8,58 @@ import (
 	"github.com/attune/attune/internal/run/parallel"
 )
 
-// localBlock is the keys that sortLocally sorts at a time, and the furthest
-// that it moves one across a boundary.
-const localBlock = 256
+type byLocal struct{ noScratch }
 
-// sortLocally sorts keys that all lie near their places, in linear time, and
-// reports whether they did. It sorts a block from each descent on, and then
-// where that overlaps the keys before. If few moves are expected, it tries insertion
-// first.
-func sortLocally[K kernel.Key](workers int, x []K, fewMoves bool) bool {
+func (byLocal) sort32(x []int32, j Job) { localSort(x, 0, j) }
+func (byLocal) sort64(x []int64, j Job) { localSort(x, 0, j) }
+
+// localSort is for keys that all lie near their places, or those in the opposite
+// order. It inserts them while that takes so many moves for each, and then sorts
+// blocks. At a key that lies further than a block, it hands on.
+func localSort[K kernel.Key](x []K, moves int, j Job) {
+	light := j.Streaming(len(x))
+	if n := len(x) - 1; kernel.Bit(x[0] > x[n/2])+kernel.Bit(x[n/4] > x[n-n/4])+kernel.Bit(x[n/2] > x[n]) > 1 {
+		Reverse(light.Workers, x)
+	}
+	if !sortLocally(light.Workers, x, moves, j.LocalBlock) && !handOn(x, j, byExtract{}, tryExtract) && !handOn(x, j, byRuns{}, tryRuns) {
+		quickSort(x, j)
+	}
+}
+
+// sortLocally takes linear time, and reports whether that was enough. It sorts a
+// block from each descent on, and then where that overlaps the keys before.
+func sortLocally[K kernel.Key](workers int, x []K, moves, block int) bool {
 	if workers == 1 {
-		return sortBlocks(x, fewMoves)
+		return sortBlocks(x, moves, block)
 	}
 	failed := make([]bool, chunks(workers, len(x)))
 	parallel.Near(workers, len(failed), func(_, i int) {
 		lo, hi := parallel.Span(len(x), len(failed), i)
-		failed[i] = !sortBlocks(x[lo:hi], fewMoves)
+		failed[i] = !sortBlocks(x[lo:hi], moves, block)
 	})
 	for i := 1; i < len(failed) && !failed[i-1]; i++ {
 		lo, hi := parallel.Span(len(x), len(failed), i)
-		failed[i] = failed[i] || !mend(x[:hi], lo)
+		failed[i] = failed[i] || !mend(x[:hi], lo, block)
 	}
 	return !slices.Contains(failed, true)
 }
 
-func sortBlocks[K kernel.Key](x []K, fewMoves bool) bool {
-	if fewMoves && insert(x, 4*localBlock, 1) {
+func sortBlocks[K kernel.Key](x []K, moves, block int) bool {
+	if moves > 0 && insert(x, int64(min(len(x), 4*block)), int64(moves)) {
 		return true
 	}
 	var pacer parallel.Pacer
 	for lo, blocks := kernel.Ascending(x, kernel.Recoding[K]{}), 1; lo < len(x); blocks++ {
-		hi := min(lo+localBlock, len(x))
-		if isFar(x, lo, localBlock) {
+		hi := min(lo+block, len(x))
+		if isFar(x, lo, block) {
 			return false
 		}
 		quick.Sort(x[lo:hi])
-		if !mend(x[:hi], lo) {
+		if !mend(x[:hi], lo, block) {
 			return false
 		}
 		lo = hi - 1 + kernel.Ascending(x[hi-1:], kernel.Recoding[K]{})
-		if blocks%(chunkKeys/localBlock) == 0 {
+		if blocks%(chunkKeys/block) == 0 {
 			pacer.Pace()
 		}
 	}
@@ -62,18 +74,18 @@ func isFar[K kernel.Key](x []K, at, reach int) bool {
 
 // mend sorts x, which ascends before at and from there on, unless the two parts
 // overlap by more than a block on either side. It reports whether it did.
-func mend[K kernel.Key](x []K, at int) bool {
+func mend[K kernel.Key](x []K, at, block int) bool {
 	const step = 8
 	lo, hi := at, at
 	for lo > 0 && x[lo-1] > x[at] {
 		lo = max(0, lo-step)
-		if at-lo > localBlock {
+		if at-lo > block {
 			return false
 		}
 	}
 	for hi < len(x) && x[hi] < x[at-1] {
 		hi = min(len(x), hi+step)
-		if hi-at > localBlock {
+		if hi-at > block {
 			return false
 		}
 	}

@@ -19,7 +19,7 @@ func (byQuick) sort64(x []int64, j Job) { quickSort(x, j) }
 // quickSort is quicksort, in place. All workers share each of the first
 // partitions, and take whole ranges once there are enough.
 func quickSort[K kernel.Key](x []K, j Job) {
-	if j.Workers == 1 && j.Selector.Small == Quick && j.Selector.Large == Quick && (!j.mayDistribute() || !distributes[K](len(x))) {
+	if j.Workers == 1 && j.Selector.Small == Quick && j.Selector.pick(len(x)) == Quick {
 		quick.Sort(x)
 		return
 	}
@@ -67,7 +67,7 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 
 // quickAlone partitions x until the selector names another algorithm.
 func quickAlone[K kernel.Key](x, tmp []K, j Job) {
-	if j.mayDistribute() && len(tmp) > 0 {
+	if j.Selector.pick(len(x)) == Radix && len(tmp) > 0 {
 		whole(x).sortEvenly(tmp, j)
 	} else if limit := j.Selector.handOver(len(tmp)); limit > 0 {
 		whole(x).sortDownTo(limit, tmp, j)

@@ -37,8 +37,13 @@ func radixSort[K kernel.Key](x []K, j Job) {
 	defer tmp.Release()
 	if buckets := radixBuckets(len(x), kernel.Size[K](), j); buckets > 1 {
 		radixSplit(x, tmp.S, buckets, j)
+		return
+	}
+	var buffer [evenSample]K
+	if b := kernel.Survey(x); radixSuits(len(x), sortedSample(buffer[:min(evenSample, len(x)/8)], x), b, j) {
+		radixInCache(x, tmp.S, b, j)
 	} else {
-		radixInCache(x, tmp.S, kernel.Survey(x), j)
+		quickAlone(x, tmp.S, j)
 	}
 }
 
@@ -60,7 +65,12 @@ func (byRadix) need(n, size int, j Job) int {
 func radixSplit[K kernel.Key](x, tmp []K, buckets int, j Job) {
 	cells := scratch.Get[uint16](rulerCells(len(x)))
 	defer cells.Release()
-	r, _ := newRuler(sortedSample(tmp[:buckets*rulerOversampling], x), buckets, cells.S)
+	sample := sortedSample(tmp[:buckets*rulerOversampling], x)
+	r, crowd := newRuler(sample, buckets, cells.S)
+	if crowd > len(sample)/2 { // the pass would leave most keys together
+		quickWith(x, workspace[K]{scratch.Buffer[K]{S: tmp}, min(len(x)/j.Workers, machine.L2()/kernel.Size[K]())}, j)
+		return
+	}
 	distribute(x, tmp, buckets, j, func(lo, hi int, sizes []int) {
 		var found [batchKeys]uint16
 		for keys := range slices.Chunk(x[lo:hi], batchKeys) {
@@ -133,7 +143,7 @@ func radixMostFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 // top bits to tell most keys apart. Keys that those leave tied are sorted last.
 func radixLeastFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 	differing := bits.Len64(b.Span())
-	passes := (min(differing, bits.Len(uint(len(x)))+3) + j.Bits - 1) / j.Bits
+	passes := leastFirstPasses(len(x), differing, j)
 	width := min(j.Bits, (differing+passes-1)/passes, bits.Len(uint(len(x)))+3)
 	ignored := max(0, differing-passes*width)
 	low := int(b.Shift) + ignored
@@ -167,4 +177,9 @@ func radixLeastFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 			recurse(x[lo:i], tmp, j)
 		}
 	}
+}
+
+// leastFirstPasses returns the passes that tell most of n keys apart, which differ in so many bits.
+func leastFirstPasses(n, differing int, j Job) int {
+	return (min(differing, bits.Len(uint(n))+3) + j.Bits - 1) / j.Bits
 }

@@ -1,20 +1,10 @@
 package algo
 
 import (
-	"math"
-
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
 )
-
-// A run counts if it holds at least leastRunKeys, and 1/maxRuns of all keys.
-const (
-	leastRunKeys = 32
-	maxRuns      = 256
-)
-
-func leastRun(n int) int { return max(leastRunKeys, n/maxRuns+1) }
 
 // A stretch is the keys from lo to hi, and the way that they go.
 type stretch struct{ lo, hi, way int }
@@ -34,14 +24,30 @@ func (byRuns) sort64(x []int64, j Job) { runsSort(x, j) }
 // runsSort merges the ascending and descending runs that the keys already form.
 // Stretches without a long run are sorted first.
 func runsSort[K kernel.Key](x []K, j Job) {
+	if !tryRuns(x, j) && !handOn(x, j, byExtract{}, tryExtract) {
+		quickSort(x, j)
+	}
+}
+
+// tryRuns sorts x, and reports so, unless its runs are too short or hold less than half of it.
+func tryRuns[K kernel.Key](x []K, j Job) bool {
 	table := scratch.Get[stretch](mostStretches(len(x), j))
 	defer table.Release()
-	mergeStretches(x, findStretches(j.Workers, x, table.S, math.MaxInt), j)
+	workers, ordered := j.Streaming(len(x)).Workers, 0
+	stretches := findStretches(workers, x, table.S, len(x)/j.LeastRun/workers+4)
+	for _, s := range stretches {
+		ordered += (s.hi - s.lo) * kernel.Bit(s.way != loose)
+	}
+	if ordered < len(x)/2 {
+		return false
+	}
+	mergeStretches(x, stretches, j)
+	return true
 }
 
 // mostStretches returns the room that findStretches needs. A worker may find a
 // loose stretch before each run, and after the last.
-func mostStretches(n int, j Job) int { return 2*(n/leastRun(n)) + 4*j.Workers }
+func mostStretches(n int, j Job) int { return 2*(n/kernel.LeastRun(n)) + 4*j.Workers }
 
 func (byRuns) need(n, size int, j Job) int {
 	most := mostStretches(n, j)
@@ -51,7 +57,7 @@ func (byRuns) need(n, size int, j Job) int {
 // findStretches divides x into stretches, which it returns in table. It gives
 // up, and returns nil, if a worker finds more than limit.
 func findStretches[K kernel.Key](workers int, x []K, table []stretch, limit int) []stretch {
-	least := leastRun(len(x))
+	least := kernel.LeastRun(len(x))
 	if workers == 1 {
 		return appendStretches(table[:0], x, 0, least, limit)
 	}
@@ -130,7 +136,7 @@ func mergeStretches[K kernel.Key](x []K, stretches []stretch, j Job) {
 	}
 	tmp := scratch.Get[K](len(x))
 	defer tmp.Release()
-	mergeRuns(j.Workers, x, tmp.S, append(starts, len(x)), false)
+	mergeRuns(j.on(len(x)/2).Workers, x, tmp.S, append(starts, len(x)), false)
 }
 
 // raiseAll makes each stretch ascend. Workers share the long ones, and take
@@ -157,9 +163,8 @@ func raiseEach[K kernel.Key](workers int, x []K, stretches []stretch, j Job) {
 func raise[K kernel.Key](x []K, s stretch, j Job) {
 	switch s.way {
 	case falling:
-		ReverseKeys(j.Workers, x[s.lo:s.hi])
+		Reverse(j.Streaming(s.hi-s.lo).Workers, x[s.lo:s.hi])
 	case loose:
-		j.Spare = 0 // the copy may have taken it
 		quickSort(x[s.lo:s.hi], j)
 	}
 }

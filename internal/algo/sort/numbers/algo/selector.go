@@ -33,11 +33,11 @@ func recurse[K kernel.Key](x, tmp []K, j Job) {
 	switch {
 	case len(x) < 2:
 	case id == Insertion:
-		insertionSort(x, j.alone())
+		insertionSort(x)
 	case id == Bitonic:
 		bitonicSort(x, j.alone())
-	case id == Radix && len(tmp) >= len(x):
-		radixInCache(x, tmp[:len(x)], kernel.Survey(x), j)
+	case id == Radix && len(tmp) > 0:
+		whole(x).sortEvenly(tmp, j)
 	case id == Merge && len(tmp) >= len(x):
 		mergeParts(x, tmp[:len(x)], j.alone())
 	case len(x) > j.Selector.handOver(len(tmp)):
@@ -77,7 +77,7 @@ type workspace[K kernel.Key] struct {
 func newWorkspace[K kernel.Key](n int, j Job) workspace[K] {
 	uses := func(id ID) bool { return id == Radix || id == Merge }
 	switch {
-	case uses(j.Selector.Large), j.mayDistribute() && distributes[K](n):
+	case uses(j.Selector.pick(n)):
 	case uses(j.Selector.Small):
 		n = min(n, j.Selector.UpTo)
 	default:

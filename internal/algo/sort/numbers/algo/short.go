@@ -13,10 +13,11 @@ import (
 const stackKeys = 2048
 
 // countsShort reports whether the job counts n elements of size bytes as they
-// are, with a counter for every value of the type.
+// are, with a counter for every value of the type. Where there are several elements
+// for each, no algorithm does anything else.
 func (j Job) countsShort(n, size int) bool {
 	values := 1 << (8 * size)
-	return (j.Algorithm == Counting && n >= values/4 || j.Algorithm == Hybrid && n >= 6*values) && uint64(n) <= math.MaxUint32
+	return (n >= 6*values || j.Algorithm == Counting && n >= values/4) && uint64(n) <= math.MaxUint32
 }
 
 // NeedShort is Need for SortShort.
@@ -30,30 +31,29 @@ func (j Job) NeedShort(n, size int) int {
 	return scratch.Footprint(4*n) + j.Need(n, 4)
 }
 
-// SortShort runs the job on 8- or 16-bit elements. Counting sort takes them as
-// they are. So does hybrid sort if they are few or very many, and sequential
-// quicksort unless it can spare a copy and would gain by it. The rest work on a
-// widened copy.
+// SortShort runs the job on 8- or 16-bit elements. They are counted as they are, or
+// else sorted in a widened copy. Sequential quicksort takes no scratch that it
+// cannot spare.
 func SortShort[E kernel.Short](x []E, flip E, j Job) {
-	size := int(unsafe.Sizeof(flip))
-	if j.Algorithm == Hybrid && (size == 1 && j.Workers == 1 || len(x) < leastOrderSampled) {
+	size, light := int(unsafe.Sizeof(flip)), j.Streaming(len(x)).Workers
+	if size == 1 && light == 1 {
 		quickShort(x, flip)
 		return
 	}
 	if j.Algorithm == Quick && j.Workers == 1 {
-		if size == 1 || len(x) <= stackKeys || len(x) > j.Spare/8 || !scratch.Affordable(4*len(x)) {
+		if len(x) <= stackKeys || len(x) > j.Spare/8 || !scratch.Affordable(4*len(x)) {
 			quickShort(x, flip)
 			return
 		}
 		j.Spare -= scratch.Footprint(4 * len(x))
 	}
 	if j.countsShort(len(x), size) {
-		countShort(j.Workers, x, flip)
+		countShort(light, x, flip)
 		return
 	}
 	wide := scratch.Get[int32](len(x))
 	defer wide.Release()
-	if light := j.Streaming(len(x)).Workers; light > 1 || len(x) > chunkKeys {
+	if light > 1 || len(x) > chunkKeys {
 		Spread(light, len(x), func(lo, hi int) { kernel.Extend(wide.S[lo:hi], x[lo:hi], flip) })
 		Sort(wide.S, j)
 		Spread(light, len(x), func(lo, hi int) { kernel.Truncate(wide.S[lo:hi], x[lo:hi], flip) })

@@ -1,8 +1,8 @@
 package algo
 
 import (
-	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
@@ -27,30 +27,25 @@ func Spread(workers, n int, body func(lo, hi int)) {
 	parallel.Near(workers, parts, func(_, i int) { body(parallel.Span(n, parts, i)) })
 }
 
-// Reverse reverses x.
+// Reverse reverses x, which holds no pointers.
 func Reverse[E any](workers int, x []E) {
+	half := len(x) / 2
 	if workers == 1 {
-		slices.Reverse(x)
+		Mirror(x[:half], x[len(x)-half:])
 		return
 	}
-	Spread(workers, len(x)/2, func(lo, hi int) {
-		front, back := x[lo:hi], x[len(x)-hi:len(x)-lo]
-		for i := range front {
-			mirror := len(back) - 1 - i
-			front[i], back[mirror] = back[mirror], front[i]
-		}
-	})
+	Spread(workers, half, func(lo, hi int) { Mirror(x[lo:hi], x[len(x)-hi:len(x)-lo]) })
 }
 
-// ReverseKeys is Reverse with the vector kernels, if there are any.
-func ReverseKeys[K kernel.Key](workers int, x []K) {
-	switch half := len(x) / 2; {
-	case !kernel.Vector():
-		Reverse(workers, x)
-	case workers == 1:
-		kernel.Mirror(x[:half], x[len(x)-half:])
+// Mirror is kernel.Mirror for numbers of any width.
+func Mirror[E any](front, back []E) {
+	switch unsafe.Sizeof(front[0]) {
+	case 8:
+		kernel.Mirror(kernel.View[int64](front), kernel.View[int64](back))
+	case 4:
+		kernel.Mirror(kernel.View[int32](front), kernel.View[int32](back))
 	default:
-		Spread(workers, half, func(lo, hi int) { kernel.Mirror(x[lo:hi], x[len(x)-hi:len(x)-lo]) })
+		kernel.MirrorPlain(front, back)
 	}
 }
 

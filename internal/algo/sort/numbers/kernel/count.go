@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 // Count returns how many keys of x equal a, and how many equal b.
 func Count[K Key](x []K, a, b K) (as, bs int) {
 	var p pacer
@@ -36,22 +38,48 @@ func Fill[K Key](x []K, k K) {
 }
 
 // Tally counts the keys of x, which lie within b, from counts[0] for b.Lo up.
-//
-//go:noinline
 func Tally[K Key](x []K, counts []uint32, b Bounds[K]) {
-	value := func(k K) uint64 { return uint64(int64(k)-int64(b.Lo)) >> (b.Shift & 63) }
-	// Neighbours are often equal, and each would wait for the count of the last.
+	whole := len(x) &^ 3
+	if b.Shift == 0 {
+		tallyDense(x[:whole], counts, b.Lo)
+	} else {
+		tallySpaced(x[:whole], counts, b.Lo, b.Shift)
+	}
+	for _, k := range x[whole:] {
+		counts[Distance(b.Lo, k)>>b.Shift]++
+	}
+}
+
+// These take a key from each quarter of x at a time: neighbours are often equal,
+// and each would wait for the count of the last. They need all the registers.
+
+//go:noinline
+func tallyDense[K Key](x []K, counts []uint32, lo K) {
 	n := len(x) / 4
 	first, second, third, fourth := x[:n], x[n:][:n], x[2*n:][:n], x[3*n:][:n]
 	for i, k := range first {
-		p, q, r, s := value(k), value(second[i]), value(third[i]), value(fourth[i])
+		p, q, r, s := uint32(k-lo), uint32(second[i]-lo), uint32(third[i]-lo), uint32(fourth[i]-lo)
 		counts[p]++
 		counts[q]++
 		counts[r]++
 		counts[s]++
 	}
-	for _, k := range x[4*n:] {
-		counts[value(k)]++
+}
+
+//go:noinline
+func tallySpaced[K Key](x []K, counts []uint32, lo K, shift uint8) {
+	n := len(x) / 4
+	first, second, third, fourth := x[:n], x[n:][:n], x[2*n:][:n], x[3*n:][:n]
+	// Keys share their low bits, so each can be shifted before it is offset.
+	shift &= 8*uint8(unsafe.Sizeof(lo)) - 1
+	lo >>= shift
+	for i, k := range first {
+		p, q := uint32(k>>shift-lo), uint32(second[i]>>shift-lo)
+		counts[p]++
+		counts[q]++
+		p, q = uint32(third[i]>>shift-lo), uint32(fourth[i]>>shift-lo)
+		counts[p]++
+		counts[q]++
 	}
 }
 

@@ -7,17 +7,27 @@ import (
 // Mirror exchanges front and back, which are equally long, and reverses both.
 func Mirror[K Key](front, back []K) {
 	var p pacer
-	for len(front) > 0 {
-		n, last := strides[K](len(front)), back[len(back)-1:]
-		if n == 0 {
-			n, front[0], last[0] = 1, last[0], front[0]
-		} else {
-			kernels[K]().Mirror(address(front), n*Size[K](), address(last))
-		}
+	for n := strides[K](len(front)); n > 0; n = strides[K](len(front)) {
+		kernels[K]().Mirror(address(front), n*Size[K](), address(back[len(back)-1:]))
 		front, back = front[n:], back[:len(back)-n]
 		p.after(n * Size[K]())
 	}
+	MirrorPlain(front, back)
 }
+
+// MirrorPlain is Mirror in plain Go, for any type.
+func MirrorPlain[E any](front, back []E) {
+	back = back[:len(front)]
+	for i, j := 0, len(back)-1; i < len(front) && j >= 0; i, j = i+1, j-1 {
+		front[i], back[j] = back[j], front[i]
+	}
+}
+
+// MaxRuns is the most runs that are looked for.
+const MaxRuns = 256
+
+// LeastRun returns the length from which a run among n keys counts as one.
+func LeastRun(n int) int { return max(32, n/MaxRuns+1) }
 
 // Sift copies an ascending subsequence of x to the front of out, which is as
 // long, and the other keys to the back. It returns the length of the former,

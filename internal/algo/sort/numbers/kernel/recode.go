@@ -64,6 +64,10 @@ func Ascending[K Key](x []K, r Recoding[K]) int {
 			break
 		}
 		p.after(n * Size[K]())
+		// More than a few keys are quicker as a last stride, which overlaps.
+		if stride, left := keysIn[K](strideBytes), len(x)-1-i; left < stride && (left == 0 || left > 4 && ascending(address(x[len(x)-1-stride:]), strideBytes, bytesOf(&r)) > 0) {
+			return len(x)
+		}
 	}
 	return i + ascendingScalar(x[i:], r)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/run/call"
@@ -18,14 +19,17 @@ type Number interface {
 
 // The distributions of values.
 const (
-	Full      = "full"      // any integer of the type; floats uniform below 2⁶³
-	Uniform   = "uniform"   // from 0 to Spread·n
-	Zipf      = "zipf"      // rank r of Spread·n, with a chance near 1/r
-	Normal    = "normal"    // around 0, with the deviation Spread·n
-	LogNormal = "lognormal" // around Spread·n, with a long tail
-	Few       = "few"       // Distinct values from the whole type
-	Clusters  = "clusters"  // Distinct clumps far apart, each Spread·n wide
-	Outliers  = "outliers"  // Uniform, but one in a hundred is Full
+	Full       = "full"       // any integer of the type; floats uniform below 2⁶³
+	Uniform    = "uniform"    // from 0 to Spread·n
+	Zipf       = "zipf"       // rank r of Spread·n, with a chance near 1/r
+	Normal     = "normal"     // around 0, with the deviation Spread·n
+	LogNormal  = "lognormal"  // around Spread·n, with a long tail
+	Pareto     = "pareto"     // ranks up to Spread·n, with a chance that falls as r^-(1+Skew)
+	LogUniform = "loguniform" // of any number of bits alike, up to the type's less the share Skew/2
+	Repeated   = "repeated"   // Uniform, but the share Skew has one of Distinct values
+	Few        = "few"        // Distinct values from the whole type
+	Clusters   = "clusters"   // Distinct clumps far apart, each Spread·n wide
+	Outliers   = "outliers"   // Uniform, but one in Distinct is Full
 )
 
 // The orders.
@@ -43,7 +47,7 @@ const (
 
 // Distributions and Orders list the constants above.
 var (
-	Distributions = []string{Full, Uniform, Zipf, Normal, LogNormal, Few, Clusters, Outliers}
+	Distributions = []string{Full, Uniform, Zipf, Normal, LogNormal, Pareto, LogUniform, Repeated, Few, Clusters, Outliers}
 	Orders        = []string{Random, Sorted, Reversed, Runs, Tail, Jitter, Patchwork, OrganPipe, Head}
 )
 
@@ -52,6 +56,9 @@ type Pattern struct {
 	Distribution string
 	Spread       float64
 	Distinct     int
+	Skew         float64 // from 0 to 1
+	// Signed makes half of the floats of Full and Few negative.
+	Signed bool
 	// Whole rounds floats to whole numbers.
 	Whole bool
 
@@ -92,8 +99,11 @@ func (s *source) below(n int) int {
 func draw[E Number](x []E, p Pattern, r *source) {
 	float := E(1)/2 != 0
 	full := func(word uint64) E {
-		if float {
+		if float && !p.Signed {
 			return E(int64(word >> 1))
+		}
+		if float {
+			return E(int64(word))
 		}
 		return E(word)
 	}
@@ -105,17 +115,28 @@ func draw[E Number](x []E, p Pattern, r *source) {
 	}
 	top := max(2, p.Spread*float64(len(x)))
 	logTop, salt, normal := math.Log(top), r.Uint64(), rand.New(r)
+	tail := max(p.Skew, 0.01)
+	within := 1 - math.Pow(top, -tail) // the share of an endless tail that lies below top
+	width := float64(8*unsafe.Sizeof(x[0])-1) * (1 - p.Skew/2)
 	oneOfFew := func() E { return full(Mix(salt + uint64(r.below(max(p.Distinct, 1))))) }
 	next := map[string]func() E{
-		Full:      func() E { return full(r.Uint64()) },
-		Uniform:   func() E { return scaled(r.unit() * top) },
-		Zipf:      func() E { return E(int64(math.Exp(r.unit() * logTop))) },
-		Normal:    func() E { return scaled(normal.NormFloat64() * top) },
-		LogNormal: func() E { return scaled(math.Exp(normal.NormFloat64()) * top) },
-		Few:       oneOfFew,
-		Clusters:  func() E { return oneOfFew()/64 + scaled(r.unit()*top) },
+		Full:       func() E { return full(r.Uint64()) },
+		Uniform:    func() E { return scaled(r.unit() * top) },
+		Zipf:       func() E { return E(int64(math.Exp(r.unit() * logTop))) },
+		Normal:     func() E { return scaled(normal.NormFloat64() * top) },
+		LogNormal:  func() E { return scaled(math.Exp(normal.NormFloat64()) * top) },
+		Pareto:     func() E { return E(int64(math.Exp(-math.Log(1-r.unit()*within) / tail))) },
+		LogUniform: func() E { return scaled(math.Exp2(r.unit() * width)) },
+		Repeated: func() E {
+			if r.unit() < p.Skew {
+				return scaled(float64(Mix(salt+uint64(r.below(max(p.Distinct, 1))))>>11) / (1 << 53) * top)
+			}
+			return scaled(r.unit() * top)
+		},
+		Few:      oneOfFew,
+		Clusters: func() E { return oneOfFew()/64 + scaled(r.unit()*top) },
 		Outliers: func() E {
-			if r.below(100) == 0 {
+			if r.below(max(p.Distinct, 4)) == 0 {
 				return full(r.Uint64())
 			}
 			return scaled(r.unit() * top)

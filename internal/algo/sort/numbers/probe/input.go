@@ -52,56 +52,33 @@ func Describe[E cmp.Ordered](in *Input, x []E, descending bool) {
 // Bits returns the elements as a slice of E, which must have their size.
 func Bits[E any](in *Input) []E { return unsafe.Slice((*E)(in.data), in.Len) }
 
-// Uniform reports whether the elements from lo to hi have the same bits.
-func (in *Input) Uniform(lo, hi int) bool {
-	size := int(in.Size)
-	raw := unsafe.String((*byte)(in.data), in.Len*size)[lo*size : hi*size]
-	return raw == "" || raw[0] == raw[len(raw)-size] && raw[size:] == raw[:len(raw)-size]
-}
-
-// Key returns a key for element i that ascends in the order wanted. It is that of
-// Recoding, without the cost of making one.
+// Key returns a key for element i that ascends in the order wanted.
 func (in *Input) Key(i int) int64 {
 	switch in.Size {
 	case 8:
-		return keyOf(in, Bits[int64](in)[i])
+		return keyAt[int64](in, i)
 	case 4:
-		return int64(keyOf(in, Bits[int32](in)[i]))
+		return keyAt[int32](in, i)
 	case 2:
-		return int64(Bits[uint16](in)[i] ^ in.Flip())
+		return keyAt[int16](in, i)
 	}
-	return int64(Bits[uint8](in)[i] ^ uint8(in.Flip()))
+	return keyAt[int8](in, i)
 }
 
-func keyOf[K kernel.Key](in *Input, k K) K {
-	if in.Type >= Float32 {
-		k = (k ^ k>>(unsafe.Sizeof(k)*8-1)&kernel.Max[K]()) + fraction[K]()
-	} else if in.unsigned {
-		k ^= kernel.Min[K]()
-	}
-	if in.descending {
-		return ^k
-	}
-	return k
-}
-
-// Move takes out element from and puts it back at to, shifting those between.
-func (in *Input) Move(from, to int) {
-	size := int(in.Size)
-	raw := unsafe.Slice((*byte)(in.data), in.Len*size)
-	from, to = from*size, to*size
-	var held [8]byte
-	copy(held[:size], raw[from:])
-	if from < to {
-		copy(raw[from:to], raw[from+size:])
-	} else {
-		copy(raw[to+size:], raw[to:from])
-	}
-	copy(raw[to:], held[:size])
+func keyAt[E Element](in *Input, i int) int64 {
+	var k Keys[E]
+	k.Read(in)
+	return int64(k.At(i))
 }
 
 // Float reports whether the elements are floats.
 func (in *Input) Float() bool { return in.Type >= Float32 }
+
+// Unsigned reports whether the elements are unsigned integers.
+func (in *Input) Unsigned() bool { return in.unsigned }
+
+// Descending reports whether that is the order wanted.
+func (in *Input) Descending() bool { return in.descending }
 
 // Recoding returns the map from 32- or 64-bit elements to keys that ascend in
 // the order wanted.
@@ -127,13 +104,6 @@ func fraction[K kernel.Key]() K {
 		width = 23
 	}
 	return 1<<width - 1
-}
-
-// Tied reports whether two floats' bits are both zeros or both NaNs, which are
-// equal although their keys differ.
-func Tied[K kernel.Key](a, b K) bool {
-	a, b = a&kernel.Max[K](), b&kernel.Max[K]()
-	return a|b == 0 || min(a, b) > kernel.Max[K]()-fraction[K]()
 }
 
 // Flip returns the bits whose flipping puts 8- or 16-bit elements in unsigned

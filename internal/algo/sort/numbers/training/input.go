@@ -142,10 +142,9 @@ func (in *input) reset() {
 
 // freshCall returns a call that has not yet been asked anything.
 func (in *input) freshCall() *numbers.Call {
-	fresh := numbers.Call{Input: &in.described, Workers: in.options.Workers}
-	if in.cold && in.call != fresh {
+	if in.cold && in.call.AskedWarm {
 		scratch.Drop() // asking whether scratch is warm has made the next answer yes
 	}
-	in.call = fresh
+	in.call = numbers.Call{Input: &in.described, Workers: in.options.Workers}
 	return &in.call
 }

@@ -14,7 +14,7 @@ func label(recipe problem.Values) string {
 		return "partly ordered input"
 	case distribution == pattern.Few:
 		return "input with few distinct keys"
-	case distribution == pattern.Zipf || distribution == pattern.LogNormal:
+	case distribution == pattern.Zipf || distribution == pattern.LogNormal || distribution == pattern.Pareto || distribution == pattern.LogUniform:
 		return "skewed input"
 	}
 	return "shuffled input"

@@ -20,8 +20,10 @@ func Problem() *problem.Problem {
 			Sizes: sizes, SizeUnit: "keys", Scored: 1000, Draw: draw, FromColumn: fromColumn,
 			Allowed:   allowed,
 			Fallbacks: fallbacks(),
-			Revision:  define.Revision(5, nil),
 			Label:     label,
+			// Every algorithm hands on to quick, and those that use order to each other.
+			Revision: define.Revision(6, nil),
+			Sweeps:   sweeps(),
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
 			},
@@ -39,12 +41,11 @@ func Problem() *problem.Problem {
 	})
 }
 
-// fallbacks need no scratch, so one of them applies under any cap. The last two
-// hand over to radix sort where there is room, which suits wide keys.
+// fallbacks need no scratch, so one of them applies under any cap.
 func fallbacks() []problem.Configuration {
 	quick := problem.Configuration{}.WithEnum(problem.AlgorithmParameter, "quick")
 	many, one := quick.WithEnum("workers", "many"), quick.WithEnum("workers", "one")
-	return []problem.Configuration{many, one, many.WithEnum("part2", "radix"), one.WithEnum("part2", "radix")}
+	return []problem.Configuration{many, one}
 }
 
 // resolve replaces the grain by the workers that it gives, and drops what makes
@@ -61,7 +62,8 @@ func resolve(in *input, p *algo.Plan) (string, bool) {
 
 // allowed keeps the sorts that are slow on long inputs to short recursive calls,
 // and makes every configuration name the kernels that it is measured with.
+// The algorithm "hybrid" is no step of its own, and is never measured.
 func allowed(c problem.Configuration) bool {
 	slow := func(large string) bool { return large == "insertion" || large == "bitonic" }
-	return (c.Enum("kernels") == "vector") == kernel.Vector() && !slow(c.Enum("bucket2")) && !slow(c.Enum("part2"))
+	return c.Enum(problem.AlgorithmParameter) != "hybrid" && (c.Enum("kernels") == "vector") == kernel.Vector() && !slow(c.Enum("bucket2")) && !slow(c.Enum("part2"))
 }

@@ -22,7 +22,7 @@ const (
 // sizes reaches past the last cache, where memory allows. An input takes its
 // two copies and up to two more of scratch, at 1.5 times the greatest size.
 func sizes(env problem.Env) (least, greatest int64) {
-	greatest = max(1<<16, min(max(env.L3/4, 4<<20), 32<<20, env.Memory/(6*8)))
+	greatest = max(1<<16, min(max(env.L3/4, 12<<20), 32<<20, env.Memory/(6*8)))
 	if env.Suite == paperSuite {
 		// The paper starts at 100 KB for each processor.
 		return min(100_000*int64(env.Processors)/8, greatest/4), greatest
@@ -36,14 +36,14 @@ func draw(d problem.Draw) problem.Values {
 		return withPattern(allot(d), tableOne(r)).WithEnum("type", chance.Pick(r, "int32", "float64"))
 	}
 	p := tableOne(r)
-	if r.IntN(4) > 0 {
+	if r.IntN(8) > 0 {
 		p = beyondTableOne(r, d.Role)
 	}
-	kind := chance.Pick(r, "int32", "int32", "int64", "int64", "int64", "float64", "float64", "float64", "float32", "uint64")
+	kind := chance.Pick(r, "int32", "int32", "int32", "int64", "int64", "int64", "float64", "float64", "float64", "float32", "uint64")
 	if r.IntN(12) == 0 {
-		kind = chance.Pick(r, "int8", "int16")
+		kind = chance.Pick(r, "int8", "int16", "int16")
 	}
-	return withPattern(allot(d), p).WithEnum("type", kind).WithBool("cold", d.Size >= leastColdKeys && r.IntN(5) == 0)
+	return withPattern(allot(d), p).WithEnum("type", kind).WithBool("cold", d.Size >= leastColdKeys && r.IntN(8) == 0)
 }
 
 // allot starts a recipe with the processors: all in most, else one or, on a
@@ -77,31 +77,40 @@ func tableOne(r *rand.Rand) pattern.Pattern {
 // beyondTableOne draws skewed, few-distinct and structured inputs. Validation
 // adds patterns that training never sees.
 func beyondTableOne(r *rand.Rand, role problem.Role) pattern.Pattern {
-	distributions := []string{pattern.Full, pattern.Full, pattern.Uniform, pattern.Zipf, pattern.Normal, pattern.LogNormal, pattern.Few}
-	orders := []string{pattern.Sorted, pattern.Sorted, pattern.Reversed, pattern.Runs, pattern.Patchwork, pattern.Tail, pattern.Tail, pattern.Jitter}
+	distributions := []string{
+		pattern.Full, pattern.Full, pattern.Full, pattern.Uniform, pattern.Uniform, pattern.Uniform, pattern.Normal, pattern.LogNormal,
+		pattern.Zipf, pattern.Pareto, pattern.Pareto, pattern.LogUniform, pattern.Repeated, pattern.Few, pattern.Outliers,
+	}
+	orders := []string{
+		pattern.Sorted, pattern.Sorted, pattern.Reversed, pattern.Runs, pattern.Runs, pattern.Patchwork, pattern.Patchwork, pattern.Tail, pattern.Jitter,
+	}
 	if role == problem.Validation {
 		distributions, orders = pattern.Distributions, pattern.Orders[1:]
 	}
 	p := pattern.Pattern{
-		Distribution: chance.Pick(r, distributions...), Spread: chance.LogUniform(r, 1e-3, 1e2),
-		Distinct: int(chance.LogUniform(r, 2, 1000)), Whole: r.IntN(3) == 0, Order: pattern.Random,
+		Distribution: chance.Pick(r, distributions...), Spread: chance.LogUniform(r, 1e-4, 1e2),
+		Skew: chance.LogUniform(r, 0.05, 1), Signed: r.IntN(2) == 0,
+		Distinct: int(chance.LogUniform(r, 2, 1000)), Whole: r.IntN(2) == 0, Order: pattern.Random,
 	}
 	if r.IntN(2) == 0 {
-		p.Order, p.Disorder, p.Parts = chance.Pick(r, orders...), chance.LogUniform(r, 1e-3, 0.2), int(chance.LogUniform(r, 2, 128))
+		p.Order, p.Disorder, p.Parts = chance.Pick(r, orders...), chance.LogUniform(r, 1e-3, 0.3), int(chance.LogUniform(r, 2, 200))
+		if r.IntN(3) == 0 { // order comes most often with keys that all differ
+			p.Distribution = pattern.Full
+		}
 	}
 	return p
 }
 
 func withPattern(v problem.Values, p pattern.Pattern) problem.Values {
 	return v.WithEnum("distribution", p.Distribution).WithFloat("spread", p.Spread).
-		WithInt("distinct", p.Distinct).WithBool("whole", p.Whole).
+		WithInt("distinct", p.Distinct).WithBool("whole", p.Whole).WithFloat("skew", p.Skew).WithBool("signed", p.Signed).
 		WithEnum("order", p.Order).WithFloat("disorder", p.Disorder).WithInt("parts", p.Parts)
 }
 
 func patternOf(v problem.Values) pattern.Pattern {
 	return pattern.Pattern{
 		Distribution: v.Enum("distribution"), Spread: v.Float("spread"),
-		Distinct: v.Int("distinct"), Whole: v.Bool("whole"),
+		Distinct: v.Int("distinct"), Whole: v.Bool("whole"), Skew: v.Float("skew"), Signed: v.Bool("signed"),
 		Order: v.Enum("order"), Disorder: v.Float("disorder"), Parts: v.Int("parts"),
 	}
 }
