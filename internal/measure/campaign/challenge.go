@@ -32,7 +32,7 @@ func (c *Campaign) Challenge(ctx context.Context, race Challenge) (pairs []verdi
 	if race.Decides {
 		sizes, role = newSchedule(least, greatest+greatest/2, p.Scored, challengeThrift), problem.Training
 	}
-	sizes.climbs = true
+	sizes.climb = challengeClimb
 	t := c.newInstrument()
 	defer t.close()
 	t.decides = race.Decides
@@ -59,6 +59,9 @@ func (c *Campaign) Challenge(ctx context.Context, race Challenge) (pairs []verdi
 	})
 	return pairs, slices.ContainsFunc(pairs, func(pair verdict.Pair) bool { return pair.Input.Size >= greatest/2 }), err
 }
+
+// challengeClimb keeps a short race from spending itself on a few large inputs.
+const challengeClimb = 0.12
 
 // challengeThrift gives dear classes more of the time than training does: a wrong
 // choice there is where a user's seconds go.

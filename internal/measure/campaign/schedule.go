@@ -14,8 +14,9 @@ import (
 // so that the cost of each class is known roughly before it is tried, and then
 // gives dear classes fewer inputs but more time.
 type schedule struct {
-	// climbs gives each class one input early on, so that the greatest are reached.
-	climbs          bool
+	// climb gives each class one input early on, so that the greatest are reached, if
+	// that takes less than this share of the time left.
+	climb           float64
 	least, greatest int64
 	// scored is the least size that counts; smaller ones get fewer inputs.
 	scored int64
@@ -89,7 +90,7 @@ func (s *schedule) next(left time.Duration) (int, bool) {
 		if !known || cost > left || left <= 0 {
 			continue
 		}
-		if s.climbs && len(s.spent[class]) == 0 && cost < left/2 {
+		if len(s.spent[class]) == 0 && cost.Seconds() < s.climb*left.Seconds() {
 			return class, true
 		}
 		count := s.count[class]

@@ -99,7 +99,7 @@ func (c *Campaign) examine(ctx context.Context, exam table.Exam, limit Limit) (*
 		greatest += greatest / 2
 	}
 	v.schedule = newSchedule(least, greatest, p.Scored, 0.6)
-	v.schedule.climbs = true
+	v.schedule.climb = 0.5
 	err := c.step(ctx, func() error { return v.run(ctx, limit) })
 
 	outcome := c.Space.Outcome(exam, v.contenders, v.done)
