@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"time"
@@ -13,9 +14,15 @@ import (
 // predictions are paid for too.
 func Timed(f problem.Fitness) bool { return f == problem.Time || f == problem.CPUTime }
 
+// speedName matches the names that programs give to a time or a speed, word by word.
+var speedName = regexp.MustCompile(`(?i)(^|[^a-z])((run|wall|cpu)?time|elapsed|duration|latency|[mun]?s|[mun]?secs?|(milli|micro|nano)?seconds|` +
+	`speed(up)?|throughput|bandwidth|[kmgt]?flops?|[qrtf]ps|iops|[kmg]bps)([^a-z]|$)`)
+
 // FeelsLoad reports whether other programs, or a pause, can change a fitness: it is
-// timed, or it is a time that the problem itself took.
-func FeelsLoad(f problem.Fitness) bool { return Timed(f) || f.Unit == "s" || f.Name == "time=" }
+// a time or a speed. Of a metric that a program prints, only the name tells.
+func FeelsLoad(f problem.Fitness) bool {
+	return Timed(f) || speedName.MatchString(f.Name) || speedName.MatchString(f.Unit)
+}
 
 // ScaleOf returns the scale on which a fitness is a cost.
 func ScaleOf(f problem.Fitness) rank.Scale { return rank.Scale{Maximise: f.Goal == problem.Maximise} }

@@ -2,8 +2,11 @@ package worker
 
 import (
 	"runtime"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/attune/attune/problem"
 )
 
 var kept [][]byte
@@ -42,5 +45,18 @@ func TestCPUTimeLeavesOutWaiting(t *testing.T) {
 	const nap = 200 * time.Millisecond
 	if used := cpuTime(func() { time.Sleep(nap) }); used > nap.Seconds()/2 {
 		t.Errorf("a sleep used %v s", used)
+	}
+}
+
+func TestWhichMetricsFeelLoad(t *testing.T) {
+	for names, want := range map[string]bool{
+		"time= seconds elapsed_ms GFLOPS p99_latency MB/s ns/op runtime qps": true,
+		"ratio bytes loss accuracy cost errors items lifetime memory":        false,
+	} {
+		for _, name := range strings.Fields(names) {
+			if got := FeelsLoad(problem.Fitness{Name: name}); got != want {
+				t.Errorf("%s feels load: %v", name, got)
+			}
+		}
 	}
 }

@@ -2,6 +2,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,7 +84,7 @@ func (p *Program) Problem(v Version, budget time.Duration) (*problem.Problem, er
 	var unlisted error
 	d.Inputs, unlisted = p.files()
 	d.Start = func(ctx context.Context, env problem.Env) (func(), error) {
-		if err := errors.Join(unlisted, p.unchanged(v), p.findPrograms()); err != nil {
+		if err := cmp.Or(p.OnDisk(), errors.Join(unlisted, p.unchanged(v), p.findPrograms())); err != nil {
 			return nil, err
 		}
 		return r.start(ctx, env.Jobs)

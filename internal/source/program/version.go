@@ -121,9 +121,6 @@ func (p *Program) changed(file string) error {
 }
 
 func (p *Program) unchanged(then Version) error {
-	if err := p.OnDisk(); err != nil {
-		return err
-	}
 	now, err := p.Version()
 	if file := changedSource(now, then); file != "" {
 		return p.changed(file)
