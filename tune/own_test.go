@@ -66,7 +66,8 @@ func TestListedInputsAreLearnedFromAndHeldOut(t *testing.T) {
 	}
 
 	// More inputs leave the roles of the old ones, which the database enforces.
-	if _, p = install(t, o, tiling(60, nil)); p.Inputs != 45 || p.Validation.Inputs != 15 {
+	_, p = install(t, o, tiling(60, nil))
+	if p.Inputs != 45 || p.Validation.Inputs != 15 {
 		t.Errorf("%d inputs train and %d validate", p.Inputs, p.Validation.Inputs)
 	}
 }

@@ -47,7 +47,8 @@ func skip(name string, below comparison) {
 		for offset := 0; offset < line; offset += vector {
 			v := build.YMM()
 			build.VPXOR(operand.Mem{Base: base, Index: done, Scale: 1, Disp: offset}, flip, v)
-			if below(bound, v); found == nil {
+			below(bound, v)
+			if found == nil {
 				found = v
 			} else {
 				build.VPOR(v, found, found)

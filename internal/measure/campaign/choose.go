@@ -19,7 +19,8 @@ func (s *dearSearch) next() *task {
 	t := new(task)
 	if !cheap {
 		var ok bool
-		if run, ok = s.askUnclaimed(); !ok {
+		run, ok = s.askUnclaimed()
+		if !ok {
 			return nil
 		}
 		t.asked = &run

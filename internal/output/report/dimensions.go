@@ -95,7 +95,8 @@ func (s *section) sides(rows []row) (x, y dimension, ok bool) {
 		candidates = slices.Delete(candidates, i, i+1)
 		return best
 	}
-	if x, ok = newDimension(s.sizeLabel(), model.Attribute{Log: true}, sizes, sizeColumns); !ok {
+	x, ok = newDimension(s.sizeLabel(), model.Attribute{Log: true}, sizes, sizeColumns)
+	if !ok {
 		ok = len(candidates) > 0
 		x = takeBest(flat)
 	}

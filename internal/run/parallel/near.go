@@ -8,7 +8,8 @@ import "sync/atomic"
 // stays in one core's cache, and a worker that has to fetch its part gets less.
 // There may be at most 2³¹ tasks.
 func Near(workers, tasks int, body func(worker, task int)) {
-	if workers = min(workers, tasks); workers <= 1 {
+	workers = min(workers, tasks)
+	if workers <= 1 {
 		For(1, tasks, body)
 		return
 	}

@@ -19,7 +19,8 @@ func FuzzScan(f *testing.F) {
 		want := map[string]string{}
 		for line := range strings.SplitSeq(strings.ReplaceAll(output, "\r", "\n"), "\n") {
 			name, value, ok := strings.Cut(strings.TrimPrefix(line, "\ufeff"), "=")
-			if name = strings.TrimSpace(name); ok && len(line) <= longestLine && (name == "a" || name == "b") {
+			name = strings.TrimSpace(name)
+			if ok && len(line) <= longestLine && (name == "a" || name == "b") {
 				want[name] = strings.TrimSpace(value)
 			}
 		}

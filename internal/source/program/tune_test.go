@@ -68,7 +68,8 @@ func TestFromASpecToPredictions(t *testing.T) {
 		fmt.Fprintln(queries, exchange[0])
 		f.contains(must(answers.ReadString('\n')), exchange[1])
 	}
-	if queries.Close(); cmd.Wait() == nil {
+	queries.Close()
+	if cmd.Wait() == nil {
 		t.Error("a wrong query did not show in the exit status")
 	}
 

@@ -27,7 +27,8 @@ func checkCollect[E float32 | float64](t *testing.T, r *rand.Rand, n int) {
 	if got := x[:o.Collect(x, 1)]; slices.Compare(got, want) != 0 {
 		t.Fatalf("%d of %T, descending %v: collected %d, want %d in their order", n, x, o.descending, len(got), len(want))
 	}
-	if slices.Sort(x); slices.Compare(x, all) != 0 {
+	slices.Sort(x)
+	if slices.Compare(x, all) != 0 {
 		t.Fatalf("%d of %T: not a permutation", n, x)
 	}
 }

@@ -68,7 +68,8 @@ func TestCheckFindsWrongResults(t *testing.T) {
 		if err := in.Check(); err != nil {
 			t.Fatal(err)
 		}
-		if spoil(x); in.Check() == nil {
+		spoil(x)
+		if in.Check() == nil {
 			t.Errorf("%s passes", name)
 		}
 	}
