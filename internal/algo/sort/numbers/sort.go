@@ -156,7 +156,8 @@ type filter struct {
 
 func (f *filter) applies(p *algo.Plan) bool {
 	if p.Vector && !kernel.Vector() {
-		f.general = f.general || !p.Algorithm.Special()
+		// Merging gains the most from vectors, and cannot be trusted without.
+		f.general = f.general || !p.Algorithm.Special() || p.Algorithm == algo.Runs
 		if f.general {
 			return false
 		}

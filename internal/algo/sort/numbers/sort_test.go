@@ -122,7 +122,7 @@ func TestHybridAsksTheShippedPredictor(t *testing.T) {
 	if acquired {
 		parallel.Release(j.Workers)
 	}
-	if *j.Plan != shipped || shipped.Algorithm != algo.Runs {
+	if *j.Plan != shipped || kernel.Vector() && shipped.Algorithm != algo.Runs {
 		t.Errorf("on three runs hybrid stands for %+v, and the shipped predictor chooses %+v", *j.Plan, shipped)
 	}
 }

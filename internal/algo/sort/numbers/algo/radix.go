@@ -21,6 +21,9 @@ const rulerOversampling = 16
 // Up to leastRadixKeys, or what one network holds, all keys form one bucket.
 const leastRadixKeys = 48
 
+// Up to mostUnguarded keys, a look for skew costs more than a wasted pass.
+const mostUnguarded = 512
+
 type byRadix struct{}
 
 func (byRadix) sort32(x []int32, j Job) { radixSort(x, j) }
@@ -40,7 +43,7 @@ func radixSort[K kernel.Key](x []K, j Job) {
 		return
 	}
 	var buffer [evenSample]K
-	if b := kernel.Survey(x); radixSuits(len(x), sortedSample(buffer[:min(evenSample, len(x)/8)], x), b, j) {
+	if b := kernel.Survey(x); len(x) <= mostUnguarded || radixSuits(len(x), sortedSample(buffer[:min(evenSample, len(x)/8)], x), b, j) {
 		radixInCache(x, tmp.S, b, j)
 	} else {
 		quickAlone(x, tmp.S, j)
