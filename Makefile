@@ -7,8 +7,8 @@ PAPER_INPUTS ?= 1000
 FUZZTIME ?= 30s
 DATA ?= ../shared/data
 
-# The packages that palgo's users run.
-LIBRARY = $(shell go list -deps ./palgo/... | grep '^github.com/attune/attune')
+# The packages that palgo's users run, with the variables $(1) and the build tags $(2).
+library = $(shell $(1) go list -tags '$(2)' -deps ./palgo/... | grep '^github.com/attune/attune')
 # Those with code behind the tag mpi.
 MPI = ./internal/run/mpi/... ./internal/algo/dist/... ./palgo/dist ./internal/testing/e2e
 # Those of the installer that make system calls.
@@ -25,10 +25,10 @@ test:
 	go test -count=1 ./...
 
 test-race:
-	go test -short -race $(LIBRARY)
+	go test -short -race $(call library)
 
 test-purego:
-	go test -short -tags purego $(LIBRARY)
+	go test -short -tags purego $(call library,,purego)
 
 # NEON, and an x86 processor on which any unguarded AVX2 instruction dies.
 test-cpus:
@@ -61,7 +61,7 @@ lint-mpi:
 cross:
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go build ./palgo || exit; done
 	for p in darwin/arm64 windows/amd64; do GOOS=$${p%/*} GOARCH=$${p#*/} go build $(SYSTEM) || exit; done
-	GOARCH=arm64 go vet $(LIBRARY)
+	GOARCH=arm64 go vet $(call library,GOARCH=arm64)
 
 asm:
 	cd internal/asmgen && go generate ./...

@@ -20,10 +20,14 @@ func (d *DB) write(f func(tx *sqlx.Tx) error) error {
 func (d *DB) commit(tx *sqlx.Tx, f func(tx *sqlx.Tx) error) error {
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	err := f(tx)
-	if err := cmp.Or(d.ctx.Err(), err); err != nil {
-		return d.wrap(err)
+	err = cmp.Or(d.ctx.Err(), err)
+	if err == nil {
+		err = tx.Commit()
 	}
-	return d.wrap(tx.Commit())
+	if d.log != nil && isStorageError(err) {
+		d.log.full.Store(true)
+	}
+	return d.wrap(err)
 }
 
 // transact is write for a function with a result. Reading goes through it too,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -17,6 +18,8 @@ type writeAheadLog struct {
 	mu    sync.Mutex
 	moved time.Time
 	ended bool
+	// full says that a caller was told of a failure of the disk, and need not be again.
+	full atomic.Bool
 }
 
 // keepShort moves the rows over once a second, so that even the file of a run that
@@ -44,6 +47,9 @@ func (l *writeAheadLog) end(conn *sqlx.DB, path string) error {
 	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
 		var busy, pages, moved int
 		if err := conn.QueryRow("PRAGMA wal_checkpoint(PASSIVE)").Scan(&busy, &pages, &moved); err != nil {
+			if l.full.Load() {
+				return nil
+			}
 			return err
 		}
 		if busy == 0 && moved == pages {

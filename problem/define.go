@@ -61,7 +61,7 @@ type Traits struct {
 	// Optional leaves the problem out unless its name, its group or "all" is
 	// asked for.
 	Optional bool
-	mark
+	mark     //nolint:unused // package library reads it through its promoted method
 
 	// Inputs lists all the inputs there are. They are measured as they stand,
 	// and if there are enough, some are held out for validation.
@@ -108,7 +108,7 @@ type Traits struct {
 	Serve func()
 }
 
-type mark = library.Mark
+type mark = library.Mark //nolint:unused // embedded in Traits
 
 // A Definition is a problem with its code. In is an input together with room
 // for its result, usually a pointer to a struct.

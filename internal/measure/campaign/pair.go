@@ -19,6 +19,8 @@ const (
 	// in this many, and one of them is replaced after every processLife.
 	processes   = 3
 	processLife = time.Second
+	// With less than ampleMemory, one process at a time is all that fits.
+	ampleMemory = 1 << 30
 	// An input that takes longer than cheapInput to make and run stays in one process.
 	cheapInput = 40 * time.Millisecond
 
@@ -47,7 +49,11 @@ type instrument struct {
 func (c *Campaign) newInstrument() *instrument {
 	c.Worker.Close()
 	t := &instrument{Campaign: c, renewal: time.Now().Add(processLife)}
-	for range processes {
+	count := processes
+	if c.Worker.Memory > 0 && c.Worker.Memory < ampleMemory {
+		count = 1
+	}
+	for range count {
 		t.workers = append(t.workers, c.Worker.Sibling())
 	}
 	return t
@@ -89,7 +95,7 @@ func (t *instrument) compare(ctx context.Context, input problem.Input, contestan
 	opened := []*worker.Input{first}
 	var logs, times []float64
 	for repeat := 0; !t.enough(logs, time.Since(start)); repeat++ {
-		if repeat > 0 && repeat == len(opened) && repeat < processes && time.Since(start) < time.Duration(repeat)*cheapInput {
+		if repeat > 0 && repeat == len(opened) && repeat < len(t.workers) && time.Since(start) < time.Duration(repeat)*cheapInput {
 			in, err := t.workers[repeat].Make(ctx, t.Space.Problem, input)
 			if err != nil {
 				return pair, err

@@ -22,7 +22,7 @@ func (s *dearSearch) prepare(ctx context.Context) (err error) {
 	if err := s.redescribe(ctx, until); err != nil {
 		return err
 	}
-	if s.pool, err = s.fillPool(ctx, s.Limit.Inputs, time.Now().Add(time.Until(until)/poolShare)); err != nil {
+	if s.pool, err = s.fillPool(ctx, s.Inputs, time.Now().Add(time.Until(until)/poolShare)); err != nil {
 		return err
 	}
 	s.pace.manyInputs = len(s.pool.inputs) >= table.LeastToLearn

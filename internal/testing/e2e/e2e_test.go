@@ -105,7 +105,7 @@ func upstream(t *testing.T) folder {
 
 // renameGrain gives the parameter grain the name least_work, throughout a repository.
 func (f folder) renameGrain() {
-	for name := range strings.FieldsSeq(f.run("git", "grep", "-lE", `"grain"|grain=`, "--", "*.go")) {
+	for name := range strings.FieldsSeq(f.run("git", "grep", "-lE", `"grain"|grain=`, "--", "*.go", "internal/shipped/models")) {
 		f.write(name, strings.NewReplacer(`"grain"`, `"least_work"`, "grain=", "least_work=").Replace(f.read(name)))
 	}
 }

@@ -56,7 +56,11 @@ func (l lab) unrulyVariants(t *testing.T) {
 		if got := shown["algorithm="+algorithm]; !strings.Contains(got, why) {
 			t.Errorf("%s is shown as %q, want %q", algorithm, got, why)
 		}
-		s.shows(siteReport, why)
+		status, message, _ := strings.Cut(shown["algorithm="+algorithm], ": ")
+		s.shows(siteReport, "algorithm="+algorithm+"<td>"+status)
+		if strings.Contains(s.read(siteReport), message) {
+			t.Errorf("the report holds the message %q", message)
+		}
 	}
 	later := decode[tune.Result](t, s.succeeds("learn", "--problems", "unruly", "--json"))
 	if stored := later.Problems[0].Failures; len(stored) != len(shown) {

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -139,7 +140,12 @@ func killMeasuring(s site, problem string, part float64) {
 	for _, m := range data.Measurements {
 		stored[data.Inputs[m.Input].Seed]++
 	}
-	for line := range strings.Lines(s.read("runs.log")) {
+	// The first run of a quick problem only shows that it is quick, and is no measurement.
+	runs := slices.Collect(strings.Lines(s.read("runs.log")))
+	if problem == "quick" && len(runs) > 0 {
+		runs = runs[1:]
+	}
+	for _, line := range runs {
 		var seed uint64
 		var ended int64
 		if _, err := fmt.Sscan(line, &seed, &ended); err != nil {

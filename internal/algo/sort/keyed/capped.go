@@ -36,14 +36,14 @@ func sortUnderCap[E any](x []E, keys []Key[E], o *call.Options) {
 func comparison[E any](keys []Key[E], descending bool) func(a, b E) int {
 	signs := make([]int, len(keys))
 	for i, k := range keys {
-		signs[i] = 1 - 2*records.Bit(k.form().descending != descending)
+		signs[i] = 1 - 2*records.Bit(k.Form().descending != descending)
 	}
 	if len(keys) == 1 && signs[0] == 1 {
-		return keys[0].compare
+		return keys[0].Compare
 	}
 	return func(a, b E) int {
 		for i, k := range keys {
-			if order := k.compare(a, b); order != 0 {
+			if order := k.Compare(a, b); order != 0 {
 				return order * signs[i]
 			}
 		}

@@ -13,7 +13,7 @@ type layout struct{ numbers, strings int }
 
 func layoutOf[E any](keys []Key[E]) (l layout) {
 	for _, k := range keys {
-		f := k.form()
+		f := k.Form()
 		l.numbers += f.numbers
 		l.strings += f.strings
 	}
@@ -51,7 +51,7 @@ func (m keyMemory) release(workers int) {
 func appendColumns[E any](columns packed.Columns, m keyMemory, keys []Key[E], n int, descending bool) packed.Columns {
 	ranks, strings := m.ranks.S, m.strings.S
 	for _, k := range keys {
-		f := k.form()
+		f := k.Form()
 		for range f.numbers {
 			columns = append(columns, packed.Column{Ranks: ranks[:n], Descending: descending != f.descending})
 			ranks = ranks[n:]
@@ -64,12 +64,12 @@ func appendColumns[E any](columns packed.Columns, m keyMemory, keys []Key[E], n 
 	return columns
 }
 
-// extract computes every key of x[lo:hi] into m.
+// Extract computes every key of x[lo:hi] into m.
 func extract[E any](m keyMemory, keys []Key[E], x []E, lo, hi int) {
 	ranks, strings := m.ranks.S, m.strings.S
 	for _, k := range keys {
-		k.extract(ranks, strings, x, lo, hi)
-		f := k.form()
+		k.Extract(ranks, strings, x, lo, hi)
+		f := k.Form()
 		ranks, strings = ranks[f.numbers*len(x):], strings[f.strings*len(x):]
 	}
 }

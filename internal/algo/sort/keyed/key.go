@@ -9,12 +9,12 @@ import (
 
 // A Key orders elements by a value computed from each.
 type Key[E any] interface {
-	form() form
-	// compare computes the keys of two elements, and compares them in ascending order.
-	compare(a, b E) int
-	// extract computes the keys of x[lo:hi] into the same places of the key's
+	Form() form
+	// Compare computes the keys of two elements, and compares them in ascending order.
+	Compare(a, b E) int
+	// Extract computes the keys of x[lo:hi] into the same places of the key's
 	// columns. Those lead ranks or strings, and each is as long as x.
-	extract(ranks []uint64, strings []string, x []E, lo, hi int)
+	Extract(ranks []uint64, strings []string, x []E, lo, hi int)
 }
 
 // A form says how many columns of each kind hold a key, and its direction.
@@ -49,11 +49,11 @@ type funcKey[E any, K cmp.Ordered] struct {
 	descending bool
 }
 
-func (k *funcKey[E, K]) form() form { return formOf[K](k.descending) }
+func (k *funcKey[E, K]) Form() form { return formOf[K](k.descending) }
 
-func (k *funcKey[E, K]) compare(a, b E) int { return cmp.Compare(k.f(a), k.f(b)) }
+func (k *funcKey[E, K]) Compare(a, b E) int { return cmp.Compare(k.f(a), k.f(b)) }
 
-func (k *funcKey[E, K]) extract(ranks []uint64, strings []string, x []E, lo, hi int) {
+func (k *funcKey[E, K]) Extract(ranks []uint64, strings []string, x []E, lo, hi int) {
 	var batch [128]K
 	for f := k.f; lo < hi; lo += len(batch) {
 		part := x[lo:min(lo+len(batch), hi)]
@@ -69,11 +69,11 @@ func (k *funcKey[E, K]) extract(ranks []uint64, strings []string, x []E, lo, hi 
 // indices in their natural order only, and so need not read them.
 type indexKey[K cmp.Ordered] struct{ values []K }
 
-func (*indexKey[K]) form() form { return formOf[K](false) }
+func (*indexKey[K]) Form() form { return formOf[K](false) }
 
-func (k *indexKey[K]) compare(a, b int) int { return cmp.Compare(k.values[a], k.values[b]) }
+func (k *indexKey[K]) Compare(a, b int) int { return cmp.Compare(k.values[a], k.values[b]) }
 
-func (k *indexKey[K]) extract(ranks []uint64, strings []string, _ []int, lo, hi int) {
+func (k *indexKey[K]) Extract(ranks []uint64, strings []string, _ []int, lo, hi int) {
 	store(ranks, strings, lo, k.values[lo:hi])
 }
 
@@ -89,18 +89,18 @@ type timeKey[E any] struct {
 	descending bool
 }
 
-func (k *timeKey[E]) form() form { return form{numbers: 2, descending: k.descending} }
+func (k *timeKey[E]) Form() form { return form{numbers: 2, descending: k.descending} }
 
-func (k *timeKey[E]) compare(a, b E) int { return k.f(a).Round(0).Compare(k.f(b).Round(0)) }
+func (k *timeKey[E]) Compare(a, b E) int { return k.f(a).Round(0).Compare(k.f(b).Round(0)) }
 
-func (k *timeKey[E]) extract(ranks []uint64, _ []string, x []E, lo, hi int) {
+func (k *timeKey[E]) Extract(ranks []uint64, _ []string, x []E, lo, hi int) {
 	f, high, low := k.f, ranks[lo:hi], ranks[len(x)+lo:len(x)+hi]
 	for i := range high {
 		high[i], low[i] = rankTime(f(x[lo+i]))
 	}
 }
 
-// rankTime maps an instant to two numbers that compare as instants do. Within
+// rankTime maps an instant to two numbers that Compare as instants do. Within
 // 2³² s of 1970, from 1833 to 2106, the first counts nanoseconds and decides
 // alone, so that such times sort as fast as integers. For all others it counts
 // fours of seconds, below or above that window, and the second holds the rest.
