@@ -18,7 +18,7 @@ func Problem() *problem.Problem {
 	d := problem.Definition[*input]{
 		Accuracy: &problem.Accuracy{Name: "accuracy over target"},
 		Traits: problem.Traits{
-			Revision:   define.Revision(2, nil),
+			Revision:   define.Revision(3, nil),
 			SizeUnit:   "points",
 			Optional:   true,
 			Weight:     0.7,

@@ -28,7 +28,7 @@ func Problem() *problem.Problem {
 			FromColumn: func(c *problem.Column, d problem.Draw) (problem.Values, bool) {
 				return limit(recipe(d).WithEnum("pattern", chance.Pick(d.Rand, "folded", "lagged")), d), chance.Numeric(c)
 			},
-			Revision: define.Revision(1, nil),
+			Revision: define.Revision(2, nil),
 			Terms:    terms,
 		},
 		Generate:   generate,

@@ -64,7 +64,7 @@ func appendColumns[E any](columns packed.Columns, m keyMemory, keys []Key[E], n 
 	return columns
 }
 
-// Extract computes every key of x[lo:hi] into m.
+// extract computes every key of x[lo:hi] into m.
 func extract[E any](m keyMemory, keys []Key[E], x []E, lo, hi int) {
 	ranks, strings := m.ranks.S, m.strings.S
 	for _, k := range keys {

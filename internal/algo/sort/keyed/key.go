@@ -100,7 +100,7 @@ func (k *timeKey[E]) Extract(ranks []uint64, _ []string, x []E, lo, hi int) {
 	}
 }
 
-// rankTime maps an instant to two numbers that Compare as instants do. Within
+// rankTime maps an instant to two numbers that compare as instants do. Within
 // 2³² s of 1970, from 1833 to 2106, the first counts nanoseconds and decides
 // alone, so that such times sort as fast as integers. For all others it counts
 // fours of seconds, below or above that window, and the second holds the rest.

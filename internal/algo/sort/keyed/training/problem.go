@@ -16,7 +16,7 @@ import (
 // Problem returns the problem of sorting by keys.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Declared: &keyed.Problem, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 3,
+		Declared: &keyed.Problem, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 4,
 		Least: 64, Greatest: 1 << 17, Bytes: 600,
 		Draw: draw, Generate: generate,
 	}.Problem()

@@ -16,7 +16,7 @@ import (
 // Problem returns the problem of finding the first k elements, in order.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Declared: &partial.Problem, InPlace: "select", Peer: "slices.Sort", Revision: 4,
+		Declared: &partial.Problem, InPlace: "select", Peer: "slices.Sort", Revision: 5,
 		Least: 64, Greatest: 1 << 19, Bytes: 64,
 		Draw: draw, Generate: generate,
 	}.Problem()

@@ -15,7 +15,7 @@ import (
 // Problem returns the problem of sorting by a comparison function.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Declared: &records.Problem, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 3,
+		Declared: &records.Problem, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 4,
 		Least: records.TinyStable + 1, Greatest: 1 << 17, Bytes: 400,
 		Draw: draw, Generate: generate,
 	}.Problem()
