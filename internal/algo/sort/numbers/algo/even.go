@@ -11,6 +11,11 @@ import (
 // evenSample is the most keys that are looked at before a pass of radix sort.
 const evenSample = 32
 
+// avoidsSkew reports whether skewed keys are partitioned before radix sort takes them.
+// In plain Go a partition costs as much as a pass, and passes from the least digit
+// up tell apart keys that crowd into a thousandth of their range.
+func (j Job) avoidsSkew() bool { return kernel.Vector() || !j.LeastFirst }
+
 // sortEvenly is radix sort as a recursive call. A pass gains little on skewed keys,
 // so it partitions the piece until that fits tmp and its keys are evenly spread.
 func (p piece[K]) sortEvenly(tmp []K, j Job) {
@@ -19,6 +24,10 @@ func (p piece[K]) sortEvenly(tmp []K, j Job) {
 		x := p.keys
 		if len(x) <= leastRadixKeys || p.depthLeft == 0 {
 			quick.Sort(x)
+			return
+		}
+		if len(x) <= len(tmp) && !j.avoidsSkew() {
+			radixInCache(x, tmp[:len(x)], kernel.Survey(x), j)
 			return
 		}
 		var buffer [evenSample]K

@@ -43,7 +43,7 @@ func radixSort[K kernel.Key](x []K, j Job) {
 		return
 	}
 	var buffer [evenSample]K
-	if b := kernel.Survey(x); len(x) <= mostUnguarded || radixSuits(len(x), sortedSample(buffer[:min(evenSample, len(x)/8)], x), b, j) {
+	if b := kernel.Survey(x); len(x) <= mostUnguarded || !j.avoidsSkew() || radixSuits(len(x), sortedSample(buffer[:min(evenSample, len(x)/8)], x), b, j) {
 		radixInCache(x, tmp.S, b, j)
 	} else {
 		quickAlone(x, tmp.S, j)
@@ -70,7 +70,7 @@ func radixSplit[K kernel.Key](x, tmp []K, buckets int, j Job) {
 	defer cells.Release()
 	sample := sortedSample(tmp[:buckets*rulerOversampling], x)
 	r, crowd := newRuler(sample, buckets, cells.S)
-	if crowd > len(sample)/2 { // the pass would leave most keys together
+	if j.avoidsSkew() && crowd > len(sample)/2 { // the pass would leave most keys together
 		quickWith(x, workspace[K]{scratch.Buffer[K]{S: tmp}, min(len(x)/j.Workers, machine.L2()/kernel.Size[K]())}, j)
 		return
 	}

@@ -96,9 +96,12 @@ func digitPass[K kernel.Key](to, from []K, lo K, shift, width int, ends *digitEn
 	for _, k := range x {
 		*end(k)++
 	}
+	// With few keys, the counters take most of the time.
 	var sum uint32
-	for i, n := range ends[:mask+1] {
-		ends[i], sum = sum, sum+n
+	for counts := ends[:(mask|3)+1]; len(counts) >= 4; counts = counts[4:] {
+		a, b, c, d := counts[0], counts[1], counts[2], counts[3]
+		counts[0], counts[1], counts[2], counts[3] = sum, sum+a, sum+a+b, sum+a+b+c
+		sum += a + b + c + d
 	}
 	for x = from; len(x) > 4; x = x[4:] {
 		p, q, r, s := end(x[0]), end(x[1]), end(x[2]), end(x[3])

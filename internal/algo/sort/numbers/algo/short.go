@@ -96,7 +96,12 @@ func expandShort[E kernel.Short](x []E, counts []uint32, flip E, first int) {
 // either the widened elements or a counter for each value.
 func quickShort[E kernel.Short](x []E, flip E) {
 	const counters = 256
-	if len(x) <= 64 {
+	// In plain Go, comparing soon costs more than going through all counters.
+	leastCounted := counters + 1
+	if !kernel.Vector() {
+		leastCounted = counters / 8
+	}
+	if len(x) <= 64 && len(x) < leastCounted {
 		var wide [64]int32
 		sortWidened(x, wide[:len(x)], flip)
 		return
@@ -109,7 +114,7 @@ func quickShort[E kernel.Short](x []E, flip E) {
 		}
 	}
 	switch {
-	case int(hi-lo) < counters && len(x) > counters && uint64(len(x)) <= math.MaxUint32:
+	case int(hi-lo) < counters && len(x) >= leastCounted && uint64(len(x)) <= math.MaxUint32:
 		var counts [counters]uint32
 		tallyShort(x, counts[:], flip, int(lo))
 		expandShort(x, counts[:], flip, int(lo))
