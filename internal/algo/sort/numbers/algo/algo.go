@@ -70,7 +70,7 @@ const (
 func (id ID) UsesOrder() bool { return id == Insertion || id == Runs || id == Extract || id == Local }
 
 // Special reports whether the algorithm is for one kind of input only. On others
-// it notices so early, and hands on: in the end to quicksort.
+// it notices so early, and hands on: in the end to a general one.
 func (id ID) Special() bool { return id.UsesOrder() || id == Counting }
 
 // Sort runs the job on x.

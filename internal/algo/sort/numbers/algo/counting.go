@@ -31,7 +31,7 @@ func countingSort[K kernel.Key](x []K, j Job) {
 		sample := sortedSample(buffer[:min(len(buffer), len(x)/256+min(len(x), 8))], x)
 		window, held := densest(sample, len(x), b.Shift)
 		if held <= len(sample)/2 {
-			quickSort(x, j)
+			giveUp(x, j)
 			return
 		}
 		window = reach(window, b, counters(len(x)))

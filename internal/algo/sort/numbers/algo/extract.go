@@ -19,8 +19,21 @@ func (byExtract) sort64(x []int64, j Job) { extractSort(x, j) }
 // that break the order, sorts them, and merges them back.
 func extractSort[K kernel.Key](x []K, j Job) {
 	if !tryExtract(x, j) && !handOn(x, j, byRuns{}, tryRuns) {
+		giveUp(x, j)
+	}
+}
+
+// giveUp sorts keys that suit no special algorithm: by quicksort, but in plain Go,
+// where partitions are slow, by radix sort if its scratch can be spared.
+func giveUp[K kernel.Key](x []K, j Job) {
+	if kernel.Vector() || !handOn(x, j, byRadix{}, tryRadix) {
 		quickSort(x, j)
 	}
+}
+
+func tryRadix[K kernel.Key](x []K, j Job) bool {
+	radixSort(x, j)
+	return true
 }
 
 // handOn tries another algorithm if its scratch can be spared, and reports whether

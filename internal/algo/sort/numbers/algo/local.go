@@ -22,7 +22,7 @@ func localSort[K kernel.Key](x []K, moves int, j Job) {
 		Reverse(light.Workers, x)
 	}
 	if !sortLocally(light.Workers, x, moves, j.LocalBlock) && !handOn(x, j, byExtract{}, tryExtract) && !handOn(x, j, byRuns{}, tryRuns) {
-		quickSort(x, j)
+		giveUp(x, j)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/chance"
 	"github.com/attune/attune/internal/algo/sort/numbers"
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/testing/fuzzing"
@@ -30,6 +31,9 @@ func TestRandomConfigurations(t *testing.T) {
 		}
 		for range 5 {
 			c := fuzzing.Configuration(p, r, chance.Pick(r, numbers.Algorithms...))
+			if !kernel.Vector() {
+				c = c.WithEnum("kernels", "plain") // no rule sees to that for "hybrid"
+			}
 			if _, ok := batch.Resolve(c); !ok {
 				t.Fatalf("%v does not apply to %+v", c, input)
 			}
