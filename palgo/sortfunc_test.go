@@ -18,6 +18,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	"github.com/attune/attune/internal/run/scratch"
+	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/palgo"
 )
 
@@ -366,7 +367,8 @@ func TestRecordsKeepTheScratchCap(t *testing.T) {
 			runtime.ReadMemStats(&before)
 			s.sort(x, byKey, rowKey, palgo.MaxScratch(limit), palgo.Concurrent())
 			runtime.ReadMemStats(&after)
-			if used := int(after.TotalAlloc - before.TotalAlloc); used > limit+allowance || !slices.IsSortedFunc(x[:n/3], byKey) || !isPermutation(x, input) {
+			used := int(after.TotalAlloc - before.TotalAlloc)
+			if used > limit+allowance && !testenv.PoolsLeak() || !slices.IsSortedFunc(x[:n/3], byKey) || !isPermutation(x, input) {
 				t.Errorf("%s allocated %d bytes under a cap of %d, or gave a wrong result", s.name, used, limit)
 			}
 		}

@@ -136,7 +136,9 @@ func TestLifeOfAnImporter(t *testing.T) {
 	tool := importer{folder{t, t.TempDir()}}
 	tool.run("git", "clone", "-q", user.path, ".")
 	tool.run("go", "get", "-tool", home.Module+"/cmd/attune@"+w.release)
-	tool.contains(tool.run(append([]string{"go", "tool", "attune", "install"}, brief...)...), `import _ "example.com/importer/attuned"`)
+	tool.contains(tool.run("go", "tool", "attune", "install", "--help"), "--budget")
+	// This is the same build, but "go tool" would drop the linker flag that lets it measure beside other tests.
+	tool.contains(tool.run(append([]string{"go", "run", home.Module + "/cmd/attune", "install"}, brief...)...), `import _ "example.com/importer/attuned"`)
 	tool.uses("generated", here.Fingerprint)
 
 	// A teammate has no database, and has lost the predictor.

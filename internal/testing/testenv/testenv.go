@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"testing"
 )
 
@@ -46,4 +48,11 @@ func Program(t testing.TB, name string) string {
 		t.Skipf("needs %s on the PATH", name)
 	}
 	return path
+}
+
+// PoolsLeak reports whether sync.Pool drops items on purpose, as it does under the race
+// detector. Memory that is lent again and again is then allocated again too.
+func PoolsLeak() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
