@@ -232,7 +232,9 @@ func TestSortTwoValues(t *testing.T) {
 func TestSortKeepsTheScratchCap(t *testing.T) {
 	x := make([]int64, 400_000)
 	pattern.Fill(x, pattern.Pattern{Distribution: pattern.Full}, 1)
-	y := make([]int64, len(x))
+	// A process binds its predictors once, at their first use. That is no scratch.
+	y := slices.Clone(x)
+	palgo.Sort(y, palgo.Algorithm("hybrid"))
 	for _, limit := range []int{0, 1 << 20} {
 		for _, name := range palgo.Algorithms("sort") {
 			copy(y, x)
