@@ -11,7 +11,7 @@ type table [machine.KernelSets]*kernel.Set
 
 // inUse is an index, and no pointer, so that start-up does not refer to the
 // kernels: the linker drops them from a program that multiplies no matrices.
-var inUse = machine.Fastest(machine.KernelSet.RunsWithFMA)
+var inUse = machine.Preferred(func(s machine.KernelSet) bool { return s != machine.AVX512 && s.RunsWithFMA() })
 
 // InUse returns the fastest set that runs here.
 func InUse() *kernel.Set { return sets[inUse] }

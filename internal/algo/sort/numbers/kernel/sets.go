@@ -12,7 +12,7 @@ type table [machine.KernelSets]*set.Set
 
 // inUse is an index, and no pointer, so that start-up does not refer to the
 // kernels: the linker drops them from a program that sorts no numbers.
-var inUse = machine.Fastest(machine.KernelSet.Runs)
+var inUse = machine.Preferred(func(s machine.KernelSet) bool { return s != machine.AVX512 && s.Runs() })
 
 // Vector reports whether vector kernels are in use.
 func Vector() bool { return sets[inUse] != nil }
