@@ -32,7 +32,7 @@ func shippedCrossover(t *testing.T) []*problem.Problem {
 		t.Fatal(err)
 	}
 	library.Add(p, nil)
-	library.Ship(p, file.Bytes())
+	library.Ship(p, "", file.Bytes())
 	return []*problem.Problem{p}
 }
 

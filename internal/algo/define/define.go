@@ -54,8 +54,9 @@ func Problem[In, C, P any](p *dispatch.Problem[C, P], t Training[In, C, P]) *pro
 func Declared[In, C, P any](p *dispatch.Problem[C, P], d problem.Definition[In], attribute func(in In, index, level int) float64) problem.Definition[In] {
 	declared := p.Declaration()
 	d.Name = p.Name
-	library.Add(&d, measurements.Of(p.Name))
-	library.Ship(&d, models.Of(p.Name))
+	_, set := p.ShippedHere()
+	library.Add(&d, measurements.Of(set, p.Name))
+	library.Ship(&d, set, models.Of(set, p.Name))
 	for i, a := range declared.Attributes {
 		field := fields[a.Kind]
 		field.Name, field.Values = a.Name, a.Values

@@ -6,6 +6,9 @@
 // problem that this host measured there, and keeps the others. Without one, it
 // learns every predictor again. They are always learned from the shipped
 // measurements, which it thins as far as it must to keep them under 1.5 MiB.
+//
+// Where a problem has a predictor for the kernel set that this processor prefers,
+// ship works on that one. GODEBUG=cpu.avx512f=off selects the general one.
 package main
 
 import (
@@ -178,26 +181,33 @@ func (s *shipment) write(shipped string) error {
 	if err != nil {
 		return err
 	}
-	file, err := generate(m)
+	set := library.KernelSet(s.Problem)
+	file, err := generate(m, set)
 	if err != nil {
 		return err
 	}
-	if err := codegen.Write(context.Background(), shipped, file); err != nil {
+	if err := codegen.Write(context.Background(), filepath.Join(shipped, set), file); err != nil {
 		return err
 	}
 	var data bytes.Buffer
 	if err := model.Save(&data, m); err != nil {
 		return err
 	}
-	if err := outfile.Write(filepath.Join(shipped, "models", models.FileName(s.Problem.Name)), data.Bytes()); err != nil {
-		return err
-	}
-	return outfile.Write(filepath.Join(shipped, "measurements", measurements.FileName(s.Problem.Name)), library.Measurements(s.Problem))
+	return errors.Join(
+		writeData(filepath.Join(shipped, "models", models.FileName(set, s.Problem.Name)), data.Bytes()),
+		writeData(filepath.Join(shipped, "measurements", measurements.FileName(set, s.Problem.Name)), library.Measurements(s.Problem)))
 }
 
-func generate(m *model.Model) (codegen.File, error) {
+func writeData(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return outfile.Write(path, data)
+}
+
+func generate(m *model.Model, kernelSet string) (codegen.File, error) {
 	return codegen.Generate(m, codegen.Options{
-		Package:  "shipped",
+		Package:  cmp.Or(kernelSet, "shipped"),
 		Register: &codegen.Registration{Import: home.Module + "/internal/run/registry"},
 	})
 }

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"os"
+	"path"
 	"path/filepath"
 	"testing"
 
 	"github.com/attune/attune/internal/measure/worker"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/shipped/measurements"
+	"github.com/attune/attune/internal/shipped/models"
 	"github.com/attune/attune/internal/source/builtin"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/table"
@@ -56,18 +59,30 @@ func TestFitThinsOnlyTheLargest(t *testing.T) {
 
 // An install races against the model files, so they must be what runs.
 func TestModelFilesAreTheShippedCode(t *testing.T) {
+	sets := []string{""}
+	for set := range machine.KernelSets {
+		sets = append(sets, set.String())
+	}
 	for _, p := range builtin.Problems() {
-		shipped, err := model.Load(bytes.NewReader(library.Model(p)))
-		if err != nil {
-			t.Fatalf("%s: %v", p.Name, err)
+		for _, set := range sets {
+			if set == "" || models.Of(set, p.Name) != nil {
+				t.Run(path.Join(set, p.Name), func(t *testing.T) { compareWithCode(t, set, p.Name) })
+			}
 		}
-		file, err := generate(shipped[0])
-		if err != nil {
-			t.Fatal(err)
-		}
-		source, err := os.ReadFile(filepath.Join("..", "..", "shipped", file.Name))
-		if err != nil || !bytes.Equal(bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")), file.Source) {
-			t.Errorf("%s is not the code of the shipped model file (%v); run ship", file.Name, err)
-		}
+	}
+}
+
+func compareWithCode(t *testing.T, set, name string) {
+	shipped, err := model.Load(bytes.NewReader(models.Of(set, name)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := generate(shipped[0], set)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := os.ReadFile(filepath.Join("..", "..", "shipped", set, file.Name))
+	if err != nil || !bytes.Equal(bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")), file.Source) {
+		t.Errorf("%s is not the code of the shipped model file (%v); run ship", file.Name, err)
 	}
 }

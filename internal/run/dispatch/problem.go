@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/noescape"
 	"github.com/attune/attune/internal/run/registry"
 )
@@ -24,6 +25,9 @@ type Problem[C, P any] struct {
 	// Shipped is the predictor that needs no install. Until there is one, the
 	// fallback stands in.
 	Shipped *registry.Predictor
+	// ShippedFor holds predictors that were trained with one kernel set. Each takes
+	// the place of Shipped on the processors that prefer its set.
+	ShippedFor [machine.KernelSets]*registry.Predictor
 
 	once        sync.Once
 	declaration Declaration[C]
@@ -56,6 +60,15 @@ func (p *Problem[C, P]) Current() *Bound[P] {
 	return p.current.Load()
 }
 
+// ShippedHere returns the shipped predictor for this processor, or nil. If it is
+// one of ShippedFor, set names its kernel set.
+func (p *Problem[C, P]) ShippedHere() (shipped *registry.Predictor, set string) {
+	if preferred := machine.Preferred(machine.KernelSet.Runs); p.ShippedFor[preferred] != nil {
+		return p.ShippedFor[preferred], preferred.String()
+	}
+	return p.Shipped, ""
+}
+
 func (p *Problem[C, P]) start() {
 	p.template = new(P)
 	p.declaration = p.Declare(p.template)
@@ -65,8 +78,8 @@ func (p *Problem[C, P]) start() {
 		a := &d.Attributes[i]
 		p.space.attributes[i] = attribute{a.Name, a.Levels, a.Values}
 	}
-	if p.Shipped != nil {
-		registry.Put(registry.Shipped, *p.Shipped)
+	if shipped, _ := p.ShippedHere(); shipped != nil {
+		registry.Put(registry.Shipped, *shipped)
 	}
 	registry.Watch(p.Name, func(candidates []*registry.Entry) { p.current.Store(p.bind(candidates)) })
 }
@@ -111,7 +124,8 @@ func (p *Problem[C, P]) ChooseShipped(c *C, applies func(*P) bool) *P {
 	b := p.shipped.Load()
 	if b == nil {
 		p.once.Do(p.start)
-		b = p.bind([]*registry.Entry{{Predictor: *p.Shipped}})
+		shipped, _ := p.ShippedHere()
+		b = p.bind([]*registry.Entry{{Predictor: *shipped}})
 		p.shipped.Store(b)
 	}
 	return p.choose(b, c, &call.Options{}, applies)

@@ -21,6 +21,7 @@ const (
 	otherArch      = 10000
 	lackingKernels = 1000 // the other host ran vector kernels that this one cannot
 	unusedKernels  = 100  // the reverse
+	otherWidth     = 1    // one of the two has AVX-512, which either's predictor can do without
 	otherCPU       = 1
 	otherVector    = 0.25 // an instruction set that no kernel uses
 )
@@ -53,6 +54,8 @@ func missing(sets, others []string, forKernels float64) (d float64) {
 		case set == "" || slices.Contains(others, set):
 		case set == "avx2" || set == "fma" || set == "neon":
 			d += forKernels
+		case set == "avx512":
+			d += otherWidth
 		default:
 			d += otherVector
 		}

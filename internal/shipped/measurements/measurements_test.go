@@ -1,21 +1,27 @@
 package measurements
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/attune/attune/internal/run/machine"
+	"github.com/attune/attune/internal/shipped"
+)
 
 func TestUnderTheLimit(t *testing.T) {
-	entries, err := files.ReadDir(".")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var total int64
-	for _, e := range entries {
-		info, err := e.Info()
-		if err != nil {
-			t.Fatal(err)
+	for set := range machine.KernelSets {
+		total := 0
+		for _, name := range shipped.Problems {
+			data := Of(set.String(), name)
+			if data == nil {
+				data = Of("", name)
+			}
+			total += len(data)
 		}
-		total += info.Size()
+		if total == 0 || total >= Limit {
+			t.Errorf("%d bytes for %s", total, set)
+		}
 	}
-	if total >= Limit || Of("sort") == nil || Of("tea") != nil {
-		t.Errorf("%d bytes in %d files", total, len(entries))
+	if Of("", "tea") != nil {
+		t.Error("an unknown problem has measurements")
 	}
 }

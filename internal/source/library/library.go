@@ -7,6 +7,7 @@ type Mark struct {
 	set          bool
 	measurements []byte
 	model        []byte
+	kernelSet    string
 }
 
 // A Problem is a *problem.Problem, or its *problem.Traits.
@@ -21,8 +22,15 @@ func Add(p Problem, measurements []byte) {
 	mark.set, mark.measurements = true, measurements
 }
 
-// Ship gives p the model file of its shipped predictor.
-func Ship(p Problem, model []byte) { p.libraryMark().model = model }
+// Ship gives p the model file of its shipped predictor. kernelSet names the set that
+// this predictor is for, and is empty for the general one.
+func Ship(p Problem, kernelSet string, model []byte) {
+	mark := p.libraryMark()
+	mark.kernelSet, mark.model = kernelSet, model
+}
+
+// KernelSet returns the name that was given to [Ship].
+func KernelSet(p Problem) string { return p.libraryMark().kernelSet }
 
 // Model returns the model file of p's shipped predictor, or nil.
 func Model(p Problem) []byte { return p.libraryMark().model }
