@@ -12,10 +12,11 @@ import (
 
 var errNoDriver error
 
-// isStorageError reports whether err is SQLite's complaint about a disk or a lock.
-func isStorageError(err error) bool {
-	return hasCode(err, sqlite3.ErrFull, sqlite3.ErrIoErr, sqlite3.ErrBusy, sqlite3.ErrLocked)
-}
+// isDiskError reports whether err is SQLite's complaint about a disk.
+func isDiskError(err error) bool { return hasCode(err, sqlite3.ErrFull, sqlite3.ErrIoErr) }
+
+// isLockError reports whether err says that another connection is in the way.
+func isLockError(err error) bool { return hasCode(err, sqlite3.ErrBusy, sqlite3.ErrLocked) }
 
 // needsRecovery reports whether a reader met the journal or the log of a writer
 // that was killed, and may not write what it takes to get past them.

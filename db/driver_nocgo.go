@@ -10,6 +10,8 @@ var errNoDriver = errors.New("the database needs cgo, and this program was built
 
 func explain(err error, _ string) error { return err }
 
-func isStorageError(error) bool { return false }
+func isDiskError(error) bool { return false }
+
+func isLockError(error) bool { return false }
 
 func needsRecovery(error) bool { return false }

@@ -54,7 +54,7 @@ func (d *DB) Merge(paths ...string) (Counts, error) {
 				err = inFile(path, m.finish())
 			}
 			if err != nil {
-				if !isStorageError(err) && d.ctx.Err() == nil {
+				if !isDiskError(err) && !isLockError(err) && d.ctx.Err() == nil {
 					refusal = fmt.Errorf("nothing was merged: %w", err)
 				}
 				return err

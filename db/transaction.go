@@ -24,7 +24,7 @@ func (d *DB) commit(tx *sqlx.Tx, f func(tx *sqlx.Tx) error) error {
 	if err == nil {
 		err = tx.Commit()
 	}
-	if d.log != nil && isStorageError(err) {
+	if d.log != nil && isDiskError(err) {
 		d.log.full.Store(true)
 	}
 	return d.wrap(err)
