@@ -45,9 +45,14 @@ type Environment struct {
 	AvailableMemory int64 `json:"available_memory"`
 	// VectorOff lists those of Vector that GODEBUG has switched off.
 	VectorOff []string `json:"vector_off,omitempty"`
-	OS        string   `json:"os"` // as GOOS
-	OSVersion string   `json:"os_version"`
-	GoVersion string   `json:"go_version"`
+	// KernelSets lists the kernel sets that this process can run, from the
+	// narrowest: "plain", "sse2", "avx2", "avx512", "neon".
+	KernelSets []string `json:"kernel_sets,omitempty"`
+	// PreferredKernelSet is the one that runs where no install has chosen another.
+	PreferredKernelSet string `json:"preferred_kernel_set,omitempty"`
+	OS                 string `json:"os"` // as GOOS
+	OSVersion          string `json:"os_version"`
+	GoVersion          string `json:"go_version"`
 }
 
 // Host is a machine as one process finds it.
@@ -63,7 +68,7 @@ type Host struct {
 // that Hardware gains later stays out of it.
 func (h Hardware) Digest() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %d %d %d %d %d %q %d",
-		h.Arch, h.CPU, h.PhysicalCores, h.LogicalCores, h.EfficiencyCores,
+		h.Arch, digestName(h.CPU), h.PhysicalCores, h.LogicalCores, h.EfficiencyCores,
 		h.L1, h.L2, h.L3, h.CacheLine, slices.Sorted(slices.Values(h.Vector)), h.NUMANodes))
 	return hex.EncodeToString(sum[:8])
 }
@@ -93,12 +98,17 @@ func (h Host) String() string {
 	if len(h.VectorOff) > 0 {
 		vector += " (switched off: " + strings.Join(h.VectorOff, " ") + ")"
 	}
+	kernels := unknown
+	if len(h.KernelSets) > 0 {
+		kernels = strings.Join(h.KernelSets, " ") + " (preferred: " + h.PreferredKernelSet + ")"
+	}
 	var lines []string
 	for _, row := range [][2]string{
 		{"CPU", text(h.CPU)},
 		{"Cores", cores},
 		{"Caches", fmt.Sprintf("L1 %s, L2 %s, L3 %s, line %s", size(h.L1), size(h.L2), size(h.L3), size(h.CacheLine))},
 		{"Vector", vector},
+		{"Kernel sets", kernels},
 		{"Memory", memory},
 		{"NUMA nodes", count(h.NUMANodes)},
 		{"System", strings.TrimSpace(h.OS + "/" + h.Arch + " " + h.OSVersion)},

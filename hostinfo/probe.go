@@ -44,6 +44,7 @@ func (s system) probe() Host {
 	})
 	h := Host{Hardware: s.hardware(ctx), Environment: s.environment(ctx)}
 	h.Vector, h.VectorOff = s.vector()
+	h.KernelSets, h.PreferredKernelSet = kernelSets()
 	h.UsableCores = min(h.UsableCores, h.LogicalCores)
 	h.Fingerprint = h.Digest()
 	return h
@@ -78,6 +79,9 @@ func (s system) modelName(ctx context.Context) string {
 	if name == "" {
 		if cores, _ := pscpu.InfoWithContext(ctx); len(cores) > 0 {
 			name = cmp.Or(cores[0].ModelName, cores[0].VendorID)
+			if name == undefinedCore {
+				name = newerCoreName(cores[0].Model)
+			}
 		}
 	}
 	return strings.Join(strings.Fields(name), " ")
@@ -109,6 +113,16 @@ func (s system) vector() (has, off []string) {
 		}
 	}
 	return has, off
+}
+
+// kernelSets names the sets that run in this process, and the preferred one.
+func kernelSets() (all []string, preferred string) {
+	for set := range machine.KernelSets {
+		if set.Runs() {
+			all = append(all, set.String())
+		}
+	}
+	return all, machine.Preferred(machine.KernelSet.Runs).String()
 }
 
 func (s system) environment(ctx context.Context) Environment {

@@ -1,12 +1,15 @@
 package hostinfo
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -165,6 +168,23 @@ func TestTwoKindsOfCore(t *testing.T) {
 	}
 }
 
+func TestArmCoresHaveNamesAndKeepTheirFingerprints(t *testing.T) {
+	for part, want := range map[string]struct{ name, filedAs string }{
+		"0xd40": {"Neoverse-V1", "Neoverse-V1"},
+		"0xd4f": {"Neoverse-V2", "Undefined"},
+		"0xdfe": {"Arm part 0xdfe", "Undefined"},
+	} {
+		s := fakeLinux(t, server(), files{"proc/cpuinfo": "processor\t: 0\nBogoMIPS\t: 2000.00\nCPU implementer\t: 0x41\n" +
+			"CPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: " + part + "\nCPU revision\t: 1\n"})
+		s.arch = "arm64"
+		h := s.probe()
+		released := sha256.Sum256(fmt.Appendf(nil, `"arm64" %q 4 8 0 49152 2097152 31457280 64 [] 2`, want.filedAs))
+		if h.CPU != want.name || h.Fingerprint != hex.EncodeToString(released[:8]) {
+			t.Errorf("part %s is %q with the fingerprint %s, want %q and %x", part, h.CPU, h.Fingerprint, want.name, released[:8])
+		}
+	}
+}
+
 func TestAppleChip(t *testing.T) {
 	s := system{os: "darwin", arch: "arm64", root: "/", affinity: 10, cpuid: cpuid.CPUInfo{BrandName: "Apple M1 Pro"}}
 	s.cpuid.Enable(cpuid.ASIMD)
@@ -186,6 +206,9 @@ func TestThisMachine(t *testing.T) {
 	h := Probe()
 	if h.UsableCores < 1 || h.UsableCores > runtime.NumCPU() || h.AvailableMemory <= 0 || h.AvailableMemory > h.Memory {
 		t.Errorf("implausible:\n%s", h)
+	}
+	if !slices.Contains(h.KernelSets, h.PreferredKernelSet) || !strings.Contains(h.String(), "(preferred: "+h.PreferredKernelSet+")") {
+		t.Errorf("the preferred set %q is not named among those that run:\n%s", h.PreferredKernelSet, h)
 	}
 	b, err := json.Marshal(h)
 	if err != nil {

@@ -9,15 +9,22 @@ import "strings"
 // library that runs dozens at start-up.
 func cpuid(leaf, sub uint32) (a, b, c, d uint32)
 
-func detectCaches() cacheSizes {
-	const intelLeaf, amdLeaf, extended = 4, 0x8000001d, 0x80000000
+// processorCaches returns the caches of the core that runs the call, and whether
+// the processor has cores of another kind too.
+func processorCaches() (s cacheSizes, hybrid bool) {
+	const intelLeaf, features, amdLeaf, extended = 4, 7, 0x8000001d, 0x80000000
 	if top, _, _, _ := cpuid(extended, 0); top >= amdLeaf {
-		return describeCaches(amdLeaf)
+		return describeCaches(amdLeaf), false
 	}
-	if top, _, _, _ := cpuid(0, 0); top >= intelLeaf {
-		return describeCaches(intelLeaf)
+	top, _, _, _ := cpuid(0, 0)
+	if top >= features {
+		_, _, _, flags := cpuid(features, 0)
+		hybrid = flags>>15&1 == 1
 	}
-	return cacheSizes{}
+	if top >= intelLeaf {
+		s = describeCaches(intelLeaf)
+	}
+	return s, hybrid
 }
 
 // describeCaches walks a leaf that lists one cache per subleaf.

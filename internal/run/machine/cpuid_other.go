@@ -2,7 +2,7 @@
 
 package machine
 
-func detectCaches() cacheSizes { return cacheSizes{} }
+func processorCaches() (s cacheSizes, hybrid bool) { return s, false }
 
 // processorName returns "": only x86 processors tell their name.
 func processorName() string { return "" }

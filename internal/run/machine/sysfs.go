@@ -11,7 +11,10 @@ import (
 // A Tree is a folder that holds Linux's proc and sys.
 type Tree string
 
-const cpuDir = "sys/devices/system/cpu"
+const (
+	cpuDir   = "sys/devices/system/cpu"
+	atomList = "sys/devices/cpu_atom/cpus" // Intel's slow cores
+)
 
 // Text returns a file's trimmed content, or "" if it cannot be read.
 func (t Tree) Text(elems ...string) string {
@@ -76,30 +79,64 @@ func (t Tree) Hardware() Hardware {
 	}
 	fast := t.fastCores(online)
 	h.LogicalCores, h.PhysicalCores, h.EfficiencyCores = len(online), len(cores), len(online)-len(fast)
+	t.readCaches(&h, fast[0])
+	return h
+}
+
+// readCaches sets h's caches to those of a core, and returns the folder that
+// describes its L2.
+func (t Tree) readCaches(h *Hardware, core int) (l2Dir string) {
 	for i := range 8 {
-		dir := coreDir(fast[0]) + "/cache/index" + strconv.Itoa(i)
-		if t.Text(dir, "type") == "Instruction" {
+		dir := coreDir(core) + "/cache/index" + strconv.Itoa(i)
+		level := t.Number(dir, "level")
+		if level == 0 || t.Text(dir, "type") == "Instruction" {
 			continue
 		}
-		switch t.Number(dir, "level") {
+		switch level {
 		case 1:
 			h.L1, h.CacheLine = t.Number(dir, "size"), t.Number(dir, "coherency_line_size")
 		case 2:
-			h.L2 = t.Number(dir, "size")
+			h.L2, l2Dir = t.Number(dir, "size"), dir
 		case 3:
 			h.L3 = t.Number(dir, "size")
 		}
 	}
-	return h
+	return l2Dir
 }
+
+// caches returns the caches of the first fast core. Unlike Hardware, it reads no
+// file of the cores after that one.
+func (t Tree) caches() cacheSizes {
+	online := parseList(t.Text(cpuDir, "online"))
+	if len(online) == 0 {
+		return cacheSizes{}
+	}
+	const topCapacity = 1024 // Linux rates the fastest core so
+	atoms := parseList(t.Text(atomList))
+	first := slices.IndexFunc(online, func(id int) bool {
+		capacity := t.Number(coreDir(id), "cpu_capacity")
+		return !slices.Contains(atoms, id) && (capacity == 0 || !isSlow(capacity, topCapacity))
+	})
+	core := online[max(first, 0)]
+	var h Hardware
+	l2Dir := t.readCaches(&h, core)
+	if l2Dir == "" {
+		return cachesOf(h, 1)
+	}
+	threads := parseList(t.Text(coreDir(core), "topology/thread_siblings_list"))
+	return cachesOf(h, int64(len(parseList(t.Text(l2Dir, "shared_cpu_list")))/max(len(threads), 1)))
+}
+
+// isSlow reports whether a core's capacity makes it one of a slower kind. Cores of
+// one kind may differ a little, by their highest clock.
+func isSlow(capacity, top int64) bool { return capacity < top*3/4 }
 
 func coreDir(id int) string { return cpuDir + "/cpu" + strconv.Itoa(id) }
 
 // fastCores returns the online cores that are not of a slower kind; at least
-// one. Intel lists its slow cores, and Arm rates each core's capacity. Cores of
-// one kind may differ a little in that, by their highest clock.
+// one. Intel lists its slow cores, and Arm rates each core's capacity.
 func (t Tree) fastCores(online []int) []int {
-	atoms := parseList(t.Text("sys/devices/cpu_atom/cpus"))
+	atoms := parseList(t.Text(atomList))
 	var top int64
 	capacity := map[int]int64{}
 	for _, id := range online {
@@ -107,7 +144,7 @@ func (t Tree) fastCores(online []int) []int {
 		top = max(top, capacity[id])
 	}
 	fast := slices.DeleteFunc(slices.Clone(online), func(id int) bool {
-		return slices.Contains(atoms, id) || capacity[id] < top*3/4
+		return slices.Contains(atoms, id) || isSlow(capacity[id], top)
 	})
 	if len(fast) == 0 {
 		return online
