@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/source/builtin"
 	"github.com/attune/attune/internal/source/columns"
 	"github.com/attune/attune/tune/cli"
@@ -83,8 +84,10 @@ func TestStoredDataOpensWhole(t *testing.T) {
 		if got := measurementsIn(t, path); !maps.Equal(got, storedMeasurements) {
 			t.Errorf("%s holds %v", path, got)
 		}
+		// The program was measured on one kind of host, whose predictor serves on any.
+		attune(t, "generate --db "+path+" --problems Steps,Table --lang c --out "+path+".out")
 		for query, want := range map[string]string{"Steps size=4": "mode=plain\nn=4\n", "Table size=4": "variant=small\n", "Table size=4096": "variant=large\n"} {
-			if got := attune(t, "predict --db "+path+" --problem "+query); got != want {
+			if got := attune(t, "predict --model "+home.ModelFile(path)+" --problem "+query); got != want {
 				t.Errorf("%s answers %s with %q", path, query, got)
 			}
 		}
