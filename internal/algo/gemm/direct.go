@@ -16,16 +16,16 @@ func (direct) arrange(j *job) bool {
 			return false
 		}
 		j.keepB()
-		j.loops.NextB = j.loops.Shape.Bytes()
+		j.loops.NextB = j.loops.Shape.Bytes
 		return j.fitLoops()
 	}
-	j.method, j.loops = byLoopsOnStack, block.Loops{Shape: kernel.Tall, PackB: true}
-	if !j.split(kernel.Tall, j.plan.rowsPacking, j.deepK()) {
+	shape := j.TallWithin(block.StackBytes, min(j.K, block.StackPanelRows))
+	j.method, j.loops = byLoopsOnStack, block.Loops{Shape: shape, PackB: true}
+	if !j.split(shape, j.plan.rowsPacking, j.deepK()) {
 		return false
 	}
-	panelRows := block.StackBytes/kernel.Tall.Bytes() - 1
-	j.setDepth(panelRows)
-	j.setBlocks(j.n, j.elements(j.plan.panelBytes)/j.loops.KC, panelRows/j.loops.KC*kernel.Tall.Cols(j.Type))
+	j.setDepth(block.StackPanelRows)
+	j.setBlocks(j.n, j.elements(j.plan.panelBytes)/j.loops.KC, block.StackBytes/shape.Bytes/j.loops.KC*shape.Cols(j.Type))
 	return j.fit(func() int { return 0 }, func() bool { return false })
 }
 
@@ -46,6 +46,6 @@ func runOneBlock(p *block.Product, shape kernel.Shape) {
 		p.StripsOnStack()
 		return
 	}
-	shape = block.ShapeFor(shape, p.Type, p.M)
-	p.Strips(&block.Layout{Shape: shape, BPanel: shape.Bytes(), NextB: shape.Bytes()})
+	shape = block.ShapeFor(p.Kernels, shape, p.Type, p.M)
+	p.Strips(&block.Layout{Shape: shape, BPanel: shape.Bytes, NextB: shape.Bytes})
 }

@@ -28,13 +28,26 @@ func run(p *block.Product, o *call.Options, fixed *Plan) {
 	if plan == nil || !applies(plan) {
 		plan = Problem.Choose(&Call{p, o.Workers}, o, applies)
 	}
+	if o.Explain != nil {
+		plan.nameKernels(o.Explain)
+	}
 	if j == nil {
+		p.Kernels = plan.kernels
 		runOneBlock(p, plan.shape(p))
 		return
 	}
 	workers := j.run()
 	if o.Explain != nil {
 		o.Explain.Workers = workers
+	}
+}
+
+// nameKernels makes a decision name the set that runs, whichever was asked for.
+func (plan *Plan) nameKernels(d *call.Decision) {
+	for i, p := range d.Parameters {
+		if p.Name == kernelsParameter {
+			d.Parameters[i].Value = plan.kernels.Name.String()
+		}
 	}
 }
 
@@ -55,12 +68,12 @@ func (plan *Plan) workers(p *block.Product, o *call.Options) int {
 func (plan *Plan) Resolve(p *block.Product, o *call.Options) (string, bool) {
 	workers := plan.workers(p, o)
 	if workers == 1 && plan.isOneBlock(p, o) {
-		return fmt.Sprint(plan.algorithm, block.ShapeFor(plan.shape(p), p.Type, p.M)), true
+		return fmt.Sprint(plan.algorithm, plan.kernels.Name, block.ShapeFor(plan.kernels, plan.shape(p), p.Type, p.M)), true
 	}
 	j := arrange(plan, p, o, workers)
 	if j == nil {
 		return "", false
 	}
 	defer j.free()
-	return fmt.Sprint(plan.algorithm, j.schedule), true
+	return fmt.Sprint(plan.algorithm, plan.kernels.Name, j.schedule), true
 }

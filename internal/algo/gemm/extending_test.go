@@ -1,9 +1,6 @@
 package gemm
 
-import (
-	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/dispatch"
-)
+import "github.com/attune/attune/internal/run/dispatch"
 
 // The algorithm of docs/extending.md joins the table for this package's tests.
 func init() {
@@ -15,7 +12,7 @@ func init() {
 type packA struct{}
 
 func (packA) arrange(j *job) bool {
-	if !j.startLoops(kernel.Tall, true, !j.Adjacent(j.B)) {
+	if !j.startLoops(j.Kernels.Tall, true, !j.Adjacent(j.B)) {
 		return false
 	}
 	j.keepB()

@@ -8,6 +8,7 @@ package gemm
 import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 	"github.com/attune/attune/internal/run/call"
 )
 
@@ -47,7 +48,8 @@ func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], 
 		scale(c, beta)
 		explainEarly(o, "scale")
 	case IsTiny(p.M, p.N, p.K, !p.Adjacent(p.B)) && plan == nil && o.Algorithm == "":
-		runOneBlock(&p, block.BestFit(p.Type, p.M, p.N))
+		p.Kernels = sets.Preferred()
+		runOneBlock(&p, block.BestFit(p.Kernels, p.Type, p.M, p.N))
 		explainEarly(o, Algorithms[directIndex])
 	default:
 		run(&p, o, plan)

@@ -56,6 +56,7 @@ func arrange(plan *Plan, p *block.Product, o *call.Options, workers int) *job {
 		j.doTask = j.task
 	}
 	j.Product, j.plan, j.workers = *p, plan, workers
+	j.Kernels = plan.kernels
 	j.maxScratch, j.reproducible = o.MaxScratch, o.Reproducible
 	if !algorithms[plan.algorithm].Code.arrange(j) {
 		j.free()

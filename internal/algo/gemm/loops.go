@@ -14,7 +14,7 @@ const reproducibleDepth = 256
 
 // startLoops sets the shape and the packing, and splits the product.
 func (j *job) startLoops(shape kernel.Shape, packA, packB bool) bool {
-	j.loops = block.Loops{Shape: block.ShapeFor(shape, j.Type, j.M), PackA: packA, PackB: packB}
+	j.loops = block.Loops{Shape: block.ShapeFor(j.Kernels, shape, j.Type, j.M), PackA: packA, PackB: packB}
 	if packB {
 		return j.split(j.loops.Shape, j.plan.rowsPacking, j.deepK())
 	}

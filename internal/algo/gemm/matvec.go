@@ -23,7 +23,7 @@ func (matVec) arrange(j *job) bool {
 		return j.packing(false)
 	}
 	j.method = byDots
-	if !j.split(kernel.Wide, j.plan.rows, j.deepK()) {
+	if !j.split(j.Kernels.Wide, j.plan.rows, j.deepK()) {
 		return false
 	}
 	j.dots.KC = min(j.k, block.Even(j.k, j.elements(j.plan.panelBytes)/min(j.n, kernel.MaxDots), 16))

@@ -1,9 +1,6 @@
 package gemm
 
-import (
-	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/machine"
-)
+import "github.com/attune/attune/internal/run/machine"
 
 // packed copies blocks of both operands into the order in which the kernel reads
 // them. Its speed depends least on strides and transpositions.
@@ -23,7 +20,7 @@ func (j *job) isLopsided() bool { return max(j.M, j.N)/j.plan.reuse > min(j.M, j
 func (j *job) packing(packA bool) bool {
 	// Transposing a B from beyond the cache for a few rows would take most of the
 	// time. Turned round, the product reads it where it lies.
-	fewRows := 2 * j.plan.reuse * kernel.Tall.Rows(j.Type)
+	fewRows := 2 * j.plan.reuse * j.Kernels.Tall.Rows(j.Type)
 	if !j.Adjacent(j.B) && !j.transposed && j.M < j.N && j.M <= fewRows && j.isLopsided() && !j.bFitsIn(machine.L2()) {
 		j.transpose()
 		packA = false

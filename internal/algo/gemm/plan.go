@@ -4,6 +4,7 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/cyclic"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/machine"
@@ -49,15 +50,27 @@ const (
 	splitK
 )
 
+// A tile says which of a kernel set's shapes to use.
+type tile uint8
+
+const (
+	tileFit tile = iota // the one that wastes least at the edges
+	tileTall
+	tileWide
+)
+
+// kernelsParameter chooses among the kernel sets that run on one processor. They
+// all give the same bits, as the option Reproducible needs.
+const kernelsParameter = "kernels"
+
 // A Plan is a configuration, ready to run.
 type Plan struct {
 	algorithm int
+	kernels   *kernel.Set
 	// grain is the least work for a worker, or 0 for one worker.
 	grain int
 	split split
-	// kernel is one more than the register shape, or 0 for the one that wastes
-	// least at the edges.
-	kernel kernel.Shape
+	tile  tile
 	// tasks is the most that a worker gets. More than one lets a fast core take
 	// work from a slow or late one. A task keeps so many rows, or rowsPacking if
 	// it packs B, and cols.
@@ -99,14 +112,20 @@ func declare(p *Plan) dispatch.Declaration[Call] {
 		Algorithms: Algorithms,
 		Parameters: []dispatch.Parameter{
 			{Name: "workers", Values: []string{"one", "many"}, Default: 1, Primary: true},
+			{
+				Name: kernelsParameter, Values: []string{"preferred", machine.AVX2.String(), machine.AVX512.String()}, Primary: true,
+				Set: func(i int) {
+					p.kernels = [...]*kernel.Set{sets.Preferred(), sets.Of(machine.AVX2), sets.Of(machine.AVX512)}[i]
+				},
+			},
 			{Name: "grain", Default: 1 << 17, Least: 1 << 15, Most: 1 << 23, Log: true, When: many, Set: dispatch.Into(&p.grain)},
 			{
 				Name: "split", Values: []string{splitAny: "any", splitM: "m", splitN: "n", splitK: "k"},
 				When: append(blocking, many...), Set: dispatch.Into(&p.split),
 			},
 			{
-				Name: "kernel", Values: []string{"fit", "tall", "wide"},
-				When: blocking, Set: dispatch.Into(&p.kernel),
+				Name: "kernel", Values: []string{tileFit: "fit", tileTall: "tall", tileWide: "wide"},
+				When: blocking, Set: dispatch.Into(&p.tile),
 			},
 			number("tasks", 8, 1, 32, splitting, dispatch.Into(&p.tasks)),
 			number("rows", 256, 16, 4096, splitting, dispatch.Into(&p.rows)),
@@ -115,8 +134,8 @@ func declare(p *Plan) dispatch.Declaration[Call] {
 			number("deep", 4, 1, 64, splitting, dispatch.Into(&p.deep)),
 			number("deep_stream", 32, 2, 1024, append(streaming, many...), dispatch.Into(&p.deepStream)),
 			number("seam", 256, 4, 8192, splitting, dispatch.Into(&p.seam)),
-			// depth is the share of the cache for a tall panel of B.
-			number("depth", 50, 12, 150, blocking, percentOf(machine.L1()/kernel.Tall.Bytes(), &p.depth)),
+			// depth is the share of the cache for a line of it at each step of k, whatever the kernels.
+			number("depth", 50, 12, 150, blocking, percentOf(machine.L1()/64, &p.depth)),
 			number("panel", 50, 6, 100, nil, percentOf(machine.L2(), &p.panelBytes)),
 			number("hold", 25, 2, 50, dispatch.For("packed", "skinny"), percentOf(min(machine.L3(), 32<<20), &p.holdBytes)),
 			number("turned", 2048, 128, 8192, streaming, dispatch.Into(&p.turned)),
@@ -153,8 +172,11 @@ func percentOf(whole int, field *int) func(int) {
 
 // shape returns the shape of the kernel for p.
 func (plan *Plan) shape(p *block.Product) kernel.Shape {
-	if plan.kernel > 0 {
-		return plan.kernel - 1
+	switch plan.tile {
+	case tileTall:
+		return plan.kernels.Tall
+	case tileWide:
+		return plan.kernels.Wide
 	}
-	return block.BestFit(p.Type, p.M, p.N)
+	return block.BestFit(plan.kernels, p.Type, p.M, p.N)
 }

@@ -1,7 +1,5 @@
 package gemm
 
-import "github.com/attune/attune/internal/algo/gemm/kernel"
-
 // rank1 adds outer products to C, a few at a time, in long runs along its rows.
 // It is for a short k, where writing C is most of the work.
 type rank1 struct{}
@@ -10,7 +8,7 @@ func (rank1) arrange(j *job) bool {
 	if j.N == 1 && j.Adjacent(j.C.Transposed()) {
 		j.transpose()
 	}
-	if !j.startLoops(kernel.Flat, false, !j.Adjacent(j.B)) {
+	if !j.startLoops(j.Kernels.Flat, false, !j.Adjacent(j.B)) {
 		return false
 	}
 	j.setDepth(j.plan.outer)

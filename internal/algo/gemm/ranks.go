@@ -23,7 +23,7 @@ func (a onRanks) arrange(j *job) bool {
 	}
 	j.method, j.ranks = byRanks, cyclic.Algorithm(a)
 	l := &j.layout
-	*l = cyclic.Layout{Type: j.Type, M: j.M, N: j.N, K: j.K, Shape: kernel.Tall}
+	*l = cyclic.Layout{Type: j.Type, Kernels: j.Kernels, M: j.M, N: j.N, K: j.K, Shape: j.Kernels.Tall}
 	l.P, l.Q = stencil(j.workers, j.plan.stencil)
 	// A block so large that it leaves ranks without work is cut down.
 	cols := l.Shape.Cols(j.Type)

@@ -1,9 +1,6 @@
 package gemm
 
-import (
-	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/run/machine"
-)
+import "github.com/attune/attune/internal/run/machine"
 
 // skinny reads the larger operand from memory once, in the order in which it
 // lies. It packs an operand only if that is used more often than the parameter
@@ -11,7 +8,7 @@ import (
 type skinny struct{}
 
 func (skinny) arrange(j *job) bool {
-	big, height := larger(&j.Product), kernel.Tall.Rows(j.Type)
+	big, height := larger(&j.Product), j.Kernels.Tall.Rows(j.Type)
 	inPlace := j.plan.reuse * height
 	if j.Adjacent(j.B) && (max(j.M, j.N) <= inPlace || j.Adjacent(j.A) && j.K <= inPlace && j.bFitsIn(machine.L1())) {
 		return direct{}.arrange(j)

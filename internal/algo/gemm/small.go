@@ -5,6 +5,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 )
 
 // The sides up to which a product runs as direct, since a prediction would cost
@@ -56,6 +57,6 @@ func tryTiny(t kernel.Type, u *kernel.Update, ta Transpose, a, b, c *operand) bo
 	s.B, s.BRow = unsafe.Pointer(unsafe.SliceData(b.data)), b.stride<<shift
 	s.C, s.CRow = unsafe.Pointer(unsafe.SliceData(c.data)), c.stride<<shift
 	s.K, s.Width, s.Update = k, n<<shift, u
-	block.InPlace(t, &s, m, n)
+	block.InPlace(sets.Preferred(), t, &s, m, n)
 	return true
 }

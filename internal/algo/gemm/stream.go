@@ -33,7 +33,7 @@ func (j *job) streamB() bool {
 		leastUpdates = 16
 	)
 	plan, l := j.plan, &j.loops
-	*l = block.Loops{Shape: block.ShapeFor(plan.shape(&j.Product), j.Type, j.M), PackA: true, NextB: plan.ahead}
+	*l = block.Loops{Shape: block.ShapeFor(j.Kernels, plan.shape(&j.Product), j.Type, j.M), PackA: true, NextB: plan.ahead}
 	deepK, streams := j.deepK(), plan.streams
 	if j.M <= l.Shape.Rows(j.Type) {
 		// One strip waits for memory alone, and its C is cheap to revisit. So it

@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 )
 
 // Dots computes a real product as dot products, with vectors that run along k,
@@ -29,7 +28,7 @@ func (d Dots) Scratch(p *Product) int {
 
 // Run computes p.
 func (d Dots) Run(p *Product, scratch unsafe.Pointer) {
-	var sums [kernel.MaxDots][dotRows + kernel.Slack/8]float64
+	var sums [kernel.MaxDots][dotRows + 4]float64 // with room for the overrun
 	t := p.Type
 	work := kernel.Dots{XStride: p.A.Row, Out: unsafe.Pointer(&sums), OutStride: int(unsafe.Sizeof(sums[0]))}
 	for k := 0; k < p.K; k += d.KC {
@@ -38,12 +37,12 @@ func (d Dots) Run(p *Product, scratch unsafe.Pointer) {
 			part := slice.Part(0, j, p.M, kernel.MaxDots)
 			y := part.B.Transposed()
 			if !p.Adjacent(y) {
-				y = PackRows(t, scratch, y, part.N, part.K)
+				y = p.PackRows(scratch, y, part.N, part.K)
 			}
 			work.Y, work.YStride, work.YLines, work.Bytes = y.P, y.Row, part.N, part.K<<t.Shift()
 			for i := 0; i < p.M; i += dotRows {
 				work.X, work.XLines = part.A.From(i, 0).P, min(dotRows, p.M-i)
-				sets.InUse().Dot(t, &work)
+				p.Kernels.Dot(t, &work)
 				for col := range part.N {
 					part.Enter(part.C.From(i, col).P, p.C.Row, unsafe.Pointer(&sums[col]), work.XLines)
 				}

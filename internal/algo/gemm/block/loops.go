@@ -69,7 +69,7 @@ func (l *Loops) Shrink(p *Product) bool {
 	return true
 }
 
-// Run computes p, with scratch that is aligned to 32 bytes.
+// Run computes p, with scratch that is aligned to 64 bytes.
 func (l *Loops) Run(p *Product, scratch unsafe.Pointer) {
 	a, b, c := l.buffers(p)
 	for j := 0; j < p.N; j += l.NO {
@@ -82,17 +82,17 @@ func (l *Loops) Run(p *Product, scratch unsafe.Pointer) {
 			home := part.C
 			part.C = View{unsafe.Add(scratch, a+b), RowStride(p.Type, part.N), p.Type.Size()}
 			if p.ReadsC() {
-				copyInto(p.Type, part.C, home, part.M, part.N)
+				p.copyInto(part.C, home, part.M, part.N)
 			}
 			l.slices(&part, scratch, a)
-			copyInto(p.Type, home, part.C, part.M, part.N)
+			p.copyInto(home, part.C, part.M, part.N)
 		}
 	}
 }
 
 // slices runs the loops within one block of C. The room for B starts at bAt.
 func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
-	layout := Layout{Shape: l.Shape, BPanel: l.Shape.Bytes(), NextB: l.NextB}
+	layout := Layout{Shape: l.Shape, BPanel: l.Shape.Bytes, NextB: l.NextB}
 	for k := 0; k < p.K; k += l.KC {
 		part := p.Slice(k, l.KC)
 		if l.PackA {
@@ -106,7 +106,7 @@ func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 			}
 			if l.PackB {
 				panels := unsafe.Add(scratch, bAt)
-				PackPanels(p.Type, l.Shape, panels, part.B, part.K, part.N)
+				p.PackPanels(l.Shape, panels, part.B, part.K, part.N)
 				part.B = layout.Panels(p.Type, panels, part.K)
 			}
 			part.Strips(&layout)
@@ -125,12 +125,26 @@ func (l *Loops) nextB(p *Product, k, j int) View {
 	return View{}
 }
 
-// StackBytes is the most scratch that RunOnStack has: one tall panel of 256 rows.
-const StackBytes = 256*64 + line
+// StackPanelRows is the most steps of k for [Loops.RunOnStack], in a panel as wide
+// as a cache line. StackBytes is the size of that.
+const (
+	StackPanelRows = 256
+	StackBytes     = StackPanelRows * line
+)
+
+// TallWithin returns the tall shape, narrowed until k rows of a panel fit into so
+// many bytes. They must hold k cache lines.
+func (p *Product) TallWithin(bytes, k int) kernel.Shape {
+	shape := p.Kernels.Tall
+	for shape.Bytes*k > bytes {
+		shape.Bytes -= p.Kernels.Vector
+	}
+	return shape
+}
 
 // RunOnStack is Run with scratch from the goroutine's stack.
 func (l *Loops) RunOnStack(p *Product) {
-	var room [StackBytes + line]byte
+	var room [StackBytes + 2*line]byte
 	l.Run(p, aligned(room[:]))
 }
 
@@ -140,13 +154,14 @@ const TinyPanelRows = 32
 
 // StripsOnStack computes p as one block, packing B on the stack a panel at a time.
 func (p *Product) StripsOnStack() {
-	var room [TinyPanelRows*64 + 2*line]byte
-	panel, layout, cols := aligned(room[:]), Layout{Shape: kernel.Tall}, kernel.Tall.Cols(p.Type)
+	var room [(TinyPanelRows + 2) * line]byte
+	shape := p.TallWithin(TinyPanelRows*line, p.K)
+	panel, layout, cols := aligned(room[:]), Layout{Shape: shape}, shape.Cols(p.Type)
 	part := *p
 	part.B = layout.Panels(p.Type, panel, p.K)
 	for j := 0; j < p.N; j += cols {
 		part.N, part.C = min(cols, p.N-j), p.C.From(0, j)
-		PackPanels(p.Type, kernel.Tall, panel, p.B.From(0, j), p.K, part.N)
+		p.PackPanels(shape, panel, p.B.From(0, j), p.K, part.N)
 		part.Strips(&layout)
 	}
 }

@@ -4,11 +4,10 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 )
 
 // line is the bytes of a cache line. Buffers are whole lines, with one to spare
-// for [kernel.Slack].
+// for [kernel.Set.Slack].
 const line = 64
 
 // packedAhead is how far ahead to prefetch in a packed B.
@@ -18,28 +17,30 @@ const packedAhead = 512
 // of cache lines, so that the rows of a strip do not compete for cache sets.
 func RowStride(t kernel.Type, n int) int { return (Count(n<<t.Shift(), line) | 1) * line }
 
-// RowsBytes returns the room that [PackRows] needs.
+// RowsBytes returns the room that [Product.PackRows] needs.
 func RowsBytes(t kernel.Type, rows, cols int) int { return rows*RowStride(t, cols) + line }
 
 // PackRows copies a matrix into rows of adjacent elements.
-func PackRows(t kernel.Type, dst unsafe.Pointer, v View, rows, cols int) View {
+func (p *Product) PackRows(dst unsafe.Pointer, v View, rows, cols int) View {
+	t := p.Type
 	packed := View{dst, RowStride(t, cols), t.Size()}
 	if v.Col == t.Size() {
-		sets.InUse().Lines(&kernel.Copy{Dst: dst, DstStride: packed.Row, Src: v.P, SrcStride: v.Row, Lines: rows, Bytes: cols << t.Shift()})
+		p.Kernels.Lines(&kernel.Copy{Dst: dst, DstStride: packed.Row, Src: v.P, SrcStride: v.Row, Lines: rows, Bytes: cols << t.Shift()})
 	} else {
-		transposeInto(t, packed, v, rows, cols)
+		p.transposeInto(packed, v, rows, cols)
 	}
 	return packed
 }
 
 // copyInto copies a matrix, and writes nothing else. The rows of at least one side
 // hold adjacent elements.
-func copyInto(t kernel.Type, dst, src View, rows, cols int) {
+func (p *Product) copyInto(dst, src View, rows, cols int) {
+	t := p.Type
 	switch {
 	case dst.Col != t.Size():
-		transposeInto(t, dst.Transposed(), src.Transposed(), cols, rows)
+		p.transposeInto(dst.Transposed(), src.Transposed(), cols, rows)
 	case src.Col != t.Size():
-		transposeInto(t, dst, src, rows, cols)
+		p.transposeInto(dst, src, rows, cols)
 	default:
 		kernel.PlainLines(&kernel.Copy{Dst: dst.P, DstStride: dst.Row, Src: src.P, SrcStride: src.Row, Lines: rows, Bytes: cols << t.Shift()})
 	}
@@ -47,8 +48,9 @@ func copyInto(t kernel.Type, dst, src View, rows, cols int) {
 
 // transposeInto copies a matrix whose columns hold adjacent elements to one
 // whose rows do.
-func transposeInto(t kernel.Type, dst, src View, rows, cols int) {
-	sets.InUse().TransposeExactly(t, &kernel.Copy{Dst: dst.P, DstStride: dst.Row, Src: src.P, SrcStride: src.Col, Lines: cols, Bytes: rows << t.Shift()})
+func (p *Product) transposeInto(dst, src View, rows, cols int) {
+	t := p.Type
+	p.Kernels.TransposeExactly(t, &kernel.Copy{Dst: dst.P, DstStride: dst.Row, Src: src.P, SrcStride: src.Col, Lines: cols, Bytes: rows << t.Shift()})
 }
 
 // aBytes returns the room that packA needs, in either of its layouts.
@@ -61,39 +63,40 @@ func aBytes(t kernel.Type, shape kernel.Shape, m, k int) int {
 func (p *Product) packA(dst unsafe.Pointer, l *Layout) View {
 	t := p.Type
 	if p.Adjacent(p.A) {
-		return PackRows(t, dst, p.A, p.M, p.K)
+		return p.PackRows(dst, p.A, p.M, p.K)
 	}
 	width := l.Shape.Rows(t) << t.Shift()
 	l.AStrip = l.Shape.Rows(t) * RowStride(t, p.K)
-	sets.InUse().Panels(&kernel.Copy{Dst: dst, DstStride: l.AStrip, Src: p.A.P, SrcStride: p.A.Col, Lines: p.K, Bytes: p.M << t.Shift()}, width)
+	p.Kernels.Panels(&kernel.Copy{Dst: dst, DstStride: l.AStrip, Src: p.A.P, SrcStride: p.A.Col, Lines: p.K, Bytes: p.M << t.Shift()}, width)
 	return View{dst, t.Size(), width}
 }
 
-// PanelsBytes returns the room that [PackPanels] needs.
+// PanelsBytes returns the room that [Product.PackPanels] needs.
 func PanelsBytes(t kernel.Type, shape kernel.Shape, k, n int) int {
-	return RoundUp(RoundUp(n<<t.Shift(), shape.Bytes())*k, line) + line
+	return RoundUp(RoundUp(n<<t.Shift(), shape.Bytes)*k, line) + line
 }
 
-// PackPanels copies a k×n matrix into panels of k·shape.Bytes() bytes each.
-func PackPanels(t kernel.Type, shape kernel.Shape, dst unsafe.Pointer, v View, k, n int) {
-	width := shape.Bytes()
+// PackPanels copies a k×n matrix into panels of k·shape.Bytes bytes each.
+func (p *Product) PackPanels(shape kernel.Shape, dst unsafe.Pointer, v View, k, n int) {
+	t, width := p.Type, shape.Bytes
 	if v.Col == t.Size() {
-		sets.InUse().Panels(&kernel.Copy{Dst: dst, DstStride: k * width, Src: v.P, SrcStride: v.Row, Lines: k, Bytes: n << t.Shift()}, width)
+		p.Kernels.Panels(&kernel.Copy{Dst: dst, DstStride: k * width, Src: v.P, SrcStride: v.Row, Lines: k, Bytes: n << t.Shift()}, width)
 		return
 	}
 	c := kernel.Copy{DstStride: width, SrcStride: v.Col, Bytes: k << t.Shift()}
-	for j, panel, within := 0, 0, 0; j < n; j += t.Lanes() {
-		c.Dst, c.Src, c.Lines = unsafe.Add(dst, panel+within), v.From(0, j).P, min(t.Lanes(), n-j)
-		sets.InUse().Transpose(t, &c)
-		within += t.Lanes() << t.Shift()
+	lanes := p.Kernels.Lanes(t)
+	for j, panel, within := 0, 0, 0; j < n; j += lanes {
+		c.Dst, c.Src, c.Lines = unsafe.Add(dst, panel+within), v.From(0, j).P, min(lanes, n-j)
+		p.Kernels.Transpose(t, &c)
+		within += p.Kernels.Vector
 		if within == width {
 			panel, within = panel+k*width, 0
 		}
 	}
 }
 
-// Panels sets l for a B that [PackPanels] left at b, and returns its view.
+// Panels sets l for a B that [Product.PackPanels] left at b, and returns its view.
 func (l *Layout) Panels(t kernel.Type, b unsafe.Pointer, k int) View {
-	l.BPanel, l.NextB = k*l.Shape.Bytes(), packedAhead
-	return View{b, l.Shape.Bytes(), t.Size()}
+	l.BPanel, l.NextB = k*l.Shape.Bytes, packedAhead
+	return View{b, l.Shape.Bytes, t.Size()}
 }

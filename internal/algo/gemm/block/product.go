@@ -28,6 +28,7 @@ func (v View) Transposed() View { return View{v.P, v.Col, v.Row} }
 // dimension is 0.
 type Product struct {
 	Type    kernel.Type
+	Kernels *kernel.Set
 	M, N, K int
 	A, B, C View
 	kernel.Update

@@ -1,10 +1,10 @@
 package block
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/kernel"
-	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 )
 
 // A Layout says how the A and B of a product are laid out beyond their strides.
@@ -31,7 +31,7 @@ func (p *Product) Strips(l *Layout) {
 	s.A, s.ARow, s.ACol = p.A.P, p.A.Row, p.A.Col
 	s.B, s.BRow, s.BPanel, s.NextB = p.B.P, p.B.Row, l.BPanel, l.NextB
 	s.C, s.CRow = p.C.P, p.C.Row
-	s.K, s.Width, s.Panel = p.K, p.N<<p.Type.Shift(), l.Shape.Bytes()
+	s.K, s.Width, s.Panel = p.K, p.N<<p.Type.Shift(), l.Shape.Bytes
 	s.Update = &p.Update
 	for strip, left := 0, p.M; ; strip++ {
 		s.Later, s.LaterStep = 0, 0
@@ -44,7 +44,7 @@ func (p *Product) Strips(l *Layout) {
 			s.Rows = nextRows(height, left)
 			s.NextA = s.Rows * s.ARow
 		}
-		sets.InUse().Update(p.Type, &s)
+		p.Kernels.Update(p.Type, &s)
 		left -= s.Rows
 		if left == 0 {
 			return
@@ -64,13 +64,13 @@ func nextRows(height, left int) int {
 
 // InPlace is [Product.Strips] for an m×n product that lies in the first-level
 // cache. s has the operands, K, Width and Update.
-func InPlace(t kernel.Type, s *kernel.Strip, m, n int) {
-	shape := kernel.Tall
-	if s.Width > shape.Bytes() {
-		shape = ShapeFor(BestFit(t, m, n), t, m)
+func InPlace(set *kernel.Set, t kernel.Type, s *kernel.Strip, m, n int) {
+	shape := set.Tall
+	if s.Width > shape.Bytes {
+		shape = ShapeFor(set, BestFit(set, t, m, n), t, m)
 	}
-	s.Panel, s.BPanel = shape.Bytes(), shape.Bytes()
-	for set, height := sets.InUse(), shape.Rows(t); ; {
+	s.Panel, s.BPanel = shape.Bytes, shape.Bytes
+	for height := shape.Rows(t); ; {
 		s.Rows = nextRows(height, m)
 		set.Update(t, s)
 		m -= s.Rows
@@ -82,34 +82,37 @@ func InPlace(t kernel.Type, s *kernel.Strip, m, n int) {
 }
 
 // ShapeFor returns the preferred shape, or a wider one if it holds all m rows.
-func ShapeFor(preferred kernel.Shape, t kernel.Type, m int) kernel.Shape {
-	for s := kernel.Flat; s > preferred; s-- {
-		if m <= s.Rows(t) {
-			return s
-		}
+func ShapeFor(set *kernel.Set, preferred kernel.Shape, t kernel.Type, m int) kernel.Shape {
+	switch {
+	case m <= set.Flat.Rows(t):
+		return set.Flat
+	case m <= set.Wide.Rows(t) && set.Wide.Bytes > preferred.Bytes:
+		return set.Wide
 	}
 	return preferred
 }
 
 // BestFit returns whichever of the tall and the wide shape covers an m×n matrix
 // in fewer cycles. It is the tall one unless the gain is clear.
-func BestFit(t kernel.Type, m, n int) kernel.Shape {
+func BestFit(set *kernel.Set, t kernel.Type, m, n int) kernel.Shape {
+	const far = 1200 // beyond which edges do not count
+	if t.IsComplex() {
+		m *= 2
+	}
+	shift := bits.TrailingZeros(uint(set.Vector))
+	rows, vectors := uint32(min(m, far)), uint32(min((n<<t.Shift()-1)>>shift+1, far))
 	// A step of a tile costs one multiply-add for each vector of sums, but with
 	// fewer than eight sums the processor waits for them.
 	const latency = 8
-	rows, vectors := uint(m), uint(n<<t.Shift()+31)/32
-	if t.IsComplex() {
-		rows *= 2
-	}
-	rows, vectors = min(rows, 1200), min(vectors, 1200) // beyond which edges do not count
-	cost := func(height, width uint) uint {
+	cost := func(s kernel.Shape) uint32 {
+		height, width := uint32(s.Height), uint32(s.Bytes>>shift)
 		least := (rows + height - 1) / height * latency
 		return vectors/width*max(rows*width, least) + min(vectors%width, 1)*max(rows*(vectors%width), least)
 	}
-	if tall := cost(6, 2); cost(4, 3) < tall-tall/32 {
-		return kernel.Wide
+	if tall := cost(set.Tall); cost(set.Wide) < tall-tall/32 {
+		return set.Wide
 	}
-	return kernel.Tall
+	return set.Tall
 }
 
 // one32 and one64 are the A of the strips that [Product.Enter] runs.
@@ -125,7 +128,7 @@ func (p *Product) Enter(c unsafe.Pointer, stride int, sums unsafe.Pointer, n int
 		p.Apply(p.Type, c, stride, sums, n)
 		return
 	}
-	panel := kernel.Flat.Bytes()
+	panel := p.Kernels.Flat.Bytes
 	s := kernel.Strip{
 		A: unsafe.Pointer(&one64), B: sums, C: c, Rows: 1, K: 1,
 		Width: n * stride, Panel: panel, BPanel: panel, Update: &p.Update,
@@ -133,5 +136,5 @@ func (p *Product) Enter(c unsafe.Pointer, stride int, sums unsafe.Pointer, n int
 	if p.Type == kernel.Float32 {
 		s.A = unsafe.Pointer(&one32)
 	}
-	sets.InUse().Update(p.Type, &s)
+	p.Kernels.Update(p.Type, &s)
 }

@@ -22,6 +22,7 @@ import (
 // A Layout is a distributed product, as all ranks know it.
 type Layout struct {
 	Type    kernel.Type
+	Kernels *kernel.Set
 	M, N, K int
 	P, Q    int // the stencil
 	Block   int // rows and columns of a block

@@ -48,22 +48,28 @@ func (r *packed[T]) Pack(s Side, dst []T, round, piece int) {
 	}
 }
 
+// product returns one without dimensions and operands.
+func (r *packed[T]) product() *block.Product {
+	return &block.Product{Type: r.Type, Kernels: r.Kernels, Update: r.Update}
+}
+
 func (r *packed[T]) packA(dst unsafe.Pointer, localBlock, depth int) {
 	for i := 0; i < r.rows; i += r.Block {
 		to := unsafe.Add(dst, i*block.RowStride(r.Type, depth))
-		block.PackRows(r.Type, to, r.A.block(i/r.Block, localBlock), min(r.Block, r.rows-i), depth)
+		r.product().PackRows(to, r.A.block(i/r.Block, localBlock), min(r.Block, r.rows-i), depth)
 	}
 }
 
 func (r *packed[T]) packB(dst unsafe.Pointer, localBlock, depth int) {
 	for j := 0; j < r.cols; j += r.Block {
 		to := unsafe.Add(dst, j/r.Block*r.bBlockBytes(depth))
-		block.PackPanels(r.Type, r.Shape, to, r.B.block(localBlock, j/r.Block), depth, min(r.Block, r.cols-j))
+		r.product().PackPanels(r.Shape, to, r.B.block(localBlock, j/r.Block), depth, min(r.Block, r.cols-j))
 	}
 }
 
 func (r *packed[T]) Multiply(a, b []T, depth int) {
-	p := block.Product{Type: r.Type, K: depth, Update: r.Update}
+	p := r.product()
+	p.K = depth
 	left := block.View{P: address(a), Row: block.RowStride(r.Type, p.K), Col: r.Type.Size()}
 	layout := block.Layout{Shape: r.Shape}
 	for j := 0; j < r.cols; j += p.N {

@@ -48,24 +48,16 @@ func (t Type) Size() int { return 1 << t.Shift() }
 func (t Type) IsComplex() bool { return t >= Complex64 }
 
 // A Shape is a way to fill the registers with a tile of C.
-type Shape uint8
+type Shape struct {
+	Height int // real rows; a complex row takes two
+	Bytes  int // in a row
+}
 
-// The shapes. Tall and Wide keep the multipliers busy; Flat suits products that
-// have too few rows for them.
-const (
-	Tall Shape = iota
-	Wide
-	Flat
-)
-
-// Rows returns the height of a tile. A complex row takes two real ones.
-func (s Shape) Rows(t Type) int { return (6 - 2*int(s)) >> (t >> 1 & 1) }
-
-// Bytes returns the width of a tile.
-func (s Shape) Bytes() int { return 64 + 32*int(s) }
+// Rows returns the height of a tile.
+func (s Shape) Rows(t Type) int { return s.Height >> (t >> 1 & 1) }
 
 // Cols returns the width of a tile in elements.
-func (s Shape) Cols(t Type) int { return s.Bytes() >> t.Shift() }
+func (s Shape) Cols(t Type) int { return s.Bytes >> t.Shift() }
 
 // A Factor holds one scalar of any element type.
 type Factor [2]uint64
@@ -131,7 +123,8 @@ func (u *Update) SwapOperands() {
 // has a stride, so the same kernel reads packed and unpacked operands.
 //
 // Every element of C is one chain of multiply-adds in rising order of k. Its
-// bits therefore depend neither on the shape nor on its place in a tile.
+// bits therefore depend neither on the shape nor on its place in a tile, and
+// are the same with AVX2 and AVX-512.
 type Strip struct {
 	A, B, C    unsafe.Pointer
 	ARow, ACol int // from one row of A to the next, and one column
@@ -141,7 +134,7 @@ type Strip struct {
 	Rows       int // from 1 to the shape's Rows
 	K          int // at least 1
 	Width      int // bytes in a row of C; at least one element
-	Panel      int // the shape's Bytes
+	Panel      int // the shape's Bytes, or a lesser multiple of the set's Vector
 	NextA      int // from A to the A of the next strip, to prefetch
 	NextB      int // from an element of B to one that is needed soon, to prefetch
 	// Later leads from C to rows as wide as the strip, LaterStep apart. If B is
@@ -160,15 +153,11 @@ type Copy struct {
 	Bytes     int // in a line; at least one element
 }
 
-// Slack is how many bytes a packing kernel may write beyond a row of its
-// destination. It writes rows in rising order, so only the last needs room.
-const Slack = 32
-
 // MaxDots is the most lines of Y that one Dots may have.
 const MaxDots = 4
 
 // A Dots is the dot products of many lines of X with a few lines of Y.
-// Row j of Out gets those of line j of Y, and may be overrun by [Slack].
+// Row j of Out gets those of line j of Y, and may be overrun by three elements.
 type Dots struct {
 	X, Y, Out        unsafe.Pointer
 	XStride, YStride int // from one line to the next

@@ -6,8 +6,8 @@ import (
 	"github.com/attune/attune/internal/run/noescape"
 )
 
-// Panels cuts the lines into panels of the given width, which is the Bytes of a
-// shape or the bytes of its Rows. Panels lie DstStride apart, and the rows of
+// Panels cuts the lines into panels of the given width, which is a [Strip.Panel]
+// or the bytes of a shape's Rows. Panels lie DstStride apart, and the rows of
 // each are adjacent, those of a narrower last panel too being width apart.
 func (k *Set) Panels(c *Copy, width int) {
 	rest := *c
@@ -27,21 +27,21 @@ func (k *Set) Panels(c *Copy, width int) {
 }
 
 // Lanes returns how many lines [Set.Transpose] takes at most.
-func (t Type) Lanes() int { return 32 >> t.Shift() }
+func (k *Set) Lanes(t Type) int { return k.Vector >> t.Shift() }
 
 // TransposeExactly makes columns of any number of lines, in rows that lie
 // DstStride apart, and writes nothing else.
 func (k *Set) TransposeExactly(t Type, c *Copy) {
 	// Short pieces keep the rows being written in the first-level cache.
 	const piece = 256
-	part := *c
+	part, lanes := *c, k.Lanes(t)
 	for from := 0; from < c.Bytes; from += piece {
 		part.Bytes = min(piece, c.Bytes-from)
-		for line := 0; line < c.Lines; line += t.Lanes() {
+		for line := 0; line < c.Lines; line += lanes {
 			part.Src = unsafe.Add(c.Src, line*c.SrcStride+from)
 			part.Dst = unsafe.Add(c.Dst, from>>t.Shift()*c.DstStride+line<<t.Shift())
-			part.Lines = min(t.Lanes(), c.Lines-line)
-			if part.Lines == t.Lanes() {
+			part.Lines = min(lanes, c.Lines-line)
+			if part.Lines == lanes || k.Slack == 0 {
 				k.Transpose(t, &part)
 			} else {
 				Plain.Transpose(t, &part)

@@ -1,10 +1,23 @@
 package kernel
 
-import "github.com/attune/attune/internal/run/noescape"
+import (
+	"github.com/attune/attune/internal/run/machine"
+	"github.com/attune/attune/internal/run/noescape"
+)
 
 // A Set holds all the kernels of one instruction set. None keeps its argument.
 // Call them through the methods, which let that stay on the stack.
 type Set struct {
+	Name machine.KernelSet
+	// Tall and Wide keep the multipliers busy. Flat suits products that have too
+	// few rows for them.
+	Tall, Wide, Flat Shape
+	// Vector is the bytes by which tiles grow in width: a power of two, up to 64.
+	Vector int
+	// Slack is how many bytes a packing kernel may write beyond a row of its
+	// destination. It writes rows in rising order, so only the last needs room.
+	Slack int
+
 	// Strips updates a strip, for each Type.
 	Strips [4]func(*Strip)
 	// Dots computes dot products, for Float32 and Float64.
@@ -19,6 +32,11 @@ type Set struct {
 
 // Plain is the set in plain Go, which every other must agree with.
 var Plain = Set{
+	Name:       machine.Plain,
+	Tall:       Shape{6, 64},
+	Wide:       Shape{4, 96},
+	Flat:       Shape{2, 128},
+	Vector:     32,
 	Strips:     [4]func(*Strip){stripFloat32, stripFloat64, stripComplex64, stripComplex128},
 	Dots:       [2]func(*Dots){dotsFloat32, dotsFloat64},
 	CopyLines:  PlainLines,
@@ -53,6 +71,6 @@ func (k *Set) Dot(t Type, d *Dots) { k.Dots[t](noescape.Pointer(d)) }
 // Lines copies each line to a row. Rows lie DstStride apart.
 func (k *Set) Lines(c *Copy) { k.CopyLines(noescape.Pointer(c)) }
 
-// Transpose makes columns of up to t.Lanes() lines, in rows that lie DstStride
-// apart. It may fill all t.Lanes() columns even if there are fewer lines.
+// Transpose makes columns of up to k.Lanes(t) lines, in rows that lie DstStride
+// apart. If the set has Slack, it may fill that many columns from fewer lines.
 func (k *Set) Transpose(t Type, c *Copy) { k.Transposes[t](noescape.Pointer(c)) }

@@ -25,7 +25,7 @@ func (g *generator) panels() {
 	const from, to, panelWidth = "R2", "R3", "R4"
 	g.beginCopy("panelsVector", 2)
 	g.op("MOVD width+8(FP), %s", panelWidth)
-	for _, bytes := range spec.PanelWidths {
+	for _, bytes := range spec.Small.PanelWidths() {
 		other := g.label("other")
 		g.branch(panelWidth, "NE", bytes, other)
 		line := g.here("line")

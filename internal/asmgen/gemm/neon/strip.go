@@ -49,12 +49,12 @@ func (g *generator) strip(e spec.Element) {
 	} {
 		g.field(f[0], f[1])
 	}
-	g.clampedLines(aRows[:e.MaxRows()], address, steps)
+	g.clampedLines(aRows[:spec.Small.MaxRows(e)], address, steps)
 	g.op("MOVD Update_flags(%s), %s", update, flags)
 	if e.Parts == 2 {
 		g.op("MOVD $signs%s<>(SB), %s", e.Name, signs)
 	}
-	for rows := e.MaxRows(); rows >= 1; rows-- {
+	for rows := spec.Small.MaxRows(e); rows >= 1; rows-- {
 		lower := g.label("lower")
 		g.branch(steps, "NE", rows, lower)
 		tile{precision: precision{g, e}, rows: rows}.height()
@@ -72,7 +72,7 @@ func (t tile) height() {
 	t.op("SUB %s, %s", inPanel, width)
 	t.op("MOVD %s, %s", bPanel, bTile)
 	for _, t.bytes = range []int{128, 96, 64, 32, 16, 8, 4} {
-		if t.bytes > t.MaxBytes(t.rows) || t.bytes < t.Size() {
+		if t.bytes > spec.Small.MaxBytes(t.Element, t.rows) || t.bytes < t.Size() {
 			continue
 		}
 		narrower := t.label("narrower")

@@ -2,6 +2,8 @@
 // internal/algo/gemm/kernel.
 package spec
 
+import "slices"
+
 // An Element is an element type.
 type Element struct {
 	Name  string // as in the kernels' names
@@ -15,11 +17,47 @@ var Elements = []Element{{"Float32", 4, 1}, {"Float64", 8, 1}, {"Complex64", 4, 
 // Size returns the bytes of an element.
 func (e Element) Size() int { return e.Real * e.Parts }
 
+// A Shape is a kernel.Shape.
+type Shape struct{ Height, Bytes int }
+
+// Tiles holds the shapes of a kernel.Set, and its Vector.
+type Tiles struct {
+	Tall, Wide, Flat Shape
+	Vector           int
+}
+
+// The tiles for 512 bytes of registers, and for the 2048 of AVX-512.
+var (
+	Small = Tiles{Shape{6, 64}, Shape{4, 96}, Shape{2, 128}, 32}
+	Large = Tiles{Shape{8, 192}, Shape{6, 256}, Shape{2, 256}, 64}
+)
+
 // MaxRows returns the height of the tallest tile.
-func (e Element) MaxRows() int { return 6 / e.Parts }
+func (t Tiles) MaxRows(e Element) int { return t.Tall.Height / e.Parts }
 
 // MaxBytes returns the width of the widest tile that has so many rows.
-func (e Element) MaxBytes(rows int) int { return 160 - (rows*e.Parts+1)/2*32 }
+func (t Tiles) MaxBytes(e Element, rows int) int {
+	for _, s := range []Shape{t.Flat, t.Wide} {
+		if rows*e.Parts <= s.Height {
+			return s.Bytes
+		}
+	}
+	return t.Tall.Bytes
+}
+
+// PanelWidths lists the bytes in a row of a packed panel: the widths of tiles,
+// and the heights of the shapes in every type.
+func (t Tiles) PanelWidths() (widths []int) {
+	for bytes := t.Vector; bytes <= t.Flat.Bytes; bytes += t.Vector {
+		widths = append(widths, bytes)
+	}
+	for _, s := range []Shape{t.Tall, t.Wide, t.Flat} {
+		widths = append(widths, 4*s.Height, 8*s.Height)
+	}
+	slices.Sort(widths)
+	slices.Reverse(widths)
+	return slices.Compact(widths)
+}
 
 // The values of kernel.Flags.
 const (
@@ -29,10 +67,6 @@ const (
 	BetaZero
 	BetaOne
 )
-
-// PanelWidths lists the bytes in a row of a packed panel: the widths of the
-// shapes, and their heights in every type.
-var PanelWidths = []int{64, 96, 128, 48, 32, 24, 16, 8}
 
 // MaxDots is kernel.MaxDots.
 const MaxDots = 4

@@ -22,39 +22,50 @@ type dotGroup struct {
 	*generator
 	arithmetic
 	spec.Element
+	registers
 	xs, ys int
 }
 
-func (g *generator) dots(e spec.Element) {
+func (g *generator) beginDots(e spec.Element) {
 	g.begin("dots"+e.Name, "d", "Dots", "")
 	g.MOVQ(g.field("X"), xLines[0])
 	g.MOVQ(g.field("XLines"), xLeft)
 	g.MOVQ(g.field("YStride"), yStride)
 	g.MOVQ(g.field("Out"), out)
-	g.MOVQ(g.field("Bytes"), spare)
-	g.LEAQ(mem(spare, -1), wholeBytes)
-	g.ANDQ(imm(-vectorBytes), wholeBytes)
-	g.SUBQ(wholeBytes, spare)
-	g.maskAt(tailMask, spare, 0)
+}
+
+// eachYLines emits the code for each number of lines of Y, and the branches to it.
+func (g *generator) eachYLines(emit func(ys int)) {
 	for ys := 1; ys <= spec.MaxDots; ys++ {
 		other := g.label("other")
 		g.CMPQ(g.field("YLines"), imm(ys))
 		g.JNE(other)
-		dotGroup{g, g.arithmetic(e), e, min(4, 12/ys), ys}.emit()
+		emit(ys)
 		g.place(other)
 	}
 	g.UD2()
 }
 
-func (d dotGroup) sum(x, y int) reg.VecPhysical { return ymm[y*d.xs+min(x, d.xs-1)] }
+func (g *generator) dots(e spec.Element) {
+	g.beginDots(e)
+	g.MOVQ(g.field("Bytes"), spare)
+	g.LEAQ(mem(spare, -1), wholeBytes)
+	g.ANDQ(imm(-vectorBytes), wholeBytes)
+	g.SUBQ(wholeBytes, spare)
+	g.maskAt(tailMask, spare, 0)
+	g.eachYLines(func(ys int) {
+		d := dotGroup{g, g.arithmetic(e), e, registers{ymm, vectorBytes, false}, min(4, 12/ys), ys}
+		d.emit(func(src op.Mem, dst reg.VecPhysical) { g.loadMasked(src, tailMask, dst) }, d.reduce)
+	})
+}
 
-func (d dotGroup) emit() {
+func (d dotGroup) sum(x, y int) reg.VecPhysical { return d.file[y*d.xs+min(x, d.xs-1)] }
+
+func (d dotGroup) emit(loadTail func(op.Mem, reg.VecPhysical), reduce func(y int) reg.Register) {
 	group, tail := d.here("group"), d.label("tail")
 	d.MOVQ(d.field("XStride"), spare)
 	d.clampedLines(xLines[:d.xs], spare, xLeft)
-	for _, y := range ymm[:d.xs*d.ys] {
-		d.VXORPS(y.AsX(), y.AsX(), y.AsX())
-	}
+	d.clear(d.file[:d.xs*d.ys])
 	d.MOVQ(d.field("Y"), yAt)
 	d.LEAQ(indexed(yStride, yStride, 2), spare)
 	d.XORL(xAt.As32(), xAt.As32())
@@ -62,16 +73,16 @@ func (d dotGroup) emit() {
 	d.JEQ(tail)
 	loop := d.here("vector")
 	d.step(func(src op.Mem, dst reg.VecPhysical) { d.VMOVUPS(src, dst) })
-	d.ADDQ(imm(vectorBytes), xAt)
-	d.ADDQ(imm(vectorBytes), yAt)
+	d.ADDQ(imm(d.bytes), xAt)
+	d.ADDQ(imm(d.bytes), yAt)
 	d.CMPQ(xAt, wholeBytes)
 	d.JLT(loop)
 	d.place(tail)
-	d.step(func(src op.Mem, dst reg.VecPhysical) { d.loadMasked(src, tailMask, dst) })
+	d.step(loadTail)
 
 	d.MOVQ(out, spare)
 	for y := range d.ys {
-		d.VMOVUPS(d.reduce(y), mem(spare, 0))
+		d.VMOVUPS(reduce(y), mem(spare, 0))
 		d.ADDQ(d.field("OutStride"), spare)
 	}
 	d.ADDQ(imm(d.xs*d.Real), out)
@@ -83,15 +94,10 @@ func (d dotGroup) emit() {
 }
 
 // yLine addresses a line of Y, while spare holds three times their stride.
-func yLine(y int) op.Mem {
-	if y == 3 {
-		return indexed(yAt, spare, 1)
-	}
-	return indexed(yAt, yStride, y)
-}
+func yLine(y int) op.Mem { return fourRows(yAt, yStride, spare, y) }
 
 // step multiplies one vector of every line. The side with fewer lines stays in
-// registers while the other passes through Y15.
+// registers while the other passes through the last.
 func (d dotGroup) step(load func(op.Mem, reg.VecPhysical)) {
 	xAddress := func(x int) op.Mem { return indexed(xLines[x], xAt, 1) }
 	held, passing, heldAt, passingAt, sum := d.xs, d.ys, xAddress, yLine, d.sum
@@ -99,13 +105,14 @@ func (d dotGroup) step(load func(op.Mem, reg.VecPhysical)) {
 		held, passing, heldAt, passingAt = d.ys, d.xs, yLine, xAddress
 		sum = func(y, x int) reg.VecPhysical { return d.sum(x, y) }
 	}
+	kept, last := d.file[len(d.file)*3/4:], d.file[len(d.file)-1]
 	for h := range held {
-		load(heldAt(h), ymm[12+h])
+		load(heldAt(h), kept[h])
 	}
 	for p := range passing {
-		load(passingAt(p), ymm[15])
+		load(passingAt(p), last)
 		for h := range held {
-			d.fma(ymm[12+h], ymm[15], sum(h, p))
+			d.fma(kept[h], last, sum(h, p))
 		}
 	}
 }

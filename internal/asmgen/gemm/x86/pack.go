@@ -5,8 +5,6 @@ import (
 
 	op "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/attune/attune/internal/asmgen/gemm/spec"
 )
 
 // The registers of the packing kernels.
@@ -63,7 +61,7 @@ func (g *generator) lines() {
 func (g *generator) panels() {
 	g.beginCopy("panelsVector", ", width int")
 	g.Load(g.Param("width"), reg.R8)
-	for _, bytes := range spec.PanelWidths {
+	for _, bytes := range g.tiles.PanelWidths() {
 		other := g.label("other")
 		g.CMPQ(reg.R8, imm(bytes))
 		g.JNE(other)
@@ -78,12 +76,7 @@ func (g *generator) panels() {
 // panelLines emits a loop that copies so many lines at a time while it can.
 func (g *generator) panelLines(bytes, lines int) {
 	from, to, left, three, ahead := reg.R9, reg.R10, reg.R11, reg.R12, reg.R13
-	line := func(base reg.Register, i int) op.Mem {
-		if i == 3 {
-			return indexed(base, three, 1)
-		}
-		return indexed(base, srcStride, i)
-	}
+	line := func(base reg.Register, i int) op.Mem { return fourRows(base, srcStride, three, i) }
 	g.LEAQ(indexed(srcStride, srcStride, 2), three)
 	group, done := g.here("group"), g.label("done")
 	g.CMPQ(count, imm(lines))
@@ -98,10 +91,11 @@ func (g *generator) panelLines(bytes, lines int) {
 			if at%lineBytes == 0 {
 				g.PREFETCHT1(line(ahead, i).Offset(at))
 			}
-			piece, r := vectorBytes, reg.Register(ymm[0])
+			piece := g.tiles.Vector
 			for piece > bytes-at {
-				piece, r = piece/2, ymm[0].AsX()
+				piece /= 2
 			}
+			r := sized(ymm[0], piece)
 			g.move(piece, line(from, i).Offset(at), r)
 			g.move(piece, r, mem(to, i*bytes+at))
 			at += piece

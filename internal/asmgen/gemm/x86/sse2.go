@@ -14,7 +14,7 @@ func xmm(i int) reg.Register { return ymm[i].AsX() }
 
 // SSE2 returns the assembly file of the kernels for processors without AVX2 or FMA.
 func SSE2() ([]byte, error) {
-	g := newGenerator()
+	g := newGenerator(spec.Small)
 	for _, e := range spec.Elements {
 		s := sse2{g, e, g.ADDPS, g.MULPS}
 		if e.Real == 8 {
@@ -65,6 +65,7 @@ func (s sse2) swapParts(x reg.Register) {
 	}
 }
 
+// clear is the generator's without AVX.
 func (s sse2) clear(registers int) {
 	for i := range registers {
 		s.XORPS(xmm(i), xmm(i))
@@ -73,19 +74,8 @@ func (s sse2) clear(registers int) {
 
 // dots emits the dot products. The ends of the lines go an element at a time.
 func (s sse2) dots() {
-	s.begin("dots"+s.Name, "d", "Dots", "")
-	s.MOVQ(s.field("X"), xLines[0])
-	s.MOVQ(s.field("XLines"), xLeft)
-	s.MOVQ(s.field("YStride"), yStride)
-	s.MOVQ(s.field("Out"), out)
-	for ys := 1; ys <= spec.MaxDots; ys++ {
-		other := s.label("other")
-		s.CMPQ(s.field("YLines"), imm(ys))
-		s.JNE(other)
-		s.dotGroups(min(4, max(3, 8/ys)), ys)
-		s.place(other)
-	}
-	s.UD2()
+	s.beginDots(s.Element)
+	s.eachYLines(func(ys int) { s.dotGroups(min(4, max(3, 8/ys)), ys) })
 }
 
 // dotGroups emits the loop over groups of xs lines of X.

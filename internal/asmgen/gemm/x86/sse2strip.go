@@ -10,6 +10,9 @@ import (
 // inPanel holds the bytes of a panel that are still to do. bPanel moves along with it.
 var inPanel = aNext
 
+// The registers that are free once a piece's sums are complete.
+var factorRe, factorIm, oldC, temp = ymm[12], ymm[13], ymm[14], ymm[15]
+
 // A piece is the SSE2 code for all the rows of a strip and a few bytes of a panel.
 // The registers hold half of a tile, and there are no masks, so a panel is done
 // in pieces whose widths are powers of two.

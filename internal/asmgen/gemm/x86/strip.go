@@ -30,11 +30,19 @@ var (
 
 const unroll = 4
 
+// registers describes the vector registers that a tile uses.
+type registers struct {
+	file    []reg.VecPhysical
+	bytes   int  // in each
+	opmasks bool // AVX-512: tileMask is for the last vector of a row
+}
+
 // A tile is the code for one height and width.
 type tile struct {
 	*generator
 	arithmetic
 	spec.Element
+	registers
 	rows, vectors int
 	masked        bool   // the last vector is partly filled
 	signs         op.Mem // see spec.Element.SignWord
@@ -43,14 +51,19 @@ type tile struct {
 // strip emits the micro-kernel: a tile for every height and width, and the
 // branches that lead to them.
 func (g *generator) strip(e spec.Element) {
-	t := tile{generator: g, arithmetic: g.arithmetic(e), Element: e}
-	if e.Parts == 2 {
-		t.signs = g.table("signs"+e.Name, e.SignWord, spec.SignWords)
-	}
+	t := g.newTile(e, registers{ymm, vectorBytes, false})
 	for i, height := range g.beginStrip(e) {
 		t.rows = i + 1
 		t.height(height)
 	}
+}
+
+func (g *generator) newTile(e spec.Element, r registers) tile {
+	t := tile{generator: g, arithmetic: g.arithmetic(e), Element: e, registers: r}
+	if e.Parts == 2 {
+		t.signs = g.table("signs"+e.Name, e.SignWord, spec.SignWords)
+	}
+	return t
 }
 
 // beginStrip starts a micro-kernel, and returns the labels that it branches to for
@@ -64,12 +77,17 @@ func (g *generator) beginStrip(e spec.Element) []op.LabelRef {
 	g.MOVQ(g.field("NextB"), bNext)
 	g.MOVQ(g.field("C"), cAt)
 	g.MOVQ(g.field("Width"), width)
-	g.MOVQ(g.field("Rows"), steps)
-	heights := make([]op.LabelRef, e.MaxRows())
-	for rows := e.MaxRows(); rows >= 1; rows-- {
+	return g.branchOnRows(e, steps)
+}
+
+// branchOnRows returns a label for each height. The first must be placed next.
+func (g *generator) branchOnRows(e spec.Element, spare reg.Register) []op.LabelRef {
+	g.MOVQ(g.field("Rows"), spare)
+	heights := make([]op.LabelRef, g.tiles.MaxRows(e))
+	for rows := len(heights); rows >= 1; rows-- {
 		heights[rows-1] = g.label("height")
 		if rows > 1 {
-			g.CMPQ(steps, imm(rows))
+			g.CMPQ(spare, imm(rows))
 			g.JEQ(heights[rows-1])
 		}
 	}
@@ -83,7 +101,7 @@ func (t tile) height(choose op.LabelRef) {
 	t.CMPQ(width, steps)
 	t.CMOVQLT(width, steps)
 	var whole, partial []op.LabelRef
-	for bytes := vectorBytes; bytes <= t.MaxBytes(t.rows); bytes += vectorBytes {
+	for bytes := vectorBytes; bytes <= t.tiles.MaxBytes(t.Element, t.rows); bytes += vectorBytes {
 		whole, partial = append(whole, t.label("whole")), append(partial, t.label("partial"))
 		t.CMPQ(steps, imm(bytes))
 		t.JEQ(whole[len(whole)-1])
@@ -116,7 +134,7 @@ func (t tile) height(choose op.LabelRef) {
 }
 
 // sum is the accumulator of vector v of row i. Part 1 is for the imaginary parts of A.
-func (t tile) sum(i, part, v int) reg.VecPhysical { return ymm[(i*t.Parts+part)*t.vectors+v] }
+func (t tile) sum(i, part, v int) reg.VecPhysical { return t.file[(i*t.Parts+part)*t.vectors+v] }
 
 func (t tile) sums() int { return t.rows * t.Parts * t.vectors }
 
@@ -141,12 +159,20 @@ func (g *generator) pointAtC(rows int) {
 	g.pointLow(rows, cAt, cLow, cRow)
 }
 
+// rowsOfC sets the registers for C, and returns the addresses of its rows.
+func (t tile) rowsOfC() func(i int) op.Mem {
+	if t.opmasks {
+		t.MOVQ(t.field("CRow"), cRow)
+		return t.eightRows(cAt, cLow, cRow, aNext)
+	}
+	t.pointAtC(t.rows)
+	return func(i int) op.Mem { return rowOf(cAt, cLow, cRow, i) }
+}
+
 // multiply emits the loops over k. Whole tiles of some size get an unrolled one
 // for rows of A whose elements are adjacent.
 func (t tile) multiply() {
-	for _, y := range ymm[:t.sums()] {
-		t.VXORPS(y.AsX(), y.AsX(), y.AsX())
-	}
+	t.clear(ymm[:t.sums()])
 	t.MOVQ(t.field("K"), steps)
 	t.prefetchC()
 	t.MOVQ(t.field("A"), aTop)
@@ -178,12 +204,12 @@ func (t tile) prefetchC() {
 	short := t.label("short")
 	t.CMPQ(steps, imm(48))
 	t.JLT(short)
-	t.pointAtC(t.rows)
+	c, bytes := t.rowsOfC(), t.vectors*t.bytes
 	for i := range t.rows {
-		for at := 0; at < t.vectors*vectorBytes; at += lineBytes {
-			t.PREFETCHT0(rowOf(cAt, cLow, cRow, i).Offset(at))
+		for at := 0; at < bytes; at += lineBytes {
+			t.PREFETCHT0(c(i).Offset(at))
 		}
-		t.PREFETCHT0(rowOf(cAt, cLow, cRow, i).Offset(t.vectors*vectorBytes - 1))
+		t.PREFETCHT0(c(i).Offset(bytes - 1))
 	}
 	t.place(short)
 }
@@ -289,7 +315,7 @@ func (t tile) step(aDisp, bDisp int) {
 
 func (t tile) advanceB() {
 	if t.vectors > 1 {
-		for at := 0; at < t.vectors*vectorBytes; at += lineBytes {
+		for at := 0; at < t.vectors*t.bytes; at += lineBytes {
 			t.PREFETCHT0(indexed(bAt, bNext, 1).Offset(at))
 		}
 	}

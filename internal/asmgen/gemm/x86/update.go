@@ -8,21 +8,11 @@ import (
 )
 
 // The registers that are free once a tile's sums are complete.
-var (
-	factorRe, factorIm = ymm[12], ymm[13]
-	oldC, temp         = ymm[14], ymm[15]
-	flags              = steps
-	updateAt           = bAt
-)
+var flags, updateAt = steps, bAt
 
-// each visits the vectors of the tile.
-func (t tile) each(visit func(sum reg.VecPhysical, c op.Mem, partial bool)) {
-	for i := range t.rows {
-		for v := range t.vectors {
-			visit(t.sum(i, 0, v), rowOf(cAt, cLow, cRow, i).Offset(v*vectorBytes), t.partial(v))
-		}
-	}
-}
+func (t tile) factor() (re, im reg.VecPhysical) { return t.file[len(t.file)-4], t.file[len(t.file)-3] }
+func (t tile) oldC() reg.VecPhysical            { return t.file[len(t.file)-2] }
+func (t tile) temp() reg.VecPhysical            { return t.file[len(t.file)-1] }
 
 // update emits C = alpha·sums + beta·C.
 func (t tile) update() {
@@ -31,42 +21,52 @@ func (t tile) update() {
 	if t.Parts == 2 {
 		t.joinParts()
 	}
-	t.pointAtC(t.rows)
+	rowOfC := t.rowsOfC()
+	each := func(visit func(sum reg.VecPhysical, c op.Mem, partial bool)) {
+		for i := range t.rows {
+			for v := range t.vectors {
+				visit(t.sum(i, 0, v), rowOfC(i).Offset(v*t.bytes), t.partial(v))
+			}
+		}
+	}
 	scaled, general, store := t.label("scaled"), t.label("general"), t.label("store")
 	t.TESTQ(imm(spec.AlphaOne), flags)
 	t.JNE(scaled)
 	t.loadFactor("alpha")
-	t.each(func(sum reg.VecPhysical, _ op.Mem, _ bool) { t.scale(sum) })
+	each(func(sum reg.VecPhysical, _ op.Mem, _ bool) { t.scale(sum) })
 	t.place(scaled)
 
 	t.TESTQ(imm(spec.BetaZero), flags)
 	t.JNE(store)
 	t.TESTQ(imm(spec.BetaOne), flags)
 	t.JEQ(general)
-	t.each(func(sum reg.VecPhysical, c op.Mem, partial bool) { t.add(t.readC(c, partial), sum, sum) })
+	each(func(sum reg.VecPhysical, c op.Mem, partial bool) { t.add(t.readC(c, partial), sum, sum) })
 	t.JMP(store)
 	t.place(general)
 	t.loadFactor("beta")
-	t.each(func(sum reg.VecPhysical, c op.Mem, partial bool) {
+	each(func(sum reg.VecPhysical, c op.Mem, partial bool) {
 		old := t.readC(c, partial)
 		if t.Parts == 1 {
-			t.fma(old, factorRe, sum)
+			beta, _ := t.factor()
+			t.fma(old, beta, sum)
 			return
 		}
 		if !partial {
-			t.VMOVUPS(old, oldC)
+			t.VMOVUPS(old, t.oldC())
 		}
-		t.scale(oldC)
-		t.add(oldC, sum, sum)
+		t.scale(t.oldC())
+		t.add(t.oldC(), sum, sum)
 	})
 
 	t.place(store)
-	t.each(func(sum reg.VecPhysical, c op.Mem, partial bool) {
+	each(func(sum reg.VecPhysical, c op.Mem, partial bool) {
 		if !partial {
 			t.VMOVUPS(sum, c)
+		} else if t.opmasks {
+			t.storeUnder(tileMask, t.Real, sum, c)
 		}
 	})
-	if t.masked {
+	if t.masked && !t.opmasks {
 		t.storePartial()
 	}
 }
@@ -87,8 +87,13 @@ func (g *generator) pointAtSigns(table op.Mem) op.Mem {
 // joinParts makes complex sums of those for the real and imaginary parts of A.
 func (t tile) joinParts() {
 	signs := t.pointAtSigns(t.signs)
-	t.VMOVUPS(signs, factorRe)
-	t.VMOVUPS(signs.Offset(vectorBytes), factorIm)
+	factorRe, factorIm := t.factor()
+	load := t.VMOVUPS
+	if t.bytes > vectorBytes {
+		load = t.VBROADCASTF32X8
+	}
+	load(signs, factorRe)
+	load(signs.Offset(vectorBytes), factorIm)
 	for i := range t.rows {
 		for v := range t.vectors {
 			re, im := t.sum(i, 0, v), t.sum(i, 1, v)
@@ -101,6 +106,7 @@ func (t tile) joinParts() {
 }
 
 func (t tile) loadFactor(name string) {
+	factorRe, factorIm := t.factor()
 	t.broadcast(updateField(name), factorRe)
 	if t.Parts == 2 {
 		t.broadcast(updateField(name).Offset(t.Real), factorIm)
@@ -109,10 +115,12 @@ func (t tile) loadFactor(name string) {
 
 // scale multiplies x by the factor last loaded.
 func (t tile) scale(x reg.VecPhysical) {
+	factorRe, factorIm := t.factor()
 	if t.Parts == 1 {
 		t.mul(factorRe, x, x)
 		return
 	}
+	temp := t.temp()
 	t.swapParts(x, temp)
 	t.mul(factorIm, temp, temp)
 	t.fmaddsub(temp, factorRe, x)
@@ -123,8 +131,12 @@ func (t tile) readC(c op.Mem, partial bool) op.Op {
 	if !partial {
 		return c
 	}
-	t.loadMasked(c, aNext, oldC)
-	return oldC
+	if t.opmasks {
+		t.loadUnder(tileMask, t.Real, c, t.oldC())
+	} else {
+		t.loadMasked(c, aNext, t.oldC())
+	}
+	return t.oldC()
 }
 
 // storePartial stores the last vector of each row in pieces of 16, 8 and 4
@@ -153,7 +165,7 @@ func (t tile) storePartial() {
 	}
 }
 
-// move loads or stores 4, 8, 16 or 32 bytes.
+// move loads or stores 4, 8, 16, 32 or 64 bytes.
 func (g *generator) move(bytes int, src, dst op.Op) {
 	switch bytes {
 	case 4:

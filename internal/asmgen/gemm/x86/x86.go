@@ -1,6 +1,6 @@
-// Package x86 generates the AVX2+FMA and the SSE2 kernels with avo.
+// Package x86 generates the SSE2, AVX2+FMA and AVX-512 kernels with avo.
 //
-// Registers are assigned by hand, since a tile uses all sixteen. Loops are not
+// Registers are assigned by hand, since a tile uses them all. Loops are not
 // aligned: PCALIGN among this many branches can make Go's assembler loop forever.
 package x86
 
@@ -33,20 +33,21 @@ var args = reg.RAX
 // A generator emits one assembly file.
 type generator struct {
 	*build.Context
+	tiles  spec.Tiles
 	masks  op.Mem // 32 bytes of ones, then 32 of zeros
 	record string // the Go type that args points to
 	labels int
 }
 
-func newGenerator() *generator {
-	g := &generator{Context: build.NewContext()}
+func newGenerator(tiles spec.Tiles) *generator {
+	g := &generator{Context: build.NewContext(), tiles: tiles}
 	g.ConstraintExpr("!purego")
 	return g
 }
 
 // AVX2 returns the assembly file of the AVX2+FMA kernels.
 func AVX2() ([]byte, error) {
-	g := newGenerator()
+	g := newGenerator(spec.Small)
 	g.masks = g.table("masks", func(word int) uint32 { return uint32(word/8 - 1) }, 16)
 	for _, e := range spec.Elements {
 		g.strip(e)
@@ -142,6 +143,23 @@ func (g *generator) clampedLines(lines []reg.GPPhysical, stride, count reg.Regis
 	}
 }
 
+func (g *generator) clear(vectors []reg.VecPhysical) {
+	for _, v := range vectors {
+		g.VXORPS(v.AsX(), v.AsX(), v.AsX())
+	}
+}
+
+// sized returns the least form of a vector register that holds so many bytes.
+func sized(v reg.VecPhysical, bytes int) reg.Register {
+	switch {
+	case bytes > vectorBytes:
+		return v.AsZ()
+	case bytes > halfBytes:
+		return v.AsY()
+	}
+	return v.AsX()
+}
+
 func mem(base reg.Register, disp int) op.Mem { return op.Mem{Base: base, Disp: disp} }
 
 func indexed(base, index reg.Register, scale int) op.Mem {
@@ -151,12 +169,21 @@ func indexed(base, index reg.Register, scale int) op.Mem {
 	return op.Mem{Base: base, Index: index, Scale: uint8(scale)}
 }
 
+// fourRows addresses row i, from 0 to 3, while three holds thrice the stride.
+func fourRows(base, stride, three reg.Register, i int) op.Mem {
+	if i == 3 {
+		return indexed(base, three, 1)
+	}
+	return indexed(base, stride, i)
+}
+
 func imm(n int) op.Op { return op.I32(n) }
 
 // arithmetic holds the instructions that differ between the two precisions.
 type arithmetic struct {
 	broadcast               func(src, dst op.Op)
 	add, mul, fma, fmaddsub func(...op.Op)
+	fmaBroadcast            func(...op.Op) // AVX-512 only
 	swapParts               func(src, dst op.Op)
 }
 
@@ -164,13 +191,13 @@ func (g *generator) arithmetic(e spec.Element) arithmetic {
 	if e.Real == 4 {
 		return arithmetic{
 			broadcast: func(src, dst op.Op) { g.VBROADCASTSS(src, dst) },
-			add:       g.VADDPS, mul: g.VMULPS, fma: g.VFMADD231PS, fmaddsub: g.VFMADDSUB213PS,
+			add:       g.VADDPS, mul: g.VMULPS, fma: g.VFMADD231PS, fmaddsub: g.VFMADDSUB213PS, fmaBroadcast: g.VFMADD231PS_BCST,
 			swapParts: func(src, dst op.Op) { g.VPERMILPS(op.U8(0xb1), src, dst) },
 		}
 	}
 	return arithmetic{
 		broadcast: func(src, dst op.Op) { g.VBROADCASTSD(src, dst) },
-		add:       g.VADDPD, mul: g.VMULPD, fma: g.VFMADD231PD, fmaddsub: g.VFMADDSUB213PD,
-		swapParts: func(src, dst op.Op) { g.VPERMILPD(op.U8(5), src, dst) },
+		add:       g.VADDPD, mul: g.VMULPD, fma: g.VFMADD231PD, fmaddsub: g.VFMADDSUB213PD, fmaBroadcast: g.VFMADD231PD_BCST,
+		swapParts: func(src, dst op.Op) { g.VPERMILPD(op.U8(0x55), src, dst) },
 	}
 }

@@ -9,9 +9,17 @@ import (
 // A table holds the kernels of every set that can run in this build.
 type table [machine.KernelSets]*kernel.Set
 
-// inUse is an index, and no pointer, so that start-up does not refer to the
+// preferred is an index, and no pointer, so that start-up does not refer to the
 // kernels: the linker drops them from a program that multiplies no matrices.
-var inUse = machine.Preferred(func(s machine.KernelSet) bool { return s != machine.AVX512 && s.RunsWithFMA() })
+var preferred = machine.Preferred(machine.KernelSet.RunsWithFMA)
 
-// InUse returns the fastest set that runs here.
-func InUse() *kernel.Set { return sets[inUse] }
+// Preferred returns the set to use where no measurement says otherwise.
+func Preferred() *kernel.Set { return sets[preferred] }
+
+// Of returns the named set if it runs here, and else the preferred one.
+func Of(name machine.KernelSet) *kernel.Set {
+	if !name.RunsWithFMA() {
+		return Preferred()
+	}
+	return sets[name]
+}
