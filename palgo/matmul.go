@@ -1,6 +1,9 @@
 package palgo
 
-import "github.com/attune/attune/internal/algo/gemm"
+import (
+	"github.com/attune/attune/internal/algo/gemm"
+	"github.com/attune/attune/internal/run/record"
+)
 
 // Scalar is the element type of a [Matrix].
 type Scalar interface {
@@ -30,6 +33,9 @@ const (
 
 // MatMul sets C to A·B. It is [Gemm] with no transposition, alpha 1 and beta 0.
 func MatMul[T Scalar](c, a, b Matrix[T], opts ...Option) {
+	if record.On() {
+		defer recordProduct("MatMul", NoTrans, NoTrans, &a, &b, &c, 0, opts).End()
+	}
 	if len(opts) == 0 && gemm.TryTiny(gemm.NoTrans, gemm.NoTrans, 1, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), 0, (*gemm.Matrix[T])(&c)) {
 		return
 	}
@@ -51,6 +57,9 @@ func MatMul[T Scalar](c, a, b Matrix[T], opts ...Option) {
 // The last bits of the result depend on the algorithm and the number of workers,
 // unless [Reproducible] is given.
 func Gemm[T Scalar](ta, tb Transpose, alpha T, a, b Matrix[T], beta T, c Matrix[T], opts ...Option) {
+	if record.On() && alpha != 0 {
+		defer recordProduct("Gemm", ta, tb, &a, &b, &c, 0, opts).End()
+	}
 	if len(opts) == 0 && gemm.TryTiny(gemm.Transpose(ta), gemm.Transpose(tb), alpha, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), beta, (*gemm.Matrix[T])(&c)) {
 		return
 	}

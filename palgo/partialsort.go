@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/attune/attune/internal/algo/sort/partial"
+	"github.com/attune/attune/internal/run/record"
 )
 
 // PartialSort rearranges x so that x[:k] holds what [Sort] would put there: the
@@ -13,6 +14,9 @@ import (
 // and a negative one panics. x escapes to the heap.
 func PartialSort[S ~[]E, E cmp.Ordered](x S, k int, opts ...Option) {
 	o := resolve("PartialSort", forSort, opts)
+	if record.On() {
+		defer record.Slice[E]("PartialSort", partial.Problem.Name, len(x), k, &o).End()
+	}
 	partial.Sort([]E(x), prefixLength("PartialSort", k, len(x)), &o)
 }
 
@@ -21,6 +25,9 @@ func PartialSort[S ~[]E, E cmp.Ordered](x S, k int, opts ...Option) {
 // [Concurrent], and x and cmp escape to the heap.
 func PartialSortFunc[S ~[]E, E any](x S, k int, cmp func(a, b E) int, opts ...Option) {
 	o := resolve("PartialSortFunc", forSort, opts)
+	if record.On() {
+		defer record.Slice[E]("PartialSortFunc", partial.Problem.Name, len(x), k, &o).End()
+	}
 	partial.SortFunc([]E(x), prefixLength("PartialSortFunc", k, len(x)), cmp, &o)
 }
 

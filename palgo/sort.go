@@ -8,6 +8,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/strings"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/record"
 )
 
 // Sort sorts x into the order that [slices.Sort] gives, or with [Descending]
@@ -28,9 +29,16 @@ func Sort[S ~[]E, E cmp.Ordered](x S, opts ...Option) {
 	// code for strings.
 	text := unsafe.Sizeof(x[0]) == unsafe.Sizeof("") && reflect.TypeFor[E]().Kind() == reflect.String
 	var o *call.Options // nil stands for the defaults, and spares tiny sorts the lookup
-	if len(opts) > 0 {
+	if len(opts) > 0 || record.On() {
 		resolved := resolve("Sort", forSort, opts)
 		o = &resolved
+		if record.On() {
+			problem := numbers.Name
+			if text {
+				problem = strings.Problem.Name
+			}
+			defer record.Slice[E]("Sort", problem, len(x), 0, o).End()
+		}
 	}
 	if text {
 		strings.Sort(unsafe.Slice((*string)(unsafe.Pointer(unsafe.SliceData(x))), len(x)), o)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/run/record"
 )
 
 // SortFunc sorts x in the ascending order of cmp, as [slices.SortFunc] does:
@@ -18,21 +19,27 @@ import (
 // Where the order is that of a number or a string in the element, [SortByKey]
 // is several times faster, and uses all cores.
 func SortFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
-	if len(opts) == 0 && len(x) <= records.Tiny {
+	if len(opts) == 0 && len(x) <= records.Tiny && !record.On() {
 		slices.SortFunc(x, cmp)
 		return
 	}
 	o := resolve("SortFunc", forSort, opts)
+	if record.On() {
+		defer record.Slice[E]("SortFunc", records.Problem.Name, len(x), 0, &o).End()
+	}
 	records.Sort([]E(x), cmp, false, &o)
 }
 
 // SortStableFunc is [SortFunc] that keeps equal elements in their input order,
 // also with [Descending].
 func SortStableFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
-	if len(opts) == 0 && len(x) <= records.TinyStable {
+	if len(opts) == 0 && len(x) <= records.TinyStable && !record.On() {
 		slices.SortStableFunc(x, cmp)
 		return
 	}
 	o := resolve("SortStableFunc", forSort, opts)
+	if record.On() {
+		defer record.Slice[E]("SortStableFunc", records.Problem.Name, len(x), 0, &o).End()
+	}
 	records.Sort([]E(x), cmp, true, &o)
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/keyed"
+	"github.com/attune/attune/internal/run/record"
 )
 
 // SortByKey sorts x in the ascending order of key, as [cmp.Compare] defines it:
@@ -20,6 +21,9 @@ import (
 // permutation of what it was.
 func SortByKey[S ~[]E, E any, K cmp.Ordered](x S, key func(E) K, opts ...Option) {
 	o := resolve("SortByKey", forSort, opts)
+	if record.On() {
+		defer record.Slice[E]("SortByKey", keyed.Problem.Name, len(x), 0, &o).End()
+	}
 	keyed.ByKey([]E(x), key, &o)
 }
 
@@ -53,6 +57,9 @@ func DescTime[E any](f func(E) time.Time) Key[E] { return Key[E]{keyed.NewTimeKe
 // key already decides its place.
 func SortByKeys[S ~[]E, E any](x S, keys []Key[E], opts ...Option) {
 	o := resolve("SortByKeys", forSort, opts)
+	if record.On() {
+		defer record.Slice[E]("SortByKeys", keyed.Problem.Name, len(x), 0, &o).End()
+	}
 	for i, k := range keys {
 		if k.key == nil {
 			panic("palgo: SortByKeys: keys[" + strconv.Itoa(i) + "] is the zero Key")
@@ -67,5 +74,8 @@ func SortByKeys[S ~[]E, E any](x S, keys []Key[E], opts ...Option) {
 // towards [MaxScratch].
 func ArgSort[S ~[]E, E cmp.Ordered](x S, opts ...Option) []int {
 	o := resolve("ArgSort", forSort, opts)
+	if record.On() {
+		defer record.Slice[E]("ArgSort", keyed.Problem.Name, len(x), 0, &o).End()
+	}
 	return keyed.ArgSort([]E(x), &o)
 }

@@ -21,6 +21,7 @@ import (
 
 	impl "github.com/attune/attune/internal/algo/binpack"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/record"
 	"github.com/attune/attune/palgo"
 )
 
@@ -97,6 +98,9 @@ var family = &call.Family{
 // 2⁻⁵² of it (2⁻²³ for float32), and by 2⁻⁶¹ of it for each item.
 func Pack[S ~[]E, E Number](ctx context.Context, sizes S, capacity E, opts ...palgo.Option) (Result, error) {
 	o := call.Resolve("binpack.Pack", family, opts)
+	if record.On() {
+		defer record.Slice[E]("binpack.Pack", impl.Name, len(sizes), 0, &o).End()
+	}
 	r, err := impl.Pack(ctx, []E(sizes), capacity, &o, nil)
 	return Result(r), err
 }

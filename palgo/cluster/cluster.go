@@ -17,6 +17,7 @@ import (
 
 	impl "github.com/attune/attune/internal/algo/cluster"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/record"
 	"github.com/attune/attune/palgo"
 )
 
@@ -71,6 +72,9 @@ var (
 // whatever the number of workers.
 func KMeans(ctx context.Context, points palgo.Matrix[float64], k int, opts ...palgo.Option) (Result, error) {
 	o := call.Resolve("cluster.KMeans", clustering, opts)
+	if record.On() {
+		defer record.Slice[float64]("cluster.KMeans", impl.Name, points.Rows, k, &o).End()
+	}
 	return run(ctx, impl.Call{Points: impl.Points(points), K: k, Options: o})
 }
 
@@ -78,6 +82,9 @@ func KMeans(ctx context.Context, points palgo.Matrix[float64], k int, opts ...pa
 // quicker and still reaches the accuracy. The reference has all k.
 func KMeansAtMost(ctx context.Context, points palgo.Matrix[float64], k int, opts ...palgo.Option) (Result, error) {
 	o := call.Resolve("cluster.KMeansAtMost", clustering, opts)
+	if record.On() {
+		defer record.Slice[float64]("cluster.KMeansAtMost", impl.Name, points.Rows, k, &o).End()
+	}
 	return run(ctx, impl.Call{Points: impl.Points(points), K: k, AtMost: true, Options: o})
 }
 

@@ -5,6 +5,7 @@ import (
 	"github.com/attune/attune/internal/algo/dist/product"
 	"github.com/attune/attune/internal/algo/gemm"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/record"
 	"github.com/attune/attune/palgo"
 )
 
@@ -73,6 +74,10 @@ func MulAdd[T palgo.Scalar](c, a, b *Matrix[T], opts ...palgo.Option) {
 	o := call.Resolve("dist.MulAdd", forMulAdd, opts)
 	if a.comm != c.comm || b.comm != c.comm {
 		dist.Refuse("MulAdd: the matrices belong to different ranks or jobs")
+	}
+	if record.On() {
+		unsampled := o // attributes take all ranks, and only this one would ask
+		defer record.Slice[T]("dist.MulAdd", product.Name, c.matrix.Rows*c.matrix.Cols, a.matrix.Cols, &unsampled).End()
 	}
 	product.MulAdd(c.comm.world, c.matrix, a.matrix, b.matrix, &o, nil)
 }

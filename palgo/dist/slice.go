@@ -4,6 +4,7 @@ import (
 	"github.com/attune/attune/internal/algo/dist"
 	"github.com/attune/attune/internal/algo/dist/sorting"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/record"
 	"github.com/attune/attune/palgo"
 )
 
@@ -62,5 +63,9 @@ func (s *Slice[E]) Extent() (offset, length int) {
 // or "column".
 func Sort[E Number](s *Slice[E], opts ...palgo.Option) {
 	o := call.Resolve("dist.Sort", forSort, opts)
+	if record.On() {
+		unsampled := o // attributes take all ranks, and only this one would ask
+		defer record.Slice[E]("dist.Sort", sorting.Name, len(s.Local), 0, &unsampled).End()
+	}
 	s.Local = sorting.Sort(s.world(), s.Local, &o, nil)
 }

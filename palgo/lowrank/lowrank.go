@@ -15,6 +15,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/lowrank"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/record"
 	"github.com/attune/attune/palgo"
 )
 
@@ -84,6 +85,9 @@ func Truncate(ctx context.Context, a palgo.Matrix[float64], rank int, opts ...pa
 
 func approximate(ctx context.Context, function string, opts []palgo.Option, c lowrank.Call) (Result, error) {
 	c.Options = call.Resolve(function, family, opts)
+	if record.On() {
+		defer record.Slice[float64](function, lowrank.Name, c.A.Rows*c.A.Cols, c.Rank, &c.Options).End()
+	}
 	r, err := c.Approximate(ctx, nil)
 	if err != nil {
 		return Result{}, err

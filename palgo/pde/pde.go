@@ -21,6 +21,7 @@ import (
 	"github.com/attune/attune/internal/algo/pde"
 	"github.com/attune/attune/internal/algo/pde/solver"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/record"
 	"github.com/attune/attune/palgo"
 )
 
@@ -91,6 +92,9 @@ func solve(ctx context.Context, function string, opts []palgo.Option, system sol
 	c := pde.Call{System: system, Options: call.Resolve(function, family, opts)}
 	if err := check(grids...); err != nil {
 		return Result{}, err
+	}
+	if record.On() {
+		defer record.Slice[float64](function, c.Problem().Name, c.Unknowns(), 0, &c.Options).End()
 	}
 	out, err := c.Solve(ctx, nil)
 	if err != nil {

@@ -32,6 +32,14 @@ func (c *Call) Target() float64 {
 	return DefaultAccuracy
 }
 
+// Problem returns that of the equation.
+func (c *Call) Problem() *Problem {
+	if c.B != nil {
+		return &Helmholtz
+	}
+	return &Poisson
+}
+
 // Solve solves the equation by the fixed plan or, if that is nil, by the
 // predictor's first choice that applies. The sizes have been checked.
 func (c *Call) Solve(ctx context.Context, fixed *solver.Plan) (solver.Outcome, error) {
@@ -47,12 +55,8 @@ func (c *Call) Solve(ctx context.Context, fixed *solver.Plan) (solver.Outcome, e
 	}
 	plan := fixed
 	if plan == nil {
-		equation := &Poisson
-		if c.B != nil {
-			equation = &Helmholtz
-		}
 		insisted := func(p *solver.Plan) bool { return solver.Algorithms[p.Algorithm] == o.Algorithm }
-		plan = equation.Choose(c, o, func(p *solver.Plan) bool { return p.Applies(&c.System, insisted(p)) })
+		plan = c.Problem().Choose(c, o, func(p *solver.Plan) bool { return p.Applies(&c.System, insisted(p)) })
 		if insisted(plan) {
 			patient := *plan
 			patient.Patience, plan = 0, &patient

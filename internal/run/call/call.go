@@ -5,6 +5,7 @@ package call
 import (
 	"math"
 	"sync/atomic"
+	"time"
 )
 
 // Unlimited is the MaxScratch of a call without a cap.
@@ -30,10 +31,22 @@ type Options struct {
 	Algorithm string
 	// Explain, if not nil, is to be overwritten with the decision.
 	Explain *Decision
+	// Sample, if not nil, is to be filled in for the record of the call.
+	Sample *Sample
 	// Fixed, if not nil, stands in for the prediction in a sort of strings or
 	// records, and changes nothing else. It must apply. Training sets it, and
 	// calls made on the way do not inherit it.
 	Fixed *SortPlan
+}
+
+// A Sample is all attributes of one call. The first prediction for its problem takes
+// it, so a call that ends before any has none.
+type Sample struct {
+	Problem    string
+	Taken      atomic.Bool
+	Attributes []Attribute
+	// Took is the time that computing them added to the call.
+	Took time.Duration
 }
 
 // A SortPlan is one way to run a sort of strings or records.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/noescape"
@@ -121,20 +122,41 @@ func (s *space) findColumn(text string) (column, bool) {
 // choose is [Problem.Choose] in terms of indices, into the attributes and into
 // b.choices.
 func (b *binding) choose(o *call.Options, attribute func(index, level int) float64, applies func(int) bool) int {
+	if o.Sample != nil {
+		b.space.sample(o.Sample, attribute)
+	}
 	if o.Explain != nil {
 		return b.explain(o, attribute, applies)
 	}
 	return b.first(b.rank(attribute), o.Algorithm, applies)
 }
 
+// sample computes every attribute at every level, if that is wanted of this problem.
+func (s *space) sample(into *call.Sample, attribute func(index, level int) float64) {
+	if into.Problem != s.name || into.Taken.Swap(true) {
+		return
+	}
+	start := time.Now()
+	for i, a := range s.attributes {
+		for level := min(1, a.levels); level <= a.levels; level++ {
+			into.Attributes = append(into.Attributes, a.withValue(level, attribute(i, level)))
+		}
+	}
+	into.Took = time.Since(start)
+}
+
+func (a *attribute) withValue(level int, value float64) call.Attribute {
+	known := call.Attribute{Name: a.name, Level: level, Value: value}
+	if value >= 0 && value < float64(len(a.values)) {
+		known.Enum = a.values[int(value)]
+	}
+	return known
+}
+
 func (b *binding) explain(o *call.Options, attribute func(index, level int) float64, applies func(int) bool) int {
 	var asked []call.Attribute
 	ranking := b.rank(func(index, level int) float64 {
-		declared := &b.space.attributes[index]
-		a := call.Attribute{Name: declared.name, Level: level, Value: attribute(index, level)}
-		if a.Value >= 0 && a.Value < float64(len(declared.values)) {
-			a.Enum = declared.values[int(a.Value)]
-		}
+		a := b.space.attributes[index].withValue(level, attribute(index, level))
 		asked = append(asked, a)
 		return a.Value
 	})
