@@ -1,6 +1,7 @@
 package gemm
 
 import (
+	"cmp"
 	"math/bits"
 	"strconv"
 	"unsafe"
@@ -79,25 +80,29 @@ func (m *operand) sound() bool {
 
 // fault says what is wrong with the operands, if anything is.
 func fault(ta, tb Transpose, a, b, c *operand) string {
-	if max(ta, tb) > ConjTrans {
-		return "a transposition is none of NoTrans, Trans and ConjTrans"
-	}
-	for i, m := range [...]*operand{a, b, c} {
-		switch name := "ABC"[i : i+1]; {
-		case m.rows < 0 || m.cols < 0:
-			return name + " has a negative dimension"
-		case m.rows == 0 || m.cols == 0 || m.sound():
-		case m.stride < m.cols:
-			return name + " has a stride of " + strconv.Itoa(m.stride) + ", shorter than its rows"
-		default:
-			return name + " has too little data: " + strconv.Itoa(len(m.data)) + " elements at a stride of " + strconv.Itoa(m.stride)
-		}
+	if why := cmp.Or(a.fault("A", ta), b.fault("B", tb), c.fault("C", NoTrans)); why != "" {
+		return why
 	}
 	m, k := a.dims(ta)
 	if inner, n := b.dims(tb); k != inner || m != c.rows || n != c.cols {
 		return "the dimensions do not match"
 	}
 	return ""
+}
+
+// fault says what is wrong with one operand, if anything is.
+func (m *operand) fault(name string, op Transpose) string {
+	switch {
+	case op > ConjTrans:
+		return "a transposition is none of NoTrans, Trans and ConjTrans"
+	case m.rows < 0 || m.cols < 0:
+		return name + " has a negative dimension"
+	case m.rows == 0 || m.cols == 0 || m.sound():
+		return ""
+	case m.stride < m.cols:
+		return name + " has a stride of " + strconv.Itoa(m.stride) + ", shorter than its rows"
+	}
+	return name + " has too little data: " + strconv.Itoa(len(m.data)) + " elements at a stride of " + strconv.Itoa(m.stride)
 }
 
 func refuse(why string, ta, tb Transpose, a, b, c *operand) {

@@ -48,8 +48,7 @@ type job struct {
 
 var jobs sync.Pool
 
-// arrange returns the job for p under a plan, or nil if that is not applicable.
-func arrange(plan *Plan, p *block.Product, o *call.Options, workers int) *job {
+func newJob(plan *Plan, p *block.Product, o *call.Options, workers int) *job {
 	j, _ := jobs.Get().(*job)
 	if j == nil {
 		j = new(job)
@@ -58,6 +57,12 @@ func arrange(plan *Plan, p *block.Product, o *call.Options, workers int) *job {
 	j.Product, j.plan, j.workers = *p, plan, workers
 	j.Kernels = plan.kernels
 	j.maxScratch, j.reproducible = o.MaxScratch, o.Reproducible
+	return j
+}
+
+// arrange returns the job for p under a plan, or nil if that is not applicable.
+func arrange(plan *Plan, p *block.Product, o *call.Options, workers int) *job {
+	j := newJob(plan, p, o, workers)
 	if !algorithms[plan.algorithm].Code.arrange(j) {
 		j.free()
 		return nil

@@ -37,8 +37,8 @@ var algorithms = []dispatch.Algorithm[algorithm]{
 // Algorithms holds the algorithms' names.
 var Algorithms = dispatch.Names(algorithms)
 
-// directIndex is the place of direct among the algorithms.
-const directIndex = 1
+// The places of direct and packb among the algorithms.
+const directIndex, packBIndex = 1, 2
 
 // A split is the side of a product along which workers share it.
 type split uint8

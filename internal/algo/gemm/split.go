@@ -20,6 +20,11 @@ func (t *tasks) count() int { return t.down * t.across * t.through }
 // its operands anew, and short pieces of rows are slow to read and write. Left to
 // itself, it splits k if each worker gets deepK steps. It reports whether the split is applicable.
 func (j *job) split(shape kernel.Shape, leastM, deepK int) bool {
+	return j.splitAt(shape, leastM, deepK, 16)
+}
+
+// splitAt is split with cuts of k at multiples of so many steps.
+func (j *job) splitAt(shape kernel.Shape, leastM, deepK, steps int) bool {
 	j.tasks = tasks{j.M, j.N, j.K, 1, 1, 1}
 	if j.workers == 1 {
 		return true
@@ -60,7 +65,7 @@ func (j *job) split(shape kernel.Shape, leastM, deepK int) bool {
 	}
 	j.m, j.down = cut(j.M, j.down, shape.Rows(j.Type))
 	j.n, j.across = cut(j.N, j.across, shape.Cols(j.Type))
-	j.k, j.through = cut(j.K, j.through, 16)
+	j.k, j.through = cut(j.K, j.through, steps)
 	j.workers = min(j.workers, j.count())
 	return true
 }

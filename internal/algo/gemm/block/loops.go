@@ -21,12 +21,15 @@ type Loops struct {
 	NO, MC, KC, NC int
 	// PackB must be set unless the rows of B hold adjacent elements.
 	PackA, PackB bool
+	// Prepacked says that B lies in panels of KC rows already, and that its view
+	// leads to their first elements.
+	Prepacked bool
 	// PackC copies C out and back even if its rows hold adjacent elements.
 	PackC bool
-	// NextB is [kernel.Strip.NextB] for a B that is not packed.
+	// NextB is [kernel.Strip.NextB] for a B that the loops do not pack.
 	NextB int
-	// Ahead has the kernels prefetch the block of B that is packed next. The rows
-	// of B must hold adjacent elements.
+	// Ahead has the kernels prefetch the block of B that comes next. B must be
+	// prepacked, or its rows hold adjacent elements.
 	Ahead bool
 }
 
@@ -82,10 +85,10 @@ func (l *Loops) Run(p *Product, scratch unsafe.Pointer) {
 			home := part.C
 			part.C = View{unsafe.Add(scratch, a+b), RowStride(p.Type, part.N), p.Type.Size()}
 			if p.ReadsC() {
-				p.copyInto(part.C, home, part.M, part.N)
+				p.CopyInto(part.C, home, part.M, part.N)
 			}
 			l.slices(&part, scratch, a)
-			p.copyInto(home, part.C, part.M, part.N)
+			p.CopyInto(home, part.C, part.M, part.N)
 		}
 	}
 }
@@ -102,7 +105,10 @@ func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 		for j := 0; j < p.N; j += l.NC {
 			part.N, part.B, part.C = min(l.NC, p.N-j), b.From(0, j), p.C.From(0, j)
 			if l.Ahead {
-				layout.Later = l.nextB(p, k, j)
+				layout.Later = l.later(p, k, j)
+			}
+			if l.Prepacked {
+				part.B.Row, layout.BPanel = l.Shape.Bytes, l.KC*l.Shape.Bytes
 			}
 			if l.PackB {
 				panels := unsafe.Add(scratch, bAt)
@@ -114,15 +120,24 @@ func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 	}
 }
 
-// nextB returns the block of B that follows the one at (k, j), if there is one.
-func (l *Loops) nextB(p *Product, k, j int) View {
+// later returns the prefetch of the block of B that follows the one at (k, j), if
+// there is one.
+func (l *Loops) later(p *Product, k, j int) Later {
+	var next View
 	switch {
 	case j+l.NC < p.N:
-		return p.B.From(k, j+l.NC)
+		next = p.B.From(k, j+l.NC)
 	case k+l.KC < p.K:
-		return p.B.From(k+l.KC, 0)
+		next = p.B.From(k+l.KC, 0)
+	default:
+		return Later{}
 	}
-	return View{}
+	if !l.Prepacked {
+		return Later{P: next.P, Strips: 4, Strip: next.Row, Step: 4 * next.Row}
+	}
+	// The block is one run of memory, so all strips can share it evenly.
+	row, strips := l.NC<<p.Type.Shift(), max(4, Count(p.M, l.Shape.Rows(p.Type)))
+	return Later{P: next.P, Strips: strips, Strip: l.KC * row / strips, Step: 4 * row / strips}
 }
 
 // StackPanelRows is the most steps of k for [Loops.RunOnStack], in a panel as wide

@@ -32,9 +32,9 @@ func (p *Product) PackRows(dst unsafe.Pointer, v View, rows, cols int) View {
 	return packed
 }
 
-// copyInto copies a matrix, and writes nothing else. The rows of at least one side
+// CopyInto copies a matrix, and writes nothing else. The rows of at least one side
 // hold adjacent elements.
-func (p *Product) copyInto(dst, src View, rows, cols int) {
+func (p *Product) CopyInto(dst, src View, rows, cols int) {
 	t := p.Type
 	switch {
 	case dst.Col != t.Size():
@@ -78,9 +78,14 @@ func PanelsBytes(t kernel.Type, shape kernel.Shape, k, n int) int {
 
 // PackPanels copies a k×n matrix into panels of k·shape.Bytes bytes each.
 func (p *Product) PackPanels(shape kernel.Shape, dst unsafe.Pointer, v View, k, n int) {
+	p.PackPanelsApart(shape, dst, k*shape.Bytes, v, k, n)
+}
+
+// PackPanelsApart is PackPanels for panels that start so many bytes apart.
+func (p *Product) PackPanelsApart(shape kernel.Shape, dst unsafe.Pointer, apart int, v View, k, n int) {
 	t, width := p.Type, shape.Bytes
 	if v.Col == t.Size() {
-		p.Kernels.Panels(&kernel.Copy{Dst: dst, DstStride: k * width, Src: v.P, SrcStride: v.Row, Lines: k, Bytes: n << t.Shift()}, width)
+		p.Kernels.Panels(&kernel.Copy{Dst: dst, DstStride: apart, Src: v.P, SrcStride: v.Row, Lines: k, Bytes: n << t.Shift()}, width)
 		return
 	}
 	c := kernel.Copy{DstStride: width, SrcStride: v.Col, Bytes: k << t.Shift()}
@@ -90,7 +95,7 @@ func (p *Product) PackPanels(shape kernel.Shape, dst unsafe.Pointer, v View, k, 
 		p.Kernels.Transpose(t, &c)
 		within += p.Kernels.Vector
 		if within == width {
-			panel, within = panel+k*width, 0
+			panel, within = panel+apart, 0
 		}
 	}
 }

@@ -18,9 +18,16 @@ type Layout struct {
 	BPanel int
 	// NextB is [kernel.Strip.NextB].
 	NextB int
-	// Later, if set, is the block of B that is packed next. The first four strips
-	// each prefetch a quarter of its rows.
-	Later View
+	Later Later
+}
+
+// A Later is a block of B for the kernels to prefetch, or zero. A strip takes a run
+// as long as its own rows for every four steps of k.
+type Later struct {
+	P      unsafe.Pointer
+	Strips int // how many take part
+	Strip  int // bytes from the first run of one to that of the next
+	Step   int // bytes from one run of a strip to its next
 }
 
 // Strips computes p as one block, strip by strip. The rows of B and C must hold
@@ -35,9 +42,9 @@ func (p *Product) Strips(l *Layout) {
 	s.Update = &p.Update
 	for strip, left := 0, p.M; ; strip++ {
 		s.Later, s.LaterStep = 0, 0
-		if l.Later.P != nil && strip < 4 {
-			s.Later = int(uintptr(l.Later.P)-uintptr(s.C)) + strip*l.Later.Row
-			s.LaterStep = 4 * l.Later.Row
+		if strip < l.Later.Strips {
+			s.Later = int(uintptr(l.Later.P)-uintptr(s.C)) + strip*l.Later.Strip
+			s.LaterStep = l.Later.Step
 		}
 		s.Rows, s.NextA = min(height, left), l.AStrip
 		if l.AStrip == 0 {

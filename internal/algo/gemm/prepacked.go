@@ -1,0 +1,143 @@
+package gemm
+
+import (
+	"unsafe"
+
+	"github.com/attune/attune/internal/algo/gemm/block"
+	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/scratch"
+)
+
+// prepackedName is what Explain reports for a product with a [Packed].
+const prepackedName = "prepacked"
+
+// packedRows is the rows of A that a predictor is asked about when B is packed.
+const packedRows = 32
+
+// A Packed is a copy of op(B) in the order in which the kernels read it: block
+// by block of k, and in each, panel by panel. It never changes.
+//
+// A B narrower than a panel is kept as an ordinary matrix, and has no plan.
+type Packed struct {
+	operand      // op(B), for the checks
+	conjugated   kernel.Flags
+	reproducible bool
+	plan         *Plan
+	depth        int        // steps of k in a block, as a reproducible product has them
+	panels       block.View // leads to the panels from their first elements only
+}
+
+// Pack packs op(B), under the contract of palgo.Pack.
+func Pack[T Scalar](tb Transpose, b *Matrix[T], o *call.Options) Packed {
+	return pack(kernel.TypeOf[T](), tb, operandOf(b), o)
+}
+
+func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options) Packed {
+	if why := source.fault("B", tb); why != "" {
+		panic("palgo: Pack: " + why + " (B is " + source.shape(tb) + ")")
+	}
+	b := Packed{conjugated: conjugations(NoTrans, tb), reproducible: o.Reproducible}
+	k, n := source.dims(tb)
+	b.rows, b.cols, b.stride = k, n, n
+	explainEarly(o, prepackedName)
+	if k == 0 || n == 0 {
+		return b
+	}
+	size := t.Size()
+	p := &block.Product{Type: t, M: packedRows, N: n, K: k, A: block.View{Row: k * size, Col: size}, B: block.View{Row: n * size, Col: size}}
+	plan := planPacked(p, o)
+	p.Kernels, p.B = plan.kernels, source.view(tb, size)
+	shape := p.Kernels.Wide
+	if n < shape.Cols(t) {
+		p.CopyInto(block.View{P: b.allocate(k * n * size), Row: n * size, Col: size}, p.B, k, n)
+		return b
+	}
+	b.plan, b.depth = plan, min(k, block.Even(k, reproducibleDepth, 4))
+	blocks, rowBytes := block.Count(k, b.depth), block.RoundUp(n*size, shape.Bytes)
+	b.panels = block.View{P: b.allocate(blocks * b.depth * rowBytes), Row: rowBytes, Col: b.depth * size}
+
+	workers := parallel.Acquire(min(blocks, plan.workers(p, o)))
+	defer parallel.Release(workers)
+	parallel.For(workers, blocks, func(_, i int) {
+		slice := p.Slice(i*b.depth, b.depth)
+		p.PackPanelsApart(shape, b.panels.From(i*b.depth, 0).P, b.depth*shape.Bytes, slice.B, slice.K, n)
+	})
+	if o.Explain != nil {
+		o.Explain.Workers = workers
+	}
+	return b
+}
+
+// planPacked returns a plan with the kernels and the numbers that the predictor
+// has for packing B alone. It can use many workers, since A may have any height.
+func planPacked(p *block.Product, o *call.Options) *Plan {
+	asked := call.Options{Algorithm: Algorithms[packBIndex], Explain: o.Explain}
+	plan := *Problem.Choose(&Call{Product: p}, &asked, func(plan *Plan) bool { return plan.grain > 0 })
+	plan.split = splitAny
+	if o.Explain != nil {
+		plan.nameKernels(o.Explain)
+		o.Explain.Algorithm = prepackedName
+	}
+	return &plan
+}
+
+// allocate makes room for the elements.
+func (b *Packed) allocate(bytes int) unsafe.Pointer {
+	room := scratch.Lasting(bytes)
+	b.data = room[:b.rows*b.cols] // the length counts elements
+	return unsafe.Pointer(&room[0])
+}
+
+// MatMulPacked sets C to A·B, under the contract of palgo.MatMulPacked. B must
+// have been packed from the same type.
+func MatMulPacked[T Scalar](c, a *Matrix[T], b *Packed, o *call.Options) {
+	var p block.Product
+	p.Type = kernel.TypeOf[T]()
+	kernel.SetFactors[T](&p.Update, 1, 0, b.conjugated)
+	describe(&p, NoTrans, NoTrans, operandOf(a), &b.operand, operandOf(c))
+	o.Reproducible = o.Reproducible || b.reproducible
+	switch {
+	case p.M == 0 || p.N == 0 || p.K == 0:
+		scale(c, 0)
+		explainEarly(o, "scale")
+	case b.plan == nil:
+		run(&p, o, nil)
+	default:
+		b.multiply(&p, o)
+	}
+}
+
+func (b *Packed) multiply(p *block.Product, o *call.Options) {
+	p.Kernels, p.B = b.plan.kernels, b.panels
+	workers := b.plan.workers(p, o)
+	if workers == 1 {
+		loops := b.loops(p.Type, p.M, p.N)
+		loops.Run(p, nil)
+	} else {
+		j := newJob(b.plan, p, o, workers)
+		j.splitAt(j.Kernels.Wide, j.plan.rows, j.deepK(), b.depth)
+		j.loops = b.loops(j.Type, j.m, j.n)
+		workers = j.run()
+	}
+	if o.Explain != nil {
+		*o.Explain = call.Decision{
+			Problem: Name, Algorithm: prepackedName, Workers: workers,
+			Parameters: []call.Parameter{{Name: kernelsParameter, Value: p.Kernels.Name.String()}},
+		}
+	}
+}
+
+// loops returns the loops for m×n elements of C. They need no scratch.
+func (b *Packed) loops(t kernel.Type, m, n int) block.Loops {
+	l := block.Loops{Shape: b.plan.kernels.Wide, NO: n, MC: m, KC: b.depth, Prepacked: true}
+	bytes := b.plan.panelBytes
+	if m > l.Shape.Rows(t) && m <= b.plan.brief {
+		l.Ahead = true
+		bytes = int(float64(bytes) * b.plan.briefShare)
+	}
+	l.NextB = 1024
+	l.NC = max(1, bytes/(b.depth*l.Shape.Bytes)) * l.Shape.Cols(t)
+	return l
+}
