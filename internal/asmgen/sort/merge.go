@@ -1,58 +1,80 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// merge emits a loop that writes a stride at a time. The lesser of each key in
-// a's next stride and its mirror image in b's are the least keys of both, and
+// merge emits loops that write some vectors at a time. The lesser of each key in
+// a's next vectors and its mirror image in b's are the least keys of both, and
 // bitonic. The next turn waits only for the count of those that came from a,
-// not for their sorting.
-func merge(f flavour, reverse Mem) {
-	function(f.name("merge"), "func(out, a, b *byte, strides int) int",
+// not for their sorting. With eight vectors there is work to do meanwhile.
+func merge(w width) {
+	function(w.name("merge"), "func(out, a, b *byte, strides int) int",
 		"writes the least strides > 0 strides of two sorted sequences, each at least that long, and returns the bytes taken from a.")
 	out, a, b := Load(Param("out"), GP64()), Load(Param("a"), GP64()), Load(Param("b"), GP64())
-	strides, fromB := Load(Param("strides"), GP64()), GP64()
-	Label("loop")
-	XORL(fromB.As32(), fromB.As32())
-	n := network{flavour: f, reverse: reverse}
-	load := func(base reg.Register, i int) value {
-		return n.op(func(o ...Op) { VMOVDQU(Mem{Base: base, Disp: i * vectorBytes}, o[0]) })
+	left := Load(Param("strides"), GP64())
+	for _, strides := range bySet(envInts("MERGE2", 1), envInts("MERGE", 4, 1)) {
+		loop, done := fmt.Sprint("loop", strides), fmt.Sprint("done", strides)
+		CMPQ(left, U8(strides))
+		JLT(LabelRef(done))
+		Label(loop)
+		fromB := mergeStep(w, out, a, b, strides*strideVectors())
+		ADDQ(U32(strides*strideBytes), out)
+		ADDQ(U32(strides*strideBytes), a)
+		SUBQ(fromB, a)
+		ADDQ(fromB, b)
+		SUBQ(U8(strides), left)
+		CMPQ(left, U8(strides))
+		JGE(LabelRef(loop))
+		Label(done)
 	}
-	mirror := n.mirror(vectorBytes)
-	v := make([]value, strideVectors)
-	for i := range v {
-		x, y := load(a, i), mirror(load(b, len(v)-1-i))
-		above := n.op(func(o ...Op) { f.greater(o[0], o[1], o[2]) }, y, x)
-		n.do(func(in []reg.VecPhysical, _ reg.VecPhysical) {
-			lanes := GP64()
-			VMOVMSKPS(in[0], lanes.As32())
-			POPCNTL(lanes.As32(), lanes.As32())
-			LEAQ(Mem{Base: fromB, Index: lanes, Scale: 4}, fromB)
-		}, above)
-		v[i] = n.op(four(VBLENDVPS), above, y, x)
-	}
-	bitonicSort(v, n.order)
-	for i := 0; i < len(v); i += 2 {
-		for distance := vectorBytes / 2; distance >= f.bytes; distance /= 2 {
-			v[i], v[i+1] = n.orderLanes(v[i], v[i+1], distance)
-		}
-	}
-	for i := range v {
-		n.do(func(in []reg.VecPhysical, _ reg.VecPhysical) {
-			VMOVDQU(in[0], Mem{Base: out, Disp: i * vectorBytes})
-		}, v[i])
-	}
-	n.emit(Mem{}, 0)
-	ADDQ(U32(strideBytes), out)
-	ADDQ(U32(strideBytes), a)
-	SUBQ(fromB, a)
-	ADDQ(fromB, b)
-	DECQ(strides)
-	JNE(LabelRef("loop"))
 	SUBQ(Load(Param("a"), GP64()), a)
 	Store(a, ReturnIndex(0))
 	leave()
+}
+
+// mergeStep writes so many vectors, and returns the bytes that came from b.
+func mergeStep(w width, out, a, b reg.Register, vectors int) reg.Register {
+	fromB := GP64()
+	XORL(fromB.As32(), fromB.As32())
+	count := func(above Op) { LEAQ(Mem{Base: fromB, Index: marked(above), Scale: w.maskUnit()}, fromB) }
+	n := network{newProgram(vectorBytes), flavour{width: w, chained: avx512() && vectors >= envInts(w.name("MCHAIN"), 8)[0]}}
+	v := make([]value, vectors)
+	for i := range v {
+		x := n.load(Mem{Base: a, Disp: i * vectorBytes})
+		y := n.flip(n.load(Mem{Base: b, Disp: (vectors - 1 - i) * vectorBytes}), vectorBytes-w.bytes)
+		if avx512() {
+			n.do(func(in []Op, _ Op) { count(w.below(in[0], in[1])) }, y, x)
+			v[i] = n.op(w.min, y, x)
+			continue
+		}
+		above := n.op(w.greater, y, x)
+		n.do(func(in []Op, _ Op) { count(in[0]) }, above)
+		v[i] = n.op(four(VBLENDVPS), above, y, x)
+	}
+	bitonicSort(v, n.order)
+	for i := 0; i < vectors; i += 2 {
+		first, second := n.rows(n.orderColumns(pair{v[i], v[i+1], rowBit, n.naturalLayout()}, w.lanes()/2))
+		n.store(first, Mem{Base: out, Disp: i * vectorBytes})
+		n.store(second, Mem{Base: out, Disp: (i + 1) * vectorBytes})
+	}
+	n.emit(bySet(16, 32), Mem{}, 0)
+	return fromB
+}
+
+// rows returns the two rows of a pair, all of whose columns have been ordered, in
+// the natural layout.
+func (n *network) rows(p pair) (first, second value) {
+	if !avx512() {
+		p = n.separate(n.separate(p, n.lanes()/2), rowBit)
+		return p.a, p.b
+	}
+	a := n.place(p.a, p.layout, func(column int) int { return column })
+	b := n.place(p.b, p.layout, func(column int) int { return column | p.outer })
+	first = n.gather(a, b, func(place int) bool { return place < rowBit }).value
+	return first, n.gather(a, b, func(place int) bool { return place >= rowBit }).value
 }

@@ -8,31 +8,21 @@ import (
 
 // This file holds the kernels for keys that are nearly in order.
 
-func strain(w width, table Mem) {
+func strain(w width) {
 	function(w.name("strain"), "func(x *byte, size int, front, back *byte) int",
 		"copies whole strides: keys above the next two or below the last two to the places that end with the key at back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.")
-	p := partitioner{width: w, table: GP64(), left: GP64(), right: GP64(), moved: GP64()}
-	LEAQ(table, p.table)
-	XORL(p.moved.As32(), p.moved.As32())
+	p := newSender(w)
 	Load(Param("front"), p.left)
 	Load(Param("back"), p.right)
 	ADDQ(U8(w.bytes), p.right)
 	eachStride(Load(Param("x"), GP64()), func(i int, at Mem) {
-		v, high, low, t := YMM(), YMM(), YMM(), YMM()
-		VMOVDQU(at, v)
-		w.greater(at.Offset(w.bytes), v, high)
-		w.greater(at.Offset(2*w.bytes), v, t)
-		VPAND(t, high, high)
-		VMOVDQU(at.Offset(-w.bytes), low)
-		VMOVDQU(at.Offset(-2*w.bytes), t)
-		w.greater(v, low, low)
-		w.greater(v, t, t)
-		VPAND(t, low, low)
-		VPOR(low, high, high)
-		p.send(v, high, i*vectorBytes, nil)
+		v := loaded(at)
+		high := both(w.below(at.Offset(w.bytes), v), w.below(at.Offset(2*w.bytes), v))
+		low := both(w.below(v, loaded(at.Offset(-w.bytes))), w.below(v, loaded(at.Offset(-2*w.bytes))))
+		p.send(v, either(low, high), i*vectorBytes)()
 	}, func() { ADDQ(U32(strideBytes), p.left) })
 	NEGQ(p.moved)
-	SHLQ(U8(2), p.moved)
+	IMUL3Q(U8(p.maskUnit()), p.moved, p.moved)
 	Store(p.moved, ReturnIndex(0))
 	leave()
 }
@@ -63,19 +53,18 @@ func mergeFew(w width) {
 	lastStride, fewEnd := Load(Param("manySize"), GP64()), Load(Param("fewSize"), GP64())
 	LEAQ(Mem{Base: many, Index: lastStride, Scale: 1, Disp: -strideBytes}, lastStride)
 	ADDQ(few, fewEnd)
-	key, keys, last := GP64(), YMM(), GP64()
+	key, keys, last := GP64(), vector(), GP64()
 	Label("key")
 	w.load(Mem{Base: few}, key)
 	w.broadcast(Mem{Base: few}, keys)
 	Label("stride")
-	var v [strideVectors]reg.VecVirtual
+	v := make([]reg.VecVirtual, strideVectors())
 	for i := range v {
-		v[i] = YMM()
-		VMOVDQU(Mem{Base: many, Disp: i * vectorBytes}, v[i])
+		v[i] = loaded(Mem{Base: many, Disp: i * vectorBytes})
 	}
 	w.load(Mem{Base: many, Disp: strideBytes - w.bytes}, last)
 	for i := range v {
-		VMOVDQU(v[i], Mem{Base: out, Disp: i * vectorBytes})
+		move(v[i], Mem{Base: out, Disp: i * vectorBytes})
 	}
 	CMPQ(last, key)
 	JGT(LabelRef("place"))
@@ -86,19 +75,10 @@ func mergeFew(w width) {
 	JMP(LabelRef("done"))
 
 	Label("place")
-	for i := range v {
-		w.greater(keys, v[i], v[i])
-	}
-	VPACKSSDW(v[1], v[0], v[0])
-	VPACKSSDW(v[3], v[2], v[2])
-	VPACKSSWB(v[2], v[0], v[0])
-	below := GP64()
-	VPMOVMSKB(v[0], below.As32())
-	NOTL(below.As32())
-	POPCNTL(below.As32(), below.As32())
-	w.store(key, Mem{Base: out, Index: below, Scale: 4})
-	LEAQ(Mem{Base: many, Index: below, Scale: 4}, many)
-	LEAQ(Mem{Base: out, Index: below, Scale: 4, Disp: w.bytes}, out)
+	passed := w.notAbove(v, keys)
+	w.store(key, Mem{Base: out, Index: passed, Scale: w.maskUnit()})
+	LEAQ(Mem{Base: many, Index: passed, Scale: w.maskUnit()}, many)
+	LEAQ(Mem{Base: out, Index: passed, Scale: w.maskUnit(), Disp: w.bytes}, out)
 	ADDQ(U8(w.bytes), few)
 	CMPQ(few, fewEnd)
 	JEQ(LabelRef("done"))
@@ -113,25 +93,43 @@ func mergeFew(w width) {
 	leave()
 }
 
-func mirror(w width, reverse Mem) {
+// notAbove returns the mask units of a stride that are not above the key. It overwrites v.
+func (w width) notAbove(v []reg.VecVirtual, key Op) reg.GPVirtual {
+	if avx512() {
+		first, second := marked(w.below(key, v[0])), marked(w.below(key, v[1]))
+		n := GP64()
+		MOVL(U32(2*w.lanes()), n.As32())
+		SUBL(first.As32(), n.As32())
+		SUBL(second.As32(), n.As32())
+		return n
+	}
+	for i := range v {
+		w.greater(key, v[i], v[i])
+	}
+	VPACKSSDW(v[1], v[0], v[0])
+	VPACKSSDW(v[3], v[2], v[2])
+	VPACKSSWB(v[2], v[0], v[0])
+	n := GP64()
+	VPMOVMSKB(v[0], n.As32())
+	NOTL(n.As32())
+	POPCNTL(n.As32(), n.As32())
+	return n
+}
+
+func mirror(w width) {
 	function(w.name("mirror"), "func(x *byte, size int, back *byte)",
 		"exchanges whole strides with as many that end with the key at back, and reverses both.")
-	back, order := Load(Param("back"), GP64()), YMM()
-	if w.bytes == 4 {
-		VMOVDQU(reverse, order)
+	back, reverse := Load(Param("back"), GP64()), func(from Mem, to Op) { VPERMQ(U8(0x1B), from, to) }
+	if w.bytes == 4 || avx512() {
+		order := loaded(flippedLanes(vectorBytes, vectorBytes-w.bytes))
+		reverse = func(from Mem, to Op) { VPERMD(from, order, to) }
 	}
 	eachStride(Load(Param("x"), GP64()), func(i int, at Mem) {
-		places := []Mem{at, {Base: back, Disp: w.bytes - (i+1)*vectorBytes}}
-		v := []reg.VecVirtual{YMM(), YMM()}
-		for j, from := range places {
-			if w.bytes == 4 {
-				VPERMD(from, order, v[j])
-			} else {
-				VPERMQ(U8(0x1B), from, v[j])
-			}
-		}
-		VMOVDQU(v[0], places[1])
-		VMOVDQU(v[1], places[0])
+		image, a, b := Mem{Base: back, Disp: w.bytes - (i+1)*vectorBytes}, vector(), vector()
+		reverse(at, a)
+		reverse(image, b)
+		move(a, image)
+		move(b, at)
 	}, func() { SUBQ(U32(strideBytes), back) })
 	leave()
 }

@@ -7,130 +7,172 @@ import (
 )
 
 // A block is what the partition loop reads at a time.
-const (
-	blockVectors = 8
-	blockBytes   = blockVectors * vectorBytes
-)
+type block [blockVectors]reg.VecVirtual
 
-// partitionTable holds, for every mask of eight 32-bit lanes, the permutation
-// that moves the marked lanes last and otherwise keeps their order. A 64-bit
-// key marks two lanes, so one table serves both widths.
-func partitionTable() Mem {
-	m := GLOBL("compress", RODATA|NOPTR)
-	for mask := range 256 {
-		var lanes []uint64
-		for _, marked := range []int{0, 1} {
-			for lane := range 8 {
-				if mask>>lane&1 == marked {
-					lanes = append(lanes, uint64(lane))
-				}
+const blockVectors = 8
+
+func blockBytes() int { return blockVectors * vectorBytes }
+
+func loadBlock(from reg.Register) (b block) {
+	for i := range b {
+		b[i] = loaded(Mem{Base: from, Disp: i * vectorBytes})
+	}
+	return b
+}
+
+// markedLast returns the permutation of eight lanes that moves those marked last,
+// and otherwise keeps their order.
+func markedLast(mask int) (lanes []int) {
+	for marked := range 2 {
+		for lane := range 8 {
+			if mask>>lane&1 == marked {
+				lanes = append(lanes, lane)
 			}
 		}
-		for i := 0; i < 8; i += 2 {
-			DATA(mask*vectorBytes+4*i, U64(lanes[i]|lanes[i+1]<<32))
-		}
 	}
-	return m
+	return lanes
 }
 
 // A partitioner holds the registers of an in-place partition. The keys between
-// readLeft and readRight are unread. The next low key goes to left+4*moved,
-// and the high keys start at right+4*moved, where moved is minus the number of
-// 32-bit lanes sent right: one subtraction a vector advances both ends.
+// readLeft and readRight are unread. The next low key goes to left+unit*moved,
+// and the high keys start at right+unit*moved, where moved is minus the number of
+// mask units sent right: one subtraction a vector advances both ends.
 type partitioner struct {
 	width
-	pivot                                          reg.VecVirtual
+	pivot, digits                                  reg.VecVirtual
 	table, readLeft, readRight, left, right, moved reg.GPVirtual
 }
 
-func newPartitioner(w width, table Mem) partitioner {
-	p := partitioner{w, w.splat("pivot", YMM()), GP64(), GP64(), GP64(), GP64(), GP64(), GP64()}
-	LEAQ(table, p.table)
+// newSender returns a partitioner that is ready for send, once it has both ends.
+func newSender(w width) partitioner {
+	p := partitioner{width: w, readLeft: GP64(), readRight: GP64(), left: GP64(), right: GP64(), moved: GP64()}
+	switch {
+	case !avx512(): // a 64-bit key marks two lanes, so one table serves both widths
+		p.table = address(table(256*8, func(i int) int { return markedLast(i / 8)[i%8] }))
+	case w.bytes == 4:
+		p.table = firstLanes()
+	default:
+		p.digits = loaded(table(16, func(i int) int { return 2 * i * (1 - i%2) }))
+		p.table = address(table(256, func(mask int) (digits int) {
+			for i, lane := range markedLast(mask) {
+				digits |= lane << (4 * i)
+			}
+			return digits
+		}))
+	}
 	XORL(p.moved.As32(), p.moved.As32())
 	return p
 }
 
+func newPartitioner(w width) partitioner {
+	p := newSender(w)
+	p.pivot = w.splat("pivot", vector())
+	return p
+}
+
 func (p partitioner) at(base reg.Register, offset int) Mem {
-	return Mem{Base: base, Index: p.moved, Scale: 4, Disp: offset}
+	return Mem{Base: base, Index: p.moved, Scale: p.maskUnit(), Disp: offset}
 }
 
-// distribute sends the keys of v that are above the pivot right.
-func (p partitioner) distribute(v reg.VecVirtual, offset int, valid reg.GPVirtual) {
-	above := YMM()
-	p.greater(p.pivot, v, above)
-	p.send(v, above, offset, valid)
-}
-
-// send stores v at both ends with the keys that t marks last, so that each end
-// keeps its own keys. Lanes outside valid, if given, stay at neither. It
-// overwrites t. The caller advances left.
-func (p partitioner) send(v, t reg.VecVirtual, offset int, valid reg.GPVirtual) {
-	mask, count := GP64(), GP64()
-	VMOVMSKPS(t, mask.As32())
-	if valid != nil {
-		ANDL(valid.As32(), mask.As32())
+// send stores the keys of v that the mask marks at the right end, and the others at
+// the left, in their order. It may overwrite a vector at each. The caller advances left.
+func (p partitioner) send(v reg.VecVirtual, mask Op, offset int) func() {
+	switch {
+	case !avx512():
+		return p.sendByTable(v, maskBits(mask), offset)
+	case p.bytes == 4:
+		return p.sendCompressed(v, mask, offset)
 	}
+	return p.sendByDigits(v, mask, offset)
+}
+
+// sendByTable stores v at both ends with the marked keys last, so that each end
+// keeps its own keys.
+func (p partitioner) sendByTable(v reg.VecVirtual, mask reg.GPVirtual, offset int) func() {
+	count, t := GP64(), YMM()
 	POPCNTL(mask.As32(), count.As32())
 	SHLL(U8(5), mask.As32())
 	VMOVDQU(Mem{Base: p.table, Index: mask, Scale: 1}, t)
 	VPERMD(v, t, t)
 	VMOVDQU(t, p.at(p.left, offset))
-	VMOVDQU(t, p.at(p.right, -vectorBytes))
+	at := p.remember(p.at(p.right, -vectorBytes))
+	if GROUP == 1 {
+		move(t, at)
+		SUBQ(count, p.moved)
+		return func() {}
+	}
 	SUBQ(count, p.moved)
+	return func() { move(t, at) }
 }
 
-// block reads a block from the end that has less free room, without a branch,
-// and distributes it. Two blocks' worth of room are free in all.
-func (p partitioner) block() {
-	from, room, nextLeft, nextRight := GP64(), GP64(), GP64(), GP64()
-	LEAQ(p.at(p.left, blockBytes), room)
-	LEAQ(Mem{Base: p.readLeft, Disp: blockBytes}, nextLeft)
-	LEAQ(Mem{Base: p.readRight, Disp: -blockBytes}, nextRight)
+// distribute sends the keys of v that are above the pivot right.
+func (p partitioner) distribute(v reg.VecVirtual, offset int) func() {
+	return p.send(v, p.below(p.pivot, v), offset)
+}
+
+func (p partitioner) distributeBlock(b block, group int) {
+	var later []func()
+	for i, v := range b {
+		later = append(later, p.distribute(v, i*vectorBytes))
+		if len(later) == group {
+			for _, f := range later {
+				f()
+			}
+			later = nil
+		}
+	}
+	ADDQ(U32(blockBytes()), p.left)
+}
+
+// nextBlock takes a block from the unread keys, without a branch, and returns its
+// address. If two blocks of room were free in all, each end then has one.
+func (p partitioner) nextBlock() reg.Register {
+	from, room := GP64(), address(p.at(p.left, blockBytes()))
+	nextLeft, nextRight := address(Mem{Base: p.readLeft, Disp: blockBytes()}), address(Mem{Base: p.readRight, Disp: -blockBytes()})
 	MOVQ(p.readLeft, from)
 	CMPQ(p.readLeft, room)
 	CMOVQHI(nextRight, from)
 	CMOVQHI(nextRight, p.readRight)
 	CMOVQLS(nextLeft, p.readLeft)
-	var v [blockVectors]reg.VecVirtual
-	for i := range v {
-		v[i] = YMM()
-		VMOVDQU(Mem{Base: from, Disp: i * vectorBytes}, v[i])
-	}
-	for i := range v {
-		p.distribute(v[i], i*vectorBytes, nil)
-	}
-	ADDQ(U32(blockBytes), p.left)
+	return from
+}
+
+func (p partitioner) returnBoundary() {
+	LEAQ(p.at(p.right, 0), p.right)
+	SUBQ(Load(Param("x"), GP64()), p.right)
+	Store(p.right, ReturnIndex(0))
+	leave()
 }
 
 func copyBlock(from, to Mem) {
-	for i := 0; i < blockBytes; i += vectorBytes {
+	for i := 0; i < blockBytes(); i += vectorBytes {
 		v := YMM()
 		VMOVDQU(from.Offset(i), v)
 		VMOVDQA(v, to.Offset(i))
 	}
 }
 
-func partition(w width, table Mem) {
+func partition(w width) {
 	function(w.name("partition"), "func(x *byte, size int, pivot int64) int",
 		"moves the keys above pivot to the end of the size bytes at x, and returns the bytes before them. size is at least two blocks.")
-	p := newPartitioner(w, table)
-	held := alignedLocal(3 * blockBytes)
+	p := newPartitioner(w)
+	held := alignedLocal(3 * blockBytes())
 	odd := GP64()
 	Load(Param("x"), p.left)
 	Load(Param("size"), odd)
 	LEAQ(Mem{Base: p.left, Index: odd, Scale: 1}, p.right)
-	ANDQ(U32(blockBytes-1), odd)
+	ANDQ(U32(blockBytes()-1), odd)
 
 	Comment("Set aside a block from each end, and the keys that fill no block.")
-	copyBlock(Mem{Base: p.right, Disp: -blockBytes}, held)
-	copyBlock(Mem{Base: p.left}, held.Offset(blockBytes))
-	copyBlock(Mem{Base: p.left, Disp: blockBytes}, held.Offset(2*blockBytes))
-	LEAQ(Mem{Base: p.left, Disp: blockBytes, Index: odd, Scale: 1}, p.readLeft)
-	LEAQ(Mem{Base: p.right, Disp: -blockBytes}, p.readRight)
+	copyBlock(Mem{Base: p.right, Disp: -blockBytes()}, held)
+	copyBlock(Mem{Base: p.left}, held.Offset(blockBytes()))
+	copyBlock(Mem{Base: p.left, Disp: blockBytes()}, held.Offset(2*blockBytes()))
+	LEAQ(Mem{Base: p.left, Disp: blockBytes(), Index: odd, Scale: 1}, p.readLeft)
+	LEAQ(Mem{Base: p.right, Disp: -blockBytes()}, p.readRight)
 	CMPQ(p.readLeft, p.readRight)
 	JEQ(LabelRef("rest"))
 	Label("blocks")
-	p.block()
+	p.distributeBlock(loadBlock(p.nextBlock()), GROUP)
 	CMPQ(p.readLeft, p.readRight)
 	JNE(LabelRef("blocks"))
 
@@ -140,53 +182,60 @@ func partition(w width, table Mem) {
 	MOVQ(odd, partial)
 	ANDQ(U8(vectorBytes-1), partial)
 	SUBQ(partial, odd)
-	VMOVDQA(held.Offset(2*blockBytes).Idx(odd, 1), v)
+	VMOVDQA(held.Offset(2*blockBytes()).Idx(odd, 1), v)
 	MOVQ(partial, reg.RCX)
 	SHRL(U8(2), reg.ECX)
 	MOVL(U32(1), valid.As32())
 	SHLL(reg.CL, valid.As32())
 	DECL(valid.As32())
-	p.distribute(v, 0, valid)
+	above := maskBits(p.below(p.pivot, v))
+	ANDL(valid.As32(), above.As32())
+	p.sendByTable(v, above, 0)()
 	ADDQ(partial, p.left)
 	TESTQ(odd, odd)
 	JEQ(LabelRef("ends"))
 	Label("vectors")
-	VMOVDQA(held.Offset(2*blockBytes-vectorBytes).Idx(odd, 1), v)
-	p.distribute(v, 0, nil)
+	VMOVDQA(held.Offset(2*blockBytes()-vectorBytes).Idx(odd, 1), v)
+	p.distribute(v, 0)()
 	ADDQ(U8(vectorBytes), p.left)
 	SUBQ(U8(vectorBytes), odd)
 	JNE(LabelRef("vectors"))
 	Label("ends")
-	for i := 0; i < 2*blockBytes; i += vectorBytes {
+	for i := 0; i < 2*blockBytes(); i += vectorBytes {
 		VMOVDQA(held.Offset(i), v)
-		p.distribute(v, i, nil)
+		p.distribute(v, i)()
 	}
-	LEAQ(p.at(p.right, 0), p.right)
-	SUBQ(Load(Param("x"), GP64()), p.right)
-	Store(p.right, ReturnIndex(0))
-	leave()
+	p.returnBoundary()
 }
 
-func partitionBlocks(w width, table Mem) {
+func partitionBlocks(w width) {
+	p, blocks, finish := startBlocks(w)
+	Label("blocks")
+	p.distributeBlock(loadBlock(p.nextBlock()), GROUP)
+	DECQ(blocks)
+	JNE(LabelRef("blocks"))
+	finish()
+}
+
+// startBlocks starts the kernel partitionBlocks, and returns what ends it.
+func startBlocks(w width) (p partitioner, blocks reg.Register, finish func()) {
 	function(w.name("partitionBlocks"), "func(x *byte, ends *[4]int, blocks int, pivot int64)",
-		"carries a partition on for blocks > 0 blocks. ends holds byte offsets from x: the end of the low keys, both ends of the unread keys, and the start of the high keys.")
-	p := newPartitioner(w, table)
-	x, ends := Load(Param("x"), GP64()), Mem{Base: Load(Param("ends"), GP64())}
-	blocks := Load(Param("blocks"), GP64())
+		"carries a partition on for so many blocks. ends holds byte offsets from x: the end of the low keys, both ends of the unread keys, and the start of the high keys.")
+	p = newPartitioner(w)
 	cursors := []reg.GPVirtual{p.left, p.readLeft, p.readRight, p.right}
+	x, ends := Load(Param("x"), GP64()), Mem{Base: Load(Param("ends"), GP64())}
 	for i, r := range cursors {
 		MOVQ(ends.Offset(8*i), r)
 		ADDQ(x, r)
 	}
-	Label("blocks")
-	p.block()
-	DECQ(blocks)
-	JNE(LabelRef("blocks"))
-	LEAQ(p.at(p.left, 0), p.left)
-	LEAQ(p.at(p.right, 0), p.right)
-	for i, r := range cursors {
-		SUBQ(x, r)
-		MOVQ(r, ends.Offset(8*i))
+	return p, Load(Param("blocks"), GP64()), func() {
+		x, ends := Load(Param("x"), GP64()), Mem{Base: Load(Param("ends"), GP64())}
+		LEAQ(p.at(p.left, 0), p.left)
+		LEAQ(p.at(p.right, 0), p.right)
+		for i, r := range cursors {
+			SUBQ(x, r)
+			MOVQ(r, ends.Offset(8*i))
+		}
+		leave()
 	}
-	leave()
 }

@@ -3,7 +3,6 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 // expandKeys is how many copies of a value expand writes at a time.
@@ -33,7 +32,7 @@ func expand(w width) {
 	CMPQ(end, limit)
 	JHI(LabelRef("done"))
 	Label("copies")
-	for at := 0; at < expandKeys*w.bytes; at += vectorBytes {
+	for at := 0; at < expandKeys*w.bytes; at += ymmBytes {
 		VMOVDQU(value, Mem{Base: x, Disp: at})
 	}
 	ADDQ(U8(expandKeys*w.bytes), x)
@@ -55,52 +54,4 @@ func expand(w width) {
 	Store(x, ReturnIndex(0))
 	Store(i, ReturnIndex(1))
 	leave()
-}
-
-func tag(reverse Mem) {
-	function("tag", "func(wide, packed *byte, n int, base, shift, mask int64)",
-		"is narrow, but puts i in the bits that are set in mask.")
-	wide, packed := Mem{Base: Load(Param("wide"), GP64())}, Mem{Base: Load(Param("packed"), GP64())}
-	n, base, shift, mask := Load(Param("n"), GP64()), w64.splat("base", YMM()), w64.splat("shift", YMM()), w32.splat("mask", YMM())
-	places, eight, i := YMM(), YMM(), GP64()
-	VMOVDQU(reverse, places)
-	VPERMD(places, places, places)
-	MOVL(U32(8), i.As32())
-	VMOVQ(i, eight.AsX())
-	VPBROADCASTD(eight.AsX(), eight)
-	narrowing(wide, packed, n, base, shift, func(v reg.VecVirtual) {
-		VPANDN(v, mask, v)
-		VPOR(places, v, v)
-		VPADDD(eight, places, places)
-	})
-}
-
-// shorts emits the conversions between 16-bit elements and keys.
-func shorts() {
-	convert := func(name, doc string, body func(short, wide Mem, flip, a, b reg.VecVirtual)) {
-		function(name, "func(short, wide *byte, n int, flip int64)", doc+" n is a positive multiple of 16.")
-		i, n, flip := GP64(), Load(Param("n"), GP64()), w32.splat("flip", YMM())
-		short, wide := Mem{Base: Load(Param("short"), GP64())}, Mem{Base: Load(Param("wide"), GP64())}
-		XORL(i.As32(), i.As32())
-		Label("loop")
-		body(short.Idx(i, 2), wide.Idx(i, 4), flip, YMM(), YMM())
-		ADDQ(U8(16), i)
-		CMPQ(i, n)
-		JNE(LabelRef("loop"))
-		leave()
-	}
-	convert("extend16", "sets wide[i] = int32(short[i]) ^ flip.", func(short, wide Mem, flip, a, b reg.VecVirtual) {
-		for i, v := range []reg.VecVirtual{a, b} {
-			VPMOVZXWD(short.Offset(i*vectorBytes/2), v)
-			VPXOR(flip, v, v)
-			VMOVDQU(v, wide.Offset(i*vectorBytes))
-		}
-	})
-	convert("truncate16", "undoes extend16.", func(short, wide Mem, flip, a, b reg.VecVirtual) {
-		VPXOR(wide, flip, a)
-		VPXOR(wide.Offset(vectorBytes), flip, b)
-		VPACKUSDW(b, a, a)
-		VPERMQ(U8(0xD8), a, a)
-		VMOVDQU(a, short)
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/shipped"
 )
 
@@ -31,6 +32,8 @@ const (
 
 // The values of the parameters "workers", "kernels" and "passes".
 const (
+	kernelsParameter = "kernels"
+
 	many, one     = 0, 1
 	plain, vector = 0, 1
 	lsd, msd      = 0, 1
@@ -49,10 +52,16 @@ func declare(p *algo.Plan) dispatch.Declaration[Call] {
 	parameters := []dispatch.Parameter{
 		{Name: "workers", Values: []string{many: "many", one: "one"}, Primary: true},
 		{Name: "grain", Default: DefaultGrain, Least: leastGrain, Most: 1 << 20, Log: true, When: dispatch.When("workers", "many"), Set: dispatch.Into(&p.Grain)},
-		// The kernels with which a configuration was found to be fast. One for the
-		// vector kernels does not apply without them, where others win, unless its
-		// algorithm is a special one.
-		{Name: "kernels", Values: []string{plain: "plain", vector: "vector"}, Default: kernels, Set: dispatch.Is(vector, &p.Vector)},
+		// The kernels with which a configuration was found to be fast. One for vector
+		// kernels does not apply without any, where others win, unless its algorithm is
+		// a special one. Only the name of a set that runs here keeps the preferred one from running.
+		{
+			Name: kernelsParameter, Default: kernels, Primary: true,
+			Values: []string{plain: "plain", vector: "vector", machine.AVX2.String(), machine.AVX512.String()},
+			Set: func(i int) {
+				p.Vector, p.Kernels = i != plain, [...]kernel.Set{0, 0, kernel.SetOf(machine.AVX2), kernel.SetOf(machine.AVX512)}[i]
+			},
+		},
 		// The digit at which radix sort's in-cache passes begin. Beginning at the
 		// most significant leaves the rest to the sorting networks.
 		{Name: "passes", Values: []string{lsd: "lsd", msd: "msd"}, Default: passes, When: distributing, Shared: true, Set: dispatch.Is(lsd, &p.LeastFirst)},
@@ -82,11 +91,11 @@ func declare(p *algo.Plan) dispatch.Declaration[Call] {
 			p.Algorithm, p.Block = algo.ID(algorithm), 1<<(bits.Len(uint(p.Block))-1)
 		},
 		Fallback: []dispatch.Configuration{
-			dispatch.Use("quick").With("kernels", vector),
-			dispatch.Use("radix").With("kernels", plain),
-			dispatch.Use("inplace").With("kernels", plain),
-			dispatch.Use("quick").With("kernels", plain),
-			dispatch.Use("quick").With("kernels", plain).With("workers", one),
+			dispatch.Use("quick").With(kernelsParameter, vector),
+			dispatch.Use("radix").With(kernelsParameter, plain),
+			dispatch.Use("inplace").With(kernelsParameter, plain),
+			dispatch.Use("quick").With(kernelsParameter, plain),
+			dispatch.Use("quick").With(kernelsParameter, plain).With("workers", one),
 		},
 	}
 }

@@ -98,6 +98,8 @@ type Plan struct {
 	Algorithm ID
 	// Grain is the fewest keys worth a worker; 0 asks for one worker.
 	Grain int
+	// Kernels compare the keys.
+	Kernels kernel.Set
 	// Vector says that the plan was tuned for the vector kernels.
 	Vector bool
 	// Selector chooses the algorithm of a recursive call.

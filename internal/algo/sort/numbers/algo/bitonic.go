@@ -14,15 +14,15 @@ func (byBitonic) sort64(x []int64, j Job) { bitonicSort(x, j) }
 // are left to the sorting network. All comparisons point the same way, so the
 // places after the last key can count as infinite, and any length will do.
 func bitonicSort[K kernel.Key](x []K, j Job) {
-	if len(x) <= kernel.NetworkSize[K]() {
-		kernel.Small(x)
+	if len(x) <= kernel.NetworkSizeWith[K](j.Kernels) {
+		kernel.SmallWith(j.Kernels, x)
 		return
 	}
-	bitonicBlocks(j.Workers, x)
+	bitonicBlocks(j.Kernels, j.Workers, x)
 }
 
-func bitonicBlocks[K kernel.Key](workers int, x []K) {
-	block := kernel.NetworkSize[K]()
+func bitonicBlocks[K kernel.Key](set kernel.Set, workers int, x []K) {
+	block := kernel.NetworkSizeWith[K](set)
 	// stage calls body with the start of every block.
 	var body func(at int)
 	parts := chunks(workers, len(x))
@@ -37,7 +37,7 @@ func bitonicBlocks[K kernel.Key](workers int, x []K) {
 		parallel.For(workers, parts, part)
 	}
 	var distance int
-	sortBlock := func(at int) { kernel.Small(x[at:min(at+block, len(x))]) }
+	sortBlock := func(at int) { kernel.SmallWith(set, x[at:min(at+block, len(x))]) }
 	mirror := func(at int) {
 		if at&distance != 0 {
 			for i := at; i < min(at+block, len(x)); i++ {

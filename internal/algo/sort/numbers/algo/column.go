@@ -52,7 +52,7 @@ func columnSort[K kernel.Key](x []K, j Job) {
 		if middle := (c + 1) * rows; middle < n {
 			lo, hi := middle-rows/2, min(middle+rows/2, n)
 			copy(tmp[lo:hi], x[lo:hi])
-			kernel.Merge(x[lo:hi], tmp[lo:middle], tmp[middle:hi])
+			kernel.MergeWith(j.Kernels, x[lo:hi], tmp[lo:middle], tmp[middle:hi])
 		}
 	})
 }

@@ -37,12 +37,12 @@ func countingSort[K kernel.Key](x []K, j Job) {
 		window = reach(window, b, counters(len(x)))
 		end := len(x)
 		if window.Hi < b.Hi {
-			end = partition(light.Workers, x, window.Hi)
+			end = partition(j.Kernels, light.Workers, x, window.Hi)
 			quickSort(x[end:], j.on(len(x)-end))
 		}
 		start := 0
 		if window.Lo > b.Lo {
-			start = partition(light.Workers, x[:end], window.Lo-1)
+			start = partition(j.Kernels, light.Workers, x[:end], window.Lo-1)
 			quickSort(x[:start], j.on(start))
 		}
 		x, b = x[start:end], window

@@ -23,7 +23,7 @@ func (p piece[K]) sortEvenly(tmp []K, j Job) {
 	for j.Selector.pick(len(p.keys)) == Radix {
 		x := p.keys
 		if len(x) <= leastRadixKeys || p.depthLeft == 0 {
-			quick.Sort(x)
+			quick.SortWith(j.Kernels, x)
 			return
 		}
 		if len(x) <= len(tmp) && !j.avoidsSkew() {
@@ -34,7 +34,7 @@ func (p piece[K]) sortEvenly(tmp []K, j Job) {
 		sample := sortedSample(buffer[:min(evenSample, len(x)/8)], x)
 		seen := kernel.SurveyFew(sample)
 		if leftToQuicksort(len(x), len(tmp), sample, seen, j) {
-			quick.Sort(x)
+			quick.SortWith(j.Kernels, x)
 			return
 		}
 		if len(x) <= len(tmp) && radixSuits(len(x), sample, seen, j) {
@@ -44,7 +44,7 @@ func (p piece[K]) sortEvenly(tmp []K, j Job) {
 			}
 		}
 		var low piece[K]
-		low, p = p.splitBy(1, sample)
+		low, p = p.splitBy(j.Kernels, 1, sample)
 		low.sortEvenly(tmp, j)
 		if len(x) > leastChunkKeys {
 			pacer.Pace()

@@ -70,7 +70,7 @@ func extract[K kernel.Key](x []K, j Job) {
 	}
 	kept := kernel.Sift(buffer.S, x)
 	quickSort(buffer.S[kept:], j)
-	kernel.Merge(x, buffer.S[:kept], buffer.S[kept:])
+	kernel.MergeWith(j.Kernels, x, buffer.S[:kept], buffer.S[kept:])
 }
 
 // extractStripes is extract on several workers. If more than half of the keys
@@ -100,7 +100,7 @@ func extractStripes[K kernel.Key](x, tmp []K, j Job) {
 		copy(strays.S[s.before+copy(strays.S[s.before:], tmp[s.lo:s.first]):], tmp[s.end:s.hi])
 	})
 	quickSort(strays.S, j.on(extracted))
-	mergeStrays(j.Workers, x, tmp, strays.S, stripes)
+	mergeStrays(j.Kernels, j.Workers, x, tmp, strays.S, stripes)
 }
 
 func (byExtract) need(n, size int, j Job) int {
@@ -150,7 +150,7 @@ func joinStripes[K kernel.Key](keys []K, stripes []stripe) {
 
 // mergeStrays merges each stripe's kept keys with the sorted strays that belong
 // among them. At least one key is kept.
-func mergeStrays[K kernel.Key](workers int, x, kept, strays []K, stripes []stripe) {
+func mergeStrays[K kernel.Key](set kernel.Set, workers int, x, kept, strays []K, stripes []stripe) {
 	stripes = slices.DeleteFunc(stripes, func(s stripe) bool { return s.first == s.end })
 	// below returns the number of strays that go before stripe i.
 	below := func(i int) int {
@@ -169,6 +169,6 @@ func mergeStrays[K kernel.Key](workers int, x, kept, strays []K, stripes []strip
 		for _, s := range stripes[:i] {
 			at += s.end - s.first
 		}
-		kernel.Merge(x[at:at+len(a)+len(b)], a, b)
+		kernel.MergeWith(set, x[at:at+len(a)+len(b)], a, b)
 	})
 }

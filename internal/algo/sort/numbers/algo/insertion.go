@@ -12,9 +12,9 @@ func (byInsertion) sort64(x []int64, j Job) { localSort(x, j.Moves, j) }
 
 // insertionSort is for recursive calls: insertion sort for as long as that takes
 // linear time, and quicksort from then on. It always finishes 64 keys itself.
-func insertionSort[K kernel.Key](x []K) {
+func insertionSort[K kernel.Key](set kernel.Set, x []K) {
 	if !insert(x, 64*64/2, 8) {
-		quick.Sort(x)
+		quick.SortWith(set, x)
 	}
 }
 

@@ -21,30 +21,30 @@ func localSort[K kernel.Key](x []K, moves int, j Job) {
 	if n := len(x) - 1; kernel.Bit(x[0] > x[n/2])+kernel.Bit(x[n/4] > x[n-n/4])+kernel.Bit(x[n/2] > x[n]) > 1 {
 		Reverse(light.Workers, x)
 	}
-	if !sortLocally(light.Workers, x, moves, j.LocalBlock) && !handOn(x, j, byExtract{}, tryExtract) && !handOn(x, j, byRuns{}, tryRuns) {
+	if !sortLocally(j.Kernels, light.Workers, x, moves, j.LocalBlock) && !handOn(x, j, byExtract{}, tryExtract) && !handOn(x, j, byRuns{}, tryRuns) {
 		giveUp(x, j)
 	}
 }
 
 // sortLocally takes linear time, and reports whether that was enough. It sorts a
 // block from each descent on, and then where that overlaps the keys before.
-func sortLocally[K kernel.Key](workers int, x []K, moves, block int) bool {
+func sortLocally[K kernel.Key](set kernel.Set, workers int, x []K, moves, block int) bool {
 	if workers == 1 {
-		return sortBlocks(x, moves, block)
+		return sortBlocks(set, x, moves, block)
 	}
 	failed := make([]bool, chunks(workers, len(x)))
 	parallel.Near(workers, len(failed), func(_, i int) {
 		lo, hi := parallel.Span(len(x), len(failed), i)
-		failed[i] = !sortBlocks(x[lo:hi], moves, block)
+		failed[i] = !sortBlocks(set, x[lo:hi], moves, block)
 	})
 	for i := 1; i < len(failed) && !failed[i-1]; i++ {
 		lo, hi := parallel.Span(len(x), len(failed), i)
-		failed[i] = failed[i] || !mend(x[:hi], lo, block)
+		failed[i] = failed[i] || !mend(set, x[:hi], lo, block)
 	}
 	return !slices.Contains(failed, true)
 }
 
-func sortBlocks[K kernel.Key](x []K, moves, block int) bool {
+func sortBlocks[K kernel.Key](set kernel.Set, x []K, moves, block int) bool {
 	if moves > 0 && insert(x, int64(min(len(x), 4*block)), int64(moves)) {
 		return true
 	}
@@ -54,8 +54,8 @@ func sortBlocks[K kernel.Key](x []K, moves, block int) bool {
 		if isFar(x, lo, block) {
 			return false
 		}
-		quick.Sort(x[lo:hi])
-		if !mend(x[:hi], lo, block) {
+		quick.SortWith(set, x[lo:hi])
+		if !mend(set, x[:hi], lo, block) {
 			return false
 		}
 		lo = hi - 1 + kernel.Ascending(x[hi-1:], kernel.Recoding[K]{})
@@ -74,7 +74,7 @@ func isFar[K kernel.Key](x []K, at, reach int) bool {
 
 // mend sorts x, which ascends before at and from there on, unless the two parts
 // overlap by more than a block on either side. It reports whether it did.
-func mend[K kernel.Key](x []K, at, block int) bool {
+func mend[K kernel.Key](set kernel.Set, x []K, at, block int) bool {
 	const step = 8
 	lo, hi := at, at
 	for lo > 0 && x[lo-1] > x[at] {
@@ -89,6 +89,6 @@ func mend[K kernel.Key](x []K, at, block int) bool {
 			return false
 		}
 	}
-	quick.Sort(x[lo:hi])
+	quick.SortWith(set, x[lo:hi])
 	return true
 }

@@ -27,7 +27,7 @@ func mergeSort[K kernel.Key](x []K, j Job) {
 	parallel.For(j.Workers, len(starts)-1, func(_, i int) {
 		recurse(x[starts[i]:starts[i+1]], tmp.S[starts[i]:starts[i+1]], j)
 	})
-	mergeRuns(j.Workers, x, tmp.S, starts, false)
+	mergeRuns(j.Kernels, j.Workers, x, tmp.S, starts, false)
 }
 
 // mergeParts is mergeSort on one worker.
@@ -37,7 +37,7 @@ func mergeParts[K kernel.Key](x, tmp []K, j Job) {
 	for i, end := range starts[1:] {
 		recurse(x[starts[i]:end], tmp, j)
 	}
-	mergeTree(1, x, tmp, starts, false, 0)
+	mergeTree(j.Kernels, 1, x, tmp, starts, false, 0)
 }
 
 func evenStarts(starts []int, n int) []int {
@@ -49,14 +49,14 @@ func evenStarts(starts []int, n int) []int {
 
 // mergeRuns merges the sorted runs of x between consecutive starts, into tmp or
 // into x. Workers take the small merges whole, and share the others.
-func mergeRuns[K kernel.Key](workers int, x, tmp []K, starts []int, intoTmp bool) {
+func mergeRuns[K kernel.Key](set kernel.Set, workers int, x, tmp []K, starts []int, intoTmp bool) {
 	small := 0
 	if workers > 1 && len(starts) > 2*workers {
 		small = min((starts[len(starts)-1]-starts[0])/(2*workers), 2*chunkKeys)
 		trees := appendSubtrees(nil, subtree{starts, intoTmp}, small)
-		parallel.Near(workers, len(trees), func(_, i int) { mergeTree(1, x, tmp, trees[i].starts, trees[i].intoTmp, 0) })
+		parallel.Near(workers, len(trees), func(_, i int) { mergeTree(set, 1, x, tmp, trees[i].starts, trees[i].intoTmp, 0) })
 	}
-	mergeTree(workers, x, tmp, starts, intoTmp, small)
+	mergeTree(set, workers, x, tmp, starts, intoTmp, small)
 }
 
 // A subtree is some runs, and where their merge is to end up.
@@ -90,7 +90,7 @@ func middleCut(starts []int) int {
 }
 
 // mergeTree is mergeRuns where the subtrees of up to done keys are merged already.
-func mergeTree[K kernel.Key](workers int, x, tmp []K, starts []int, intoTmp bool, done int) {
+func mergeTree[K kernel.Key](set kernel.Set, workers int, x, tmp []K, starts []int, intoTmp bool, done int) {
 	last := len(starts) - 1
 	lo, hi := starts[0], starts[last]
 	if hi-lo <= done {
@@ -103,29 +103,29 @@ func mergeTree[K kernel.Key](workers int, x, tmp []K, starts []int, intoTmp bool
 		return
 	}
 	cut := middleCut(starts)
-	mergeTree(workers, x, tmp, starts[:cut+1], !intoTmp, done)
-	mergeTree(workers, x, tmp, starts[cut:], !intoTmp, done)
+	mergeTree(set, workers, x, tmp, starts[:cut+1], !intoTmp, done)
+	mergeTree(set, workers, x, tmp, starts[cut:], !intoTmp, done)
 	to, from := x, tmp
 	if intoTmp {
 		to, from = tmp, x
 	}
-	merge(workers, to[lo:hi], from[lo:starts[cut]], from[starts[cut]:hi])
+	merge(set, workers, to[lo:hi], from[lo:starts[cut]], from[starts[cut]:hi])
 }
 
 // merge is kernel.Merge on several workers, each writing a range of out.
-func merge[K kernel.Key](workers int, out, a, b []K) {
+func merge[K kernel.Key](set kernel.Set, workers int, out, a, b []K) {
 	if workers == 1 {
-		kernel.Merge(out, a, b)
+		kernel.MergeWith(set, out, a, b)
 		return
 	}
 	Spread(workers, len(out), func(lo, hi int) {
 		first, end := kernel.MergeSplit(a, b, lo), kernel.MergeSplit(a, b, hi)
-		kernel.Merge(out[lo:hi], a[first:end], b[lo-first:hi-end])
+		kernel.MergeWith(set, out[lo:hi], a[first:end], b[lo-first:hi-end])
 	})
 }
 
 // MergeInto merges the sorted runs of x between consecutive starts into out, which
 // is as long. There must be at least one run. It leaves x in disorder.
 func MergeInto[K kernel.Key](workers int, out, x []K, starts []int) {
-	mergeRuns(workers, x, out, starts, true)
+	mergeRuns(0, workers, x, out, starts, true)
 }

@@ -7,19 +7,19 @@ import (
 
 // partition is kernel.Partition on several workers. They partition a stripe
 // each, and then swap the keys that lie on the wrong side of the boundary.
-func partition[K kernel.Key](workers int, x []K, pivot K) int {
+func partition[K kernel.Key](set kernel.Set, workers int, x []K, pivot K) int {
 	if workers == 1 || len(x) < 2*leastChunkKeys {
-		return kernel.Partition(x, pivot)
+		return kernel.PartitionWith(set, x, pivot)
 	}
-	return partitionStripes(workers, x, pivot)
+	return partitionStripes(set, workers, x, pivot)
 }
 
-func partitionStripes[K kernel.Key](workers int, x []K, pivot K) int {
+func partitionStripes[K kernel.Key](set kernel.Set, workers int, x []K, pivot K) int {
 	stripes := min(4*workers, len(x)/leastChunkKeys)
 	lows := make([]int, stripes)
 	parallel.Near(workers, stripes, func(_, i int) {
 		lo, hi := parallel.Span(len(x), stripes, i)
-		lows[i] = kernel.Partition(x[lo:hi], pivot)
+		lows[i] = kernel.PartitionWith(set, x[lo:hi], pivot)
 	})
 	boundary := 0
 	for _, n := range lows {

@@ -20,7 +20,7 @@ func (byQuick) sort64(x []int64, j Job) { quickSort(x, j) }
 // partitions, and take whole ranges once there are enough.
 func quickSort[K kernel.Key](x []K, j Job) {
 	if j.Workers == 1 && j.Selector.Small == Quick && j.Selector.pick(len(x)) == Quick {
-		quick.Sort(x)
+		quick.SortWith(j.Kernels, x)
 		return
 	}
 	room := newWorkspace[K](len(x), j)
@@ -47,7 +47,7 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 	pieces := []piece[K]{whole(x)}
 	for i := 0; i < len(pieces); {
 		if p := pieces[i]; len(p.keys) > max(fair+fair/2, 4*leastChunkKeys) && p.depthLeft > 0 {
-			low, high := p.split(j.Streaming(len(p.keys)).Workers)
+			low, high := p.split(j.Kernels, j.Streaming(len(p.keys)).Workers)
 			pieces[i] = low
 			pieces = append(pieces, high)
 		} else {
@@ -58,7 +58,7 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 	parallel.Recurse(j.Workers, pieces, func(q *parallel.Queue[piece[K]], worker int, p piece[K]) {
 		for len(p.keys) > small && p.depthLeft > 0 {
 			var high piece[K]
-			p, high = p.split(1)
+			p, high = p.split(j.Kernels, 1)
 			q.Push(high)
 		}
 		quickAlone(p.keys, room.of(worker), j)
@@ -72,7 +72,7 @@ func quickAlone[K kernel.Key](x, tmp []K, j Job) {
 	} else if limit := j.Selector.handOver(len(tmp)); limit > 0 {
 		whole(x).sortDownTo(limit, tmp, j)
 	} else {
-		quick.Sort(x)
+		quick.SortWith(j.Kernels, x)
 	}
 }
 
@@ -80,11 +80,11 @@ func (p piece[K]) sortDownTo(limit int, tmp []K, j Job) {
 	var pacer parallel.Pacer
 	for len(p.keys) > limit {
 		if p.depthLeft == 0 {
-			quick.Sort(p.keys)
+			quick.SortWith(j.Kernels, p.keys)
 			return
 		}
 		var low piece[K]
-		low, p = p.split(1)
+		low, p = p.split(j.Kernels, 1)
 		low.sortDownTo(limit, tmp, j)
 		if len(low.keys) > 4*leastChunkKeys {
 			pacer.Pace()
@@ -94,13 +94,13 @@ func (p piece[K]) sortDownTo(limit int, tmp []K, j Job) {
 }
 
 // split partitions the piece. Both results are empty if all its keys are equal.
-func (p piece[K]) split(workers int) (low, high piece[K]) {
+func (p piece[K]) split(set kernel.Set, workers int) (low, high piece[K]) {
 	var buffer [128]K
-	return p.splitBy(workers, sortedSample(buffer[:min(len(buffer), len(p.keys)/64+1)], p.keys))
+	return p.splitBy(set, workers, sortedSample(buffer[:min(len(buffer), len(p.keys)/64+1)], p.keys))
 }
 
 // splitBy is split at the median of a sorted sample.
-func (p piece[K]) splitBy(workers int, sample []K) (low, high piece[K]) {
+func (p piece[K]) splitBy(set kernel.Set, workers int, sample []K) (low, high piece[K]) {
 	x := p.keys
 	pivot, greatest := sample[len(sample)/2], sample[len(sample)-1]
 	if sample[0] == greatest {
@@ -113,6 +113,6 @@ func (p piece[K]) splitBy(workers int, sample []K) (low, high piece[K]) {
 	if pivot == greatest {
 		pivot--
 	}
-	n := partition(workers, x, pivot)
+	n := partition(set, workers, x, pivot)
 	return piece[K]{x[:n], p.depthLeft - 1}, piece[K]{x[n:], p.depthLeft - 1}
 }

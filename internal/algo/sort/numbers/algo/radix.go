@@ -32,8 +32,8 @@ func (byRadix) sort64(x []int64, j Job) { radixSort(x, j) }
 // radixSort splits the keys once on their top bits, in parallel, into buckets
 // that fit the cache, and sorts those by further digits.
 func radixSort[K kernel.Key](x []K, j Job) {
-	if len(x) <= max(leastRadixKeys, kernel.NetworkSize[K]()) {
-		quick.Sort(x)
+	if len(x) <= max(leastRadixKeys, kernel.NetworkSizeWith[K](j.Kernels)) {
+		quick.SortWith(j.Kernels, x)
 		return
 	}
 	tmp := scratch.Get[K](len(x))
@@ -95,7 +95,7 @@ func radixInCache[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 	switch span := b.Span(); {
 	case span == 0:
 	case uint64(len(x)) > math.MaxUint32: // the counters would overflow
-		quick.Within(x, b)
+		quick.Within(j.Kernels, x, b)
 	case span < uint64(len(x)):
 		counts := kernel.View[uint32](tmp)[:span+1]
 		clear(counts)
@@ -115,7 +115,7 @@ func radixInCache[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 // radixMostFirst makes one pass on just enough top bits for a sorting network
 // to hold the average bucket with room to spare.
 func radixMostFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
-	network := kernel.NetworkSize[K]()
+	network := kernel.NetworkSizeWith[K](j.Kernels)
 	differing := bits.Len64(b.Span())
 	width := min(differing, j.Bits, max(2, bits.Len(uint(len(x)*3/2/network))))
 	if width < min(differing, j.Bits) && b.Span()>>(differing-width) < uint64(len(x)*3/2/network) {
@@ -131,7 +131,7 @@ func radixMostFirst[K kernel.Key](x, tmp []K, b kernel.Bounds[K], j Job) {
 	lo := 0
 	for i, end := range ends[:1<<width] {
 		if hi := int(end); hi-lo <= network {
-			kernel.Network(x, lo, hi, b.Lo, b.Hi)
+			kernel.NetworkWith(j.Kernels, x, lo, hi, b.Lo, b.Hi)
 		} else {
 			recurse(x[lo:hi], tmp, j)
 		}

@@ -136,7 +136,7 @@ func mergeStretches[K kernel.Key](x []K, stretches []stretch, j Job) {
 	}
 	tmp := scratch.Get[K](len(x))
 	defer tmp.Release()
-	mergeRuns(j.on(len(x)/2).Workers, x, tmp.S, append(starts, len(x)), false)
+	mergeRuns(j.Kernels, j.on(len(x)/2).Workers, x, tmp.S, append(starts, len(x)), false)
 }
 
 // raiseAll makes each stretch ascend. Workers share the long ones, and take

@@ -33,7 +33,7 @@ func recurse[K kernel.Key](x, tmp []K, j Job) {
 	switch {
 	case len(x) < 2:
 	case id == Insertion:
-		insertionSort(x)
+		insertionSort(j.Kernels, x)
 	case id == Bitonic:
 		bitonicSort(x, j.alone())
 	case id == Radix && len(tmp) > 0:
@@ -43,7 +43,7 @@ func recurse[K kernel.Key](x, tmp []K, j Job) {
 	case len(x) > j.Selector.handOver(len(tmp)):
 		quickAlone(x, tmp, j)
 	default:
-		quick.Sort(x)
+		quick.SortWith(j.Kernels, x)
 	}
 }
 

@@ -37,12 +37,12 @@ func (j Job) NeedShort(n, size int) int {
 func SortShort[E kernel.Short](x []E, flip E, j Job) {
 	size, light := int(unsafe.Sizeof(flip)), j.Streaming(len(x)).Workers
 	if size == 1 && light == 1 {
-		quickShort(x, flip)
+		quickShort(j.Kernels, x, flip)
 		return
 	}
 	if j.Algorithm == Quick && j.Workers == 1 {
 		if len(x) <= stackKeys || len(x) > j.Spare/8 || !scratch.Affordable(4*len(x)) {
-			quickShort(x, flip)
+			quickShort(j.Kernels, x, flip)
 			return
 		}
 		j.Spare -= scratch.Footprint(4 * len(x))
@@ -94,7 +94,7 @@ func expandShort[E kernel.Short](x []E, counts []uint32, flip E, first int) {
 
 // quickShort sorts in place. It halves the range of values until the stack holds
 // either the widened elements or a counter for each value.
-func quickShort[E kernel.Short](x []E, flip E) {
+func quickShort[E kernel.Short](set kernel.Set, x []E, flip E) {
 	const counters = 256
 	// In plain Go, comparing soon costs more than going through all counters.
 	leastCounted := counters + 1
@@ -103,7 +103,7 @@ func quickShort[E kernel.Short](x []E, flip E) {
 	}
 	if len(x) <= 64 && len(x) < leastCounted {
 		var wide [64]int32
-		sortWidened(x, wide[:len(x)], flip)
+		sortWidened(set, x, wide[:len(x)], flip)
 		return
 	}
 	lo, hi := E(0), ^E(0)
@@ -120,10 +120,10 @@ func quickShort[E kernel.Short](x []E, flip E) {
 		expandShort(x, counts[:], flip, int(lo))
 	case len(x) <= counters:
 		var wide [counters]int32
-		sortWidened(x, wide[:len(x)], flip)
+		sortWidened(set, x, wide[:len(x)], flip)
 	case len(x) <= stackKeys:
 		var wide [stackKeys]int32
-		sortWidened(x, wide[:len(x)], flip)
+		sortWidened(set, x, wide[:len(x)], flip)
 	case lo < hi:
 		middle, low := lo+(hi-lo)/2, 0
 		for i, e := range x {
@@ -131,13 +131,13 @@ func quickShort[E kernel.Short](x []E, flip E) {
 			x[low] = e
 			low += kernel.Bit(e^flip <= middle)
 		}
-		quickShort(x[:low], flip)
-		quickShort(x[low:], flip)
+		quickShort(set, x[:low], flip)
+		quickShort(set, x[low:], flip)
 	}
 }
 
-func sortWidened[E kernel.Short](x []E, wide []int32, flip E) {
+func sortWidened[E kernel.Short](set kernel.Set, x []E, wide []int32, flip E) {
 	kernel.Extend(wide, x, flip)
-	quick.Sort(wide)
+	quick.SortWith(set, wide)
 	kernel.Truncate(wide, x, flip)
 }

@@ -12,8 +12,9 @@ import (
 
 // specialJob returns a job whose guards are strict, lax or in between.
 func specialJob(r *rand.Rand, id ID, workers, spare int) Job {
+	sets := kernel.Sets()
 	return Job{Workers: workers, Spare: spare, Plan: &Plan{
-		Algorithm: id, Grain: 256, Selector: Selector{Quick, 100 << r.IntN(8), Radix},
+		Algorithm: id, Kernels: sets[r.IntN(len(sets))], Grain: 256, Selector: Selector{Quick, 100 << r.IntN(8), Radix},
 		Bits: 10, LeastFirst: r.IntN(2) == 0, Compared: 32 * r.IntN(2), Crowding: 6 << r.IntN(8),
 		Counters: 12 << r.IntN(5), MostStrays: 25 << r.IntN(3), LeastRun: 32 << r.IntN(4), LocalBlock: 32 << r.IntN(6), Moves: 1 << r.IntN(4),
 	}}
@@ -72,12 +73,12 @@ func TestSortLocallyNoticesFarKeys(t *testing.T) {
 			for i := range x {
 				x[i] = int32(i ^ 5)
 			}
-			if !sortLocally(workers, slices.Clone(x), 0, 256) {
+			if !sortLocally(0, workers, slices.Clone(x), 0, 256) {
 				t.Fatal("keys within 8 of their places are given up")
 			}
 			x[at], x[(at+n/2)%n] = x[(at+n/2)%n], x[at]
 			want := slices.Sorted(slices.Values(x))
-			if !sortLocally(workers, x, at%2, 256) {
+			if !sortLocally(0, workers, x, at%2, 256) {
 				slices.Sort(x)
 			}
 			if !slices.Equal(x, want) {

@@ -7,16 +7,40 @@ import (
 	"slices"
 	"sort"
 	"testing"
+
+	"github.com/attune/attune/internal/run/machine"
 )
 
-func TestKernels32(t *testing.T) { testKernels[int32](t) }
-func TestKernels64(t *testing.T) { testKernels[int64](t) }
+func TestKernels(t *testing.T) {
+	defer func(was machine.KernelSet) { preferred = was }(preferred)
+	var running []machine.KernelSet
+	for _, s := range Sets() {
+		running = append(running, s.Machine())
+	}
+	for _, s := range running {
+		preferred = s // for the kernels that take no Set
+		t.Run(s.String()+"/32", testKernels[int32])
+		t.Run(s.String()+"/64", testKernels[int64])
+	}
+}
+
+func TestSetsThatDoNotRunGiveWay(t *testing.T) {
+	for s := range machine.KernelSets {
+		want := Set(0).Machine()
+		if s.Runs() && sets[s] != nil {
+			want = s
+		}
+		if got := SetOf(s).Machine(); got != want {
+			t.Errorf("%v stands for %v, want %v", s, got, want)
+		}
+	}
+}
 
 // testKernels runs every kernel on keys that touch a guard page at either end.
 func testKernels[K Key](t *testing.T) {
 	long := maxCallBytes / Size[K]()
 	lengths := []int{long, long + 1, 2*long + 77}
-	for n := 1; n <= 400; n++ {
+	for n := 1; n <= 640; n += 1 + 2*(n/300) {
 		lengths = append(lengths, n)
 	}
 	r := rand.New(rand.NewPCG(1, uint64(Size[K]())))

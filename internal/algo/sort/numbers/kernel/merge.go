@@ -7,7 +7,10 @@ import (
 
 // Merge merges the sorted a and b into out, which is as long as both together
 // and overlaps neither.
-func Merge[K Key](out, a, b []K) {
+func Merge[K Key](out, a, b []K) { MergeWith(0, out, a, b) }
+
+// MergeWith is Merge with the kernels of a set.
+func MergeWith[K Key](s Set, out, a, b []K) {
 	var p pacer
 	whole := out
 	for {
@@ -19,13 +22,13 @@ func Merge[K Key](out, a, b []K) {
 		if n == 0 || len(a)/sparse[K]() > len(b) {
 			break
 		}
-		taken := keysIn[K](kernels[K]().Merge(address(out), address(a), address(b), n*Size[K]()/strideBytes))
+		taken := keysIn[K](kernelsOf[K](s).Merge(address(out), address(a), address(b), n*Size[K]()/strideBytes))
 		out, a, b = out[n:], a[taken:], b[n-taken:]
 		p.after(n * Size[K]())
 	}
 	for len(b) > 0 && strides[K](len(a)) > 0 {
 		most := maxCallBytes / Size[K]()
-		i, j := kernels[K]().MergeFew(address(out), address(a), address(b), min(len(a), most)*Size[K](), min(len(b), most)*Size[K]())
+		i, j := kernelsOf[K](s).MergeFew(address(out), address(a), address(b), min(len(a), most)*Size[K](), min(len(b), most)*Size[K]())
 		p.after(i + j + strideBytes)
 		i, j = i/Size[K](), j/Size[K]()
 		out, a, b = out[i+j:], a[i:], b[j:]
@@ -38,7 +41,7 @@ func Merge[K Key](out, a, b []K) {
 		mergeSparse(out, a, b)
 	case vector[K](): // less than a stride of each is left
 		copy(out[copy(out, a):], b)
-		Network(whole, len(whole)-len(out), len(whole), Min[K](), Max[K]())
+		NetworkWith(s, whole, len(whole)-len(out), len(whole), Min[K](), Max[K]())
 	default:
 		mergeScalar(out, a, b)
 	}

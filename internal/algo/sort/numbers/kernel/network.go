@@ -1,5 +1,7 @@
 package kernel
 
+import "github.com/attune/attune/internal/algo/sort/numbers/kernel/set"
+
 const (
 	maxRows   = 32 // vectors in the largest network
 	maxScalar = 16 // keys in the largest plain Go network
@@ -14,11 +16,22 @@ const (
 var networkRows = [maxRows/4 + 1]uint8{4, 4, 8, 12, 16, 20, 24, 32, 32}
 
 // NetworkSize returns the most keys that Network sorts.
-func NetworkSize[K Key]() int {
-	if vector[K]() {
-		return maxRows * vectorBytes / Size[K]()
+func NetworkSize[K Key]() int { return NetworkSizeWith[K](0) }
+
+// NetworkSizeWith returns the most keys that NetworkWith sorts.
+func NetworkSizeWith[K Key](s Set) int {
+	switch {
+	case !vector[K]():
+		return maxScalar
+	case kernelsOf[K](s).Masked != nil:
+		return keysIn[K](set.MaskedBytes)
 	}
-	return maxScalar
+	return keysIn[K](maxRows * vectorBytes)
+}
+
+// Loose reports whether the set has a faster network than keys between lo and hi get.
+func Loose[K Key](s Set, lo, hi K) bool {
+	return Size[K]() == 8 && !Tight(lo, hi) && vector[K]() && setOf[K](s).NetworkFloat != nil
 }
 
 // Tight reports whether 64-bit keys between lo and hi get the faster network.
@@ -28,28 +41,35 @@ func Tight[K Key](lo, hi K) bool { return Distance(lo, hi) < normalSpan }
 // may lie outside [lo, hi], none before from above those to be sorted, and none
 // from to on below them.
 //
-// Networks have fixed sizes. Instead of padding, Network takes in neighbouring
+// Networks without masks have fixed sizes. Instead of padding, Network takes in neighbouring
 // keys, and may thus reorder those.
-func Network[K Key](x []K, from, to int, lo, hi K) {
+func Network[K Key](x []K, from, to int, lo, hi K) { NetworkWith(0, x, from, to, lo, hi) }
+
+// NetworkWith is Network with the kernels of a set.
+func NetworkWith[K Key](s Set, x []K, from, to int, lo, hi K) {
 	n := to - from
 	if n < 2 {
 		return
 	}
 	size := (n + 3) &^ 3
 	if vector[K]() {
+		if masked := kernelsOf[K](s).Masked; masked != nil {
+			masked(address(x[from:to]), n*Size[K](), nil)
+			return
+		}
 		lanes := vectorBytes / Size[K]()
 		size = int(networkRows[uint(n+4*lanes-1)/uint(4*lanes)]) * lanes
 	}
 	if size > len(x) {
-		networkPadded(x[from:to], size, lo, hi)
+		networkPadded(s, x[from:to], size, lo, hi)
 		return
 	}
 	x = x[min(from, len(x)-size):]
 	switch {
-	case vector[K]() && Size[K]() == 8 && Tight(lo, hi):
-		sets[inUse].NetworkFloat(address(x), size>>2, leastNormal-int64(lo))
+	case vector[K]() && Size[K]() == 8 && Tight(lo, hi) && setOf[K](s).NetworkFloat != nil:
+		setOf[K](s).NetworkFloat(address(x), size>>2, leastNormal-int64(lo))
 	case vector[K]():
-		kernels[K]().Network(address(x), int(uint(size*Size[K]())/vectorBytes))
+		kernelsOf[K](s).Network(address(x), int(uint(size*Size[K]())/vectorBytes))
 	case size == 4:
 		scalarNetwork4((*[4]K)(x))
 	case size == 8:
@@ -63,7 +83,7 @@ func Network[K Key](x []K, from, to int, lo, hi K) {
 
 // networkPadded fills x up to size with copies of hi. Keys carry nothing but
 // their value, so it does not matter which copies come back.
-func networkPadded[K Key](x []K, size int, lo, hi K) {
+func networkPadded[K Key](s Set, x []K, size int, lo, hi K) {
 	var padded []K
 	if size*Size[K]() <= blockBytes {
 		padded = View[K](new([blockBytes / 8]int64)[:])[:size]
@@ -73,9 +93,12 @@ func networkPadded[K Key](x []K, size int, lo, hi K) {
 	for i := copy(padded, x); i < size; i++ {
 		padded[i] = hi
 	}
-	Network(padded, 0, size, lo, hi)
+	NetworkWith(s, padded, 0, size, lo, hi)
 	copy(x, padded)
 }
 
 // Small sorts at most NetworkSize keys.
-func Small[K Key](x []K) { Network(x, 0, len(x), Min[K](), Max[K]()) }
+func Small[K Key](x []K) { SmallWith(0, x) }
+
+// SmallWith is Small with the kernels of a set.
+func SmallWith[K Key](s Set, x []K) { NetworkWith(s, x, 0, len(x), Min[K](), Max[K]()) }

@@ -61,7 +61,7 @@ func Sift[K Key](out, x []K) int {
 // the latter.
 func strain[K Key](out, x []K) int {
 	const reach = 2 // the neighbours on each side
-	spare := 2 * vectorBytes / Size[K]()
+	spare := 4 * vectorBytes / Size[K]()
 	if len(x) < 2*spare {
 		return copy(out, x)
 	}

@@ -9,7 +9,7 @@ type Short interface{ uint8 | uint16 }
 // Extend sets each key to its element of x, flipped.
 func Extend[E Short](keys []int32, x []E, flip E) {
 	for n := shortStrides(x); n > 0; n = shortStrides(x) {
-		sets[inUse].Extend16(address(x), address(keys[:n]), n, int64(flip))
+		sets[preferred].Extend16(address(x), address(keys[:n]), n, int64(flip))
 		keys, x = keys[n:], x[n:]
 	}
 	keys = keys[:len(x)]
@@ -21,7 +21,7 @@ func Extend[E Short](keys []int32, x []E, flip E) {
 // Truncate undoes Extend.
 func Truncate[E Short](keys []int32, x []E, flip E) {
 	for n := shortStrides(x); n > 0; n = shortStrides(x) {
-		sets[inUse].Truncate16(address(x), address(keys[:n]), n, int64(flip))
+		sets[preferred].Truncate16(address(x), address(keys[:n]), n, int64(flip))
 		keys, x = keys[n:], x[n:]
 	}
 	for i, k := range keys[:len(x)] {

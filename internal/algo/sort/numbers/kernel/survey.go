@@ -69,7 +69,7 @@ func Narrow[K Key](keys []K, b Bounds[K]) ([]int32, Bounds[int32]) {
 	var p pacer
 	i := 0
 	for n := strides[int64](len(x)); n > 0; n = strides[int64](len(x) - i) {
-		sets[inUse].Narrow(address(x[i:]), address(packed[i:]), n, base, shift)
+		sets[preferred].Narrow(address(x[i:]), address(packed[i:]), n, base, shift)
 		i += n
 		p.after(n * 8)
 	}
@@ -88,7 +88,7 @@ func Widen[K Key](keys []K, b Bounds[K]) {
 	i := len(x)
 	for n := strides[int64](i); n > 0; n = strides[int64](i) {
 		i -= n
-		sets[inUse].Widen(address(x[i:]), address(packed[i:]), n, base, shift)
+		sets[preferred].Widen(address(x[i:]), address(packed[i:]), n, base, shift)
 		p.after(n * 8)
 	}
 	for i--; i >= 0; i-- {

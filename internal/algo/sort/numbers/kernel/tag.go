@@ -21,7 +21,7 @@ func Tag[K Key](keys, held []K, b Bounds[K]) []int32 {
 	shift, mask := int64(TagShift(len(x), b)-placeBits), int32(1)<<placeBits-1
 	base, whole := int64(b.Lo)+1<<31<<shift, len(x)&^7
 	if whole > 0 {
-		sets[inUse].Tag(address(x), address(tags), whole, base, shift, int64(mask))
+		sets[preferred].Tag(address(x), address(tags), whole, base, shift, int64(mask))
 	}
 	for i := whole; i < len(x); i++ {
 		tags[i] = int32((x[i]-base)>>(shift&63))&^mask | int32(i)

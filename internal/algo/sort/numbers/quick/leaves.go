@@ -45,7 +45,7 @@ const leastTagged = 384
 
 // taggable reports whether the tags of x, whose keys lie within b, promise to
 // tell nearly all of them apart.
-func taggable[K kernel.Key](x []K, b kernel.Bounds[K]) bool {
+func taggable[K kernel.Key](set kernel.Set, x []K, b kernel.Bounds[K]) bool {
 	shift, crowded := kernel.TagShift(len(x), b)&63, 0
 	// Three keys are enough to turn down floats of both signs, and most skew.
 	p, q, r := x[len(x)/6], x[len(x)/2], x[len(x)/6*5]
@@ -55,7 +55,7 @@ func taggable[K kernel.Key](x []K, b kernel.Bounds[K]) bool {
 	}
 	var sample [16]K
 	Sample(sample[:], x)
-	kernel.Small(sample[:])
+	kernel.SmallWith(set, sample[:])
 	// Neighbours in the sample have len(x)/16 keys between them, and should
 	// have many times the tags. Equal keys need no telling apart, but if they are many,
 	// partitions end early.
@@ -69,8 +69,8 @@ func taggable[K kernel.Key](x []K, b kernel.Bounds[K]) bool {
 // sortByTags sorts 64-bit keys within b as 32-bit tags, of which a vector holds
 // twice as many, and then those keys whose tags tie. It reports whether those
 // were few enough for the tags to pay.
-func sortByTags[K kernel.Key](x []K, b kernel.Bounds[K]) (paid bool) {
-	arrange(x, b)
+func sortByTags[K kernel.Key](set kernel.Set, x []K, b kernel.Bounds[K]) (paid bool) {
+	arrange(set, x, b)
 	shift := kernel.TagShift(len(x), b) & 63
 	top := func(i int) uint64 { return kernel.Distance(b.Lo, x[i]) >> shift }
 	ties, sortedAgain := 0, 0
@@ -82,7 +82,7 @@ func sortByTags[K kernel.Key](x []K, b kernel.Bounds[K]) (paid bool) {
 		ties++
 		if ties > 3+at/32 {
 			// Where ties crowd, one network takes many.
-			at = min(len(x)-1, max(at, from+kernel.NetworkSize[K]()*7/8))
+			at = min(len(x)-1, max(at, from+kernel.NetworkSizeWith[K](set)*7/8))
 		}
 		for at++; at < len(x) && top(at) == top(at-1); {
 			at++
@@ -90,13 +90,13 @@ func sortByTags[K kernel.Key](x []K, b kernel.Bounds[K]) (paid bool) {
 		switch n := at - from; {
 		case n == 2:
 			x[from], x[from+1] = x[from+1], x[from]
-		case n <= kernel.NetworkSize[K]():
-			kernel.Network(x, from, at, b.Lo, b.Hi)
+		case n <= kernel.NetworkSizeWith[K](set):
+			kernel.NetworkWith(set, x, from, at, b.Lo, b.Hi)
 		default:
-			compare(x[from:at], kernel.Survey(x[from:at]), 2*bits.Len(uint(n)), true)
+			compare(set, x[from:at], kernel.Survey(x[from:at]), 2*bits.Len(uint(n)), true)
 		}
 		sortedAgain += at - from
-		if at-from > kernel.NetworkSize[K]()/2 {
+		if at-from > kernel.NetworkSizeWith[K](set)/2 {
 			ties += (at - from) / 32
 		}
 	}
@@ -106,7 +106,7 @@ func sortByTags[K kernel.Key](x []K, b kernel.Bounds[K]) (paid bool) {
 // arrange puts x in the order of its tags.
 //
 //go:noinline
-func arrange[K kernel.Key](x []K, b kernel.Bounds[K]) {
+func arrange[K kernel.Key](set kernel.Set, x []K, b kernel.Bounds[K]) {
 	var held []K
 	switch {
 	case len(x) <= kernel.MaxTagged/8:
@@ -116,6 +116,6 @@ func arrange[K kernel.Key](x []K, b kernel.Bounds[K]) {
 	default:
 		held = new([kernel.MaxTagged]K)[:]
 	}
-	Within(kernel.Tag(x, held, b), kernel.Bounds[int32]{Lo: kernel.Min[int32](), Hi: kernel.Max[int32]()})
+	Within(set, kernel.Tag(x, held, b), kernel.Bounds[int32]{Lo: kernel.Min[int32](), Hi: kernel.Max[int32]()})
 	kernel.Untag(x, held[:1<<bits.Len(uint(len(x)-1))])
 }

@@ -12,32 +12,35 @@ import (
 const pacedKeys = 8 << 10
 
 // Sort sorts x in place, in O(n log n) time.
-func Sort[K kernel.Key](x []K) {
-	if len(x) <= kernel.NetworkSize[K]() {
-		kernel.Small(x)
+func Sort[K kernel.Key](x []K) { SortWith(0, x) }
+
+// SortWith is Sort with the kernels of a set.
+func SortWith[K kernel.Key](set kernel.Set, x []K) {
+	if len(x) <= kernel.NetworkSizeWith[K](set) {
+		kernel.SmallWith(set, x)
 		return
 	}
-	Within(x, kernel.Survey(x))
+	Within(set, x, kernel.Survey(x))
 }
 
 // Within sorts keys that are known to lie within b.
-func Within[K kernel.Key](x []K, b kernel.Bounds[K]) {
-	within(x, b, 2*bits.Len(uint(len(x))))
+func Within[K kernel.Key](set kernel.Set, x []K, b kernel.Bounds[K]) {
+	within(set, x, b, 2*bits.Len(uint(len(x))))
 }
 
-func within[K kernel.Key](x []K, b kernel.Bounds[K], depthLeft int) {
+func within[K kernel.Key](set kernel.Set, x []K, b kernel.Bounds[K], depthLeft int) {
 	if kernel.Narrows(len(x), b) && !countable(len(x), b) {
 		packed, bounds := kernel.Narrow(x, b)
-		within(packed, bounds, depthLeft)
+		within(set, packed, bounds, depthLeft)
 		kernel.Widen(x, b)
 		return
 	}
-	compare(x, b, depthLeft, false)
+	compare(set, x, b, depthLeft, false)
 }
 
 // compare sorts keys within b at their own width. If they are crowded, it tries no tags.
-func compare[K kernel.Key](x []K, b kernel.Bounds[K], depthLeft int, crowded bool) {
-	s := sorter[K]{x: x, bounds: b, crowded: crowded, loose: kernel.Size[K]() == 8 && !kernel.Tight(b.Lo, b.Hi)}
+func compare[K kernel.Key](set kernel.Set, x []K, b kernel.Bounds[K], depthLeft int, crowded bool) {
+	s := sorter[K]{x: x, set: set, bounds: b, crowded: crowded, loose: kernel.Loose(set, b.Lo, b.Hi)}
 	s.sort(0, len(x), b.Lo, b.Hi, depthLeft)
 }
 
@@ -45,6 +48,7 @@ func compare[K kernel.Key](x []K, b kernel.Bounds[K], depthLeft int, crowded boo
 // reaches past the ends of its range.
 type sorter[K kernel.Key] struct {
 	x       []K
+	set     kernel.Set
 	bounds  kernel.Bounds[K]
 	loose   bool // the bounds rule out the faster network
 	crowded bool // tags have failed to tell the keys apart
@@ -57,8 +61,8 @@ func (s *sorter[K]) sort(from, to int, lo, hi K, depthLeft int) {
 	step := K(1) << (s.bounds.Shift & 63)
 	for lo != hi {
 		x, b := s.x[from:to], kernel.Bounds[K]{Lo: lo, Hi: hi, Shift: s.bounds.Shift}
-		if len(x) <= kernel.NetworkSize[K]() {
-			kernel.Network(s.x, from, to, s.bounds.Lo, s.bounds.Hi)
+		if len(x) <= kernel.NetworkSizeWith[K](s.set) {
+			kernel.NetworkWith(s.set, s.x, from, to, s.bounds.Lo, s.bounds.Hi)
 			return
 		}
 		if s.shortcut(x, b, depthLeft) {
@@ -67,7 +71,7 @@ func (s *sorter[K]) sort(from, to int, lo, hi K, depthLeft int) {
 		if len(x) > pacedKeys {
 			s.pacer.Pace()
 		}
-		pivot, uniform := choosePivot(x)
+		pivot, uniform := choosePivot(s.set, x)
 		if uniform {
 			b = kernel.Survey(x)
 			if b.Lo == b.Hi {
@@ -83,7 +87,7 @@ func (s *sorter[K]) sort(from, to int, lo, hi K, depthLeft int) {
 		if pivot == hi {
 			pivot -= step
 		}
-		middle := from + kernel.Partition(x, pivot)
+		middle := from + kernel.PartitionWith(s.set, x, pivot)
 		s.sort(from, middle, lo, pivot, depthLeft)
 		from, lo = middle, pivot+step
 	}
@@ -98,15 +102,15 @@ func (s *sorter[K]) shortcut(x []K, b kernel.Bounds[K], depthLeft int) bool {
 	case kernel.Size[K]() == 4:
 		return false
 	case kernel.Narrows(len(x), b):
-		within(x, b, depthLeft)
+		within(s.set, x, b, depthLeft)
 	case kernel.Vector() && !s.crowded && len(x) <= kernel.MaxTagged && len(x) >= min(leastTagged, len(s.x)):
-		if taggable(x, b) {
-			s.crowded = !sortByTags(x, b)
+		if taggable(s.set, x, b) {
+			s.crowded = !sortByTags(s.set, x, b)
 		} else {
-			compare(x, b, depthLeft, true) // a look at each of its parts would cost more than it finds
+			compare(s.set, x, b, depthLeft, true) // a look at each of its parts would cost more than it finds
 		}
 	case s.loose && kernel.Tight(b.Lo, b.Hi):
-		compare(x, b, depthLeft, s.crowded)
+		compare(s.set, x, b, depthLeft, s.crowded)
 	default:
 		return false
 	}
@@ -115,17 +119,17 @@ func (s *sorter[K]) shortcut(x []K, b kernel.Bounds[K], depthLeft int) bool {
 
 // choosePivot returns a key near the median of x, which holds more than nine, and
 // whether the keys that it looked at suggest that all are equal.
-func choosePivot[K kernel.Key](x []K) (pivot K, uniform bool) {
-	if len(x) < 32*kernel.NetworkSize[K]() {
+func choosePivot[K kernel.Key](set kernel.Set, x []K) (pivot K, uniform bool) {
+	if len(x) < 32*kernel.NetworkSizeWith[K](set) {
 		d := len(x) / 9
 		y := x[d/2:]
 		a, b, c := median(y[0], y[3*d], y[6*d]), median(y[d], y[4*d], y[7*d]), median(y[2*d], y[5*d], y[8*d])
 		return median(a, b, c), (a^b)|(a^c) == 0
 	}
 	var buffer [64]K
-	sample := buffer[:min(len(buffer), kernel.NetworkSize[K]())]
+	sample := buffer[:min(len(buffer), kernel.NetworkSizeWith[K](set))]
 	Sample(sample, x)
-	kernel.Small(sample)
+	kernel.SmallWith(set, sample)
 	return sample[len(sample)/2], sample[0] == sample[len(sample)-1]
 }
 

@@ -26,7 +26,7 @@ func TestHalvingTakesOver(t *testing.T) {
 				x[i] = draw()
 			}
 			want := slices.Sorted(slices.Values(x))
-			within(x, kernel.Survey(x), depthLeft)
+			within(0, x, kernel.Survey(x), depthLeft)
 			if !slices.Equal(x, want) {
 				t.Errorf("%s, depth %d: not sorted", name, depthLeft)
 			}
@@ -45,7 +45,7 @@ func TestMisleadingSample(t *testing.T) {
 	for _, k := range sample {
 		x[len(x)-int(k)] = 0
 	}
-	if _, uniform := choosePivot(x); !uniform {
+	if _, uniform := choosePivot(0, x); !uniform {
 		t.Fatal("the input does not mislead the pivot rule")
 	}
 	want := slices.Sorted(slices.Values(x))
@@ -69,7 +69,7 @@ func TestTiedTags(t *testing.T) {
 		}
 		want := slices.Sorted(slices.Values(x))
 		if b := kernel.Survey(x); kernel.Vector() && len(x) <= kernel.MaxTagged && b.Span()>>32 > 0 {
-			sortByTags(x, b) // whatever a sample would say
+			sortByTags(0, x, b) // whatever a sample would say
 		} else {
 			Sort(x)
 		}

@@ -4,6 +4,7 @@ package training
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/sort/numbers"
@@ -22,7 +23,7 @@ func Problem() *problem.Problem {
 			Fallbacks: fallbacks(),
 			Label:     label,
 			// Every algorithm hands on to quick, and those that use order to each other.
-			Revision: define.Revision(6, nil),
+			Revision: define.Revision(7, nil),
 			Sweeps:   sweeps(),
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
@@ -60,10 +61,21 @@ func resolve(in *input, p *algo.Plan) (string, bool) {
 	return fmt.Sprint(plan, job.Workers), ok
 }
 
-// allowed keeps the sorts that are slow on long inputs to short recursive calls,
-// and makes every configuration name the kernels that it is measured with.
+// allowed keeps the sorts that are slow on long inputs to short recursive calls.
 // The algorithm "hybrid" is no step of its own, and is never measured.
 func allowed(c problem.Configuration) bool {
 	slow := func(large string) bool { return large == "insertion" || large == "bitonic" }
-	return c.Enum(problem.AlgorithmParameter) != "hybrid" && (c.Enum("kernels") == "vector") == kernel.Vector() && !slow(c.Enum("bucket2")) && !slow(c.Enum("part2"))
+	return c.Enum(problem.AlgorithmParameter) != "hybrid" && kernelsAllowed(c) && !slow(c.Enum("bucket2")) && !slow(c.Enum("part2"))
+}
+
+// kernelsAllowed makes every configuration name the kernels that it is measured
+// with. The preferred set goes by "vector". Another is raced against it in the
+// algorithms that spend their time comparing.
+func kernelsAllowed(c problem.Configuration) bool {
+	name := c.Enum("kernels")
+	if name == "plain" || name == "vector" {
+		return (name == "vector") == kernel.Vector()
+	}
+	return slices.Contains([]string{"quick", "runs", "extract", "local"}, c.Enum(problem.AlgorithmParameter)) &&
+		slices.ContainsFunc(kernel.Sets()[1:], func(s kernel.Set) bool { return s.Machine().String() == name })
 }

@@ -9,10 +9,25 @@ package avx2
 //go:noescape
 func partition32(x *byte, size int, pivot int64) int
 
-// partitionBlocks32 carries a partition on for blocks > 0 blocks. ends holds byte offsets from x: the end of the low keys, both ends of the unread keys, and the start of the high keys.
+// partitionBlocks32 carries a partition on for so many blocks. ends holds byte offsets from x: the end of the low keys, both ends of the unread keys, and the start of the high keys.
 //
 //go:noescape
 func partitionBlocks32(x *byte, ends *[4]int, blocks int, pivot int64)
+
+// network32 sorts rows vectors of keys; rows is a network size.
+//
+//go:noescape
+func network32(x *byte, rows int)
+
+// merge32 writes the least strides > 0 strides of two sorted sequences, each at least that long, and returns the bytes taken from a.
+//
+//go:noescape
+func merge32(out *byte, a *byte, b *byte, strides int) int
+
+// mergeFew32 merges until less than a stride of many or nothing of few is left, and returns the bytes taken from each. Both must have that much at first.
+//
+//go:noescape
+func mergeFew32(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
 
 // survey32 returns the least and greatest key of whole strides, and the bits in which any key differs from the first.
 //
@@ -49,11 +64,6 @@ func ascendingInt32(x *byte, size int, r *byte) int
 //go:noescape
 func strain32(x *byte, size int, front *byte, back *byte) int
 
-// mergeFew32 merges until less than a stride of many or nothing of few is left, and returns the bytes taken from each. Both must have that much at first.
-//
-//go:noescape
-func mergeFew32(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
-
 // mirror32 exchanges whole strides with as many that end with the key at back, and reverses both.
 //
 //go:noescape
@@ -64,15 +74,40 @@ func mirror32(x *byte, size int, back *byte)
 //go:noescape
 func expand32(x *byte, size int, counts *byte, values int, first int64, step int64) (bytes int, done int)
 
+// skipInt32 is a set.Skip.
+//
+//go:noescape
+func skipInt32(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
+
+// skipFloat32 is a set.Skip.
+//
+//go:noescape
+func skipFloat32(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
+
 // partition64 moves the keys above pivot to the end of the size bytes at x, and returns the bytes before them. size is at least two blocks.
 //
 //go:noescape
 func partition64(x *byte, size int, pivot int64) int
 
-// partitionBlocks64 carries a partition on for blocks > 0 blocks. ends holds byte offsets from x: the end of the low keys, both ends of the unread keys, and the start of the high keys.
+// partitionBlocks64 carries a partition on for so many blocks. ends holds byte offsets from x: the end of the low keys, both ends of the unread keys, and the start of the high keys.
 //
 //go:noescape
 func partitionBlocks64(x *byte, ends *[4]int, blocks int, pivot int64)
+
+// network64 sorts rows vectors of keys; rows is a network size.
+//
+//go:noescape
+func network64(x *byte, rows int)
+
+// merge64 writes the least strides > 0 strides of two sorted sequences, each at least that long, and returns the bytes taken from a.
+//
+//go:noescape
+func merge64(out *byte, a *byte, b *byte, strides int) int
+
+// mergeFew64 merges until less than a stride of many or nothing of few is left, and returns the bytes taken from each. Both must have that much at first.
+//
+//go:noescape
+func mergeFew64(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
 
 // survey64 returns the least and greatest key of whole strides, and the bits in which any key differs from the first.
 //
@@ -109,11 +144,6 @@ func ascendingInt64(x *byte, size int, r *byte) int
 //go:noescape
 func strain64(x *byte, size int, front *byte, back *byte) int
 
-// mergeFew64 merges until less than a stride of many or nothing of few is left, and returns the bytes taken from each. Both must have that much at first.
-//
-//go:noescape
-func mergeFew64(out *byte, many *byte, few *byte, manySize int, fewSize int) (fromMany int, fromFew int)
-
 // mirror64 exchanges whole strides with as many that end with the key at back, and reverses both.
 //
 //go:noescape
@@ -124,30 +154,20 @@ func mirror64(x *byte, size int, back *byte)
 //go:noescape
 func expand64(x *byte, size int, counts *byte, values int, first int64, step int64) (bytes int, done int)
 
-// network32 sorts rows vectors of keys; rows is a network size.
+// skipInt64 is a set.Skip.
 //
 //go:noescape
-func network32(x *byte, rows int)
+func skipInt64(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
 
-// network64 sorts rows vectors of keys; rows is a network size.
+// skipFloat64 is a set.Skip.
 //
 //go:noescape
-func network64(x *byte, rows int)
+func skipFloat64(x *byte, y *byte, bytes int, step int, flip uint64, bound uint64) int
 
 // networkFloat sorts rows vectors of keys; rows is a network size. Every key plus bias must be the bits of a positive normal float64.
 //
 //go:noescape
 func networkFloat(x *byte, rows int, bias int64)
-
-// merge32 writes the least strides > 0 strides of two sorted sequences, each at least that long, and returns the bytes taken from a.
-//
-//go:noescape
-func merge32(out *byte, a *byte, b *byte, strides int) int
-
-// merge64 writes the least strides > 0 strides of two sorted sequences, each at least that long, and returns the bytes taken from a.
-//
-//go:noescape
-func merge64(out *byte, a *byte, b *byte, strides int) int
 
 // narrow sets packed[i] = int32((wide[i]-base) >> shift), from first to last. n is a positive multiple of 8.
 //

@@ -9,6 +9,10 @@ const (
 	RowBytes    = 32
 	StrideBytes = 4 * RowBytes // what the scanning kernels take at a time
 	BlockBytes  = 8 * RowBytes // what the partition kernels take at a time
+
+	// The most that Keys.Masked sorts, and the most that it recodes.
+	MaskedBytes  = 2048
+	RecodedBytes = 1024
 )
 
 // A Set holds all the kernels of one instruction set.
@@ -16,7 +20,7 @@ type Set struct {
 	// Keys holds the kernels for signed keys of 32 bits, and of 64.
 	Keys [2]Keys
 	// NetworkFloat is Network for 64-bit keys each of which, plus bias, is the bits
-	// of a positive normal float64.
+	// of a positive normal float64. It is nil where it would be no faster.
 	NetworkFloat func(x *byte, rows int, bias int64)
 	// Narrow sets packed[i] = int32((wide[i]-base) >> shift), from first to last.
 	// Widen undoes that, from last to first. n is a positive multiple of 8.
@@ -33,12 +37,17 @@ type Keys struct {
 	// Partition moves the keys above pivot to the end, and returns the bytes
 	// before them. size is at least two blocks.
 	Partition func(x *byte, size int, pivot int64) int
-	// PartitionBlocks carries a partition on for blocks > 0 blocks. ends holds
+	// PartitionBlocks carries a partition on for a positive, even number of blocks.
+	// Four blocks of room must be free in all. ends holds
 	// offsets from x: the end of the low keys, both ends of the unread keys, and
 	// the start of the high keys.
 	PartitionBlocks func(x *byte, ends *[4]int, blocks int, pivot int64)
 	// Network sorts 4, 8, 12, 16, 20, 24 or 32 rows.
 	Network func(x *byte, rows int)
+	// Masked takes the place of Network in a set that has masks. It sorts any size > 0,
+	// by what the kernel.Recoding at r makes of the keys unless r is nil. That
+	// recoding adds nothing before it flips.
+	Masked func(x *byte, size int, r *byte)
 	// Merge writes the least strides > 0 strides of two sorted sequences, each at
 	// least that long, and returns the bytes taken from a.
 	Merge func(out, a, b *byte, strides int) int
@@ -61,7 +70,7 @@ type Keys struct {
 	Fill func(x *byte, size int, key int64)
 	// Strain copies whole strides: keys above the next two or below the last two to
 	// the places that end with the key at back, and the others to front. It returns
-	// the bytes of the former, reads two keys beyond both ends, and needs two rows
+	// the bytes of the former, reads two keys beyond both ends, and needs four rows
 	// of room to spare.
 	Strain func(x *byte, size int, front, back *byte) int
 	// Mirror exchanges whole strides with as many that end with the key at back,

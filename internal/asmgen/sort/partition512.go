@@ -1,0 +1,125 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// This file holds what AVX-512 partitions do otherwise. They have the registers to
+// read a block ahead, so that choosing its end does not wait for the block before.
+
+// sendCompressed is send for 32-bit keys, for which a table would be too large. It
+// compresses into registers: doing so into memory is very slow on Zen 4.
+func (p partitioner) sendCompressed(v reg.VecVirtual, above Op, offset int) (later func()) {
+	others, low, high, count := K(), ZMM(), ZMM(), marked(above)
+	KNOTW(above, others)
+	VPCOMPRESSD_Z(v, others, low)
+	VPCOMPRESSD_Z(v, above, high)
+	move(low, p.at(p.left, offset))
+	SUBQ(count, p.moved)
+	first, at := K(), p.remember(p.at(p.right, 0))
+	KMOVW(Mem{Base: p.table, Index: count, Scale: 2}, first)
+	return func() { VMOVDQU32(high, first, at) }
+}
+
+// sendByDigits is send for 64-bit keys. Its table has a permutation in a word, with
+// four bits for each lane.
+func (p partitioner) sendByDigits(v reg.VecVirtual, above Op, offset int) (later func()) {
+	mask, t := maskBits(above), ZMM()
+	VPBROADCASTD(Mem{Base: p.table, Index: mask, Scale: 4}, t)
+	POPCNTL(mask.As32(), mask.As32())
+	VPSRLVQ(p.digits, t, t)
+	VPERMQ(v, t, t)
+	move(t, p.at(p.left, offset))
+	at := p.remember(p.at(p.right, -vectorBytes))
+	if GROUP == 1 {
+		move(t, at)
+		SUBQ(mask, p.moved)
+		return func() {}
+	}
+	SUBQ(mask, p.moved)
+	return func() { move(t, at) }
+}
+
+var GROUP = envInts("GROUP", 1)[0]
+
+func (p partitioner) remember(m Mem) Mem {
+	if GROUP == 1 {
+		return m
+	}
+	return Mem{Base: address(m)}
+}
+
+// ahead emits a turn of a loop that reads the next block, and then distributes the
+// one that was read before and puts the next in its place.
+func (p partitioner) ahead(current block) {
+	next := loadBlock(p.nextBlock())
+	p.distributeBlock(current, GROUP)
+	for i := range next {
+		VMOVDQA64(next[i], current[i])
+	}
+}
+
+// partitionHeld sets a block from each end aside in registers.
+func partitionHeld(w width) {
+	function(w.name("partition"), "func(x *byte, size int, pivot int64) int",
+		"moves the keys above pivot to the end of the size bytes at x, and returns the bytes before them. size is at least 16 vectors.")
+	p := newPartitioner(w)
+	Load(Param("x"), p.left)
+	Load(Param("size"), p.right)
+	ADDQ(p.left, p.right)
+	LEAQ(Mem{Base: p.left, Disp: blockBytes()}, p.readLeft)
+	LEAQ(Mem{Base: p.right, Disp: -blockBytes()}, p.readRight)
+	current, held := loadBlock(p.left), loadBlock(p.readRight)
+	unread := GP64()
+	MOVQ(p.readRight, unread)
+	SUBQ(p.readLeft, unread)
+	SUBQ(U32(blockBytes()), unread)
+	JLT(LabelRef("rest"))
+	Label("blocks")
+	p.ahead(current)
+	SUBQ(U32(blockBytes()), unread)
+	JGE(LabelRef("blocks"))
+
+	Label("rest")
+	Comment("Less than a block is unread. What lies beyond it counts as low, and is overwritten.")
+	ADDQ(U32(blockBytes()), unread)
+	valid := w.validLanes(unread)
+	for i, v := range loadBlock(p.readLeft) {
+		above := K()
+		w.greater(p.pivot, v, valid(i*vectorBytes), above)
+		p.send(v, above, i*vectorBytes)()
+	}
+	ADDQ(unread, p.left)
+	p.distributeBlock(current, GROUP)
+	p.distributeBlock(held, 1)
+	p.returnBoundary()
+}
+
+// partitionBlocksAhead counts in the blocks of AVX2, two to one of its own.
+func partitionBlocksAhead(w width) {
+	p, blocks, finish := startBlocks(w)
+	current := loadBlock(p.nextBlock())
+	SUBQ(U8(2), blocks)
+	JEQ(LabelRef("last"))
+	Label("blocks")
+	p.ahead(current)
+	SUBQ(U8(2), blocks)
+	JNE(LabelRef("blocks"))
+
+	Label("last")
+	Comment("One end may lack room for the last block. So put it back where it fits, and choose again.")
+	to, room := GP64(), address(p.at(p.left, blockBytes()))
+	before, after := address(Mem{Base: p.readLeft, Disp: -blockBytes()}), address(Mem{Base: p.readRight, Disp: blockBytes()})
+	MOVQ(p.readRight, to)
+	CMPQ(p.readLeft, room)
+	CMOVQCC(before, to)
+	CMOVQCC(before, p.readLeft)
+	CMOVQCS(after, p.readRight)
+	for i, v := range current {
+		move(v, Mem{Base: to, Disp: i * vectorBytes})
+	}
+	p.distributeBlock(loadBlock(p.nextBlock()), GROUP)
+	finish()
+}
