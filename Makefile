@@ -15,7 +15,9 @@ MPI = ./internal/run/mpi/... ./internal/algo/dist/... ./palgo/dist ./internal/te
 SYSTEM = ./db ./hostinfo ./internal/output/deploy ./internal/output/home ./internal/measure/worker ./internal/source/program/process ./internal/measure/slurm
 # Real inputs for every problem. Poker Hand comes without its class, the last column.
 REAL = $(addprefix --data ,$(wildcard $(DATA)/sort/*.txt) $(DATA)/cluster/zip_latlon.csv .attune/poker_hand.csv)
-PLATFORMS = linux/arm64 linux/386 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64 js/wasm
+PLATFORMS = linux/386 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64 js/wasm
+# For code that is compiled and never run.
+UNOPTIMISED = -gcflags='all=-N -l -dwarf=false'
 
 .PHONY: test test-race test-purego test-cpus test-e2e test-mpi test-arm64-install soak
 .PHONY: lint lint-mpi cross asm fuzz bench paper table screenshot reference shipped
@@ -59,8 +61,8 @@ lint-mpi:
 	golangci-lint run --build-tags e2e,mpi $(MPI)
 
 cross:
-	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go build ./palgo || exit; done
-	for p in darwin/arm64 windows/amd64; do GOOS=$${p%/*} GOARCH=$${p#*/} go build $(SYSTEM) || exit; done
+	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go build $(UNOPTIMISED) ./palgo || exit; done
+	for p in darwin/arm64 windows/amd64; do GOOS=$${p%/*} GOARCH=$${p#*/} go build $(UNOPTIMISED) $(SYSTEM) || exit; done
 	GOARCH=arm64 go vet $(call library,GOARCH=arm64)
 
 asm:

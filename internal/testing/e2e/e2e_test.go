@@ -39,7 +39,7 @@ func (f folder) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = f.path
 	// Any other build mode than that of "go test" would compile SQLite once more.
-	cmd.Env = append(os.Environ(), "GOFLAGS=-buildvcs=false "+unwatched, "GOWORK=off",
+	cmd.Env = append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -buildvcs=false "+unwatched, "GOWORK=off",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	return cmd
 }

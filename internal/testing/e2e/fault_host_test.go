@@ -81,7 +81,7 @@ func (l lab) otherLoad(t *testing.T) {
 	s := l.copy(t)
 	timed := []string{"install", "--problems", "unruly", "--algorithms", "sound", "--json", "--budget"}
 	s.succeeds(append(timed, "2s")...)
-	s.binary = compile(t, "./internal/testing/e2e/testdata/faulty", "GOFLAGS=") // it watches the load
+	s.binary = compile(t, "./internal/testing/e2e/testdata/faulty", "GOFLAGS="+os.Getenv("GOFLAGS")) // it watches the load
 	busy, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	for range 2 * runtime.NumCPU() {

@@ -70,7 +70,7 @@ func compile(t *testing.T, pkg string, environment ...string) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), filepath.Base(pkg))
 	build := exec.Command(testenv.Program(t, "go"), "build", "-o", binary, pkg)
-	build.Dir, build.Env = testenv.Root(t), slices.Concat(os.Environ(), []string{"GOFLAGS=" + unwatched}, environment)
+	build.Dir, build.Env = testenv.Root(t), slices.Concat(os.Environ(), []string{"GOFLAGS=" + os.Getenv("GOFLAGS") + " " + unwatched}, environment)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", pkg, err, out)
 	}
