@@ -11,7 +11,7 @@ TAGS = $(shell test -e .peers/lib/libhwy_contrib.so && echo highway) \
        $(shell echo | $(CC) -include blis.h -E - >/dev/null 2>&1 && echo blis)
 FLAGS = $(if $(DATA),-data '$(DATA)') $(ARGS)
 
-.PHONY: bench sort matmul search versus build build-sort build-matmul peers test lint clean
+.PHONY: bench server sort matmul search versus build build-sort build-matmul peers test lint clean
 .NOTPARALLEL:
 
 bench: sort matmul
@@ -21,6 +21,10 @@ sort: build-sort
 
 matmul: build-matmul
 	@.bin/matmul $(FLAGS)
+
+server:
+	@go build -o .bin/server ./server
+	@.bin/server $(ARGS)
 
 # The working tree beside the commit REV. Both get today's timer.
 versus:

@@ -73,7 +73,6 @@ func run(s *harness.Session, purego string) error {
 	b.partial()
 	b.huge()
 	b.callers()
-	b.neighbour()
 	return s.Finish()
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A jobBoard is where jobs that want helpers meet helpers that want a job.
@@ -12,6 +13,10 @@ type jobBoard struct {
 	open    []*job       // jobs with free seats, oldest first
 	seats   atomic.Int32 // their sum; written under mu
 	seekers atomic.Int32 // helpers that are starting or spinning; lowered under mu
+
+	starting atomic.Int32 // helpers that have yet to get a processor
+	started  atomic.Int64 // when the latest were started
+	late     atomic.Bool  // the latest to get one had to wait for it
 }
 
 var board jobBoard
@@ -36,12 +41,15 @@ func (b *jobBoard) recruit(wanted int32) {
 	missing := max(0, wanted-b.seekers.Load())
 	b.seekers.Add(missing)
 	b.mu.Unlock()
+	if missing == 0 {
+		return
+	}
+	b.started.Store(int64(now()))
+	b.starting.Add(missing)
 	for range missing {
 		go helper()
 	}
-	if missing > 0 {
-		displace()
-	}
+	displace()
 }
 
 // displace moves the goroutine started last out of this processor's "run next"
@@ -92,7 +100,39 @@ func (b *jobBoard) seek() (j *job, worker int) {
 	return j, worker
 }
 
+// arrive notes how long a new helper has waited for a processor.
+func (b *jobBoard) arrive() {
+	t := now()
+	waited := t - time.Duration(b.started.Load())
+	pause.after(waited, t)
+	b.late.Store(waited > lateAfter)
+	if waited <= lateAfter {
+		noteWake(waited)
+	}
+	b.starting.Add(-1)
+}
+
+// Crowded reports whether other goroutines seem to hold the processors that helpers
+// would need. A call that is over within a time slice then does better on one
+// worker, since its caller would end up with all the tasks.
+func Crowded() bool {
+	starting := board.starting.Load()
+	switch {
+	case board.seekers.Load() > starting:
+		return false
+	case starting > 0:
+		return board.late.Load() || now()-time.Duration(board.started.Load()) > lateAfter
+	case board.late.Load():
+		board.summon(1) // to tell the next call whether that is still so
+		return true
+	}
+	return false
+}
+
 func helper() {
+	board.arrive()
+	running.Add(1)
+	defer running.Add(-1)
 	var pacer Pacer
 	for {
 		j, worker := board.seek()

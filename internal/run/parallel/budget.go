@@ -23,6 +23,8 @@ import (
 var (
 	procs atomic.Int32 // GOMAXPROCS when it was last read; 0 before that
 	busy  atomic.Int32 // workers acquired and not yet released, callers included
+	// running counts the callers and the helpers that have really started.
+	running atomic.Int32
 )
 
 // Procs returns GOMAXPROCS without taking the scheduler's lock on most calls.
@@ -57,6 +59,7 @@ func Allot(limit, procs int) int {
 // use: at least 1, and otherwise no more than the processors that other calls
 // have left free. It never blocks. Pass the result to [Release].
 func Acquire(n int) int {
+	running.Add(1)
 	if n <= 1 {
 		busy.Add(1)
 		return 1
@@ -72,7 +75,10 @@ func Acquire(n int) int {
 }
 
 // Release returns the workers that [Acquire] granted.
-func Release(workers int) { busy.Add(-int32(workers)) }
+func Release(workers int) {
+	running.Add(-1)
+	busy.Add(-int32(workers))
+}
 
 // Summon starts to wake the helpers for a [For] on so many workers. Call it
 // before some tens of microseconds of serial preparation, to hide the wake-up.
@@ -93,6 +99,7 @@ func Span(n, parts, i int) (lo, hi int) {
 // that f calls can acquire them. The caller has them again afterwards.
 func Lend(workers int, f func()) {
 	Release(workers)
+	defer running.Add(1)
 	defer busy.Add(int32(workers))
 	f()
 }

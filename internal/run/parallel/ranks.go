@@ -11,9 +11,9 @@ import (
 // a panic of their own. The first failure then reaches the caller.
 func Ranks(n int, body func(rank int), abort func()) {
 	var (
-		f       failure
-		running atomic.Int32
-		others  sync.WaitGroup
+		f      failure
+		left   atomic.Int32
+		others sync.WaitGroup
 	)
 	run := func(rank int) {
 		returned := false
@@ -26,10 +26,12 @@ func Ranks(n int, body func(rank int), abort func()) {
 		returned = true
 	}
 	for rank := 1; rank < n; rank++ {
-		running.Add(1)
+		left.Add(1)
 		others.Add(1)
 		go func() {
 			defer others.Done()
+			defer left.Add(-1)
+			running.Add(1)
 			defer running.Add(-1)
 			run(rank)
 		}()
@@ -40,7 +42,7 @@ func Ranks(n int, body func(rank int), abort func()) {
 	func() {
 		defer others.Wait() // also if rank 0 calls Goexit
 		run(0)
-		Spin(func() bool { return running.Load() == 0 })
+		Spin(func() bool { return left.Load() == 0 })
 	}()
 	f.raise()
 }

@@ -56,7 +56,9 @@ func (q *Queue[T]) pop() (task T, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for !q.over && q.head == len(q.tasks) {
+		running.Add(-1)
 		q.changed.Wait()
+		running.Add(1)
 	}
 	if q.over {
 		return task, false

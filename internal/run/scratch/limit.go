@@ -17,22 +17,50 @@ func Affordable(bytes int) bool {
 	if limit == math.MaxInt64 {
 		return true
 	}
-	m := []metrics.Sample{
+	shelf.mu.Lock()
+	defer shelf.mu.Unlock()
+	missing := int64(Footprint(bytes)) - (limit - shelf.inUse())
+	return missing <= 0 || missing <= shelf.held()
+}
+
+// allowance returns how many bytes the shelf may keep from the collector: what
+// the pools leave of MostKept, and at most half of what would be free under the
+// memory limit without them. The lock must be held.
+func (s *largeShelf) allowance(limit int64) int64 {
+	most := int64(MostKept - mostPooled)
+	if limit == math.MaxInt64 {
+		return most
+	}
+	return min(most, (limit-s.inUse()+s.kept())/2)
+}
+
+// inUse returns the memory that counts towards the limit. The lock must be held.
+func (s *largeShelf) inUse() int64 {
+	s.samples = [...]metrics.Sample{
 		{Name: "/memory/classes/total:bytes"},
 		{Name: "/memory/classes/heap/released:bytes"},
 		{Name: "/memory/classes/heap/free:bytes"},
 	}
-	metrics.Read(m)
-	used := int64(m[0].Value.Uint64()-m[1].Value.Uint64()-m[2].Value.Uint64()) - shelf.held()
-	return int64(Footprint(bytes)) <= limit-used
+	metrics.Read(s.samples[:])
+	return int64(s.samples[0].Value.Uint64() - s.samples[1].Value.Uint64() - s.samples[2].Value.Uint64())
 }
 
-// held returns the size of the released blocks that still exist.
-func (s *largeShelf) held() (bytes int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// kept returns the size of the blocks that will outlast the next collection.
+// The lock must be held.
+func (s *largeShelf) kept() (bytes int64) {
 	for _, c := range s.slots {
-		if c.strong != nil || c.weak.Value() != nil {
+		if c.strong != nil {
+			bytes += int64(c.bytes)
+		}
+	}
+	return bytes
+}
+
+// held returns the size of the released blocks that still exist. Asking during
+// a collection keeps them through it. The lock must be held.
+func (s *largeShelf) held() (bytes int64) {
+	for _, c := range s.slots {
+		if c.weak.Value() != nil {
 			bytes += int64(c.bytes)
 		}
 	}

@@ -5,13 +5,15 @@
 //	use(buf.S)
 //
 // A released block is kept for the next call, and goes back to the collector
-// when two collections pass without one.
+// when two collections pass without one. What exceeds [MostKept] goes back at the first.
 package scratch
 
 import (
 	"math/bits"
 	"reflect"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 	"weak"
 
@@ -26,6 +28,16 @@ const (
 	smallClasses = 4*7 + 1
 )
 
+// MostKept bounds the bytes of released scratch that outlast a collection, for the
+// whole process. Of those, mostPooled are for the pools of small blocks.
+const (
+	MostKept   = 128 << 20
+	mostPooled = 16 << 20
+)
+
+// pooledBytes is the size of all blocks that belong to the pools, borrowed or not.
+var pooledBytes atomic.Int64
+
 // Shared is the least request, in bytes, whose block every processor finds again.
 // A smaller one may be missed by a goroutine that has moved while it had it.
 const Shared = smallBytes + 1
@@ -38,10 +50,11 @@ type Buffer[T any] struct {
 
 // A block is one allocation.
 type block struct {
-	data  unsafe.Pointer
-	bytes int
-	kind  *kind
-	self  weak.Pointer[block] // set when a large block is first released
+	data   unsafe.Pointer
+	bytes  int
+	kind   *kind
+	pooled bool                // it returns to a pool, and not to the shelf
+	self   weak.Pointer[block] // set when it first goes to the shelf
 }
 
 // A kind is a family of interchangeable blocks: one for all pointer-free
@@ -66,11 +79,12 @@ func Get[T any](n int) Buffer[T] {
 	var b *block
 	if bytes <= smallBytes {
 		b, _ = k.small[class].Get().(*block)
-	} else {
+	}
+	if b == nil && (bytes > smallBytes || pooledBytes.Load() > mostPooled-smallBytes) {
 		b = shelf.take(k, bytes)
 	}
 	if b == nil {
-		b = &block{bytes: bytes, kind: k}
+		b = newBlock(k, bytes)
 		if k == &plain {
 			p := unsafe.Pointer(unsafe.SliceData(make([]byte, bytes+align)))
 			b.data = unsafe.Add(p, -uintptr(p)%align)
@@ -81,6 +95,23 @@ func Get[T any](n int) Buffer[T] {
 	}
 	return Buffer[T]{S: unsafe.Slice((*T)(b.data), n), block: b}
 }
+
+// newBlock returns a block without its data. A small one joins the pools if they have room.
+func newBlock(k *kind, bytes int) *block {
+	b := &block{bytes: bytes, kind: k}
+	if bytes > smallBytes {
+		return b
+	}
+	b.pooled = pooledBytes.Add(int64(bytes)) <= mostPooled
+	if b.pooled {
+		runtime.AddCleanup(b, leavePools, bytes)
+	} else {
+		leavePools(bytes)
+	}
+	return b
+}
+
+func leavePools(bytes int) { pooledBytes.Add(-int64(bytes)) }
 
 // Release gives the memory back. It first clears S if T holds pointers, so that
 // the pool keeps nothing alive. Releasing the zero Buffer does nothing.
@@ -99,7 +130,7 @@ func (buf Buffer[T]) ReleaseOn(workers int) {
 	default:
 		clear(s)
 	}
-	if b.bytes > smallBytes {
+	if !b.pooled {
 		shelf.put(b)
 		return
 	}

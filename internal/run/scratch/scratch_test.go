@@ -55,9 +55,9 @@ func TestReleasedScratchKeepsNothingAlive(t *testing.T) {
 
 func TestIdleBlocksAreCollected(t *testing.T) {
 	Get[byte](1 << 22).Release()
-	for i := 0; shelf.held() > 0; i++ {
+	for i := 0; held() > 0; i++ {
 		if i == 100 {
-			t.Fatalf("%d bytes are still held", shelf.held())
+			t.Fatalf("%d bytes are still held", held())
 		}
 		runtime.GC()
 		time.Sleep(time.Millisecond)
@@ -84,5 +84,65 @@ func TestAffordable(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(256 << 20))
 	if !Affordable(16<<20) || Affordable(256<<20) {
 		t.Error("under a limit of 256 MiB, 16 MiB must fit and 256 MiB must not")
+	}
+}
+
+func held() int64 {
+	shelf.mu.Lock()
+	defer shelf.mu.Unlock()
+	return shelf.held()
+}
+
+// keptOf borrows so many blocks at once, releases them, and returns the bytes of
+// those that outlast a collection.
+func keptOf(count, bytes int) (kept int) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	Drop()
+	buffers, blocks := make([]Buffer[byte], count), make([]weak.Pointer[byte], count)
+	for i := range buffers {
+		buffers[i] = Get[byte](bytes)
+		blocks[i] = weak.Make(&buffers[i].S[0])
+	}
+	for _, buf := range buffers {
+		buf.Release()
+	}
+	clear(buffers)
+	runtime.GC()
+	for _, b := range blocks {
+		if b.Value() != nil {
+			kept += bytes
+		}
+	}
+	return kept
+}
+
+func TestWhatIsKeptIsBounded(t *testing.T) {
+	for _, bytes := range []int{smallBytes, 8 << 20, 2 * MostKept} {
+		if kept := keptOf(2*MostKept/bytes, bytes); kept > MostKept {
+			t.Errorf("%d bytes are kept in blocks of %d", kept, bytes)
+		}
+	}
+}
+
+func TestLessIsKeptNearTheMemoryLimit(t *testing.T) {
+	shelf.mu.Lock()
+	defer shelf.mu.Unlock()
+	shelf.slots = nil
+	used := shelf.inUse()
+	far, near, over := shelf.allowance(used+1<<30), shelf.allowance(used+32<<20), shelf.allowance(used/2)
+	if far != MostKept-mostPooled || near <= 0 || near >= 32<<20 || over > 0 {
+		t.Errorf("may keep %d bytes far from the limit, %d within 32 MiB of it, and %d beyond it", far, near, over)
+	}
+}
+
+func TestBlocksBeyondTheBoundAreUsedAgain(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 40))
+	if n := testing.AllocsPerRun(20, func() {
+		if Affordable(2 * MostKept) {
+			Get[byte](2 * MostKept).Release()
+		}
+	}); n != 0 {
+		t.Errorf("%v allocations a call", n)
 	}
 }

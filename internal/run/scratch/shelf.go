@@ -3,19 +3,23 @@ package scratch
 import (
 	"reflect"
 	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"sync"
 	"time"
 	"weak"
 )
 
-// A slot is a released large block. The first collection after its release
-// drops the strong pointer, and the second frees it.
+// A slot is a released block that is in no pool. It can be borrowed for as long
+// as it exists. The first collection after its release drops the strong pointer,
+// unless the shelf's allowance has already, and the next one frees the block.
 type slot struct {
 	strong *block
 	weak   weak.Pointer[block]
 	kind   *kind
 	bytes  int
+	aged   bool // a collection has passed since its release
 }
 
 // A request remembers that Warm was asked about a size.
@@ -31,30 +35,33 @@ var epoch = time.Now()
 // what it holds, and every processor sees all of it.
 type largeShelf struct {
 	mu       sync.Mutex
-	slots    []slot
-	watching bool // age will run after the next collection
+	slots    []slot // in the order of their release
+	watching bool   // age will run after the next collection
 	asked    [8]request
-	oldest   int // index into asked
+	oldest   int               // index into asked
+	samples  [3]metrics.Sample // here, since they would escape from a stack
 }
 
 var shelf largeShelf
 
 // find returns the smallest block that serves a request without being wasted
 // on it, and the index of its slot. The lock must be held.
-func (s *largeShelf) find(k *kind, bytes int) (best *block, index int) {
-	for i, c := range s.slots {
-		if c.kind != k || c.bytes < bytes || c.bytes/4 > bytes || best != nil && c.bytes > best.bytes {
-			continue
+func (s *largeShelf) find(k *kind, bytes int) (*block, int) {
+	for {
+		best := -1
+		for i, c := range s.slots {
+			if c.kind == k && c.bytes >= bytes && c.bytes/4 <= bytes && (best < 0 || c.bytes <= s.slots[best].bytes) {
+				best = i
+			}
 		}
-		b := c.strong
-		if b == nil {
-			b = c.weak.Value()
+		if best < 0 {
+			return nil, 0
 		}
-		if b != nil {
-			best, index = b, i
+		if b := s.slots[best].weak.Value(); b != nil {
+			return b, best
 		}
+		s.slots = slices.Delete(s.slots, best, best+1)
 	}
-	return best, index
 }
 
 func (s *largeShelf) take(k *kind, bytes int) *block {
@@ -71,10 +78,28 @@ func (s *largeShelf) put(b *block) {
 	if b.self == (weak.Pointer[block]{}) {
 		b.self = weak.Make(b)
 	}
+	limit := debug.SetMemoryLimit(-1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.slots = append(s.slots, slot{b, b.self, b.kind, b.bytes})
-	if !s.watching {
+	s.slots = append(s.slots, slot{strong: b, weak: b.self, kind: b.kind, bytes: b.bytes})
+	s.keep(s.allowance(limit))
+	s.watch()
+}
+
+// keep leaves strong pointers to the latest blocks that fit into so many bytes.
+func (s *largeShelf) keep(bytes int64) {
+	for i, c := range slices.Backward(s.slots) {
+		if c.strong != nil && int64(c.bytes) <= bytes {
+			bytes -= int64(c.bytes)
+		} else {
+			s.slots[i].strong = nil
+		}
+	}
+}
+
+// watch has age run after the next collection, if there is anything to age.
+func (s *largeShelf) watch() {
+	if !s.watching && len(s.slots) > 0 {
 		s.watching = true
 		runtime.AddCleanup(new(*byte), (*largeShelf).age, s)
 	}
@@ -83,11 +108,12 @@ func (s *largeShelf) put(b *block) {
 func (s *largeShelf) age() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.watching = false
-	s.slots = slices.DeleteFunc(s.slots, func(c slot) bool { return c.strong == nil && c.weak.Value() == nil })
+	s.slots = slices.DeleteFunc(s.slots, func(c slot) bool { return c.aged })
 	for i := range s.slots {
-		s.slots[i].strong = nil
+		s.slots[i].strong, s.slots[i].aged = nil, true
 	}
+	s.watching = false
+	s.watch()
 }
 
 // Warm reports whether borrowing n elements is cheap: the request is small, or

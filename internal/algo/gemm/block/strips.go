@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/run/parallel"
 )
 
 // A Layout says how the A and B of a product are laid out beyond their strides.
@@ -19,6 +20,7 @@ type Layout struct {
 	// NextB is [kernel.Strip.NextB].
 	NextB int
 	Later Later
+	pacer parallel.Pacer
 }
 
 // A Later is a block of B for the kernels to prefetch, or zero. A strip takes a run
@@ -52,6 +54,7 @@ func (p *Product) Strips(l *Layout) {
 			s.NextA = s.Rows * s.ARow
 		}
 		p.Kernels.Update(p.Type, &s)
+		l.pacer.After(s.K * max(s.Width, line))
 		left -= s.Rows
 		if left == 0 {
 			return

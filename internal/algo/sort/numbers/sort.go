@@ -67,10 +67,16 @@ func exit[E cmp.Ordered](in *probe.Input, o *call.Options, g glance) bool {
 	return exit64(in, o, g)
 }
 
+// briefKeys is about what one worker sorts in a time slice of the Go scheduler.
+const briefKeys = 1 << 20
+
 func run[E cmp.Ordered](in *probe.Input, o *call.Options, plan *algo.Plan) {
 	j, acquired := begin(in, o, plan)
 	if acquired {
 		defer parallel.Release(j.Workers)
+	}
+	if j.Workers > 1 && in.Len <= briefKeys && parallel.Crowded() {
+		j.Workers = 1
 	}
 	var e E
 	switch unsafe.Sizeof(e) {
