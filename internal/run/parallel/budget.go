@@ -83,7 +83,7 @@ func Release(workers int) {
 // Summon starts to wake the helpers for a [For] on so many workers. Call it
 // before some tens of microseconds of serial preparation, to hide the wake-up.
 func Summon(workers int) {
-	if workers > 1 {
+	if workers > 1 && !Simulated {
 		board.summon(workers - 1)
 	}
 }

@@ -21,6 +21,10 @@ func For(workers, tasks int, body func(worker, task int)) {
 		}
 		return
 	}
+	if Simulated {
+		simulateFor(workers, tasks, body)
+		return
+	}
 	j := jobs.Get().(*job)
 	j.body, j.tasks = body, int64(tasks)
 	j.next.Store(0)

@@ -9,8 +9,8 @@ import "sync/atomic"
 // There may be at most 2³¹ tasks.
 func Near(workers, tasks int, body func(worker, task int)) {
 	workers = min(workers, tasks)
-	if workers <= 1 {
-		For(1, tasks, body)
+	if workers <= 1 || Simulated {
+		For(workers, tasks, body)
 		return
 	}
 	ranges := make([]taskRange, workers)

@@ -26,6 +26,10 @@ func Recurse[T any](workers int, roots []T, body func(q *Queue[T], worker int, t
 	q.changed.L = &q.mu
 	q.news.Store(true)
 	workers = max(workers, 1)
+	if Simulated && workers > 1 {
+		simulateRecurse(workers, q, body)
+		return
+	}
 	For(workers, workers, func(worker, _ int) {
 		defer q.stop() // also on a panic, so that the others do not wait for ever
 		var pacer Pacer
@@ -41,6 +45,9 @@ func Recurse[T any](workers int, roots []T, body func(q *Queue[T], worker int, t
 
 // Push adds a task. It takes a lock, so keep tasks above some microseconds.
 func (q *Queue[T]) Push(task T) {
+	if Simulated {
+		Current.notePush()
+	}
 	q.mu.Lock()
 	if len(q.tasks) == cap(q.tasks) && q.head >= len(q.tasks)/2 {
 		q.tasks, q.head = slices.Delete(q.tasks, 0, q.head), 0

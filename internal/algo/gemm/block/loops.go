@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/run/parallel"
 )
 
 // Loops is the nest of loops around the micro-kernel, as data. From the outside:
@@ -100,6 +101,7 @@ func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 		part := p.Slice(k, l.KC)
 		if l.PackA {
 			part.A = part.packA(scratch, &layout)
+			parallel.NotePacked(part.M * part.K << p.Type.Shift())
 		}
 		b := part.B
 		for j := 0; j < p.N; j += l.NC {
@@ -114,6 +116,7 @@ func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 				panels := unsafe.Add(scratch, bAt)
 				p.PackPanels(l.Shape, panels, part.B, part.K, part.N)
 				part.B = layout.Panels(p.Type, panels, part.K)
+				parallel.NotePacked(part.K * part.N << p.Type.Shift())
 			}
 			part.Strips(&layout)
 		}

@@ -1,0 +1,6 @@
+//go:build simulate
+
+package parallel
+
+// Simulated says that this build runs a [Simulation] in place of helpers.
+const Simulated = true
