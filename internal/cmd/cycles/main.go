@@ -1,0 +1,151 @@
+// Command cycles estimates with llvm-mca what the main loops of the kernels take on
+// processors that need not be at hand, and prints that as two Markdown tables. It
+// reads the loops from a build of itself, so they are the committed ones.
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"log"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+)
+
+// A processor is one of llvm-mca's models, with the kernel set to estimate on it
+// and the set to compare that with.
+type processor struct{ name, arch, set, narrower string }
+
+var processors = []processor{
+	{"sapphirerapids", "amd64", "avx512", "avx2"},
+	{"icelake-server", "amd64", "avx512", "avx2"},
+	{"znver4", "amd64", "avx512", "avx2"},
+	{"neoverse-n1", "arm64", "neon", "plain"},
+	{"neoverse-v1", "arm64", "neon", "plain"},
+	{"neoverse-v2", "arm64", "neon", "plain"},
+}
+
+const algo = "github.com/attune/attune/internal/algo/"
+
+func main() {
+	runtime.KeepAlive([]any{sets.Preferred, kernel.Partition[int32], kernel.Partition[int64]}) // so that they are linked
+	log.SetFlags(0)
+	if err := run(); err != nil {
+		log.Fatal("cycles: ", err)
+	}
+}
+
+func run() error {
+	dir, err := os.MkdirTemp("", "cycles")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	products := "| processor | kernels | peak, FMAs a cycle | float32 | float64 | complex64 | complex128 |\n|---|---|--:|--:|--:|--:|--:|\n"
+	partitions := "| processor | keys | kernels | cycles a key | beside | cycles a key | ratio |\n|---|---|---|--:|---|--:|--:|\n"
+	programs := map[string]program{}
+	for _, p := range processors {
+		if programs[p.arch] == "" {
+			programs[p.arch], err = build(dir, p.arch)
+			if err != nil {
+				return err
+			}
+		}
+		product, errProduct := productRow(programs[p.arch], p)
+		partition, errPartition := partitionRows(programs[p.arch], p)
+		if err := cmp.Or(errProduct, errPartition); err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
+		}
+		products, partitions = products+product, partitions+partition
+	}
+	fmt.Printf("The slowest main loop of the matrix product, as a share of the peak:\n\n%s\nThe partition's loop:\n\n%s", products, partitions)
+	return nil
+}
+
+var multiplyAdd = regexp.MustCompile(`^(vfn?m(add|sub)\w+|fml[as])\s`)
+
+// productRow estimates the strips' main loops: those with the most multiply-adds.
+func productRow(code program, p processor) (string, error) {
+	peak, err := peakOf(p)
+	if err != nil {
+		return "", err
+	}
+	row := fmt.Sprintf("| %s | %s | %.0f |", p.name, p.set, peak)
+	for _, element := range []string{"Float32", "Float64", "Complex64", "Complex128"} {
+		loops, err := code.loops(algo + "gemm/kernel/" + p.set + ".strip" + element + ".abi0")
+		if err != nil {
+			return "", err
+		}
+		most := 0
+		for _, l := range loops {
+			most = max(most, l.count(multiplyAdd))
+		}
+		times, err := p.cycles(slices.DeleteFunc(loops, func(l loop) bool { return l.count(multiplyAdd) < most }))
+		if err != nil {
+			return "", err
+		}
+		row += fmt.Sprintf(" %.1f%% |", 100*float64(most)/slices.Max(times)/peak)
+	}
+	return row + "\n", nil
+}
+
+// peakOf returns how many independent multiply-adds of whole vectors a model does in a cycle.
+func peakOf(p processor) (float64, error) {
+	format := map[string]string{"amd64": "vfmadd231pd %%zmm30, %%zmm31, %%zmm%d", "arm64": "fmla v%d.2d, v30.2d, v31.2d"}[p.arch]
+	l := make(loop, 24)
+	for i := range l {
+		l[i] = fmt.Sprintf(format, i)
+	}
+	times, err := p.cycles([]loop{l})
+	if err != nil {
+		return 0, err
+	}
+	return float64(len(l)) / times[0], nil
+}
+
+func partitionRows(code program, p processor) (string, error) {
+	var rows strings.Builder
+	for _, bits := range []int{32, 64} {
+		ours, errOurs := partitionCycles(code, p, p.set, bits)
+		other, errOther := partitionCycles(code, p, p.narrower, bits)
+		if err := cmp.Or(errOurs, errOther); err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&rows, "| %s | %d-bit | %s | %.2f | %s | %.2f | %.2f |\n", p.name, bits, p.set, ours, p.narrower, other, ours/other)
+	}
+	return rows.String(), nil
+}
+
+// partitionTurn holds the bytes that a turn of each vector partition's loop takes.
+var partitionTurn = map[string]int{"avx512": 512, "avx2": 256, "neon": 128}
+
+var store = regexp.MustCompile(`^str\s`)
+
+// partitionCycles returns the cycles that a key takes. Of plain Go, which is
+// estimated on arm64 only, it counts the quickest loop that stores a key at both ends.
+func partitionCycles(code program, p processor, set string, bits int) (float64, error) {
+	function, keys := fmt.Sprintf("/%s.partitionBlocks%d.abi0", set, bits), partitionTurn[set]*8/bits
+	if set == "plain" {
+		function, keys = fmt.Sprintf(".partitionScalar[go.shape.int%d]", bits), 1
+	}
+	loops, err := code.loops(algo + "sort/numbers/kernel" + function)
+	if err != nil {
+		return 0, err
+	}
+	if set == "plain" {
+		loops = slices.DeleteFunc(loops, func(l loop) bool { return l.count(store) != 2 })
+	}
+	times, err := p.cycles(loops)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", function[1:], err)
+	}
+	if set == "plain" {
+		return slices.Min(times), nil
+	}
+	return slices.Max(times) / float64(keys), nil
+}
