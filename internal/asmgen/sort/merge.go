@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/comparators"
 )
 
 // merge emits loops that write some vectors at a time. The lesser of each key in
@@ -56,7 +58,7 @@ func mergeStep(w width, out, a, b reg.Register, vectors int) reg.Register {
 		n.do(func(in []Op, _ Op) { count(in[0]) }, above)
 		v[i] = n.op(four(VBLENDVPS), above, y, x)
 	}
-	bitonicSort(v, n.order)
+	comparators.BitonicSort(v, n.order)
 	for i := 0; i < vectors; i += 2 {
 		first, second := n.rows(n.orderColumns(pair{v[i], v[i+1], rowBit, n.naturalLayout()}, w.lanes()/2))
 		n.store(first, Mem{Base: out, Disp: i * vectorBytes})

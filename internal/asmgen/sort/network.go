@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/comparators"
 )
 
 // A flavour is a width and a way to order its keys.
@@ -50,7 +52,7 @@ func (n *network) sort(rows int, row func(i int) value) ([]value, layout) {
 		unsorted[i] = func() value { return row(i) }
 	}
 	var v []value
-	for _, r := range oddEvenSort(unsorted, func(a, b lazy) (lazy, lazy) {
+	for _, r := range comparators.OddEvenSort(unsorted, func(a, b lazy) (lazy, lazy) {
 		lo, hi := n.order(a(), b())
 		return func() value { return lo }, func() value { return hi }
 	}) {
@@ -77,7 +79,7 @@ func (n *network) mergeColumns(v []value, l layout, columns int) layout {
 		p = n.separate(n.orderColumns(pair{lo, hi, half, mirrored}, half/2), rowBit)
 		v[i], v[j] = p.a, p.b
 	}
-	bitonicSort(v, n.order)
+	comparators.BitonicSort(v, n.order)
 	return p.layout
 }
 

@@ -6,6 +6,8 @@ import (
 	"go/format"
 	"os"
 	"strings"
+
+	"github.com/attune/attune/internal/asmgen/comparators"
 )
 
 // scalarSizes lists the sizes of the plain Go networks, in keys.
@@ -24,7 +26,7 @@ func writeScalarNetworks(path string) error {
 		}
 		next := 0
 		copy(names, places)
-		sorted := oddEvenSort(names, func(u, v string) (lo, hi string) {
+		sorted := comparators.OddEvenSort(names, func(u, v string) (lo, hi string) {
 			lo, hi = fmt.Sprint("k", next), fmt.Sprint("k", next+1)
 			next += 2
 			fmt.Fprintf(&b, "%s, %s := order(%s, %s)\n", lo, hi, u, v)
