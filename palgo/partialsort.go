@@ -31,6 +31,19 @@ func PartialSortFunc[S ~[]E, E any](x S, k int, cmp func(a, b E) int, opts ...Op
 	partial.SortFunc([]E(x), prefixLength("PartialSortFunc", k, len(x)), cmp, &o)
 }
 
+// ArgPartialSort returns the first k indices that [ArgSort] would: those of the k
+// least elements in order, or with [Descending] of the k greatest. Among equal
+// values the lower indices win. A k above len(x) stands for all, and a negative one
+// panics. It does not change x, which escapes to the heap. The result does not count
+// towards [MaxScratch].
+func ArgPartialSort[S ~[]E, E cmp.Ordered](x S, k int, opts ...Option) []int {
+	o := resolve("ArgPartialSort", forSort, opts)
+	if record.On() {
+		defer record.Slice[E]("ArgPartialSort", partial.ArgProblem.Name, len(x), k, &o).End()
+	}
+	return partial.ArgSort([]E(x), prefixLength("ArgPartialSort", k, len(x)), &o)
+}
+
 func prefixLength(function string, k, n int) int {
 	if k < 0 {
 		panic("palgo: " + function + ": k is " + strconv.Itoa(k) + ", which is negative")

@@ -54,6 +54,11 @@ type SortPlan struct {
 	Algorithm SortAlgorithm
 	// Grain is the least work that is worth a worker, or 0 for one worker.
 	Grain int
+	// Sample is the size of a selection's samples, in percent of the usual one, and
+	// Margin how far beside a rank it aims, in tenths of a standard deviation.
+	Sample, Margin int
+	// Piece is the KiB that a merge of runs writes at a time.
+	Piece int
 }
 
 // A SortAlgorithm is one of the constants of package sortplan.

@@ -9,9 +9,11 @@ import (
 	lowrank "github.com/attune/attune/internal/algo/lowrank/training"
 	pde "github.com/attune/attune/internal/algo/pde/training"
 	keys "github.com/attune/attune/internal/algo/sort/keyed/training"
+	merging "github.com/attune/attune/internal/algo/sort/merging/training"
 	numbers "github.com/attune/attune/internal/algo/sort/numbers/training"
 	partial "github.com/attune/attune/internal/algo/sort/partial/training"
 	funcs "github.com/attune/attune/internal/algo/sort/records/training"
+	selection "github.com/attune/attune/internal/algo/sort/selection/training"
 	text "github.com/attune/attune/internal/algo/sort/strings/training"
 	"github.com/attune/attune/problem"
 )
@@ -24,6 +26,9 @@ func Problems() []*problem.Problem {
 		funcs.Problem(),
 		keys.Problem(),
 		partial.Problem(),
+		partial.Arg(),
+		selection.Problem(),
+		merging.Problem(),
 		products.Problem(),
 		bins.Problem(),
 		clusters.Problem(),

@@ -33,11 +33,7 @@ func partitionAs[K kernel.Key](in *probe.Input, pivot K, equals bool) int {
 		}
 		pivot--
 	}
-	if r != (kernel.Recoding[K]{}) {
-		kernel.Recode(x, r)
-		defer kernel.Recode(x, r.Inverse())
-	}
-	return kernel.Partition(x, pivot)
+	return kernel.PartitionRecoded(x, pivot, r)
 }
 
 func quantileOfKeys[E cmp.Ordered](x []E, size, rank int, descending bool) (e E, before int) {

@@ -8,6 +8,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel/set"
 	"github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/selection"
 )
 
 const (
@@ -24,10 +25,17 @@ type natural[E cmp.Ordered] struct {
 	flip       uint64
 }
 
+// newNatural is short enough to be inlined, so that its result can be on the stack.
 func newNatural[E cmp.Ordered](descending bool) *natural[E] {
-	o, t := &natural[E]{descending: descending}, reflect.TypeFor[E]()
+	o := &natural[E]{descending: descending}
+	o.findKernel()
+	return o
+}
+
+func (o *natural[E]) findKernel() {
+	t, descending := reflect.TypeFor[E](), o.descending
 	if t.Kind() == reflect.String || t.Size() < 4 {
-		return o
+		return
 	}
 	signs := uint64(1 << 63)
 	if t.Size() == 4 {
@@ -43,7 +51,6 @@ func newNatural[E cmp.Ordered](descending bool) *natural[E] {
 	} else if descending {
 		o.flip = ^o.flip
 	}
-	return o
 }
 
 func (o *natural[E]) Compare(a, b E) int {
@@ -155,6 +162,13 @@ func (o *natural[E]) Partition(x []E, pivot E, equals bool) int {
 		}
 	}
 	return n
+}
+
+func (o *natural[E]) Select(x []E, k, workers int) bool {
+	if o.Vector() {
+		selection.At(x, k-1, o.descending, workers)
+	}
+	return o.Vector()
 }
 
 func (o *natural[E]) Vector() bool { return o.kernel != nil }

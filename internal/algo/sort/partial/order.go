@@ -19,6 +19,9 @@ type order[E any] interface {
 	// Quantile returns the element of a rank, from 1, in a sample of x of the
 	// given size, and at most how many of the sample come before it. It may reorder x.
 	Quantile(x []E, size, rank int) (e E, before int)
+	// Select moves the first k elements to x[:k] with package selection, if vector
+	// kernels partition them, and reports whether it did.
+	Select(x []E, k, workers int) bool
 	// Vector reports whether vector kernels partition and sort the elements.
 	Vector() bool
 }
@@ -66,3 +69,5 @@ func (f byFunc[E]) Collect(x []E, pivot E) int { return collect(x, pivot, f) }
 func (f byFunc[E]) Quantile(x []E, size, rank int) (E, int) { return heapQuantile(x, size, rank, f) }
 
 func (byFunc[E]) Vector() bool { return false }
+
+func (byFunc[E]) Select([]E, int, int) bool { return false }

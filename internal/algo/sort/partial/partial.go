@@ -6,12 +6,10 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
-	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/selection"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
-	"github.com/attune/attune/internal/algo/sort/strings"
 	"github.com/attune/attune/internal/run/call"
-	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/shipped"
 )
@@ -29,11 +27,7 @@ func init() { call.Offer(name, Algorithms) }
 
 func declare(plan *sortplan.Plan) sortplan.Declaration {
 	return sortplan.Declare(plan, Algorithms, []string{"hybrid"},
-		sortplan.Attribute{Name: "k", Kind: dispatch.Count, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.K) }},
-		sortplan.Attribute{Name: "share", Kind: dispatch.Ratio, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.K) / float64(max(c.Len, 1)) }},
-		sortplan.Attribute{Name: "numbers", Kind: dispatch.Flag, Of: func(c *sortplan.Call, _ int) float64 { return dispatch.Bit(c.Numbers) }},
-		sortplan.Concurrent(),
-	)
+		append(sortplan.Counts("k"), sortplan.Numbers(), sortplan.Concurrent())...)
 }
 
 // tiny is the length up to which choosing an algorithm costs more than it gains.
@@ -51,18 +45,10 @@ func isTiny(n int, o *call.Options) bool {
 // Sort puts the first k ≤ len(x) elements of the order in x[:k].
 func Sort[E cmp.Ordered](x []E, k int, o *call.Options) {
 	if isTiny(len(x), o) {
-		sortAll(x, call.Options{Workers: 1, MaxScratch: o.MaxScratch, Descending: o.Descending})
+		selection.SortAll(x, call.Options{Workers: 1, MaxScratch: o.MaxScratch, Descending: o.Descending})
 		return
 	}
 	sortplan.Dispatch(&Problem, NewJob(x, k, o))
-}
-
-func sortAll[E cmp.Ordered](x []E, o call.Options) {
-	if packed.IsString[E]() {
-		strings.Sort(packed.Strings(x), &o)
-	} else {
-		numbers.Sort(x, &o)
-	}
 }
 
 // SortFunc is Sort by a comparison function.
@@ -91,7 +77,7 @@ type Job[E any] struct {
 func NewJob[E cmp.Ordered](x []E, k int, o *call.Options) *Job[E] {
 	own := *o
 	own.Concurrent = true // no function of the user's is called
-	return &Job[E]{x, k, newNatural[E](o.Descending), !packed.IsString[E](), sortAll[E], own}
+	return &Job[E]{x, k, newNatural[E](o.Descending), !packed.IsString[E](), selection.SortAll[E], own}
 }
 
 // NewFuncJob returns the job that SortFunc does.

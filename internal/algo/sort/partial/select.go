@@ -36,6 +36,9 @@ func limitsOf[E any](o order[E]) limits {
 func selectPick[E any](x []E, k int, o order[E], workers int) int {
 	// All of x[:lo] is wanted, and none of x[hi:].
 	lo, hi, limit := 0, len(x), limitsOf(o)
+	if k > len(x)/limit.rare && len(x) > k+k/16+limit.slack && o.Select(x, k, workers) {
+		return k
+	}
 	for patience, first := 4, true; patience > 0 && lo < k && hi > k+k/5+limit.slack; first = false {
 		y := x[lo:hi]
 		if k-lo <= limit.heap && len(y) <= 16*limit.heap {

@@ -12,9 +12,9 @@ func insertionSort[E any](x []E, cmp func(a, b E) int) {
 	}
 }
 
-// search returns how many leading elements of the sorted x compare to v as less
+// Search returns how many leading elements of the sorted x compare to v as less
 // than limit: 0 counts the smaller ones, and 1 the equal ones too.
-func search[E any](x []E, v E, limit int, cmp func(a, b E) int) int {
+func Search[E any](x []E, v E, limit int, cmp func(a, b E) int) int {
 	lo, hi := 0, len(x)
 	for lo < hi {
 		if mid := int(uint(lo+hi) >> 1); cmp(x[mid], v) < limit {
@@ -26,12 +26,12 @@ func search[E any](x []E, v E, limit int, cmp func(a, b E) int) int {
 	return lo
 }
 
-// gallop is search for an answer that is probably small.
+// gallop is Search for an answer that is probably small.
 func gallop[E any](x []E, v E, limit int, cmp func(a, b E) int) int {
 	lo, step := 0, 4
 	for lo+step <= len(x) && cmp(x[lo+step-1], v) < limit {
 		lo += step
 		step *= 2
 	}
-	return lo + search(x[lo:min(lo+step-1, len(x))], v, limit, cmp)
+	return lo + Search(x[lo:min(lo+step-1, len(x))], v, limit, cmp)
 }

@@ -42,7 +42,7 @@ func mergeSort[E any](x, buf []E, cmp func(a, b E) int, workers int) {
 		}
 		parallel.For(workers, len(tasks), func(_, i int) {
 			t := tasks[i]
-			merge(dst[t.to:], src[t.a:t.aEnd], src[t.b:t.bEnd], cmp)
+			Merge(dst[t.to:], src[t.a:t.aEnd], src[t.b:t.bEnd], cmp)
 		})
 		src, dst = dst, src
 	}
@@ -102,14 +102,14 @@ func mergeChunkSort[E any](x, buf []E, cmp func(a, b E) int) {
 	for width := 1; width < 1<<levels; width *= 2 {
 		for i := 0; i < 1<<levels; i += 2 * width {
 			lo, mid, hi := edge(i), edge(i+width), edge(i+2*width)
-			merge(dst[lo:], src[lo:mid], src[mid:hi], cmp)
+			Merge(dst[lo:], src[lo:mid], src[mid:hi], cmp)
 		}
 		src, dst = dst, src
 	}
 }
 
-// merge writes the stable merge of a and b to the front of dst.
-func merge[E any](dst, a, b []E, cmp func(a, b E) int) {
+// Merge writes the stable merge of a and b to the front of dst.
+func Merge[E any](dst, a, b []E, cmp func(a, b E) int) {
 	var i, j int
 	if len(a) > 0 && len(b) > 0 && cmp(a[len(a)-1], b[0]) > 0 {
 		mergeUntilOneEnds(dst, a, b, &i, &j, cmp)

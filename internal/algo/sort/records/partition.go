@@ -63,13 +63,25 @@ func PartitionOn[E any](x []E, workers int, local func(piece []E) int) int {
 		lo, hi := parallel.Span(len(x), pieces, i)
 		counts[i] = local(x[lo:hi])
 	})
-	boundary := 0
+	span := func(i int) (lo, hi int) { return parallel.Span(len(x), pieces, i) }
+	return JoinPartitions(x, counts, span, workers, func(a, b []E) {
+		for k := range a {
+			a[k], b[k] = b[k], a[k]
+		}
+	})
+}
+
+// JoinPartitions completes a partition of x, and returns its boundary. The spans
+// tile x, and in span i the first counts[i] elements belong before the boundary.
+// swap exchanges the elements of two ranges of one length.
+func JoinPartitions[E any](x []E, counts []int, span func(i int) (lo, hi int), workers int, swap func(a, b []E)) int {
+	boundary, pieces := 0, len(counts)
 	for _, c := range counts {
 		boundary += c
 	}
 	late, early := make([][]E, 0, pieces), make([][]E, 0, pieces)
 	for i, c := range counts {
-		lo, hi := parallel.Span(len(x), pieces, i)
+		lo, hi := span(i)
 		if end := min(hi, boundary); lo+c < end {
 			late = append(late, x[lo+c:end])
 		}
@@ -83,12 +95,7 @@ func PartitionOn[E any](x []E, workers int, local func(piece []E) int) int {
 		swaps, moved = append(swaps, [2][]E{late[0][:n], early[0][:n]}), moved+n
 		late, early = advance(late, n), advance(early, n)
 	}
-	parallel.For(min(workers, 1+moved/2048), len(swaps), func(_, i int) {
-		a, b := swaps[i][0], swaps[i][1]
-		for k := range a {
-			a[k], b[k] = b[k], a[k]
-		}
-	})
+	parallel.For(min(workers, 1+moved/2048), len(swaps), func(_, i int) { swap(swaps[i][0], swaps[i][1]) })
 	return boundary
 }
 

@@ -92,8 +92,8 @@ func (r rotator[E]) trim(x []E, mid int) pair[E] {
 	if mid == 0 || mid == len(x) || r.cmp(x[mid-1], x[mid]) <= 0 {
 		return pair[E]{}
 	}
-	lo := search(x[:mid-1], x[mid], 1, r.cmp)
-	hi := mid + 1 + search(x[mid+1:], x[mid-1], 0, r.cmp)
+	lo := Search(x[:mid-1], x[mid], 1, r.cmp)
+	hi := mid + 1 + Search(x[mid+1:], x[mid-1], 0, r.cmp)
 	return pair[E]{x[lo:hi], mid - lo}
 }
 

@@ -34,6 +34,19 @@ func ElementBytes() Attribute {
 	return Attribute{Name: "element_bytes", Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.ElementBytes) }}
 }
 
+// Numbers returns the attribute "numbers".
+func Numbers() Attribute {
+	return Attribute{Name: "numbers", Kind: dispatch.Flag, Of: func(c *Call, _ int) float64 { return dispatch.Bit(c.Numbers) }}
+}
+
+// Counts returns an attribute for K under the given name, and "share": K for each element.
+func Counts(name string) []Attribute {
+	return []Attribute{
+		{Name: name, Kind: dispatch.Count, Of: func(c *Call, _ int) float64 { return float64(c.K) }},
+		{Name: "share", Kind: dispatch.Ratio, Of: func(c *Call, _ int) float64 { return float64(c.K) / float64(max(c.Len, 1)) }},
+	}
+}
+
 // Concurrent returns the attribute "concurrent", which is false if the call has
 // functions of the user's that only the calling goroutine may run. Work that
 // calls them then has one processor.

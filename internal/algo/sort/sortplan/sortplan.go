@@ -61,6 +61,8 @@ type Job interface {
 type Call struct {
 	Job     Job
 	Options *call.Options
+	// Chosen, unless nil, is set to the plan before the job runs.
+	Chosen *Plan
 	// Len is the number of elements, and Work the length of a full sort that
 	// takes about as long.
 	Len, Work    int
@@ -69,7 +71,7 @@ type Call struct {
 
 	Strings                []string // in a sort of strings
 	NumberKeys, StringKeys int      // in a sort by keys
-	K                      int      // in a partial sort
+	K                      int      // in a partial sort; the number of a selection's ranks, or of a merge's runs
 	Numbers                bool     // whether that is of plain numbers
 }
 
@@ -101,6 +103,9 @@ func Dispatch(problem *Problem, job Job) {
 	plan := c.Options.Fixed
 	if plan == nil {
 		plan = problem.Choose(&c, c.Options, func(p *Plan) bool { return job.Applies(p.Algorithm) })
+	}
+	if c.Chosen != nil {
+		*c.Chosen = *plan
 	}
 	workers := parallel.Acquire(Workers(c.Work, plan.Grain, c.Options))
 	defer parallel.Release(workers)

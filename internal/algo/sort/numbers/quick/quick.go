@@ -137,7 +137,7 @@ func median[K kernel.Key](a, b, c K) K { return max(min(a, b), min(max(a, b), c)
 
 // Sample fills sample with one key from each of as many equal parts of x,
 // which is no shorter. The places depend only on the lengths.
-func Sample[K kernel.Key](sample, x []K) {
+func Sample[E any](sample, x []E) {
 	stride, random := len(x)/len(sample), uint64(len(x))
 	for i := range sample {
 		random = random*6364136223846793005 + 1442695040888963407

@@ -1,11 +1,10 @@
-// Package training defines the problem "partialsort".
+// Package training defines the problems "partialsort" and "argpartialsort".
 package training
 
 import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/attune/attune/internal/algo/sort/partial"
 	shared "github.com/attune/attune/internal/algo/sort/sortplan/training"
@@ -16,7 +15,7 @@ import (
 // Problem returns the problem of finding the first k elements, in order.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Declared: &partial.Problem, InPlace: "select", Peer: "slices.Sort", Revision: 5,
+		Declared: &partial.Problem, InPlace: "select", Peer: "slices.Sort", Revision: 6,
 		Least: 64, Greatest: 1 << 19, Bytes: 64,
 		Draw: draw, Generate: generate,
 	}.Problem()
@@ -33,13 +32,14 @@ func draw(recipe problem.Values, d problem.Draw) problem.Values {
 
 func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {
 	if column != nil {
-		return input(shared.Text(from, column), shared.Order[string]{Compare: strings.Compare, Identity: shared.StringIdentity}, from.Recipe, o)
+		return input(shared.Text(from, column), from.Recipe, o)
 	}
-	return input(shared.Keys(from), shared.Order[int64]{Compare: cmp.Compare[int64], Identity: func(v int64) uint64 { return uint64(v) }}, from.Recipe, o)
+	return input(shared.Keys(from), from.Recipe, o)
 }
 
-func input[E cmp.Ordered](values []E, order shared.Order[E], recipe problem.Values, o call.Options) *shared.Input {
+func input[E cmp.Ordered](values []E, recipe problem.Values, o call.Options) *shared.Input {
 	k := int(math.Pow(float64(len(values)), recipe.Float("exponent")))
+	order := shared.Natural[E]()
 	x, in := shared.NewInput(values, k, order)
 	if recipe.Bool("func") {
 		in.Call = partial.NewFuncJob(x, k, order.Compare, &o).Describe()

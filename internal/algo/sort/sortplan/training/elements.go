@@ -1,6 +1,7 @@
 package training
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,10 +44,21 @@ type Order[E any] struct {
 	Stable bool
 }
 
+// Natural returns the order of numbers or strings.
+func Natural[E cmp.Ordered]() Order[E] {
+	// The first word of a string says where it lies.
+	identity := func(e E) uint64 {
+		var word uint64
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(&word)), 8), unsafe.Slice((*byte)(unsafe.Pointer(&e)), unsafe.Sizeof(e)))
+		return word
+	}
+	return Order[E]{Compare: cmp.Compare[E], Identity: identity}
+}
+
 // NewInput returns a copy of original to work on, and an input with Reset and
 // Check set, for which the first k elements of the order must lead the copy.
 func NewInput[E any](original []E, k int, o Order[E]) ([]E, *Input) {
-	x, want := slices.Clone(original), o.hash(original)
+	x, want := slices.Clone(original), o.Hash(original)
 	return x, &Input{
 		Reset: func() { copy(x, original) },
 		Check: func() error {
@@ -57,7 +69,7 @@ func NewInput[E any](original []E, k int, o Order[E]) ([]E, *Input) {
 					return fmt.Errorf("element %d of %d is out of order", i, len(x))
 				}
 			}
-			if o.hash(x) != want {
+			if o.Hash(x) != want {
 				return errors.New("the result is not a permutation of the input")
 			}
 			return nil
@@ -65,7 +77,8 @@ func NewInput[E any](original []E, k int, o Order[E]) ([]E, *Input) {
 	}
 }
 
-func (o Order[E]) hash(x []E) (sum uint64) {
+// Hash is the same for all permutations of x.
+func (o Order[E]) Hash(x []E) (sum uint64) {
 	for _, e := range x {
 		sum += pattern.Mix(o.Identity(e))
 	}

@@ -38,6 +38,8 @@ type Sort struct {
 	// Least and Greatest bound the elements to train on, and Bytes is the most
 	// memory that one of them takes, with its copies and scratch.
 	Least, Greatest, Bytes int64
+	// Sweeps says where the parameters of single steps are tuned.
+	Sweeps []problem.Sweep
 	// Draw adds the problem's own settings to a recipe that holds the
 	// processors, and either a pattern or the mark of a text column.
 	Draw func(recipe problem.Values, d problem.Draw) problem.Values
@@ -66,9 +68,11 @@ func (s Sort) Problem() *problem.Problem {
 			in.options.Fixed = plan
 			in.Sort(&in.options)
 		},
-		Resolve: func(in *Input, plan *sortplan.Plan) (work string, applies bool) {
+		Resolve: func(in *Input, plan *sortplan.Plan) (string, bool) {
 			workers := sortplan.Workers(in.Call.Work, plan.Grain, in.Call.Options)
-			return fmt.Sprint(plan.Algorithm, workers), in.Call.Job.Applies(plan.Algorithm)
+			work := *plan
+			work.Grain = workers
+			return fmt.Sprint(work), in.Call.Job.Applies(plan.Algorithm)
 		},
 	})
 }
@@ -85,6 +89,7 @@ func (s Sort) traits() problem.Traits {
 			return s.Draw(allot(d).WithBool("column", true), d), len(c.Strings) > 0
 		},
 		Fallbacks: []problem.Configuration{inPlace.WithEnum("workers", "many")},
+		Sweeps:    s.Sweeps,
 		Revision:  define.Revision(s.Revision, nil),
 		Terms: func(problem.Configuration) []problem.Term {
 			return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}

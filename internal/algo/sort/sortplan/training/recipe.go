@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/problem"
@@ -52,13 +53,38 @@ func drawPattern(recipe problem.Values, d problem.Draw) problem.Values {
 }
 
 // Keys returns the numbers of an input that is not cut from a column.
-func Keys(in problem.Input) []int64 {
-	v, keys := in.Recipe, make([]int64, in.Size)
+func Keys(in problem.Input) []int64 { return Numbers[int64](in) }
+
+// DrawType adds to a recipe the type of its elements: "int32", "int64", "float64" or
+// "string". An input that is cut from a column has strings whatever it says.
+func DrawType(recipe problem.Values, d problem.Draw) problem.Values {
+	kind := chance.Pick(d.Rand, "int32", "int32", "int64", "int64", "float64", "float64", "string")
+	if kind == "string" {
+		recipe = DrawText(recipe, d)
+	}
+	return recipe.WithEnum("type", kind)
+}
+
+// Numbers is Keys for any type.
+func Numbers[E pattern.Number](in problem.Input) []E {
+	v, keys := in.Recipe, make([]E, in.Size)
 	pattern.Fill(keys, pattern.Pattern{
 		Distribution: v.Enum("distribution"), Spread: v.Float("spread"), Distinct: v.Int("distinct"),
 		Order: v.Enum("order"), Disorder: v.Float("disorder"), Parts: v.Int("parts"),
 	}, in.Seed)
 	return keys
+}
+
+// Sweep returns the sweep of an algorithm's parameters on random elements of the
+// whole type, of each size with each of the recipes.
+func Sweep(algorithm string, parameters []string, sizes []int64, recipes ...string) problem.Sweep {
+	var inputs []problem.Input
+	for _, size := range sizes {
+		for _, recipe := range recipes {
+			inputs = append(inputs, define.Input(size, "order=random distribution=full processors=1 "+recipe))
+		}
+	}
+	return define.Sweep("workers=one algorithm="+algorithm, parameters, inputs...)
 }
 
 // DrawText adds what Text needs to a recipe: words, names under a common

@@ -42,6 +42,9 @@ type Keys struct {
 	// offsets from x: the end of the low keys, both ends of the unread keys, and
 	// the start of the high keys.
 	PartitionBlocks func(x *byte, ends *[4]int, blocks int, pivot int64)
+	// PartitionRecoded is PartitionBlocks by what the kernel.Recoding at r maps the
+	// keys to. They keep their bits. It may be nil.
+	PartitionRecoded func(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)
 	// Network sorts 4, 8, 12, 16, 20, 24 or 32 rows.
 	Network func(x *byte, rows int)
 	// Masked takes the place of Network in a set that has masks. It sorts any size > 0,

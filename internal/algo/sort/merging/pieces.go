@@ -1,0 +1,125 @@
+package merging
+
+import (
+	"slices"
+
+	"github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/sortplan"
+	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/scratch"
+)
+
+const (
+	// leastMeanRun is the elements that a piece should have of each run, or
+	// cutting costs as much as merging.
+	leastMeanRun = 128
+	// tasksPerWorker lets workers that start late take less.
+	tasksPerWorker = 12
+)
+
+// A piece is a range of the output, and the parts of the runs that fill it.
+type piece[E any] struct {
+	out  []E
+	runs [][]E
+}
+
+// mergePieces cuts the merge into pieces, whose trees of two-way merges stay in a
+// cache. Only the first level reads from memory, and only the last writes to it.
+func (j *Job[E]) mergePieces(workers int) {
+	size := j.pieceLength(workers)
+	mergeAll := func(p piece[E]) {
+		var spare scratch.Buffer[E]
+		if j.numbers || len(p.runs) > 2 {
+			spare = scratch.Get[E](min(size, len(p.out)))
+			defer spare.Release()
+		}
+		var pacer parallel.Pacer
+		c := cutter[E]{compare: j.compare}
+		c.cut(p, size, func(p piece[E]) {
+			j.merge(p.out, spare.S[:min(len(spare.S), len(p.out))], p.runs)
+			pacer.Pace()
+		})
+	}
+	whole := piece[E]{j.out, j.runs}
+	if workers == 1 {
+		mergeAll(whole)
+		return
+	}
+	var tasks []piece[E]
+	c := cutter[E]{compare: j.compare}
+	c.cut(whole, max(len(j.out)*3/2/(tasksPerWorker*workers), 2), func(p piece[E]) {
+		tasks = append(tasks, piece[E]{p.out, slices.Clone(p.runs)})
+	})
+	parallel.For(workers, len(tasks), func(_, i int) { mergeAll(tasks[i]) })
+}
+
+// pieceLength returns the most elements in a piece: at least two.
+func (j *Job[E]) pieceLength(workers int) int {
+	size := max(1, records.SizeOf[E]())
+	bytes := max(j.plan.Piece<<10, size*min(len(j.out), leastMeanRun*len(j.runs)))
+	for bytes > freeBytes && !sortplan.Fits(2*workers*scratch.Footprint(bytes), &j.options) {
+		bytes /= 2
+	}
+	return max(2, bytes/size)
+}
+
+// A cutter cuts pieces in two.
+type cutter[E any] struct {
+	compare func(a, b E) int
+	stack   [][]E // the runs of the first halves
+	order   []int // the runs of a piece, by their middle elements
+}
+
+// cut calls visit with pieces of at most size ≥ 2 elements that make up p, in
+// order. It overwrites p.runs, and visit must not keep the list that it gets.
+func (c *cutter[E]) cut(p piece[E], size int, visit func(piece[E])) {
+	for len(p.out) > size {
+		depth := len(c.stack)
+		var first piece[E]
+		first, p = c.halve(p)
+		c.cut(first, size, visit)
+		c.stack = c.stack[:depth]
+	}
+	visit(p)
+}
+
+// halve cuts p at the median of its runs' middle elements, which count as often as
+// their runs are long. Runs whose middle comes before that give at least half to
+// the first piece, and the others to the second. So each gets about a quarter or
+// more, even if the runs are not sorted.
+func (c *cutter[E]) halve(p piece[E]) (first, second piece[E]) {
+	runs, depth := p.runs, len(c.stack)
+	middle := func(i int) E { return runs[i][len(runs[i])/2] }
+	c.order = c.order[:0]
+	for i := range runs {
+		c.order = append(c.order, i)
+	}
+	slices.SortFunc(c.order, func(a, b int) int {
+		if order := c.compare(middle(a), middle(b)); order != 0 {
+			return order
+		}
+		return a - b
+	})
+	median := 0
+	for weight := len(runs[c.order[0]]); weight < len(p.out)-weight; weight += len(runs[c.order[median]]) {
+		median++
+	}
+	chosen := c.order[median]
+	pivot, taken := middle(chosen), 0
+	c.stack = append(c.stack, runs...)
+	firsts := c.stack[depth:]
+	for place, i := range c.order {
+		run, n := runs[i], len(runs[i])/2
+		// The pivot's equals in earlier runs come before it.
+		switch limit := records.Bit(i < chosen); {
+		case place < median:
+			n += 1 + records.Search(run[n+1:], pivot, limit, c.compare)
+		case place > median:
+			n = records.Search(run[:n], pivot, limit, c.compare)
+		}
+		firsts[i], runs[i] = run[:n], run[n:]
+		taken += n
+	}
+	empty := func(run []E) bool { return len(run) == 0 }
+	return piece[E]{p.out[:taken], slices.DeleteFunc(firsts, empty)}, piece[E]{p.out[taken:], slices.DeleteFunc(runs, empty)}
+}

@@ -1,0 +1,119 @@
+package partial
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/attune/attune/internal/algo/sort/keyed"
+	"github.com/attune/attune/internal/algo/sort/keyed/packed"
+	"github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/sortplan"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/scratch"
+)
+
+// ArgAlgorithms names the ways to find the indices of the first k elements.
+var ArgAlgorithms = []string{"select", "heap", "full"}
+
+const argName = "argpartialsort"
+
+// ArgProblem is the problem of finding the indices of the first k elements, in order.
+var ArgProblem = sortplan.Problem{Name: argName, Declare: declareArg}
+
+func init() { call.Offer(argName, ArgAlgorithms) }
+
+func declareArg(plan *sortplan.Plan) sortplan.Declaration {
+	d := sortplan.Declare(plan, ArgAlgorithms, []string{"select", "heap"},
+		append(sortplan.Counts("k"), sortplan.ElementBytes(), sortplan.Numbers())...)
+	selecting := dispatch.For("select")
+	d.Parameters = append(d.Parameters,
+		dispatch.Parameter{Name: "sample", Default: 100, Least: 10, Most: 800, Log: true, When: selecting, Set: dispatch.Into(&plan.Sample)},
+		dispatch.Parameter{Name: "margin", Default: 25, Least: 15, Most: 60, Log: true, When: selecting, Set: dispatch.Into(&plan.Margin)},
+	)
+	return d
+}
+
+// Up to a length and a k of both these, choosing an algorithm costs more than it gains.
+const shortArg, shortArgK = 2048, 32
+
+// ArgSort returns the indices of the first k ≤ len(x) elements of the order. Those
+// of equal elements ascend.
+func ArgSort[E cmp.Ordered](x []E, k int, o *call.Options) []int {
+	if k == 0 || o.Algorithm == "" && len(x) <= shortArg && k <= shortArgK {
+		sortplan.Exit(&ArgProblem, o, "heap", 1)
+		return argHeap(x, k, newNatural[E](o.Descending))
+	}
+	j := NewArgJob(x, k, o)
+	sortplan.Dispatch(&ArgProblem, j)
+	return j.indices
+}
+
+// An ArgJob is a partial sort of indices.
+type ArgJob[E cmp.Ordered] struct {
+	x       []E
+	k       int
+	order   natural[E]
+	options call.Options
+	plan    sortplan.Plan
+	indices []int // the result
+}
+
+// NewArgJob returns the job that ArgSort does.
+func NewArgJob[E cmp.Ordered](x []E, k int, o *call.Options) *ArgJob[E] {
+	return &ArgJob[E]{x: x, k: k, order: *newNatural[E](o.Descending), options: *o}
+}
+
+// Describe implements [sortplan.Job].
+func (j *ArgJob[E]) Describe() sortplan.Call {
+	work := len(j.x) / 8
+	if j.order.Vector() {
+		work = len(j.x) / (512 / records.SizeOf[E]())
+	}
+	return sortplan.Call{
+		Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.x), Work: work + j.k/2,
+		ElementBytes: records.SizeOf[E](), K: j.k, Numbers: !packed.IsString[E](),
+	}
+}
+
+// Compare implements [sortplan.Job].
+func (j *ArgJob[E]) Compare(a, b int) int { return j.order.Compare(j.x[a], j.x[b]) }
+
+// Applies implements [sortplan.Job]. Half of the cap stays for the last sort.
+func (j *ArgJob[E]) Applies(algorithm sortplan.Algorithm) bool {
+	switch algorithm {
+	case sortplan.Select:
+		// Each worker has a list, and the caller one more.
+		room, lists := j.room(), 1+parallel.Allot(j.options.Workers, parallel.Procs())
+		return sortplan.Fits(2*lists*(scratch.Footprint(8*room)+scratch.Footprint(records.SizeOf[E]()*room)), &j.options)
+	case sortplan.Full:
+		return j.k == len(j.x) || sortplan.Fits(2*8*len(j.x), &j.options)
+	}
+	return true
+}
+
+// Run implements [sortplan.Job].
+func (j *ArgJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
+	switch algorithm {
+	case sortplan.Select:
+		j.indices = j.filter(workers)
+	case sortplan.Heap:
+		j.indices = argHeap(j.x, j.k, &j.order)
+	default:
+		j.indices = j.argSort(j.x, workers)
+		if j.k < len(j.x) {
+			j.indices = slices.Clone(j.indices[:j.k])
+		}
+	}
+}
+
+// argSort is the full sort of indices, which may be worth more workers than the job has.
+func (j *ArgJob[E]) argSort(x []E, workers int) (indices []int) {
+	o := call.Options{Workers: j.options.Workers, MaxScratch: j.options.MaxScratch / 2, Descending: j.options.Descending}
+	if j.plan.Grain == 0 {
+		o.Workers = 1
+	}
+	parallel.Lend(workers, func() { indices = keyed.ArgSort(x, &o) })
+	return indices
+}
