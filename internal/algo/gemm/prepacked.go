@@ -25,6 +25,7 @@ type Packed struct {
 	conjugated   kernel.Flags
 	reproducible bool
 	plan         *Plan
+	shape kernel.Shape
 	depth        int        // steps of k in a block, as a reproducible product has them
 	panels       block.View // leads to the panels from their first elements only
 }
@@ -49,12 +50,12 @@ func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options) Packed 
 	p := &block.Product{Type: t, M: packedRows, N: n, K: k, A: block.View{Row: k * size, Col: size}, B: block.View{Row: n * size, Col: size}}
 	plan := planPacked(p, o)
 	p.Kernels, p.B = plan.kernels, source.view(tb, size)
-	shape := p.Kernels.Wide
+	shape := packedShape(p.Kernels)
 	if n < shape.Cols(t) {
 		p.CopyInto(block.View{P: b.allocate(k * n * size), Row: n * size, Col: size}, p.B, k, n)
 		return b
 	}
-	b.plan, b.depth = plan, min(k, block.Even(k, reproducibleDepth, 4))
+	b.plan, b.shape, b.depth = plan, shape, min(k, block.Even(k, reproducibleDepth, 4))
 	blocks, rowBytes := block.Count(k, b.depth), block.RoundUp(n*size, shape.Bytes)
 	b.panels = block.View{P: b.allocate(blocks * b.depth * rowBytes), Row: rowBytes, Col: b.depth * size}
 
@@ -68,6 +69,15 @@ func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options) Packed 
 		o.Explain.Workers = workers
 	}
 	return b
+}
+
+// packedShape returns the shape whose panels suit any number of rows: the taller,
+// unless a single row of it has too few sums to keep up with the cache.
+func packedShape(set *kernel.Set) kernel.Shape {
+	if set.Tall.Bytes < 3*set.Vector {
+		return set.Wide
+	}
+	return set.Tall
 }
 
 // planPacked returns a plan with the kernels and the numbers that the predictor
@@ -117,7 +127,7 @@ func (b *Packed) multiply(p *block.Product, o *call.Options) {
 		loops.Run(p, nil)
 	} else {
 		j := newJob(b.plan, p, o, workers)
-		j.splitAt(j.Kernels.Wide, j.plan.rows, j.deepK(), b.depth)
+		j.splitAt(b.shape, j.plan.rows, j.deepK(), b.depth)
 		j.loops = b.loops(j.Type, j.m, j.n)
 		workers = j.run()
 	}
@@ -131,13 +141,19 @@ func (b *Packed) multiply(p *block.Product, o *call.Options) {
 
 // loops returns the loops for m×n elements of C. They need no scratch.
 func (b *Packed) loops(t kernel.Type, m, n int) block.Loops {
-	l := block.Loops{Shape: b.plan.kernels.Wide, NO: n, MC: m, KC: b.depth, Prepacked: true}
-	bytes := b.plan.panelBytes
-	if m > l.Shape.Rows(t) && m <= b.plan.brief {
-		l.Ahead = true
-		bytes = int(float64(bytes) * b.plan.briefShare)
+	l := block.Loops{Shape: b.shape, NO: n, MC: m, KC: b.depth, Prepacked: true, NextB: block.PackedAhead}
+	rows, cols := l.Shape.Rows(t), l.Shape.Cols(t)
+	l.NC = max(1, b.plan.panelBytes/(b.depth*l.Shape.Bytes)) * cols
+	if m > b.plan.brief || b.rows*n<<t.Shift() <= b.plan.panelBytes {
+		return l
 	}
-	l.NextB = 1024
-	l.NC = max(1, bytes/(b.depth*l.Shape.Bytes)) * l.Shape.Cols(t)
+	// B comes from afar, and few strips use it. Up to three wait for it anyway, and
+	// read it fastest as a stream. More have the time to fetch the next panel.
+	if m <= 3*rows {
+		l.NextB = max(b.plan.streamBBytes, kernel.FarAhead)
+	}
+	if m > rows {
+		l.NC, l.Ahead = cols, true
+	}
 	return l
 }

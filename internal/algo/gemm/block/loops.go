@@ -139,7 +139,7 @@ func (l *Loops) later(p *Product, k, j int) Later {
 		return Later{P: next.P, Strips: 4, Strip: next.Row, Step: 4 * next.Row}
 	}
 	// The block is one run of memory, so all strips can share it evenly.
-	row, strips := l.NC<<p.Type.Shift(), max(4, Count(p.M, l.Shape.Rows(p.Type)))
+	row, strips := l.NC<<p.Type.Shift(), Count(p.M, l.Shape.Rows(p.Type))
 	return Later{P: next.P, Strips: strips, Strip: l.KC * row / strips, Step: 4 * row / strips}
 }
 

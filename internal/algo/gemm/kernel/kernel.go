@@ -143,6 +143,10 @@ type Strip struct {
 	*Update
 }
 
+// FarAhead is the least [Strip.NextB] that every set prefetches in a packed B. Some
+// leave a nearer one to the processor.
+const FarAhead = 2048
+
 // A Copy describes the source and destination of a packing kernel. The source
 // is a number of lines of adjacent elements.
 type Copy struct {

@@ -68,6 +68,9 @@ const (
 	BetaOne
 )
 
+// FarAhead is kernel.FarAhead.
+const FarAhead = 2048
+
 // MaxDots is kernel.MaxDots.
 const MaxDots = 4
 

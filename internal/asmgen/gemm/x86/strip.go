@@ -236,6 +236,8 @@ func (t tile) unrolled(single, done op.LabelRef) {
 		strided := t.label("strided")
 		t.CMPQ(bRow, imm(t.vectors*vectorBytes))
 		t.JNE(strided)
+		t.CMPQ(bNext, imm(spec.FarAhead))
+		t.JGE(strided)
 		t.MOVQ(t.field("Later"), later)
 		t.ADDQ(cAt, later)
 		t.mainLoop(half, true)

@@ -3181,6 +3181,8 @@ upper248:
 	SUBQ $+4, CX
 	CMPQ R10, $+96
 	JNE  strided250
+	CMPQ R12, $+2048
+	JGE  strided250
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
@@ -4058,6 +4060,8 @@ upper290:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
 	JNE  strided292
+	CMPQ R12, $+2048
+	JGE  strided292
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
@@ -4938,6 +4942,8 @@ upper332:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
 	JNE  strided334
+	CMPQ R12, $+2048
+	JGE  strided334
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
@@ -8888,6 +8894,8 @@ upper235:
 	SUBQ $+4, CX
 	CMPQ R10, $+96
 	JNE  strided237
+	CMPQ R12, $+2048
+	JGE  strided237
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
@@ -9735,6 +9743,8 @@ upper275:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
 	JNE  strided277
+	CMPQ R12, $+2048
+	JGE  strided277
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
@@ -10581,6 +10591,8 @@ upper315:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
 	JNE  strided317
+	CMPQ R12, $+2048
+	JGE  strided317
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
@@ -13298,6 +13310,8 @@ upper114:
 	SUBQ $+4, CX
 	CMPQ R10, $+96
 	JNE  strided116
+	CMPQ R12, $+2048
+	JGE  strided116
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
@@ -14226,6 +14240,8 @@ upper154:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
 	JNE  strided156
+	CMPQ R12, $+2048
+	JGE  strided156
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
@@ -16524,6 +16540,8 @@ upper108:
 	SUBQ $+4, CX
 	CMPQ R10, $+96
 	JNE  strided110
+	CMPQ R12, $+2048
+	JGE  strided110
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
@@ -17430,6 +17448,8 @@ upper146:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
 	JNE  strided148
+	CMPQ R12, $+2048
+	JGE  strided148
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
