@@ -4,6 +4,7 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/machine"
 )
 
 // direct reads both operands where they lie, and borrows no memory unless k is
@@ -16,7 +17,10 @@ func (direct) arrange(j *job) bool {
 			return false
 		}
 		j.keepB()
-		j.loops.NextB = j.loops.Shape.Bytes
+		j.loops.NextB = nextB(j.B, j.loops.Shape, j.loops.KC, j.plan.streamBBytes/2)
+		if !j.bFitsIn(j.plan.panelBytes) && j.n > j.loops.Shape.Cols(j.Type) {
+			j.loops.NextB = nextB(j.B, j.loops.Shape, j.loops.KC, machine.L1()) // its way from afar takes longer
+		}
 		return j.fitLoops()
 	}
 	shape := j.TallWithin(block.StackBytes, min(j.K, block.StackPanelRows))
@@ -27,6 +31,16 @@ func (direct) arrange(j *job) bool {
 	j.setDepth(block.StackPanelRows)
 	j.setBlocks(j.n, j.elements(j.plan.panelBytes)/j.loops.KC, block.StackBytes/shape.Bytes/j.loops.KC*shape.Cols(j.Type))
 	return j.fit(func() int { return 0 }, func() bool { return false })
+}
+
+// nextB returns what to prefetch of a B in place: the next panel if k rows of it
+// take at most so many bytes, and else rows of this one. A large panel would push
+// out what is still needed.
+func nextB(b block.View, shape kernel.Shape, k, most int) int {
+	if k*shape.Bytes <= most {
+		return shape.Bytes
+	}
+	return 4 * b.Row
 }
 
 // isOneBlock reports whether the plan is direct, and p small enough to go
@@ -41,11 +55,12 @@ func (plan *Plan) isOneBlock(p *block.Product, o *call.Options) bool {
 	return p.K*p.N<<p.Type.Shift() <= plan.panelBytes && (p.K <= reproducibleDepth || !o.Reproducible)
 }
 
-func runOneBlock(p *block.Product, shape kernel.Shape) {
+// runOneBlock prefetches whole panels of B if they have at most nextPanel bytes.
+func runOneBlock(p *block.Product, shape kernel.Shape, nextPanel int) {
 	if !p.Adjacent(p.B) {
 		p.StripsOnStack()
 		return
 	}
 	shape = block.ShapeFor(p.Kernels, shape, p.Type, p.M)
-	p.Strips(&block.Layout{Shape: shape, BPanel: shape.Bytes, NextB: shape.Bytes})
+	p.Strips(&block.Layout{Shape: shape, BPanel: shape.Bytes, NextB: nextB(p.B, shape, p.K, nextPanel)})
 }

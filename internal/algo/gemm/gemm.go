@@ -49,7 +49,7 @@ func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], 
 		explainEarly(o, "scale")
 	case IsTiny(p.M, p.N, p.K, !p.Adjacent(p.B)) && plan == nil && o.Algorithm == "":
 		p.Kernels = sets.Preferred()
-		runOneBlock(&p, block.BestFit(p.Kernels, p.Type, p.M, p.N))
+		runOneBlock(&p, block.BestFit(p.Kernels, p.Type, p.M, p.N), 0)
 		explainEarly(o, Algorithms[directIndex])
 	default:
 		run(&p, o, plan)

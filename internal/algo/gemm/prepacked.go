@@ -25,7 +25,7 @@ type Packed struct {
 	conjugated   kernel.Flags
 	reproducible bool
 	plan         *Plan
-	shape kernel.Shape
+	shape        kernel.Shape
 	depth        int        // steps of k in a block, as a reproducible product has them
 	panels       block.View // leads to the panels from their first elements only
 }
