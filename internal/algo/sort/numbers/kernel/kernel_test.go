@@ -43,6 +43,9 @@ func testKernels[K Key](t *testing.T) {
 	for n := 1; n <= 640; n += 1 + 2*(n/300) {
 		lengths = append(lengths, n)
 	}
+	if testing.Short() { // an emulated AVX-512 is some hundred times slower
+		lengths = []int{long + 1, 1, 2, 3, 7, 16, 17, 31, 33, 48, 63, 64, 65, 100, 127, 129, 190, 255, 257, 300, 383, 511, 513, 640}
+	}
 	r := rand.New(rand.NewPCG(1, uint64(Size[K]())))
 	for _, n := range lengths {
 		for _, atEnd := range []bool{false, true} {
@@ -54,6 +57,9 @@ func testKernels[K Key](t *testing.T) {
 			}
 			c := kernelCase[K]{t, r, keys, slices.Sorted(slices.Values(keys)), guarded[K](t, n, atEnd), atEnd}
 			c.partition()
+			if testing.Short() && n > long {
+				break // only partitions have kernels of their own for long input
+			}
 			c.network()
 			c.survey()
 			c.recode()
@@ -64,6 +70,7 @@ func testKernels[K Key](t *testing.T) {
 			c.tallyAndExpand()
 			c.tag()
 			c.extend()
+			c.skip()
 		}
 	}
 }
