@@ -8,10 +8,11 @@ DATA ?= $(wildcard ../../shared/data)
 # The tags of the peers that are installed. Evaluated after the peers are.
 TAGS = $(shell test -e .peers/lib/libhwy_contrib.so && echo highway) \
        $(shell test -e .peers/lib/libopenblas.so && echo openblas) \
-       $(shell echo | $(CC) -include blis.h -E - >/dev/null 2>&1 && echo blis)
+       $(shell echo | $(CC) -include blis.h -E - >/dev/null 2>&1 && echo blis) \
+       $(shell echo | $(CC) -include libxsmm.h -E - >/dev/null 2>&1 && echo libxsmm)
 FLAGS = $(if $(DATA),-data '$(DATA)') $(ARGS)
 
-.PHONY: bench server sort matmul search versus build build-sort build-matmul peers test lint clean
+.PHONY: bench server sort matmul small search versus build build-sort build-matmul peers test lint clean
 .NOTPARALLEL:
 
 bench: sort matmul
@@ -25,6 +26,10 @@ matmul: build-matmul
 server:
 	@go build -o .bin/server ./server
 	@.bin/server $(ARGS)
+
+small:
+	@go build -tags '$(filter libxsmm,$(TAGS))' -o .bin/small ./small
+	@.bin/small $(FLAGS)
 
 # The working tree beside the commit REV. Both get today's timer.
 versus:
@@ -56,7 +61,7 @@ build-sort: peers
 	@go build -tags purego -o .bin/sort-purego ./sort
 
 build-matmul: peers
-	@go build -tags '$(filter-out highway,$(TAGS))' -o .bin/matmul ./matmul
+	@go build -tags '$(filter openblas blis,$(TAGS))' -o .bin/matmul ./matmul
 
 peers:
 	@test -e .peers/lib/libhwy_contrib.so -a -e .peers/lib/libopenblas.so || \

@@ -1,7 +1,12 @@
 package palgo
 
 import (
+	"unsafe"
+
 	"github.com/attune/attune/internal/algo/gemm"
+	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/tiled"
+	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/record"
 )
 
@@ -33,14 +38,29 @@ const (
 
 // MatMul sets C to A·B. It is [Gemm] with no transposition, alpha 1 and beta 0.
 func MatMul[T Scalar](c, a, b Matrix[T], opts ...Option) {
-	if record.On() {
-		defer recordProduct("MatMul", NoTrans, NoTrans, &a, &b, &c, 0, opts).End()
+	if recording() || len(opts) > 0 && !call.Only(limits, opts) ||
+		!tiled.Try((*tiled.Matrix)(unsafe.Pointer(&c)), (*tiled.Matrix)(unsafe.Pointer(&a)), (*tiled.Matrix)(unsafe.Pointer(&b)), int(kernel.TypeOf[T]())) {
+		matMul(&c, &a, &b, opts)
 	}
-	if len(opts) == 0 && gemm.TryTiny(gemm.NoTrans, gemm.NoTrans, 1, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), 0, (*gemm.Matrix[T])(&c)) {
+}
+
+// recording is record.On. Generic functions are compiled in the importer's package,
+// where the compiler can inline only what a plain function here has inlined.
+func recording() bool { return record.On() }
+
+// limits holds the options that make no difference to a small product.
+const limits = call.Workers | call.MaxScratch
+
+// matMul is MatMul after its shortest path, which a defer would lengthen.
+func matMul[T Scalar](c, a, b *Matrix[T], opts []Option) {
+	if record.On() {
+		defer recordProduct("MatMul", NoTrans, NoTrans, a, b, c, 0, opts).End()
+	}
+	if call.Only(limits, opts) && gemm.TryTiny(gemm.NoTrans, gemm.NoTrans, 1, (*gemm.Matrix[T])(a), (*gemm.Matrix[T])(b), 0, (*gemm.Matrix[T])(c)) {
 		return
 	}
 	o := resolve("MatMul", forMatMul, opts)
-	gemm.Gemm(gemm.NoTrans, gemm.NoTrans, 1, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), 0, (*gemm.Matrix[T])(&c), &o)
+	gemm.Gemm(gemm.NoTrans, gemm.NoTrans, 1, (*gemm.Matrix[T])(a), (*gemm.Matrix[T])(b), 0, (*gemm.Matrix[T])(c), &o)
 }
 
 // Gemm sets C to alpha·op(A)·op(B) + beta·C, where ta and tb say what op is.
@@ -60,7 +80,7 @@ func Gemm[T Scalar](ta, tb Transpose, alpha T, a, b Matrix[T], beta T, c Matrix[
 	if record.On() && alpha != 0 {
 		defer recordProduct("Gemm", ta, tb, &a, &b, &c, 0, opts).End()
 	}
-	if len(opts) == 0 && gemm.TryTiny(gemm.Transpose(ta), gemm.Transpose(tb), alpha, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), beta, (*gemm.Matrix[T])(&c)) {
+	if call.Only(limits, opts) && gemm.TryTiny(gemm.Transpose(ta), gemm.Transpose(tb), alpha, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), beta, (*gemm.Matrix[T])(&c)) {
 		return
 	}
 	o := resolve("Gemm", forMatMul, opts)

@@ -290,8 +290,8 @@ func TestGemmKeepsMaxScratch(t *testing.T) {
 	})
 }
 
-func TestSmallGemmAllocatesNothing(t *testing.T) {
-	// The race detector makes sync.Pool drop things at random.
+// The race detector makes sync.Pool drop things at random.
+func skipUnlessPoolsKeep(t *testing.T) {
 	var pool sync.Pool
 	for range 100 {
 		pool.Put(t)
@@ -299,6 +299,10 @@ func TestSmallGemmAllocatesNothing(t *testing.T) {
 			t.Skip("pools do not keep what they are given")
 		}
 	}
+}
+
+func TestSmallGemmAllocatesNothing(t *testing.T) {
+	skipUnlessPoolsKeep(t)
 	for _, n := range []int{4, 33, 64} {
 		a, c := matrixFull[complex128](n, n, 1), matrixFull[complex128](n, n, 0)
 		for _, algorithm := range []palgo.Option{{}, palgo.Algorithm("direct"), palgo.Algorithm("packed")} {

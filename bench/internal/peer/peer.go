@@ -1,5 +1,5 @@
 // Package peer calls the C and C++ libraries that palgo is compared with. Each
-// is built in by a tag of its own (highway, openblas, blis), and is timed
+// is built in by a tag of its own (highway, openblas, blis, libxsmm), and is timed
 // inside C, so that it is not charged for cgo.
 package peer
 
@@ -15,6 +15,7 @@ var ErrMissing = errors.New("not built in")
 var (
 	loadVQSort             func() (*Sorter, error)
 	loadOpenBLAS, loadBLIS func() (*BLAS, error)
+	loadLibxsmm            func() (*Kernels, error)
 )
 
 // VQSort returns Highway's sort.
@@ -26,6 +27,9 @@ func OpenBLAS() (*BLAS, error) { return load(loadOpenBLAS) }
 
 // BLIS returns BLIS.
 func BLIS() (*BLAS, error) { return load(loadBLIS) }
+
+// Libxsmm returns libxsmm.
+func Libxsmm() (*Kernels, error) { return load(loadLibxsmm) }
 
 func load[P any](loader func() (*P, error)) (*P, error) {
 	if loader == nil {
@@ -61,6 +65,15 @@ func Sort[E any](s *Sorter, x []E, n int) (seconds float64, ok bool) {
 type BLAS struct {
 	Version string // as loaded, not as compiled against
 	gemm    func(kind byte, s Shape, a, b, c unsafe.Pointer, count, passes, threads int) float64
+}
+
+// Kernels is a library that makes a kernel for each shape of small product.
+type Kernels struct {
+	Version string
+	// Multiply computes the products whose C, A and B are at these addresses, passes
+	// times over, and returns the seconds that all of it took. Elements are real, of
+	// the given size. Finding the kernel is not timed.
+	Multiply func(size int, s Shape, at [][3]uintptr, passes int) float64
 }
 
 // A Shape describes the row-major product C = op(A)·op(B), where C is M×N and

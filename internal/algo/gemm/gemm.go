@@ -9,6 +9,7 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
+	"github.com/attune/attune/internal/algo/gemm/tiled"
 	"github.com/attune/attune/internal/run/call"
 )
 
@@ -47,6 +48,9 @@ func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], 
 	case p.M == 0 || p.N == 0 || p.K == 0 || alpha == 0:
 		scale(c, beta)
 		explainEarly(o, "scale")
+	case plan == nil && allowsTiles(o) && isPlain(ta, tb, alpha, beta) &&
+		tiled.Compute(operandOf(c).tiled(), operandOf(a).tiled(), operandOf(b).tiled(), int(p.Type)):
+		explainEarly(o, Algorithms[directIndex])
 	case IsTiny(p.M, p.N, p.K, !p.Adjacent(p.B)) && plan == nil && o.Algorithm == "":
 		p.Kernels = sets.Preferred()
 		runOneBlock(&p, block.BestFit(p.Kernels, p.Type, p.M, p.N), 0)

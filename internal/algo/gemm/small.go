@@ -6,6 +6,9 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
+	"github.com/attune/attune/internal/algo/gemm/tiled"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/noescape"
 )
 
 // The sides up to which a product runs as direct, since a prediction would cost
@@ -21,10 +24,24 @@ func IsTiny(m, n, k int, transposedB bool) bool {
 	return side <= tinyTransposed || side <= tiny && !transposedB
 }
 
+// allowsTiles reports whether the options let a small product go to package tiled,
+// whose order of summation is its own.
+func allowsTiles(o *call.Options) bool { return o.Algorithm == "" && !o.Reproducible }
+
+// isPlain reports whether a product is just C = A·B.
+func isPlain[T Scalar](ta, tb Transpose, alpha, beta T) bool {
+	return ta == NoTrans && tb == NoTrans && alpha == 1 && beta == 0
+}
+
+func (m *operand) tiled() *tiled.Matrix { return (*tiled.Matrix)(unsafe.Pointer(m)) }
+
 // TryTiny is a short cut to [Gemm] without options, and gives the same bits. It
-// takes a tiny product whose operands are plainly sound and apart, and reports
+// takes a small product whose operands are plainly sound and apart, and reports
 // whether it did. Otherwise it has done nothing.
 func TryTiny[T Scalar](ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matrix[T]) bool {
+	if isPlain(ta, tb, alpha, beta) && tiled.Try(operandOf(c).tiled(), operandOf(a).tiled(), operandOf(b).tiled(), int(kernel.TypeOf[T]())) {
+		return true
+	}
 	if uint((c.Rows-1)|(c.Cols-1)|(b.Rows-1)) >= tiny || tb != NoTrans || alpha == 0 {
 		return false
 	}
@@ -56,7 +73,7 @@ func tryTiny(t kernel.Type, u *kernel.Update, ta Transpose, a, b, c *operand) bo
 	}
 	s.B, s.BRow = unsafe.Pointer(unsafe.SliceData(b.data)), b.stride<<shift
 	s.C, s.CRow = unsafe.Pointer(unsafe.SliceData(c.data)), c.stride<<shift
-	s.K, s.Width, s.Update = k, n<<shift, u
+	s.K, s.Width, s.Update = k, n<<shift, noescape.Pointer(u)
 	block.InPlace(sets.Preferred(), t, &s, m, n)
 	return true
 }

@@ -92,6 +92,16 @@ func Apply[O ~Option](o *Options, function string, f *Family, opts []O) {
 	}
 }
 
+// Only reports whether all options are of these kinds.
+func Only[O ~Option](kinds Kind, opts []O) bool {
+	for i := range opts {
+		if Option(opts[i]).kind&^kinds != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func refuse(function string, kind Kind) {
 	for i, name := range kindNames {
 		if kind == 1<<i {

@@ -27,6 +27,9 @@ var current atomic.Pointer[Recorder]
 // On reports whether calls are being recorded.
 func On() bool { return current.Load() != nil }
 
+// Switch is [On] for assembly: the address of a pointer that is nil unless calls are being recorded.
+func Switch() unsafe.Pointer { return unsafe.Pointer(&current) }
+
 // A Kind is what the calls that are counted together have in common, beside their options.
 type Kind struct {
 	// Function and Fields must be constants. Fields names the Values, with spaces between.

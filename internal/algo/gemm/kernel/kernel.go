@@ -32,6 +32,9 @@ func TypeOf[T Scalar]() Type {
 	case 16:
 		return Complex128
 	}
+	if unsafe.Alignof(float64(0)) == 8 { // which lets the compiler tell the other two apart
+		return Complex64 - Type(unsafe.Alignof(*new(T))/8)
+	}
 	if _, ok := any((*T)(nil)).(*float64); ok {
 		return Float64
 	}
