@@ -21,9 +21,12 @@ import (
 // anything if the capacity that it would fill overlaps one. The elements of dst and
 // of the runs escape to the heap.
 func Merge[S ~[]E, E cmp.Ordered](dst S, runs []S, opts ...Option) S {
-	o := resolve("Merge", forSort, opts)
 	plain := *(*[][]E)(unsafe.Pointer(&runs))
 	all := extend("Merge", []E(dst), plain)
+	if len(opts) == 0 && len(runs) == 2 && !record.On() && merging.Tiny(all[len(dst):], plain[0], plain[1]) {
+		return all
+	}
+	o := resolve("Merge", forSort, opts)
 	if record.On() {
 		defer record.Slice[E]("Merge", merging.Problem.Name, len(all)-len(dst), len(runs), &o).End()
 	}
@@ -36,9 +39,12 @@ func Merge[S ~[]E, E cmp.Ordered](dst S, runs []S, opts ...Option) S {
 // and cmp escapes to the heap. If cmp panics, the panic reaches the caller once all
 // workers have stopped, and only the spare capacity of dst has changed.
 func MergeFunc[S ~[]E, E any](dst S, runs []S, cmp func(a, b E) int, opts ...Option) S {
-	o := resolve("MergeFunc", forSort, opts)
 	plain := *(*[][]E)(unsafe.Pointer(&runs))
 	all := extend("MergeFunc", []E(dst), plain)
+	if len(opts) == 0 && len(runs) == 2 && !record.On() && merging.TinyFunc(all[len(dst):], plain[0], plain[1], cmp) {
+		return all
+	}
+	o := resolve("MergeFunc", forSort, opts)
 	if record.On() {
 		defer record.Slice[E]("MergeFunc", merging.Problem.Name, len(all)-len(dst), len(runs), &o).End()
 	}

@@ -38,6 +38,9 @@ func checkMerge[E, X cmp.Ordered](t *testing.T, runs [][]E, exact func(E) X, des
 	t.Helper()
 	all := slices.Concat(runs...)
 	want := exactly(stablySorted(all, cmp.Compare[E], descending), exact)
+	if !descending && !slices.Equal(exactly(palgo.Merge(nil, runs), exact), want) {
+		t.Fatalf("%d runs of %d %T, without options: wrong result", len(runs), len(all), all)
+	}
 	for _, w := range ways("merge", len(all), true, descending) {
 		var got []E
 		w.run(t, func(opts ...palgo.Option) { got = palgo.Merge(nil, runs, opts...) })
@@ -50,6 +53,9 @@ func checkMerge[E, X cmp.Ordered](t *testing.T, runs [][]E, exact func(E) X, des
 func checkMergeFunc(t *testing.T, input []row, count int, descending bool) {
 	t.Helper()
 	runs, want := sortedRuns(input, count, byKey, descending), stablySorted(input, byKey, descending)
+	if !descending && !slices.Equal(palgo.MergeFunc(nil, runs, byKey), want) {
+		t.Fatalf("%d runs of %d rows, without options: wrong result", count, len(input))
+	}
 	for _, w := range ways("merge", len(input), true, descending) {
 		w.concurrent = true
 		var got []row
@@ -76,6 +82,14 @@ func TestMergePatterns(t *testing.T) {
 	for order := range pattern.Orders {
 		check(5000, []int{2, 5, 16, 300}[order%4], order)
 	}
+	for turn, distinct := range []int64{1, 3, 9, 40} {
+		ties := someKeys(r, 6000, 0)
+		for i := range ties {
+			ties[i] = r.Int64N(distinct)
+		}
+		checkMerge(t, sortedRuns(ties, 2+turn, cmp.Compare[int64], turn == 1), itself, turn == 1)
+		checkMergeFunc(t, rowsOf(ties), 2+turn, turn == 2)
+	}
 	atEachProcs(t, func(t *testing.T, turn int) {
 		if turn > 0 && (turn == 2 || !testing.Short()) {
 			check(36_000, 8*turn, 0)
@@ -87,8 +101,10 @@ func TestMergeKeepsTheOrderOfZerosAndNaNs(t *testing.T) {
 	r := rand.New(rand.NewPCG(38, 1))
 	for _, descending := range []bool{false, true} {
 		for _, count := range []int{2, 5} {
-			for _, oneIn := range []int{1, 30, 500} {
-				checkMerge(t, sortedRuns(amongSpecialFloats(r, 2500, oneIn), count, cmp.Compare[float64], descending), math.Float64bits, descending)
+			for _, n := range []int{5, 11, 40, 90, 300, 2500} {
+				for _, oneIn := range []int{1, 8, n / 5} {
+					checkMerge(t, sortedRuns(amongSpecialFloats(r, n, oneIn), count, cmp.Compare[float64], descending), math.Float64bits, descending)
+				}
 			}
 		}
 	}

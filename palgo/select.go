@@ -15,12 +15,15 @@ import (
 //
 // It takes linear time but on rare inputs, and O(n log n) on any. x escapes to the heap.
 func Select[S ~[]E, E cmp.Ordered](x S, k int, opts ...Option) {
+	if uint(k) >= uint(len(x)) {
+		refuseRank("Select: k", k, len(x))
+	}
+	if len(opts) == 0 && !record.On() && selection.Tiny([]E(x), k, false) {
+		return
+	}
 	o := resolve("Select", forSort, opts)
 	if record.On() {
 		defer record.Slice[E]("Select", selection.Problem.Name, len(x), 1, &o).End()
-	}
-	if uint(k) >= uint(len(x)) {
-		refuseRank("Select: k", k, len(x))
 	}
 	selection.Select([]E(x), []int{k}, &o)
 }

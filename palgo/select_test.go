@@ -112,7 +112,7 @@ func amongSpecialFloats(r *rand.Rand, n, oneIn int) []float64 {
 
 func TestSelectSpecialValues(t *testing.T) {
 	r := rand.New(rand.NewPCG(33, 1))
-	for _, n := range []int{20, 300, 6001} {
+	for _, n := range []int{4, 9, 16, 20, 300, 6001} {
 		for _, descending := range []bool{false, true} {
 			sets := [][]int{{1}, {n / 2}, someRanks(r, n, 5)}
 			checkSelect(t, amongSpecialFloats(r, n, 1), math.Float64bits, descending, sets...)

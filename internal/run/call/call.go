@@ -57,8 +57,9 @@ type SortPlan struct {
 	// Sample is the size of a selection's samples, in percent of the usual one, and
 	// Margin how far beside a rank it aims, in tenths of a standard deviation.
 	Sample, Margin int
-	// Piece is the KiB that a merge of runs writes at a time.
-	Piece int
+	// Piece is the KiB that a merge of runs writes at a time, and Ties how many equal
+	// 64-bit numbers in a run are quicker to copy than to merge once.
+	Piece, Ties int
 }
 
 // A SortAlgorithm is one of the constants of package sortplan.

@@ -5,7 +5,11 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
+	"github.com/attune/attune/internal/algo/sort/numbers/quick"
 )
+
+// Runs are sorted together, and not merged, if sortedRuns of them fit a network in the mean.
+const sortedRuns = 8
 
 // These are not generic, or every package that merges would compile the kernels' loops.
 
@@ -20,28 +24,48 @@ func merge64(in *probe.Input, spare []int64, runs [][]int64) bool { return merge
 // would put equal floats in the order of their bits.
 func mergeKeys[K kernel.Key](in *probe.Input, spare []K, runs [][]K) bool {
 	out, r := probe.Bits[K](in), probe.Recoding[K](in)
-	if !in.Descending() && (in.Float() || in.Unsigned()) && arePositive(runs, in.Float()) {
+	switch {
+	case len(runs) > 2 && len(out) <= kernel.NetworkSize[K]()*len(runs)/sortedRuns:
+		concatenate(out, runs)
+		if r != (kernel.Recoding[K]{}) {
+			kernel.Recode(out, r)
+		}
+		if kernel.Ascending(out, kernel.Recoding[K]{}) < len(out) {
+			quick.Sort(out)
+		}
+	case !in.Descending() && (in.Float() || in.Unsigned()) && arePositive(runs, in.Float()):
 		r = kernel.Recoding[K]{}
+		fallthrough
+	default:
+		if !mergeRecoded(out, spare, runs, r) {
+			return false
+		}
 	}
+	if r == (kernel.Recoding[K]{}) {
+		return true
+	}
+	if in.Float() && hasMixedTies(out, r) {
+		return false
+	}
+	kernel.Recode(out, r.Inverse())
+	return true
+}
+
+// mergeRecoded fills out with the keys that r maps the runs to, if those ascend.
+func mergeRecoded[K kernel.Key](out, spare []K, runs [][]K, r kernel.Recoding[K]) bool {
 	for _, run := range runs {
 		if kernel.Ascending(run, r) < len(run) {
 			return false
 		}
 	}
-	if r == (kernel.Recoding[K]{}) {
-		tree(out, spare, runs, asItIs, mergeTwoKeys)
-		return true
-	}
-	recoded := func(room, run []K) []K {
+	tree(out, spare, runs, func(room, run []K) []K {
+		if r == (kernel.Recoding[K]{}) {
+			return run
+		}
 		copy(room, run)
 		kernel.Recode(room, r)
 		return room
-	}
-	tree(out, spare, runs, recoded, mergeTwoKeys)
-	if in.Float() && hasMixedTies(out, r) {
-		return false
-	}
-	kernel.Recode(out, r.Inverse())
+	}, mergeTwoKeys)
 	return true
 }
 
@@ -58,11 +82,13 @@ func arePositive[K kernel.Key](runs [][]K, float bool) bool {
 // hasMixedTies reports whether the sorted keys of floats hold both zeros, or NaNs.
 func hasMixedTies[K kernel.Key](keys []K, r kernel.Recoding[K]) bool {
 	isNaN := func(key K) bool { return r.Inverse().Of(key)&kernel.Max[K]() > probe.Infinity[K]() }
-	holds := func(bits K) bool {
-		_, found := slices.BinarySearch(keys, r.Of(bits))
-		return found
+	if isNaN(keys[0]) || isNaN(keys[len(keys)-1]) {
+		return true
 	}
-	return isNaN(keys[0]) || isNaN(keys[len(keys)-1]) || holds(kernel.Min[K]()) && holds(0)
+	// The keys of the zeros are neighbours.
+	later := max(r.Of(0), r.Of(kernel.Min[K]()))
+	at, found := slices.BinarySearch(keys, later)
+	return found && at > 0 && keys[at-1] == later-1
 }
 
 // mergeTwoKeys is kernel.Merge, but copies runs that do not interleave.

@@ -34,7 +34,9 @@ func declare(plan *sortplan.Plan) sortplan.Declaration {
 	d := sortplan.Declare(plan, Algorithms, []string{"merge", "full"},
 		append(sortplan.Counts("runs"), sortplan.ElementBytes(), sortplan.Numbers(), sortplan.Concurrent())...)
 	d.Parameters = append(d.Parameters,
-		dispatch.Parameter{Name: "piece", Default: 128, Least: 8, Most: 2048, Log: true, When: dispatch.For("merge"), Set: dispatch.Into(&plan.Piece)})
+		dispatch.Parameter{Name: "piece", Default: 128, Least: 8, Most: 2048, Log: true, When: dispatch.For("merge"), Set: dispatch.Into(&plan.Piece)},
+		dispatch.Parameter{Name: "ties", Default: 96, Least: 8, Most: 1024, Log: true, When: dispatch.For("merge"), Set: dispatch.Into(&plan.Ties)},
+	)
 	return d
 }
 
@@ -48,7 +50,7 @@ const (
 	runBytes = 2 << 10
 	// bytesPerWork is the numbers that one two-way merge writes in the time of one
 	// element of a full sort of records, and recordsPerWork the other elements.
-	bytesPerWork, recordsPerWork = 128, 8
+	bytesPerWork, recordsPerWork = 128, 4
 )
 
 // isShort also explains the call, if it is.
@@ -63,8 +65,10 @@ func isShort[E any](out []E, o *call.Options) bool {
 // Merge merges runs into out, which is as long as they are together and overlaps none.
 func Merge[E cmp.Ordered](out []E, runs [][]E, o *call.Options) {
 	switch {
-	case len(runs) == 2 && len(out) < leastVector && isShort(out, o):
+	case len(runs) == 2 && isQuickerPlain(runs[0], runs[1], o.Descending) && isShort(out, o):
 		mergeTwo(out, runs[0], runs[1], o.Descending)
+	case len(out) <= fewElements && isShort(out, o):
+		insertRuns(out, runs, o.Descending)
 	case isShort(out, o):
 		spare := scratch.Get[E](len(out))
 		mergeOrdered(out, spare.S, runs, o.Descending)
@@ -162,15 +166,21 @@ func NewFuncJob[E any](out []E, runs [][]E, cmp func(a, b E) int, o *call.Option
 
 // Describe implements [sortplan.Job].
 func (j *Job[E]) Describe() sortplan.Call {
-	perWork := recordsPerWork
-	if j.numbers {
-		perWork = bytesPerWork / max(4, records.SizeOf[E]())
-	}
 	return sortplan.Call{
-		Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.out), Work: len(j.out) / perWork * max(1, bits.Len(uint(len(j.runs)))-1),
+		Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.out), Work: len(j.out) / j.perWork() * levels(j.runs),
 		ElementBytes: records.SizeOf[E](), K: len(j.runs), Numbers: j.numbers,
 	}
 }
+
+func (j *Job[E]) perWork() int {
+	if j.numbers {
+		return bytesPerWork / max(4, records.SizeOf[E]())
+	}
+	return recordsPerWork
+}
+
+// levels returns about how often a tree moves each element.
+func levels[E any](runs [][]E) int { return max(1, bits.Len(uint(len(runs)))-1) }
 
 // Compare implements [sortplan.Job], for the runs laid end to end.
 func (j *Job[E]) Compare(a, b int) int { return j.compare(j.at(a), j.at(b)) }

@@ -10,20 +10,22 @@ import (
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
+	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/algo/sort/selection"
 	"github.com/attune/attune/internal/run/call"
 )
 
 const (
-	// leastVector is the shortest merge that is worth the kernels' checks.
-	leastVector = 96
+	// leastVector is the shortest merge of two runs that is worth the kernels' checks,
+	// and fewElements the longest of more runs that is not.
+	leastVector, fewElements = 64, 12
 	// streak is how many elements in a row from one run start a search for more.
 	streak = 16
 )
 
 // mergeOrdered merges one piece of numbers or strings.
 func mergeOrdered[E cmp.Ordered](out, spare []E, runs [][]E, descending bool) {
-	if size := unsafe.Sizeof(out[0]); size >= 4 && size <= 8 && len(runs) > 1 && len(out) >= leastVector && !packed.IsString[E]() {
+	if size := unsafe.Sizeof(out[0]); size >= 4 && size <= 8 && len(runs) > 1 && len(out) > 0 && !packed.IsString[E]() {
 		var in probe.Input
 		probe.Describe(&in, out, descending)
 		if size == 4 && merge32(&in, kernel.View[int32](spare), *(*[][]int32)(unsafe.Pointer(&runs))) ||
@@ -34,15 +36,55 @@ func mergeOrdered[E cmp.Ordered](out, spare []E, runs [][]E, descending bool) {
 	mergeAll(out, spare, runs, func(out, a, b []E) { mergeTwo(out, a, b, descending) })
 }
 
+// isQuickerPlain reports whether two runs are too short for the kernels, or seem to
+// merge in long streaks.
+func isQuickerPlain[E cmp.Ordered](a, b []E, descending bool) bool {
+	if len(a)+len(b) < leastVector || min(len(a), len(b)) <= streak {
+		return true
+	}
+	endsBefore := func(a, b []E) bool { return before(a[len(a)-1-len(a)/8], b[len(b)/8], descending) }
+	return endsBefore(a, b) || endsBefore(b, a) || a[0] == a[streak] && a[len(a)-1-streak] == a[len(a)-1]
+}
+
+// insertRuns merges a few elements by insertion.
+func insertRuns[E cmp.Ordered](out []E, runs [][]E, descending bool) {
+	n := 0
+	for _, run := range runs {
+		for _, e := range run {
+			place := n
+			for ; place > 0 && before(e, out[place-1], descending); place-- {
+				out[place] = out[place-1]
+			}
+			out[place] = e
+			n++
+		}
+	}
+}
+
 // mergeTwo is a stable merge in plain Go, which copies long streaks whole.
 func mergeTwo[E cmp.Ordered](out, a, b []E, descending bool) {
+	// The steps below take from a if either element is a NaN.
+	if len(a) > 0 && len(b) > 0 && (descending && selection.IsNaN(a[len(a)-1]) || !descending && selection.IsNaN(b[0])) {
+		records.Merge(out, a, b, directed(cmp.Compare[E], descending))
+		return
+	}
 	for len(a) > 0 && len(b) > 0 {
 		var i, j int
 		switch {
-		case len(a) > streak && !before(b[0], a[streak], descending):
-			i = copy(out, a[:gallop(len(a), func(i int) bool { return before(b[0], a[i], descending) })])
-		case len(b) > streak && before(b[streak], a[0], descending):
-			j = copy(out, b[:gallop(len(b), func(j int) bool { return !before(b[j], a[0], descending) })])
+		case len(a) > streak && !before(b[0], a[streak-1], descending):
+			for step := streak; step > 0; step /= 4 {
+				for i+step <= len(a) && !before(b[0], a[i+step-1], descending) {
+					i += step
+				}
+			}
+			copy(out, a[:i])
+		case len(b) > streak && before(b[streak-1], a[0], descending):
+			for step := streak; step > 0; step /= 4 {
+				for j+step <= len(b) && before(b[j+step-1], a[0], descending) {
+					j += step
+				}
+			}
+			copy(out, b[:j])
 		case descending:
 			i, j = stepDown(out, a[:min(len(a), 2*streak)], b[:min(len(b), 2*streak)])
 		default:
@@ -50,10 +92,7 @@ func mergeTwo[E cmp.Ordered](out, a, b []E, descending bool) {
 		}
 		out, a, b = out[i+j:], a[i:], b[j:]
 	}
-	if len(a) == 0 {
-		a = b
-	}
-	copy(out, a)
+	finish(out, a, b)
 }
 
 func before[E cmp.Ordered](a, b E, descending bool) bool {
@@ -63,19 +102,10 @@ func before[E cmp.Ordered](a, b E, descending bool) bool {
 	return cmp.Less(a, b)
 }
 
-// gallop returns the first place past a streak at which ends holds, or n.
-func gallop(n int, ends func(int) bool) int {
-	lo, step := streak+1, streak
-	for ; lo+step <= n && !ends(lo+step-1); step *= 2 {
-		lo += step
-	}
-	return lo + sort.Search(min(step, n-lo), func(i int) bool { return ends(lo + i) })
-}
-
 // stepUp merges until a or b ends, and returns how many it took of each.
 func stepUp[E cmp.Ordered](out, a, b []E) (i, j int) {
 	for i < len(a) && j < len(b) {
-		if x, y := a[i], b[j]; cmp.Less(y, x) {
+		if x, y := a[i], b[j]; y < x {
 			out[i+j] = y
 			j++
 		} else {
@@ -89,7 +119,7 @@ func stepUp[E cmp.Ordered](out, a, b []E) (i, j int) {
 // stepDown is stepUp for runs that descend.
 func stepDown[E cmp.Ordered](out, a, b []E) (i, j int) {
 	for i < len(a) && j < len(b) {
-		if x, y := a[i], b[j]; cmp.Less(x, y) {
+		if x, y := a[i], b[j]; x < y {
 			out[i+j] = y
 			j++
 		} else {

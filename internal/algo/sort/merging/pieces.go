@@ -36,6 +36,10 @@ func (j *Job[E]) mergePieces(workers int) {
 		var pacer parallel.Pacer
 		c := cutter[E]{compare: j.compare}
 		c.cut(p, size, func(p piece[E]) {
+			if len(p.runs) > 1 && mayHaveTies(p.runs[0], j.compare) {
+				least := j.plan.Ties * j.perWork() * len(p.runs) / (bytesPerWork / 8 * levels(p.runs))
+				p.out = copyTies(p.out, p.runs, max(1, least), j.compare)
+			}
 			j.merge(p.out, spare.S[:min(len(spare.S), len(p.out))], p.runs)
 			pacer.Pace()
 		})
@@ -108,17 +112,36 @@ func (c *cutter[E]) halve(p piece[E]) (first, second piece[E]) {
 	pivot, taken := middle(chosen), 0
 	c.stack = append(c.stack, runs...)
 	firsts := c.stack[depth:]
+	// The searches take turns, so that their reads from memory overlap. firsts holds
+	// what is known to come before the pivot, and its capacity what may.
 	for place, i := range c.order {
-		run, n := runs[i], len(runs[i])/2
-		// The pivot's equals in earlier runs come before it.
-		switch limit := records.Bit(i < chosen); {
+		switch run, n := runs[i], len(runs[i])/2; {
 		case place < median:
-			n += 1 + records.Search(run[n+1:], pivot, limit, c.compare)
+			firsts[i] = run[: n+1 : len(run)]
 		case place > median:
-			n = records.Search(run[:n], pivot, limit, c.compare)
+			firsts[i] = run[:0:n]
+		default:
+			firsts[i] = run[:n:n]
 		}
-		firsts[i], runs[i] = run[:n], run[n:]
-		taken += n
+	}
+	for searching := true; searching; {
+		searching = false
+		for i, known := range firsts {
+			if len(known) == cap(known) {
+				continue
+			}
+			searching = true
+			// The pivot's equals in earlier runs come before it.
+			if n := len(known) + (cap(known)-len(known))/2; c.compare(runs[i][n], pivot) < records.Bit(i < chosen) {
+				firsts[i] = known[:n+1]
+			} else {
+				firsts[i] = known[:len(known):n]
+			}
+		}
+	}
+	for i, run := range firsts {
+		runs[i] = runs[i][len(run):]
+		taken += len(run)
 	}
 	empty := func(run []E) bool { return len(run) == 0 }
 	return piece[E]{p.out[:taken], slices.DeleteFunc(firsts, empty)}, piece[E]{p.out[taken:], slices.DeleteFunc(runs, empty)}

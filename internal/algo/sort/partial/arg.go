@@ -15,7 +15,7 @@ import (
 )
 
 // ArgAlgorithms names the ways to find the indices of the first k elements.
-var ArgAlgorithms = []string{"select", "heap", "full"}
+var ArgAlgorithms = []string{"select", "insertion", "heap", "full"}
 
 const argName = "argpartialsort"
 
@@ -35,15 +35,16 @@ func declareArg(plan *sortplan.Plan) sortplan.Declaration {
 	return d
 }
 
-// Up to a length and a k of both these, choosing an algorithm costs more than it gains.
-const shortArg, shortArgK = 2048, 32
+// shortArg is the length up to which choosing an algorithm costs more than it gains
+// over insertion.
+const shortArg = 1024
 
 // ArgSort returns the indices of the first k ≤ len(x) elements of the order. Those
 // of equal elements ascend.
 func ArgSort[E cmp.Ordered](x []E, k int, o *call.Options) []int {
-	if k == 0 || o.Algorithm == "" && len(x) <= shortArg && k <= shortArgK {
-		sortplan.Exit(&ArgProblem, o, "heap", 1)
-		return argHeap(x, k, newNatural[E](o.Descending))
+	if k == 0 || o.Algorithm == "" && len(x) <= shortArg && k <= mostInserted {
+		sortplan.Exit(&ArgProblem, o, "insertion", 1)
+		return argInsertion(x, k, o.Descending)
 	}
 	j := NewArgJob(x, k, o)
 	sortplan.Dispatch(&ArgProblem, j)
@@ -87,6 +88,8 @@ func (j *ArgJob[E]) Applies(algorithm sortplan.Algorithm) bool {
 		// Each worker has a list, and the caller one more.
 		room, lists := j.room(), 1+parallel.Allot(j.options.Workers, parallel.Procs())
 		return sortplan.Fits(2*lists*(scratch.Footprint(8*room)+scratch.Footprint(records.SizeOf[E]()*room)), &j.options)
+	case sortplan.Insertion:
+		return j.k <= mostInserted
 	case sortplan.Full:
 		return j.k == len(j.x) || sortplan.Fits(2*8*len(j.x), &j.options)
 	}
@@ -98,6 +101,8 @@ func (j *ArgJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
 	switch algorithm {
 	case sortplan.Select:
 		j.indices = j.filter(workers)
+	case sortplan.Insertion:
+		j.indices = argInsertion(j.x, j.k, j.order.descending)
 	case sortplan.Heap:
 		j.indices = argHeap(j.x, j.k, &j.order)
 	default:

@@ -108,7 +108,7 @@ func (l *shortlist[E]) add(lo, hi int) {
 	x, o, indices := l.job.x[:hi], &l.job.order, l.indices.S
 	stride := strideBytes / records.SizeOf[E]()
 	for i := lo; i < hi; {
-		if l.n+stride > len(indices) {
+		if l.n > len(indices)-strideBytes {
 			l.trim()
 		}
 		n, bound := l.n, l.bound

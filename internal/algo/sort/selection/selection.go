@@ -55,6 +55,8 @@ const (
 func Select[E cmp.Ordered](x []E, ranks []int, o *call.Options) {
 	short := len(x) <= shortNumbers && !isString[E]() || len(x) <= shortStrings
 	switch {
+	case o.Algorithm == "" && len(ranks) == 1 && Tiny(x, ranks[0], o.Descending):
+		sortplan.Exit(&Problem, o, "select", 1)
 	case o.Algorithm == "" && (len(ranks) == 0 || short && len(ranks) <= fewRanks && unsafe.Sizeof(x[0]) >= 4):
 		sortplan.Exit(&Problem, o, "select", 1)
 		if len(ranks) > 1 {

@@ -56,7 +56,10 @@ func (o stringOrder) sort(x []string) {
 	}
 }
 
-func (o stringOrder) finish(x []string, from, to int, _ []int, forced bool) bool {
+func (o stringOrder) finish(x []string, from, to int, ranks []int, forced bool) bool {
+	if len(ranks) == 1 && to-from <= tinyStrings/2 && Tiny(x[from:to], ranks[0]-from, o.sign < 0) {
+		return true
+	}
 	if to-from > leafStrings && !forced {
 		return false
 	}

@@ -19,8 +19,13 @@ func Problem() *problem.Problem {
 	return shared.Sort{
 		Declared: &merging.Problem, InPlace: "merge", Peer: "slices.SortStableFunc", Revision: 1,
 		Least: 4097, Greatest: 1 << 19, Bytes: 128,
-		Sweeps: []problem.Sweep{shared.Sweep("merge", []string{"piece"}, []int64{300_000}, "type=int64 exponent=0.2", "type=int32 exponent=0.15")},
-		Draw:   draw, Generate: generate,
+		Sweeps: []problem.Sweep{
+			shared.Sweep("merge", []string{"piece"}, []int64{300_000}, "type=int64 exponent=0.2 distribution=full", "type=int32 exponent=0.15 distribution=full"),
+			shared.Sweep("merge", []string{"ties"}, []int64{100_000},
+				"type=int64 exponent=0.0 distribution=uniform spread=0.01", "type=int64 exponent=0.2 distribution=uniform spread=0.005",
+				"type=int32 exponent=0.2 distribution=uniform spread=0.002", "type=float64 exponent=0.1 distribution=zipf spread=1.0"),
+		},
+		Draw: draw, Generate: generate,
 	}.Problem()
 }
 

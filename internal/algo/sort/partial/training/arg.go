@@ -17,7 +17,8 @@ func Arg() *problem.Problem {
 	return shared.Sort{
 		Declared: &partial.ArgProblem, InPlace: "heap", Peer: "slices.SortStableFunc", Revision: 1,
 		Least: 64, Greatest: 1 << 20, Bytes: 64,
-		Sweeps: []problem.Sweep{shared.Sweep("select", []string{"sample"}, []int64{10_000, 200_000}, "type=int32 exponent=0.3", "type=float64 exponent=0.5")},
+		Sweeps: []problem.Sweep{shared.Sweep("select", []string{"sample"}, []int64{10_000, 200_000},
+			"type=int32 exponent=0.3 distribution=full", "type=float64 exponent=0.5 distribution=full")},
 		Draw: func(recipe problem.Values, d problem.Draw) problem.Values {
 			return shared.DrawType(recipe, d).WithFloat("exponent", min(1, 1.05*d.Rand.Float64()))
 		},

@@ -19,7 +19,7 @@ func Problem() *problem.Problem {
 	return shared.Sort{
 		Declared: &selection.Problem, InPlace: "select", Peer: "slices.Sort", Revision: 1,
 		Least: 1024, Greatest: 1 << 20, Bytes: 64,
-		Sweeps: []problem.Sweep{shared.Sweep("select", []string{"sample", "margin"}, []int64{8000, 100_000}, "type=int32", "type=float64")},
+		Sweeps: []problem.Sweep{shared.Sweep("select", []string{"sample", "margin"}, []int64{8000, 100_000}, "type=int32 distribution=full", "type=float64 distribution=full")},
 		Draw:   draw, Generate: generate,
 	}.Problem()
 }

@@ -75,13 +75,13 @@ func Numbers[E pattern.Number](in problem.Input) []E {
 	return keys
 }
 
-// Sweep returns the sweep of an algorithm's parameters on random elements of the
-// whole type, of each size with each of the recipes.
+// Sweep returns the sweep of an algorithm's parameters on elements in random order,
+// of each size with each of the recipes.
 func Sweep(algorithm string, parameters []string, sizes []int64, recipes ...string) problem.Sweep {
 	var inputs []problem.Input
 	for _, size := range sizes {
 		for _, recipe := range recipes {
-			inputs = append(inputs, define.Input(size, "order=random distribution=full processors=1 "+recipe))
+			inputs = append(inputs, define.Input(size, "order=random processors=1 "+recipe))
 		}
 	}
 	return define.Sweep("workers=one algorithm="+algorithm, parameters, inputs...)

@@ -1,0 +1,82 @@
+package partial
+
+import (
+	"cmp"
+	"unsafe"
+
+	"github.com/attune/attune/internal/algo/sort/selection"
+)
+
+// mostInserted is the greatest k for insertion, which may move k elements for each
+// one. It is a power of two.
+const mostInserted = 16
+
+// A direction is known to the compiler by its size.
+type (
+	direction interface{ upwards | downwards }
+
+	upwards   [0]byte
+	downwards [1]byte
+)
+
+// argInsertion keeps the first k ≤ mostInserted elements so far in order.
+func argInsertion[E cmp.Ordered](x []E, k int, down bool) []int {
+	indices := make([]int, k)
+	switch {
+	case k == 0:
+	case down:
+		insertAll[downwards](x, indices)
+	default:
+		insertAll[upwards](x, indices)
+	}
+	return indices
+}
+
+// insertAll holds the elements in a ring, from the last of the order to the first.
+// One that comes before all others, as in input that runs against the order, moves none.
+func insertAll[D direction, E cmp.Ordered](x []E, result []int) {
+	const mask = mostInserted - 1
+	var (
+		values     [mostInserted]E
+		indices    [mostInserted]int
+		start, end int
+		o          *natural[E]
+	)
+	down := unsafe.Sizeof(*new(D)) > 0
+	if len(x) > 4*quietSteps {
+		o = newNatural[E](down)
+	}
+	for i := 0; i < len(x); i++ {
+		if i >= len(result) {
+			// This loop also stops at a NaN.
+			bound, quiet := values[start&mask], min(len(x), i+quietSteps)
+			for i < quiet && (down && x[i] <= bound || !down && x[i] >= bound) {
+				i++
+			}
+			if i == quiet {
+				if o != nil {
+					i += o.skip(x[i:], bound)
+				}
+				i--
+				continue
+			}
+			if down && selection.IsNaN(x[i]) || !down && selection.IsNaN(bound) {
+				continue
+			}
+			start++
+		}
+		e, place := x[i], end
+		for ; place > start; place-- {
+			other := values[(place-1)&mask]
+			if down && cmp.Less(other, e) || !down && cmp.Less(e, other) {
+				break
+			}
+			values[place&mask], indices[place&mask] = other, indices[(place-1)&mask]
+		}
+		values[place&mask], indices[place&mask] = e, i
+		end++
+	}
+	for i := range result {
+		result[i] = indices[(end-1-i)&mask]
+	}
+}
