@@ -142,6 +142,7 @@ type Strip struct {
 	NextB      int // from an element of B to one that is needed soon, to prefetch
 	// Later leads from C to rows as wide as the strip, LaterStep apart. If B is
 	// packed, the kernel may prefetch one of them for every four steps of k.
+	// Both are 0 if there are none.
 	Later, LaterStep int
 	*Update
 }

@@ -175,14 +175,18 @@ func (t tile512) mainLoop(a func(int) op.Mem) {
 		if u < nextRows {
 			t.PREFETCHT1(fourRows(aNext, aRow, aRow3, u))
 		}
-		if u < t.vectors {
-			t.PREFETCHT1(mem(later, u*lineBytes))
-		}
 	}
 	if !t.masked {
 		t.ADDQ(imm(unroll*bytes), bAt)
 	}
+	idle := t.label("idle")
+	t.CMPQ(later, cAt)
+	t.JEQ(idle)
+	for at := 0; at < bytes; at += lineBytes {
+		t.PREFETCHT1(mem(later, at))
+	}
 	t.ADDQ(t.field("LaterStep"), later)
+	t.place(idle)
 	if t.rows > 4 {
 		t.LEAQ(indexed(aNext, aTurn, 1).Offset(unroll*t.Size()), aNext)
 		t.NEGQ(aTurn)

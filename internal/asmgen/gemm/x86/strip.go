@@ -238,14 +238,20 @@ func (t tile) unrolled(single, done op.LabelRef) {
 		t.JNE(strided)
 		t.CMPQ(bNext, imm(spec.FarAhead))
 		t.JGE(strided)
+		withLater := t.label("later")
+		t.CMPQ(t.field("LaterStep"), imm(0))
+		t.JNE(withLater)
+		t.mainLoop(half, true, false)
+		t.JMP(rest)
+		t.place(withLater)
 		t.MOVQ(t.field("Later"), later)
 		t.ADDQ(cAt, later)
-		t.mainLoop(half, true)
+		t.mainLoop(half, true, true)
 		t.MOVQ(t.field("ACol"), aCol)
 		t.JMP(rest)
 		t.place(strided)
 	}
-	t.mainLoop(half, false)
+	t.mainLoop(half, false, false)
 	t.place(rest)
 	t.ADDQ(imm(unroll), steps)
 	t.JEQ(done)
@@ -254,8 +260,9 @@ func (t tile) unrolled(single, done op.LabelRef) {
 
 // mainLoop emits the unrolled loop, which prefetches so many rows of the next A.
 // A packed B is one stream, and needs neither a stride nor a prefetch, which
-// leaves time to prefetch the B that is packed next.
-func (t tile) mainLoop(nextRows int, packed bool) {
+// leaves time for Strip.Later. That costs a few percent even if it is idle, and so
+// has a loop of its own.
+func (t tile) mainLoop(nextRows int, packed, withLater bool) {
 	loop := t.here("unrolled")
 	for u := range unroll {
 		if packed {
@@ -268,11 +275,13 @@ func (t tile) mainLoop(nextRows int, packed bool) {
 			t.PREFETCHT1(indexed(aNext, aRow, u))
 		}
 	}
-	if packed {
+	if withLater {
 		for at := 0; at < t.vectors*vectorBytes; at += lineBytes {
 			t.PREFETCHT1(mem(later, at))
 		}
 		t.ADDQ(t.field("LaterStep"), later)
+	}
+	if packed {
 		t.ADDQ(imm(unroll*t.vectors*vectorBytes), bAt)
 	}
 	t.ADDQ(imm(unroll*t.Size()), aNext)

@@ -3183,10 +3183,101 @@ upper248:
 	JNE  strided250
 	CMPQ R12, $+2048
 	JGE  strided250
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later251
+
+unrolled252:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VMOVUPS      64(BX), Y14
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS (DI), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      96(BX), Y12
+	VMOVUPS      128(BX), Y13
+	VMOVUPS      160(BX), Y14
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 4(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 4(DI), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMOVUPS      256(BX), Y14
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 8(DI), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      288(BX), Y12
+	VMOVUPS      320(BX), Y13
+	VMOVUPS      352(BX), Y14
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 12(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(DI), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $+384, BX
+	ADDQ         $+16, R13
+	ADDQ         $+16, SI
+	ADDQ         $+16, DI
+	SUBQ         $+4, CX
+	JGE          unrolled252
+	JMP          rest249
+
+later251:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled251:
+unrolled253:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -3273,12 +3364,12 @@ unrolled251:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled251
+	JGE          unrolled253
 	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest249
 
 strided250:
-unrolled252:
+unrolled254:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -3373,7 +3464,7 @@ unrolled252:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled252
+	JGE          unrolled254
 
 rest249:
 	ADDQ $+4, CX
@@ -3416,7 +3507,7 @@ summed247:
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled253
+	JNE          scaled255
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -3431,11 +3522,11 @@ summed247:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled253:
+scaled255:
 	TESTQ  $+8, CX
-	JNE    store255
+	JNE    store257
 	TESTQ  $+16, CX
-	JEQ    general254
+	JEQ    general256
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS 64(DX), Y2, Y2
@@ -3448,9 +3539,9 @@ scaled253:
 	VADDPS (DI), Y9, Y9
 	VADDPS 32(DI), Y10, Y10
 	VADDPS 64(DI), Y11, Y11
-	JMP    store255
+	JMP    store257
 
-general254:
+general256:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -3465,7 +3556,7 @@ general254:
 	VFMADD231PS  32(DI), Y12, Y10
 	VFMADD231PS  64(DI), Y12, Y11
 
-store255:
+store257:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -3506,7 +3597,7 @@ partial211:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short256
+	JLT        short258
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -3523,13 +3614,13 @@ partial211:
 	PREFETCHT0 64(DI)
 	PREFETCHT0 95(DI)
 
-short256:
+short258:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (SI)(R8*2), DI
 	ADDQ R8, DI
 	MOVQ R11, BX
 
-single257:
+single259:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      (R13), Y14
@@ -3556,14 +3647,14 @@ single257:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single257
+	JNE          single259
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled259
+	JNE          scaled261
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -3578,11 +3669,11 @@ single257:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled259:
+scaled261:
 	TESTQ      $+8, CX
-	JNE        store261
+	JNE        store263
 	TESTQ      $+16, CX
-	JEQ        general260
+	JEQ        general262
 	VADDPS     (DX), Y0, Y0
 	VADDPS     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -3603,9 +3694,9 @@ scaled259:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DI), Y14, Y14
 	VADDPS     Y14, Y11, Y11
-	JMP        store261
+	JMP        store263
 
-general260:
+general262:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -3628,7 +3719,7 @@ general260:
 	VMASKMOVPS   64(DI), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y11
 
-store261:
+store263:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y3, (DX)(SI*1)
@@ -3638,7 +3729,7 @@ store261:
 	VMOVUPS      Y9, (DI)
 	VMOVUPS      Y10, 32(DI)
 	TESTQ        $+16, R14
-	JEQ          stored262
+	JEQ          stored264
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X5, 64(DX)(SI*1)
@@ -3650,9 +3741,9 @@ store261:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored262:
+stored264:
 	TESTQ     $+8, R14
-	JEQ       stored263
+	JEQ       stored265
 	VMOVSD    X2, 64(DX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSD    X5, 64(DX)(SI*1)
@@ -3664,15 +3755,15 @@ stored262:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored263:
+stored265:
 	TESTQ  $+4, R14
-	JEQ    stored264
+	JEQ    stored266
 	VMOVSS X2, 64(DX)
 	VMOVSS X5, 64(DX)(SI*1)
 	VMOVSS X8, 64(DX)(SI*2)
 	VMOVSS X11, 64(DI)
 
-stored264:
+stored266:
 	VZEROUPPER
 	RET
 
@@ -3681,15 +3772,15 @@ height2:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole265
-	JLT     partial266
-	CMPQ    CX, $+64
 	JEQ     whole267
 	JLT     partial268
+	CMPQ    CX, $+64
+	JEQ     whole269
+	JLT     partial270
 	UD2
 
 	// 5 rows of 1 vectors
-whole265:
+whole267:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -3697,7 +3788,7 @@ whole265:
 	VXORPS     X4, X4, X4
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short269
+	JLT        short271
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -3712,26 +3803,26 @@ whole265:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 31(DI)(SI*1)
 
-short269:
+short271:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single270
+	JNE   single272
 	CMPQ  CX, $+4
-	JLT   single270
+	JLT   single272
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper272
+	JEQ   upper274
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper272:
+upper274:
 	SUBQ $+4, CX
 
-unrolled274:
+unrolled276:
 	VMOVUPS      (BX), Y5
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y5, Y15, Y0
@@ -3787,12 +3878,12 @@ unrolled274:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled274
+	JGE          unrolled276
 	ADDQ         $+4, CX
-	JEQ          summed271
+	JEQ          summed273
 	XORL         R13, R13
 
-single270:
+single272:
 	VMOVUPS      (BX), Y5
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y5, Y15, Y0
@@ -3809,16 +3900,16 @@ single270:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single270
+	JNE          single272
 
-summed271:
+summed273:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled275
+	JNE          scaled277
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -3826,19 +3917,19 @@ summed271:
 	VMULPS       Y12, Y3, Y3
 	VMULPS       Y12, Y4, Y4
 
-scaled275:
+scaled277:
 	TESTQ  $+8, CX
-	JNE    store277
+	JNE    store279
 	TESTQ  $+16, CX
-	JEQ    general276
+	JEQ    general278
 	VADDPS (DX), Y0, Y0
 	VADDPS (DX)(SI*1), Y1, Y1
 	VADDPS (DX)(SI*2), Y2, Y2
 	VADDPS (DI), Y3, Y3
 	VADDPS (DI)(SI*1), Y4, Y4
-	JMP    store277
+	JMP    store279
 
-general276:
+general278:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
@@ -3846,7 +3937,7 @@ general276:
 	VFMADD231PS  (DI), Y12, Y3
 	VFMADD231PS  (DI)(SI*1), Y12, Y4
 
-store277:
+store279:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -3856,14 +3947,14 @@ store277:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole265
+	JGE     whole267
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 5 rows of 1 vectors, the last masked
-partial266:
+partial268:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -3873,7 +3964,7 @@ partial266:
 	VXORPS     X4, X4, X4
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short278
+	JLT        short280
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -3888,14 +3979,14 @@ partial266:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 31(DI)(SI*1)
 
-short278:
+short280:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single279:
+single281:
 	VMASKMOVPS   (BX), Y14, Y5
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y5, Y15, Y0
@@ -3911,14 +4002,14 @@ single279:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single279
+	JNE          single281
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled281
+	JNE          scaled283
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -3926,11 +4017,11 @@ single279:
 	VMULPS       Y12, Y3, Y3
 	VMULPS       Y12, Y4, Y4
 
-scaled281:
+scaled283:
 	TESTQ      $+8, CX
-	JNE        store283
+	JNE        store285
 	TESTQ      $+16, CX
-	JEQ        general282
+	JEQ        general284
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
@@ -3946,9 +4037,9 @@ scaled281:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*1), Y14, Y14
 	VADDPS     Y14, Y4, Y4
-	JMP        store283
+	JMP        store285
 
-general282:
+general284:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -3966,9 +4057,9 @@ general282:
 	VMASKMOVPS   (DI)(SI*1), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y4
 
-store283:
+store285:
 	TESTQ        $+16, R14
-	JEQ          stored284
+	JEQ          stored286
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -3982,9 +4073,9 @@ store283:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored284:
+stored286:
 	TESTQ     $+8, R14
-	JEQ       stored285
+	JEQ       stored287
 	VMOVSD    X0, (DX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSD    X1, (DX)(SI*1)
@@ -3998,21 +4089,21 @@ stored284:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored285:
+stored287:
 	TESTQ  $+4, R14
-	JEQ    stored286
+	JEQ    stored288
 	VMOVSS X0, (DX)
 	VMOVSS X1, (DX)(SI*1)
 	VMOVSS X2, (DX)(SI*2)
 	VMOVSS X3, (DI)
 	VMOVSS X4, (DI)(SI*1)
 
-stored286:
+stored288:
 	VZEROUPPER
 	RET
 
 	// 5 rows of 2 vectors
-whole267:
+whole269:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -4025,7 +4116,7 @@ whole267:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short287
+	JLT        short289
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4040,32 +4131,116 @@ whole267:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short287:
+short289:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single288
+	JNE   single290
 	CMPQ  CX, $+4
-	JLT   single288
+	JLT   single290
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper290
+	JEQ   upper292
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper290:
+upper292:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
-	JNE  strided292
+	JNE  strided294
 	CMPQ R12, $+2048
-	JGE  strided292
+	JGE  strided294
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later295
+
+unrolled296:
+	VMOVUPS      (BX), Y10
+	VMOVUPS      32(BX), Y11
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VBROADCASTSS (DI), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VBROADCASTSS (DI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y8
+	VFMADD231PS  Y11, Y15, Y9
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y10
+	VMOVUPS      96(BX), Y11
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VBROADCASTSS 4(SI)(R8*2), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VBROADCASTSS 4(DI), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VBROADCASTSS 4(DI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y8
+	VFMADD231PS  Y11, Y15, Y9
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y10
+	VMOVUPS      160(BX), Y11
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VBROADCASTSS 8(SI)(R8*2), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VBROADCASTSS 8(DI), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VBROADCASTSS 8(DI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y8
+	VFMADD231PS  Y11, Y15, Y9
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      192(BX), Y10
+	VMOVUPS      224(BX), Y11
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y10, Y15, Y0
+	VFMADD231PS  Y11, Y15, Y1
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y2
+	VFMADD231PS  Y11, Y15, Y3
+	VBROADCASTSS 12(SI)(R8*2), Y15
+	VFMADD231PS  Y10, Y15, Y4
+	VFMADD231PS  Y11, Y15, Y5
+	VBROADCASTSS 12(DI), Y15
+	VFMADD231PS  Y10, Y15, Y6
+	VFMADD231PS  Y11, Y15, Y7
+	VBROADCASTSS 12(DI)(R8*1), Y15
+	VFMADD231PS  Y10, Y15, Y8
+	VFMADD231PS  Y11, Y15, Y9
+	ADDQ         $+256, BX
+	ADDQ         $+16, R13
+	ADDQ         $+16, SI
+	ADDQ         $+16, DI
+	SUBQ         $+4, CX
+	JGE          unrolled296
+	JMP          rest293
+
+later295:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled293:
+unrolled297:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSS (SI), Y15
@@ -4144,12 +4319,12 @@ unrolled293:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled293
+	JGE          unrolled297
 	MOVQ         Strip_ACol+0(AX), R9
-	JMP          rest291
+	JMP          rest293
 
-strided292:
-unrolled294:
+strided294:
+unrolled298:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSS (SI), Y15
@@ -4233,14 +4408,14 @@ unrolled294:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled294
+	JGE          unrolled298
 
-rest291:
+rest293:
 	ADDQ $+4, CX
-	JEQ  summed289
+	JEQ  summed291
 	XORL R13, R13
 
-single288:
+single290:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSS (SI), Y15
@@ -4264,16 +4439,16 @@ single288:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single288
+	JNE          single290
 
-summed289:
+summed291:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled295
+	JNE          scaled299
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4286,11 +4461,11 @@ summed289:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-scaled295:
+scaled299:
 	TESTQ  $+8, CX
-	JNE    store297
+	JNE    store301
 	TESTQ  $+16, CX
-	JEQ    general296
+	JEQ    general300
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y2, Y2
@@ -4301,9 +4476,9 @@ scaled295:
 	VADDPS 32(DI), Y7, Y7
 	VADDPS (DI)(SI*1), Y8, Y8
 	VADDPS 32(DI)(SI*1), Y9, Y9
-	JMP    store297
+	JMP    store301
 
-general296:
+general300:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -4316,7 +4491,7 @@ general296:
 	VFMADD231PS  (DI)(SI*1), Y12, Y8
 	VFMADD231PS  32(DI)(SI*1), Y12, Y9
 
-store297:
+store301:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -4331,14 +4506,14 @@ store297:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole267
+	JGE     whole269
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 5 rows of 2 vectors, the last masked
-partial268:
+partial270:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -4353,7 +4528,7 @@ partial268:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short298
+	JLT        short302
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4368,14 +4543,14 @@ partial268:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short298:
+short302:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single299:
+single303:
 	VMOVUPS      (BX), Y10
 	VMASKMOVPS   32(BX), Y14, Y11
 	VBROADCASTSS (SI), Y15
@@ -4398,14 +4573,14 @@ single299:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single299
+	JNE          single303
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled301
+	JNE          scaled305
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4418,11 +4593,11 @@ single299:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-scaled301:
+scaled305:
 	TESTQ      $+8, CX
-	JNE        store303
+	JNE        store307
 	TESTQ      $+16, CX
-	JEQ        general302
+	JEQ        general306
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -4443,9 +4618,9 @@ scaled301:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*1), Y14, Y14
 	VADDPS     Y14, Y9, Y9
-	JMP        store303
+	JMP        store307
 
-general302:
+general306:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -4468,14 +4643,14 @@ general302:
 	VMASKMOVPS   32(DI)(SI*1), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y9
 
-store303:
+store307:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	VMOVUPS      Y6, (DI)
 	VMOVUPS      Y8, (DI)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored304
+	JEQ          stored308
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -4489,9 +4664,9 @@ store303:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored304:
+stored308:
 	TESTQ     $+8, R14
-	JEQ       stored305
+	JEQ       stored309
 	VMOVSD    X1, 32(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSD    X3, 32(DX)(SI*1)
@@ -4505,16 +4680,16 @@ stored304:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored305:
+stored309:
 	TESTQ  $+4, R14
-	JEQ    stored306
+	JEQ    stored310
 	VMOVSS X1, 32(DX)
 	VMOVSS X3, 32(DX)(SI*1)
 	VMOVSS X5, 32(DX)(SI*2)
 	VMOVSS X7, 32(DI)
 	VMOVSS X9, 32(DI)(SI*1)
 
-stored306:
+stored310:
 	VZEROUPPER
 	RET
 
@@ -4523,15 +4698,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole307
-	JLT     partial308
+	JEQ     whole311
+	JLT     partial312
 	CMPQ    CX, $+64
-	JEQ     whole309
-	JLT     partial310
+	JEQ     whole313
+	JLT     partial314
 	UD2
 
 	// 6 rows of 1 vectors
-whole307:
+whole311:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -4540,7 +4715,7 @@ whole307:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short311
+	JLT        short315
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4557,27 +4732,27 @@ whole307:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short311:
+short315:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single312
+	JNE   single316
 	CMPQ  CX, $+4
-	JLT   single312
+	JLT   single316
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper314
+	JEQ   upper318
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper314:
+upper318:
 	SUBQ $+4, CX
 
-unrolled316:
+unrolled320:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -4641,12 +4816,12 @@ unrolled316:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled316
+	JGE          unrolled320
 	ADDQ         $+4, CX
-	JEQ          summed313
+	JEQ          summed317
 	XORL         R13, R13
 
-single312:
+single316:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -4665,16 +4840,16 @@ single312:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single312
+	JNE          single316
 
-summed313:
+summed317:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled317
+	JNE          scaled321
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4683,20 +4858,20 @@ summed313:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled317:
+scaled321:
 	TESTQ  $+8, CX
-	JNE    store319
+	JNE    store323
 	TESTQ  $+16, CX
-	JEQ    general318
+	JEQ    general322
 	VADDPS (DX), Y0, Y0
 	VADDPS (DX)(SI*1), Y1, Y1
 	VADDPS (DX)(SI*2), Y2, Y2
 	VADDPS (DI), Y3, Y3
 	VADDPS (DI)(SI*1), Y4, Y4
 	VADDPS (DI)(SI*2), Y5, Y5
-	JMP    store319
+	JMP    store323
 
-general318:
+general322:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  (DX)(SI*1), Y12, Y1
@@ -4705,7 +4880,7 @@ general318:
 	VFMADD231PS  (DI)(SI*1), Y12, Y4
 	VFMADD231PS  (DI)(SI*2), Y12, Y5
 
-store319:
+store323:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -4716,14 +4891,14 @@ store319:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole307
+	JGE     whole311
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 1 vectors, the last masked
-partial308:
+partial312:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -4734,7 +4909,7 @@ partial308:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short320
+	JLT        short324
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4751,14 +4926,14 @@ partial308:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short320:
+short324:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single321:
+single325:
 	VMASKMOVPS   (BX), Y14, Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -4776,14 +4951,14 @@ single321:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single321
+	JNE          single325
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled323
+	JNE          scaled327
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -4792,11 +4967,11 @@ single321:
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 
-scaled323:
+scaled327:
 	TESTQ      $+8, CX
-	JNE        store325
+	JNE        store329
 	TESTQ      $+16, CX
-	JEQ        general324
+	JEQ        general328
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
@@ -4815,9 +4990,9 @@ scaled323:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*2), Y14, Y14
 	VADDPS     Y14, Y5, Y5
-	JMP        store325
+	JMP        store329
 
-general324:
+general328:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -4838,9 +5013,9 @@ general324:
 	VMASKMOVPS   (DI)(SI*2), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y5
 
-store325:
+store329:
 	TESTQ        $+16, R14
-	JEQ          stored326
+	JEQ          stored330
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -4856,9 +5031,9 @@ store325:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored326:
+stored330:
 	TESTQ     $+8, R14
-	JEQ       stored327
+	JEQ       stored331
 	VMOVSD    X0, (DX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSD    X1, (DX)(SI*1)
@@ -4874,9 +5049,9 @@ stored326:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored327:
+stored331:
 	TESTQ  $+4, R14
-	JEQ    stored328
+	JEQ    stored332
 	VMOVSS X0, (DX)
 	VMOVSS X1, (DX)(SI*1)
 	VMOVSS X2, (DX)(SI*2)
@@ -4884,12 +5059,12 @@ stored327:
 	VMOVSS X4, (DI)(SI*1)
 	VMOVSS X5, (DI)(SI*2)
 
-stored328:
+stored332:
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors
-whole309:
+whole313:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -4904,7 +5079,7 @@ whole309:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short329
+	JLT        short333
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -4921,33 +5096,129 @@ whole309:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short329:
+short333:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+4
-	JNE   single330
+	JNE   single334
 	CMPQ  CX, $+4
-	JLT   single330
+	JLT   single334
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper332
+	JEQ   upper336
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper332:
+upper336:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
-	JNE  strided334
+	JNE  strided338
 	CMPQ R12, $+2048
-	JGE  strided334
+	JGE  strided338
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later339
+
+unrolled340:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS (DI), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS (DI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS (DI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y12
+	VMOVUPS      96(BX), Y13
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 4(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 4(DI), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 4(DI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 4(DI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y12
+	VMOVUPS      160(BX), Y13
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 8(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 8(DI), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 8(DI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 8(DI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 12(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 12(DI), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 12(DI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 12(DI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         $+256, BX
+	ADDQ         $+16, R13
+	ADDQ         $+16, SI
+	ADDQ         $+16, DI
+	SUBQ         $+4, CX
+	JGE          unrolled340
+	JMP          rest337
+
+later339:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled335:
+unrolled341:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -5038,12 +5309,12 @@ unrolled335:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled335
+	JGE          unrolled341
 	MOVQ         Strip_ACol+0(AX), R9
-	JMP          rest333
+	JMP          rest337
 
-strided334:
-unrolled336:
+strided338:
+unrolled342:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -5139,14 +5410,14 @@ unrolled336:
 	ADDQ         $+16, SI
 	ADDQ         $+16, DI
 	SUBQ         $+4, CX
-	JGE          unrolled336
+	JGE          unrolled342
 
-rest333:
+rest337:
 	ADDQ $+4, CX
-	JEQ  summed331
+	JEQ  summed335
 	XORL R13, R13
 
-single330:
+single334:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -5173,16 +5444,16 @@ single330:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single330
+	JNE          single334
 
-summed331:
+summed335:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled337
+	JNE          scaled343
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -5197,11 +5468,11 @@ summed331:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled337:
+scaled343:
 	TESTQ  $+8, CX
-	JNE    store339
+	JNE    store345
 	TESTQ  $+16, CX
-	JEQ    general338
+	JEQ    general344
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y2, Y2
@@ -5214,9 +5485,9 @@ scaled337:
 	VADDPS 32(DI)(SI*1), Y9, Y9
 	VADDPS (DI)(SI*2), Y10, Y10
 	VADDPS 32(DI)(SI*2), Y11, Y11
-	JMP    store339
+	JMP    store345
 
-general338:
+general344:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VFMADD231PS  32(DX), Y12, Y1
@@ -5231,7 +5502,7 @@ general338:
 	VFMADD231PS  (DI)(SI*2), Y12, Y10
 	VFMADD231PS  32(DI)(SI*2), Y12, Y11
 
-store339:
+store345:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -5248,14 +5519,14 @@ store339:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole309
+	JGE     whole313
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors, the last masked
-partial310:
+partial314:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -5272,7 +5543,7 @@ partial310:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short340
+	JLT        short346
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -5289,14 +5560,14 @@ partial310:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short340:
+short346:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single341:
+single347:
 	VMOVUPS      (BX), Y12
 	VMASKMOVPS   32(BX), Y14, Y13
 	VBROADCASTSS (SI), Y15
@@ -5322,14 +5593,14 @@ single341:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single341
+	JNE          single347
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled343
+	JNE          scaled349
 	VBROADCASTSS Update_alpha+0(BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -5344,11 +5615,11 @@ single341:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-scaled343:
+scaled349:
 	TESTQ      $+8, CX
-	JNE        store345
+	JNE        store351
 	TESTQ      $+16, CX
-	JEQ        general344
+	JEQ        general350
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -5373,9 +5644,9 @@ scaled343:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*2), Y14, Y14
 	VADDPS     Y14, Y11, Y11
-	JMP        store345
+	JMP        store351
 
-general344:
+general350:
 	VBROADCASTSS Update_beta+0(BX), Y12
 	VFMADD231PS  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -5402,7 +5673,7 @@ general344:
 	VMASKMOVPS   32(DI)(SI*2), Y14, Y14
 	VFMADD231PS  Y14, Y12, Y11
 
-store345:
+store351:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
@@ -5410,7 +5681,7 @@ store345:
 	VMOVUPS      Y8, (DI)(SI*1)
 	VMOVUPS      Y10, (DI)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored346
+	JEQ          stored352
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -5426,9 +5697,9 @@ store345:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored346:
+stored352:
 	TESTQ     $+8, R14
-	JEQ       stored347
+	JEQ       stored353
 	VMOVSD    X1, 32(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSD    X3, 32(DX)(SI*1)
@@ -5444,9 +5715,9 @@ stored346:
 	ADDQ      $+8, DX
 	ADDQ      $+8, DI
 
-stored347:
+stored353:
 	TESTQ  $+4, R14
-	JEQ    stored348
+	JEQ    stored354
 	VMOVSS X1, 32(DX)
 	VMOVSS X3, 32(DX)(SI*1)
 	VMOVSS X5, 32(DX)(SI*2)
@@ -5454,7 +5725,7 @@ stored347:
 	VMOVSS X9, 32(DI)(SI*1)
 	VMOVSS X11, 32(DI)(SI*2)
 
-stored348:
+stored354:
 	VZEROUPPER
 	RET
 
@@ -8896,10 +9167,101 @@ upper235:
 	JNE  strided237
 	CMPQ R12, $+2048
 	JGE  strided237
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later238
+
+unrolled239:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VMOVUPS      64(BX), Y14
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      96(BX), Y12
+	VMOVUPS      128(BX), Y13
+	VMOVUPS      160(BX), Y14
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 8(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 8(DI), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMOVUPS      256(BX), Y14
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 16(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 16(DI), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	VMOVUPS      288(BX), Y12
+	VMOVUPS      320(BX), Y13
+	VMOVUPS      352(BX), Y14
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 24(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 24(DI), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $+384, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	SUBQ         $+4, CX
+	JGE          unrolled239
+	JMP          rest236
+
+later238:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled238:
+unrolled240:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -8986,12 +9348,12 @@ unrolled238:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled238
+	JGE          unrolled240
 	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest236
 
 strided237:
-unrolled239:
+unrolled241:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -9086,7 +9448,7 @@ unrolled239:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled239
+	JGE          unrolled241
 
 rest236:
 	ADDQ $+4, CX
@@ -9129,7 +9491,7 @@ summed234:
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled240
+	JNE          scaled242
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9144,11 +9506,11 @@ summed234:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled240:
+scaled242:
 	TESTQ  $+8, CX
-	JNE    store242
+	JNE    store244
 	TESTQ  $+16, CX
-	JEQ    general241
+	JEQ    general243
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD 64(DX), Y2, Y2
@@ -9161,9 +9523,9 @@ scaled240:
 	VADDPD (DI), Y9, Y9
 	VADDPD 32(DI), Y10, Y10
 	VADDPD 64(DI), Y11, Y11
-	JMP    store242
+	JMP    store244
 
-general241:
+general243:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -9178,7 +9540,7 @@ general241:
 	VFMADD231PD  32(DI), Y12, Y10
 	VFMADD231PD  64(DI), Y12, Y11
 
-store242:
+store244:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -9219,7 +9581,7 @@ partial200:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short243
+	JLT        short245
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -9236,13 +9598,13 @@ partial200:
 	PREFETCHT0 64(DI)
 	PREFETCHT0 95(DI)
 
-short243:
+short245:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (SI)(R8*2), DI
 	ADDQ R8, DI
 	MOVQ R11, BX
 
-single244:
+single246:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      (R13), Y14
@@ -9269,14 +9631,14 @@ single244:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single244
+	JNE          single246
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled246
+	JNE          scaled248
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9291,11 +9653,11 @@ single244:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled246:
+scaled248:
 	TESTQ      $+8, CX
-	JNE        store248
+	JNE        store250
 	TESTQ      $+16, CX
-	JEQ        general247
+	JEQ        general249
 	VADDPD     (DX), Y0, Y0
 	VADDPD     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -9316,9 +9678,9 @@ scaled246:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DI), Y14, Y14
 	VADDPD     Y14, Y11, Y11
-	JMP        store248
+	JMP        store250
 
-general247:
+general249:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -9341,7 +9703,7 @@ general247:
 	VMASKMOVPS   64(DI), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y11
 
-store248:
+store250:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y3, (DX)(SI*1)
@@ -9351,7 +9713,7 @@ store248:
 	VMOVUPS      Y9, (DI)
 	VMOVUPS      Y10, 32(DI)
 	TESTQ        $+16, R14
-	JEQ          stored249
+	JEQ          stored251
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X5, 64(DX)(SI*1)
@@ -9363,15 +9725,15 @@ store248:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored249:
+stored251:
 	TESTQ  $+8, R14
-	JEQ    stored250
+	JEQ    stored252
 	VMOVSD X2, 64(DX)
 	VMOVSD X5, 64(DX)(SI*1)
 	VMOVSD X8, 64(DX)(SI*2)
 	VMOVSD X11, 64(DI)
 
-stored250:
+stored252:
 	VZEROUPPER
 	RET
 
@@ -9380,15 +9742,15 @@ height2:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole251
-	JLT     partial252
-	CMPQ    CX, $+64
 	JEQ     whole253
 	JLT     partial254
+	CMPQ    CX, $+64
+	JEQ     whole255
+	JLT     partial256
 	UD2
 
 	// 5 rows of 1 vectors
-whole251:
+whole253:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -9396,7 +9758,7 @@ whole251:
 	VXORPS     X4, X4, X4
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short255
+	JLT        short257
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -9411,26 +9773,26 @@ whole251:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 31(DI)(SI*1)
 
-short255:
+short257:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single256
+	JNE   single258
 	CMPQ  CX, $+4
-	JLT   single256
+	JLT   single258
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper258
+	JEQ   upper260
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper258:
+upper260:
 	SUBQ $+4, CX
 
-unrolled260:
+unrolled262:
 	VMOVUPS      (BX), Y5
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y5, Y15, Y0
@@ -9486,12 +9848,12 @@ unrolled260:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled260
+	JGE          unrolled262
 	ADDQ         $+4, CX
-	JEQ          summed257
+	JEQ          summed259
 	XORL         R13, R13
 
-single256:
+single258:
 	VMOVUPS      (BX), Y5
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y5, Y15, Y0
@@ -9508,16 +9870,16 @@ single256:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single256
+	JNE          single258
 
-summed257:
+summed259:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled261
+	JNE          scaled263
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9525,19 +9887,19 @@ summed257:
 	VMULPD       Y12, Y3, Y3
 	VMULPD       Y12, Y4, Y4
 
-scaled261:
+scaled263:
 	TESTQ  $+8, CX
-	JNE    store263
+	JNE    store265
 	TESTQ  $+16, CX
-	JEQ    general262
+	JEQ    general264
 	VADDPD (DX), Y0, Y0
 	VADDPD (DX)(SI*1), Y1, Y1
 	VADDPD (DX)(SI*2), Y2, Y2
 	VADDPD (DI), Y3, Y3
 	VADDPD (DI)(SI*1), Y4, Y4
-	JMP    store263
+	JMP    store265
 
-general262:
+general264:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
@@ -9545,7 +9907,7 @@ general262:
 	VFMADD231PD  (DI), Y12, Y3
 	VFMADD231PD  (DI)(SI*1), Y12, Y4
 
-store263:
+store265:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -9555,14 +9917,14 @@ store263:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole251
+	JGE     whole253
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 5 rows of 1 vectors, the last masked
-partial252:
+partial254:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -9572,7 +9934,7 @@ partial252:
 	VXORPS     X4, X4, X4
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short264
+	JLT        short266
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -9587,14 +9949,14 @@ partial252:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 31(DI)(SI*1)
 
-short264:
+short266:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single265:
+single267:
 	VMASKMOVPS   (BX), Y14, Y5
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y5, Y15, Y0
@@ -9610,14 +9972,14 @@ single265:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single265
+	JNE          single267
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled267
+	JNE          scaled269
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9625,11 +9987,11 @@ single265:
 	VMULPD       Y12, Y3, Y3
 	VMULPD       Y12, Y4, Y4
 
-scaled267:
+scaled269:
 	TESTQ      $+8, CX
-	JNE        store269
+	JNE        store271
 	TESTQ      $+16, CX
-	JEQ        general268
+	JEQ        general270
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
@@ -9645,9 +10007,9 @@ scaled267:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*1), Y14, Y14
 	VADDPD     Y14, Y4, Y4
-	JMP        store269
+	JMP        store271
 
-general268:
+general270:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -9665,9 +10027,9 @@ general268:
 	VMASKMOVPS   (DI)(SI*1), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y4
 
-store269:
+store271:
 	TESTQ        $+16, R14
-	JEQ          stored270
+	JEQ          stored272
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -9681,21 +10043,21 @@ store269:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored270:
+stored272:
 	TESTQ  $+8, R14
-	JEQ    stored271
+	JEQ    stored273
 	VMOVSD X0, (DX)
 	VMOVSD X1, (DX)(SI*1)
 	VMOVSD X2, (DX)(SI*2)
 	VMOVSD X3, (DI)
 	VMOVSD X4, (DI)(SI*1)
 
-stored271:
+stored273:
 	VZEROUPPER
 	RET
 
 	// 5 rows of 2 vectors
-whole253:
+whole255:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -9708,7 +10070,7 @@ whole253:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short272
+	JLT        short274
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -9723,32 +10085,116 @@ whole253:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short272:
+short274:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single273
+	JNE   single275
 	CMPQ  CX, $+4
-	JLT   single273
+	JLT   single275
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper275
+	JEQ   upper277
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper275:
+upper277:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
-	JNE  strided277
+	JNE  strided279
 	CMPQ R12, $+2048
-	JGE  strided277
+	JGE  strided279
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later280
+
+unrolled281:
+	VMOVUPS      (BX), Y10
+	VMOVUPS      32(BX), Y11
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y10, Y15, Y0
+	VFMADD231PD  Y11, Y15, Y1
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y2
+	VFMADD231PD  Y11, Y15, Y3
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y10, Y15, Y4
+	VFMADD231PD  Y11, Y15, Y5
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y10, Y15, Y6
+	VFMADD231PD  Y11, Y15, Y7
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y8
+	VFMADD231PD  Y11, Y15, Y9
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y10
+	VMOVUPS      96(BX), Y11
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y10, Y15, Y0
+	VFMADD231PD  Y11, Y15, Y1
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y2
+	VFMADD231PD  Y11, Y15, Y3
+	VBROADCASTSD 8(SI)(R8*2), Y15
+	VFMADD231PD  Y10, Y15, Y4
+	VFMADD231PD  Y11, Y15, Y5
+	VBROADCASTSD 8(DI), Y15
+	VFMADD231PD  Y10, Y15, Y6
+	VFMADD231PD  Y11, Y15, Y7
+	VBROADCASTSD 8(DI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y8
+	VFMADD231PD  Y11, Y15, Y9
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y10
+	VMOVUPS      160(BX), Y11
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y10, Y15, Y0
+	VFMADD231PD  Y11, Y15, Y1
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y2
+	VFMADD231PD  Y11, Y15, Y3
+	VBROADCASTSD 16(SI)(R8*2), Y15
+	VFMADD231PD  Y10, Y15, Y4
+	VFMADD231PD  Y11, Y15, Y5
+	VBROADCASTSD 16(DI), Y15
+	VFMADD231PD  Y10, Y15, Y6
+	VFMADD231PD  Y11, Y15, Y7
+	VBROADCASTSD 16(DI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y8
+	VFMADD231PD  Y11, Y15, Y9
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      192(BX), Y10
+	VMOVUPS      224(BX), Y11
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y10, Y15, Y0
+	VFMADD231PD  Y11, Y15, Y1
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y2
+	VFMADD231PD  Y11, Y15, Y3
+	VBROADCASTSD 24(SI)(R8*2), Y15
+	VFMADD231PD  Y10, Y15, Y4
+	VFMADD231PD  Y11, Y15, Y5
+	VBROADCASTSD 24(DI), Y15
+	VFMADD231PD  Y10, Y15, Y6
+	VFMADD231PD  Y11, Y15, Y7
+	VBROADCASTSD 24(DI)(R8*1), Y15
+	VFMADD231PD  Y10, Y15, Y8
+	VFMADD231PD  Y11, Y15, Y9
+	ADDQ         $+256, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	SUBQ         $+4, CX
+	JGE          unrolled281
+	JMP          rest278
+
+later280:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled278:
+unrolled282:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSD (SI), Y15
@@ -9827,12 +10273,12 @@ unrolled278:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled278
+	JGE          unrolled282
 	MOVQ         Strip_ACol+0(AX), R9
-	JMP          rest276
+	JMP          rest278
 
-strided277:
-unrolled279:
+strided279:
+unrolled283:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSD (SI), Y15
@@ -9916,14 +10362,14 @@ unrolled279:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled279
+	JGE          unrolled283
 
-rest276:
+rest278:
 	ADDQ $+4, CX
-	JEQ  summed274
+	JEQ  summed276
 	XORL R13, R13
 
-single273:
+single275:
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
 	VBROADCASTSD (SI), Y15
@@ -9947,16 +10393,16 @@ single273:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single273
+	JNE          single275
 
-summed274:
+summed276:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled280
+	JNE          scaled284
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -9969,11 +10415,11 @@ summed274:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-scaled280:
+scaled284:
 	TESTQ  $+8, CX
-	JNE    store282
+	JNE    store286
 	TESTQ  $+16, CX
-	JEQ    general281
+	JEQ    general285
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y2, Y2
@@ -9984,9 +10430,9 @@ scaled280:
 	VADDPD 32(DI), Y7, Y7
 	VADDPD (DI)(SI*1), Y8, Y8
 	VADDPD 32(DI)(SI*1), Y9, Y9
-	JMP    store282
+	JMP    store286
 
-general281:
+general285:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -9999,7 +10445,7 @@ general281:
 	VFMADD231PD  (DI)(SI*1), Y12, Y8
 	VFMADD231PD  32(DI)(SI*1), Y12, Y9
 
-store282:
+store286:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -10014,14 +10460,14 @@ store282:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole253
+	JGE     whole255
 	TESTQ   R14, R14
 	JNE     height2
 	VZEROUPPER
 	RET
 
 	// 5 rows of 2 vectors, the last masked
-partial254:
+partial256:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -10036,7 +10482,7 @@ partial254:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short283
+	JLT        short287
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10051,14 +10497,14 @@ partial254:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short283:
+short287:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single284:
+single288:
 	VMOVUPS      (BX), Y10
 	VMASKMOVPS   32(BX), Y14, Y11
 	VBROADCASTSD (SI), Y15
@@ -10081,14 +10527,14 @@ single284:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single284
+	JNE          single288
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled286
+	JNE          scaled290
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10101,11 +10547,11 @@ single284:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-scaled286:
+scaled290:
 	TESTQ      $+8, CX
-	JNE        store288
+	JNE        store292
 	TESTQ      $+16, CX
-	JEQ        general287
+	JEQ        general291
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -10126,9 +10572,9 @@ scaled286:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*1), Y14, Y14
 	VADDPD     Y14, Y9, Y9
-	JMP        store288
+	JMP        store292
 
-general287:
+general291:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -10151,14 +10597,14 @@ general287:
 	VMASKMOVPS   32(DI)(SI*1), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y9
 
-store288:
+store292:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
 	VMOVUPS      Y6, (DI)
 	VMOVUPS      Y8, (DI)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored289
+	JEQ          stored293
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -10172,16 +10618,16 @@ store288:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored289:
+stored293:
 	TESTQ  $+8, R14
-	JEQ    stored290
+	JEQ    stored294
 	VMOVSD X1, 32(DX)
 	VMOVSD X3, 32(DX)(SI*1)
 	VMOVSD X5, 32(DX)(SI*2)
 	VMOVSD X7, 32(DI)
 	VMOVSD X9, 32(DI)(SI*1)
 
-stored290:
+stored294:
 	VZEROUPPER
 	RET
 
@@ -10190,15 +10636,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole291
-	JLT     partial292
+	JEQ     whole295
+	JLT     partial296
 	CMPQ    CX, $+64
-	JEQ     whole293
-	JLT     partial294
+	JEQ     whole297
+	JLT     partial298
 	UD2
 
 	// 6 rows of 1 vectors
-whole291:
+whole295:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -10207,7 +10653,7 @@ whole291:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short295
+	JLT        short299
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10224,27 +10670,27 @@ whole291:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short295:
+short299:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single296
+	JNE   single300
 	CMPQ  CX, $+4
-	JLT   single296
+	JLT   single300
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper298
+	JEQ   upper302
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper298:
+upper302:
 	SUBQ $+4, CX
 
-unrolled300:
+unrolled304:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -10308,12 +10754,12 @@ unrolled300:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled300
+	JGE          unrolled304
 	ADDQ         $+4, CX
-	JEQ          summed297
+	JEQ          summed301
 	XORL         R13, R13
 
-single296:
+single300:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -10332,16 +10778,16 @@ single296:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single296
+	JNE          single300
 
-summed297:
+summed301:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled301
+	JNE          scaled305
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10350,20 +10796,20 @@ summed297:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled301:
+scaled305:
 	TESTQ  $+8, CX
-	JNE    store303
+	JNE    store307
 	TESTQ  $+16, CX
-	JEQ    general302
+	JEQ    general306
 	VADDPD (DX), Y0, Y0
 	VADDPD (DX)(SI*1), Y1, Y1
 	VADDPD (DX)(SI*2), Y2, Y2
 	VADDPD (DI), Y3, Y3
 	VADDPD (DI)(SI*1), Y4, Y4
 	VADDPD (DI)(SI*2), Y5, Y5
-	JMP    store303
+	JMP    store307
 
-general302:
+general306:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  (DX)(SI*1), Y12, Y1
@@ -10372,7 +10818,7 @@ general302:
 	VFMADD231PD  (DI)(SI*1), Y12, Y4
 	VFMADD231PD  (DI)(SI*2), Y12, Y5
 
-store303:
+store307:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(SI*1)
 	VMOVUPS Y2, (DX)(SI*2)
@@ -10383,14 +10829,14 @@ store303:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole291
+	JGE     whole295
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 1 vectors, the last masked
-partial292:
+partial296:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -10401,7 +10847,7 @@ partial292:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short304
+	JLT        short308
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10418,14 +10864,14 @@ partial292:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short304:
+short308:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single305:
+single309:
 	VMASKMOVPS   (BX), Y14, Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -10443,14 +10889,14 @@ single305:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single305
+	JNE          single309
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled307
+	JNE          scaled311
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10459,11 +10905,11 @@ single305:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled307:
+scaled311:
 	TESTQ      $+8, CX
-	JNE        store309
+	JNE        store313
 	TESTQ      $+16, CX
-	JEQ        general308
+	JEQ        general312
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
@@ -10482,9 +10928,9 @@ scaled307:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DI)(SI*2), Y14, Y14
 	VADDPD     Y14, Y5, Y5
-	JMP        store309
+	JMP        store313
 
-general308:
+general312:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VMOVUPS      (R13), Y14
 	VMASKMOVPS   (DX), Y14, Y14
@@ -10505,9 +10951,9 @@ general308:
 	VMASKMOVPS   (DI)(SI*2), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y5
 
-store309:
+store313:
 	TESTQ        $+16, R14
-	JEQ          stored310
+	JEQ          stored314
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X1, (DX)(SI*1)
@@ -10523,9 +10969,9 @@ store309:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored310:
+stored314:
 	TESTQ  $+8, R14
-	JEQ    stored311
+	JEQ    stored315
 	VMOVSD X0, (DX)
 	VMOVSD X1, (DX)(SI*1)
 	VMOVSD X2, (DX)(SI*2)
@@ -10533,12 +10979,12 @@ stored310:
 	VMOVSD X4, (DI)(SI*1)
 	VMOVSD X5, (DI)(SI*2)
 
-stored311:
+stored315:
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors
-whole293:
+whole297:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -10553,7 +10999,7 @@ whole293:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short312
+	JLT        short316
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10570,33 +11016,129 @@ whole293:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short312:
+short316:
 	MOVQ  Strip_A+0(AX), SI
 	LEAQ  (SI)(R8*2), DI
 	ADDQ  R8, DI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single313
+	JNE   single317
 	CMPQ  CX, $+4
-	JLT   single313
+	JLT   single317
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper315
+	JEQ   upper319
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 	ADDQ  R8, R13
 
-upper315:
+upper319:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
-	JNE  strided317
+	JNE  strided321
 	CMPQ R12, $+2048
-	JGE  strided317
+	JGE  strided321
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later322
+
+unrolled323:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y12
+	VMOVUPS      96(BX), Y13
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 8(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 8(DI), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 8(DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 8(DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y12
+	VMOVUPS      160(BX), Y13
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 16(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 16(DI), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 16(DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 16(DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*2)
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 24(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 24(DI), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 24(DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 24(DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	ADDQ         $+256, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	SUBQ         $+4, CX
+	JGE          unrolled323
+	JMP          rest320
+
+later322:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled318:
+unrolled324:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -10687,12 +11229,12 @@ unrolled318:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled318
+	JGE          unrolled324
 	MOVQ         Strip_ACol+0(AX), R9
-	JMP          rest316
+	JMP          rest320
 
-strided317:
-unrolled319:
+strided321:
+unrolled325:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -10788,14 +11330,14 @@ unrolled319:
 	ADDQ         $+32, SI
 	ADDQ         $+32, DI
 	SUBQ         $+4, CX
-	JGE          unrolled319
+	JGE          unrolled325
 
-rest316:
+rest320:
 	ADDQ $+4, CX
-	JEQ  summed314
+	JEQ  summed318
 	XORL R13, R13
 
-single313:
+single317:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -10822,16 +11364,16 @@ single313:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single313
+	JNE          single317
 
-summed314:
+summed318:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled320
+	JNE          scaled326
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10846,11 +11388,11 @@ summed314:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled320:
+scaled326:
 	TESTQ  $+8, CX
-	JNE    store322
+	JNE    store328
 	TESTQ  $+16, CX
-	JEQ    general321
+	JEQ    general327
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y2, Y2
@@ -10863,9 +11405,9 @@ scaled320:
 	VADDPD 32(DI)(SI*1), Y9, Y9
 	VADDPD (DI)(SI*2), Y10, Y10
 	VADDPD 32(DI)(SI*2), Y11, Y11
-	JMP    store322
+	JMP    store328
 
-general321:
+general327:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VFMADD231PD  32(DX), Y12, Y1
@@ -10880,7 +11422,7 @@ general321:
 	VFMADD231PD  (DI)(SI*2), Y12, Y10
 	VFMADD231PD  32(DI)(SI*2), Y12, Y11
 
-store322:
+store328:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, (DX)(SI*1)
@@ -10897,14 +11439,14 @@ store322:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole293
+	JGE     whole297
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 6 rows of 2 vectors, the last masked
-partial294:
+partial298:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -10921,7 +11463,7 @@ partial294:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short323
+	JLT        short329
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (DX)(SI*2), DI
 	ADDQ       SI, DI
@@ -10938,14 +11480,14 @@ partial294:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short323:
+short329:
 	MOVQ    Strip_A+0(AX), SI
 	LEAQ    (SI)(R8*2), DI
 	ADDQ    R8, DI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single324:
+single330:
 	VMOVUPS      (BX), Y12
 	VMASKMOVPS   32(BX), Y14, Y13
 	VBROADCASTSD (SI), Y15
@@ -10971,14 +11513,14 @@ single324:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single324
+	JNE          single330
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (DX)(SI*2), DI
 	ADDQ         SI, DI
 	TESTQ        $+4, CX
-	JNE          scaled326
+	JNE          scaled332
 	VBROADCASTSD Update_alpha+0(BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -10993,11 +11535,11 @@ single324:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled326:
+scaled332:
 	TESTQ      $+8, CX
-	JNE        store328
+	JNE        store334
 	TESTQ      $+16, CX
-	JEQ        general327
+	JEQ        general333
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -11022,9 +11564,9 @@ scaled326:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DI)(SI*2), Y14, Y14
 	VADDPD     Y14, Y11, Y11
-	JMP        store328
+	JMP        store334
 
-general327:
+general333:
 	VBROADCASTSD Update_beta+0(BX), Y12
 	VFMADD231PD  (DX), Y12, Y0
 	VMOVUPS      (R13), Y14
@@ -11051,7 +11593,7 @@ general327:
 	VMASKMOVPS   32(DI)(SI*2), Y14, Y14
 	VFMADD231PD  Y14, Y12, Y11
 
-store328:
+store334:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y2, (DX)(SI*1)
 	VMOVUPS      Y4, (DX)(SI*2)
@@ -11059,7 +11601,7 @@ store328:
 	VMOVUPS      Y8, (DI)(SI*1)
 	VMOVUPS      Y10, (DI)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored329
+	JEQ          stored335
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X3, 32(DX)(SI*1)
@@ -11075,9 +11617,9 @@ store328:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored329:
+stored335:
 	TESTQ  $+8, R14
-	JEQ    stored330
+	JEQ    stored336
 	VMOVSD X1, 32(DX)
 	VMOVSD X3, 32(DX)(SI*1)
 	VMOVSD X5, 32(DX)(SI*2)
@@ -11085,7 +11627,7 @@ stored329:
 	VMOVSD X9, 32(DI)(SI*1)
 	VMOVSD X11, 32(DI)(SI*2)
 
-stored330:
+stored336:
 	VZEROUPPER
 	RET
 
@@ -13312,10 +13854,99 @@ upper114:
 	JNE  strided116
 	CMPQ R12, $+2048
 	JGE  strided116
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later117
+
+unrolled118:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VMOVUPS      64(BX), Y14
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      96(BX), Y12
+	VMOVUPS      128(BX), Y13
+	VMOVUPS      160(BX), Y14
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMOVUPS      256(BX), Y14
+	VBROADCASTSS 16(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 20(SI), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 16(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 20(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      288(BX), Y12
+	VMOVUPS      320(BX), Y13
+	VMOVUPS      352(BX), Y14
+	VBROADCASTSS 24(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 28(SI), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 24(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 28(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $+384, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	SUBQ         $+4, CX
+	JGE          unrolled118
+	JMP          rest115
+
+later117:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled117:
+unrolled119:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -13400,12 +14031,12 @@ unrolled117:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled117
+	JGE          unrolled119
 	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest115
 
 strided116:
-unrolled118:
+unrolled120:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -13498,7 +14129,7 @@ unrolled118:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled118
+	JGE          unrolled120
 
 rest115:
 	ADDQ $+4, CX
@@ -13568,7 +14199,7 @@ summed113:
 	VADDPS         Y11, Y8, Y8
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled119
+	JNE            scaled121
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -13590,20 +14221,20 @@ summed113:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y8
 
-scaled119:
+scaled121:
 	TESTQ  $+8, CX
-	JNE    store121
+	JNE    store123
 	TESTQ  $+16, CX
-	JEQ    general120
+	JEQ    general122
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS 64(DX), Y2, Y2
 	VADDPS (DX)(SI*1), Y6, Y6
 	VADDPS 32(DX)(SI*1), Y7, Y7
 	VADDPS 64(DX)(SI*1), Y8, Y8
-	JMP    store121
+	JMP    store123
 
-general120:
+general122:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -13637,7 +14268,7 @@ general120:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y8, Y8
 
-store121:
+store123:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -13672,7 +14303,7 @@ partial79:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short122
+	JLT        short124
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -13681,11 +14312,11 @@ partial79:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 95(DX)(SI*1)
 
-short122:
+short124:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ R11, BX
 
-single123:
+single125:
 	VMOVUPS        (BX), Y12
 	VMOVUPS        32(BX), Y13
 	VMOVUPS        (R13), Y14
@@ -13711,7 +14342,7 @@ single123:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single123
+	JNE            single125
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -13746,7 +14377,7 @@ single123:
 	VADDPS         Y11, Y8, Y8
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled125
+	JNE            scaled127
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -13768,11 +14399,11 @@ single123:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y8
 
-scaled125:
+scaled127:
 	TESTQ      $+8, CX
-	JNE        store127
+	JNE        store129
 	TESTQ      $+16, CX
-	JEQ        general126
+	JEQ        general128
 	VADDPS     (DX), Y0, Y0
 	VADDPS     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -13783,9 +14414,9 @@ scaled125:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX)(SI*1), Y14, Y14
 	VADDPS     Y14, Y8, Y8
-	JMP        store127
+	JMP        store129
 
-general126:
+general128:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -13821,13 +14452,13 @@ general126:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y8, Y8
 
-store127:
+store129:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y1, 32(DX)
 	VMOVUPS      Y6, (DX)(SI*1)
 	VMOVUPS      Y7, 32(DX)(SI*1)
 	TESTQ        $+16, R14
-	JEQ          stored128
+	JEQ          stored130
 	VMOVUPS      X2, 64(DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVUPS      X8, 64(DX)(SI*1)
@@ -13835,13 +14466,13 @@ store127:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored128:
+stored130:
 	TESTQ  $+8, R14
-	JEQ    stored129
+	JEQ    stored131
 	VMOVSD X2, 64(DX)
 	VMOVSD X8, 64(DX)(SI*1)
 
-stored129:
+stored131:
 	VZEROUPPER
 	RET
 
@@ -13850,15 +14481,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole130
-	JLT     partial131
-	CMPQ    CX, $+64
 	JEQ     whole132
 	JLT     partial133
+	CMPQ    CX, $+64
+	JEQ     whole134
+	JLT     partial135
 	UD2
 
 	// 3 rows of 1 vectors
-whole130:
+whole132:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -13867,7 +14498,7 @@ whole130:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short134
+	JLT        short136
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -13876,23 +14507,23 @@ whole130:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short134:
+short136:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single135
+	JNE   single137
 	CMPQ  CX, $+4
-	JLT   single135
+	JLT   single137
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper137
+	JEQ   upper139
 	ADDQ  R8, R13
 
-upper137:
+upper139:
 	SUBQ $+4, CX
 
-unrolled139:
+unrolled141:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -13954,12 +14585,12 @@ unrolled139:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled139
+	JGE          unrolled141
 	ADDQ         $+4, CX
-	JEQ          summed136
+	JEQ          summed138
 	XORL         R13, R13
 
-single135:
+single137:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSS (SI), Y15
 	VFMADD231PS  Y6, Y15, Y0
@@ -13977,9 +14608,9 @@ single135:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single135
+	JNE          single137
 
-summed136:
+summed138:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -14002,7 +14633,7 @@ summed136:
 	VADDPS         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled140
+	JNE            scaled142
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -14015,17 +14646,17 @@ summed136:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y4
 
-scaled140:
+scaled142:
 	TESTQ  $+8, CX
-	JNE    store142
+	JNE    store144
 	TESTQ  $+16, CX
-	JEQ    general141
+	JEQ    general143
 	VADDPS (DX), Y0, Y0
 	VADDPS (DX)(SI*1), Y2, Y2
 	VADDPS (DX)(SI*2), Y4, Y4
-	JMP    store142
+	JMP    store144
 
-general141:
+general143:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -14044,7 +14675,7 @@ general141:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y4, Y4
 
-store142:
+store144:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y2, (DX)(SI*1)
 	VMOVUPS Y4, (DX)(SI*2)
@@ -14052,14 +14683,14 @@ store142:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole130
+	JGE     whole132
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 3 rows of 1 vectors, the last masked
-partial131:
+partial133:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -14070,7 +14701,7 @@ partial131:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short143
+	JLT        short145
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -14079,12 +14710,12 @@ partial131:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short143:
+short145:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single144:
+single146:
 	VMASKMOVPS     (BX), Y14, Y6
 	VBROADCASTSS   (SI), Y15
 	VFMADD231PS    Y6, Y15, Y0
@@ -14101,7 +14732,7 @@ single144:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single144
+	JNE            single146
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -14124,7 +14755,7 @@ single144:
 	VADDPS         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled146
+	JNE            scaled148
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -14137,11 +14768,11 @@ single144:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y4
 
-scaled146:
+scaled148:
 	TESTQ      $+8, CX
-	JNE        store148
+	JNE        store150
 	TESTQ      $+16, CX
-	JEQ        general147
+	JEQ        general149
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPS     Y14, Y0, Y0
@@ -14151,9 +14782,9 @@ scaled146:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX)(SI*2), Y14, Y14
 	VADDPS     Y14, Y4, Y4
-	JMP        store148
+	JMP        store150
 
-general147:
+general149:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (R13), Y14
@@ -14175,9 +14806,9 @@ general147:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y4, Y4
 
-store148:
+store150:
 	TESTQ        $+16, R14
-	JEQ          stored149
+	JEQ          stored151
 	VMOVUPS      X0, (DX)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVUPS      X2, (DX)(SI*1)
@@ -14187,19 +14818,19 @@ store148:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored149:
+stored151:
 	TESTQ  $+8, R14
-	JEQ    stored150
+	JEQ    stored152
 	VMOVSD X0, (DX)
 	VMOVSD X2, (DX)(SI*1)
 	VMOVSD X4, (DX)(SI*2)
 
-stored150:
+stored152:
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors
-whole132:
+whole134:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -14214,7 +14845,7 @@ whole132:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short151
+	JLT        short153
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -14223,29 +14854,123 @@ whole132:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short151:
+short153:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+8
-	JNE   single152
+	JNE   single154
 	CMPQ  CX, $+4
-	JLT   single152
+	JLT   single154
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper154
+	JEQ   upper156
 	ADDQ  R8, R13
 
-upper154:
+upper156:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
-	JNE  strided156
+	JNE  strided158
 	CMPQ R12, $+2048
-	JGE  strided156
+	JGE  strided158
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later159
+
+unrolled160:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 4(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS (SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 4(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y12
+	VMOVUPS      96(BX), Y13
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 8(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 12(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 8(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 12(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y12
+	VMOVUPS      160(BX), Y13
+	VBROADCASTSS 16(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 20(SI), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 16(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 20(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 16(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 20(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VBROADCASTSS 24(SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 28(SI), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 24(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 28(SI)(R8*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS 24(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y8
+	VFMADD231PS  Y13, Y15, Y9
+	VBROADCASTSS 28(SI)(R8*2), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         $+256, BX
+	ADDQ         $+32, R13
+	ADDQ         $+32, SI
+	SUBQ         $+4, CX
+	JGE          unrolled160
+	JMP          rest157
+
+later159:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled157:
+unrolled161:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -14334,12 +15059,12 @@ unrolled157:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled157
+	JGE          unrolled161
 	MOVQ         Strip_ACol+0(AX), R9
-	JMP          rest155
+	JMP          rest157
 
-strided156:
-unrolled158:
+strided158:
+unrolled162:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -14433,14 +15158,14 @@ unrolled158:
 	ADDQ         $+32, R13
 	ADDQ         $+32, SI
 	SUBQ         $+4, CX
-	JGE          unrolled158
+	JGE          unrolled162
 
-rest155:
+rest157:
 	ADDQ $+4, CX
-	JEQ  summed153
+	JEQ  summed155
 	XORL R13, R13
 
-single152:
+single154:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y15
@@ -14466,9 +15191,9 @@ single152:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single152
+	JNE          single154
 
-summed153:
+summed155:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -14503,7 +15228,7 @@ summed153:
 	VADDPS         Y11, Y9, Y9
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled159
+	JNE            scaled163
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -14525,20 +15250,20 @@ summed153:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y9
 
-scaled159:
+scaled163:
 	TESTQ  $+8, CX
-	JNE    store161
+	JNE    store165
 	TESTQ  $+16, CX
-	JEQ    general160
+	JEQ    general164
 	VADDPS (DX), Y0, Y0
 	VADDPS 32(DX), Y1, Y1
 	VADDPS (DX)(SI*1), Y4, Y4
 	VADDPS 32(DX)(SI*1), Y5, Y5
 	VADDPS (DX)(SI*2), Y8, Y8
 	VADDPS 32(DX)(SI*2), Y9, Y9
-	JMP    store161
+	JMP    store165
 
-general160:
+general164:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -14572,7 +15297,7 @@ general160:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y9, Y9
 
-store161:
+store165:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y4, (DX)(SI*1)
@@ -14583,14 +15308,14 @@ store161:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole132
+	JGE     whole134
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors, the last masked
-partial133:
+partial135:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -14607,7 +15332,7 @@ partial133:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short162
+	JLT        short166
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -14616,12 +15341,12 @@ partial133:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short162:
+short166:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single163:
+single167:
 	VMOVUPS        (BX), Y12
 	VMASKMOVPS     32(BX), Y14, Y13
 	VBROADCASTSS   (SI), Y15
@@ -14646,7 +15371,7 @@ single163:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single163
+	JNE            single167
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -14681,7 +15406,7 @@ single163:
 	VADDPS         Y11, Y9, Y9
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled165
+	JNE            scaled169
 	VBROADCASTSS   Update_alpha+0(BX), Y12
 	VBROADCASTSS   Update_alpha+4(BX), Y13
 	VPERMILPS      $0xb1, Y0, Y15
@@ -14703,11 +15428,11 @@ single163:
 	VMULPS         Y13, Y15, Y15
 	VFMADDSUB213PS Y15, Y12, Y9
 
-scaled165:
+scaled169:
 	TESTQ      $+8, CX
-	JNE        store167
+	JNE        store171
 	TESTQ      $+16, CX
-	JEQ        general166
+	JEQ        general170
 	VADDPS     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -14720,9 +15445,9 @@ scaled165:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX)(SI*2), Y14, Y14
 	VADDPS     Y14, Y9, Y9
-	JMP        store167
+	JMP        store171
 
-general166:
+general170:
 	VBROADCASTSS   Update_beta+0(BX), Y12
 	VBROADCASTSS   Update_beta+4(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -14759,12 +15484,12 @@ general166:
 	VFMADDSUB213PS Y15, Y12, Y14
 	VADDPS         Y14, Y9, Y9
 
-store167:
+store171:
 	VMOVUPS      Y0, (DX)
 	VMOVUPS      Y4, (DX)(SI*1)
 	VMOVUPS      Y8, (DX)(SI*2)
 	TESTQ        $+16, R14
-	JEQ          stored168
+	JEQ          stored172
 	VMOVUPS      X1, 32(DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVUPS      X5, 32(DX)(SI*1)
@@ -14774,14 +15499,14 @@ store167:
 	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 
-stored168:
+stored172:
 	TESTQ  $+8, R14
-	JEQ    stored169
+	JEQ    stored173
 	VMOVSD X1, 32(DX)
 	VMOVSD X5, 32(DX)(SI*1)
 	VMOVSD X9, 32(DX)(SI*2)
 
-stored169:
+stored173:
 	VZEROUPPER
 	RET
 
@@ -16542,10 +17267,99 @@ upper108:
 	JNE  strided110
 	CMPQ R12, $+2048
 	JGE  strided110
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later111
+
+unrolled112:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VMOVUPS      64(BX), Y14
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      96(BX), Y12
+	VMOVUPS      128(BX), Y13
+	VMOVUPS      160(BX), Y14
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMOVUPS      256(BX), Y14
+	VBROADCASTSD 32(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 40(SI), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 32(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 40(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	VMOVUPS      288(BX), Y12
+	VMOVUPS      320(BX), Y13
+	VMOVUPS      352(BX), Y14
+	VBROADCASTSD 48(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 56(SI), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 48(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 56(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $+384, BX
+	ADDQ         $+64, R13
+	ADDQ         $+64, SI
+	SUBQ         $+4, CX
+	JGE          unrolled112
+	JMP          rest109
+
+later111:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled111:
+unrolled113:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -16630,12 +17444,12 @@ unrolled111:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled111
+	JGE          unrolled113
 	MOVQ         Strip_ACol+0(AX), R9
 	JMP          rest109
 
 strided110:
-unrolled112:
+unrolled114:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VMOVUPS      64(BX), Y14
@@ -16728,7 +17542,7 @@ unrolled112:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled112
+	JGE          unrolled114
 
 rest109:
 	ADDQ $+4, CX
@@ -16798,7 +17612,7 @@ summed107:
 	VADDPD         Y11, Y8, Y8
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled113
+	JNE            scaled115
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x55, Y0, Y15
@@ -16820,20 +17634,20 @@ summed107:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y8
 
-scaled113:
+scaled115:
 	TESTQ  $+8, CX
-	JNE    store115
+	JNE    store117
 	TESTQ  $+16, CX
-	JEQ    general114
+	JEQ    general116
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD 64(DX), Y2, Y2
 	VADDPD (DX)(SI*1), Y6, Y6
 	VADDPD 32(DX)(SI*1), Y7, Y7
 	VADDPD 64(DX)(SI*1), Y8, Y8
-	JMP    store115
+	JMP    store117
 
-general114:
+general116:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -16867,7 +17681,7 @@ general114:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y8, Y8
 
-store115:
+store117:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -16902,7 +17716,7 @@ partial75:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short116
+	JLT        short118
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -16911,11 +17725,11 @@ partial75:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 95(DX)(SI*1)
 
-short116:
+short118:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ R11, BX
 
-single117:
+single119:
 	VMOVUPS        (BX), Y12
 	VMOVUPS        32(BX), Y13
 	VMOVUPS        (R13), Y14
@@ -16941,7 +17755,7 @@ single117:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single117
+	JNE            single119
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -16976,7 +17790,7 @@ single117:
 	VADDPD         Y11, Y8, Y8
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled119
+	JNE            scaled121
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x55, Y0, Y15
@@ -16998,11 +17812,11 @@ single117:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y8
 
-scaled119:
+scaled121:
 	TESTQ      $+8, CX
-	JNE        store121
+	JNE        store123
 	TESTQ      $+16, CX
-	JEQ        general120
+	JEQ        general122
 	VADDPD     (DX), Y0, Y0
 	VADDPD     32(DX), Y1, Y1
 	VMOVUPS    (R13), Y14
@@ -17013,9 +17827,9 @@ scaled119:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 64(DX)(SI*1), Y14, Y14
 	VADDPD     Y14, Y8, Y8
-	JMP        store121
+	JMP        store123
 
-general120:
+general122:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -17051,17 +17865,17 @@ general120:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y8, Y8
 
-store121:
+store123:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y6, (DX)(SI*1)
 	VMOVUPS Y7, 32(DX)(SI*1)
 	TESTQ   $+16, R14
-	JEQ     stored122
+	JEQ     stored124
 	VMOVUPS X2, 64(DX)
 	VMOVUPS X8, 64(DX)(SI*1)
 
-stored122:
+stored124:
 	VZEROUPPER
 	RET
 
@@ -17070,15 +17884,15 @@ height1:
 	CMPQ    R14, CX
 	CMOVQLT R14, CX
 	CMPQ    CX, $+32
-	JEQ     whole123
-	JLT     partial124
-	CMPQ    CX, $+64
 	JEQ     whole125
 	JLT     partial126
+	CMPQ    CX, $+64
+	JEQ     whole127
+	JLT     partial128
 	UD2
 
 	// 3 rows of 1 vectors
-whole123:
+whole125:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -17087,7 +17901,7 @@ whole123:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short127
+	JLT        short129
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -17096,23 +17910,23 @@ whole123:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short127:
+short129:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+16
-	JNE   single128
+	JNE   single130
 	CMPQ  CX, $+4
-	JLT   single128
+	JLT   single130
 	ADDQ  SI, R13
 	TESTQ $+32, R14
-	JEQ   upper130
+	JEQ   upper132
 	ADDQ  R8, R13
 
-upper130:
+upper132:
 	SUBQ $+4, CX
 
-unrolled132:
+unrolled134:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -17174,12 +17988,12 @@ unrolled132:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled132
+	JGE          unrolled134
 	ADDQ         $+4, CX
-	JEQ          summed129
+	JEQ          summed131
 	XORL         R13, R13
 
-single128:
+single130:
 	VMOVUPS      (BX), Y6
 	VBROADCASTSD (SI), Y15
 	VFMADD231PD  Y6, Y15, Y0
@@ -17197,9 +18011,9 @@ single128:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single128
+	JNE          single130
 
-summed129:
+summed131:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -17222,7 +18036,7 @@ summed129:
 	VADDPD         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled133
+	JNE            scaled135
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x55, Y0, Y15
@@ -17235,17 +18049,17 @@ summed129:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y4
 
-scaled133:
+scaled135:
 	TESTQ  $+8, CX
-	JNE    store135
+	JNE    store137
 	TESTQ  $+16, CX
-	JEQ    general134
+	JEQ    general136
 	VADDPD (DX), Y0, Y0
 	VADDPD (DX)(SI*1), Y2, Y2
 	VADDPD (DX)(SI*2), Y4, Y4
-	JMP    store135
+	JMP    store137
 
-general134:
+general136:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -17264,7 +18078,7 @@ general134:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y4, Y4
 
-store135:
+store137:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y2, (DX)(SI*1)
 	VMOVUPS Y4, (DX)(SI*2)
@@ -17272,14 +18086,14 @@ store135:
 	ADDQ    $+32, DX
 	SUBQ    $+32, R14
 	CMPQ    R14, $+32
-	JGE     whole123
+	JGE     whole125
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 3 rows of 1 vectors, the last masked
-partial124:
+partial126:
 	LEAQ       masks<>+32(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -17290,7 +18104,7 @@ partial124:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short136
+	JLT        short138
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -17299,12 +18113,12 @@ partial124:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short136:
+short138:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single137:
+single139:
 	VMASKMOVPS     (BX), Y14, Y6
 	VBROADCASTSD   (SI), Y15
 	VFMADD231PD    Y6, Y15, Y0
@@ -17321,7 +18135,7 @@ single137:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single137
+	JNE            single139
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -17344,7 +18158,7 @@ single137:
 	VADDPD         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled139
+	JNE            scaled141
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x55, Y0, Y15
@@ -17357,11 +18171,11 @@ single137:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y4
 
-scaled139:
+scaled141:
 	TESTQ      $+8, CX
-	JNE        store141
+	JNE        store143
 	TESTQ      $+16, CX
-	JEQ        general140
+	JEQ        general142
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX), Y14, Y14
 	VADDPD     Y14, Y0, Y0
@@ -17371,9 +18185,9 @@ scaled139:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS (DX)(SI*2), Y14, Y14
 	VADDPD     Y14, Y4, Y4
-	JMP        store141
+	JMP        store143
 
-general140:
+general142:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (R13), Y14
@@ -17395,19 +18209,19 @@ general140:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y4, Y4
 
-store141:
+store143:
 	TESTQ   $+16, R14
-	JEQ     stored142
+	JEQ     stored144
 	VMOVUPS X0, (DX)
 	VMOVUPS X2, (DX)(SI*1)
 	VMOVUPS X4, (DX)(SI*2)
 
-stored142:
+stored144:
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors
-whole125:
+whole127:
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -17422,7 +18236,7 @@ whole125:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short143
+	JLT        short145
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -17431,29 +18245,123 @@ whole125:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short143:
+short145:
 	MOVQ  Strip_A+0(AX), SI
 	MOVQ  R11, BX
 	MOVQ  Strip_NextA+0(AX), R13
 	CMPQ  R9, $+16
-	JNE   single144
+	JNE   single146
 	CMPQ  CX, $+4
-	JLT   single144
+	JLT   single146
 	ADDQ  SI, R13
 	TESTQ $+64, R14
-	JEQ   upper146
+	JEQ   upper148
 	ADDQ  R8, R13
 
-upper146:
+upper148:
 	SUBQ $+4, CX
 	CMPQ R10, $+64
-	JNE  strided148
+	JNE  strided150
 	CMPQ R12, $+2048
-	JGE  strided148
+	JGE  strided150
+	CMPQ Strip_LaterStep+0(AX), $+0
+	JNE  later151
+
+unrolled152:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD (SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 8(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD (SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 8(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)
+	VMOVUPS      64(BX), Y12
+	VMOVUPS      96(BX), Y13
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 16(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 24(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 16(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 24(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	PREFETCHT1   (R13)(R8*1)
+	VMOVUPS      128(BX), Y12
+	VMOVUPS      160(BX), Y13
+	VBROADCASTSD 32(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 40(SI), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 32(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 40(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 32(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 40(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VBROADCASTSD 48(SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 56(SI), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 48(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 56(SI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VBROADCASTSD 48(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y8
+	VFMADD231PD  Y13, Y15, Y9
+	VBROADCASTSD 56(SI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y10
+	VFMADD231PD  Y13, Y15, Y11
+	ADDQ         $+256, BX
+	ADDQ         $+64, R13
+	ADDQ         $+64, SI
+	SUBQ         $+4, CX
+	JGE          unrolled152
+	JMP          rest149
+
+later151:
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-unrolled149:
+unrolled153:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -17542,12 +18450,12 @@ unrolled149:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled149
+	JGE          unrolled153
 	MOVQ         Strip_ACol+0(AX), R9
-	JMP          rest147
+	JMP          rest149
 
-strided148:
-unrolled150:
+strided150:
+unrolled154:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -17641,14 +18549,14 @@ unrolled150:
 	ADDQ         $+64, R13
 	ADDQ         $+64, SI
 	SUBQ         $+4, CX
-	JGE          unrolled150
+	JGE          unrolled154
 
-rest147:
+rest149:
 	ADDQ $+4, CX
-	JEQ  summed145
+	JEQ  summed147
 	XORL R13, R13
 
-single144:
+single146:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y15
@@ -17674,9 +18582,9 @@ single144:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single144
+	JNE          single146
 
-summed145:
+summed147:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -17711,7 +18619,7 @@ summed145:
 	VADDPD         Y11, Y9, Y9
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled151
+	JNE            scaled155
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x55, Y0, Y15
@@ -17733,20 +18641,20 @@ summed145:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y9
 
-scaled151:
+scaled155:
 	TESTQ  $+8, CX
-	JNE    store153
+	JNE    store157
 	TESTQ  $+16, CX
-	JEQ    general152
+	JEQ    general156
 	VADDPD (DX), Y0, Y0
 	VADDPD 32(DX), Y1, Y1
 	VADDPD (DX)(SI*1), Y4, Y4
 	VADDPD 32(DX)(SI*1), Y5, Y5
 	VADDPD (DX)(SI*2), Y8, Y8
 	VADDPD 32(DX)(SI*2), Y9, Y9
-	JMP    store153
+	JMP    store157
 
-general152:
+general156:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -17780,7 +18688,7 @@ general152:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y9, Y9
 
-store153:
+store157:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y4, (DX)(SI*1)
@@ -17791,14 +18699,14 @@ store153:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     whole125
+	JGE     whole127
 	TESTQ   R14, R14
 	JNE     height1
 	VZEROUPPER
 	RET
 
 	// 3 rows of 2 vectors, the last masked
-partial126:
+partial128:
 	LEAQ       masks<>+64(SB), R13
 	SUBQ       R14, R13
 	VXORPS     X0, X0, X0
@@ -17815,7 +18723,7 @@ partial126:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short154
+	JLT        short158
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -17824,12 +18732,12 @@ partial126:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short154:
+short158:
 	MOVQ    Strip_A+0(AX), SI
 	MOVQ    R11, BX
 	VMOVUPS (R13), Y14
 
-single155:
+single159:
 	VMOVUPS        (BX), Y12
 	VMASKMOVPS     32(BX), Y14, Y13
 	VBROADCASTSD   (SI), Y15
@@ -17854,7 +18762,7 @@ single155:
 	ADDQ           R10, BX
 	ADDQ           R9, SI
 	DECQ           CX
-	JNE            single155
+	JNE            single159
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -17889,7 +18797,7 @@ single155:
 	VADDPD         Y11, Y9, Y9
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled157
+	JNE            scaled161
 	VBROADCASTSD   Update_alpha+0(BX), Y12
 	VBROADCASTSD   Update_alpha+8(BX), Y13
 	VPERMILPD      $0x55, Y0, Y15
@@ -17911,11 +18819,11 @@ single155:
 	VMULPD         Y13, Y15, Y15
 	VFMADDSUB213PD Y15, Y12, Y9
 
-scaled157:
+scaled161:
 	TESTQ      $+8, CX
-	JNE        store159
+	JNE        store163
 	TESTQ      $+16, CX
-	JEQ        general158
+	JEQ        general162
 	VADDPD     (DX), Y0, Y0
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX), Y14, Y14
@@ -17928,9 +18836,9 @@ scaled157:
 	VMOVUPS    (R13), Y14
 	VMASKMOVPS 32(DX)(SI*2), Y14, Y14
 	VADDPD     Y14, Y9, Y9
-	JMP        store159
+	JMP        store163
 
-general158:
+general162:
 	VBROADCASTSD   Update_beta+0(BX), Y12
 	VBROADCASTSD   Update_beta+8(BX), Y13
 	VMOVUPS        (DX), Y14
@@ -17967,17 +18875,17 @@ general158:
 	VFMADDSUB213PD Y15, Y12, Y14
 	VADDPD         Y14, Y9, Y9
 
-store159:
+store163:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y4, (DX)(SI*1)
 	VMOVUPS Y8, (DX)(SI*2)
 	TESTQ   $+16, R14
-	JEQ     stored160
+	JEQ     stored164
 	VMOVUPS X1, 32(DX)
 	VMOVUPS X5, 32(DX)(SI*1)
 	VMOVUPS X9, 32(DX)(SI*2)
 
-stored160:
+stored164:
 	VZEROUPPER
 	RET
 

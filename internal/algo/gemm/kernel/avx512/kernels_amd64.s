@@ -960,7 +960,6 @@ masked94:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -986,7 +985,6 @@ masked94:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -1012,7 +1010,6 @@ masked94:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -1037,16 +1034,23 @@ masked94:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle95
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+16, R13
-	ADDQ         $+16, SI
-	SUBQ         $+4, CX
-	JGE          masked94
-	ADDQ         $+4, CX
-	JEQ          summed92
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
+
+idle95:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked94
+	ADDQ $+4, CX
+	JEQ  summed92
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
 
 single91:
 	VMOVUPS      (BX), Z12
@@ -1083,7 +1087,7 @@ summed92:
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled95
+	JNE          scaled96
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -1098,11 +1102,11 @@ summed92:
 	VMULPS       Z28, Z10, Z10
 	VMULPS       Z28, Z11, Z11
 
-scaled95:
+scaled96:
 	TESTQ     $+8, CX
-	JNE       store97
+	JNE       store98
 	TESTQ     $+16, CX
-	JEQ       general96
+	JEQ       general97
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VADDPS    128(DX), Z2, Z2
@@ -1118,9 +1122,9 @@ scaled95:
 	VADDPS    128(DX)(SI*2), Z10, Z10
 	VMOVUPS.Z 192(DX)(SI*2), K1, Z30
 	VADDPS    Z30, Z11, Z11
-	JMP       store97
+	JMP       store98
 
-general96:
+general97:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -1138,7 +1142,7 @@ general96:
 	VMOVUPS.Z    192(DX)(SI*2), K1, Z30
 	VFMADD231PS  Z30, Z28, Z11
 
-store97:
+store98:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -1165,10 +1169,10 @@ store97:
 
 narrower88:
 	CMPQ CX, $+128
-	JLE  narrower98
+	JLE  narrower99
 
 	// 3 rows of 192 bytes
-tile99:
+tile100:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -1182,7 +1186,7 @@ tile99:
 	VXORPS     X8, X8, X8
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short100
+	JLT        short101
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -1197,20 +1201,20 @@ tile99:
 	PREFETCHT0 128(DX)(SI*2)
 	PREFETCHT0 191(DX)(SI*2)
 
-short100:
+short101:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+4
-	JNE  single101
+	JNE  single102
 	CMPQ CX, $+4
-	JLT  single101
+	JLT  single102
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked104:
+masked105:
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPS.Z    128(BX), K1, Z11
@@ -1231,7 +1235,6 @@ masked104:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPS.Z    128(BX), K1, Z11
@@ -1252,7 +1255,6 @@ masked104:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPS.Z    128(BX), K1, Z11
@@ -1273,7 +1275,6 @@ masked104:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPS.Z    128(BX), K1, Z11
@@ -1293,17 +1294,24 @@ masked104:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle106
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+16, R13
-	ADDQ         $+16, SI
-	SUBQ         $+4, CX
-	JGE          masked104
-	ADDQ         $+4, CX
-	JEQ          summed102
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single101:
+idle106:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked105
+	ADDQ $+4, CX
+	JEQ  summed103
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single102:
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPS.Z    128(BX), K1, Z11
@@ -1326,14 +1334,14 @@ single101:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single101
+	JNE          single102
 
-summed102:
+summed103:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled105
+	JNE          scaled107
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -1345,11 +1353,11 @@ summed102:
 	VMULPS       Z28, Z7, Z7
 	VMULPS       Z28, Z8, Z8
 
-scaled105:
+scaled107:
 	TESTQ     $+8, CX
-	JNE       store107
+	JNE       store109
 	TESTQ     $+16, CX
-	JEQ       general106
+	JEQ       general108
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VMOVUPS.Z 128(DX), K1, Z30
@@ -1362,9 +1370,9 @@ scaled105:
 	VADDPS    64(DX)(SI*2), Z7, Z7
 	VMOVUPS.Z 128(DX)(SI*2), K1, Z30
 	VADDPS    Z30, Z8, Z8
-	JMP       store107
+	JMP       store109
 
-general106:
+general108:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -1379,7 +1387,7 @@ general106:
 	VMOVUPS.Z    128(DX)(SI*2), K1, Z30
 	VFMADD231PS  Z30, Z28, Z8
 
-store107:
+store109:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -1395,18 +1403,18 @@ store107:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile99
+	JGE     tile100
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower98:
+narrower99:
 	CMPQ CX, $+64
-	JLE  narrower108
+	JLE  narrower110
 
 	// 3 rows of 128 bytes
-tile109:
+tile111:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -1417,7 +1425,7 @@ tile109:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short110
+	JLT        short112
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -1429,20 +1437,20 @@ tile109:
 	PREFETCHT0 64(DX)(SI*2)
 	PREFETCHT0 127(DX)(SI*2)
 
-short110:
+short112:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+4
-	JNE  single111
+	JNE  single113
 	CMPQ CX, $+4
-	JLT  single111
+	JLT  single113
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked114:
+masked116:
 	VMOVUPS      (BX), Z6
 	VMOVUPS.Z    64(BX), K1, Z7
 	VBROADCASTSS (SI), Z31
@@ -1458,7 +1466,6 @@ masked114:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z6
 	VMOVUPS.Z    64(BX), K1, Z7
 	VBROADCASTSS 4(SI), Z31
@@ -1474,7 +1481,6 @@ masked114:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z6
 	VMOVUPS.Z    64(BX), K1, Z7
 	VBROADCASTSS 8(SI), Z31
@@ -1504,17 +1510,23 @@ masked114:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle117
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+16, R13
-	ADDQ         $+16, SI
-	SUBQ         $+4, CX
-	JGE          masked114
-	ADDQ         $+4, CX
-	JEQ          summed112
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single111:
+idle117:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked116
+	ADDQ $+4, CX
+	JEQ  summed114
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single113:
 	VMOVUPS      (BX), Z6
 	VMOVUPS.Z    64(BX), K1, Z7
 	VBROADCASTSS (SI), Z31
@@ -1532,14 +1544,14 @@ single111:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single111
+	JNE          single113
 
-summed112:
+summed114:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled115
+	JNE          scaled118
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -1548,11 +1560,11 @@ summed112:
 	VMULPS       Z28, Z4, Z4
 	VMULPS       Z28, Z5, Z5
 
-scaled115:
+scaled118:
 	TESTQ     $+8, CX
-	JNE       store117
+	JNE       store120
 	TESTQ     $+16, CX
-	JEQ       general116
+	JEQ       general119
 	VADDPS    (DX), Z0, Z0
 	VMOVUPS.Z 64(DX), K1, Z30
 	VADDPS    Z30, Z1, Z1
@@ -1562,9 +1574,9 @@ scaled115:
 	VADDPS    (DX)(SI*2), Z4, Z4
 	VMOVUPS.Z 64(DX)(SI*2), K1, Z30
 	VADDPS    Z30, Z5, Z5
-	JMP       store117
+	JMP       store120
 
-general116:
+general119:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VMOVUPS.Z    64(DX), K1, Z30
@@ -1576,7 +1588,7 @@ general116:
 	VMOVUPS.Z    64(DX)(SI*2), K1, Z30
 	VFMADD231PS  Z30, Z28, Z5
 
-store117:
+store120:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -1589,18 +1601,18 @@ store117:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile109
+	JGE     tile111
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower108:
+narrower110:
 	CMPQ CX, $+32
-	JLE  narrower118
+	JLE  narrower121
 
 	// 3 rows of 64 bytes
-tile119:
+tile122:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -1608,7 +1620,7 @@ tile119:
 	VXORPS     X2, X2, X2
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short120
+	JLT        short123
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -1617,27 +1629,26 @@ tile119:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short120:
+short123:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+4
-	JNE  single121
+	JNE  single124
 	CMPQ CX, $+4
-	JLT  single121
+	JLT  single124
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked124:
+masked127:
 	VMOVUPS.Z        (BX), K1, Z3
 	VFMADD231PS.BCST (SI), Z3, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z3, Z1
 	VFMADD231PS.BCST (SI)(R8*2), Z3, Z2
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Z3
 	VFMADD231PS.BCST 4(SI), Z3, Z0
 	VFMADD231PS.BCST 4(SI)(R8*1), Z3, Z1
@@ -1655,17 +1666,22 @@ masked124:
 	VFMADD231PS.BCST 12(SI)(R8*1), Z3, Z1
 	VFMADD231PS.BCST 12(SI)(R8*2), Z3, Z2
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle128
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+16, R13
-	ADDQ             $+16, SI
-	SUBQ             $+4, CX
-	JGE              masked124
-	ADDQ             $+4, CX
-	JEQ              summed122
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single121:
+idle128:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked127
+	ADDQ $+4, CX
+	JEQ  summed125
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single124:
 	VMOVUPS.Z        (BX), K1, Z3
 	VFMADD231PS.BCST (SI), Z3, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z3, Z1
@@ -1674,33 +1690,33 @@ single121:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single121
+	JNE              single124
 
-summed122:
+summed125:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled125
+	JNE          scaled129
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
 
-scaled125:
+scaled129:
 	TESTQ     $+8, CX
-	JNE       store127
+	JNE       store131
 	TESTQ     $+16, CX
-	JEQ       general126
+	JEQ       general130
 	VMOVUPS.Z (DX), K1, Z30
 	VADDPS    Z30, Z0, Z0
 	VMOVUPS.Z (DX)(SI*1), K1, Z30
 	VADDPS    Z30, Z1, Z1
 	VMOVUPS.Z (DX)(SI*2), K1, Z30
 	VADDPS    Z30, Z2, Z2
-	JMP       store127
+	JMP       store131
 
-general126:
+general130:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VMOVUPS.Z    (DX), K1, Z30
 	VFMADD231PS  Z30, Z28, Z0
@@ -1709,7 +1725,7 @@ general126:
 	VMOVUPS.Z    (DX)(SI*2), K1, Z30
 	VFMADD231PS  Z30, Z28, Z2
 
-store127:
+store131:
 	VMOVUPS Z0, K1, (DX)
 	VMOVUPS Z1, K1, (DX)(SI*1)
 	VMOVUPS Z2, K1, (DX)(SI*2)
@@ -1719,13 +1735,13 @@ store127:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile119
+	JGE     tile122
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower118:
+narrower121:
 	// 3 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -1734,7 +1750,7 @@ narrower118:
 	VXORPS     X2, X2, X2
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short129
+	JLT        short133
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -1743,27 +1759,26 @@ narrower118:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short129:
+short133:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+4
-	JNE  single130
+	JNE  single134
 	CMPQ CX, $+4
-	JLT  single130
+	JLT  single134
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked133:
+masked137:
 	VMOVUPS.Z        (BX), K1, Y3
 	VFMADD231PS.BCST (SI), Y3, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y3, Y1
 	VFMADD231PS.BCST (SI)(R8*2), Y3, Y2
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Y3
 	VFMADD231PS.BCST 4(SI), Y3, Y0
 	VFMADD231PS.BCST 4(SI)(R8*1), Y3, Y1
@@ -1781,17 +1796,22 @@ masked133:
 	VFMADD231PS.BCST 12(SI)(R8*1), Y3, Y1
 	VFMADD231PS.BCST 12(SI)(R8*2), Y3, Y2
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle138
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+16, R13
-	ADDQ             $+16, SI
-	SUBQ             $+4, CX
-	JGE              masked133
-	ADDQ             $+4, CX
-	JEQ              summed131
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single130:
+idle138:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked137
+	ADDQ $+4, CX
+	JEQ  summed135
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single134:
 	VMOVUPS.Z        (BX), K1, Y3
 	VFMADD231PS.BCST (SI), Y3, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y3, Y1
@@ -1800,33 +1820,33 @@ single130:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single130
+	JNE              single134
 
-summed131:
+summed135:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled134
+	JNE          scaled139
 	VBROADCASTSS Update_alpha+0(BX), Y28
 	VMULPS       Y28, Y0, Y0
 	VMULPS       Y28, Y1, Y1
 	VMULPS       Y28, Y2, Y2
 
-scaled134:
+scaled139:
 	TESTQ     $+8, CX
-	JNE       store136
+	JNE       store141
 	TESTQ     $+16, CX
-	JEQ       general135
+	JEQ       general140
 	VMOVUPS.Z (DX), K1, Y30
 	VADDPS    Y30, Y0, Y0
 	VMOVUPS.Z (DX)(SI*1), K1, Y30
 	VADDPS    Y30, Y1, Y1
 	VMOVUPS.Z (DX)(SI*2), K1, Y30
 	VADDPS    Y30, Y2, Y2
-	JMP       store136
+	JMP       store141
 
-general135:
+general140:
 	VBROADCASTSS Update_beta+0(BX), Y28
 	VMOVUPS.Z    (DX), K1, Y30
 	VFMADD231PS  Y30, Y28, Y0
@@ -1835,7 +1855,7 @@ general135:
 	VMOVUPS.Z    (DX)(SI*2), K1, Y30
 	VFMADD231PS  Y30, Y28, Y2
 
-store136:
+store141:
 	VMOVUPS Y0, K1, (DX)
 	VMOVUPS Y1, K1, (DX)(SI*1)
 	VMOVUPS Y2, K1, (DX)(SI*2)
@@ -1844,10 +1864,10 @@ store136:
 
 height6:
 	CMPQ CX, $+192
-	JLE  narrower137
+	JLE  narrower142
 
 	// 4 rows of 256 bytes
-tile138:
+tile143:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -1868,7 +1888,7 @@ tile138:
 	VXORPS     X15, X15, X15
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short139
+	JLT        short144
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -1892,21 +1912,21 @@ tile138:
 	PREFETCHT0 192(DX)(R13*1)
 	PREFETCHT0 255(DX)(R13*1)
 
-short139:
+short144:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+4
-	JNE  single140
+	JNE  single145
 	CMPQ CX, $+4
-	JLT  single140
+	JLT  single145
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked143:
+masked148:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -1937,7 +1957,6 @@ masked143:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -1968,7 +1987,6 @@ masked143:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -1999,7 +2017,6 @@ masked143:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -2030,18 +2047,25 @@ masked143:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle149
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+16, R13
-	ADDQ         $+16, SI
-	SUBQ         $+4, CX
-	JGE          masked143
-	ADDQ         $+4, CX
-	JEQ          summed141
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single140:
+idle149:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked148
+	ADDQ $+4, CX
+	JEQ  summed146
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single145:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -2074,15 +2098,15 @@ single140:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single140
+	JNE          single145
 
-summed141:
+summed146:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled144
+	JNE          scaled150
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -2101,11 +2125,11 @@ summed141:
 	VMULPS       Z28, Z14, Z14
 	VMULPS       Z28, Z15, Z15
 
-scaled144:
+scaled150:
 	TESTQ     $+8, CX
-	JNE       store146
+	JNE       store152
 	TESTQ     $+16, CX
-	JEQ       general145
+	JEQ       general151
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VADDPS    128(DX), Z2, Z2
@@ -2126,9 +2150,9 @@ scaled144:
 	VADDPS    128(DX)(R13*1), Z14, Z14
 	VMOVUPS.Z 192(DX)(R13*1), K1, Z30
 	VADDPS    Z30, Z15, Z15
-	JMP       store146
+	JMP       store152
 
-general145:
+general151:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -2151,7 +2175,7 @@ general145:
 	VMOVUPS.Z    192(DX)(R13*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z15
 
-store146:
+store152:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -2174,18 +2198,18 @@ store146:
 	ADDQ    $+256, DX
 	SUBQ    $+256, R14
 	CMPQ    R14, $+256
-	JGE     tile138
+	JGE     tile143
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower137:
+narrower142:
 	CMPQ CX, $+128
-	JLE  narrower147
+	JLE  narrower153
 
 	// 4 rows of 192 bytes
-tile148:
+tile154:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -2202,7 +2226,7 @@ tile148:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short149
+	JLT        short155
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -2222,21 +2246,21 @@ tile148:
 	PREFETCHT0 128(DX)(R13*1)
 	PREFETCHT0 191(DX)(R13*1)
 
-short149:
+short155:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+4
-	JNE  single150
+	JNE  single156
 	CMPQ CX, $+4
-	JLT  single150
+	JLT  single156
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked153:
+masked159:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -2261,7 +2285,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -2286,7 +2309,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -2311,7 +2333,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -2336,17 +2357,24 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle160
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+16, R13
-	ADDQ         $+16, SI
-	SUBQ         $+4, CX
-	JGE          masked153
-	ADDQ         $+4, CX
-	JEQ          summed151
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single150:
+idle160:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked159
+	ADDQ $+4, CX
+	JEQ  summed157
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single156:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -2373,15 +2401,15 @@ single150:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single150
+	JNE          single156
 
-summed151:
+summed157:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled154
+	JNE          scaled161
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -2396,11 +2424,11 @@ summed151:
 	VMULPS       Z28, Z10, Z10
 	VMULPS       Z28, Z11, Z11
 
-scaled154:
+scaled161:
 	TESTQ     $+8, CX
-	JNE       store156
+	JNE       store163
 	TESTQ     $+16, CX
-	JEQ       general155
+	JEQ       general162
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VMOVUPS.Z 128(DX), K1, Z30
@@ -2417,9 +2445,9 @@ scaled154:
 	VADDPS    64(DX)(R13*1), Z10, Z10
 	VMOVUPS.Z 128(DX)(R13*1), K1, Z30
 	VADDPS    Z30, Z11, Z11
-	JMP       store156
+	JMP       store163
 
-general155:
+general162:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -2438,7 +2466,7 @@ general155:
 	VMOVUPS.Z    128(DX)(R13*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z11
 
-store156:
+store163:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -2457,18 +2485,18 @@ store156:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile148
+	JGE     tile154
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower147:
+narrower153:
 	CMPQ CX, $+64
-	JLE  narrower157
+	JLE  narrower164
 
 	// 4 rows of 128 bytes
-tile158:
+tile165:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -2481,7 +2509,7 @@ tile158:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short159
+	JLT        short166
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -2497,21 +2525,21 @@ tile158:
 	PREFETCHT0 64(DX)(R13*1)
 	PREFETCHT0 127(DX)(R13*1)
 
-short159:
+short166:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+4
-	JNE  single160
+	JNE  single167
 	CMPQ CX, $+4
-	JLT  single160
+	JLT  single167
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked163:
+masked170:
 	VMOVUPS      (BX), Z8
 	VMOVUPS.Z    64(BX), K1, Z9
 	VBROADCASTSS (SI), Z31
@@ -2530,7 +2558,6 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z8
 	VMOVUPS.Z    64(BX), K1, Z9
 	VBROADCASTSS 4(SI), Z31
@@ -2549,7 +2576,6 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z8
 	VMOVUPS.Z    64(BX), K1, Z9
 	VBROADCASTSS 8(SI), Z31
@@ -2586,17 +2612,23 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle171
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+16, R13
-	ADDQ         $+16, SI
-	SUBQ         $+4, CX
-	JGE          masked163
-	ADDQ         $+4, CX
-	JEQ          summed161
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single160:
+idle171:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked170
+	ADDQ $+4, CX
+	JEQ  summed168
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single167:
 	VMOVUPS      (BX), Z8
 	VMOVUPS.Z    64(BX), K1, Z9
 	VBROADCASTSS (SI), Z31
@@ -2617,15 +2649,15 @@ single160:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single160
+	JNE          single167
 
-summed161:
+summed168:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled164
+	JNE          scaled172
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -2636,11 +2668,11 @@ summed161:
 	VMULPS       Z28, Z6, Z6
 	VMULPS       Z28, Z7, Z7
 
-scaled164:
+scaled172:
 	TESTQ     $+8, CX
-	JNE       store166
+	JNE       store174
 	TESTQ     $+16, CX
-	JEQ       general165
+	JEQ       general173
 	VADDPS    (DX), Z0, Z0
 	VMOVUPS.Z 64(DX), K1, Z30
 	VADDPS    Z30, Z1, Z1
@@ -2653,9 +2685,9 @@ scaled164:
 	VADDPS    (DX)(R13*1), Z6, Z6
 	VMOVUPS.Z 64(DX)(R13*1), K1, Z30
 	VADDPS    Z30, Z7, Z7
-	JMP       store166
+	JMP       store174
 
-general165:
+general173:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VMOVUPS.Z    64(DX), K1, Z30
@@ -2670,7 +2702,7 @@ general165:
 	VMOVUPS.Z    64(DX)(R13*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z7
 
-store166:
+store174:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -2685,18 +2717,18 @@ store166:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile158
+	JGE     tile165
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower157:
+narrower164:
 	CMPQ CX, $+32
-	JLE  narrower167
+	JLE  narrower175
 
 	// 4 rows of 64 bytes
-tile168:
+tile176:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -2705,7 +2737,7 @@ tile168:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short169
+	JLT        short177
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -2717,21 +2749,21 @@ tile168:
 	PREFETCHT0 (DX)(R13*1)
 	PREFETCHT0 63(DX)(R13*1)
 
-short169:
+short177:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+4
-	JNE  single170
+	JNE  single178
 	CMPQ CX, $+4
-	JLT  single170
+	JLT  single178
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked173:
+masked181:
 	VMOVUPS.Z        (BX), K1, Z4
 	VFMADD231PS.BCST (SI), Z4, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z4, Z1
@@ -2739,7 +2771,6 @@ masked173:
 	VFMADD231PS.BCST (SI)(R11*1), Z4, Z3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Z4
 	VFMADD231PS.BCST 4(SI), Z4, Z0
 	VFMADD231PS.BCST 4(SI)(R8*1), Z4, Z1
@@ -2761,17 +2792,22 @@ masked173:
 	VFMADD231PS.BCST 12(SI)(R11*1), Z4, Z3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle182
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+16, R13
-	ADDQ             $+16, SI
-	SUBQ             $+4, CX
-	JGE              masked173
-	ADDQ             $+4, CX
-	JEQ              summed171
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single170:
+idle182:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked181
+	ADDQ $+4, CX
+	JEQ  summed179
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single178:
 	VMOVUPS.Z        (BX), K1, Z4
 	VFMADD231PS.BCST (SI), Z4, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z4, Z1
@@ -2781,26 +2817,26 @@ single170:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single170
+	JNE              single178
 
-summed171:
+summed179:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled174
+	JNE          scaled183
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
 	VMULPS       Z28, Z3, Z3
 
-scaled174:
+scaled183:
 	TESTQ     $+8, CX
-	JNE       store176
+	JNE       store185
 	TESTQ     $+16, CX
-	JEQ       general175
+	JEQ       general184
 	VMOVUPS.Z (DX), K1, Z30
 	VADDPS    Z30, Z0, Z0
 	VMOVUPS.Z (DX)(SI*1), K1, Z30
@@ -2809,9 +2845,9 @@ scaled174:
 	VADDPS    Z30, Z2, Z2
 	VMOVUPS.Z (DX)(R13*1), K1, Z30
 	VADDPS    Z30, Z3, Z3
-	JMP       store176
+	JMP       store185
 
-general175:
+general184:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VMOVUPS.Z    (DX), K1, Z30
 	VFMADD231PS  Z30, Z28, Z0
@@ -2822,7 +2858,7 @@ general175:
 	VMOVUPS.Z    (DX)(R13*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z3
 
-store176:
+store185:
 	VMOVUPS Z0, K1, (DX)
 	VMOVUPS Z1, K1, (DX)(SI*1)
 	VMOVUPS Z2, K1, (DX)(SI*2)
@@ -2833,13 +2869,13 @@ store176:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile168
+	JGE     tile176
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower167:
+narrower175:
 	// 4 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -2849,7 +2885,7 @@ narrower167:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short178
+	JLT        short187
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -2861,21 +2897,21 @@ narrower167:
 	PREFETCHT0 (DX)(R13*1)
 	PREFETCHT0 31(DX)(R13*1)
 
-short178:
+short187:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+4
-	JNE  single179
+	JNE  single188
 	CMPQ CX, $+4
-	JLT  single179
+	JLT  single188
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked182:
+masked191:
 	VMOVUPS.Z        (BX), K1, Y4
 	VFMADD231PS.BCST (SI), Y4, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y4, Y1
@@ -2883,7 +2919,6 @@ masked182:
 	VFMADD231PS.BCST (SI)(R11*1), Y4, Y3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Y4
 	VFMADD231PS.BCST 4(SI), Y4, Y0
 	VFMADD231PS.BCST 4(SI)(R8*1), Y4, Y1
@@ -2905,17 +2940,22 @@ masked182:
 	VFMADD231PS.BCST 12(SI)(R11*1), Y4, Y3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle192
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+16, R13
-	ADDQ             $+16, SI
-	SUBQ             $+4, CX
-	JGE              masked182
-	ADDQ             $+4, CX
-	JEQ              summed180
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single179:
+idle192:
+	ADDQ $+16, R13
+	ADDQ $+16, SI
+	SUBQ $+4, CX
+	JGE  masked191
+	ADDQ $+4, CX
+	JEQ  summed189
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single188:
 	VMOVUPS.Z        (BX), K1, Y4
 	VFMADD231PS.BCST (SI), Y4, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y4, Y1
@@ -2925,26 +2965,26 @@ single179:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single179
+	JNE              single188
 
-summed180:
+summed189:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled183
+	JNE          scaled193
 	VBROADCASTSS Update_alpha+0(BX), Y28
 	VMULPS       Y28, Y0, Y0
 	VMULPS       Y28, Y1, Y1
 	VMULPS       Y28, Y2, Y2
 	VMULPS       Y28, Y3, Y3
 
-scaled183:
+scaled193:
 	TESTQ     $+8, CX
-	JNE       store185
+	JNE       store195
 	TESTQ     $+16, CX
-	JEQ       general184
+	JEQ       general194
 	VMOVUPS.Z (DX), K1, Y30
 	VADDPS    Y30, Y0, Y0
 	VMOVUPS.Z (DX)(SI*1), K1, Y30
@@ -2953,9 +2993,9 @@ scaled183:
 	VADDPS    Y30, Y2, Y2
 	VMOVUPS.Z (DX)(R13*1), K1, Y30
 	VADDPS    Y30, Y3, Y3
-	JMP       store185
+	JMP       store195
 
-general184:
+general194:
 	VBROADCASTSS Update_beta+0(BX), Y28
 	VMOVUPS.Z    (DX), K1, Y30
 	VFMADD231PS  Y30, Y28, Y0
@@ -2966,7 +3006,7 @@ general184:
 	VMOVUPS.Z    (DX)(R13*1), K1, Y30
 	VFMADD231PS  Y30, Y28, Y3
 
-store185:
+store195:
 	VMOVUPS Y0, K1, (DX)
 	VMOVUPS Y1, K1, (DX)(SI*1)
 	VMOVUPS Y2, K1, (DX)(SI*2)
@@ -2976,10 +3016,10 @@ store185:
 
 height5:
 	CMPQ CX, $+192
-	JLE  narrower186
+	JLE  narrower196
 
 	// 5 rows of 256 bytes
-tile187:
+tile197:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -3004,7 +3044,7 @@ tile187:
 	VXORPS     X19, X19, X19
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short188
+	JLT        short198
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -3034,23 +3074,23 @@ tile187:
 	PREFETCHT0 192(DI)
 	PREFETCHT0 255(DI)
 
-short188:
+short198:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single189
+	JNE    single199
 	CMPQ   CX, $+4
-	JLT    single189
+	JLT    single199
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked192:
+masked202:
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -3086,7 +3126,6 @@ masked192:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -3122,7 +3161,6 @@ masked192:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -3158,7 +3196,6 @@ masked192:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -3193,20 +3230,27 @@ masked192:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle203
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked192
-	ADDQ         $+4, CX
-	JEQ          summed190
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single189:
+idle203:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked202
+	ADDQ $+4, CX
+	JEQ  summed200
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single199:
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -3245,16 +3289,16 @@ single189:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single189
+	JNE          single199
 
-summed190:
+summed200:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled193
+	JNE          scaled204
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -3277,11 +3321,11 @@ summed190:
 	VMULPS       Z28, Z18, Z18
 	VMULPS       Z28, Z19, Z19
 
-scaled193:
+scaled204:
 	TESTQ     $+8, CX
-	JNE       store195
+	JNE       store206
 	TESTQ     $+16, CX
-	JEQ       general194
+	JEQ       general205
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VADDPS    128(DX), Z2, Z2
@@ -3307,9 +3351,9 @@ scaled193:
 	VADDPS    128(DI), Z18, Z18
 	VMOVUPS.Z 192(DI), K1, Z30
 	VADDPS    Z30, Z19, Z19
-	JMP       store195
+	JMP       store206
 
-general194:
+general205:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -3337,7 +3381,7 @@ general194:
 	VMOVUPS.Z    192(DI), K1, Z30
 	VFMADD231PS  Z30, Z28, Z19
 
-store195:
+store206:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -3364,18 +3408,18 @@ store195:
 	ADDQ    $+256, DX
 	SUBQ    $+256, R14
 	CMPQ    R14, $+256
-	JGE     tile187
+	JGE     tile197
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower186:
+narrower196:
 	CMPQ CX, $+128
-	JLE  narrower196
+	JLE  narrower207
 
 	// 5 rows of 192 bytes
-tile197:
+tile208:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -3395,7 +3439,7 @@ tile197:
 	VXORPS     X14, X14, X14
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short198
+	JLT        short209
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -3420,23 +3464,23 @@ tile197:
 	PREFETCHT0 128(DI)
 	PREFETCHT0 191(DI)
 
-short198:
+short209:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single199
+	JNE    single210
 	CMPQ   CX, $+4
-	JLT    single199
+	JLT    single210
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked202:
+masked213:
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPS.Z    128(BX), K1, Z17
@@ -3465,7 +3509,6 @@ masked202:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPS.Z    128(BX), K1, Z17
@@ -3494,7 +3537,6 @@ masked202:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPS.Z    128(BX), K1, Z17
@@ -3523,7 +3565,6 @@ masked202:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPS.Z    128(BX), K1, Z17
@@ -3551,19 +3592,26 @@ masked202:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle214
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked202
-	ADDQ         $+4, CX
-	JEQ          summed200
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single199:
+idle214:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked213
+	ADDQ $+4, CX
+	JEQ  summed211
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single210:
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPS.Z    128(BX), K1, Z17
@@ -3595,16 +3643,16 @@ single199:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single199
+	JNE          single210
 
-summed200:
+summed211:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled203
+	JNE          scaled215
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -3622,11 +3670,11 @@ summed200:
 	VMULPS       Z28, Z13, Z13
 	VMULPS       Z28, Z14, Z14
 
-scaled203:
+scaled215:
 	TESTQ     $+8, CX
-	JNE       store205
+	JNE       store217
 	TESTQ     $+16, CX
-	JEQ       general204
+	JEQ       general216
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VMOVUPS.Z 128(DX), K1, Z30
@@ -3647,9 +3695,9 @@ scaled203:
 	VADDPS    64(DI), Z13, Z13
 	VMOVUPS.Z 128(DI), K1, Z30
 	VADDPS    Z30, Z14, Z14
-	JMP       store205
+	JMP       store217
 
-general204:
+general216:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -3672,7 +3720,7 @@ general204:
 	VMOVUPS.Z    128(DI), K1, Z30
 	VFMADD231PS  Z30, Z28, Z14
 
-store205:
+store217:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -3694,18 +3742,18 @@ store205:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile197
+	JGE     tile208
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower196:
+narrower207:
 	CMPQ CX, $+64
-	JLE  narrower206
+	JLE  narrower218
 
 	// 5 rows of 128 bytes
-tile207:
+tile219:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -3720,7 +3768,7 @@ tile207:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short208
+	JLT        short220
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -3740,23 +3788,23 @@ tile207:
 	PREFETCHT0 64(DI)
 	PREFETCHT0 127(DI)
 
-short208:
+short220:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single209
+	JNE    single221
 	CMPQ   CX, $+4
-	JLT    single209
+	JLT    single221
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked212:
+masked224:
 	VMOVUPS      (BX), Z10
 	VMOVUPS.Z    64(BX), K1, Z11
 	VBROADCASTSS (SI), Z31
@@ -3778,7 +3826,6 @@ masked212:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z10
 	VMOVUPS.Z    64(BX), K1, Z11
 	VBROADCASTSS 4(SI), Z31
@@ -3800,7 +3847,6 @@ masked212:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z10
 	VMOVUPS.Z    64(BX), K1, Z11
 	VBROADCASTSS 8(SI), Z31
@@ -3842,19 +3888,25 @@ masked212:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle225
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked212
-	ADDQ         $+4, CX
-	JEQ          summed210
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single209:
+idle225:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked224
+	ADDQ $+4, CX
+	JEQ  summed222
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single221:
 	VMOVUPS      (BX), Z10
 	VMOVUPS.Z    64(BX), K1, Z11
 	VBROADCASTSS (SI), Z31
@@ -3879,16 +3931,16 @@ single209:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single209
+	JNE          single221
 
-summed210:
+summed222:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled213
+	JNE          scaled226
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -3901,11 +3953,11 @@ summed210:
 	VMULPS       Z28, Z8, Z8
 	VMULPS       Z28, Z9, Z9
 
-scaled213:
+scaled226:
 	TESTQ     $+8, CX
-	JNE       store215
+	JNE       store228
 	TESTQ     $+16, CX
-	JEQ       general214
+	JEQ       general227
 	VADDPS    (DX), Z0, Z0
 	VMOVUPS.Z 64(DX), K1, Z30
 	VADDPS    Z30, Z1, Z1
@@ -3921,9 +3973,9 @@ scaled213:
 	VADDPS    (DI), Z8, Z8
 	VMOVUPS.Z 64(DI), K1, Z30
 	VADDPS    Z30, Z9, Z9
-	JMP       store215
+	JMP       store228
 
-general214:
+general227:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VMOVUPS.Z    64(DX), K1, Z30
@@ -3941,7 +3993,7 @@ general214:
 	VMOVUPS.Z    64(DI), K1, Z30
 	VFMADD231PS  Z30, Z28, Z9
 
-store215:
+store228:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -3958,18 +4010,18 @@ store215:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile207
+	JGE     tile219
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower206:
+narrower218:
 	CMPQ CX, $+32
-	JLE  narrower216
+	JLE  narrower229
 
 	// 5 rows of 64 bytes
-tile217:
+tile230:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -3979,7 +4031,7 @@ tile217:
 	VXORPS     X4, X4, X4
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short218
+	JLT        short231
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -3994,23 +4046,23 @@ tile217:
 	PREFETCHT0 (DI)
 	PREFETCHT0 63(DI)
 
-short218:
+short231:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single219
+	JNE    single232
 	CMPQ   CX, $+4
-	JLT    single219
+	JLT    single232
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked222:
+masked235:
 	VMOVUPS.Z        (BX), K1, Z5
 	VFMADD231PS.BCST (SI), Z5, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z5, Z1
@@ -4019,7 +4071,6 @@ masked222:
 	VFMADD231PS.BCST (DI), Z5, Z4
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Z5
 	VFMADD231PS.BCST 4(SI), Z5, Z0
 	VFMADD231PS.BCST 4(SI)(R8*1), Z5, Z1
@@ -4043,19 +4094,24 @@ masked222:
 	VFMADD231PS.BCST 12(SI)(R11*1), Z5, Z3
 	VFMADD231PS.BCST 12(DI), Z5, Z4
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle236
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             16(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+16, SI
-	ADDQ             $+16, DI
-	SUBQ             $+4, CX
-	JGE              masked222
-	ADDQ             $+4, CX
-	JEQ              summed220
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single219:
+idle236:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked235
+	ADDQ $+4, CX
+	JEQ  summed233
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single232:
 	VMOVUPS.Z        (BX), K1, Z5
 	VFMADD231PS.BCST (SI), Z5, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z5, Z1
@@ -4067,16 +4123,16 @@ single219:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single219
+	JNE              single232
 
-summed220:
+summed233:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled223
+	JNE          scaled237
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -4084,11 +4140,11 @@ summed220:
 	VMULPS       Z28, Z3, Z3
 	VMULPS       Z28, Z4, Z4
 
-scaled223:
+scaled237:
 	TESTQ     $+8, CX
-	JNE       store225
+	JNE       store239
 	TESTQ     $+16, CX
-	JEQ       general224
+	JEQ       general238
 	VMOVUPS.Z (DX), K1, Z30
 	VADDPS    Z30, Z0, Z0
 	VMOVUPS.Z (DX)(SI*1), K1, Z30
@@ -4099,9 +4155,9 @@ scaled223:
 	VADDPS    Z30, Z3, Z3
 	VMOVUPS.Z (DI), K1, Z30
 	VADDPS    Z30, Z4, Z4
-	JMP       store225
+	JMP       store239
 
-general224:
+general238:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VMOVUPS.Z    (DX), K1, Z30
 	VFMADD231PS  Z30, Z28, Z0
@@ -4114,7 +4170,7 @@ general224:
 	VMOVUPS.Z    (DI), K1, Z30
 	VFMADD231PS  Z30, Z28, Z4
 
-store225:
+store239:
 	VMOVUPS Z0, K1, (DX)
 	VMOVUPS Z1, K1, (DX)(SI*1)
 	VMOVUPS Z2, K1, (DX)(SI*2)
@@ -4126,13 +4182,13 @@ store225:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile217
+	JGE     tile230
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower216:
+narrower229:
 	// 5 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -4143,7 +4199,7 @@ narrower216:
 	VXORPS     X4, X4, X4
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short227
+	JLT        short241
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -4158,23 +4214,23 @@ narrower216:
 	PREFETCHT0 (DI)
 	PREFETCHT0 31(DI)
 
-short227:
+short241:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single228
+	JNE    single242
 	CMPQ   CX, $+4
-	JLT    single228
+	JLT    single242
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked231:
+masked245:
 	VMOVUPS.Z        (BX), K1, Y5
 	VFMADD231PS.BCST (SI), Y5, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y5, Y1
@@ -4183,7 +4239,6 @@ masked231:
 	VFMADD231PS.BCST (DI), Y5, Y4
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Y5
 	VFMADD231PS.BCST 4(SI), Y5, Y0
 	VFMADD231PS.BCST 4(SI)(R8*1), Y5, Y1
@@ -4207,19 +4262,24 @@ masked231:
 	VFMADD231PS.BCST 12(SI)(R11*1), Y5, Y3
 	VFMADD231PS.BCST 12(DI), Y5, Y4
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle246
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             16(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+16, SI
-	ADDQ             $+16, DI
-	SUBQ             $+4, CX
-	JGE              masked231
-	ADDQ             $+4, CX
-	JEQ              summed229
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single228:
+idle246:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked245
+	ADDQ $+4, CX
+	JEQ  summed243
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single242:
 	VMOVUPS.Z        (BX), K1, Y5
 	VFMADD231PS.BCST (SI), Y5, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y5, Y1
@@ -4231,16 +4291,16 @@ single228:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single228
+	JNE              single242
 
-summed229:
+summed243:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled232
+	JNE          scaled247
 	VBROADCASTSS Update_alpha+0(BX), Y28
 	VMULPS       Y28, Y0, Y0
 	VMULPS       Y28, Y1, Y1
@@ -4248,11 +4308,11 @@ summed229:
 	VMULPS       Y28, Y3, Y3
 	VMULPS       Y28, Y4, Y4
 
-scaled232:
+scaled247:
 	TESTQ     $+8, CX
-	JNE       store234
+	JNE       store249
 	TESTQ     $+16, CX
-	JEQ       general233
+	JEQ       general248
 	VMOVUPS.Z (DX), K1, Y30
 	VADDPS    Y30, Y0, Y0
 	VMOVUPS.Z (DX)(SI*1), K1, Y30
@@ -4263,9 +4323,9 @@ scaled232:
 	VADDPS    Y30, Y3, Y3
 	VMOVUPS.Z (DI), K1, Y30
 	VADDPS    Y30, Y4, Y4
-	JMP       store234
+	JMP       store249
 
-general233:
+general248:
 	VBROADCASTSS Update_beta+0(BX), Y28
 	VMOVUPS.Z    (DX), K1, Y30
 	VFMADD231PS  Y30, Y28, Y0
@@ -4278,7 +4338,7 @@ general233:
 	VMOVUPS.Z    (DI), K1, Y30
 	VFMADD231PS  Y30, Y28, Y4
 
-store234:
+store249:
 	VMOVUPS Y0, K1, (DX)
 	VMOVUPS Y1, K1, (DX)(SI*1)
 	VMOVUPS Y2, K1, (DX)(SI*2)
@@ -4289,10 +4349,10 @@ store234:
 
 height4:
 	CMPQ CX, $+192
-	JLE  narrower235
+	JLE  narrower250
 
 	// 6 rows of 256 bytes
-tile236:
+tile251:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -4321,7 +4381,7 @@ tile236:
 	VXORPS     X23, X23, X23
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short237
+	JLT        short252
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -4356,27 +4416,27 @@ tile236:
 	PREFETCHT0 192(DI)(SI*1)
 	PREFETCHT0 255(DI)(SI*1)
 
-short237:
+short252:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single238
+	JNE    single253
 	CMPQ   CX, $+4
-	JLT    single238
+	JLT    single253
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 	CMPQ   R10, $+256
-	JNE    other241
+	JNE    other256
 	CMPQ   8(SP), $+256
-	JLT    other241
+	JLT    other256
 
-unrolled242:
+unrolled257:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -4416,7 +4476,6 @@ unrolled242:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      256(BX), Z24
 	VMOVUPS      320(BX), Z25
 	VMOVUPS      384(BX), Z26
@@ -4456,7 +4515,6 @@ unrolled242:
 	PREFETCHT0   384(BX)(R12*1)
 	PREFETCHT0   448(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      512(BX), Z24
 	VMOVUPS      576(BX), Z25
 	VMOVUPS      640(BX), Z26
@@ -4496,7 +4554,6 @@ unrolled242:
 	PREFETCHT0   640(BX)(R12*1)
 	PREFETCHT0   704(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      768(BX), Z24
 	VMOVUPS      832(BX), Z25
 	VMOVUPS      896(BX), Z26
@@ -4535,19 +4592,26 @@ unrolled242:
 	PREFETCHT0   832(BX)(R12*1)
 	PREFETCHT0   896(BX)(R12*1)
 	PREFETCHT0   960(BX)(R12*1)
-	PREFETCHT1   192(R9)
 	ADDQ         $+1024, BX
+	CMPQ         R9, DX
+	JEQ          idle258
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
+	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          unrolled242
-	JMP          rest240
 
-other241:
-masked243:
+idle258:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  unrolled257
+	JMP  rest255
+
+other256:
+masked259:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -4588,7 +4652,6 @@ masked243:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -4629,7 +4692,6 @@ masked243:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -4670,7 +4732,6 @@ masked243:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -4710,22 +4771,29 @@ masked243:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle260
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked243
 
-rest240:
+idle260:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked259
+
+rest255:
 	ADDQ $+4, CX
-	JEQ  summed239
+	JEQ  summed254
 	MOVQ Strip_ACol+0(AX), R9
 	XORL R13, R13
 
-single238:
+single253:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -4769,16 +4837,16 @@ single238:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single238
+	JNE          single253
 
-summed239:
+summed254:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled244
+	JNE          scaled261
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -4805,11 +4873,11 @@ summed239:
 	VMULPS       Z28, Z22, Z22
 	VMULPS       Z28, Z23, Z23
 
-scaled244:
+scaled261:
 	TESTQ     $+8, CX
-	JNE       store246
+	JNE       store263
 	TESTQ     $+16, CX
-	JEQ       general245
+	JEQ       general262
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VADDPS    128(DX), Z2, Z2
@@ -4840,9 +4908,9 @@ scaled244:
 	VADDPS    128(DI)(SI*1), Z22, Z22
 	VMOVUPS.Z 192(DI)(SI*1), K1, Z30
 	VADDPS    Z30, Z23, Z23
-	JMP       store246
+	JMP       store263
 
-general245:
+general262:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -4875,7 +4943,7 @@ general245:
 	VMOVUPS.Z    192(DI)(SI*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z23
 
-store246:
+store263:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -4906,18 +4974,18 @@ store246:
 	ADDQ    $+256, DX
 	SUBQ    $+256, R14
 	CMPQ    R14, $+256
-	JGE     tile236
+	JGE     tile251
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower235:
+narrower250:
 	CMPQ CX, $+128
-	JLE  narrower247
+	JLE  narrower264
 
 	// 6 rows of 192 bytes
-tile248:
+tile265:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -4940,7 +5008,7 @@ tile248:
 	VXORPS     X17, X17, X17
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short249
+	JLT        short266
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -4969,23 +5037,23 @@ tile248:
 	PREFETCHT0 128(DI)(SI*1)
 	PREFETCHT0 191(DI)(SI*1)
 
-short249:
+short266:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single250
+	JNE    single267
 	CMPQ   CX, $+4
-	JLT    single250
+	JLT    single267
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked253:
+masked270:
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -5018,7 +5086,6 @@ masked253:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -5051,7 +5118,6 @@ masked253:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -5084,7 +5150,6 @@ masked253:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -5116,19 +5181,26 @@ masked253:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle271
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked253
-	ADDQ         $+4, CX
-	JEQ          summed251
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single250:
+idle271:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked270
+	ADDQ $+4, CX
+	JEQ  summed268
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single267:
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -5164,16 +5236,16 @@ single250:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single250
+	JNE          single267
 
-summed251:
+summed268:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled254
+	JNE          scaled272
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -5194,11 +5266,11 @@ summed251:
 	VMULPS       Z28, Z16, Z16
 	VMULPS       Z28, Z17, Z17
 
-scaled254:
+scaled272:
 	TESTQ     $+8, CX
-	JNE       store256
+	JNE       store274
 	TESTQ     $+16, CX
-	JEQ       general255
+	JEQ       general273
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VMOVUPS.Z 128(DX), K1, Z30
@@ -5223,9 +5295,9 @@ scaled254:
 	VADDPS    64(DI)(SI*1), Z16, Z16
 	VMOVUPS.Z 128(DI)(SI*1), K1, Z30
 	VADDPS    Z30, Z17, Z17
-	JMP       store256
+	JMP       store274
 
-general255:
+general273:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -5252,7 +5324,7 @@ general255:
 	VMOVUPS.Z    128(DI)(SI*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z17
 
-store256:
+store274:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -5277,18 +5349,18 @@ store256:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile248
+	JGE     tile265
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower247:
+narrower264:
 	CMPQ CX, $+64
-	JLE  narrower257
+	JLE  narrower275
 
 	// 6 rows of 128 bytes
-tile258:
+tile276:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -5305,7 +5377,7 @@ tile258:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short259
+	JLT        short277
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -5328,23 +5400,23 @@ tile258:
 	PREFETCHT0 64(DI)(SI*1)
 	PREFETCHT0 127(DI)(SI*1)
 
-short259:
+short277:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single260
+	JNE    single278
 	CMPQ   CX, $+4
-	JLT    single260
+	JLT    single278
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked263:
+masked281:
 	VMOVUPS      (BX), Z12
 	VMOVUPS.Z    64(BX), K1, Z13
 	VBROADCASTSS (SI), Z31
@@ -5369,7 +5441,6 @@ masked263:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS.Z    64(BX), K1, Z13
 	VBROADCASTSS 4(SI), Z31
@@ -5394,7 +5465,6 @@ masked263:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS.Z    64(BX), K1, Z13
 	VBROADCASTSS 8(SI), Z31
@@ -5442,19 +5512,25 @@ masked263:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle282
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked263
-	ADDQ         $+4, CX
-	JEQ          summed261
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single260:
+idle282:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked281
+	ADDQ $+4, CX
+	JEQ  summed279
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single278:
 	VMOVUPS      (BX), Z12
 	VMOVUPS.Z    64(BX), K1, Z13
 	VBROADCASTSS (SI), Z31
@@ -5482,16 +5558,16 @@ single260:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single260
+	JNE          single278
 
-summed261:
+summed279:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled264
+	JNE          scaled283
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -5506,11 +5582,11 @@ summed261:
 	VMULPS       Z28, Z10, Z10
 	VMULPS       Z28, Z11, Z11
 
-scaled264:
+scaled283:
 	TESTQ     $+8, CX
-	JNE       store266
+	JNE       store285
 	TESTQ     $+16, CX
-	JEQ       general265
+	JEQ       general284
 	VADDPS    (DX), Z0, Z0
 	VMOVUPS.Z 64(DX), K1, Z30
 	VADDPS    Z30, Z1, Z1
@@ -5529,9 +5605,9 @@ scaled264:
 	VADDPS    (DI)(SI*1), Z10, Z10
 	VMOVUPS.Z 64(DI)(SI*1), K1, Z30
 	VADDPS    Z30, Z11, Z11
-	JMP       store266
+	JMP       store285
 
-general265:
+general284:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VMOVUPS.Z    64(DX), K1, Z30
@@ -5552,7 +5628,7 @@ general265:
 	VMOVUPS.Z    64(DI)(SI*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z11
 
-store266:
+store285:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -5571,18 +5647,18 @@ store266:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile258
+	JGE     tile276
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower257:
+narrower275:
 	CMPQ CX, $+32
-	JLE  narrower267
+	JLE  narrower286
 
 	// 6 rows of 64 bytes
-tile268:
+tile287:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -5593,7 +5669,7 @@ tile268:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short269
+	JLT        short288
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -5610,23 +5686,23 @@ tile268:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short269:
+short288:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single270
+	JNE    single289
 	CMPQ   CX, $+4
-	JLT    single270
+	JLT    single289
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked273:
+masked292:
 	VMOVUPS.Z        (BX), K1, Z6
 	VFMADD231PS.BCST (SI), Z6, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z6, Z1
@@ -5636,7 +5712,6 @@ masked273:
 	VFMADD231PS.BCST (DI)(R8*1), Z6, Z5
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Z6
 	VFMADD231PS.BCST 4(SI), Z6, Z0
 	VFMADD231PS.BCST 4(SI)(R8*1), Z6, Z1
@@ -5663,19 +5738,24 @@ masked273:
 	VFMADD231PS.BCST 12(DI), Z6, Z4
 	VFMADD231PS.BCST 12(DI)(R8*1), Z6, Z5
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle293
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             16(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+16, SI
-	ADDQ             $+16, DI
-	SUBQ             $+4, CX
-	JGE              masked273
-	ADDQ             $+4, CX
-	JEQ              summed271
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single270:
+idle293:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked292
+	ADDQ $+4, CX
+	JEQ  summed290
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single289:
 	VMOVUPS.Z        (BX), K1, Z6
 	VFMADD231PS.BCST (SI), Z6, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z6, Z1
@@ -5688,16 +5768,16 @@ single270:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single270
+	JNE              single289
 
-summed271:
+summed290:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled274
+	JNE          scaled294
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -5706,11 +5786,11 @@ summed271:
 	VMULPS       Z28, Z4, Z4
 	VMULPS       Z28, Z5, Z5
 
-scaled274:
+scaled294:
 	TESTQ     $+8, CX
-	JNE       store276
+	JNE       store296
 	TESTQ     $+16, CX
-	JEQ       general275
+	JEQ       general295
 	VMOVUPS.Z (DX), K1, Z30
 	VADDPS    Z30, Z0, Z0
 	VMOVUPS.Z (DX)(SI*1), K1, Z30
@@ -5723,9 +5803,9 @@ scaled274:
 	VADDPS    Z30, Z4, Z4
 	VMOVUPS.Z (DI)(SI*1), K1, Z30
 	VADDPS    Z30, Z5, Z5
-	JMP       store276
+	JMP       store296
 
-general275:
+general295:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VMOVUPS.Z    (DX), K1, Z30
 	VFMADD231PS  Z30, Z28, Z0
@@ -5740,7 +5820,7 @@ general275:
 	VMOVUPS.Z    (DI)(SI*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z5
 
-store276:
+store296:
 	VMOVUPS Z0, K1, (DX)
 	VMOVUPS Z1, K1, (DX)(SI*1)
 	VMOVUPS Z2, K1, (DX)(SI*2)
@@ -5753,13 +5833,13 @@ store276:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile268
+	JGE     tile287
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower267:
+narrower286:
 	// 6 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -5771,7 +5851,7 @@ narrower267:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short278
+	JLT        short298
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -5788,23 +5868,23 @@ narrower267:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 31(DI)(SI*1)
 
-short278:
+short298:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single279
+	JNE    single299
 	CMPQ   CX, $+4
-	JLT    single279
+	JLT    single299
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked282:
+masked302:
 	VMOVUPS.Z        (BX), K1, Y6
 	VFMADD231PS.BCST (SI), Y6, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y6, Y1
@@ -5814,7 +5894,6 @@ masked282:
 	VFMADD231PS.BCST (DI)(R8*1), Y6, Y5
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Y6
 	VFMADD231PS.BCST 4(SI), Y6, Y0
 	VFMADD231PS.BCST 4(SI)(R8*1), Y6, Y1
@@ -5841,19 +5920,24 @@ masked282:
 	VFMADD231PS.BCST 12(DI), Y6, Y4
 	VFMADD231PS.BCST 12(DI)(R8*1), Y6, Y5
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle303
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             16(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+16, SI
-	ADDQ             $+16, DI
-	SUBQ             $+4, CX
-	JGE              masked282
-	ADDQ             $+4, CX
-	JEQ              summed280
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single279:
+idle303:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked302
+	ADDQ $+4, CX
+	JEQ  summed300
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single299:
 	VMOVUPS.Z        (BX), K1, Y6
 	VFMADD231PS.BCST (SI), Y6, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y6, Y1
@@ -5866,16 +5950,16 @@ single279:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single279
+	JNE              single299
 
-summed280:
+summed300:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled283
+	JNE          scaled304
 	VBROADCASTSS Update_alpha+0(BX), Y28
 	VMULPS       Y28, Y0, Y0
 	VMULPS       Y28, Y1, Y1
@@ -5884,11 +5968,11 @@ summed280:
 	VMULPS       Y28, Y4, Y4
 	VMULPS       Y28, Y5, Y5
 
-scaled283:
+scaled304:
 	TESTQ     $+8, CX
-	JNE       store285
+	JNE       store306
 	TESTQ     $+16, CX
-	JEQ       general284
+	JEQ       general305
 	VMOVUPS.Z (DX), K1, Y30
 	VADDPS    Y30, Y0, Y0
 	VMOVUPS.Z (DX)(SI*1), K1, Y30
@@ -5901,9 +5985,9 @@ scaled283:
 	VADDPS    Y30, Y4, Y4
 	VMOVUPS.Z (DI)(SI*1), K1, Y30
 	VADDPS    Y30, Y5, Y5
-	JMP       store285
+	JMP       store306
 
-general284:
+general305:
 	VBROADCASTSS Update_beta+0(BX), Y28
 	VMOVUPS.Z    (DX), K1, Y30
 	VFMADD231PS  Y30, Y28, Y0
@@ -5918,7 +6002,7 @@ general284:
 	VMOVUPS.Z    (DI)(SI*1), K1, Y30
 	VFMADD231PS  Y30, Y28, Y5
 
-store285:
+store306:
 	VMOVUPS Y0, K1, (DX)
 	VMOVUPS Y1, K1, (DX)(SI*1)
 	VMOVUPS Y2, K1, (DX)(SI*2)
@@ -5930,10 +6014,10 @@ store285:
 
 height3:
 	CMPQ CX, $+128
-	JLE  narrower286
+	JLE  narrower307
 
 	// 7 rows of 192 bytes
-tile287:
+tile308:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -5959,7 +6043,7 @@ tile287:
 	VXORPS     X20, X20, X20
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short288
+	JLT        short309
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -5992,23 +6076,23 @@ tile287:
 	PREFETCHT0 128(DI)(SI*2)
 	PREFETCHT0 191(DI)(SI*2)
 
-short288:
+short309:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single289
+	JNE    single310
 	CMPQ   CX, $+4
-	JLT    single289
+	JLT    single310
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked292:
+masked313:
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPS.Z    128(BX), K1, Z23
@@ -6045,7 +6129,6 @@ masked292:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPS.Z    128(BX), K1, Z23
@@ -6082,7 +6165,6 @@ masked292:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPS.Z    128(BX), K1, Z23
@@ -6119,7 +6201,6 @@ masked292:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPS.Z    128(BX), K1, Z23
@@ -6156,19 +6237,26 @@ masked292:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle314
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked292
-	ADDQ         $+4, CX
-	JEQ          summed290
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single289:
+idle314:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked313
+	ADDQ $+4, CX
+	JEQ  summed311
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single310:
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPS.Z    128(BX), K1, Z23
@@ -6208,16 +6296,16 @@ single289:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single289
+	JNE          single310
 
-summed290:
+summed311:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled293
+	JNE          scaled315
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -6241,11 +6329,11 @@ summed290:
 	VMULPS       Z28, Z19, Z19
 	VMULPS       Z28, Z20, Z20
 
-scaled293:
+scaled315:
 	TESTQ     $+8, CX
-	JNE       store295
+	JNE       store317
 	TESTQ     $+16, CX
-	JEQ       general294
+	JEQ       general316
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VMOVUPS.Z 128(DX), K1, Z30
@@ -6274,9 +6362,9 @@ scaled293:
 	VADDPS    64(DI)(SI*2), Z19, Z19
 	VMOVUPS.Z 128(DI)(SI*2), K1, Z30
 	VADDPS    Z30, Z20, Z20
-	JMP       store295
+	JMP       store317
 
-general294:
+general316:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -6307,7 +6395,7 @@ general294:
 	VMOVUPS.Z    128(DI)(SI*2), K1, Z30
 	VFMADD231PS  Z30, Z28, Z20
 
-store295:
+store317:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -6335,18 +6423,18 @@ store295:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile287
+	JGE     tile308
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower286:
+narrower307:
 	CMPQ CX, $+64
-	JLE  narrower296
+	JLE  narrower318
 
 	// 7 rows of 128 bytes
-tile297:
+tile319:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -6365,7 +6453,7 @@ tile297:
 	VXORPS     X13, X13, X13
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short298
+	JLT        short320
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -6391,23 +6479,23 @@ tile297:
 	PREFETCHT0 64(DI)(SI*2)
 	PREFETCHT0 127(DI)(SI*2)
 
-short298:
+short320:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single299
+	JNE    single321
 	CMPQ   CX, $+4
-	JLT    single299
+	JLT    single321
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked302:
+masked324:
 	VMOVUPS      (BX), Z14
 	VMOVUPS.Z    64(BX), K1, Z15
 	VBROADCASTSS (SI), Z31
@@ -6435,7 +6523,6 @@ masked302:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z14
 	VMOVUPS.Z    64(BX), K1, Z15
 	VBROADCASTSS 4(SI), Z31
@@ -6463,7 +6550,6 @@ masked302:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z14
 	VMOVUPS.Z    64(BX), K1, Z15
 	VBROADCASTSS 8(SI), Z31
@@ -6518,19 +6604,25 @@ masked302:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle325
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked302
-	ADDQ         $+4, CX
-	JEQ          summed300
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single299:
+idle325:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked324
+	ADDQ $+4, CX
+	JEQ  summed322
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single321:
 	VMOVUPS      (BX), Z14
 	VMOVUPS.Z    64(BX), K1, Z15
 	VBROADCASTSS (SI), Z31
@@ -6561,16 +6653,16 @@ single299:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single299
+	JNE          single321
 
-summed300:
+summed322:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled303
+	JNE          scaled326
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -6587,11 +6679,11 @@ summed300:
 	VMULPS       Z28, Z12, Z12
 	VMULPS       Z28, Z13, Z13
 
-scaled303:
+scaled326:
 	TESTQ     $+8, CX
-	JNE       store305
+	JNE       store328
 	TESTQ     $+16, CX
-	JEQ       general304
+	JEQ       general327
 	VADDPS    (DX), Z0, Z0
 	VMOVUPS.Z 64(DX), K1, Z30
 	VADDPS    Z30, Z1, Z1
@@ -6613,9 +6705,9 @@ scaled303:
 	VADDPS    (DI)(SI*2), Z12, Z12
 	VMOVUPS.Z 64(DI)(SI*2), K1, Z30
 	VADDPS    Z30, Z13, Z13
-	JMP       store305
+	JMP       store328
 
-general304:
+general327:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VMOVUPS.Z    64(DX), K1, Z30
@@ -6639,7 +6731,7 @@ general304:
 	VMOVUPS.Z    64(DI)(SI*2), K1, Z30
 	VFMADD231PS  Z30, Z28, Z13
 
-store305:
+store328:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -6660,18 +6752,18 @@ store305:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile297
+	JGE     tile319
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower296:
+narrower318:
 	CMPQ CX, $+32
-	JLE  narrower306
+	JLE  narrower329
 
 	// 7 rows of 64 bytes
-tile307:
+tile330:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -6683,7 +6775,7 @@ tile307:
 	VXORPS     X6, X6, X6
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short308
+	JLT        short331
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -6702,23 +6794,23 @@ tile307:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short308:
+short331:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single309
+	JNE    single332
 	CMPQ   CX, $+4
-	JLT    single309
+	JLT    single332
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked312:
+masked335:
 	VMOVUPS.Z        (BX), K1, Z7
 	VFMADD231PS.BCST (SI), Z7, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z7, Z1
@@ -6729,7 +6821,6 @@ masked312:
 	VFMADD231PS.BCST (DI)(R8*2), Z7, Z6
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Z7
 	VFMADD231PS.BCST 4(SI), Z7, Z0
 	VFMADD231PS.BCST 4(SI)(R8*1), Z7, Z1
@@ -6760,19 +6851,24 @@ masked312:
 	VFMADD231PS.BCST 12(DI)(R8*2), Z7, Z6
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle336
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             16(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+16, SI
-	ADDQ             $+16, DI
-	SUBQ             $+4, CX
-	JGE              masked312
-	ADDQ             $+4, CX
-	JEQ              summed310
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single309:
+idle336:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked335
+	ADDQ $+4, CX
+	JEQ  summed333
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single332:
 	VMOVUPS.Z        (BX), K1, Z7
 	VFMADD231PS.BCST (SI), Z7, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z7, Z1
@@ -6786,16 +6882,16 @@ single309:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single309
+	JNE              single332
 
-summed310:
+summed333:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled313
+	JNE          scaled337
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -6805,11 +6901,11 @@ summed310:
 	VMULPS       Z28, Z5, Z5
 	VMULPS       Z28, Z6, Z6
 
-scaled313:
+scaled337:
 	TESTQ     $+8, CX
-	JNE       store315
+	JNE       store339
 	TESTQ     $+16, CX
-	JEQ       general314
+	JEQ       general338
 	VMOVUPS.Z (DX), K1, Z30
 	VADDPS    Z30, Z0, Z0
 	VMOVUPS.Z (DX)(SI*1), K1, Z30
@@ -6824,9 +6920,9 @@ scaled313:
 	VADDPS    Z30, Z5, Z5
 	VMOVUPS.Z (DI)(SI*2), K1, Z30
 	VADDPS    Z30, Z6, Z6
-	JMP       store315
+	JMP       store339
 
-general314:
+general338:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VMOVUPS.Z    (DX), K1, Z30
 	VFMADD231PS  Z30, Z28, Z0
@@ -6843,7 +6939,7 @@ general314:
 	VMOVUPS.Z    (DI)(SI*2), K1, Z30
 	VFMADD231PS  Z30, Z28, Z6
 
-store315:
+store339:
 	VMOVUPS Z0, K1, (DX)
 	VMOVUPS Z1, K1, (DX)(SI*1)
 	VMOVUPS Z2, K1, (DX)(SI*2)
@@ -6857,13 +6953,13 @@ store315:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile307
+	JGE     tile330
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower306:
+narrower329:
 	// 7 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -6876,7 +6972,7 @@ narrower306:
 	VXORPS     X6, X6, X6
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short317
+	JLT        short341
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -6895,23 +6991,23 @@ narrower306:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short317:
+short341:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single318
+	JNE    single342
 	CMPQ   CX, $+4
-	JLT    single318
+	JLT    single342
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked321:
+masked345:
 	VMOVUPS.Z        (BX), K1, Y7
 	VFMADD231PS.BCST (SI), Y7, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y7, Y1
@@ -6922,7 +7018,6 @@ masked321:
 	VFMADD231PS.BCST (DI)(R8*2), Y7, Y6
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Y7
 	VFMADD231PS.BCST 4(SI), Y7, Y0
 	VFMADD231PS.BCST 4(SI)(R8*1), Y7, Y1
@@ -6953,19 +7048,24 @@ masked321:
 	VFMADD231PS.BCST 12(DI)(R8*2), Y7, Y6
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle346
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             16(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+16, SI
-	ADDQ             $+16, DI
-	SUBQ             $+4, CX
-	JGE              masked321
-	ADDQ             $+4, CX
-	JEQ              summed319
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single318:
+idle346:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked345
+	ADDQ $+4, CX
+	JEQ  summed343
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single342:
 	VMOVUPS.Z        (BX), K1, Y7
 	VFMADD231PS.BCST (SI), Y7, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y7, Y1
@@ -6979,16 +7079,16 @@ single318:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single318
+	JNE              single342
 
-summed319:
+summed343:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled322
+	JNE          scaled347
 	VBROADCASTSS Update_alpha+0(BX), Y28
 	VMULPS       Y28, Y0, Y0
 	VMULPS       Y28, Y1, Y1
@@ -6998,11 +7098,11 @@ summed319:
 	VMULPS       Y28, Y5, Y5
 	VMULPS       Y28, Y6, Y6
 
-scaled322:
+scaled347:
 	TESTQ     $+8, CX
-	JNE       store324
+	JNE       store349
 	TESTQ     $+16, CX
-	JEQ       general323
+	JEQ       general348
 	VMOVUPS.Z (DX), K1, Y30
 	VADDPS    Y30, Y0, Y0
 	VMOVUPS.Z (DX)(SI*1), K1, Y30
@@ -7017,9 +7117,9 @@ scaled322:
 	VADDPS    Y30, Y5, Y5
 	VMOVUPS.Z (DI)(SI*2), K1, Y30
 	VADDPS    Y30, Y6, Y6
-	JMP       store324
+	JMP       store349
 
-general323:
+general348:
 	VBROADCASTSS Update_beta+0(BX), Y28
 	VMOVUPS.Z    (DX), K1, Y30
 	VFMADD231PS  Y30, Y28, Y0
@@ -7036,7 +7136,7 @@ general323:
 	VMOVUPS.Z    (DI)(SI*2), K1, Y30
 	VFMADD231PS  Y30, Y28, Y6
 
-store324:
+store349:
 	VMOVUPS Y0, K1, (DX)
 	VMOVUPS Y1, K1, (DX)(SI*1)
 	VMOVUPS Y2, K1, (DX)(SI*2)
@@ -7049,10 +7149,10 @@ store324:
 
 height2:
 	CMPQ CX, $+128
-	JLE  narrower325
+	JLE  narrower350
 
 	// 8 rows of 192 bytes
-tile326:
+tile351:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -7081,7 +7181,7 @@ tile326:
 	VXORPS     X23, X23, X23
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short327
+	JLT        short352
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -7118,27 +7218,27 @@ tile326:
 	PREFETCHT0 128(DI)(R13*1)
 	PREFETCHT0 191(DI)(R13*1)
 
-short327:
+short352:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single328
+	JNE    single353
 	CMPQ   CX, $+4
-	JLT    single328
+	JLT    single353
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+4, R8, R14
 	CMPQ   R10, $+192
-	JNE    other331
+	JNE    other356
 	CMPQ   8(SP), $+192
-	JLT    other331
+	JLT    other356
 
-unrolled332:
+unrolled357:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -7178,7 +7278,6 @@ unrolled332:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      192(BX), Z24
 	VMOVUPS      256(BX), Z25
 	VMOVUPS      320(BX), Z26
@@ -7218,7 +7317,6 @@ unrolled332:
 	PREFETCHT0   256(BX)(R12*1)
 	PREFETCHT0   320(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      384(BX), Z24
 	VMOVUPS      448(BX), Z25
 	VMOVUPS      512(BX), Z26
@@ -7258,7 +7356,6 @@ unrolled332:
 	PREFETCHT0   448(BX)(R12*1)
 	PREFETCHT0   512(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      576(BX), Z24
 	VMOVUPS      640(BX), Z25
 	VMOVUPS      704(BX), Z26
@@ -7299,17 +7396,24 @@ unrolled332:
 	PREFETCHT0   704(BX)(R12*1)
 	PREFETCHT1   (R13)(R11*1)
 	ADDQ         $+768, BX
+	CMPQ         R9, DX
+	JEQ          idle358
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          unrolled332
-	JMP          rest330
 
-other331:
-masked333:
+idle358:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  unrolled357
+	JMP  rest355
+
+other356:
+masked359:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -7350,7 +7454,6 @@ masked333:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -7391,7 +7494,6 @@ masked333:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -7432,7 +7534,6 @@ masked333:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -7473,21 +7574,28 @@ masked333:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle360
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked333
 
-rest330:
+idle360:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked359
+
+rest355:
 	ADDQ $+4, CX
-	JEQ  summed329
+	JEQ  summed354
 	MOVQ Strip_ACol+0(AX), R9
 	XORL R13, R13
 
-single328:
+single353:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -7531,16 +7639,16 @@ single328:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single328
+	JNE          single353
 
-summed329:
+summed354:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled334
+	JNE          scaled361
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -7567,11 +7675,11 @@ summed329:
 	VMULPS       Z28, Z22, Z22
 	VMULPS       Z28, Z23, Z23
 
-scaled334:
+scaled361:
 	TESTQ     $+8, CX
-	JNE       store336
+	JNE       store363
 	TESTQ     $+16, CX
-	JEQ       general335
+	JEQ       general362
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VMOVUPS.Z 128(DX), K1, Z30
@@ -7604,9 +7712,9 @@ scaled334:
 	VADDPS    64(DI)(R13*1), Z22, Z22
 	VMOVUPS.Z 128(DI)(R13*1), K1, Z30
 	VADDPS    Z30, Z23, Z23
-	JMP       store336
+	JMP       store363
 
-general335:
+general362:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VFMADD231PS  64(DX), Z28, Z1
@@ -7641,7 +7749,7 @@ general335:
 	VMOVUPS.Z    128(DI)(R13*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z23
 
-store336:
+store363:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -7672,18 +7780,18 @@ store336:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile326
+	JGE     tile351
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower325:
+narrower350:
 	CMPQ CX, $+64
-	JLE  narrower337
+	JLE  narrower364
 
 	// 8 rows of 128 bytes
-tile338:
+tile365:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -7704,7 +7812,7 @@ tile338:
 	VXORPS     X15, X15, X15
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short339
+	JLT        short366
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -7733,23 +7841,23 @@ tile338:
 	PREFETCHT0 64(DI)(R13*1)
 	PREFETCHT0 127(DI)(R13*1)
 
-short339:
+short366:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single340
+	JNE    single367
 	CMPQ   CX, $+4
-	JLT    single340
+	JLT    single367
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+4, R8, R14
 
-masked343:
+masked370:
 	VMOVUPS      (BX), Z16
 	VMOVUPS.Z    64(BX), K1, Z17
 	VBROADCASTSS (SI), Z31
@@ -7780,7 +7888,6 @@ masked343:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS.Z    64(BX), K1, Z17
 	VBROADCASTSS 4(SI), Z31
@@ -7811,7 +7918,6 @@ masked343:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS.Z    64(BX), K1, Z17
 	VBROADCASTSS 8(SI), Z31
@@ -7872,19 +7978,25 @@ masked343:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle371
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         16(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	SUBQ         $+4, CX
-	JGE          masked343
-	ADDQ         $+4, CX
-	JEQ          summed341
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single340:
+idle371:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked370
+	ADDQ $+4, CX
+	JEQ  summed368
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single367:
 	VMOVUPS      (BX), Z16
 	VMOVUPS.Z    64(BX), K1, Z17
 	VBROADCASTSS (SI), Z31
@@ -7918,16 +8030,16 @@ single340:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single340
+	JNE          single367
 
-summed341:
+summed368:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled344
+	JNE          scaled372
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -7946,11 +8058,11 @@ summed341:
 	VMULPS       Z28, Z14, Z14
 	VMULPS       Z28, Z15, Z15
 
-scaled344:
+scaled372:
 	TESTQ     $+8, CX
-	JNE       store346
+	JNE       store374
 	TESTQ     $+16, CX
-	JEQ       general345
+	JEQ       general373
 	VADDPS    (DX), Z0, Z0
 	VMOVUPS.Z 64(DX), K1, Z30
 	VADDPS    Z30, Z1, Z1
@@ -7975,9 +8087,9 @@ scaled344:
 	VADDPS    (DI)(R13*1), Z14, Z14
 	VMOVUPS.Z 64(DI)(R13*1), K1, Z30
 	VADDPS    Z30, Z15, Z15
-	JMP       store346
+	JMP       store374
 
-general345:
+general373:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VFMADD231PS  (DX), Z28, Z0
 	VMOVUPS.Z    64(DX), K1, Z30
@@ -8004,7 +8116,7 @@ general345:
 	VMOVUPS.Z    64(DI)(R13*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z15
 
-store346:
+store374:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -8027,18 +8139,18 @@ store346:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile338
+	JGE     tile365
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower337:
+narrower364:
 	CMPQ CX, $+32
-	JLE  narrower347
+	JLE  narrower375
 
 	// 8 rows of 64 bytes
-tile348:
+tile376:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -8051,7 +8163,7 @@ tile348:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short349
+	JLT        short377
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -8072,23 +8184,23 @@ tile348:
 	PREFETCHT0 (DI)(R13*1)
 	PREFETCHT0 63(DI)(R13*1)
 
-short349:
+short377:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single350
+	JNE    single378
 	CMPQ   CX, $+4
-	JLT    single350
+	JLT    single378
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+4, R8, R14
 
-masked353:
+masked381:
 	VMOVUPS.Z        (BX), K1, Z8
 	VFMADD231PS.BCST (SI), Z8, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z8, Z1
@@ -8100,7 +8212,6 @@ masked353:
 	VFMADD231PS.BCST (DI)(R11*1), Z8, Z7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Z8
 	VFMADD231PS.BCST 4(SI), Z8, Z0
 	VFMADD231PS.BCST 4(SI)(R8*1), Z8, Z1
@@ -8134,19 +8245,24 @@ masked353:
 	VFMADD231PS.BCST 12(DI)(R11*1), Z8, Z7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle382
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             16(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+16, SI
-	ADDQ             $+16, DI
-	SUBQ             $+4, CX
-	JGE              masked353
-	ADDQ             $+4, CX
-	JEQ              summed351
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single350:
+idle382:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked381
+	ADDQ $+4, CX
+	JEQ  summed379
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single378:
 	VMOVUPS.Z        (BX), K1, Z8
 	VFMADD231PS.BCST (SI), Z8, Z0
 	VFMADD231PS.BCST (SI)(R8*1), Z8, Z1
@@ -8161,16 +8277,16 @@ single350:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single350
+	JNE              single378
 
-summed351:
+summed379:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled354
+	JNE          scaled383
 	VBROADCASTSS Update_alpha+0(BX), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -8181,11 +8297,11 @@ summed351:
 	VMULPS       Z28, Z6, Z6
 	VMULPS       Z28, Z7, Z7
 
-scaled354:
+scaled383:
 	TESTQ     $+8, CX
-	JNE       store356
+	JNE       store385
 	TESTQ     $+16, CX
-	JEQ       general355
+	JEQ       general384
 	VMOVUPS.Z (DX), K1, Z30
 	VADDPS    Z30, Z0, Z0
 	VMOVUPS.Z (DX)(SI*1), K1, Z30
@@ -8202,9 +8318,9 @@ scaled354:
 	VADDPS    Z30, Z6, Z6
 	VMOVUPS.Z (DI)(R13*1), K1, Z30
 	VADDPS    Z30, Z7, Z7
-	JMP       store356
+	JMP       store385
 
-general355:
+general384:
 	VBROADCASTSS Update_beta+0(BX), Z28
 	VMOVUPS.Z    (DX), K1, Z30
 	VFMADD231PS  Z30, Z28, Z0
@@ -8223,7 +8339,7 @@ general355:
 	VMOVUPS.Z    (DI)(R13*1), K1, Z30
 	VFMADD231PS  Z30, Z28, Z7
 
-store356:
+store385:
 	VMOVUPS Z0, K1, (DX)
 	VMOVUPS Z1, K1, (DX)(SI*1)
 	VMOVUPS Z2, K1, (DX)(SI*2)
@@ -8238,13 +8354,13 @@ store356:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile348
+	JGE     tile376
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower347:
+narrower375:
 	// 8 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -8258,7 +8374,7 @@ narrower347:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short358
+	JLT        short387
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -8279,23 +8395,23 @@ narrower347:
 	PREFETCHT0 (DI)(R13*1)
 	PREFETCHT0 31(DI)(R13*1)
 
-short358:
+short387:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+4
-	JNE    single359
+	JNE    single388
 	CMPQ   CX, $+4
-	JLT    single359
+	JLT    single388
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+4, R8, R14
 
-masked362:
+masked391:
 	VMOVUPS.Z        (BX), K1, Y8
 	VFMADD231PS.BCST (SI), Y8, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y8, Y1
@@ -8307,7 +8423,6 @@ masked362:
 	VFMADD231PS.BCST (DI)(R11*1), Y8, Y7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Y8
 	VFMADD231PS.BCST 4(SI), Y8, Y0
 	VFMADD231PS.BCST 4(SI)(R8*1), Y8, Y1
@@ -8341,19 +8456,24 @@ masked362:
 	VFMADD231PS.BCST 12(DI)(R11*1), Y8, Y7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle392
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             16(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+16, SI
-	ADDQ             $+16, DI
-	SUBQ             $+4, CX
-	JGE              masked362
-	ADDQ             $+4, CX
-	JEQ              summed360
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single359:
+idle392:
+	LEAQ 16(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+4, CX
+	JGE  masked391
+	ADDQ $+4, CX
+	JEQ  summed389
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single388:
 	VMOVUPS.Z        (BX), K1, Y8
 	VFMADD231PS.BCST (SI), Y8, Y0
 	VFMADD231PS.BCST (SI)(R8*1), Y8, Y1
@@ -8368,16 +8488,16 @@ single359:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single359
+	JNE              single388
 
-summed360:
+summed389:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled363
+	JNE          scaled393
 	VBROADCASTSS Update_alpha+0(BX), Y28
 	VMULPS       Y28, Y0, Y0
 	VMULPS       Y28, Y1, Y1
@@ -8388,11 +8508,11 @@ summed360:
 	VMULPS       Y28, Y6, Y6
 	VMULPS       Y28, Y7, Y7
 
-scaled363:
+scaled393:
 	TESTQ     $+8, CX
-	JNE       store365
+	JNE       store395
 	TESTQ     $+16, CX
-	JEQ       general364
+	JEQ       general394
 	VMOVUPS.Z (DX), K1, Y30
 	VADDPS    Y30, Y0, Y0
 	VMOVUPS.Z (DX)(SI*1), K1, Y30
@@ -8409,9 +8529,9 @@ scaled363:
 	VADDPS    Y30, Y6, Y6
 	VMOVUPS.Z (DI)(R13*1), K1, Y30
 	VADDPS    Y30, Y7, Y7
-	JMP       store365
+	JMP       store395
 
-general364:
+general394:
 	VBROADCASTSS Update_beta+0(BX), Y28
 	VMOVUPS.Z    (DX), K1, Y30
 	VFMADD231PS  Y30, Y28, Y0
@@ -8430,7 +8550,7 @@ general364:
 	VMOVUPS.Z    (DI)(R13*1), K1, Y30
 	VFMADD231PS  Y30, Y28, Y7
 
-store365:
+store395:
 	VMOVUPS Y0, K1, (DX)
 	VMOVUPS Y1, K1, (DX)(SI*1)
 	VMOVUPS Y2, K1, (DX)(SI*2)
@@ -9908,7 +10028,6 @@ masked94:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -9934,7 +10053,6 @@ masked94:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -9960,7 +10078,6 @@ masked94:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -9985,16 +10102,23 @@ masked94:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle95
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked94
-	ADDQ         $+4, CX
-	JEQ          summed92
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
+
+idle95:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked94
+	ADDQ $+4, CX
+	JEQ  summed92
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
 
 single91:
 	VMOVUPS      (BX), Z12
@@ -10031,7 +10155,7 @@ summed92:
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled95
+	JNE          scaled96
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -10046,11 +10170,11 @@ summed92:
 	VMULPD       Z28, Z10, Z10
 	VMULPD       Z28, Z11, Z11
 
-scaled95:
+scaled96:
 	TESTQ     $+8, CX
-	JNE       store97
+	JNE       store98
 	TESTQ     $+16, CX
-	JEQ       general96
+	JEQ       general97
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VADDPD    128(DX), Z2, Z2
@@ -10066,9 +10190,9 @@ scaled95:
 	VADDPD    128(DX)(SI*2), Z10, Z10
 	VMOVUPD.Z 192(DX)(SI*2), K1, Z30
 	VADDPD    Z30, Z11, Z11
-	JMP       store97
+	JMP       store98
 
-general96:
+general97:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -10086,7 +10210,7 @@ general96:
 	VMOVUPD.Z    192(DX)(SI*2), K1, Z30
 	VFMADD231PD  Z30, Z28, Z11
 
-store97:
+store98:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -10113,10 +10237,10 @@ store97:
 
 narrower88:
 	CMPQ CX, $+128
-	JLE  narrower98
+	JLE  narrower99
 
 	// 3 rows of 192 bytes
-tile99:
+tile100:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -10130,7 +10254,7 @@ tile99:
 	VXORPS     X8, X8, X8
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short100
+	JLT        short101
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -10145,20 +10269,20 @@ tile99:
 	PREFETCHT0 128(DX)(SI*2)
 	PREFETCHT0 191(DX)(SI*2)
 
-short100:
+short101:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single101
+	JNE  single102
 	CMPQ CX, $+4
-	JLT  single101
+	JLT  single102
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked104:
+masked105:
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPD.Z    128(BX), K1, Z11
@@ -10179,7 +10303,6 @@ masked104:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPD.Z    128(BX), K1, Z11
@@ -10200,7 +10323,6 @@ masked104:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPD.Z    128(BX), K1, Z11
@@ -10221,7 +10343,6 @@ masked104:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPD.Z    128(BX), K1, Z11
@@ -10241,17 +10362,24 @@ masked104:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle106
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked104
-	ADDQ         $+4, CX
-	JEQ          summed102
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single101:
+idle106:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked105
+	ADDQ $+4, CX
+	JEQ  summed103
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single102:
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPD.Z    128(BX), K1, Z11
@@ -10274,14 +10402,14 @@ single101:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single101
+	JNE          single102
 
-summed102:
+summed103:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled105
+	JNE          scaled107
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -10293,11 +10421,11 @@ summed102:
 	VMULPD       Z28, Z7, Z7
 	VMULPD       Z28, Z8, Z8
 
-scaled105:
+scaled107:
 	TESTQ     $+8, CX
-	JNE       store107
+	JNE       store109
 	TESTQ     $+16, CX
-	JEQ       general106
+	JEQ       general108
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VMOVUPD.Z 128(DX), K1, Z30
@@ -10310,9 +10438,9 @@ scaled105:
 	VADDPD    64(DX)(SI*2), Z7, Z7
 	VMOVUPD.Z 128(DX)(SI*2), K1, Z30
 	VADDPD    Z30, Z8, Z8
-	JMP       store107
+	JMP       store109
 
-general106:
+general108:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -10327,7 +10455,7 @@ general106:
 	VMOVUPD.Z    128(DX)(SI*2), K1, Z30
 	VFMADD231PD  Z30, Z28, Z8
 
-store107:
+store109:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -10343,18 +10471,18 @@ store107:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile99
+	JGE     tile100
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower98:
+narrower99:
 	CMPQ CX, $+64
-	JLE  narrower108
+	JLE  narrower110
 
 	// 3 rows of 128 bytes
-tile109:
+tile111:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -10365,7 +10493,7 @@ tile109:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short110
+	JLT        short112
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -10377,20 +10505,20 @@ tile109:
 	PREFETCHT0 64(DX)(SI*2)
 	PREFETCHT0 127(DX)(SI*2)
 
-short110:
+short112:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single111
+	JNE  single113
 	CMPQ CX, $+4
-	JLT  single111
+	JLT  single113
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked114:
+masked116:
 	VMOVUPS      (BX), Z6
 	VMOVUPD.Z    64(BX), K1, Z7
 	VBROADCASTSD (SI), Z31
@@ -10406,7 +10534,6 @@ masked114:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z6
 	VMOVUPD.Z    64(BX), K1, Z7
 	VBROADCASTSD 8(SI), Z31
@@ -10422,7 +10549,6 @@ masked114:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z6
 	VMOVUPD.Z    64(BX), K1, Z7
 	VBROADCASTSD 16(SI), Z31
@@ -10452,17 +10578,23 @@ masked114:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle117
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked114
-	ADDQ         $+4, CX
-	JEQ          summed112
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single111:
+idle117:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked116
+	ADDQ $+4, CX
+	JEQ  summed114
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single113:
 	VMOVUPS      (BX), Z6
 	VMOVUPD.Z    64(BX), K1, Z7
 	VBROADCASTSD (SI), Z31
@@ -10480,14 +10612,14 @@ single111:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single111
+	JNE          single113
 
-summed112:
+summed114:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled115
+	JNE          scaled118
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -10496,11 +10628,11 @@ summed112:
 	VMULPD       Z28, Z4, Z4
 	VMULPD       Z28, Z5, Z5
 
-scaled115:
+scaled118:
 	TESTQ     $+8, CX
-	JNE       store117
+	JNE       store120
 	TESTQ     $+16, CX
-	JEQ       general116
+	JEQ       general119
 	VADDPD    (DX), Z0, Z0
 	VMOVUPD.Z 64(DX), K1, Z30
 	VADDPD    Z30, Z1, Z1
@@ -10510,9 +10642,9 @@ scaled115:
 	VADDPD    (DX)(SI*2), Z4, Z4
 	VMOVUPD.Z 64(DX)(SI*2), K1, Z30
 	VADDPD    Z30, Z5, Z5
-	JMP       store117
+	JMP       store120
 
-general116:
+general119:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VMOVUPD.Z    64(DX), K1, Z30
@@ -10524,7 +10656,7 @@ general116:
 	VMOVUPD.Z    64(DX)(SI*2), K1, Z30
 	VFMADD231PD  Z30, Z28, Z5
 
-store117:
+store120:
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -10537,18 +10669,18 @@ store117:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile109
+	JGE     tile111
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower108:
+narrower110:
 	CMPQ CX, $+32
-	JLE  narrower118
+	JLE  narrower121
 
 	// 3 rows of 64 bytes
-tile119:
+tile122:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -10556,7 +10688,7 @@ tile119:
 	VXORPS     X2, X2, X2
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short120
+	JLT        short123
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -10565,27 +10697,26 @@ tile119:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short120:
+short123:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single121
+	JNE  single124
 	CMPQ CX, $+4
-	JLT  single121
+	JLT  single124
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked124:
+masked127:
 	VMOVUPD.Z        (BX), K1, Z3
 	VFMADD231PD.BCST (SI), Z3, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z3, Z1
 	VFMADD231PD.BCST (SI)(R8*2), Z3, Z2
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Z3
 	VFMADD231PD.BCST 8(SI), Z3, Z0
 	VFMADD231PD.BCST 8(SI)(R8*1), Z3, Z1
@@ -10603,17 +10734,22 @@ masked124:
 	VFMADD231PD.BCST 24(SI)(R8*1), Z3, Z1
 	VFMADD231PD.BCST 24(SI)(R8*2), Z3, Z2
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle128
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked124
-	ADDQ             $+4, CX
-	JEQ              summed122
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single121:
+idle128:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked127
+	ADDQ $+4, CX
+	JEQ  summed125
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single124:
 	VMOVUPD.Z        (BX), K1, Z3
 	VFMADD231PD.BCST (SI), Z3, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z3, Z1
@@ -10622,33 +10758,33 @@ single121:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single121
+	JNE              single124
 
-summed122:
+summed125:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled125
+	JNE          scaled129
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
 
-scaled125:
+scaled129:
 	TESTQ     $+8, CX
-	JNE       store127
+	JNE       store131
 	TESTQ     $+16, CX
-	JEQ       general126
+	JEQ       general130
 	VMOVUPD.Z (DX), K1, Z30
 	VADDPD    Z30, Z0, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z30
 	VADDPD    Z30, Z1, Z1
 	VMOVUPD.Z (DX)(SI*2), K1, Z30
 	VADDPD    Z30, Z2, Z2
-	JMP       store127
+	JMP       store131
 
-general126:
+general130:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VMOVUPD.Z    (DX), K1, Z30
 	VFMADD231PD  Z30, Z28, Z0
@@ -10657,7 +10793,7 @@ general126:
 	VMOVUPD.Z    (DX)(SI*2), K1, Z30
 	VFMADD231PD  Z30, Z28, Z2
 
-store127:
+store131:
 	VMOVUPD Z0, K1, (DX)
 	VMOVUPD Z1, K1, (DX)(SI*1)
 	VMOVUPD Z2, K1, (DX)(SI*2)
@@ -10667,13 +10803,13 @@ store127:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile119
+	JGE     tile122
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower118:
+narrower121:
 	// 3 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -10682,7 +10818,7 @@ narrower118:
 	VXORPS     X2, X2, X2
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short129
+	JLT        short133
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -10691,27 +10827,26 @@ narrower118:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short129:
+short133:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single130
+	JNE  single134
 	CMPQ CX, $+4
-	JLT  single130
+	JLT  single134
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked133:
+masked137:
 	VMOVUPD.Z        (BX), K1, Y3
 	VFMADD231PD.BCST (SI), Y3, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y3, Y1
 	VFMADD231PD.BCST (SI)(R8*2), Y3, Y2
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Y3
 	VFMADD231PD.BCST 8(SI), Y3, Y0
 	VFMADD231PD.BCST 8(SI)(R8*1), Y3, Y1
@@ -10729,17 +10864,22 @@ masked133:
 	VFMADD231PD.BCST 24(SI)(R8*1), Y3, Y1
 	VFMADD231PD.BCST 24(SI)(R8*2), Y3, Y2
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle138
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked133
-	ADDQ             $+4, CX
-	JEQ              summed131
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single130:
+idle138:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked137
+	ADDQ $+4, CX
+	JEQ  summed135
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single134:
 	VMOVUPD.Z        (BX), K1, Y3
 	VFMADD231PD.BCST (SI), Y3, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y3, Y1
@@ -10748,33 +10888,33 @@ single130:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single130
+	JNE              single134
 
-summed131:
+summed135:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	TESTQ        $+4, CX
-	JNE          scaled134
+	JNE          scaled139
 	VBROADCASTSD Update_alpha+0(BX), Y28
 	VMULPD       Y28, Y0, Y0
 	VMULPD       Y28, Y1, Y1
 	VMULPD       Y28, Y2, Y2
 
-scaled134:
+scaled139:
 	TESTQ     $+8, CX
-	JNE       store136
+	JNE       store141
 	TESTQ     $+16, CX
-	JEQ       general135
+	JEQ       general140
 	VMOVUPD.Z (DX), K1, Y30
 	VADDPD    Y30, Y0, Y0
 	VMOVUPD.Z (DX)(SI*1), K1, Y30
 	VADDPD    Y30, Y1, Y1
 	VMOVUPD.Z (DX)(SI*2), K1, Y30
 	VADDPD    Y30, Y2, Y2
-	JMP       store136
+	JMP       store141
 
-general135:
+general140:
 	VBROADCASTSD Update_beta+0(BX), Y28
 	VMOVUPD.Z    (DX), K1, Y30
 	VFMADD231PD  Y30, Y28, Y0
@@ -10783,7 +10923,7 @@ general135:
 	VMOVUPD.Z    (DX)(SI*2), K1, Y30
 	VFMADD231PD  Y30, Y28, Y2
 
-store136:
+store141:
 	VMOVUPD Y0, K1, (DX)
 	VMOVUPD Y1, K1, (DX)(SI*1)
 	VMOVUPD Y2, K1, (DX)(SI*2)
@@ -10792,10 +10932,10 @@ store136:
 
 height6:
 	CMPQ CX, $+192
-	JLE  narrower137
+	JLE  narrower142
 
 	// 4 rows of 256 bytes
-tile138:
+tile143:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -10816,7 +10956,7 @@ tile138:
 	VXORPS     X15, X15, X15
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short139
+	JLT        short144
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -10840,21 +10980,21 @@ tile138:
 	PREFETCHT0 192(DX)(R13*1)
 	PREFETCHT0 255(DX)(R13*1)
 
-short139:
+short144:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single140
+	JNE  single145
 	CMPQ CX, $+4
-	JLT  single140
+	JLT  single145
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked143:
+masked148:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -10885,7 +11025,6 @@ masked143:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -10916,7 +11055,6 @@ masked143:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -10947,7 +11085,6 @@ masked143:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -10978,18 +11115,25 @@ masked143:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle149
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked143
-	ADDQ         $+4, CX
-	JEQ          summed141
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single140:
+idle149:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked148
+	ADDQ $+4, CX
+	JEQ  summed146
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single145:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -11022,15 +11166,15 @@ single140:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single140
+	JNE          single145
 
-summed141:
+summed146:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled144
+	JNE          scaled150
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -11049,11 +11193,11 @@ summed141:
 	VMULPD       Z28, Z14, Z14
 	VMULPD       Z28, Z15, Z15
 
-scaled144:
+scaled150:
 	TESTQ     $+8, CX
-	JNE       store146
+	JNE       store152
 	TESTQ     $+16, CX
-	JEQ       general145
+	JEQ       general151
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VADDPD    128(DX), Z2, Z2
@@ -11074,9 +11218,9 @@ scaled144:
 	VADDPD    128(DX)(R13*1), Z14, Z14
 	VMOVUPD.Z 192(DX)(R13*1), K1, Z30
 	VADDPD    Z30, Z15, Z15
-	JMP       store146
+	JMP       store152
 
-general145:
+general151:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -11099,7 +11243,7 @@ general145:
 	VMOVUPD.Z    192(DX)(R13*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z15
 
-store146:
+store152:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -11122,18 +11266,18 @@ store146:
 	ADDQ    $+256, DX
 	SUBQ    $+256, R14
 	CMPQ    R14, $+256
-	JGE     tile138
+	JGE     tile143
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower137:
+narrower142:
 	CMPQ CX, $+128
-	JLE  narrower147
+	JLE  narrower153
 
 	// 4 rows of 192 bytes
-tile148:
+tile154:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -11150,7 +11294,7 @@ tile148:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short149
+	JLT        short155
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -11170,21 +11314,21 @@ tile148:
 	PREFETCHT0 128(DX)(R13*1)
 	PREFETCHT0 191(DX)(R13*1)
 
-short149:
+short155:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single150
+	JNE  single156
 	CMPQ CX, $+4
-	JLT  single150
+	JLT  single156
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked153:
+masked159:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -11209,7 +11353,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -11234,7 +11377,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -11259,7 +11401,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -11284,17 +11425,24 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle160
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked153
-	ADDQ         $+4, CX
-	JEQ          summed151
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single150:
+idle160:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked159
+	ADDQ $+4, CX
+	JEQ  summed157
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single156:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -11321,15 +11469,15 @@ single150:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single150
+	JNE          single156
 
-summed151:
+summed157:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled154
+	JNE          scaled161
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -11344,11 +11492,11 @@ summed151:
 	VMULPD       Z28, Z10, Z10
 	VMULPD       Z28, Z11, Z11
 
-scaled154:
+scaled161:
 	TESTQ     $+8, CX
-	JNE       store156
+	JNE       store163
 	TESTQ     $+16, CX
-	JEQ       general155
+	JEQ       general162
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VMOVUPD.Z 128(DX), K1, Z30
@@ -11365,9 +11513,9 @@ scaled154:
 	VADDPD    64(DX)(R13*1), Z10, Z10
 	VMOVUPD.Z 128(DX)(R13*1), K1, Z30
 	VADDPD    Z30, Z11, Z11
-	JMP       store156
+	JMP       store163
 
-general155:
+general162:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -11386,7 +11534,7 @@ general155:
 	VMOVUPD.Z    128(DX)(R13*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z11
 
-store156:
+store163:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -11405,18 +11553,18 @@ store156:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile148
+	JGE     tile154
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower147:
+narrower153:
 	CMPQ CX, $+64
-	JLE  narrower157
+	JLE  narrower164
 
 	// 4 rows of 128 bytes
-tile158:
+tile165:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -11429,7 +11577,7 @@ tile158:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short159
+	JLT        short166
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -11445,21 +11593,21 @@ tile158:
 	PREFETCHT0 64(DX)(R13*1)
 	PREFETCHT0 127(DX)(R13*1)
 
-short159:
+short166:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single160
+	JNE  single167
 	CMPQ CX, $+4
-	JLT  single160
+	JLT  single167
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked163:
+masked170:
 	VMOVUPS      (BX), Z8
 	VMOVUPD.Z    64(BX), K1, Z9
 	VBROADCASTSD (SI), Z31
@@ -11478,7 +11626,6 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z8
 	VMOVUPD.Z    64(BX), K1, Z9
 	VBROADCASTSD 8(SI), Z31
@@ -11497,7 +11644,6 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z8
 	VMOVUPD.Z    64(BX), K1, Z9
 	VBROADCASTSD 16(SI), Z31
@@ -11534,17 +11680,23 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle171
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked163
-	ADDQ         $+4, CX
-	JEQ          summed161
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single160:
+idle171:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked170
+	ADDQ $+4, CX
+	JEQ  summed168
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single167:
 	VMOVUPS      (BX), Z8
 	VMOVUPD.Z    64(BX), K1, Z9
 	VBROADCASTSD (SI), Z31
@@ -11565,15 +11717,15 @@ single160:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single160
+	JNE          single167
 
-summed161:
+summed168:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled164
+	JNE          scaled172
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -11584,11 +11736,11 @@ summed161:
 	VMULPD       Z28, Z6, Z6
 	VMULPD       Z28, Z7, Z7
 
-scaled164:
+scaled172:
 	TESTQ     $+8, CX
-	JNE       store166
+	JNE       store174
 	TESTQ     $+16, CX
-	JEQ       general165
+	JEQ       general173
 	VADDPD    (DX), Z0, Z0
 	VMOVUPD.Z 64(DX), K1, Z30
 	VADDPD    Z30, Z1, Z1
@@ -11601,9 +11753,9 @@ scaled164:
 	VADDPD    (DX)(R13*1), Z6, Z6
 	VMOVUPD.Z 64(DX)(R13*1), K1, Z30
 	VADDPD    Z30, Z7, Z7
-	JMP       store166
+	JMP       store174
 
-general165:
+general173:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VMOVUPD.Z    64(DX), K1, Z30
@@ -11618,7 +11770,7 @@ general165:
 	VMOVUPD.Z    64(DX)(R13*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z7
 
-store166:
+store174:
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -11633,18 +11785,18 @@ store166:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile158
+	JGE     tile165
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower157:
+narrower164:
 	CMPQ CX, $+32
-	JLE  narrower167
+	JLE  narrower175
 
 	// 4 rows of 64 bytes
-tile168:
+tile176:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -11653,7 +11805,7 @@ tile168:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short169
+	JLT        short177
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -11665,21 +11817,21 @@ tile168:
 	PREFETCHT0 (DX)(R13*1)
 	PREFETCHT0 63(DX)(R13*1)
 
-short169:
+short177:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single170
+	JNE  single178
 	CMPQ CX, $+4
-	JLT  single170
+	JLT  single178
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked173:
+masked181:
 	VMOVUPD.Z        (BX), K1, Z4
 	VFMADD231PD.BCST (SI), Z4, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z4, Z1
@@ -11687,7 +11839,6 @@ masked173:
 	VFMADD231PD.BCST (SI)(R11*1), Z4, Z3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Z4
 	VFMADD231PD.BCST 8(SI), Z4, Z0
 	VFMADD231PD.BCST 8(SI)(R8*1), Z4, Z1
@@ -11709,17 +11860,22 @@ masked173:
 	VFMADD231PD.BCST 24(SI)(R11*1), Z4, Z3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle182
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked173
-	ADDQ             $+4, CX
-	JEQ              summed171
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single170:
+idle182:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked181
+	ADDQ $+4, CX
+	JEQ  summed179
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single178:
 	VMOVUPD.Z        (BX), K1, Z4
 	VFMADD231PD.BCST (SI), Z4, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z4, Z1
@@ -11729,26 +11885,26 @@ single170:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single170
+	JNE              single178
 
-summed171:
+summed179:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled174
+	JNE          scaled183
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
 	VMULPD       Z28, Z3, Z3
 
-scaled174:
+scaled183:
 	TESTQ     $+8, CX
-	JNE       store176
+	JNE       store185
 	TESTQ     $+16, CX
-	JEQ       general175
+	JEQ       general184
 	VMOVUPD.Z (DX), K1, Z30
 	VADDPD    Z30, Z0, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z30
@@ -11757,9 +11913,9 @@ scaled174:
 	VADDPD    Z30, Z2, Z2
 	VMOVUPD.Z (DX)(R13*1), K1, Z30
 	VADDPD    Z30, Z3, Z3
-	JMP       store176
+	JMP       store185
 
-general175:
+general184:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VMOVUPD.Z    (DX), K1, Z30
 	VFMADD231PD  Z30, Z28, Z0
@@ -11770,7 +11926,7 @@ general175:
 	VMOVUPD.Z    (DX)(R13*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z3
 
-store176:
+store185:
 	VMOVUPD Z0, K1, (DX)
 	VMOVUPD Z1, K1, (DX)(SI*1)
 	VMOVUPD Z2, K1, (DX)(SI*2)
@@ -11781,13 +11937,13 @@ store176:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile168
+	JGE     tile176
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower167:
+narrower175:
 	// 4 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -11797,7 +11953,7 @@ narrower167:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short178
+	JLT        short187
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -11809,21 +11965,21 @@ narrower167:
 	PREFETCHT0 (DX)(R13*1)
 	PREFETCHT0 31(DX)(R13*1)
 
-short178:
+short187:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single179
+	JNE  single188
 	CMPQ CX, $+4
-	JLT  single179
+	JLT  single188
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked182:
+masked191:
 	VMOVUPD.Z        (BX), K1, Y4
 	VFMADD231PD.BCST (SI), Y4, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y4, Y1
@@ -11831,7 +11987,6 @@ masked182:
 	VFMADD231PD.BCST (SI)(R11*1), Y4, Y3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Y4
 	VFMADD231PD.BCST 8(SI), Y4, Y0
 	VFMADD231PD.BCST 8(SI)(R8*1), Y4, Y1
@@ -11853,17 +12008,22 @@ masked182:
 	VFMADD231PD.BCST 24(SI)(R11*1), Y4, Y3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle192
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked182
-	ADDQ             $+4, CX
-	JEQ              summed180
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single179:
+idle192:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked191
+	ADDQ $+4, CX
+	JEQ  summed189
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single188:
 	VMOVUPD.Z        (BX), K1, Y4
 	VFMADD231PD.BCST (SI), Y4, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y4, Y1
@@ -11873,26 +12033,26 @@ single179:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single179
+	JNE              single188
 
-summed180:
+summed189:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	TESTQ        $+4, CX
-	JNE          scaled183
+	JNE          scaled193
 	VBROADCASTSD Update_alpha+0(BX), Y28
 	VMULPD       Y28, Y0, Y0
 	VMULPD       Y28, Y1, Y1
 	VMULPD       Y28, Y2, Y2
 	VMULPD       Y28, Y3, Y3
 
-scaled183:
+scaled193:
 	TESTQ     $+8, CX
-	JNE       store185
+	JNE       store195
 	TESTQ     $+16, CX
-	JEQ       general184
+	JEQ       general194
 	VMOVUPD.Z (DX), K1, Y30
 	VADDPD    Y30, Y0, Y0
 	VMOVUPD.Z (DX)(SI*1), K1, Y30
@@ -11901,9 +12061,9 @@ scaled183:
 	VADDPD    Y30, Y2, Y2
 	VMOVUPD.Z (DX)(R13*1), K1, Y30
 	VADDPD    Y30, Y3, Y3
-	JMP       store185
+	JMP       store195
 
-general184:
+general194:
 	VBROADCASTSD Update_beta+0(BX), Y28
 	VMOVUPD.Z    (DX), K1, Y30
 	VFMADD231PD  Y30, Y28, Y0
@@ -11914,7 +12074,7 @@ general184:
 	VMOVUPD.Z    (DX)(R13*1), K1, Y30
 	VFMADD231PD  Y30, Y28, Y3
 
-store185:
+store195:
 	VMOVUPD Y0, K1, (DX)
 	VMOVUPD Y1, K1, (DX)(SI*1)
 	VMOVUPD Y2, K1, (DX)(SI*2)
@@ -11924,10 +12084,10 @@ store185:
 
 height5:
 	CMPQ CX, $+192
-	JLE  narrower186
+	JLE  narrower196
 
 	// 5 rows of 256 bytes
-tile187:
+tile197:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -11952,7 +12112,7 @@ tile187:
 	VXORPS     X19, X19, X19
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short188
+	JLT        short198
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -11982,23 +12142,23 @@ tile187:
 	PREFETCHT0 192(DI)
 	PREFETCHT0 255(DI)
 
-short188:
+short198:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single189
+	JNE    single199
 	CMPQ   CX, $+4
-	JLT    single189
+	JLT    single199
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked192:
+masked202:
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -12034,7 +12194,6 @@ masked192:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -12070,7 +12229,6 @@ masked192:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -12106,7 +12264,6 @@ masked192:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -12141,20 +12298,27 @@ masked192:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle203
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked192
-	ADDQ         $+4, CX
-	JEQ          summed190
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single189:
+idle203:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked202
+	ADDQ $+4, CX
+	JEQ  summed200
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single199:
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
@@ -12193,16 +12357,16 @@ single189:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single189
+	JNE          single199
 
-summed190:
+summed200:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled193
+	JNE          scaled204
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -12225,11 +12389,11 @@ summed190:
 	VMULPD       Z28, Z18, Z18
 	VMULPD       Z28, Z19, Z19
 
-scaled193:
+scaled204:
 	TESTQ     $+8, CX
-	JNE       store195
+	JNE       store206
 	TESTQ     $+16, CX
-	JEQ       general194
+	JEQ       general205
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VADDPD    128(DX), Z2, Z2
@@ -12255,9 +12419,9 @@ scaled193:
 	VADDPD    128(DI), Z18, Z18
 	VMOVUPD.Z 192(DI), K1, Z30
 	VADDPD    Z30, Z19, Z19
-	JMP       store195
+	JMP       store206
 
-general194:
+general205:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -12285,7 +12449,7 @@ general194:
 	VMOVUPD.Z    192(DI), K1, Z30
 	VFMADD231PD  Z30, Z28, Z19
 
-store195:
+store206:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -12312,18 +12476,18 @@ store195:
 	ADDQ    $+256, DX
 	SUBQ    $+256, R14
 	CMPQ    R14, $+256
-	JGE     tile187
+	JGE     tile197
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower186:
+narrower196:
 	CMPQ CX, $+128
-	JLE  narrower196
+	JLE  narrower207
 
 	// 5 rows of 192 bytes
-tile197:
+tile208:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -12343,7 +12507,7 @@ tile197:
 	VXORPS     X14, X14, X14
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short198
+	JLT        short209
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -12368,23 +12532,23 @@ tile197:
 	PREFETCHT0 128(DI)
 	PREFETCHT0 191(DI)
 
-short198:
+short209:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single199
+	JNE    single210
 	CMPQ   CX, $+4
-	JLT    single199
+	JLT    single210
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked202:
+masked213:
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPD.Z    128(BX), K1, Z17
@@ -12413,7 +12577,6 @@ masked202:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPD.Z    128(BX), K1, Z17
@@ -12442,7 +12605,6 @@ masked202:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPD.Z    128(BX), K1, Z17
@@ -12471,7 +12633,6 @@ masked202:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPD.Z    128(BX), K1, Z17
@@ -12499,19 +12660,26 @@ masked202:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle214
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked202
-	ADDQ         $+4, CX
-	JEQ          summed200
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single199:
+idle214:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked213
+	ADDQ $+4, CX
+	JEQ  summed211
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single210:
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPD.Z    128(BX), K1, Z17
@@ -12543,16 +12711,16 @@ single199:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single199
+	JNE          single210
 
-summed200:
+summed211:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled203
+	JNE          scaled215
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -12570,11 +12738,11 @@ summed200:
 	VMULPD       Z28, Z13, Z13
 	VMULPD       Z28, Z14, Z14
 
-scaled203:
+scaled215:
 	TESTQ     $+8, CX
-	JNE       store205
+	JNE       store217
 	TESTQ     $+16, CX
-	JEQ       general204
+	JEQ       general216
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VMOVUPD.Z 128(DX), K1, Z30
@@ -12595,9 +12763,9 @@ scaled203:
 	VADDPD    64(DI), Z13, Z13
 	VMOVUPD.Z 128(DI), K1, Z30
 	VADDPD    Z30, Z14, Z14
-	JMP       store205
+	JMP       store217
 
-general204:
+general216:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -12620,7 +12788,7 @@ general204:
 	VMOVUPD.Z    128(DI), K1, Z30
 	VFMADD231PD  Z30, Z28, Z14
 
-store205:
+store217:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -12642,18 +12810,18 @@ store205:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile197
+	JGE     tile208
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower196:
+narrower207:
 	CMPQ CX, $+64
-	JLE  narrower206
+	JLE  narrower218
 
 	// 5 rows of 128 bytes
-tile207:
+tile219:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -12668,7 +12836,7 @@ tile207:
 	VXORPS     X9, X9, X9
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short208
+	JLT        short220
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -12688,23 +12856,23 @@ tile207:
 	PREFETCHT0 64(DI)
 	PREFETCHT0 127(DI)
 
-short208:
+short220:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single209
+	JNE    single221
 	CMPQ   CX, $+4
-	JLT    single209
+	JLT    single221
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked212:
+masked224:
 	VMOVUPS      (BX), Z10
 	VMOVUPD.Z    64(BX), K1, Z11
 	VBROADCASTSD (SI), Z31
@@ -12726,7 +12894,6 @@ masked212:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z10
 	VMOVUPD.Z    64(BX), K1, Z11
 	VBROADCASTSD 8(SI), Z31
@@ -12748,7 +12915,6 @@ masked212:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z10
 	VMOVUPD.Z    64(BX), K1, Z11
 	VBROADCASTSD 16(SI), Z31
@@ -12790,19 +12956,25 @@ masked212:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle225
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked212
-	ADDQ         $+4, CX
-	JEQ          summed210
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single209:
+idle225:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked224
+	ADDQ $+4, CX
+	JEQ  summed222
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single221:
 	VMOVUPS      (BX), Z10
 	VMOVUPD.Z    64(BX), K1, Z11
 	VBROADCASTSD (SI), Z31
@@ -12827,16 +12999,16 @@ single209:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single209
+	JNE          single221
 
-summed210:
+summed222:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled213
+	JNE          scaled226
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -12849,11 +13021,11 @@ summed210:
 	VMULPD       Z28, Z8, Z8
 	VMULPD       Z28, Z9, Z9
 
-scaled213:
+scaled226:
 	TESTQ     $+8, CX
-	JNE       store215
+	JNE       store228
 	TESTQ     $+16, CX
-	JEQ       general214
+	JEQ       general227
 	VADDPD    (DX), Z0, Z0
 	VMOVUPD.Z 64(DX), K1, Z30
 	VADDPD    Z30, Z1, Z1
@@ -12869,9 +13041,9 @@ scaled213:
 	VADDPD    (DI), Z8, Z8
 	VMOVUPD.Z 64(DI), K1, Z30
 	VADDPD    Z30, Z9, Z9
-	JMP       store215
+	JMP       store228
 
-general214:
+general227:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VMOVUPD.Z    64(DX), K1, Z30
@@ -12889,7 +13061,7 @@ general214:
 	VMOVUPD.Z    64(DI), K1, Z30
 	VFMADD231PD  Z30, Z28, Z9
 
-store215:
+store228:
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -12906,18 +13078,18 @@ store215:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile207
+	JGE     tile219
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower206:
+narrower218:
 	CMPQ CX, $+32
-	JLE  narrower216
+	JLE  narrower229
 
 	// 5 rows of 64 bytes
-tile217:
+tile230:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -12927,7 +13099,7 @@ tile217:
 	VXORPS     X4, X4, X4
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short218
+	JLT        short231
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -12942,23 +13114,23 @@ tile217:
 	PREFETCHT0 (DI)
 	PREFETCHT0 63(DI)
 
-short218:
+short231:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single219
+	JNE    single232
 	CMPQ   CX, $+4
-	JLT    single219
+	JLT    single232
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked222:
+masked235:
 	VMOVUPD.Z        (BX), K1, Z5
 	VFMADD231PD.BCST (SI), Z5, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z5, Z1
@@ -12967,7 +13139,6 @@ masked222:
 	VFMADD231PD.BCST (DI), Z5, Z4
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Z5
 	VFMADD231PD.BCST 8(SI), Z5, Z0
 	VFMADD231PD.BCST 8(SI)(R8*1), Z5, Z1
@@ -12991,19 +13162,24 @@ masked222:
 	VFMADD231PD.BCST 24(SI)(R11*1), Z5, Z3
 	VFMADD231PD.BCST 24(DI), Z5, Z4
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle236
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             32(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+32, SI
-	ADDQ             $+32, DI
-	SUBQ             $+4, CX
-	JGE              masked222
-	ADDQ             $+4, CX
-	JEQ              summed220
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single219:
+idle236:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked235
+	ADDQ $+4, CX
+	JEQ  summed233
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single232:
 	VMOVUPD.Z        (BX), K1, Z5
 	VFMADD231PD.BCST (SI), Z5, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z5, Z1
@@ -13015,16 +13191,16 @@ single219:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single219
+	JNE              single232
 
-summed220:
+summed233:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled223
+	JNE          scaled237
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -13032,11 +13208,11 @@ summed220:
 	VMULPD       Z28, Z3, Z3
 	VMULPD       Z28, Z4, Z4
 
-scaled223:
+scaled237:
 	TESTQ     $+8, CX
-	JNE       store225
+	JNE       store239
 	TESTQ     $+16, CX
-	JEQ       general224
+	JEQ       general238
 	VMOVUPD.Z (DX), K1, Z30
 	VADDPD    Z30, Z0, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z30
@@ -13047,9 +13223,9 @@ scaled223:
 	VADDPD    Z30, Z3, Z3
 	VMOVUPD.Z (DI), K1, Z30
 	VADDPD    Z30, Z4, Z4
-	JMP       store225
+	JMP       store239
 
-general224:
+general238:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VMOVUPD.Z    (DX), K1, Z30
 	VFMADD231PD  Z30, Z28, Z0
@@ -13062,7 +13238,7 @@ general224:
 	VMOVUPD.Z    (DI), K1, Z30
 	VFMADD231PD  Z30, Z28, Z4
 
-store225:
+store239:
 	VMOVUPD Z0, K1, (DX)
 	VMOVUPD Z1, K1, (DX)(SI*1)
 	VMOVUPD Z2, K1, (DX)(SI*2)
@@ -13074,13 +13250,13 @@ store225:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile217
+	JGE     tile230
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower216:
+narrower229:
 	// 5 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -13091,7 +13267,7 @@ narrower216:
 	VXORPS     X4, X4, X4
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short227
+	JLT        short241
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -13106,23 +13282,23 @@ narrower216:
 	PREFETCHT0 (DI)
 	PREFETCHT0 31(DI)
 
-short227:
+short241:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single228
+	JNE    single242
 	CMPQ   CX, $+4
-	JLT    single228
+	JLT    single242
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+2, R8, R14
 
-masked231:
+masked245:
 	VMOVUPD.Z        (BX), K1, Y5
 	VFMADD231PD.BCST (SI), Y5, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y5, Y1
@@ -13131,7 +13307,6 @@ masked231:
 	VFMADD231PD.BCST (DI), Y5, Y4
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Y5
 	VFMADD231PD.BCST 8(SI), Y5, Y0
 	VFMADD231PD.BCST 8(SI)(R8*1), Y5, Y1
@@ -13155,19 +13330,24 @@ masked231:
 	VFMADD231PD.BCST 24(SI)(R11*1), Y5, Y3
 	VFMADD231PD.BCST 24(DI), Y5, Y4
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle246
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             32(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+32, SI
-	ADDQ             $+32, DI
-	SUBQ             $+4, CX
-	JGE              masked231
-	ADDQ             $+4, CX
-	JEQ              summed229
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single228:
+idle246:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked245
+	ADDQ $+4, CX
+	JEQ  summed243
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single242:
 	VMOVUPD.Z        (BX), K1, Y5
 	VFMADD231PD.BCST (SI), Y5, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y5, Y1
@@ -13179,16 +13359,16 @@ single228:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single228
+	JNE              single242
 
-summed229:
+summed243:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled232
+	JNE          scaled247
 	VBROADCASTSD Update_alpha+0(BX), Y28
 	VMULPD       Y28, Y0, Y0
 	VMULPD       Y28, Y1, Y1
@@ -13196,11 +13376,11 @@ summed229:
 	VMULPD       Y28, Y3, Y3
 	VMULPD       Y28, Y4, Y4
 
-scaled232:
+scaled247:
 	TESTQ     $+8, CX
-	JNE       store234
+	JNE       store249
 	TESTQ     $+16, CX
-	JEQ       general233
+	JEQ       general248
 	VMOVUPD.Z (DX), K1, Y30
 	VADDPD    Y30, Y0, Y0
 	VMOVUPD.Z (DX)(SI*1), K1, Y30
@@ -13211,9 +13391,9 @@ scaled232:
 	VADDPD    Y30, Y3, Y3
 	VMOVUPD.Z (DI), K1, Y30
 	VADDPD    Y30, Y4, Y4
-	JMP       store234
+	JMP       store249
 
-general233:
+general248:
 	VBROADCASTSD Update_beta+0(BX), Y28
 	VMOVUPD.Z    (DX), K1, Y30
 	VFMADD231PD  Y30, Y28, Y0
@@ -13226,7 +13406,7 @@ general233:
 	VMOVUPD.Z    (DI), K1, Y30
 	VFMADD231PD  Y30, Y28, Y4
 
-store234:
+store249:
 	VMOVUPD Y0, K1, (DX)
 	VMOVUPD Y1, K1, (DX)(SI*1)
 	VMOVUPD Y2, K1, (DX)(SI*2)
@@ -13237,10 +13417,10 @@ store234:
 
 height4:
 	CMPQ CX, $+192
-	JLE  narrower235
+	JLE  narrower250
 
 	// 6 rows of 256 bytes
-tile236:
+tile251:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -13269,7 +13449,7 @@ tile236:
 	VXORPS     X23, X23, X23
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short237
+	JLT        short252
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -13304,27 +13484,27 @@ tile236:
 	PREFETCHT0 192(DI)(SI*1)
 	PREFETCHT0 255(DI)(SI*1)
 
-short237:
+short252:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single238
+	JNE    single253
 	CMPQ   CX, $+4
-	JLT    single238
+	JLT    single253
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 	CMPQ   R10, $+256
-	JNE    other241
+	JNE    other256
 	CMPQ   8(SP), $+256
-	JLT    other241
+	JLT    other256
 
-unrolled242:
+unrolled257:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -13364,7 +13544,6 @@ unrolled242:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      256(BX), Z24
 	VMOVUPS      320(BX), Z25
 	VMOVUPS      384(BX), Z26
@@ -13404,7 +13583,6 @@ unrolled242:
 	PREFETCHT0   384(BX)(R12*1)
 	PREFETCHT0   448(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      512(BX), Z24
 	VMOVUPS      576(BX), Z25
 	VMOVUPS      640(BX), Z26
@@ -13444,7 +13622,6 @@ unrolled242:
 	PREFETCHT0   640(BX)(R12*1)
 	PREFETCHT0   704(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      768(BX), Z24
 	VMOVUPS      832(BX), Z25
 	VMOVUPS      896(BX), Z26
@@ -13483,19 +13660,26 @@ unrolled242:
 	PREFETCHT0   832(BX)(R12*1)
 	PREFETCHT0   896(BX)(R12*1)
 	PREFETCHT0   960(BX)(R12*1)
-	PREFETCHT1   192(R9)
 	ADDQ         $+1024, BX
+	CMPQ         R9, DX
+	JEQ          idle258
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
+	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          unrolled242
-	JMP          rest240
 
-other241:
-masked243:
+idle258:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  unrolled257
+	JMP  rest255
+
+other256:
+masked259:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -13536,7 +13720,6 @@ masked243:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -13577,7 +13760,6 @@ masked243:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -13618,7 +13800,6 @@ masked243:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -13658,22 +13839,29 @@ masked243:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle260
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked243
 
-rest240:
+idle260:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked259
+
+rest255:
 	ADDQ $+4, CX
-	JEQ  summed239
+	JEQ  summed254
 	MOVQ Strip_ACol+0(AX), R9
 	XORL R13, R13
 
-single238:
+single253:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -13717,16 +13905,16 @@ single238:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single238
+	JNE          single253
 
-summed239:
+summed254:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled244
+	JNE          scaled261
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -13753,11 +13941,11 @@ summed239:
 	VMULPD       Z28, Z22, Z22
 	VMULPD       Z28, Z23, Z23
 
-scaled244:
+scaled261:
 	TESTQ     $+8, CX
-	JNE       store246
+	JNE       store263
 	TESTQ     $+16, CX
-	JEQ       general245
+	JEQ       general262
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VADDPD    128(DX), Z2, Z2
@@ -13788,9 +13976,9 @@ scaled244:
 	VADDPD    128(DI)(SI*1), Z22, Z22
 	VMOVUPD.Z 192(DI)(SI*1), K1, Z30
 	VADDPD    Z30, Z23, Z23
-	JMP       store246
+	JMP       store263
 
-general245:
+general262:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -13823,7 +14011,7 @@ general245:
 	VMOVUPD.Z    192(DI)(SI*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z23
 
-store246:
+store263:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -13854,18 +14042,18 @@ store246:
 	ADDQ    $+256, DX
 	SUBQ    $+256, R14
 	CMPQ    R14, $+256
-	JGE     tile236
+	JGE     tile251
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower235:
+narrower250:
 	CMPQ CX, $+128
-	JLE  narrower247
+	JLE  narrower264
 
 	// 6 rows of 192 bytes
-tile248:
+tile265:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -13888,7 +14076,7 @@ tile248:
 	VXORPS     X17, X17, X17
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short249
+	JLT        short266
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -13917,23 +14105,23 @@ tile248:
 	PREFETCHT0 128(DI)(SI*1)
 	PREFETCHT0 191(DI)(SI*1)
 
-short249:
+short266:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single250
+	JNE    single267
 	CMPQ   CX, $+4
-	JLT    single250
+	JLT    single267
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked253:
+masked270:
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -13966,7 +14154,6 @@ masked253:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -13999,7 +14186,6 @@ masked253:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -14032,7 +14218,6 @@ masked253:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -14064,19 +14249,26 @@ masked253:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle271
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked253
-	ADDQ         $+4, CX
-	JEQ          summed251
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single250:
+idle271:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked270
+	ADDQ $+4, CX
+	JEQ  summed268
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single267:
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -14112,16 +14304,16 @@ single250:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single250
+	JNE          single267
 
-summed251:
+summed268:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled254
+	JNE          scaled272
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -14142,11 +14334,11 @@ summed251:
 	VMULPD       Z28, Z16, Z16
 	VMULPD       Z28, Z17, Z17
 
-scaled254:
+scaled272:
 	TESTQ     $+8, CX
-	JNE       store256
+	JNE       store274
 	TESTQ     $+16, CX
-	JEQ       general255
+	JEQ       general273
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VMOVUPD.Z 128(DX), K1, Z30
@@ -14171,9 +14363,9 @@ scaled254:
 	VADDPD    64(DI)(SI*1), Z16, Z16
 	VMOVUPD.Z 128(DI)(SI*1), K1, Z30
 	VADDPD    Z30, Z17, Z17
-	JMP       store256
+	JMP       store274
 
-general255:
+general273:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -14200,7 +14392,7 @@ general255:
 	VMOVUPD.Z    128(DI)(SI*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z17
 
-store256:
+store274:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -14225,18 +14417,18 @@ store256:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile248
+	JGE     tile265
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower247:
+narrower264:
 	CMPQ CX, $+64
-	JLE  narrower257
+	JLE  narrower275
 
 	// 6 rows of 128 bytes
-tile258:
+tile276:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -14253,7 +14445,7 @@ tile258:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short259
+	JLT        short277
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -14276,23 +14468,23 @@ tile258:
 	PREFETCHT0 64(DI)(SI*1)
 	PREFETCHT0 127(DI)(SI*1)
 
-short259:
+short277:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single260
+	JNE    single278
 	CMPQ   CX, $+4
-	JLT    single260
+	JLT    single278
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked263:
+masked281:
 	VMOVUPS      (BX), Z12
 	VMOVUPD.Z    64(BX), K1, Z13
 	VBROADCASTSD (SI), Z31
@@ -14317,7 +14509,6 @@ masked263:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPD.Z    64(BX), K1, Z13
 	VBROADCASTSD 8(SI), Z31
@@ -14342,7 +14533,6 @@ masked263:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPD.Z    64(BX), K1, Z13
 	VBROADCASTSD 16(SI), Z31
@@ -14390,19 +14580,25 @@ masked263:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle282
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked263
-	ADDQ         $+4, CX
-	JEQ          summed261
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single260:
+idle282:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked281
+	ADDQ $+4, CX
+	JEQ  summed279
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single278:
 	VMOVUPS      (BX), Z12
 	VMOVUPD.Z    64(BX), K1, Z13
 	VBROADCASTSD (SI), Z31
@@ -14430,16 +14626,16 @@ single260:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single260
+	JNE          single278
 
-summed261:
+summed279:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled264
+	JNE          scaled283
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -14454,11 +14650,11 @@ summed261:
 	VMULPD       Z28, Z10, Z10
 	VMULPD       Z28, Z11, Z11
 
-scaled264:
+scaled283:
 	TESTQ     $+8, CX
-	JNE       store266
+	JNE       store285
 	TESTQ     $+16, CX
-	JEQ       general265
+	JEQ       general284
 	VADDPD    (DX), Z0, Z0
 	VMOVUPD.Z 64(DX), K1, Z30
 	VADDPD    Z30, Z1, Z1
@@ -14477,9 +14673,9 @@ scaled264:
 	VADDPD    (DI)(SI*1), Z10, Z10
 	VMOVUPD.Z 64(DI)(SI*1), K1, Z30
 	VADDPD    Z30, Z11, Z11
-	JMP       store266
+	JMP       store285
 
-general265:
+general284:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VMOVUPD.Z    64(DX), K1, Z30
@@ -14500,7 +14696,7 @@ general265:
 	VMOVUPD.Z    64(DI)(SI*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z11
 
-store266:
+store285:
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -14519,18 +14715,18 @@ store266:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile258
+	JGE     tile276
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower257:
+narrower275:
 	CMPQ CX, $+32
-	JLE  narrower267
+	JLE  narrower286
 
 	// 6 rows of 64 bytes
-tile268:
+tile287:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -14541,7 +14737,7 @@ tile268:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short269
+	JLT        short288
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -14558,23 +14754,23 @@ tile268:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 63(DI)(SI*1)
 
-short269:
+short288:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single270
+	JNE    single289
 	CMPQ   CX, $+4
-	JLT    single270
+	JLT    single289
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked273:
+masked292:
 	VMOVUPD.Z        (BX), K1, Z6
 	VFMADD231PD.BCST (SI), Z6, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z6, Z1
@@ -14584,7 +14780,6 @@ masked273:
 	VFMADD231PD.BCST (DI)(R8*1), Z6, Z5
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Z6
 	VFMADD231PD.BCST 8(SI), Z6, Z0
 	VFMADD231PD.BCST 8(SI)(R8*1), Z6, Z1
@@ -14611,19 +14806,24 @@ masked273:
 	VFMADD231PD.BCST 24(DI), Z6, Z4
 	VFMADD231PD.BCST 24(DI)(R8*1), Z6, Z5
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle293
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             32(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+32, SI
-	ADDQ             $+32, DI
-	SUBQ             $+4, CX
-	JGE              masked273
-	ADDQ             $+4, CX
-	JEQ              summed271
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single270:
+idle293:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked292
+	ADDQ $+4, CX
+	JEQ  summed290
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single289:
 	VMOVUPD.Z        (BX), K1, Z6
 	VFMADD231PD.BCST (SI), Z6, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z6, Z1
@@ -14636,16 +14836,16 @@ single270:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single270
+	JNE              single289
 
-summed271:
+summed290:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled274
+	JNE          scaled294
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -14654,11 +14854,11 @@ summed271:
 	VMULPD       Z28, Z4, Z4
 	VMULPD       Z28, Z5, Z5
 
-scaled274:
+scaled294:
 	TESTQ     $+8, CX
-	JNE       store276
+	JNE       store296
 	TESTQ     $+16, CX
-	JEQ       general275
+	JEQ       general295
 	VMOVUPD.Z (DX), K1, Z30
 	VADDPD    Z30, Z0, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z30
@@ -14671,9 +14871,9 @@ scaled274:
 	VADDPD    Z30, Z4, Z4
 	VMOVUPD.Z (DI)(SI*1), K1, Z30
 	VADDPD    Z30, Z5, Z5
-	JMP       store276
+	JMP       store296
 
-general275:
+general295:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VMOVUPD.Z    (DX), K1, Z30
 	VFMADD231PD  Z30, Z28, Z0
@@ -14688,7 +14888,7 @@ general275:
 	VMOVUPD.Z    (DI)(SI*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z5
 
-store276:
+store296:
 	VMOVUPD Z0, K1, (DX)
 	VMOVUPD Z1, K1, (DX)(SI*1)
 	VMOVUPD Z2, K1, (DX)(SI*2)
@@ -14701,13 +14901,13 @@ store276:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile268
+	JGE     tile287
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower267:
+narrower286:
 	// 6 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -14719,7 +14919,7 @@ narrower267:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short278
+	JLT        short298
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -14736,23 +14936,23 @@ narrower267:
 	PREFETCHT0 (DI)(SI*1)
 	PREFETCHT0 31(DI)(SI*1)
 
-short278:
+short298:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single279
+	JNE    single299
 	CMPQ   CX, $+4
-	JLT    single279
+	JLT    single299
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked282:
+masked302:
 	VMOVUPD.Z        (BX), K1, Y6
 	VFMADD231PD.BCST (SI), Y6, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y6, Y1
@@ -14762,7 +14962,6 @@ masked282:
 	VFMADD231PD.BCST (DI)(R8*1), Y6, Y5
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Y6
 	VFMADD231PD.BCST 8(SI), Y6, Y0
 	VFMADD231PD.BCST 8(SI)(R8*1), Y6, Y1
@@ -14789,19 +14988,24 @@ masked282:
 	VFMADD231PD.BCST 24(DI), Y6, Y4
 	VFMADD231PD.BCST 24(DI)(R8*1), Y6, Y5
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle303
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             32(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+32, SI
-	ADDQ             $+32, DI
-	SUBQ             $+4, CX
-	JGE              masked282
-	ADDQ             $+4, CX
-	JEQ              summed280
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single279:
+idle303:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked302
+	ADDQ $+4, CX
+	JEQ  summed300
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single299:
 	VMOVUPD.Z        (BX), K1, Y6
 	VFMADD231PD.BCST (SI), Y6, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y6, Y1
@@ -14814,16 +15018,16 @@ single279:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single279
+	JNE              single299
 
-summed280:
+summed300:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled283
+	JNE          scaled304
 	VBROADCASTSD Update_alpha+0(BX), Y28
 	VMULPD       Y28, Y0, Y0
 	VMULPD       Y28, Y1, Y1
@@ -14832,11 +15036,11 @@ summed280:
 	VMULPD       Y28, Y4, Y4
 	VMULPD       Y28, Y5, Y5
 
-scaled283:
+scaled304:
 	TESTQ     $+8, CX
-	JNE       store285
+	JNE       store306
 	TESTQ     $+16, CX
-	JEQ       general284
+	JEQ       general305
 	VMOVUPD.Z (DX), K1, Y30
 	VADDPD    Y30, Y0, Y0
 	VMOVUPD.Z (DX)(SI*1), K1, Y30
@@ -14849,9 +15053,9 @@ scaled283:
 	VADDPD    Y30, Y4, Y4
 	VMOVUPD.Z (DI)(SI*1), K1, Y30
 	VADDPD    Y30, Y5, Y5
-	JMP       store285
+	JMP       store306
 
-general284:
+general305:
 	VBROADCASTSD Update_beta+0(BX), Y28
 	VMOVUPD.Z    (DX), K1, Y30
 	VFMADD231PD  Y30, Y28, Y0
@@ -14866,7 +15070,7 @@ general284:
 	VMOVUPD.Z    (DI)(SI*1), K1, Y30
 	VFMADD231PD  Y30, Y28, Y5
 
-store285:
+store306:
 	VMOVUPD Y0, K1, (DX)
 	VMOVUPD Y1, K1, (DX)(SI*1)
 	VMOVUPD Y2, K1, (DX)(SI*2)
@@ -14878,10 +15082,10 @@ store285:
 
 height3:
 	CMPQ CX, $+128
-	JLE  narrower286
+	JLE  narrower307
 
 	// 7 rows of 192 bytes
-tile287:
+tile308:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -14907,7 +15111,7 @@ tile287:
 	VXORPS     X20, X20, X20
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short288
+	JLT        short309
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -14940,23 +15144,23 @@ tile287:
 	PREFETCHT0 128(DI)(SI*2)
 	PREFETCHT0 191(DI)(SI*2)
 
-short288:
+short309:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single289
+	JNE    single310
 	CMPQ   CX, $+4
-	JLT    single289
+	JLT    single310
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked292:
+masked313:
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPD.Z    128(BX), K1, Z23
@@ -14993,7 +15197,6 @@ masked292:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPD.Z    128(BX), K1, Z23
@@ -15030,7 +15233,6 @@ masked292:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPD.Z    128(BX), K1, Z23
@@ -15067,7 +15269,6 @@ masked292:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPD.Z    128(BX), K1, Z23
@@ -15104,19 +15305,26 @@ masked292:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle314
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked292
-	ADDQ         $+4, CX
-	JEQ          summed290
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single289:
+idle314:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked313
+	ADDQ $+4, CX
+	JEQ  summed311
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single310:
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPD.Z    128(BX), K1, Z23
@@ -15156,16 +15364,16 @@ single289:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single289
+	JNE          single310
 
-summed290:
+summed311:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled293
+	JNE          scaled315
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -15189,11 +15397,11 @@ summed290:
 	VMULPD       Z28, Z19, Z19
 	VMULPD       Z28, Z20, Z20
 
-scaled293:
+scaled315:
 	TESTQ     $+8, CX
-	JNE       store295
+	JNE       store317
 	TESTQ     $+16, CX
-	JEQ       general294
+	JEQ       general316
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VMOVUPD.Z 128(DX), K1, Z30
@@ -15222,9 +15430,9 @@ scaled293:
 	VADDPD    64(DI)(SI*2), Z19, Z19
 	VMOVUPD.Z 128(DI)(SI*2), K1, Z30
 	VADDPD    Z30, Z20, Z20
-	JMP       store295
+	JMP       store317
 
-general294:
+general316:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -15255,7 +15463,7 @@ general294:
 	VMOVUPD.Z    128(DI)(SI*2), K1, Z30
 	VFMADD231PD  Z30, Z28, Z20
 
-store295:
+store317:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -15283,18 +15491,18 @@ store295:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile287
+	JGE     tile308
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower286:
+narrower307:
 	CMPQ CX, $+64
-	JLE  narrower296
+	JLE  narrower318
 
 	// 7 rows of 128 bytes
-tile297:
+tile319:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -15313,7 +15521,7 @@ tile297:
 	VXORPS     X13, X13, X13
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short298
+	JLT        short320
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -15339,23 +15547,23 @@ tile297:
 	PREFETCHT0 64(DI)(SI*2)
 	PREFETCHT0 127(DI)(SI*2)
 
-short298:
+short320:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single299
+	JNE    single321
 	CMPQ   CX, $+4
-	JLT    single299
+	JLT    single321
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked302:
+masked324:
 	VMOVUPS      (BX), Z14
 	VMOVUPD.Z    64(BX), K1, Z15
 	VBROADCASTSD (SI), Z31
@@ -15383,7 +15591,6 @@ masked302:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z14
 	VMOVUPD.Z    64(BX), K1, Z15
 	VBROADCASTSD 8(SI), Z31
@@ -15411,7 +15618,6 @@ masked302:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z14
 	VMOVUPD.Z    64(BX), K1, Z15
 	VBROADCASTSD 16(SI), Z31
@@ -15466,19 +15672,25 @@ masked302:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle325
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked302
-	ADDQ         $+4, CX
-	JEQ          summed300
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single299:
+idle325:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked324
+	ADDQ $+4, CX
+	JEQ  summed322
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single321:
 	VMOVUPS      (BX), Z14
 	VMOVUPD.Z    64(BX), K1, Z15
 	VBROADCASTSD (SI), Z31
@@ -15509,16 +15721,16 @@ single299:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single299
+	JNE          single321
 
-summed300:
+summed322:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled303
+	JNE          scaled326
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -15535,11 +15747,11 @@ summed300:
 	VMULPD       Z28, Z12, Z12
 	VMULPD       Z28, Z13, Z13
 
-scaled303:
+scaled326:
 	TESTQ     $+8, CX
-	JNE       store305
+	JNE       store328
 	TESTQ     $+16, CX
-	JEQ       general304
+	JEQ       general327
 	VADDPD    (DX), Z0, Z0
 	VMOVUPD.Z 64(DX), K1, Z30
 	VADDPD    Z30, Z1, Z1
@@ -15561,9 +15773,9 @@ scaled303:
 	VADDPD    (DI)(SI*2), Z12, Z12
 	VMOVUPD.Z 64(DI)(SI*2), K1, Z30
 	VADDPD    Z30, Z13, Z13
-	JMP       store305
+	JMP       store328
 
-general304:
+general327:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VMOVUPD.Z    64(DX), K1, Z30
@@ -15587,7 +15799,7 @@ general304:
 	VMOVUPD.Z    64(DI)(SI*2), K1, Z30
 	VFMADD231PD  Z30, Z28, Z13
 
-store305:
+store328:
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -15608,18 +15820,18 @@ store305:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile297
+	JGE     tile319
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower296:
+narrower318:
 	CMPQ CX, $+32
-	JLE  narrower306
+	JLE  narrower329
 
 	// 7 rows of 64 bytes
-tile307:
+tile330:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -15631,7 +15843,7 @@ tile307:
 	VXORPS     X6, X6, X6
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short308
+	JLT        short331
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -15650,23 +15862,23 @@ tile307:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 63(DI)(SI*2)
 
-short308:
+short331:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single309
+	JNE    single332
 	CMPQ   CX, $+4
-	JLT    single309
+	JLT    single332
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked312:
+masked335:
 	VMOVUPD.Z        (BX), K1, Z7
 	VFMADD231PD.BCST (SI), Z7, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z7, Z1
@@ -15677,7 +15889,6 @@ masked312:
 	VFMADD231PD.BCST (DI)(R8*2), Z7, Z6
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Z7
 	VFMADD231PD.BCST 8(SI), Z7, Z0
 	VFMADD231PD.BCST 8(SI)(R8*1), Z7, Z1
@@ -15708,19 +15919,24 @@ masked312:
 	VFMADD231PD.BCST 24(DI)(R8*2), Z7, Z6
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle336
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             32(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+32, SI
-	ADDQ             $+32, DI
-	SUBQ             $+4, CX
-	JGE              masked312
-	ADDQ             $+4, CX
-	JEQ              summed310
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single309:
+idle336:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked335
+	ADDQ $+4, CX
+	JEQ  summed333
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single332:
 	VMOVUPD.Z        (BX), K1, Z7
 	VFMADD231PD.BCST (SI), Z7, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z7, Z1
@@ -15734,16 +15950,16 @@ single309:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single309
+	JNE              single332
 
-summed310:
+summed333:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled313
+	JNE          scaled337
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -15753,11 +15969,11 @@ summed310:
 	VMULPD       Z28, Z5, Z5
 	VMULPD       Z28, Z6, Z6
 
-scaled313:
+scaled337:
 	TESTQ     $+8, CX
-	JNE       store315
+	JNE       store339
 	TESTQ     $+16, CX
-	JEQ       general314
+	JEQ       general338
 	VMOVUPD.Z (DX), K1, Z30
 	VADDPD    Z30, Z0, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z30
@@ -15772,9 +15988,9 @@ scaled313:
 	VADDPD    Z30, Z5, Z5
 	VMOVUPD.Z (DI)(SI*2), K1, Z30
 	VADDPD    Z30, Z6, Z6
-	JMP       store315
+	JMP       store339
 
-general314:
+general338:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VMOVUPD.Z    (DX), K1, Z30
 	VFMADD231PD  Z30, Z28, Z0
@@ -15791,7 +16007,7 @@ general314:
 	VMOVUPD.Z    (DI)(SI*2), K1, Z30
 	VFMADD231PD  Z30, Z28, Z6
 
-store315:
+store339:
 	VMOVUPD Z0, K1, (DX)
 	VMOVUPD Z1, K1, (DX)(SI*1)
 	VMOVUPD Z2, K1, (DX)(SI*2)
@@ -15805,13 +16021,13 @@ store315:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile307
+	JGE     tile330
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower306:
+narrower329:
 	// 7 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -15824,7 +16040,7 @@ narrower306:
 	VXORPS     X6, X6, X6
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short317
+	JLT        short341
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -15843,23 +16059,23 @@ narrower306:
 	PREFETCHT0 (DI)(SI*2)
 	PREFETCHT0 31(DI)(SI*2)
 
-short317:
+short341:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single318
+	JNE    single342
 	CMPQ   CX, $+4
-	JLT    single318
+	JLT    single342
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+3, R8, R14
 
-masked321:
+masked345:
 	VMOVUPD.Z        (BX), K1, Y7
 	VFMADD231PD.BCST (SI), Y7, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y7, Y1
@@ -15870,7 +16086,6 @@ masked321:
 	VFMADD231PD.BCST (DI)(R8*2), Y7, Y6
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Y7
 	VFMADD231PD.BCST 8(SI), Y7, Y0
 	VFMADD231PD.BCST 8(SI)(R8*1), Y7, Y1
@@ -15901,19 +16116,24 @@ masked321:
 	VFMADD231PD.BCST 24(DI)(R8*2), Y7, Y6
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle346
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             32(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+32, SI
-	ADDQ             $+32, DI
-	SUBQ             $+4, CX
-	JGE              masked321
-	ADDQ             $+4, CX
-	JEQ              summed319
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single318:
+idle346:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked345
+	ADDQ $+4, CX
+	JEQ  summed343
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single342:
 	VMOVUPD.Z        (BX), K1, Y7
 	VFMADD231PD.BCST (SI), Y7, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y7, Y1
@@ -15927,16 +16147,16 @@ single318:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single318
+	JNE              single342
 
-summed319:
+summed343:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled322
+	JNE          scaled347
 	VBROADCASTSD Update_alpha+0(BX), Y28
 	VMULPD       Y28, Y0, Y0
 	VMULPD       Y28, Y1, Y1
@@ -15946,11 +16166,11 @@ summed319:
 	VMULPD       Y28, Y5, Y5
 	VMULPD       Y28, Y6, Y6
 
-scaled322:
+scaled347:
 	TESTQ     $+8, CX
-	JNE       store324
+	JNE       store349
 	TESTQ     $+16, CX
-	JEQ       general323
+	JEQ       general348
 	VMOVUPD.Z (DX), K1, Y30
 	VADDPD    Y30, Y0, Y0
 	VMOVUPD.Z (DX)(SI*1), K1, Y30
@@ -15965,9 +16185,9 @@ scaled322:
 	VADDPD    Y30, Y5, Y5
 	VMOVUPD.Z (DI)(SI*2), K1, Y30
 	VADDPD    Y30, Y6, Y6
-	JMP       store324
+	JMP       store349
 
-general323:
+general348:
 	VBROADCASTSD Update_beta+0(BX), Y28
 	VMOVUPD.Z    (DX), K1, Y30
 	VFMADD231PD  Y30, Y28, Y0
@@ -15984,7 +16204,7 @@ general323:
 	VMOVUPD.Z    (DI)(SI*2), K1, Y30
 	VFMADD231PD  Y30, Y28, Y6
 
-store324:
+store349:
 	VMOVUPD Y0, K1, (DX)
 	VMOVUPD Y1, K1, (DX)(SI*1)
 	VMOVUPD Y2, K1, (DX)(SI*2)
@@ -15997,10 +16217,10 @@ store324:
 
 height2:
 	CMPQ CX, $+128
-	JLE  narrower325
+	JLE  narrower350
 
 	// 8 rows of 192 bytes
-tile326:
+tile351:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -16029,7 +16249,7 @@ tile326:
 	VXORPS     X23, X23, X23
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short327
+	JLT        short352
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -16066,27 +16286,27 @@ tile326:
 	PREFETCHT0 128(DI)(R13*1)
 	PREFETCHT0 191(DI)(R13*1)
 
-short327:
+short352:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single328
+	JNE    single353
 	CMPQ   CX, $+4
-	JLT    single328
+	JLT    single353
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+4, R8, R14
 	CMPQ   R10, $+192
-	JNE    other331
+	JNE    other356
 	CMPQ   8(SP), $+192
-	JLT    other331
+	JLT    other356
 
-unrolled332:
+unrolled357:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -16126,7 +16346,6 @@ unrolled332:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      192(BX), Z24
 	VMOVUPS      256(BX), Z25
 	VMOVUPS      320(BX), Z26
@@ -16166,7 +16385,6 @@ unrolled332:
 	PREFETCHT0   256(BX)(R12*1)
 	PREFETCHT0   320(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      384(BX), Z24
 	VMOVUPS      448(BX), Z25
 	VMOVUPS      512(BX), Z26
@@ -16206,7 +16424,6 @@ unrolled332:
 	PREFETCHT0   448(BX)(R12*1)
 	PREFETCHT0   512(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      576(BX), Z24
 	VMOVUPS      640(BX), Z25
 	VMOVUPS      704(BX), Z26
@@ -16247,17 +16464,24 @@ unrolled332:
 	PREFETCHT0   704(BX)(R12*1)
 	PREFETCHT1   (R13)(R11*1)
 	ADDQ         $+768, BX
+	CMPQ         R9, DX
+	JEQ          idle358
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          unrolled332
-	JMP          rest330
 
-other331:
-masked333:
+idle358:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  unrolled357
+	JMP  rest355
+
+other356:
+masked359:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -16298,7 +16522,6 @@ masked333:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -16339,7 +16562,6 @@ masked333:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -16380,7 +16602,6 @@ masked333:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -16421,21 +16642,28 @@ masked333:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle360
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked333
 
-rest330:
+idle360:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked359
+
+rest355:
 	ADDQ $+4, CX
-	JEQ  summed329
+	JEQ  summed354
 	MOVQ Strip_ACol+0(AX), R9
 	XORL R13, R13
 
-single328:
+single353:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -16479,16 +16707,16 @@ single328:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single328
+	JNE          single353
 
-summed329:
+summed354:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled334
+	JNE          scaled361
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -16515,11 +16743,11 @@ summed329:
 	VMULPD       Z28, Z22, Z22
 	VMULPD       Z28, Z23, Z23
 
-scaled334:
+scaled361:
 	TESTQ     $+8, CX
-	JNE       store336
+	JNE       store363
 	TESTQ     $+16, CX
-	JEQ       general335
+	JEQ       general362
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VMOVUPD.Z 128(DX), K1, Z30
@@ -16552,9 +16780,9 @@ scaled334:
 	VADDPD    64(DI)(R13*1), Z22, Z22
 	VMOVUPD.Z 128(DI)(R13*1), K1, Z30
 	VADDPD    Z30, Z23, Z23
-	JMP       store336
+	JMP       store363
 
-general335:
+general362:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VFMADD231PD  64(DX), Z28, Z1
@@ -16589,7 +16817,7 @@ general335:
 	VMOVUPD.Z    128(DI)(R13*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z23
 
-store336:
+store363:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -16620,18 +16848,18 @@ store336:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile326
+	JGE     tile351
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower325:
+narrower350:
 	CMPQ CX, $+64
-	JLE  narrower337
+	JLE  narrower364
 
 	// 8 rows of 128 bytes
-tile338:
+tile365:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -16652,7 +16880,7 @@ tile338:
 	VXORPS     X15, X15, X15
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short339
+	JLT        short366
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -16681,23 +16909,23 @@ tile338:
 	PREFETCHT0 64(DI)(R13*1)
 	PREFETCHT0 127(DI)(R13*1)
 
-short339:
+short366:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single340
+	JNE    single367
 	CMPQ   CX, $+4
-	JLT    single340
+	JLT    single367
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+4, R8, R14
 
-masked343:
+masked370:
 	VMOVUPS      (BX), Z16
 	VMOVUPD.Z    64(BX), K1, Z17
 	VBROADCASTSD (SI), Z31
@@ -16728,7 +16956,6 @@ masked343:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPD.Z    64(BX), K1, Z17
 	VBROADCASTSD 8(SI), Z31
@@ -16759,7 +16986,6 @@ masked343:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPD.Z    64(BX), K1, Z17
 	VBROADCASTSD 16(SI), Z31
@@ -16820,19 +17046,25 @@ masked343:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle371
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	LEAQ         32(R13)(R14*1), R13
-	NEGQ         R14
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	SUBQ         $+4, CX
-	JGE          masked343
-	ADDQ         $+4, CX
-	JEQ          summed341
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single340:
+idle371:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked370
+	ADDQ $+4, CX
+	JEQ  summed368
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single367:
 	VMOVUPS      (BX), Z16
 	VMOVUPD.Z    64(BX), K1, Z17
 	VBROADCASTSD (SI), Z31
@@ -16866,16 +17098,16 @@ single340:
 	ADDQ         R9, SI
 	ADDQ         R9, DI
 	DECQ         CX
-	JNE          single340
+	JNE          single367
 
-summed341:
+summed368:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled344
+	JNE          scaled372
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -16894,11 +17126,11 @@ summed341:
 	VMULPD       Z28, Z14, Z14
 	VMULPD       Z28, Z15, Z15
 
-scaled344:
+scaled372:
 	TESTQ     $+8, CX
-	JNE       store346
+	JNE       store374
 	TESTQ     $+16, CX
-	JEQ       general345
+	JEQ       general373
 	VADDPD    (DX), Z0, Z0
 	VMOVUPD.Z 64(DX), K1, Z30
 	VADDPD    Z30, Z1, Z1
@@ -16923,9 +17155,9 @@ scaled344:
 	VADDPD    (DI)(R13*1), Z14, Z14
 	VMOVUPD.Z 64(DI)(R13*1), K1, Z30
 	VADDPD    Z30, Z15, Z15
-	JMP       store346
+	JMP       store374
 
-general345:
+general373:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VFMADD231PD  (DX), Z28, Z0
 	VMOVUPD.Z    64(DX), K1, Z30
@@ -16952,7 +17184,7 @@ general345:
 	VMOVUPD.Z    64(DI)(R13*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z15
 
-store346:
+store374:
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	VMOVUPS Z2, (DX)(SI*1)
@@ -16975,18 +17207,18 @@ store346:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile338
+	JGE     tile365
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower337:
+narrower364:
 	CMPQ CX, $+32
-	JLE  narrower347
+	JLE  narrower375
 
 	// 8 rows of 64 bytes
-tile348:
+tile376:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -16999,7 +17231,7 @@ tile348:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short349
+	JLT        short377
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -17020,23 +17252,23 @@ tile348:
 	PREFETCHT0 (DI)(R13*1)
 	PREFETCHT0 63(DI)(R13*1)
 
-short349:
+short377:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single350
+	JNE    single378
 	CMPQ   CX, $+4
-	JLT    single350
+	JLT    single378
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+4, R8, R14
 
-masked353:
+masked381:
 	VMOVUPD.Z        (BX), K1, Z8
 	VFMADD231PD.BCST (SI), Z8, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z8, Z1
@@ -17048,7 +17280,6 @@ masked353:
 	VFMADD231PD.BCST (DI)(R11*1), Z8, Z7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Z8
 	VFMADD231PD.BCST 8(SI), Z8, Z0
 	VFMADD231PD.BCST 8(SI)(R8*1), Z8, Z1
@@ -17082,19 +17313,24 @@ masked353:
 	VFMADD231PD.BCST 24(DI)(R11*1), Z8, Z7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle382
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             32(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+32, SI
-	ADDQ             $+32, DI
-	SUBQ             $+4, CX
-	JGE              masked353
-	ADDQ             $+4, CX
-	JEQ              summed351
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single350:
+idle382:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked381
+	ADDQ $+4, CX
+	JEQ  summed379
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single378:
 	VMOVUPD.Z        (BX), K1, Z8
 	VFMADD231PD.BCST (SI), Z8, Z0
 	VFMADD231PD.BCST (SI)(R8*1), Z8, Z1
@@ -17109,16 +17345,16 @@ single350:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single350
+	JNE              single378
 
-summed351:
+summed379:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled354
+	JNE          scaled383
 	VBROADCASTSD Update_alpha+0(BX), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -17129,11 +17365,11 @@ summed351:
 	VMULPD       Z28, Z6, Z6
 	VMULPD       Z28, Z7, Z7
 
-scaled354:
+scaled383:
 	TESTQ     $+8, CX
-	JNE       store356
+	JNE       store385
 	TESTQ     $+16, CX
-	JEQ       general355
+	JEQ       general384
 	VMOVUPD.Z (DX), K1, Z30
 	VADDPD    Z30, Z0, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z30
@@ -17150,9 +17386,9 @@ scaled354:
 	VADDPD    Z30, Z6, Z6
 	VMOVUPD.Z (DI)(R13*1), K1, Z30
 	VADDPD    Z30, Z7, Z7
-	JMP       store356
+	JMP       store385
 
-general355:
+general384:
 	VBROADCASTSD Update_beta+0(BX), Z28
 	VMOVUPD.Z    (DX), K1, Z30
 	VFMADD231PD  Z30, Z28, Z0
@@ -17171,7 +17407,7 @@ general355:
 	VMOVUPD.Z    (DI)(R13*1), K1, Z30
 	VFMADD231PD  Z30, Z28, Z7
 
-store356:
+store385:
 	VMOVUPD Z0, K1, (DX)
 	VMOVUPD Z1, K1, (DX)(SI*1)
 	VMOVUPD Z2, K1, (DX)(SI*2)
@@ -17186,13 +17422,13 @@ store356:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile348
+	JGE     tile376
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower347:
+narrower375:
 	// 8 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -17206,7 +17442,7 @@ narrower347:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short358
+	JLT        short387
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	LEAQ       (DX)(SI*4), DI
@@ -17227,23 +17463,23 @@ narrower347:
 	PREFETCHT0 (DI)(R13*1)
 	PREFETCHT0 31(DI)(R13*1)
 
-short358:
+short387:
 	MOVQ   Strip_A+0(AX), SI
 	LEAQ   (R8)(R8*2), R11
 	LEAQ   (SI)(R8*4), DI
 	MOVQ   Strip_ACol+0(AX), R9
 	MOVQ   Strip_NextA+0(AX), R13
 	CMPQ   R9, $+8
-	JNE    single359
+	JNE    single388
 	CMPQ   CX, $+4
-	JLT    single359
+	JLT    single388
 	SUBQ   $+4, CX
 	ADDQ   SI, R13
 	MOVQ   Strip_Later+0(AX), R9
 	ADDQ   DX, R9
 	IMUL3Q $+4, R8, R14
 
-masked362:
+masked391:
 	VMOVUPD.Z        (BX), K1, Y8
 	VFMADD231PD.BCST (SI), Y8, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y8, Y1
@@ -17255,7 +17491,6 @@ masked362:
 	VFMADD231PD.BCST (DI)(R11*1), Y8, Y7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Y8
 	VFMADD231PD.BCST 8(SI), Y8, Y0
 	VFMADD231PD.BCST 8(SI)(R8*1), Y8, Y1
@@ -17289,19 +17524,24 @@ masked362:
 	VFMADD231PD.BCST 24(DI)(R11*1), Y8, Y7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle392
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	LEAQ             32(R13)(R14*1), R13
-	NEGQ             R14
-	ADDQ             $+32, SI
-	ADDQ             $+32, DI
-	SUBQ             $+4, CX
-	JGE              masked362
-	ADDQ             $+4, CX
-	JEQ              summed360
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single359:
+idle392:
+	LEAQ 32(R13)(R14*1), R13
+	NEGQ R14
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+4, CX
+	JGE  masked391
+	ADDQ $+4, CX
+	JEQ  summed389
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single388:
 	VMOVUPD.Z        (BX), K1, Y8
 	VFMADD231PD.BCST (SI), Y8, Y0
 	VFMADD231PD.BCST (SI)(R8*1), Y8, Y1
@@ -17316,16 +17556,16 @@ single359:
 	ADDQ             R9, SI
 	ADDQ             R9, DI
 	DECQ             CX
-	JNE              single359
+	JNE              single388
 
-summed360:
+summed389:
 	MOVQ         Strip_Update+0(AX), BX
 	MOVQ         Update_flags+0(BX), CX
 	MOVQ         Strip_CRow+0(AX), SI
 	LEAQ         (SI)(SI*2), R13
 	LEAQ         (DX)(SI*4), DI
 	TESTQ        $+4, CX
-	JNE          scaled363
+	JNE          scaled393
 	VBROADCASTSD Update_alpha+0(BX), Y28
 	VMULPD       Y28, Y0, Y0
 	VMULPD       Y28, Y1, Y1
@@ -17336,11 +17576,11 @@ summed360:
 	VMULPD       Y28, Y6, Y6
 	VMULPD       Y28, Y7, Y7
 
-scaled363:
+scaled393:
 	TESTQ     $+8, CX
-	JNE       store365
+	JNE       store395
 	TESTQ     $+16, CX
-	JEQ       general364
+	JEQ       general394
 	VMOVUPD.Z (DX), K1, Y30
 	VADDPD    Y30, Y0, Y0
 	VMOVUPD.Z (DX)(SI*1), K1, Y30
@@ -17357,9 +17597,9 @@ scaled363:
 	VADDPD    Y30, Y6, Y6
 	VMOVUPD.Z (DI)(R13*1), K1, Y30
 	VADDPD    Y30, Y7, Y7
-	JMP       store365
+	JMP       store395
 
-general364:
+general394:
 	VBROADCASTSD Update_beta+0(BX), Y28
 	VMOVUPD.Z    (DX), K1, Y30
 	VFMADD231PD  Y30, Y28, Y0
@@ -17378,7 +17618,7 @@ general364:
 	VMOVUPD.Z    (DI)(R13*1), K1, Y30
 	VFMADD231PD  Y30, Y28, Y7
 
-store365:
+store395:
 	VMOVUPD Y0, K1, (DX)
 	VMOVUPD Y1, K1, (DX)(SI*1)
 	VMOVUPD Y2, K1, (DX)(SI*2)
@@ -18591,7 +18831,6 @@ masked51:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -18622,7 +18861,6 @@ masked51:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -18652,7 +18890,6 @@ masked51:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -18682,16 +18919,23 @@ masked51:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle52
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked51
-	ADDQ         $+4, CX
-	JEQ          summed49
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
+
+idle52:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked51
+	ADDQ $+4, CX
+	JEQ  summed49
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
 
 single48:
 	VMOVUPS      (BX), Z16
@@ -18771,7 +19015,7 @@ summed49:
 	VADDPS          Z15, Z11, Z11
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled52
+	JNE             scaled53
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -18799,11 +19043,11 @@ summed49:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z11
 
-scaled52:
+scaled53:
 	TESTQ     $+8, CX
-	JNE       store54
+	JNE       store55
 	TESTQ     $+16, CX
-	JEQ       general53
+	JEQ       general54
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VADDPS    128(DX), Z2, Z2
@@ -18814,9 +19058,9 @@ scaled52:
 	VADDPS    128(DX)(SI*1), Z10, Z10
 	VMOVUPS.Z 192(DX)(SI*1), K1, Z30
 	VADDPS    Z30, Z11, Z11
-	JMP       store54
+	JMP       store55
 
-general53:
+general54:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -18860,7 +19104,7 @@ general53:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z11, Z11
 
-store54:
+store55:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -18883,10 +19127,10 @@ store54:
 
 narrower45:
 	CMPQ CX, $+128
-	JLE  narrower55
+	JLE  narrower56
 
 	// 2 rows of 192 bytes
-tile56:
+tile57:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -18903,7 +19147,7 @@ tile56:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short57
+	JLT        short58
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -18914,20 +19158,20 @@ tile56:
 	PREFETCHT0 128(DX)(SI*1)
 	PREFETCHT0 191(DX)(SI*1)
 
-short57:
+short58:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single58
+	JNE  single59
 	CMPQ CX, $+4
-	JLT  single58
+	JLT  single59
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked61:
+masked62:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -18952,7 +19196,6 @@ masked61:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -18977,7 +19220,6 @@ masked61:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -19001,7 +19243,6 @@ masked61:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -19025,17 +19266,24 @@ masked61:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle63
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked61
-	ADDQ         $+4, CX
-	JEQ          summed59
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single58:
+idle63:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked62
+	ADDQ $+4, CX
+	JEQ  summed60
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single59:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS.Z    128(BX), K1, Z14
@@ -19062,9 +19310,9 @@ single58:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single58
+	JNE          single59
 
-summed59:
+summed60:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -19099,7 +19347,7 @@ summed59:
 	VADDPS          Z11, Z8, Z8
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled62
+	JNE             scaled64
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -19121,11 +19369,11 @@ summed59:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z8
 
-scaled62:
+scaled64:
 	TESTQ     $+8, CX
-	JNE       store64
+	JNE       store66
 	TESTQ     $+16, CX
-	JEQ       general63
+	JEQ       general65
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VMOVUPS.Z 128(DX), K1, Z30
@@ -19134,9 +19382,9 @@ scaled62:
 	VADDPS    64(DX)(SI*1), Z7, Z7
 	VMOVUPS.Z 128(DX)(SI*1), K1, Z30
 	VADDPS    Z30, Z8, Z8
-	JMP       store64
+	JMP       store66
 
-general63:
+general65:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -19170,7 +19418,7 @@ general63:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z8, Z8
 
-store64:
+store66:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -19183,18 +19431,18 @@ store64:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile56
+	JGE     tile57
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower55:
+narrower56:
 	CMPQ CX, $+64
-	JLE  narrower65
+	JLE  narrower67
 
 	// 2 rows of 128 bytes
-tile66:
+tile68:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -19207,7 +19455,7 @@ tile66:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short67
+	JLT        short69
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -19216,20 +19464,20 @@ tile66:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 127(DX)(SI*1)
 
-short67:
+short69:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single68
+	JNE  single70
 	CMPQ CX, $+4
-	JLT  single68
+	JLT  single70
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked71:
+masked73:
 	VMOVUPS      (BX), Z8
 	VMOVUPS.Z    64(BX), K1, Z9
 	VBROADCASTSS (SI), Z31
@@ -19248,7 +19496,6 @@ masked71:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z8
 	VMOVUPS.Z    64(BX), K1, Z9
 	VBROADCASTSS 8(SI), Z31
@@ -19267,7 +19514,6 @@ masked71:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z8
 	VMOVUPS.Z    64(BX), K1, Z9
 	VBROADCASTSS 16(SI), Z31
@@ -19302,17 +19548,23 @@ masked71:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle74
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked71
-	ADDQ         $+4, CX
-	JEQ          summed69
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single68:
+idle74:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked73
+	ADDQ $+4, CX
+	JEQ  summed71
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single70:
 	VMOVUPS      (BX), Z8
 	VMOVUPS.Z    64(BX), K1, Z9
 	VBROADCASTSS (SI), Z31
@@ -19333,9 +19585,9 @@ single68:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single68
+	JNE          single70
 
-summed69:
+summed71:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -19362,7 +19614,7 @@ summed69:
 	VADDPS          Z7, Z5, Z5
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled72
+	JNE             scaled75
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -19378,20 +19630,20 @@ summed69:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z5
 
-scaled72:
+scaled75:
 	TESTQ     $+8, CX
-	JNE       store74
+	JNE       store77
 	TESTQ     $+16, CX
-	JEQ       general73
+	JEQ       general76
 	VADDPS    (DX), Z0, Z0
 	VMOVUPS.Z 64(DX), K1, Z30
 	VADDPS    Z30, Z1, Z1
 	VADDPS    (DX)(SI*1), Z4, Z4
 	VMOVUPS.Z 64(DX)(SI*1), K1, Z30
 	VADDPS    Z30, Z5, Z5
-	JMP       store74
+	JMP       store77
 
-general73:
+general76:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -19415,7 +19667,7 @@ general73:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z5, Z5
 
-store74:
+store77:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	VMOVUPS Z4, (DX)(SI*1)
@@ -19426,18 +19678,18 @@ store74:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile66
+	JGE     tile68
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower65:
+narrower67:
 	CMPQ CX, $+32
-	JLE  narrower75
+	JLE  narrower78
 
 	// 2 rows of 64 bytes
-tile76:
+tile79:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -19446,27 +19698,27 @@ tile76:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short77
+	JLT        short80
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 63(DX)(SI*1)
 
-short77:
+short80:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single78
+	JNE  single81
 	CMPQ CX, $+4
-	JLT  single78
+	JLT  single81
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked81:
+masked84:
 	VMOVUPS.Z        (BX), K1, Z4
 	VFMADD231PS.BCST (SI), Z4, Z0
 	VFMADD231PS.BCST 4(SI), Z4, Z1
@@ -19474,7 +19726,6 @@ masked81:
 	VFMADD231PS.BCST 4(SI)(R8*1), Z4, Z3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Z4
 	VFMADD231PS.BCST 8(SI), Z4, Z0
 	VFMADD231PS.BCST 12(SI), Z4, Z1
@@ -19494,17 +19745,22 @@ masked81:
 	VFMADD231PS.BCST 24(SI)(R8*1), Z4, Z2
 	VFMADD231PS.BCST 28(SI)(R8*1), Z4, Z3
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle85
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked81
-	ADDQ             $+4, CX
-	JEQ              summed79
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single78:
+idle85:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked84
+	ADDQ $+4, CX
+	JEQ  summed82
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single81:
 	VMOVUPS.Z        (BX), K1, Z4
 	VFMADD231PS.BCST (SI), Z4, Z0
 	VFMADD231PS.BCST 4(SI), Z4, Z1
@@ -19514,9 +19770,9 @@ single78:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single78
+	JNE              single81
 
-summed79:
+summed82:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -19535,7 +19791,7 @@ summed79:
 	VADDPS          Z3, Z2, Z2
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled82
+	JNE             scaled86
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -19545,18 +19801,18 @@ summed79:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z2
 
-scaled82:
+scaled86:
 	TESTQ     $+8, CX
-	JNE       store84
+	JNE       store88
 	TESTQ     $+16, CX
-	JEQ       general83
+	JEQ       general87
 	VMOVUPS.Z (DX), K1, Z30
 	VADDPS    Z30, Z0, Z0
 	VMOVUPS.Z (DX)(SI*1), K1, Z30
 	VADDPS    Z30, Z2, Z2
-	JMP       store84
+	JMP       store88
 
-general83:
+general87:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS.Z      (DX), K1, Z30
@@ -19570,7 +19826,7 @@ general83:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z2, Z2
 
-store84:
+store88:
 	VMOVUPS Z0, K1, (DX)
 	VMOVUPS Z2, K1, (DX)(SI*1)
 	MOVQ    (SP), BX
@@ -19579,13 +19835,13 @@ store84:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile76
+	JGE     tile79
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower75:
+narrower78:
 	// 2 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -19595,27 +19851,27 @@ narrower75:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short86
+	JLT        short90
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 31(DX)(SI*1)
 
-short86:
+short90:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single87
+	JNE  single91
 	CMPQ CX, $+4
-	JLT  single87
+	JLT  single91
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked90:
+masked94:
 	VMOVUPS.Z        (BX), K1, Y4
 	VFMADD231PS.BCST (SI), Y4, Y0
 	VFMADD231PS.BCST 4(SI), Y4, Y1
@@ -19623,7 +19879,6 @@ masked90:
 	VFMADD231PS.BCST 4(SI)(R8*1), Y4, Y3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Y4
 	VFMADD231PS.BCST 8(SI), Y4, Y0
 	VFMADD231PS.BCST 12(SI), Y4, Y1
@@ -19643,17 +19898,22 @@ masked90:
 	VFMADD231PS.BCST 24(SI)(R8*1), Y4, Y2
 	VFMADD231PS.BCST 28(SI)(R8*1), Y4, Y3
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle95
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked90
-	ADDQ             $+4, CX
-	JEQ              summed88
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single87:
+idle95:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked94
+	ADDQ $+4, CX
+	JEQ  summed92
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single91:
 	VMOVUPS.Z        (BX), K1, Y4
 	VFMADD231PS.BCST (SI), Y4, Y0
 	VFMADD231PS.BCST 4(SI), Y4, Y1
@@ -19663,9 +19923,9 @@ single87:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single87
+	JNE              single91
 
-summed88:
+summed92:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -19684,7 +19944,7 @@ summed88:
 	VADDPS         Y3, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled91
+	JNE            scaled96
 	VBROADCASTSS   Update_alpha+0(BX), Y28
 	VBROADCASTSS   Update_alpha+4(BX), Y29
 	VPERMILPS      $0xb1, Y0, Y31
@@ -19694,18 +19954,18 @@ summed88:
 	VMULPS         Y29, Y31, Y31
 	VFMADDSUB213PS Y31, Y28, Y2
 
-scaled91:
+scaled96:
 	TESTQ     $+8, CX
-	JNE       store93
+	JNE       store98
 	TESTQ     $+16, CX
-	JEQ       general92
+	JEQ       general97
 	VMOVUPS.Z (DX), K1, Y30
 	VADDPS    Y30, Y0, Y0
 	VMOVUPS.Z (DX)(SI*1), K1, Y30
 	VADDPS    Y30, Y2, Y2
-	JMP       store93
+	JMP       store98
 
-general92:
+general97:
 	VBROADCASTSS   Update_beta+0(BX), Y28
 	VBROADCASTSS   Update_beta+4(BX), Y29
 	VMOVUPS.Z      (DX), K1, Y30
@@ -19719,7 +19979,7 @@ general92:
 	VFMADDSUB213PS Y31, Y28, Y30
 	VADDPS         Y30, Y2, Y2
 
-store93:
+store98:
 	VMOVUPS Y0, K1, (DX)
 	VMOVUPS Y2, K1, (DX)(SI*1)
 	VZEROUPPER
@@ -19727,10 +19987,10 @@ store93:
 
 height3:
 	CMPQ CX, $+192
-	JLE  narrower94
+	JLE  narrower99
 
 	// 3 rows of 256 bytes
-tile95:
+tile100:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -19759,7 +20019,7 @@ tile95:
 	VXORPS     X23, X23, X23
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short96
+	JLT        short101
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -19777,24 +20037,24 @@ tile95:
 	PREFETCHT0 192(DX)(SI*2)
 	PREFETCHT0 255(DX)(SI*2)
 
-short96:
+short101:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single97
+	JNE  single102
 	CMPQ CX, $+4
-	JLT  single97
+	JLT  single102
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 	CMPQ R10, $+256
-	JNE  other100
+	JNE  other105
 	CMPQ 8(SP), $+256
-	JLT  other100
+	JLT  other105
 
-unrolled101:
+unrolled106:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -19834,7 +20094,6 @@ unrolled101:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      256(BX), Z24
 	VMOVUPS      320(BX), Z25
 	VMOVUPS      384(BX), Z26
@@ -19874,7 +20133,6 @@ unrolled101:
 	PREFETCHT0   384(BX)(R12*1)
 	PREFETCHT0   448(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      512(BX), Z24
 	VMOVUPS      576(BX), Z25
 	VMOVUPS      640(BX), Z26
@@ -19914,7 +20172,6 @@ unrolled101:
 	PREFETCHT0   640(BX)(R12*1)
 	PREFETCHT0   704(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      768(BX), Z24
 	VMOVUPS      832(BX), Z25
 	VMOVUPS      896(BX), Z26
@@ -19953,17 +20210,24 @@ unrolled101:
 	PREFETCHT0   832(BX)(R12*1)
 	PREFETCHT0   896(BX)(R12*1)
 	PREFETCHT0   960(BX)(R12*1)
-	PREFETCHT1   192(R9)
 	ADDQ         $+1024, BX
+	CMPQ         R9, DX
+	JEQ          idle107
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
+	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          unrolled101
-	JMP          rest99
 
-other100:
-masked102:
+idle107:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  unrolled106
+	JMP  rest104
+
+other105:
+masked108:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -20004,7 +20268,6 @@ masked102:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -20045,7 +20308,6 @@ masked102:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -20086,7 +20348,6 @@ masked102:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -20126,20 +20387,27 @@ masked102:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle109
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked102
 
-rest99:
+idle109:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked108
+
+rest104:
 	ADDQ $+4, CX
-	JEQ  summed98
+	JEQ  summed103
 	MOVQ Strip_ACol+0(AX), R9
 	XORL R13, R13
 
-single97:
+single102:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -20182,9 +20450,9 @@ single97:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single97
+	JNE          single102
 
-summed98:
+summed103:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -20243,7 +20511,7 @@ summed98:
 	VADDPS          Z23, Z19, Z19
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled103
+	JNE             scaled110
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -20283,11 +20551,11 @@ summed98:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z19
 
-scaled103:
+scaled110:
 	TESTQ     $+8, CX
-	JNE       store105
+	JNE       store112
 	TESTQ     $+16, CX
-	JEQ       general104
+	JEQ       general111
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VADDPS    128(DX), Z2, Z2
@@ -20303,9 +20571,9 @@ scaled103:
 	VADDPS    128(DX)(SI*2), Z18, Z18
 	VMOVUPS.Z 192(DX)(SI*2), K1, Z30
 	VADDPS    Z30, Z19, Z19
-	JMP       store105
+	JMP       store112
 
-general104:
+general111:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -20369,7 +20637,7 @@ general104:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z19, Z19
 
-store105:
+store112:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -20388,18 +20656,18 @@ store105:
 	ADDQ    $+256, DX
 	SUBQ    $+256, R14
 	CMPQ    R14, $+256
-	JGE     tile95
+	JGE     tile100
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower94:
+narrower99:
 	CMPQ CX, $+128
-	JLE  narrower106
+	JLE  narrower113
 
 	// 3 rows of 192 bytes
-tile107:
+tile114:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -20422,7 +20690,7 @@ tile107:
 	VXORPS     X17, X17, X17
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short108
+	JLT        short115
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -20437,20 +20705,20 @@ tile107:
 	PREFETCHT0 128(DX)(SI*2)
 	PREFETCHT0 191(DX)(SI*2)
 
-short108:
+short115:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single109
+	JNE  single116
 	CMPQ CX, $+4
-	JLT  single109
+	JLT  single116
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked112:
+masked119:
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -20483,7 +20751,6 @@ masked112:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -20516,7 +20783,6 @@ masked112:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -20549,7 +20815,6 @@ masked112:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -20581,17 +20846,24 @@ masked112:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle120
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked112
-	ADDQ         $+4, CX
-	JEQ          summed110
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single109:
+idle120:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked119
+	ADDQ $+4, CX
+	JEQ  summed117
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single116:
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS.Z    128(BX), K1, Z20
@@ -20626,9 +20898,9 @@ single109:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single109
+	JNE          single116
 
-summed110:
+summed117:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -20675,7 +20947,7 @@ summed110:
 	VADDPS          Z17, Z14, Z14
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled113
+	JNE             scaled121
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -20706,11 +20978,11 @@ summed110:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z14
 
-scaled113:
+scaled121:
 	TESTQ     $+8, CX
-	JNE       store115
+	JNE       store123
 	TESTQ     $+16, CX
-	JEQ       general114
+	JEQ       general122
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VMOVUPS.Z 128(DX), K1, Z30
@@ -20723,9 +20995,9 @@ scaled113:
 	VADDPS    64(DX)(SI*2), Z13, Z13
 	VMOVUPS.Z 128(DX)(SI*2), K1, Z30
 	VADDPS    Z30, Z14, Z14
-	JMP       store115
+	JMP       store123
 
-general114:
+general122:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -20774,7 +21046,7 @@ general114:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z14, Z14
 
-store115:
+store123:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -20790,18 +21062,18 @@ store115:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile107
+	JGE     tile114
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower106:
+narrower113:
 	CMPQ CX, $+64
-	JLE  narrower116
+	JLE  narrower124
 
 	// 3 rows of 128 bytes
-tile117:
+tile125:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -20818,7 +21090,7 @@ tile117:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short118
+	JLT        short126
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -20830,20 +21102,20 @@ tile117:
 	PREFETCHT0 64(DX)(SI*2)
 	PREFETCHT0 127(DX)(SI*2)
 
-short118:
+short126:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single119
+	JNE  single127
 	CMPQ CX, $+4
-	JLT  single119
+	JLT  single127
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked122:
+masked130:
 	VMOVUPS      (BX), Z12
 	VMOVUPS.Z    64(BX), K1, Z13
 	VBROADCASTSS (SI), Z31
@@ -20868,7 +21140,6 @@ masked122:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS.Z    64(BX), K1, Z13
 	VBROADCASTSS 8(SI), Z31
@@ -20893,7 +21164,6 @@ masked122:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS.Z    64(BX), K1, Z13
 	VBROADCASTSS 16(SI), Z31
@@ -20941,17 +21211,23 @@ masked122:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle131
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked122
-	ADDQ         $+4, CX
-	JEQ          summed120
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single119:
+idle131:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked130
+	ADDQ $+4, CX
+	JEQ  summed128
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single127:
 	VMOVUPS      (BX), Z12
 	VMOVUPS.Z    64(BX), K1, Z13
 	VBROADCASTSS (SI), Z31
@@ -20978,9 +21254,9 @@ single119:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single119
+	JNE          single127
 
-summed120:
+summed128:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -21015,7 +21291,7 @@ summed120:
 	VADDPS          Z11, Z9, Z9
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled123
+	JNE             scaled132
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -21037,11 +21313,11 @@ summed120:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z9
 
-scaled123:
+scaled132:
 	TESTQ     $+8, CX
-	JNE       store125
+	JNE       store134
 	TESTQ     $+16, CX
-	JEQ       general124
+	JEQ       general133
 	VADDPS    (DX), Z0, Z0
 	VMOVUPS.Z 64(DX), K1, Z30
 	VADDPS    Z30, Z1, Z1
@@ -21051,9 +21327,9 @@ scaled123:
 	VADDPS    (DX)(SI*2), Z8, Z8
 	VMOVUPS.Z 64(DX)(SI*2), K1, Z30
 	VADDPS    Z30, Z9, Z9
-	JMP       store125
+	JMP       store134
 
-general124:
+general133:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -21087,7 +21363,7 @@ general124:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z9, Z9
 
-store125:
+store134:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	VMOVUPS Z4, (DX)(SI*1)
@@ -21100,18 +21376,18 @@ store125:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile117
+	JGE     tile125
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower116:
+narrower124:
 	CMPQ CX, $+32
-	JLE  narrower126
+	JLE  narrower135
 
 	// 3 rows of 64 bytes
-tile127:
+tile136:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -21122,7 +21398,7 @@ tile127:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short128
+	JLT        short137
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -21131,20 +21407,20 @@ tile127:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short128:
+short137:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single129
+	JNE  single138
 	CMPQ CX, $+4
-	JLT  single129
+	JLT  single138
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked132:
+masked141:
 	VMOVUPS.Z        (BX), K1, Z6
 	VFMADD231PS.BCST (SI), Z6, Z0
 	VFMADD231PS.BCST 4(SI), Z6, Z1
@@ -21154,7 +21430,6 @@ masked132:
 	VFMADD231PS.BCST 4(SI)(R8*2), Z6, Z5
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Z6
 	VFMADD231PS.BCST 8(SI), Z6, Z0
 	VFMADD231PS.BCST 12(SI), Z6, Z1
@@ -21181,17 +21456,22 @@ masked132:
 	VFMADD231PS.BCST 24(SI)(R8*2), Z6, Z4
 	VFMADD231PS.BCST 28(SI)(R8*2), Z6, Z5
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle142
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked132
-	ADDQ             $+4, CX
-	JEQ              summed130
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single129:
+idle142:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked141
+	ADDQ $+4, CX
+	JEQ  summed139
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single138:
 	VMOVUPS.Z        (BX), K1, Z6
 	VFMADD231PS.BCST (SI), Z6, Z0
 	VFMADD231PS.BCST 4(SI), Z6, Z1
@@ -21203,9 +21483,9 @@ single129:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single129
+	JNE              single138
 
-summed130:
+summed139:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -21228,7 +21508,7 @@ summed130:
 	VADDPS          Z5, Z4, Z4
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled133
+	JNE             scaled143
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -21241,20 +21521,20 @@ summed130:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z4
 
-scaled133:
+scaled143:
 	TESTQ     $+8, CX
-	JNE       store135
+	JNE       store145
 	TESTQ     $+16, CX
-	JEQ       general134
+	JEQ       general144
 	VMOVUPS.Z (DX), K1, Z30
 	VADDPS    Z30, Z0, Z0
 	VMOVUPS.Z (DX)(SI*1), K1, Z30
 	VADDPS    Z30, Z2, Z2
 	VMOVUPS.Z (DX)(SI*2), K1, Z30
 	VADDPS    Z30, Z4, Z4
-	JMP       store135
+	JMP       store145
 
-general134:
+general144:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS.Z      (DX), K1, Z30
@@ -21273,7 +21553,7 @@ general134:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z4, Z4
 
-store135:
+store145:
 	VMOVUPS Z0, K1, (DX)
 	VMOVUPS Z2, K1, (DX)(SI*1)
 	VMOVUPS Z4, K1, (DX)(SI*2)
@@ -21283,13 +21563,13 @@ store135:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile127
+	JGE     tile136
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower126:
+narrower135:
 	// 3 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -21301,7 +21581,7 @@ narrower126:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short137
+	JLT        short147
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -21310,20 +21590,20 @@ narrower126:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short137:
+short147:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single138
+	JNE  single148
 	CMPQ CX, $+4
-	JLT  single138
+	JLT  single148
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked141:
+masked151:
 	VMOVUPS.Z        (BX), K1, Y6
 	VFMADD231PS.BCST (SI), Y6, Y0
 	VFMADD231PS.BCST 4(SI), Y6, Y1
@@ -21333,7 +21613,6 @@ masked141:
 	VFMADD231PS.BCST 4(SI)(R8*2), Y6, Y5
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Y6
 	VFMADD231PS.BCST 8(SI), Y6, Y0
 	VFMADD231PS.BCST 12(SI), Y6, Y1
@@ -21360,17 +21639,22 @@ masked141:
 	VFMADD231PS.BCST 24(SI)(R8*2), Y6, Y4
 	VFMADD231PS.BCST 28(SI)(R8*2), Y6, Y5
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle152
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked141
-	ADDQ             $+4, CX
-	JEQ              summed139
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single138:
+idle152:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked151
+	ADDQ $+4, CX
+	JEQ  summed149
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single148:
 	VMOVUPS.Z        (BX), K1, Y6
 	VFMADD231PS.BCST (SI), Y6, Y0
 	VFMADD231PS.BCST 4(SI), Y6, Y1
@@ -21382,9 +21666,9 @@ single138:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single138
+	JNE              single148
 
-summed139:
+summed149:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -21407,7 +21691,7 @@ summed139:
 	VADDPS         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled142
+	JNE            scaled153
 	VBROADCASTSS   Update_alpha+0(BX), Y28
 	VBROADCASTSS   Update_alpha+4(BX), Y29
 	VPERMILPS      $0xb1, Y0, Y31
@@ -21420,20 +21704,20 @@ summed139:
 	VMULPS         Y29, Y31, Y31
 	VFMADDSUB213PS Y31, Y28, Y4
 
-scaled142:
+scaled153:
 	TESTQ     $+8, CX
-	JNE       store144
+	JNE       store155
 	TESTQ     $+16, CX
-	JEQ       general143
+	JEQ       general154
 	VMOVUPS.Z (DX), K1, Y30
 	VADDPS    Y30, Y0, Y0
 	VMOVUPS.Z (DX)(SI*1), K1, Y30
 	VADDPS    Y30, Y2, Y2
 	VMOVUPS.Z (DX)(SI*2), K1, Y30
 	VADDPS    Y30, Y4, Y4
-	JMP       store144
+	JMP       store155
 
-general143:
+general154:
 	VBROADCASTSS   Update_beta+0(BX), Y28
 	VBROADCASTSS   Update_beta+4(BX), Y29
 	VMOVUPS.Z      (DX), K1, Y30
@@ -21452,7 +21736,7 @@ general143:
 	VFMADDSUB213PS Y31, Y28, Y30
 	VADDPS         Y30, Y4, Y4
 
-store144:
+store155:
 	VMOVUPS Y0, K1, (DX)
 	VMOVUPS Y2, K1, (DX)(SI*1)
 	VMOVUPS Y4, K1, (DX)(SI*2)
@@ -21461,10 +21745,10 @@ store144:
 
 height2:
 	CMPQ CX, $+128
-	JLE  narrower145
+	JLE  narrower156
 
 	// 4 rows of 192 bytes
-tile146:
+tile157:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -21493,7 +21777,7 @@ tile146:
 	VXORPS     X23, X23, X23
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short147
+	JLT        short158
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -21513,25 +21797,25 @@ tile146:
 	PREFETCHT0 128(DX)(R13*1)
 	PREFETCHT0 191(DX)(R13*1)
 
-short147:
+short158:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single148
+	JNE  single159
 	CMPQ CX, $+4
-	JLT  single148
+	JLT  single159
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 	CMPQ R10, $+192
-	JNE  other151
+	JNE  other162
 	CMPQ 8(SP), $+192
-	JLT  other151
+	JLT  other162
 
-unrolled152:
+unrolled163:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -21571,7 +21855,6 @@ unrolled152:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      192(BX), Z24
 	VMOVUPS      256(BX), Z25
 	VMOVUPS      320(BX), Z26
@@ -21611,7 +21894,6 @@ unrolled152:
 	PREFETCHT0   256(BX)(R12*1)
 	PREFETCHT0   320(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      384(BX), Z24
 	VMOVUPS      448(BX), Z25
 	VMOVUPS      512(BX), Z26
@@ -21651,7 +21933,6 @@ unrolled152:
 	PREFETCHT0   448(BX)(R12*1)
 	PREFETCHT0   512(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      576(BX), Z24
 	VMOVUPS      640(BX), Z25
 	VMOVUPS      704(BX), Z26
@@ -21692,15 +21973,22 @@ unrolled152:
 	PREFETCHT0   704(BX)(R12*1)
 	PREFETCHT1   (R13)(R11*1)
 	ADDQ         $+768, BX
+	CMPQ         R9, DX
+	JEQ          idle164
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          unrolled152
-	JMP          rest150
 
-other151:
-masked153:
+idle164:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  unrolled163
+	JMP  rest161
+
+other162:
+masked165:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -21741,7 +22029,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -21782,7 +22069,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -21823,7 +22109,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -21864,19 +22149,26 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle166
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked153
 
-rest150:
+idle166:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked165
+
+rest161:
 	ADDQ $+4, CX
-	JEQ  summed149
+	JEQ  summed160
 	MOVQ Strip_ACol+0(AX), R9
 	XORL R13, R13
 
-single148:
+single159:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS.Z    128(BX), K1, Z26
@@ -21919,9 +22211,9 @@ single148:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single148
+	JNE          single159
 
-summed149:
+summed160:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -21981,7 +22273,7 @@ summed149:
 	MOVQ            Strip_CRow+0(AX), SI
 	LEAQ            (SI)(SI*2), R13
 	TESTQ           $+4, CX
-	JNE             scaled154
+	JNE             scaled167
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -22021,11 +22313,11 @@ summed149:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z20
 
-scaled154:
+scaled167:
 	TESTQ     $+8, CX
-	JNE       store156
+	JNE       store169
 	TESTQ     $+16, CX
-	JEQ       general155
+	JEQ       general168
 	VADDPS    (DX), Z0, Z0
 	VADDPS    64(DX), Z1, Z1
 	VMOVUPS.Z 128(DX), K1, Z30
@@ -22042,9 +22334,9 @@ scaled154:
 	VADDPS    64(DX)(R13*1), Z19, Z19
 	VMOVUPS.Z 128(DX)(R13*1), K1, Z30
 	VADDPS    Z30, Z20, Z20
-	JMP       store156
+	JMP       store169
 
-general155:
+general168:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -22108,7 +22400,7 @@ general155:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z20, Z20
 
-store156:
+store169:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -22127,18 +22419,18 @@ store156:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile146
+	JGE     tile157
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower145:
+narrower156:
 	CMPQ CX, $+64
-	JLE  narrower157
+	JLE  narrower170
 
 	// 4 rows of 128 bytes
-tile158:
+tile171:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -22159,7 +22451,7 @@ tile158:
 	VXORPS     X15, X15, X15
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short159
+	JLT        short172
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -22175,21 +22467,21 @@ tile158:
 	PREFETCHT0 64(DX)(R13*1)
 	PREFETCHT0 127(DX)(R13*1)
 
-short159:
+short172:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single160
+	JNE  single173
 	CMPQ CX, $+4
-	JLT  single160
+	JLT  single173
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked163:
+masked176:
 	VMOVUPS      (BX), Z16
 	VMOVUPS.Z    64(BX), K1, Z17
 	VBROADCASTSS (SI), Z31
@@ -22220,7 +22512,6 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS.Z    64(BX), K1, Z17
 	VBROADCASTSS 8(SI), Z31
@@ -22251,7 +22542,6 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS.Z    64(BX), K1, Z17
 	VBROADCASTSS 16(SI), Z31
@@ -22312,17 +22602,23 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle177
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+32, R13
-	ADDQ         $+32, SI
-	SUBQ         $+4, CX
-	JGE          masked163
-	ADDQ         $+4, CX
-	JEQ          summed161
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single160:
+idle177:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked176
+	ADDQ $+4, CX
+	JEQ  summed174
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single173:
 	VMOVUPS      (BX), Z16
 	VMOVUPS.Z    64(BX), K1, Z17
 	VBROADCASTSS (SI), Z31
@@ -22355,9 +22651,9 @@ single160:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single160
+	JNE          single173
 
-summed161:
+summed174:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -22401,7 +22697,7 @@ summed161:
 	MOVQ            Strip_CRow+0(AX), SI
 	LEAQ            (SI)(SI*2), R13
 	TESTQ           $+4, CX
-	JNE             scaled164
+	JNE             scaled178
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -22429,11 +22725,11 @@ summed161:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z13
 
-scaled164:
+scaled178:
 	TESTQ     $+8, CX
-	JNE       store166
+	JNE       store180
 	TESTQ     $+16, CX
-	JEQ       general165
+	JEQ       general179
 	VADDPS    (DX), Z0, Z0
 	VMOVUPS.Z 64(DX), K1, Z30
 	VADDPS    Z30, Z1, Z1
@@ -22446,9 +22742,9 @@ scaled164:
 	VADDPS    (DX)(R13*1), Z12, Z12
 	VMOVUPS.Z 64(DX)(R13*1), K1, Z30
 	VADDPS    Z30, Z13, Z13
-	JMP       store166
+	JMP       store180
 
-general165:
+general179:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -22492,7 +22788,7 @@ general165:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z13, Z13
 
-store166:
+store180:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	VMOVUPS Z4, (DX)(SI*1)
@@ -22507,18 +22803,18 @@ store166:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile158
+	JGE     tile171
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower157:
+narrower170:
 	CMPQ CX, $+32
-	JLE  narrower167
+	JLE  narrower181
 
 	// 4 rows of 64 bytes
-tile168:
+tile182:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -22531,7 +22827,7 @@ tile168:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short169
+	JLT        short183
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -22543,21 +22839,21 @@ tile168:
 	PREFETCHT0 (DX)(R13*1)
 	PREFETCHT0 63(DX)(R13*1)
 
-short169:
+short183:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single170
+	JNE  single184
 	CMPQ CX, $+4
-	JLT  single170
+	JLT  single184
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked173:
+masked187:
 	VMOVUPS.Z        (BX), K1, Z8
 	VFMADD231PS.BCST (SI), Z8, Z0
 	VFMADD231PS.BCST 4(SI), Z8, Z1
@@ -22569,7 +22865,6 @@ masked173:
 	VFMADD231PS.BCST 4(SI)(R11*1), Z8, Z7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Z8
 	VFMADD231PS.BCST 8(SI), Z8, Z0
 	VFMADD231PS.BCST 12(SI), Z8, Z1
@@ -22603,17 +22898,22 @@ masked173:
 	VFMADD231PS.BCST 28(SI)(R11*1), Z8, Z7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle188
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked173
-	ADDQ             $+4, CX
-	JEQ              summed171
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single170:
+idle188:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked187
+	ADDQ $+4, CX
+	JEQ  summed185
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single184:
 	VMOVUPS.Z        (BX), K1, Z8
 	VFMADD231PS.BCST (SI), Z8, Z0
 	VFMADD231PS.BCST 4(SI), Z8, Z1
@@ -22627,9 +22927,9 @@ single170:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single170
+	JNE              single184
 
-summed171:
+summed185:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -22657,7 +22957,7 @@ summed171:
 	MOVQ            Strip_CRow+0(AX), SI
 	LEAQ            (SI)(SI*2), R13
 	TESTQ           $+4, CX
-	JNE             scaled174
+	JNE             scaled189
 	VBROADCASTSS    Update_alpha+0(BX), Z28
 	VBROADCASTSS    Update_alpha+4(BX), Z29
 	VPERMILPS       $0xb1, Z0, Z31
@@ -22673,11 +22973,11 @@ summed171:
 	VMULPS          Z29, Z31, Z31
 	VFMADDSUB213PS  Z31, Z28, Z6
 
-scaled174:
+scaled189:
 	TESTQ     $+8, CX
-	JNE       store176
+	JNE       store191
 	TESTQ     $+16, CX
-	JEQ       general175
+	JEQ       general190
 	VMOVUPS.Z (DX), K1, Z30
 	VADDPS    Z30, Z0, Z0
 	VMOVUPS.Z (DX)(SI*1), K1, Z30
@@ -22686,9 +22986,9 @@ scaled174:
 	VADDPS    Z30, Z4, Z4
 	VMOVUPS.Z (DX)(R13*1), K1, Z30
 	VADDPS    Z30, Z6, Z6
-	JMP       store176
+	JMP       store191
 
-general175:
+general190:
 	VBROADCASTSS   Update_beta+0(BX), Z28
 	VBROADCASTSS   Update_beta+4(BX), Z29
 	VMOVUPS.Z      (DX), K1, Z30
@@ -22712,7 +23012,7 @@ general175:
 	VFMADDSUB213PS Z31, Z28, Z30
 	VADDPS         Z30, Z6, Z6
 
-store176:
+store191:
 	VMOVUPS Z0, K1, (DX)
 	VMOVUPS Z2, K1, (DX)(SI*1)
 	VMOVUPS Z4, K1, (DX)(SI*2)
@@ -22723,13 +23023,13 @@ store176:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile168
+	JGE     tile182
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower167:
+narrower181:
 	// 4 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -22743,7 +23043,7 @@ narrower167:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short178
+	JLT        short193
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -22755,21 +23055,21 @@ narrower167:
 	PREFETCHT0 (DX)(R13*1)
 	PREFETCHT0 31(DX)(R13*1)
 
-short178:
+short193:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+8
-	JNE  single179
+	JNE  single194
 	CMPQ CX, $+4
-	JLT  single179
+	JLT  single194
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked182:
+masked197:
 	VMOVUPS.Z        (BX), K1, Y8
 	VFMADD231PS.BCST (SI), Y8, Y0
 	VFMADD231PS.BCST 4(SI), Y8, Y1
@@ -22781,7 +23081,6 @@ masked182:
 	VFMADD231PS.BCST 4(SI)(R11*1), Y8, Y7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPS.Z        (BX), K1, Y8
 	VFMADD231PS.BCST 8(SI), Y8, Y0
 	VFMADD231PS.BCST 12(SI), Y8, Y1
@@ -22815,17 +23114,22 @@ masked182:
 	VFMADD231PS.BCST 28(SI)(R11*1), Y8, Y7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle198
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+32, R13
-	ADDQ             $+32, SI
-	SUBQ             $+4, CX
-	JGE              masked182
-	ADDQ             $+4, CX
-	JEQ              summed180
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single179:
+idle198:
+	ADDQ $+32, R13
+	ADDQ $+32, SI
+	SUBQ $+4, CX
+	JGE  masked197
+	ADDQ $+4, CX
+	JEQ  summed195
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single194:
 	VMOVUPS.Z        (BX), K1, Y8
 	VFMADD231PS.BCST (SI), Y8, Y0
 	VFMADD231PS.BCST 4(SI), Y8, Y1
@@ -22839,9 +23143,9 @@ single179:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single179
+	JNE              single194
 
-summed180:
+summed195:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -22869,7 +23173,7 @@ summed180:
 	MOVQ           Strip_CRow+0(AX), SI
 	LEAQ           (SI)(SI*2), R13
 	TESTQ          $+4, CX
-	JNE            scaled183
+	JNE            scaled199
 	VBROADCASTSS   Update_alpha+0(BX), Y28
 	VBROADCASTSS   Update_alpha+4(BX), Y29
 	VPERMILPS      $0xb1, Y0, Y31
@@ -22885,11 +23189,11 @@ summed180:
 	VMULPS         Y29, Y31, Y31
 	VFMADDSUB213PS Y31, Y28, Y6
 
-scaled183:
+scaled199:
 	TESTQ     $+8, CX
-	JNE       store185
+	JNE       store201
 	TESTQ     $+16, CX
-	JEQ       general184
+	JEQ       general200
 	VMOVUPS.Z (DX), K1, Y30
 	VADDPS    Y30, Y0, Y0
 	VMOVUPS.Z (DX)(SI*1), K1, Y30
@@ -22898,9 +23202,9 @@ scaled183:
 	VADDPS    Y30, Y4, Y4
 	VMOVUPS.Z (DX)(R13*1), K1, Y30
 	VADDPS    Y30, Y6, Y6
-	JMP       store185
+	JMP       store201
 
-general184:
+general200:
 	VBROADCASTSS   Update_beta+0(BX), Y28
 	VBROADCASTSS   Update_beta+4(BX), Y29
 	VMOVUPS.Z      (DX), K1, Y30
@@ -22924,7 +23228,7 @@ general184:
 	VFMADDSUB213PS Y31, Y28, Y30
 	VADDPS         Y30, Y6, Y6
 
-store185:
+store201:
 	VMOVUPS Y0, K1, (DX)
 	VMOVUPS Y2, K1, (DX)(SI*1)
 	VMOVUPS Y4, K1, (DX)(SI*2)
@@ -23652,7 +23956,6 @@ masked51:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -23683,7 +23986,6 @@ masked51:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -23713,7 +24015,6 @@ masked51:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -23743,16 +24044,23 @@ masked51:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle52
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          masked51
-	ADDQ         $+4, CX
-	JEQ          summed49
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
+
+idle52:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked51
+	ADDQ $+4, CX
+	JEQ  summed49
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
 
 single48:
 	VMOVUPS      (BX), Z16
@@ -23832,7 +24140,7 @@ summed49:
 	VADDPD          Z15, Z11, Z11
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled52
+	JNE             scaled53
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -23860,11 +24168,11 @@ summed49:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z11
 
-scaled52:
+scaled53:
 	TESTQ     $+8, CX
-	JNE       store54
+	JNE       store55
 	TESTQ     $+16, CX
-	JEQ       general53
+	JEQ       general54
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VADDPD    128(DX), Z2, Z2
@@ -23875,9 +24183,9 @@ scaled52:
 	VADDPD    128(DX)(SI*1), Z10, Z10
 	VMOVUPD.Z 192(DX)(SI*1), K1, Z30
 	VADDPD    Z30, Z11, Z11
-	JMP       store54
+	JMP       store55
 
-general53:
+general54:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -23921,7 +24229,7 @@ general53:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z11, Z11
 
-store54:
+store55:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -23944,10 +24252,10 @@ store54:
 
 narrower45:
 	CMPQ CX, $+128
-	JLE  narrower55
+	JLE  narrower56
 
 	// 2 rows of 192 bytes
-tile56:
+tile57:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -23964,7 +24272,7 @@ tile56:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short57
+	JLT        short58
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -23975,20 +24283,20 @@ tile56:
 	PREFETCHT0 128(DX)(SI*1)
 	PREFETCHT0 191(DX)(SI*1)
 
-short57:
+short58:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single58
+	JNE  single59
 	CMPQ CX, $+4
-	JLT  single58
+	JLT  single59
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked61:
+masked62:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -24013,7 +24321,6 @@ masked61:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -24038,7 +24345,6 @@ masked61:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -24062,7 +24368,6 @@ masked61:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -24086,17 +24391,24 @@ masked61:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle63
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          masked61
-	ADDQ         $+4, CX
-	JEQ          summed59
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single58:
+idle63:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked62
+	ADDQ $+4, CX
+	JEQ  summed60
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single59:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPD.Z    128(BX), K1, Z14
@@ -24123,9 +24435,9 @@ single58:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single58
+	JNE          single59
 
-summed59:
+summed60:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -24160,7 +24472,7 @@ summed59:
 	VADDPD          Z11, Z8, Z8
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled62
+	JNE             scaled64
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -24182,11 +24494,11 @@ summed59:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z8
 
-scaled62:
+scaled64:
 	TESTQ     $+8, CX
-	JNE       store64
+	JNE       store66
 	TESTQ     $+16, CX
-	JEQ       general63
+	JEQ       general65
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VMOVUPD.Z 128(DX), K1, Z30
@@ -24195,9 +24507,9 @@ scaled62:
 	VADDPD    64(DX)(SI*1), Z7, Z7
 	VMOVUPD.Z 128(DX)(SI*1), K1, Z30
 	VADDPD    Z30, Z8, Z8
-	JMP       store64
+	JMP       store66
 
-general63:
+general65:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -24231,7 +24543,7 @@ general63:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z8, Z8
 
-store64:
+store66:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -24244,18 +24556,18 @@ store64:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile56
+	JGE     tile57
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower55:
+narrower56:
 	CMPQ CX, $+64
-	JLE  narrower65
+	JLE  narrower67
 
 	// 2 rows of 128 bytes
-tile66:
+tile68:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -24268,7 +24580,7 @@ tile66:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short67
+	JLT        short69
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -24277,20 +24589,20 @@ tile66:
 	PREFETCHT0 64(DX)(SI*1)
 	PREFETCHT0 127(DX)(SI*1)
 
-short67:
+short69:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single68
+	JNE  single70
 	CMPQ CX, $+4
-	JLT  single68
+	JLT  single70
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked71:
+masked73:
 	VMOVUPS      (BX), Z8
 	VMOVUPD.Z    64(BX), K1, Z9
 	VBROADCASTSD (SI), Z31
@@ -24309,7 +24621,6 @@ masked71:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z8
 	VMOVUPD.Z    64(BX), K1, Z9
 	VBROADCASTSD 16(SI), Z31
@@ -24328,7 +24639,6 @@ masked71:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z8
 	VMOVUPD.Z    64(BX), K1, Z9
 	VBROADCASTSD 32(SI), Z31
@@ -24363,17 +24673,23 @@ masked71:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle74
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          masked71
-	ADDQ         $+4, CX
-	JEQ          summed69
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single68:
+idle74:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked73
+	ADDQ $+4, CX
+	JEQ  summed71
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single70:
 	VMOVUPS      (BX), Z8
 	VMOVUPD.Z    64(BX), K1, Z9
 	VBROADCASTSD (SI), Z31
@@ -24394,9 +24710,9 @@ single68:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single68
+	JNE          single70
 
-summed69:
+summed71:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -24423,7 +24739,7 @@ summed69:
 	VADDPD          Z7, Z5, Z5
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled72
+	JNE             scaled75
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -24439,20 +24755,20 @@ summed69:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z5
 
-scaled72:
+scaled75:
 	TESTQ     $+8, CX
-	JNE       store74
+	JNE       store77
 	TESTQ     $+16, CX
-	JEQ       general73
+	JEQ       general76
 	VADDPD    (DX), Z0, Z0
 	VMOVUPD.Z 64(DX), K1, Z30
 	VADDPD    Z30, Z1, Z1
 	VADDPD    (DX)(SI*1), Z4, Z4
 	VMOVUPD.Z 64(DX)(SI*1), K1, Z30
 	VADDPD    Z30, Z5, Z5
-	JMP       store74
+	JMP       store77
 
-general73:
+general76:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -24476,7 +24792,7 @@ general73:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z5, Z5
 
-store74:
+store77:
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	VMOVUPS Z4, (DX)(SI*1)
@@ -24487,18 +24803,18 @@ store74:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile66
+	JGE     tile68
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower65:
+narrower67:
 	CMPQ CX, $+32
-	JLE  narrower75
+	JLE  narrower78
 
 	// 2 rows of 64 bytes
-tile76:
+tile79:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -24507,27 +24823,27 @@ tile76:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short77
+	JLT        short80
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 63(DX)(SI*1)
 
-short77:
+short80:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single78
+	JNE  single81
 	CMPQ CX, $+4
-	JLT  single78
+	JLT  single81
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked81:
+masked84:
 	VMOVUPD.Z        (BX), K1, Z4
 	VFMADD231PD.BCST (SI), Z4, Z0
 	VFMADD231PD.BCST 8(SI), Z4, Z1
@@ -24535,7 +24851,6 @@ masked81:
 	VFMADD231PD.BCST 8(SI)(R8*1), Z4, Z3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Z4
 	VFMADD231PD.BCST 16(SI), Z4, Z0
 	VFMADD231PD.BCST 24(SI), Z4, Z1
@@ -24555,17 +24870,22 @@ masked81:
 	VFMADD231PD.BCST 48(SI)(R8*1), Z4, Z2
 	VFMADD231PD.BCST 56(SI)(R8*1), Z4, Z3
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle85
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+64, R13
-	ADDQ             $+64, SI
-	SUBQ             $+4, CX
-	JGE              masked81
-	ADDQ             $+4, CX
-	JEQ              summed79
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single78:
+idle85:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked84
+	ADDQ $+4, CX
+	JEQ  summed82
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single81:
 	VMOVUPD.Z        (BX), K1, Z4
 	VFMADD231PD.BCST (SI), Z4, Z0
 	VFMADD231PD.BCST 8(SI), Z4, Z1
@@ -24575,9 +24895,9 @@ single78:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single78
+	JNE              single81
 
-summed79:
+summed82:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -24596,7 +24916,7 @@ summed79:
 	VADDPD          Z3, Z2, Z2
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled82
+	JNE             scaled86
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -24606,18 +24926,18 @@ summed79:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z2
 
-scaled82:
+scaled86:
 	TESTQ     $+8, CX
-	JNE       store84
+	JNE       store88
 	TESTQ     $+16, CX
-	JEQ       general83
+	JEQ       general87
 	VMOVUPD.Z (DX), K1, Z30
 	VADDPD    Z30, Z0, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z30
 	VADDPD    Z30, Z2, Z2
-	JMP       store84
+	JMP       store88
 
-general83:
+general87:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPD.Z      (DX), K1, Z30
@@ -24631,7 +24951,7 @@ general83:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z2, Z2
 
-store84:
+store88:
 	VMOVUPD Z0, K1, (DX)
 	VMOVUPD Z2, K1, (DX)(SI*1)
 	MOVQ    (SP), BX
@@ -24640,13 +24960,13 @@ store84:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile76
+	JGE     tile79
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower75:
+narrower78:
 	// 2 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -24656,27 +24976,27 @@ narrower75:
 	VXORPS     X3, X3, X3
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short86
+	JLT        short90
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
 	PREFETCHT0 (DX)(SI*1)
 	PREFETCHT0 31(DX)(SI*1)
 
-short86:
+short90:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single87
+	JNE  single91
 	CMPQ CX, $+4
-	JLT  single87
+	JLT  single91
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked90:
+masked94:
 	VMOVUPD.Z        (BX), K1, Y4
 	VFMADD231PD.BCST (SI), Y4, Y0
 	VFMADD231PD.BCST 8(SI), Y4, Y1
@@ -24684,7 +25004,6 @@ masked90:
 	VFMADD231PD.BCST 8(SI)(R8*1), Y4, Y3
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Y4
 	VFMADD231PD.BCST 16(SI), Y4, Y0
 	VFMADD231PD.BCST 24(SI), Y4, Y1
@@ -24704,17 +25023,22 @@ masked90:
 	VFMADD231PD.BCST 48(SI)(R8*1), Y4, Y2
 	VFMADD231PD.BCST 56(SI)(R8*1), Y4, Y3
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle95
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+64, R13
-	ADDQ             $+64, SI
-	SUBQ             $+4, CX
-	JGE              masked90
-	ADDQ             $+4, CX
-	JEQ              summed88
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single87:
+idle95:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked94
+	ADDQ $+4, CX
+	JEQ  summed92
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single91:
 	VMOVUPD.Z        (BX), K1, Y4
 	VFMADD231PD.BCST (SI), Y4, Y0
 	VFMADD231PD.BCST 8(SI), Y4, Y1
@@ -24724,9 +25048,9 @@ single87:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single87
+	JNE              single91
 
-summed88:
+summed92:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -24745,7 +25069,7 @@ summed88:
 	VADDPD         Y3, Y2, Y2
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled91
+	JNE            scaled96
 	VBROADCASTSD   Update_alpha+0(BX), Y28
 	VBROADCASTSD   Update_alpha+8(BX), Y29
 	VPERMILPD      $0x55, Y0, Y31
@@ -24755,18 +25079,18 @@ summed88:
 	VMULPD         Y29, Y31, Y31
 	VFMADDSUB213PD Y31, Y28, Y2
 
-scaled91:
+scaled96:
 	TESTQ     $+8, CX
-	JNE       store93
+	JNE       store98
 	TESTQ     $+16, CX
-	JEQ       general92
+	JEQ       general97
 	VMOVUPD.Z (DX), K1, Y30
 	VADDPD    Y30, Y0, Y0
 	VMOVUPD.Z (DX)(SI*1), K1, Y30
 	VADDPD    Y30, Y2, Y2
-	JMP       store93
+	JMP       store98
 
-general92:
+general97:
 	VBROADCASTSD   Update_beta+0(BX), Y28
 	VBROADCASTSD   Update_beta+8(BX), Y29
 	VMOVUPD.Z      (DX), K1, Y30
@@ -24780,7 +25104,7 @@ general92:
 	VFMADDSUB213PD Y31, Y28, Y30
 	VADDPD         Y30, Y2, Y2
 
-store93:
+store98:
 	VMOVUPD Y0, K1, (DX)
 	VMOVUPD Y2, K1, (DX)(SI*1)
 	VZEROUPPER
@@ -24788,10 +25112,10 @@ store93:
 
 height3:
 	CMPQ CX, $+192
-	JLE  narrower94
+	JLE  narrower99
 
 	// 3 rows of 256 bytes
-tile95:
+tile100:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -24820,7 +25144,7 @@ tile95:
 	VXORPS     X23, X23, X23
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short96
+	JLT        short101
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -24838,24 +25162,24 @@ tile95:
 	PREFETCHT0 192(DX)(SI*2)
 	PREFETCHT0 255(DX)(SI*2)
 
-short96:
+short101:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single97
+	JNE  single102
 	CMPQ CX, $+4
-	JLT  single97
+	JLT  single102
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 	CMPQ R10, $+256
-	JNE  other100
+	JNE  other105
 	CMPQ 8(SP), $+256
-	JLT  other100
+	JLT  other105
 
-unrolled101:
+unrolled106:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -24895,7 +25219,6 @@ unrolled101:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      256(BX), Z24
 	VMOVUPS      320(BX), Z25
 	VMOVUPS      384(BX), Z26
@@ -24935,7 +25258,6 @@ unrolled101:
 	PREFETCHT0   384(BX)(R12*1)
 	PREFETCHT0   448(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      512(BX), Z24
 	VMOVUPS      576(BX), Z25
 	VMOVUPS      640(BX), Z26
@@ -24975,7 +25297,6 @@ unrolled101:
 	PREFETCHT0   640(BX)(R12*1)
 	PREFETCHT0   704(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      768(BX), Z24
 	VMOVUPS      832(BX), Z25
 	VMOVUPS      896(BX), Z26
@@ -25014,17 +25335,24 @@ unrolled101:
 	PREFETCHT0   832(BX)(R12*1)
 	PREFETCHT0   896(BX)(R12*1)
 	PREFETCHT0   960(BX)(R12*1)
-	PREFETCHT1   192(R9)
 	ADDQ         $+1024, BX
+	CMPQ         R9, DX
+	JEQ          idle107
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
+	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          unrolled101
-	JMP          rest99
 
-other100:
-masked102:
+idle107:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  unrolled106
+	JMP  rest104
+
+other105:
+masked108:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -25065,7 +25393,6 @@ masked102:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -25106,7 +25433,6 @@ masked102:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -25147,7 +25473,6 @@ masked102:
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -25187,20 +25512,27 @@ masked102:
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT0   192(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle109
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	PREFETCHT1   192(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          masked102
 
-rest99:
+idle109:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked108
+
+rest104:
 	ADDQ $+4, CX
-	JEQ  summed98
+	JEQ  summed103
 	MOVQ Strip_ACol+0(AX), R9
 	XORL R13, R13
 
-single97:
+single102:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -25243,9 +25575,9 @@ single97:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single97
+	JNE          single102
 
-summed98:
+summed103:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -25304,7 +25636,7 @@ summed98:
 	VADDPD          Z23, Z19, Z19
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled103
+	JNE             scaled110
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -25344,11 +25676,11 @@ summed98:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z19
 
-scaled103:
+scaled110:
 	TESTQ     $+8, CX
-	JNE       store105
+	JNE       store112
 	TESTQ     $+16, CX
-	JEQ       general104
+	JEQ       general111
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VADDPD    128(DX), Z2, Z2
@@ -25364,9 +25696,9 @@ scaled103:
 	VADDPD    128(DX)(SI*2), Z18, Z18
 	VMOVUPD.Z 192(DX)(SI*2), K1, Z30
 	VADDPD    Z30, Z19, Z19
-	JMP       store105
+	JMP       store112
 
-general104:
+general111:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -25430,7 +25762,7 @@ general104:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z19, Z19
 
-store105:
+store112:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -25449,18 +25781,18 @@ store105:
 	ADDQ    $+256, DX
 	SUBQ    $+256, R14
 	CMPQ    R14, $+256
-	JGE     tile95
+	JGE     tile100
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower94:
+narrower99:
 	CMPQ CX, $+128
-	JLE  narrower106
+	JLE  narrower113
 
 	// 3 rows of 192 bytes
-tile107:
+tile114:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -25483,7 +25815,7 @@ tile107:
 	VXORPS     X17, X17, X17
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short108
+	JLT        short115
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -25498,20 +25830,20 @@ tile107:
 	PREFETCHT0 128(DX)(SI*2)
 	PREFETCHT0 191(DX)(SI*2)
 
-short108:
+short115:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single109
+	JNE  single116
 	CMPQ CX, $+4
-	JLT  single109
+	JLT  single116
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked112:
+masked119:
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -25544,7 +25876,6 @@ masked112:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -25577,7 +25908,6 @@ masked112:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -25610,7 +25940,6 @@ masked112:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -25642,17 +25971,24 @@ masked112:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle120
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          masked112
-	ADDQ         $+4, CX
-	JEQ          summed110
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single109:
+idle120:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked119
+	ADDQ $+4, CX
+	JEQ  summed117
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single116:
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPD.Z    128(BX), K1, Z20
@@ -25687,9 +26023,9 @@ single109:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single109
+	JNE          single116
 
-summed110:
+summed117:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -25736,7 +26072,7 @@ summed110:
 	VADDPD          Z17, Z14, Z14
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled113
+	JNE             scaled121
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -25767,11 +26103,11 @@ summed110:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z14
 
-scaled113:
+scaled121:
 	TESTQ     $+8, CX
-	JNE       store115
+	JNE       store123
 	TESTQ     $+16, CX
-	JEQ       general114
+	JEQ       general122
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VMOVUPD.Z 128(DX), K1, Z30
@@ -25784,9 +26120,9 @@ scaled113:
 	VADDPD    64(DX)(SI*2), Z13, Z13
 	VMOVUPD.Z 128(DX)(SI*2), K1, Z30
 	VADDPD    Z30, Z14, Z14
-	JMP       store115
+	JMP       store123
 
-general114:
+general122:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -25835,7 +26171,7 @@ general114:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z14, Z14
 
-store115:
+store123:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -25851,18 +26187,18 @@ store115:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile107
+	JGE     tile114
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower106:
+narrower113:
 	CMPQ CX, $+64
-	JLE  narrower116
+	JLE  narrower124
 
 	// 3 rows of 128 bytes
-tile117:
+tile125:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -25879,7 +26215,7 @@ tile117:
 	VXORPS     X11, X11, X11
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short118
+	JLT        short126
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
@@ -25891,20 +26227,20 @@ tile117:
 	PREFETCHT0 64(DX)(SI*2)
 	PREFETCHT0 127(DX)(SI*2)
 
-short118:
+short126:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single119
+	JNE  single127
 	CMPQ CX, $+4
-	JLT  single119
+	JLT  single127
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked122:
+masked130:
 	VMOVUPS      (BX), Z12
 	VMOVUPD.Z    64(BX), K1, Z13
 	VBROADCASTSD (SI), Z31
@@ -25929,7 +26265,6 @@ masked122:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPD.Z    64(BX), K1, Z13
 	VBROADCASTSD 16(SI), Z31
@@ -25954,7 +26289,6 @@ masked122:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z12
 	VMOVUPD.Z    64(BX), K1, Z13
 	VBROADCASTSD 32(SI), Z31
@@ -26002,17 +26336,23 @@ masked122:
 	PREFETCHT0   (BX)(R12*1)
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
+	CMPQ         R9, DX
+	JEQ          idle131
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          masked122
-	ADDQ         $+4, CX
-	JEQ          summed120
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single119:
+idle131:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked130
+	ADDQ $+4, CX
+	JEQ  summed128
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single127:
 	VMOVUPS      (BX), Z12
 	VMOVUPD.Z    64(BX), K1, Z13
 	VBROADCASTSD (SI), Z31
@@ -26039,9 +26379,9 @@ single119:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single119
+	JNE          single127
 
-summed120:
+summed128:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -26076,7 +26416,7 @@ summed120:
 	VADDPD          Z11, Z9, Z9
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled123
+	JNE             scaled132
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -26098,11 +26438,11 @@ summed120:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z9
 
-scaled123:
+scaled132:
 	TESTQ     $+8, CX
-	JNE       store125
+	JNE       store134
 	TESTQ     $+16, CX
-	JEQ       general124
+	JEQ       general133
 	VADDPD    (DX), Z0, Z0
 	VMOVUPD.Z 64(DX), K1, Z30
 	VADDPD    Z30, Z1, Z1
@@ -26112,9 +26452,9 @@ scaled123:
 	VADDPD    (DX)(SI*2), Z8, Z8
 	VMOVUPD.Z 64(DX)(SI*2), K1, Z30
 	VADDPD    Z30, Z9, Z9
-	JMP       store125
+	JMP       store134
 
-general124:
+general133:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -26148,7 +26488,7 @@ general124:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z9, Z9
 
-store125:
+store134:
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	VMOVUPS Z4, (DX)(SI*1)
@@ -26161,18 +26501,18 @@ store125:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile117
+	JGE     tile125
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower116:
+narrower124:
 	CMPQ CX, $+32
-	JLE  narrower126
+	JLE  narrower135
 
 	// 3 rows of 64 bytes
-tile127:
+tile136:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -26183,7 +26523,7 @@ tile127:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short128
+	JLT        short137
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 63(DX)
@@ -26192,20 +26532,20 @@ tile127:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 63(DX)(SI*2)
 
-short128:
+short137:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single129
+	JNE  single138
 	CMPQ CX, $+4
-	JLT  single129
+	JLT  single138
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked132:
+masked141:
 	VMOVUPD.Z        (BX), K1, Z6
 	VFMADD231PD.BCST (SI), Z6, Z0
 	VFMADD231PD.BCST 8(SI), Z6, Z1
@@ -26215,7 +26555,6 @@ masked132:
 	VFMADD231PD.BCST 8(SI)(R8*2), Z6, Z5
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Z6
 	VFMADD231PD.BCST 16(SI), Z6, Z0
 	VFMADD231PD.BCST 24(SI), Z6, Z1
@@ -26242,17 +26581,22 @@ masked132:
 	VFMADD231PD.BCST 48(SI)(R8*2), Z6, Z4
 	VFMADD231PD.BCST 56(SI)(R8*2), Z6, Z5
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle142
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+64, R13
-	ADDQ             $+64, SI
-	SUBQ             $+4, CX
-	JGE              masked132
-	ADDQ             $+4, CX
-	JEQ              summed130
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single129:
+idle142:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked141
+	ADDQ $+4, CX
+	JEQ  summed139
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single138:
 	VMOVUPD.Z        (BX), K1, Z6
 	VFMADD231PD.BCST (SI), Z6, Z0
 	VFMADD231PD.BCST 8(SI), Z6, Z1
@@ -26264,9 +26608,9 @@ single129:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single129
+	JNE              single138
 
-summed130:
+summed139:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -26289,7 +26633,7 @@ summed130:
 	VADDPD          Z5, Z4, Z4
 	MOVQ            Strip_CRow+0(AX), SI
 	TESTQ           $+4, CX
-	JNE             scaled133
+	JNE             scaled143
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -26302,20 +26646,20 @@ summed130:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z4
 
-scaled133:
+scaled143:
 	TESTQ     $+8, CX
-	JNE       store135
+	JNE       store145
 	TESTQ     $+16, CX
-	JEQ       general134
+	JEQ       general144
 	VMOVUPD.Z (DX), K1, Z30
 	VADDPD    Z30, Z0, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z30
 	VADDPD    Z30, Z2, Z2
 	VMOVUPD.Z (DX)(SI*2), K1, Z30
 	VADDPD    Z30, Z4, Z4
-	JMP       store135
+	JMP       store145
 
-general134:
+general144:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPD.Z      (DX), K1, Z30
@@ -26334,7 +26678,7 @@ general134:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z4, Z4
 
-store135:
+store145:
 	VMOVUPD Z0, K1, (DX)
 	VMOVUPD Z2, K1, (DX)(SI*1)
 	VMOVUPD Z4, K1, (DX)(SI*2)
@@ -26344,13 +26688,13 @@ store135:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile127
+	JGE     tile136
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower126:
+narrower135:
 	// 3 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -26362,7 +26706,7 @@ narrower126:
 	VXORPS     X5, X5, X5
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short137
+	JLT        short147
 	MOVQ       Strip_CRow+0(AX), SI
 	PREFETCHT0 (DX)
 	PREFETCHT0 31(DX)
@@ -26371,20 +26715,20 @@ narrower126:
 	PREFETCHT0 (DX)(SI*2)
 	PREFETCHT0 31(DX)(SI*2)
 
-short137:
+short147:
 	MOVQ Strip_A+0(AX), SI
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single138
+	JNE  single148
 	CMPQ CX, $+4
-	JLT  single138
+	JLT  single148
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked141:
+masked151:
 	VMOVUPD.Z        (BX), K1, Y6
 	VFMADD231PD.BCST (SI), Y6, Y0
 	VFMADD231PD.BCST 8(SI), Y6, Y1
@@ -26394,7 +26738,6 @@ masked141:
 	VFMADD231PD.BCST 8(SI)(R8*2), Y6, Y5
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Y6
 	VFMADD231PD.BCST 16(SI), Y6, Y0
 	VFMADD231PD.BCST 24(SI), Y6, Y1
@@ -26421,17 +26764,22 @@ masked141:
 	VFMADD231PD.BCST 48(SI)(R8*2), Y6, Y4
 	VFMADD231PD.BCST 56(SI)(R8*2), Y6, Y5
 	ADDQ             R10, BX
+	CMPQ             R9, DX
+	JEQ              idle152
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+64, R13
-	ADDQ             $+64, SI
-	SUBQ             $+4, CX
-	JGE              masked141
-	ADDQ             $+4, CX
-	JEQ              summed139
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single138:
+idle152:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked151
+	ADDQ $+4, CX
+	JEQ  summed149
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single148:
 	VMOVUPD.Z        (BX), K1, Y6
 	VFMADD231PD.BCST (SI), Y6, Y0
 	VFMADD231PD.BCST 8(SI), Y6, Y1
@@ -26443,9 +26791,9 @@ single138:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single138
+	JNE              single148
 
-summed139:
+summed149:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -26468,7 +26816,7 @@ summed139:
 	VADDPD         Y5, Y4, Y4
 	MOVQ           Strip_CRow+0(AX), SI
 	TESTQ          $+4, CX
-	JNE            scaled142
+	JNE            scaled153
 	VBROADCASTSD   Update_alpha+0(BX), Y28
 	VBROADCASTSD   Update_alpha+8(BX), Y29
 	VPERMILPD      $0x55, Y0, Y31
@@ -26481,20 +26829,20 @@ summed139:
 	VMULPD         Y29, Y31, Y31
 	VFMADDSUB213PD Y31, Y28, Y4
 
-scaled142:
+scaled153:
 	TESTQ     $+8, CX
-	JNE       store144
+	JNE       store155
 	TESTQ     $+16, CX
-	JEQ       general143
+	JEQ       general154
 	VMOVUPD.Z (DX), K1, Y30
 	VADDPD    Y30, Y0, Y0
 	VMOVUPD.Z (DX)(SI*1), K1, Y30
 	VADDPD    Y30, Y2, Y2
 	VMOVUPD.Z (DX)(SI*2), K1, Y30
 	VADDPD    Y30, Y4, Y4
-	JMP       store144
+	JMP       store155
 
-general143:
+general154:
 	VBROADCASTSD   Update_beta+0(BX), Y28
 	VBROADCASTSD   Update_beta+8(BX), Y29
 	VMOVUPD.Z      (DX), K1, Y30
@@ -26513,7 +26861,7 @@ general143:
 	VFMADDSUB213PD Y31, Y28, Y30
 	VADDPD         Y30, Y4, Y4
 
-store144:
+store155:
 	VMOVUPD Y0, K1, (DX)
 	VMOVUPD Y2, K1, (DX)(SI*1)
 	VMOVUPD Y4, K1, (DX)(SI*2)
@@ -26522,10 +26870,10 @@ store144:
 
 height2:
 	CMPQ CX, $+128
-	JLE  narrower145
+	JLE  narrower156
 
 	// 4 rows of 192 bytes
-tile146:
+tile157:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -26554,7 +26902,7 @@ tile146:
 	VXORPS     X23, X23, X23
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short147
+	JLT        short158
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -26574,25 +26922,25 @@ tile146:
 	PREFETCHT0 128(DX)(R13*1)
 	PREFETCHT0 191(DX)(R13*1)
 
-short147:
+short158:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single148
+	JNE  single159
 	CMPQ CX, $+4
-	JLT  single148
+	JLT  single159
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 	CMPQ R10, $+192
-	JNE  other151
+	JNE  other162
 	CMPQ 8(SP), $+192
-	JLT  other151
+	JLT  other162
 
-unrolled152:
+unrolled163:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -26632,7 +26980,6 @@ unrolled152:
 	PREFETCHT0   64(BX)(R12*1)
 	PREFETCHT0   128(BX)(R12*1)
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      192(BX), Z24
 	VMOVUPS      256(BX), Z25
 	VMOVUPS      320(BX), Z26
@@ -26672,7 +27019,6 @@ unrolled152:
 	PREFETCHT0   256(BX)(R12*1)
 	PREFETCHT0   320(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      384(BX), Z24
 	VMOVUPS      448(BX), Z25
 	VMOVUPS      512(BX), Z26
@@ -26712,7 +27058,6 @@ unrolled152:
 	PREFETCHT0   448(BX)(R12*1)
 	PREFETCHT0   512(BX)(R12*1)
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      576(BX), Z24
 	VMOVUPS      640(BX), Z25
 	VMOVUPS      704(BX), Z26
@@ -26753,15 +27098,22 @@ unrolled152:
 	PREFETCHT0   704(BX)(R12*1)
 	PREFETCHT1   (R13)(R11*1)
 	ADDQ         $+768, BX
+	CMPQ         R9, DX
+	JEQ          idle164
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          unrolled152
-	JMP          rest150
 
-other151:
-masked153:
+idle164:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  unrolled163
+	JMP  rest161
+
+other162:
+masked165:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -26802,7 +27154,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -26843,7 +27194,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -26884,7 +27234,6 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*2)
-	PREFETCHT1   128(R9)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -26925,19 +27274,26 @@ masked153:
 	PREFETCHT0   128(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle166
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
+	PREFETCHT1   128(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          masked153
 
-rest150:
+idle166:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked165
+
+rest161:
 	ADDQ $+4, CX
-	JEQ  summed149
+	JEQ  summed160
 	MOVQ Strip_ACol+0(AX), R9
 	XORL R13, R13
 
-single148:
+single159:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPD.Z    128(BX), K1, Z26
@@ -26980,9 +27336,9 @@ single148:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single148
+	JNE          single159
 
-summed149:
+summed160:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -27042,7 +27398,7 @@ summed149:
 	MOVQ            Strip_CRow+0(AX), SI
 	LEAQ            (SI)(SI*2), R13
 	TESTQ           $+4, CX
-	JNE             scaled154
+	JNE             scaled167
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -27082,11 +27438,11 @@ summed149:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z20
 
-scaled154:
+scaled167:
 	TESTQ     $+8, CX
-	JNE       store156
+	JNE       store169
 	TESTQ     $+16, CX
-	JEQ       general155
+	JEQ       general168
 	VADDPD    (DX), Z0, Z0
 	VADDPD    64(DX), Z1, Z1
 	VMOVUPD.Z 128(DX), K1, Z30
@@ -27103,9 +27459,9 @@ scaled154:
 	VADDPD    64(DX)(R13*1), Z19, Z19
 	VMOVUPD.Z 128(DX)(R13*1), K1, Z30
 	VADDPD    Z30, Z20, Z20
-	JMP       store156
+	JMP       store169
 
-general155:
+general168:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -27169,7 +27525,7 @@ general155:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z20, Z20
 
-store156:
+store169:
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -27188,18 +27544,18 @@ store156:
 	ADDQ    $+192, DX
 	SUBQ    $+192, R14
 	CMPQ    R14, $+192
-	JGE     tile146
+	JGE     tile157
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower145:
+narrower156:
 	CMPQ CX, $+64
-	JLE  narrower157
+	JLE  narrower170
 
 	// 4 rows of 128 bytes
-tile158:
+tile171:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -27220,7 +27576,7 @@ tile158:
 	VXORPS     X15, X15, X15
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short159
+	JLT        short172
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -27236,21 +27592,21 @@ tile158:
 	PREFETCHT0 64(DX)(R13*1)
 	PREFETCHT0 127(DX)(R13*1)
 
-short159:
+short172:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single160
+	JNE  single173
 	CMPQ CX, $+4
-	JLT  single160
+	JLT  single173
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked163:
+masked176:
 	VMOVUPS      (BX), Z16
 	VMOVUPD.Z    64(BX), K1, Z17
 	VBROADCASTSD (SI), Z31
@@ -27281,7 +27637,6 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)
-	PREFETCHT1   (R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPD.Z    64(BX), K1, Z17
 	VBROADCASTSD 16(SI), Z31
@@ -27312,7 +27667,6 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R8*1)
-	PREFETCHT1   64(R9)
 	VMOVUPS      (BX), Z16
 	VMOVUPD.Z    64(BX), K1, Z17
 	VBROADCASTSD 32(SI), Z31
@@ -27373,17 +27727,23 @@ masked163:
 	PREFETCHT0   64(BX)(R12*1)
 	ADDQ         R10, BX
 	PREFETCHT1   (R13)(R11*1)
+	CMPQ         R9, DX
+	JEQ          idle177
+	PREFETCHT1   (R9)
+	PREFETCHT1   64(R9)
 	ADDQ         Strip_LaterStep+0(AX), R9
-	ADDQ         $+64, R13
-	ADDQ         $+64, SI
-	SUBQ         $+4, CX
-	JGE          masked163
-	ADDQ         $+4, CX
-	JEQ          summed161
-	MOVQ         Strip_ACol+0(AX), R9
-	XORL         R13, R13
 
-single160:
+idle177:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked176
+	ADDQ $+4, CX
+	JEQ  summed174
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single173:
 	VMOVUPS      (BX), Z16
 	VMOVUPD.Z    64(BX), K1, Z17
 	VBROADCASTSD (SI), Z31
@@ -27416,9 +27776,9 @@ single160:
 	PREFETCHT0   (SI)(R13*1)
 	ADDQ         R9, SI
 	DECQ         CX
-	JNE          single160
+	JNE          single173
 
-summed161:
+summed174:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -27462,7 +27822,7 @@ summed161:
 	MOVQ            Strip_CRow+0(AX), SI
 	LEAQ            (SI)(SI*2), R13
 	TESTQ           $+4, CX
-	JNE             scaled164
+	JNE             scaled178
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -27490,11 +27850,11 @@ summed161:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z13
 
-scaled164:
+scaled178:
 	TESTQ     $+8, CX
-	JNE       store166
+	JNE       store180
 	TESTQ     $+16, CX
-	JEQ       general165
+	JEQ       general179
 	VADDPD    (DX), Z0, Z0
 	VMOVUPD.Z 64(DX), K1, Z30
 	VADDPD    Z30, Z1, Z1
@@ -27507,9 +27867,9 @@ scaled164:
 	VADDPD    (DX)(R13*1), Z12, Z12
 	VMOVUPD.Z 64(DX)(R13*1), K1, Z30
 	VADDPD    Z30, Z13, Z13
-	JMP       store166
+	JMP       store180
 
-general165:
+general179:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPS        (DX), Z30
@@ -27553,7 +27913,7 @@ general165:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z13, Z13
 
-store166:
+store180:
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	VMOVUPS Z4, (DX)(SI*1)
@@ -27568,18 +27928,18 @@ store166:
 	ADDQ    $+128, DX
 	SUBQ    $+128, R14
 	CMPQ    R14, $+128
-	JGE     tile158
+	JGE     tile171
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower157:
+narrower170:
 	CMPQ CX, $+32
-	JLE  narrower167
+	JLE  narrower181
 
 	// 4 rows of 64 bytes
-tile168:
+tile182:
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
 	VXORPS     X0, X0, X0
@@ -27592,7 +27952,7 @@ tile168:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short169
+	JLT        short183
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -27604,21 +27964,21 @@ tile168:
 	PREFETCHT0 (DX)(R13*1)
 	PREFETCHT0 63(DX)(R13*1)
 
-short169:
+short183:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single170
+	JNE  single184
 	CMPQ CX, $+4
-	JLT  single170
+	JLT  single184
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked173:
+masked187:
 	VMOVUPD.Z        (BX), K1, Z8
 	VFMADD231PD.BCST (SI), Z8, Z0
 	VFMADD231PD.BCST 8(SI), Z8, Z1
@@ -27630,7 +27990,6 @@ masked173:
 	VFMADD231PD.BCST 8(SI)(R11*1), Z8, Z7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Z8
 	VFMADD231PD.BCST 16(SI), Z8, Z0
 	VFMADD231PD.BCST 24(SI), Z8, Z1
@@ -27664,17 +28023,22 @@ masked173:
 	VFMADD231PD.BCST 56(SI)(R11*1), Z8, Z7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle188
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+64, R13
-	ADDQ             $+64, SI
-	SUBQ             $+4, CX
-	JGE              masked173
-	ADDQ             $+4, CX
-	JEQ              summed171
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single170:
+idle188:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked187
+	ADDQ $+4, CX
+	JEQ  summed185
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single184:
 	VMOVUPD.Z        (BX), K1, Z8
 	VFMADD231PD.BCST (SI), Z8, Z0
 	VFMADD231PD.BCST 8(SI), Z8, Z1
@@ -27688,9 +28052,9 @@ single170:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single170
+	JNE              single184
 
-summed171:
+summed185:
 	MOVQ            Strip_Update+0(AX), BX
 	MOVQ            Update_flags+0(BX), CX
 	MOVQ            CX, SI
@@ -27718,7 +28082,7 @@ summed171:
 	MOVQ            Strip_CRow+0(AX), SI
 	LEAQ            (SI)(SI*2), R13
 	TESTQ           $+4, CX
-	JNE             scaled174
+	JNE             scaled189
 	VBROADCASTSD    Update_alpha+0(BX), Z28
 	VBROADCASTSD    Update_alpha+8(BX), Z29
 	VPERMILPD       $0x55, Z0, Z31
@@ -27734,11 +28098,11 @@ summed171:
 	VMULPD          Z29, Z31, Z31
 	VFMADDSUB213PD  Z31, Z28, Z6
 
-scaled174:
+scaled189:
 	TESTQ     $+8, CX
-	JNE       store176
+	JNE       store191
 	TESTQ     $+16, CX
-	JEQ       general175
+	JEQ       general190
 	VMOVUPD.Z (DX), K1, Z30
 	VADDPD    Z30, Z0, Z0
 	VMOVUPD.Z (DX)(SI*1), K1, Z30
@@ -27747,9 +28111,9 @@ scaled174:
 	VADDPD    Z30, Z4, Z4
 	VMOVUPD.Z (DX)(R13*1), K1, Z30
 	VADDPD    Z30, Z6, Z6
-	JMP       store176
+	JMP       store191
 
-general175:
+general190:
 	VBROADCASTSD   Update_beta+0(BX), Z28
 	VBROADCASTSD   Update_beta+8(BX), Z29
 	VMOVUPD.Z      (DX), K1, Z30
@@ -27773,7 +28137,7 @@ general175:
 	VFMADDSUB213PD Z31, Z28, Z30
 	VADDPD         Z30, Z6, Z6
 
-store176:
+store191:
 	VMOVUPD Z0, K1, (DX)
 	VMOVUPD Z2, K1, (DX)(SI*1)
 	VMOVUPD Z4, K1, (DX)(SI*2)
@@ -27784,13 +28148,13 @@ store176:
 	ADDQ    $+64, DX
 	SUBQ    $+64, R14
 	CMPQ    R14, $+64
-	JGE     tile168
+	JGE     tile182
 	TESTQ   R14, R14
 	JGT     choose1
 	VZEROUPPER
 	RET
 
-narrower167:
+narrower181:
 	// 4 rows of 32 bytes
 	MOVQ       BX, (SP)
 	MOVQ       R14, 8(SP)
@@ -27804,7 +28168,7 @@ narrower167:
 	VXORPS     X7, X7, X7
 	MOVQ       Strip_K+0(AX), CX
 	CMPQ       CX, $+48
-	JLT        short178
+	JLT        short193
 	MOVQ       Strip_CRow+0(AX), SI
 	LEAQ       (SI)(SI*2), R13
 	PREFETCHT0 (DX)
@@ -27816,21 +28180,21 @@ narrower167:
 	PREFETCHT0 (DX)(R13*1)
 	PREFETCHT0 31(DX)(R13*1)
 
-short178:
+short193:
 	MOVQ Strip_A+0(AX), SI
 	LEAQ (R8)(R8*2), R11
 	MOVQ Strip_ACol+0(AX), R9
 	MOVQ Strip_NextA+0(AX), R13
 	CMPQ R9, $+16
-	JNE  single179
+	JNE  single194
 	CMPQ CX, $+4
-	JLT  single179
+	JLT  single194
 	SUBQ $+4, CX
 	ADDQ SI, R13
 	MOVQ Strip_Later+0(AX), R9
 	ADDQ DX, R9
 
-masked182:
+masked197:
 	VMOVUPD.Z        (BX), K1, Y8
 	VFMADD231PD.BCST (SI), Y8, Y0
 	VFMADD231PD.BCST 8(SI), Y8, Y1
@@ -27842,7 +28206,6 @@ masked182:
 	VFMADD231PD.BCST 8(SI)(R11*1), Y8, Y7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)
-	PREFETCHT1       (R9)
 	VMOVUPD.Z        (BX), K1, Y8
 	VFMADD231PD.BCST 16(SI), Y8, Y0
 	VFMADD231PD.BCST 24(SI), Y8, Y1
@@ -27876,17 +28239,22 @@ masked182:
 	VFMADD231PD.BCST 56(SI)(R11*1), Y8, Y7
 	ADDQ             R10, BX
 	PREFETCHT1       (R13)(R11*1)
+	CMPQ             R9, DX
+	JEQ              idle198
+	PREFETCHT1       (R9)
 	ADDQ             Strip_LaterStep+0(AX), R9
-	ADDQ             $+64, R13
-	ADDQ             $+64, SI
-	SUBQ             $+4, CX
-	JGE              masked182
-	ADDQ             $+4, CX
-	JEQ              summed180
-	MOVQ             Strip_ACol+0(AX), R9
-	XORL             R13, R13
 
-single179:
+idle198:
+	ADDQ $+64, R13
+	ADDQ $+64, SI
+	SUBQ $+4, CX
+	JGE  masked197
+	ADDQ $+4, CX
+	JEQ  summed195
+	MOVQ Strip_ACol+0(AX), R9
+	XORL R13, R13
+
+single194:
 	VMOVUPD.Z        (BX), K1, Y8
 	VFMADD231PD.BCST (SI), Y8, Y0
 	VFMADD231PD.BCST 8(SI), Y8, Y1
@@ -27900,9 +28268,9 @@ single179:
 	PREFETCHT0       (SI)(R13*1)
 	ADDQ             R9, SI
 	DECQ             CX
-	JNE              single179
+	JNE              single194
 
-summed180:
+summed195:
 	MOVQ           Strip_Update+0(AX), BX
 	MOVQ           Update_flags+0(BX), CX
 	MOVQ           CX, SI
@@ -27930,7 +28298,7 @@ summed180:
 	MOVQ           Strip_CRow+0(AX), SI
 	LEAQ           (SI)(SI*2), R13
 	TESTQ          $+4, CX
-	JNE            scaled183
+	JNE            scaled199
 	VBROADCASTSD   Update_alpha+0(BX), Y28
 	VBROADCASTSD   Update_alpha+8(BX), Y29
 	VPERMILPD      $0x55, Y0, Y31
@@ -27946,11 +28314,11 @@ summed180:
 	VMULPD         Y29, Y31, Y31
 	VFMADDSUB213PD Y31, Y28, Y6
 
-scaled183:
+scaled199:
 	TESTQ     $+8, CX
-	JNE       store185
+	JNE       store201
 	TESTQ     $+16, CX
-	JEQ       general184
+	JEQ       general200
 	VMOVUPD.Z (DX), K1, Y30
 	VADDPD    Y30, Y0, Y0
 	VMOVUPD.Z (DX)(SI*1), K1, Y30
@@ -27959,9 +28327,9 @@ scaled183:
 	VADDPD    Y30, Y4, Y4
 	VMOVUPD.Z (DX)(R13*1), K1, Y30
 	VADDPD    Y30, Y6, Y6
-	JMP       store185
+	JMP       store201
 
-general184:
+general200:
 	VBROADCASTSD   Update_beta+0(BX), Y28
 	VBROADCASTSD   Update_beta+8(BX), Y29
 	VMOVUPD.Z      (DX), K1, Y30
@@ -27985,7 +28353,7 @@ general184:
 	VFMADDSUB213PD Y31, Y28, Y30
 	VADDPD         Y30, Y6, Y6
 
-store185:
+store201:
 	VMOVUPD Y0, K1, (DX)
 	VMOVUPD Y2, K1, (DX)(SI*1)
 	VMOVUPD Y4, K1, (DX)(SI*2)
