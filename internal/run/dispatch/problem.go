@@ -44,6 +44,9 @@ type Bound[P any] struct {
 	plans []P // one for each of binding.choices
 }
 
+// Shipped reports whether b is a shipped predictor.
+func (b *Bound[P]) Shipped() bool { return b.from != nil && b.from.Home() == registry.Shipped }
+
 // Declaration returns what Declare did. The caller must not change it.
 func (p *Problem[C, P]) Declaration() *Declaration[C] {
 	p.once.Do(p.start)

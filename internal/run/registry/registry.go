@@ -48,6 +48,9 @@ type Entry struct {
 	file string
 }
 
+// Home returns where e comes from.
+func (e *Entry) Home() Home { return e.home }
+
 var (
 	writing  sync.Mutex
 	entries  []*Entry

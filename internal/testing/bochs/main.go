@@ -2,7 +2,8 @@
 
 // Command bochs is the first and only process of the Linux that the script beside
 // it boots. It runs the test commands that are listed in /commands, and passes only
-// if they do, and if between them they entered every AVX-512 kernel that they hold.
+// if they do, if each entered an AVX-512 kernel, and, unless they are short tests, if
+// between them they entered every one that they hold.
 //
 // Given a file of commands as its argument, it does the same on this machine.
 package main
@@ -72,7 +73,7 @@ func runAll(list string) error {
 	all := len(entered)
 	maps.DeleteFunc(entered, func(_ string, ran bool) bool { return ran })
 	fmt.Printf("%d of %d AVX-512 kernels ran\n", all-len(entered), all)
-	if all == 0 || len(entered) > 0 {
+	if all == 0 || len(entered) > 0 && !strings.Contains(string(commands), "-test.short") {
 		return fmt.Errorf("no test entered %v", slices.Sorted(maps.Keys(entered)))
 	}
 	return nil

@@ -13,8 +13,9 @@ import (
 	"syscall"
 )
 
-// kernelName matches the symbols of our AVX-512 assembly, and gives a short name.
-var kernelName = regexp.MustCompile(`(?i)/attune/internal/algo/(.*avx512.*)\.abi0$`)
+// kernelName matches the symbols of our AVX-512 assembly: those of a package of that
+// name, and local ones that start with it. One of its groups is a short name.
+var kernelName = regexp.MustCompile(`^(?:.*/attune/internal/algo/(.*/avx512\.\w+)\.abi0|(avx512\w+))$`)
 
 // A breakpoint stands at the start of a kernel until a thread first gets there.
 type breakpoint struct {
@@ -79,11 +80,11 @@ func setBreakpoints(binary string, process int) (map[uint64]*breakpoint, error) 
 	points := map[uint64]*breakpoint{}
 	for _, s := range symbols {
 		name := kernelName.FindStringSubmatch(s.Name)
-		if name == nil {
+		if name == nil || elf.ST_TYPE(s.Info) != elf.STT_FUNC {
 			continue
 		}
 		const int3 = 0xcc
-		p := &breakpoint{kernel: name[1]}
+		p := &breakpoint{kernel: name[1] + name[2]}
 		_, errPeek := syscall.PtracePeekText(process, uintptr(s.Value), p.replaced[:])
 		_, errPoke := syscall.PtracePokeText(process, uintptr(s.Value), []byte{int3})
 		if err := errors.Join(errPeek, errPoke); err != nil {

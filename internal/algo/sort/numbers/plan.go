@@ -42,7 +42,10 @@ const (
 func declare(p *algo.Plan) dispatch.Declaration[Call] {
 	kernels, passes, compared, crowding, parts := plain, lsd, 0, 128, 128
 	if kernel.Vector() {
-		kernels, passes, compared, crowding, parts = vector, msd, 32, 14, 10<<10
+		kernels, parts = vector, 10<<10
+	}
+	if kernel.Vector() && !machine.NEON.Runs() {
+		passes, compared, crowding = msd, 32, 14
 	}
 	// These can end in radix sort, and the others use its defaults.
 	distributing := dispatch.For("quick", "radix", "inplace")

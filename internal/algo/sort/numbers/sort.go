@@ -5,6 +5,7 @@ package numbers
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -151,29 +152,38 @@ func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok boo
 }
 
 func predict(in *probe.Input, o *call.Options) *algo.Plan {
-	f := filter{in: in, o: o}
+	f := filter{in: in, o: o, plain: !kernel.Vector() || fewLanes(in) && o.Algorithm == "" && Problem.Current().Shipped()}
 	return Problem.Choose(&Call{Input: in, Workers: o.Workers}, o, f.applies)
 }
 
 // askShipped returns the plan that the algorithm "hybrid" stands for.
 func askShipped(in *probe.Input, o *call.Options) *algo.Plan {
-	f := filter{in: in, o: o}
+	f := filter{in: in, o: o, plain: !kernel.Vector() || fewLanes(in)}
 	return Problem.ChooseShipped(&Call{Input: in, Workers: o.Workers}, func(p *algo.Plan) bool {
 		return p.Algorithm != algo.Hybrid && f.applies(p)
 	})
+}
+
+// fewLanes reports whether the shipped predictor, which was trained with wider
+// vectors, would expect too much of partitions. NEON holds two 64-bit keys, and by
+// llvm-mca's counts radix sort is ahead from some thousands of those on.
+func fewLanes(in *probe.Input) bool {
+	return runtime.GOARCH == "arm64" && in.Size == 8 && in.Len >= 4096
 }
 
 // A filter goes through a ranking for the first plan that applies to a call.
 type filter struct {
 	in *probe.Input
 	o  *call.Options
+	// plain says that plans which were found fast with vector kernels need not be so here.
+	plain bool
 	// general says that the input suits no special algorithm, as far as a predictor
 	// for other kernels can tell. The rest of its ranking is then of no use.
 	general bool
 }
 
 func (f *filter) applies(p *algo.Plan) bool {
-	if p.Vector && !kernel.Vector() {
+	if p.Vector && f.plain {
 		// Merging gains the most from vectors, and cannot be trusted without.
 		f.general = f.general || !p.Algorithm.Special() || p.Algorithm == algo.Runs
 		if f.general {

@@ -11,6 +11,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/registry"
 )
@@ -122,7 +123,36 @@ func TestHybridAsksTheShippedPredictor(t *testing.T) {
 	if acquired {
 		parallel.Release(j.Workers)
 	}
-	if *j.Plan != shipped || kernel.Vector() && shipped.Algorithm != algo.Runs {
+	if *j.Plan != shipped || kernel.Vector() && !fewLanes(&in) && shipped.Algorithm != algo.Runs {
 		t.Errorf("on three runs hybrid stands for %+v, and the shipped predictor chooses %+v", *j.Plan, shipped)
+	}
+}
+
+// Until an install has raced them, NEON's two lanes take no long input from radix sort.
+func TestNEONLeavesLongWideKeysToRadixSort(t *testing.T) {
+	if !machine.NEON.Runs() {
+		t.Skip("needs NEON")
+	}
+	x := make([]int64, 20_000)
+	for i := range x {
+		x[i] = int64(i*i) * 0x2545f4914f6cdd1d
+	}
+	var long, short probe.Input
+	probe.Describe(&long, x, false)
+	probe.Describe(&short, x[:1000], false)
+	o := &call.Options{Workers: 1, MaxScratch: call.Unlimited}
+	if p := choose(&long, o); p.Algorithm != algo.Radix || !p.LeastFirst || !choose(&short, o).Vector {
+		t.Errorf("long input gets %+v, and short input %+v", p, choose(&short, o))
+	}
+	if p := choose(&long, &call.Options{Algorithm: "merge", MaxScratch: call.Unlimited}); p.Algorithm != algo.Merge {
+		t.Errorf("merge is asked for, and %+v runs", p)
+	}
+	defer registry.Remove(registry.Generated, Name)
+	registry.Put(registry.Generated, registry.Predictor{
+		Problem: Name, Configurations: []string{"algorithm=quick kernels=vector"},
+		Rankings: [][]uint16{{0}}, Choose: func(func(int) float64) int { return 0 },
+	})
+	if p := choose(&long, o); p.Algorithm != algo.Quick {
+		t.Errorf("an install chose quicksort, and %+v runs", p)
 	}
 }
