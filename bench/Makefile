@@ -12,7 +12,7 @@ TAGS = $(shell test -e .peers/lib/libhwy_contrib.so && echo highway) \
        $(shell echo | $(CC) -include libxsmm.h -E - >/dev/null 2>&1 && echo libxsmm)
 FLAGS = $(if $(DATA),-data '$(DATA)') $(ARGS)
 
-.PHONY: bench server sort matmul small search versus build build-sort build-matmul peers test lint clean
+.PHONY: bench server sort matmul small search old versus workload build-workload build build-sort build-matmul peers test lint clean
 .NOTPARALLEL:
 
 bench: sort matmul
@@ -31,17 +31,30 @@ small:
 	@go build -tags '$(filter libxsmm,$(TAGS))' -o .bin/small ./small
 	@.bin/small $(FLAGS)
 
-# The working tree beside the commit REV. Both get today's timer.
-versus:
+# The commit REV, with today's benchmarks.
+old:
 	@test -n '$(REV)' || { echo 'name a commit, as in: make versus REV=HEAD~1' >&2; exit 2; }
 	@git rev-parse -q --verify '$(REV)^{commit}' >/dev/null || { echo 'there is no commit $(REV)' >&2; exit 2; }
 	@rm -rf .bin/old && mkdir -p .bin/old/bench
 	@git -C .. archive '$(REV)' -- ':!bench' | tar -x -C .bin/old
-	@cp -R go.mod go.sum internal versus .bin/old/bench
+	@cp -R go.mod go.sum internal versus workload .bin/old/bench
+
+# The working tree beside the commit REV.
+versus: old
 	@go -C .bin/old/bench build -mod=mod -trimpath -buildvcs=false -o ../../timer-old ./versus/timer
 	@go build -trimpath -buildvcs=false -o .bin/timer-new ./versus/timer
 	@go build -o .bin/versus ./versus
 	@.bin/versus $(FLAGS) .bin/timer-new .bin/timer-old
+
+# Recorded workloads after tuning, beside the commit REV; and the cost of recording.
+workload: build-workload
+	@.bin/workload $(FLAGS) .bin/attune .bin/calls-new .bin/calls-old
+
+build-workload: old
+	@go -C .bin/old/bench build -mod=mod -trimpath -buildvcs=false -o ../../calls-old ./workload/calls
+	@go build -trimpath -buildvcs=false -o .bin/calls-new ./workload/calls
+	@go -C .. build -o bench/.bin/attune ./cmd/attune
+	@go build -o .bin/workload ./workload
 
 OPTUNA = $(CURDIR)/.optuna
 search:

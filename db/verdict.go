@@ -11,6 +11,10 @@ type Verdict struct {
 	Trained int `json:"trained"`
 	// Gain is nil where no race has ended: the install was stopped, or had no time.
 	Gain *Gain `json:"gain,omitempty"`
+	// Workload is the last one that the predictor was tuned for. Rules holds the parts of
+	// the model that are for recorded calls, so that later installs keep them.
+	Workload *Workload       `json:"workload,omitempty"`
+	Rules    json.RawMessage `json:"rules,omitempty"`
 }
 
 // A Gain compares real calls after an install with the same calls before it.

@@ -1,7 +1,7 @@
 // Install makes palgo fit this machine: it measures, learns, generates the
 // predictors and validates them. It is the same as "attune install".
 //
-//	go run ./install [--budget 5m] [--problems sort,matmul] [--data FILE]
+//	go run ./install [--budget 5m] [--problems sort,matmul] [--data FILE] [--workload FILE…]
 package main
 
 import (

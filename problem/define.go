@@ -84,6 +84,11 @@ type Traits struct {
 	// Rows says that FromColumn takes each file's numeric columns joined into
 	// rows, and not one by one.
 	Rows bool
+	// FromCall returns the very input of a call that palgo.Record noted, from the fields
+	// of its kind, or says why it cannot be tuned. Shape then names the free attributes
+	// that tell such inputs apart. Without the two, inputs like it are found among the recipes.
+	FromCall func(call Values, env Env) (Input, error)
+	Shape    []string
 
 	// Allowed is a constraint on complete configurations.
 	Allowed func(Configuration) bool

@@ -59,7 +59,7 @@ func columnsOf(req *request, s *subject, log *log) ([]campaign.Column, error) {
 			usable = append(usable, &req.columns[i])
 		}
 	}
-	if len(usable) == 1 && usable[0].Len() >= heldOut && req.access == measuring {
+	if len(usable) == 1 && usable[0].Len() >= heldOut && req.access == measuring && len(req.Workload) == 0 {
 		log.noteOn(s.name, "with only one column, its first two thirds train and its last third validates")
 		usable = split(usable[0])
 	}
@@ -69,7 +69,7 @@ func columnsOf(req *request, s *subject, log *log) ([]campaign.Column, error) {
 			return nil, fmt.Errorf("storing the column %q: %w", c.Name, err)
 		}
 		role := problem.Training
-		if i%heldOut == 1 || req.access == validating {
+		if i%heldOut == 1 && len(req.Workload) == 0 || req.access == validating {
 			role = problem.Validation
 		}
 		if !slices.ContainsFunc(all, func(c campaign.Column) bool { return c.ID == id }) {

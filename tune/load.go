@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/table"
+	"github.com/attune/attune/internal/table/verdict"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune/internal/stored"
@@ -38,6 +39,10 @@ type subject struct {
 	// the one that was in use when an install began, if it races against that.
 	standing *standing
 	before   *model.Model
+	// rules holds what was found for recorded calls, which every verdict keeps, and
+	// workload the account of the last such install.
+	rules    []verdict.Rule
+	workload *db.Workload
 
 	imported *imported
 }

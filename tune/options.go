@@ -30,6 +30,9 @@ type Options struct {
 	Jobs int
 	// Data lists files with real inputs, to train and validate on.
 	Data []string
+	// Workload lists files that palgo.Record wrote. [Install] then tunes their hot calls,
+	// and leaves all others as they are. No other step reads them.
+	Workload []string
 	// Out is the folder for generated code. By default that is the current one,
 	// and for palgo's problems the package attuned under the module root. Outside a
 	// module, only the model file is written unless Out is set.

@@ -82,6 +82,7 @@ func reportInstall(ctx context.Context, req *request, scored []*validated, log *
 func pageOf(ctx context.Context, host hostinfo.Host, scored []*validated, log *log) (report.Page, error) {
 	log.progress("reporting", "", 0)
 	page := report.Page{Host: host, Written: time.Now()}
+	var latest time.Time
 	for _, v := range scored {
 		p := report.Problem{
 			Name: v.name, Fitness: v.fitness, ShippedInputs: shippedRows(v.table), WhyNot: v.whyNot,
@@ -90,6 +91,9 @@ func pageOf(ctx context.Context, host hostinfo.Host, scored []*validated, log *l
 		p.Inputs, p.Measurements = v.counts()
 		if v.Model != nil {
 			p.Chosen = v.learner()
+		}
+		if v.standing != nil && v.standing.Workload != nil && v.standing.since.After(latest) {
+			page.Workload, latest = v.standing.Workload, v.standing.since
 		}
 		if g := v.gain(); g != nil {
 			p.Verdict = phrase.Gain(g.Speedup, g.CI95, g.Replaced, g.Inputs, g.Most)

@@ -17,6 +17,8 @@ type Result struct {
 	Host     hostinfo.Host    `json:"host"`
 	Database string           `json:"database"`
 	Problems []*ProblemResult `json:"problems"`
+	// Workload is set by an install for one.
+	Workload *db.Workload `json:"workload,omitempty"`
 	// Files lists the files that were written, apart from the database.
 	Files []string `json:"files,omitempty"`
 	// Notes holds what the user should know, one sentence each.

@@ -125,6 +125,9 @@ func (c Slurm) plan(problems []*problem.Problem, o Options, log *log) (req *requ
 		options = append(options, "--constraint="+c.Constraint)
 	}
 	options = append(options, c.Sbatch...)
+	if len(o.Workload) > 0 {
+		return nil, nil, usage.Errorf("a workload is not shared among tasks; tune it on one node of each kind, through srun")
+	}
 	if c.Tasks < 0 || c.Tasks > slurm.MostTasks {
 		return nil, nil, usage.Errorf("the number of tasks is %d; it must be from 1 to %d", c.Tasks, slurm.MostTasks)
 	}

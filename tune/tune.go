@@ -46,6 +46,9 @@ const (
 // measured is kept, and the next run goes on from there.
 func Install(ctx context.Context, problems []*problem.Problem, o Options) (*Result, error) {
 	log := newLog(o.Progress)
+	if len(o.Workload) > 0 {
+		return installWorkload(ctx, problems, o, log)
+	}
 	req, err := newRequest(problems, nil, o, measuring, log)
 	if err != nil {
 		return nil, err

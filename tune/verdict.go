@@ -2,6 +2,7 @@ package tune
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"slices"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/table"
+	"github.com/attune/attune/internal/table/verdict"
 	"github.com/attune/attune/model"
 )
 
@@ -106,17 +108,17 @@ func inUse(req *request, s *subject) *model.Model {
 // generatedModels returns the models that generated code may hold, the likeliest
 // first. The model file is written with that code, but a teammate's later verdict
 // comes with the code alone.
-func generatedModels(database string, verdict *standing) []*model.Model {
+func generatedModels(database string, latest *standing) []*model.Model {
 	path := home.ModelFile(database)
 	file, _ := os.ReadFile(path) // one that is missing or damaged holds none
 	models, _ := model.Load(bytes.NewReader(file))
-	if verdict == nil {
+	if latest == nil {
 		return models
 	}
-	if info, err := os.Stat(path); err == nil && info.ModTime().After(verdict.since) {
-		return append(models, verdict.model)
+	if info, err := os.Stat(path); err == nil && info.ModTime().After(latest.since) {
+		return append(models, latest.model)
 	}
-	return append([]*model.Model{verdict.model}, models...)
+	return append([]*model.Model{latest.model}, models...)
 }
 
 // stamp returns a model as that of a subject's host and of today's code.
@@ -130,12 +132,21 @@ func (s *subject) stamp(m *model.Model) *model.Model {
 
 // pronounce stores a verdict, as a run of its own.
 func (s *subject) pronounce(d *db.DB, m *model.Model, gain *db.Gain) error {
+	settings := s.settings
+	settings.Verdict = &db.Verdict{Trained: len(s.history.Training), Gain: gain, Workload: s.workload}
+	rules := slices.DeleteFunc(slices.Clone(s.rules), func(r verdict.Rule) bool { return s.history.RuledOut(s.history.Space.Configuration(r.Configuration)) })
+	if tree := verdict.TreeOf(m, &s.problem.Spec); tree != nil && len(rules) > 0 {
+		stored, err := json.Marshal(rules)
+		if err != nil {
+			return err
+		}
+		m, settings.Verdict.Rules = tree.With(rules).Model(), stored
+	}
 	var file bytes.Buffer
 	if err := model.Save(&file, s.stamp(m)); err != nil {
 		return err
 	}
-	settings := s.settings
-	settings.Verdict = &db.Verdict{Model: file.Bytes(), Trained: len(s.history.Training), Gain: gain}
+	settings.Verdict.Model = file.Bytes()
 	run, err := d.StartRun(s.name, s.host, settings)
 	s.standing = standingIn([]db.Run{run}, s.settings)
 	return err
@@ -156,9 +167,27 @@ func holdPredictors(req *request, d *db.DB, subjects []*subject) error {
 		s.before = inUse(req, s)
 		if s.before == nil || isDictated(s.settings) {
 			s.standing = nil
-		} else if err := s.pronounce(d, s.before, nil); err != nil {
+			continue
+		}
+		s.keepRules()
+		if err := s.pronounce(d, s.before, nil); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// keepRules takes over those of the standing verdict that are in use, and are of today's code.
+func (s *subject) keepRules() {
+	tree := verdict.TreeOf(s.before, &s.problem.Spec)
+	var rules []verdict.Rule
+	if s.standing == nil || tree == nil || json.Unmarshal(s.standing.Rules, &rules) != nil {
+		return
+	}
+	s.rules = slices.DeleteFunc(rules, func(r verdict.Rule) bool {
+		return !tree.Obeys(&r) || r.Revision != table.Revision(s.problem, []string{r.Configuration.String()})
+	})
+	if len(s.rules) > 0 {
+		s.workload = s.standing.Workload
+	}
 }

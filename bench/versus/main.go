@@ -10,10 +10,12 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 
 	"github.com/attune/attune/bench/internal/harness"
+	"github.com/attune/attune/bench/internal/timer"
 )
 
 // In a round, each side has turns on a cell until it has used enoughSeconds, or has had mostTurns.
@@ -52,16 +54,16 @@ type comparison map[string]harness.Times
 // addRound runs the cells in a new pair of processes, since a process keeps its luck
 // with the layout of memory.
 func (c comparison) addRound(newProgram, oldProgram, data string, wanted *regexp.Regexp) error {
-	var sides [2]*timer
+	var sides [2]*timer.Timer
 	for i, program := range []string{newProgram, oldProgram} {
-		t, err := startTimer(program, data)
+		t, err := timer.Start(exec.Command(program, "-data", data))
 		if err != nil {
 			return err
 		}
-		defer t.stop()
+		defer t.Stop()
 		sides[i] = t
 	}
-	cells := slices.DeleteFunc(sides[0].cells, func(name string) bool { return !wanted.MatchString(name) })
+	cells := slices.DeleteFunc(sides[0].Cells, func(name string) bool { return !wanted.MatchString(name) })
 	if len(cells) == 0 {
 		return fmt.Errorf("no cell matches %q", wanted)
 	}
@@ -77,12 +79,12 @@ func (c comparison) addRound(newProgram, oldProgram, data string, wanted *regexp
 
 // race returns the old side's least time on a cell over the new side's. Whatever else
 // happens on the machine only adds to a time.
-func race(sides [2]*timer, cell string) (float64, error) {
+func race(sides [2]*timer.Timer, cell string) (float64, error) {
 	var times [2]harness.Times
 	order, spent := rand.Perm(2), 0.0
 	for turn := 0; turn < leastTurns || turn < mostTurns && spent < 2*enoughSeconds; turn++ {
 		for _, i := range order {
-			seconds, err := sides[i].turn(cell)
+			seconds, err := sides[i].Turn(cell)
 			if err != nil {
 				return 0, err
 			}
@@ -90,8 +92,8 @@ func race(sides [2]*timer, cell string) (float64, error) {
 			spent += seconds
 		}
 	}
-	ours, errOurs := sides[0].checksum()
-	theirs, errTheirs := sides[1].checksum()
+	ours, errOurs := sides[0].Checksum()
+	theirs, errTheirs := sides[1].Checksum()
 	if err := errors.Join(errOurs, errTheirs); err != nil {
 		return 0, err
 	}

@@ -24,8 +24,8 @@ func (a *app) commands() []*cobra.Command {
 	measuring := []flagSet{a.problemFlags, a.limitFlags(usage.Budget), a.dataFlag, a.suiteFlag, a.measureFlags, a.learnFlags, a.shippedFlag, a.rankFlags}
 	return slices.Concat([]*cobra.Command{
 		a.command("install", "Measure, learn, generate and validate",
-			"attune install\nattune install --budget 1m --problems PROBLEM",
-			a.step(tune.Install, summary.Install), append(slices.Clip(measuring), a.installFlags, a.slurmFlags)...),
+			"attune install\nattune install --budget 1m --problems PROBLEM\nattune install --workload shop.workload",
+			a.step(tune.Install, summary.Install), append(slices.Clip(measuring), a.installFlags, a.slurmFlags, a.workloadFlag)...),
 		a.command("measure", "Add measurements to the database", "attune measure --budget 20m --problems PROBLEM",
 			a.step(tune.Measure, summary.Measure), append(slices.Clip(measuring), a.slurmFlags)...),
 		a.command("learn", "Cross-validate the learners on the stored measurements", "attune learn --problems PROBLEM --curve",

@@ -77,6 +77,23 @@ func (a *app) dataFlag(c *cobra.Command) {
 	c.Flags().StringArrayVar(&a.options.Data, "data", nil, "a CSV or TSV `file`, or one value a line, with real inputs; may be repeated")
 }
 
+// workloadFlag comes after the command is complete, and takes its arguments too.
+func (a *app) workloadFlag(c *cobra.Command) {
+	files := &a.options.Workload
+	c.Flags().StringArrayVar(files, "workload", nil, "tune only the calls that ATTUNE_RECORD noted in this `file`; more files may follow")
+	otherwise, run := c.Args, c.RunE
+	c.Args = func(c *cobra.Command, args []string) error {
+		if len(*files) > 0 {
+			return nil
+		}
+		return otherwise(c, args)
+	}
+	c.RunE = func(c *cobra.Command, args []string) error {
+		*files = append(*files, args...)
+		return run(c, nil)
+	}
+}
+
 func (a *app) languageFlag(c *cobra.Command) {
 	c.Flags().StringVar((*string)(&a.options.Language), "lang", "", "write the predictors in `go|c|python` (default go)")
 }

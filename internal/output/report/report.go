@@ -12,8 +12,10 @@ import (
 	"io"
 	"time"
 
+	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
 	"github.com/attune/attune/internal/measure/bayes"
+	"github.com/attune/attune/internal/output/hotcalls"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
@@ -27,6 +29,8 @@ type Page struct {
 	Host     hostinfo.Host
 	Written  time.Time
 	Problems []Problem
+	// Workload is the last one that was tuned for, or nil.
+	Workload *db.Workload
 }
 
 // A Problem is a page's part on one problem. Whatever is missing is left out,
@@ -110,7 +114,11 @@ func Write(w io.Writer, page Page) error {
 		Styles   template.CSS
 		// Rivalled says that some problem has rivals.
 		Rivalled bool
+		HotCalls *hotcalls.Account
 	}{Page: page, Styles: paletteStyles()}
+	if w := page.Workload; w != nil {
+		view.HotCalls = new(hotcalls.Of(w, len(w.Calls)))
+	}
 	for i, p := range page.Problems {
 		view.Sections = append(view.Sections, newSection(p, i))
 	}

@@ -22,6 +22,20 @@ func sizes(from int64) string {
 
 // Install prints the result of the whole flow.
 func Install(w io.Writer, r *tune.Result) {
+	if r.Workload != nil {
+		printWorkload(w, r.Workload)
+		fmt.Fprintln(w, "Host:", r.Host.Summary())
+		for _, p := range r.Problems {
+			printFailures(w, p)
+		}
+	} else {
+		printProblems(w, r)
+	}
+	fmt.Fprintf(w, "\nDone in %s. Measurements are in %s.\n", span(r.Seconds), Path(r.Database))
+	Files(w, r)
+}
+
+func printProblems(w io.Writer, r *tune.Result) {
 	printGains(w, r.Problems)
 	fmt.Fprintln(w, "Host:", r.Host.Summary())
 	var minor []*tune.ProblemResult
@@ -43,8 +57,6 @@ func Install(w io.Writer, r *tune.Result) {
 		printFailures(w, p)
 	}
 	printMinor(w, minor)
-	fmt.Fprintf(w, "\nDone in %s. Measurements are in %s.\n", span(r.Seconds), Path(r.Database))
-	Files(w, r)
 }
 
 // printGains says what an install gained, for each problem whose predictors it raced.

@@ -62,8 +62,13 @@ func newProduct[T gemm.Scalar](in problem.Input, i T, peer blasGemm[T]) *product
 		ta: gemm.Transpose(in.Recipe.Int("trans_a")), tb: gemm.Transpose(in.Recipe.Int("trans_b")),
 		options: call.Options{Workers: in.Recipe.Int("workers"), MaxScratch: call.Unlimited}, peer: peer,
 	}
-	strides := in.Recipe.Enum("strides")
-	x.a, x.b, x.c = newMatrix[T](m, k, x.ta, strides), newMatrix[T](k, n, x.tb, strides), newMatrix[T](m, n, gemm.NoTrans, strides)
+	if in.Recipe.Get("max_scratch").Kind() != 0 {
+		x.options.MaxScratch = in.Recipe.Int("max_scratch")
+	}
+	x.options.Reproducible = in.Recipe.Bool("reproducible")
+	x.a = newMatrix[T](m, k, x.ta, in.Recipe, "stride_a")
+	x.b = newMatrix[T](k, n, x.tb, in.Recipe, "stride_b")
+	x.c = newMatrix[T](m, n, gemm.NoTrans, in.Recipe, "stride_c")
 	x.probe = make([]T, n)
 	values := [4]T{1 + i, 1 - i, -1 + i, -1 - i}
 	fill(rng, x.a.Data, values)
@@ -75,12 +80,14 @@ func newProduct[T gemm.Scalar](in problem.Input, i T, peer blasGemm[T]) *product
 }
 
 // newMatrix returns a matrix that op turns into rows×cols.
-func newMatrix[T gemm.Scalar](rows, cols int, op gemm.Transpose, strides string) gemm.Matrix[T] {
+func newMatrix[T gemm.Scalar](rows, cols int, op gemm.Transpose, recipe problem.Values, strideName string) gemm.Matrix[T] {
 	if op != gemm.NoTrans {
 		rows, cols = cols, rows
 	}
 	stride := cols
-	switch strides {
+	switch recipe.Enum("strides") {
+	case recorded:
+		stride = max(cols, recipe.Int(strideName))
 	case odd:
 		stride += 3
 	case aligned:

@@ -136,6 +136,9 @@ func drawAny(d problem.Draw) problem.Values {
 // size, unless the matrices of a thin shape would take more than the recipe's
 // bytes, which are well beyond L3.
 func dimensions(in problem.Input, element kernel.Type) (m, n, k int) {
+	if in.Recipe.Enum("strides") == recorded {
+		return recordedSides(in)
+	}
 	size := max(float64(in.Size), 1)
 	for {
 		var dims [3]float64

@@ -16,6 +16,8 @@ func Problem() *problem.Problem {
 			SizeUnit: "multiply-adds",
 			Scored:   32 * 32 * 32,
 			Draw:     draw,
+			Shape:    shape,
+			FromCall: fromCall,
 			Terms:    terms,
 			Sweeps:   sweeps(),
 			Revision: define.Revision(1, nil),

@@ -1,4 +1,5 @@
-package main
+// Package timer talks to a program that lists its cells, and then times those it is asked for.
+package timer
 
 import (
 	"bufio"
@@ -10,38 +11,38 @@ import (
 	"strconv"
 )
 
-// A timer is a running build of the program timer.
-type timer struct {
-	cells    []string
+// A Timer is such a program, running.
+type Timer struct {
+	Cells    []string
 	cmd      *exec.Cmd
 	requests io.WriteCloser
 	answers  *bufio.Scanner
 }
 
-func startTimer(program, data string) (*timer, error) {
-	cmd := exec.Command(program, "-data", data)
+// Start starts one.
+func Start(cmd *exec.Cmd) (*Timer, error) {
 	cmd.Stderr = os.Stderr
 	requests, errIn := cmd.StdinPipe()
 	answers, errOut := cmd.StdoutPipe()
 	if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {
 		return nil, err
 	}
-	t := &timer{cmd: cmd, requests: requests, answers: bufio.NewScanner(answers)}
+	t := &Timer{cmd: cmd, requests: requests, answers: bufio.NewScanner(answers)}
 	for t.answers.Scan() && t.answers.Text() != "" {
-		t.cells = append(t.cells, t.answers.Text())
+		t.Cells = append(t.Cells, t.answers.Text())
 	}
 	return t, nil
 }
 
-func (t *timer) ask(request string) (string, error) {
+func (t *Timer) ask(request string) (string, error) {
 	if _, err := fmt.Fprintln(t.requests, request); err != nil || !t.answers.Scan() {
 		return "", fmt.Errorf("%s has ended", t.cmd.Path)
 	}
 	return t.answers.Text(), nil
 }
 
-// turn returns the seconds that a cell takes once.
-func (t *timer) turn(cell string) (float64, error) {
+// Turn returns the seconds that a cell takes once.
+func (t *Timer) Turn(cell string) (float64, error) {
 	answer, err := t.ask(cell)
 	if err != nil {
 		return 0, err
@@ -49,10 +50,11 @@ func (t *timer) turn(cell string) (float64, error) {
 	return strconv.ParseFloat(answer, 64)
 }
 
-// checksum describes the result of the last turn.
-func (t *timer) checksum() (string, error) { return t.ask("?") }
+// Checksum describes the result of the last turn.
+func (t *Timer) Checksum() (string, error) { return t.ask("?") }
 
-func (t *timer) stop() {
+// Stop ends the program.
+func (t *Timer) Stop() {
 	t.requests.Close()
 	_ = t.cmd.Wait() // an early end was reported by ask
 }
