@@ -255,8 +255,8 @@ func concludeWorkload(ctx context.Context, req *request, d *db.DB, subjects []*s
 			return nil, err
 		}
 		models = append(models, &learned{subject: s, Selection: learners.Selection{Model: s.standing.model}})
-		noteUnusedColumns(s, own, log)
 	}
+	noteUnusedColumns(subjects, calls, log)
 	result := resultOf(req, subjects)
 	result.Workload = outcome
 	for i, s := range subjects {
@@ -279,10 +279,15 @@ func concludeWorkload(ctx context.Context, req *request, d *db.DB, subjects []*s
 	return result, ctx.Err()
 }
 
-func noteUnusedColumns(s *subject, calls []*hotCall, log *log) {
-	for _, column := range s.columns {
-		if !slices.ContainsFunc(calls, func(c *hotCall) bool { return len(c.Inputs) > 0 && c.Inputs[0].Column == column.ID }) {
-			log.noteOn(s.name, fmt.Sprintf("no hot call was tuned on the column %q: it is too short, or its attributes are not those recorded", column.Data.Name))
+func noteUnusedColumns(subjects []*subject, calls []*hotCall, log *log) {
+	var columns []campaign.Column
+	for _, s := range subjects {
+		columns = append(columns, s.columns...)
+	}
+	for _, column := range columns {
+		from := func(in problem.Input) bool { return in.Column == column.ID }
+		if !slices.ContainsFunc(calls, func(c *hotCall) bool { return slices.ContainsFunc(c.Inputs, from) }) {
+			log.note(fmt.Sprintf("no hot call was tuned on the column %q: it is too short, or its attributes are not those recorded", column.Data.Name))
 		}
 	}
 }

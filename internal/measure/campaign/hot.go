@@ -20,6 +20,8 @@ const (
 	// on none. An input has lost below hotHarm.
 	hotLead, hotHarm = 1.015, 0.96
 	confirmingPairs  = 6
+	// A small lead on inputs that were only made to be like the real ones may not hold on those.
+	imitatedLead = 1.05
 	// Of up to mostNeighbours other inputs, mostRaced are raced if a rule would cover them.
 	mostNeighbours, mostRaced = 200, 40
 	// The gain of a call is measured on leastGainPairs to mostGainPairs.
@@ -46,7 +48,7 @@ func (c *Campaign) TuneHot(ctx context.Context, h *Hot, heavier, lighter []*Hot,
 		defer t.close()
 		contestants := t.against(m, found)
 		pairs, err := t.pairsOn(ctx, h.shrunk(budget/finalCalls), contestants, confirmingPairs, start.Add(time.Duration((searchShare+0.2)*float64(budget))))
-		if err != nil || !wonAll(pairs) {
+		if err != nil || !h.wonAll(pairs) {
 			return err
 		}
 		claim := verdict.Claim{Wanted: h.points(), Shape: p.Shape, Costs: make([]float64, len(h.made[0].Values))}
@@ -93,8 +95,12 @@ func (t *instrument) pairsOn(ctx context.Context, inputs []problem.Input, contes
 
 func isHarmed(pair verdict.Pair) bool { return pair.Spoilt || pair.Log() < math.Log(hotHarm) }
 
-func wonAll(pairs []verdict.Pair) bool {
-	return len(pairs) >= leastGainPairs && !slices.ContainsFunc(pairs, isHarmed) && verdict.GainOf(pairs).Speedup >= hotLead
+func (h *Hot) wonAll(pairs []verdict.Pair) bool {
+	lead := hotLead
+	if h.Points != nil && h.Inputs[0].Column == "" {
+		lead = imitatedLead
+	}
+	return len(pairs) >= leastGainPairs && !slices.ContainsFunc(pairs, isHarmed) && verdict.GainOf(pairs).Speedup >= lead
 }
 
 // harmed returns the points of other inputs that some rules would cover, and slow down.

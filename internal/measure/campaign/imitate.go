@@ -18,6 +18,7 @@ const (
 	// mixtures of the nearest with new ones.
 	fittingSize                = 1 << 17
 	drawnRecipes, mixedRecipes = 200, 600
+	fittingSeeds               = 5
 	// A call is tuned on up to hotInputs, so that what is found does not hang on one
 	// recipe. Its rules cover the attributes of up to hotPoints.
 	hotInputs, hotPoints = 3, 24
@@ -65,7 +66,7 @@ func (c *Campaign) Imitate(ctx context.Context, h *Hot, inUse *verdict.Tree, unt
 			h.WhyNot = "it is too large to make in the memory here"
 			return nil
 		default:
-			f := &fitting{Campaign: c, ctx: ctx, hot: h, inUse: inUse, centre: h.Centre()}
+			f := &fitting{Campaign: c, ctx: ctx, hot: h, inUse: inUse, centre: workload.Centre(h.Points)}
 			h.Inputs = f.nearest(until)
 		}
 		for i := 0; len(h.Inputs) > 0 && i < points && (i < len(h.Inputs) || time.Now().Before(until)); i++ {
@@ -106,7 +107,7 @@ func (c *Campaign) like(h *Hot, size int64, column *Column) (in problem.Input, o
 		in, ok = c.cut(*column, d)
 	}
 	// A setting that has the name of a free attribute gives that attribute.
-	centre := h.Centre()
+	centre := workload.Centre(h.Points)
 	for i, r := range c.Space.Problem.Readings() {
 		a := c.Space.Problem.Attributes[r.Attribute]
 		if a.Name == "processors" {
@@ -128,35 +129,39 @@ type fitting struct {
 	centre []float64
 }
 
-// A fit is an input, and how far it is from the call.
+// A fit is an input, with the centre of its readings under some seeds.
 type fit struct {
-	input    problem.Input
-	distance float64
+	input  problem.Input
+	centre []float64
+	// distance is that from the call, of which penalty is for what [workload.Distance] leaves out.
+	distance, penalty float64
 }
 
-// try returns the median distance under some seeds. An input for which the predictor
-// chooses otherwise than for the call would be tuned against the wrong rival.
+// try makes an input under some seeds. One for which the predictor chooses otherwise
+// than for the call would be tuned against the wrong rival, and counts as farther.
 func (f *fitting) try(in problem.Input, seeds int) fit {
-	spec := &f.Space.Problem.Spec
-	var distances []float64
+	spec, tried := &f.Space.Problem.Spec, fit{input: in}
+	var points [][]float64
 	for range seeds {
 		a, ok := f.attributesOf(f.ctx, f.fresh([]problem.Input{in}, 0))
 		if !ok {
-			return fit{in, math.Inf(1)}
+			return fit{input: in, distance: math.Inf(1)}
 		}
 		if column := workload.SizeColumn(spec); column >= 0 {
 			a.Values[column] = float64(f.hot.Size)
 		}
-		distance, choice := workload.Distance(spec, f.centre, a.Values), f.inUse.Choice(a.Values)
+		choice := f.inUse.Choice(a.Values)
 		if !slices.ContainsFunc(f.hot.Points, func(point []float64) bool { return f.inUse.Choice(point) == choice }) {
-			distance += workload.Alike
+			tried.penalty += workload.Alike / 2 / float64(seeds)
 		}
 		if !f.sameOptions(a.Values) {
-			distance += 2 * workload.Alike
+			tried.penalty += 2 * workload.Alike / float64(seeds)
 		}
-		distances = append(distances, distance)
+		points = append(points, a.Values)
 	}
-	return fit{in, middle(distances)}
+	tried.centre = workload.Centre(points)
+	tried.distance = workload.Distance(spec, f.centre, tried.centre) + tried.penalty
+	return tried
 }
 
 // sameOptions reports whether an input's flags are as in some recorded call.
@@ -176,8 +181,8 @@ func byDistance(a, b fit) int { return cmp.Compare(a.distance, b.distance) }
 // nearest returns the inputs that are near enough, at the call's size.
 func (f *fitting) nearest(until time.Time) (inputs []problem.Input) {
 	size := min(f.hot.Size, fittingSize)
-	if in, ok := f.nearestColumn(size); ok {
-		return slices.Repeat([]problem.Input{in}, hotInputs)
+	if inputs := f.fromColumns(size); inputs != nil {
+		return inputs
 	}
 	var best []fit
 	consider := func(in problem.Input) {
@@ -202,11 +207,11 @@ func (f *fitting) nearest(until time.Time) (inputs []problem.Input) {
 	}
 	// The nearest of many tries were partly lucky.
 	for i := range best {
-		best[i] = f.try(best[i].input, 3)
+		best[i] = f.try(best[i].input, fittingSeeds)
 	}
 	slices.SortStableFunc(best, byDistance)
 	for _, near := range best[:hotInputs] {
-		if near.distance < 1.5*workload.Alike {
+		if near.distance < workload.Alike {
 			near.input.Size = f.hot.Size
 			inputs = append(inputs, near.input)
 		}
@@ -214,24 +219,42 @@ func (f *fitting) nearest(until time.Time) (inputs []problem.Input) {
 	return inputs
 }
 
-// nearestColumn returns an input from the user's column that the call was on, if any is like it.
-func (f *fitting) nearestColumn(size int64) (problem.Input, bool) {
-	best, length := fit{distance: workload.Alike}, int64(0)
+// fromColumns returns inputs from the user's columns that the call was on, in about the
+// shares that it was on each, or nil if none is like it.
+func (f *fitting) fromColumns(size int64) (inputs []problem.Input) {
+	var near []fit
 	for i := range f.Columns {
-		column := &f.Columns[i]
-		// Its recipe may have options that only some draws get right.
-		for tries := 0; tries < 8 && int64(column.Data.Len()) >= f.hot.Size*3/4; tries++ {
-			in, ok := f.like(f.hot, size, column)
-			if !ok {
-				break
+		length, best := int64(f.Columns[i].Data.Len()), fit{distance: workload.Alike}
+		var recipes []problem.Values
+		// Its recipe may have settings that only some draws get right.
+		for tries := 0; tries < 12 && length >= f.hot.Size*3/4; tries++ {
+			in, ok := f.like(f.hot, size, &f.Columns[i])
+			if !ok || slices.ContainsFunc(recipes, in.Recipe.Equal) {
+				continue
 			}
-			if near := f.try(in, 3); near.distance < best.distance {
-				best, length = near, int64(column.Data.Len())
-			}
+			recipes = append(recipes, in.Recipe)
+			best = slices.MinFunc([]fit{best, f.try(in, fittingSeeds)}, byDistance)
+		}
+		if best.centre != nil {
+			best.input.Size = min(f.hot.Size, length)
+			near = append(near, best)
 		}
 	}
-	best.input.Size = min(f.hot.Size, length)
-	return best.input, length > 0
+	if len(near) == 0 {
+		return nil
+	}
+	var nearest []problem.Input // for each recorded call
+	for _, point := range f.hot.Points {
+		for i := range near {
+			near[i].distance = workload.Distance(&f.Space.Problem.Spec, point, near[i].centre) + near[i].penalty
+		}
+		nearest = append(nearest, slices.MinFunc(near, byDistance).input)
+	}
+	slices.SortFunc(nearest, func(a, b problem.Input) int { return cmp.Compare(a.Column, b.Column) })
+	for i := range hotInputs {
+		inputs = append(inputs, nearest[(2*i+1)*len(nearest)/(2*hotInputs)])
+	}
+	return inputs
 }
 
 // mix returns a recipe with some settings of another. Those that are zero had no part

@@ -12,7 +12,7 @@ import (
 )
 
 // Alike is the [Distance] within which two inputs count as being of one sort.
-const Alike = 0.45
+const Alike = 0.7
 
 // A Call stands for the calls of one kind whose inputs are alike.
 type Call struct {
@@ -120,7 +120,7 @@ func pointOf(spec *problem.Spec, sample problem.Values) (point []float64) {
 func nearest(spec *problem.Spec, parts []*Call, point []float64) (found *Call) {
 	least := Alike
 	for _, part := range parts {
-		if d := Distance(spec, part.Centre(), point); d < least {
+		if d := Distance(spec, Centre(part.Points), point); d < least {
 			found, least = part, d
 		}
 	}
@@ -128,10 +128,10 @@ func nearest(spec *problem.Spec, parts []*Call, point []float64) (found *Call) {
 }
 
 // Centre returns the median of each reading.
-func (c *Call) Centre() []float64 {
-	centre, values := make([]float64, len(c.Points[0])), make([]float64, len(c.Points))
+func Centre(points [][]float64) []float64 {
+	centre, values := make([]float64, len(points[0])), make([]float64, len(points))
 	for column := range centre {
-		for i, point := range c.Points {
+		for i, point := range points {
 			values[i] = point[column]
 		}
 		centre[column] = median(values)
@@ -149,8 +149,8 @@ func SizeColumn(spec *problem.Spec) int {
 
 func (c *Call) typicalSize(spec *problem.Spec) int64 {
 	size := 1.5 * c.Kind.Fields.Float("size")
-	if column := SizeColumn(spec); column >= 0 && c.Centre()[column] > 0 {
-		size = c.Centre()[column]
+	if column := SizeColumn(spec); column >= 0 && Centre(c.Points)[column] > 0 {
+		size = Centre(c.Points)[column]
 	}
 	return int64(min(max(size, 1), 1<<60))
 }
