@@ -17,7 +17,7 @@ func (c *Call) Advice() string {
 	switch k.Function() {
 	case "MatMul", "Gemm":
 		switch {
-		case k.Calls < leastCalls || !k.isProduct() || f.Int("trans_a") != 0 || f.Bool("scales"):
+		case k.Calls < leastCalls || !k.isProduct() || f.Int("trans_a") != 0 || f.Int("scales") != 0:
 		case max(f.Int("m"), f.Int("n"), f.Int("k")) <= smallSide && f.Int("trans_b") == 0:
 			return "the shape is small and comes again: Prepare it once, or pass many products to MatMulBatch"
 		case k.Repeats > k.Calls/2 && f.Int("m") <= fewRows && f.Float("n")*f.Float("k") >= leastPackedB:
