@@ -1,6 +1,7 @@
 package gemm
 
 import (
+	"math"
 	"sync"
 	"unsafe"
 
@@ -82,8 +83,12 @@ func (j *job) transpose() {
 }
 
 // ampleScratch is the most scratch that is worth having. Larger blocks shrink,
-// if they can, even without a cap.
-const ampleScratch = 48 << 20
+// if they can, even without a cap. Many workers may have ampleEach each: with less,
+// they would spend their time packing the same blocks again.
+const (
+	ampleScratch = 48 << 20
+	ampleEach    = 4 << 20
+)
 
 func (j *job) scratchBytes() int { return j.workers*j.each + j.partialsBytes() }
 
@@ -94,7 +99,7 @@ func (j *job) fit(need func() int, shrink func() bool) bool {
 		j.each = need()
 		bytes := j.scratchBytes()
 		allowed := scratch.Footprint(bytes) <= j.maxScratch && scratch.Affordable(bytes)
-		if allowed && bytes <= ampleScratch || !shrink() {
+		if allowed && bytes <= max(ampleScratch, min(j.workers, math.MaxInt/ampleEach)*ampleEach) || !shrink() {
 			return allowed
 		}
 	}
@@ -104,6 +109,9 @@ func (j *job) fit(need func() int, shrink func() bool) bool {
 func (j *job) run() int {
 	workers := parallel.Acquire(j.workers)
 	defer parallel.Release(workers)
+	if 1 < workers && workers < j.workers {
+		j.splitAgain(workers)
+	}
 	bytes := j.scratchBytes()
 	if bytes > 0 && workers > 1 && scratch.Footprint(scratch.Shared) <= j.maxScratch {
 		bytes = max(bytes, scratch.Shared) // workers yield, and may end on another processor

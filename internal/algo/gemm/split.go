@@ -1,6 +1,7 @@
 package gemm
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/block"
@@ -59,15 +60,30 @@ func (j *job) splitAt(shape kernel.Shape, leastM, deepK, steps int) bool {
 			break
 		}
 	}
-	cut := func(length, pieces, unit int) (each, count int) {
-		each = min(length, block.RoundUp(block.Count(length, pieces), unit))
-		return each, block.Count(length, each)
-	}
 	j.m, j.down = cut(j.M, j.down, shape.Rows(j.Type))
 	j.n, j.across = cut(j.N, j.across, shape.Cols(j.Type))
 	j.k, j.through = cut(j.K, j.through, steps)
 	j.workers = min(j.workers, j.count())
 	return true
+}
+
+// cut returns the length and the number of about so many pieces, in whole units.
+func cut(length, pieces, unit int) (each, count int) {
+	each = min(length, block.RoundUp(block.Count(length, pieces), unit))
+	return each, block.Count(length, each)
+}
+
+// splitAgain makes boxes for fewer workers than were planned, where a second round
+// of the planned ones would leave most of them idle. The blocks stay as they are, and
+// with them the bits of the result.
+func (j *job) splitAgain(workers int) {
+	if j.method != byLoops || j.through > 1 || j.plan.split != splitAny || j.count() > 4*workers {
+		return
+	}
+	j.workers = workers
+	down, across := j.cheapestGrid()
+	j.m, j.down = cut(j.M, down, j.loops.Shape.Rows(j.Type))
+	j.n, j.across = cut(j.N, across, j.loops.Shape.Cols(j.Type))
 }
 
 // deepK returns the steps for a worker from which k is by far the longest side.
@@ -80,16 +96,21 @@ func (j *job) hasRoomForPartials() bool {
 	return !j.reproducible && j.partialBytes() <= min(j.maxScratch/4, 4<<20)/j.workers && j.maxScratch >= 4<<10
 }
 
-// cheapestGrid returns the grid of one box for each worker in which each reads
-// least of A and B. A cut across the rows of C is charged for too: it shortens
-// the runs that are written, and shares cache lines.
+// cheapestGrid returns the grid of at most one box for each worker in which a box
+// is soonest done. That is mostly the one that reads least of A and B, which for a
+// number such as 61 leaves a worker out. A cut across the rows of C is charged for
+// too: it shortens the runs that are written, and shares cache lines.
 func (j *job) cheapestGrid() (down, across int) {
-	seam := float64(j.plan.seam) / float64(j.K)
-	down, across = j.workers, 1
-	least := float64(j.M/down + j.N)
-	for a := 2; a <= j.workers; a++ {
+	const read = 32 // the multiply-adds that an element from memory costs, roughly
+	least := math.Inf(1)
+	for a := 1; a <= j.workers; a++ {
 		d := j.workers / a
-		if cost := float64(j.M/d)*(1+seam) + float64(j.N/a); d*a == j.workers && cost < least {
+		m, n := float64(j.M)/float64(d), float64(j.N)/float64(a)
+		reads := m + n
+		if a > 1 {
+			reads += m * float64(j.plan.seam) / float64(j.K)
+		}
+		if cost := m*n + read*reads; cost < least {
 			down, across, least = d, a, cost
 		}
 	}

@@ -58,8 +58,8 @@ func run(only, coreList string, rounds int) error {
 		cores = append(cores, n)
 	}
 	runtime.LockOSThread()
-	fmt.Println("| call | cores | ran | serial share | largest share | phases | work | packed again | scratch | efficiency |")
-	fmt.Println("|---|---|---|---|---|---|---|---|---|---|")
+	fmt.Println("| call | cores | ran | serial share | largest share | phases | packed again | scratch | in use | work | efficiency |")
+	fmt.Println("|---|---|---|---|---|---|---|---|---|---|---|")
 	for _, c := range calls {
 		if !wanted.MatchString(c.name) {
 			continue
@@ -71,10 +71,10 @@ func run(only, coreList string, rounds int) error {
 			if !w.right() {
 				return fmt.Errorf("%s on %d cores: a wrong result", c.name, n)
 			}
-			fmt.Printf("| %s | %d | %s | %.2f%% | %.2f× fair | %d | %.2f× | %.0f MiB | %.0f MiB | %.0f%% |\n",
+			fmt.Printf("| %s | %d | %s | %.2f%% | %.2f× fair | %d | %.0f MiB | %.0f MiB | %.0f%% | %.2f× | %.0f%% |\n",
 				c.name, n, r.algorithm, 100*ratio(r.serial, r.total), ratio(r.largest, r.total)*float64(n), r.Phases,
-				ratio(r.total, alone.total), float64(max(0, r.Packed-w.operandBytes))/(1<<20), float64(r.allocated)/(1<<20),
-				100*ratio(alone.total, r.estimate)/float64(n))
+				float64(max(0, r.Packed-w.operandBytes))/(1<<20), float64(r.allocated)/(1<<20),
+				100*ratio(r.total, r.estimate)/float64(n), ratio(r.total, alone.total), 100*ratio(alone.total, r.estimate)/float64(n))
 		}
 	}
 	return nil
@@ -111,7 +111,7 @@ func simulate(w work, cores, rounds int) (best result) {
 			r.serial -= busy
 		}
 		r.largest = max(r.serial+r.Busy[0], slices.Max(r.Busy))
-		r.estimate = r.serial + r.Length + time.Duration(r.Phases)*(perPhase+time.Duration(cores)*perWorker)
+		r.estimate = r.serial + r.Length + time.Duration(r.Phases)*perPhase + time.Duration(r.Seats)*perWorker
 		if round == 0 || r.estimate < best.estimate {
 			best = r
 		}

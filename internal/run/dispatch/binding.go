@@ -23,8 +23,8 @@ type binding struct {
 	// These hold indices into choices. Every ranking ends with the fallback.
 	// defaults holds each algorithm at its defaults, for when one is forced that
 	// the predictor does not rank.
-	rankings           [][]int
-	fallback, defaults []int
+	rankings           [][]int32
+	fallback, defaults []int32
 }
 
 // A column says where to find what a predictor asks for.
@@ -37,7 +37,7 @@ type column struct {
 
 // bind looks up the names of the first usable one of a problem's predictors.
 func (s *space) bind(candidates []*registry.Entry) binding {
-	b := binding{space: s}
+	b := binding{space: s, choices: make([]choice, 0, len(s.fallback)+len(s.algorithms))}
 	for _, c := range s.fallback {
 		b.fallback = append(b.fallback, b.add(s.mustComplete(c)))
 	}
@@ -48,9 +48,9 @@ func (s *space) bind(candidates []*registry.Entry) binding {
 	return b
 }
 
-func (b *binding) add(c choice) int {
+func (b *binding) add(c choice) int32 {
 	b.choices = append(b.choices, c)
-	return len(b.choices) - 1
+	return int32(len(b.choices) - 1)
 }
 
 // adopt fills b from p, unless p asks for an attribute that no longer exists or
@@ -68,7 +68,8 @@ func (b *binding) adopt(p *registry.Predictor) bool {
 		columns[i] = c
 	}
 	const gone = -1
-	places, before, outdated := make([]int, len(p.Configurations)), len(b.choices), false
+	places, before, outdated := make([]int32, len(p.Configurations)), len(b.choices), false
+	b.choices = slices.Grow(b.choices, len(places))
 	for i, text := range p.Configurations {
 		c, old, ok := b.space.parse(text)
 		places[i], outdated = gone, outdated || old
@@ -80,8 +81,9 @@ func (b *binding) adopt(p *registry.Predictor) bool {
 		return false
 	}
 	b.columns, b.outdated = columns, outdated
+	b.rankings = make([][]int32, 0, len(p.Rankings))
 	for _, order := range p.Rankings {
-		ranking := make([]int, 0, len(order)+len(b.fallback))
+		ranking := make([]int32, 0, len(order)+len(b.fallback))
 		for _, i := range order {
 			if int(i) < len(places) && places[i] != gone {
 				ranking = append(ranking, places[i])
@@ -170,7 +172,7 @@ func (b *binding) explain(o *call.Options, attribute func(index, level int) floa
 }
 
 // rank returns the choices for a call, best first.
-func (b *binding) rank(attribute func(index, level int) float64) []int {
+func (b *binding) rank(attribute func(index, level int) float64) []int32 {
 	if b.from == nil {
 		return b.fallback
 	}
@@ -190,21 +192,21 @@ func (b *binding) rank(attribute func(index, level int) float64) []int {
 	return b.rankings[i]
 }
 
-func (b *binding) first(ranking []int, forced string, applies func(int) bool) int {
+func (b *binding) first(ranking []int32, forced string, applies func(int) bool) int {
 	if forced != "" {
 		algorithm := slices.Index(b.space.algorithms, forced)
-		for _, list := range [...][]int{ranking, b.defaults} {
+		for _, list := range [...][]int32{ranking, b.defaults} {
 			for _, i := range list {
-				if b.choices[i].algorithm == algorithm && applies(i) {
-					return i
+				if b.choices[i].algorithm == algorithm && applies(int(i)) {
+					return int(i)
 				}
 			}
 		}
 	}
 	for _, i := range ranking {
-		if applies(i) {
-			return i
+		if applies(int(i)) {
+			return int(i)
 		}
 	}
-	return ranking[len(ranking)-1]
+	return int(ranking[len(ranking)-1])
 }

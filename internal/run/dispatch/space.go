@@ -33,7 +33,7 @@ type choice struct {
 
 // A value is a parameter's default unless it is in effect.
 type value struct {
-	n        int
+	n        int32 // every bound predictor holds hundreds
 	inEffect bool
 }
 
@@ -56,13 +56,15 @@ func (s *space) complete(c Configuration) (choice, bool) {
 	}
 	for i := range s.parameters {
 		p, v := &s.parameters[i], &chosen.values[i]
-		v.n, v.inEffect = p.Default, s.holds(p.When, &chosen)
+		n := p.Default
+		v.inEffect = s.holds(p.When, &chosen)
 		for _, given := range c.Settings {
 			if v.inEffect && given.Name == p.Name {
-				v.n = given.Value
+				n = given.Value
 			}
 		}
-		if !p.allows(v.n) {
+		v.n = int32(n)
+		if !p.allows(n) || int(v.n) != n {
 			return chosen, false
 		}
 	}
@@ -98,7 +100,7 @@ func (s *space) holds(conditions []Condition, c *choice) bool {
 func (s *space) set(c *choice) {
 	for i, v := range c.values {
 		if p := &s.parameters[i]; p.Set != nil && (v.inEffect || p.Shared) {
-			p.Set(v.n)
+			p.Set(int(v.n))
 		}
 	}
 	if s.finish != nil {
@@ -109,8 +111,8 @@ func (s *space) set(c *choice) {
 // parse reads a configuration as a predictor states it, such as
 // "algorithm=radix bits=11". It is outdated unless all that it sets is in effect.
 func (s *space) parse(text string) (chosen choice, outdated, ok bool) {
-	var c Configuration
-	for _, field := range strings.Fields(text) {
+	c := Configuration{Settings: make([]Setting, 0, strings.Count(text, "="))}
+	for field := range strings.FieldsSeq(text) {
 		name, word, _ := strings.Cut(field, "=")
 		word = strings.Trim(word, `"`)
 		switch i := s.indexOf(name); {
@@ -158,7 +160,7 @@ func (s *space) explain(c *choice) []call.Parameter {
 		if !v.inEffect {
 			continue
 		}
-		word := strconv.Itoa(v.n)
+		word := strconv.Itoa(int(v.n))
 		if words := s.parameters[i].words(); words != nil {
 			word = words[v.n]
 		}

@@ -7,11 +7,14 @@ import (
 
 // A Simulation plays out a call on more workers than there are cores. The caller
 // runs every task itself, times it, and books it to the worker that would be free
-// first. Only builds with the tag "simulate" have one: see internal/cmd/manycores.
+// first. All tasks use worker 0's scratch, which thus stays in the cache as each
+// worker's own would. Only builds with the tag "simulate" have one:
+// see internal/cmd/manycores.
 type Simulation struct {
 	Clock func() time.Duration
 
 	Phases  int             // calls of For, Near and Recurse on several workers
+	Seats   int             // the sum of their workers
 	Length  time.Duration   // how long those would take
 	Busy    []time.Duration // the time of each worker's tasks; needs room for all
 	Booking time.Duration   // what the simulation itself took
@@ -33,7 +36,7 @@ func NotePacked(bytes int) {
 }
 
 // phase runs tasks for as long as next has one, which also says when it can start.
-func (s *Simulation) phase(workers int, next func() (ready time.Duration, ok bool), run func(worker int)) {
+func (s *Simulation) phase(workers int, next func() (ready time.Duration, ok bool), run func()) {
 	if s.inTask {
 		panic("palgo: nested phases are not simulated")
 	}
@@ -44,13 +47,14 @@ func (s *Simulation) phase(workers int, next func() (ready time.Duration, ok boo
 		worker := slices.Index(free, slices.Min(free))
 		start := max(free[worker], ready)
 		s.offset = start - s.Clock()
-		run(worker)
+		run()
 		free[worker] = s.offset + s.Clock()
 		s.Busy[worker] += free[worker] - start
 		s.Booking -= free[worker] - start
 	}
 	s.inTask = false
 	s.Phases++
+	s.Seats += workers
 	s.Length += slices.Max(free)
 	s.Booking += s.Clock()
 }
@@ -60,7 +64,7 @@ func simulateFor(workers, tasks int, body func(worker, task int)) {
 	Current.phase(workers, func() (time.Duration, bool) {
 		task++
 		return 0, task < tasks
-	}, func(worker int) { body(worker, task) })
+	}, func() { body(0, task) })
 }
 
 func simulateRecurse[T any](workers int, q *Queue[T], body func(q *Queue[T], worker int, task T)) {
@@ -76,7 +80,7 @@ func simulateRecurse[T any](workers int, q *Queue[T], body func(q *Queue[T], wor
 		task = q.tasks[i]
 		q.tasks, s.ready = slices.Delete(q.tasks, i, i+1), slices.Delete(s.ready, i, i+1)
 		return ready, true
-	}, func(worker int) { body(q, worker, task) })
+	}, func() { body(q, 0, task) })
 }
 
 func (s *Simulation) notePush() { s.ready = append(s.ready, s.offset+s.Clock()) }

@@ -2,6 +2,7 @@ package algo
 
 import (
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/quick"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
 )
@@ -23,25 +24,39 @@ func distribute[K kernel.Key](x, tmp []K, buckets int, j Job, tally, scatter fun
 	table := scratch.Get[int]((stripes+1)*buckets + 1)
 	defer table.Release()
 	starts := table.S[stripes*buckets:]
-	clear(table.S)
-	pass := func(body func(lo, hi int, next []int)) {
-		parallel.For(j.Workers, stripes, func(_, i int) {
-			var pacer parallel.Pacer
-			for lo, hi := parallel.Span(len(x), stripes, i); lo < hi; lo += chunkKeys {
-				body(lo, min(lo+chunkKeys, hi), table.S[i*buckets:][:buckets])
-				pacer.Pace()
-			}
-		})
-	}
-	pass(tally)
-	sum := 0
-	for b := range buckets {
-		for i := b; i < stripes*buckets; i += buckets {
-			table.S[i], sum = sum, sum+table.S[i]
+	row := func(stripe int) []int { return table.S[stripe*buckets:][:buckets] }
+	pass := func(stripe int, body func(lo, hi int, next []int)) {
+		var pacer parallel.Pacer
+		for lo, hi := parallel.Span(len(x), stripes, stripe); lo < hi; lo += chunkKeys {
+			body(lo, min(lo+chunkKeys, hi), row(stripe))
+			pacer.Pace()
 		}
-		starts[b+1] = sum
 	}
-	pass(scatter)
+	parallel.For(j.Workers, stripes, func(_, stripe int) {
+		clear(row(stripe))
+		pass(stripe, tally)
+	})
+	// Each count becomes the keys of its bucket in the stripes before.
+	clear(starts)
+	parallel.Chunks(j.Workers, buckets, 8*leastChunkKeys/stripes+1, func(lo, hi int) {
+		sizes := starts[1+lo : 1+hi]
+		for stripe := range stripes {
+			counts := row(stripe)[lo:hi]
+			for b, n := range counts {
+				counts[b], sizes[b] = sizes[b], sizes[b]+n
+			}
+		}
+	})
+	for b := range buckets {
+		starts[b+1] += starts[b]
+	}
+	parallel.For(j.Workers, stripes, func(_, stripe int) {
+		next := row(stripe)
+		for b := range next {
+			next[b] += starts[b]
+		}
+		pass(stripe, scatter)
+	})
 	sortBuckets(starts, j, func(lo, hi int) {
 		move(j.Workers, x[lo:hi], tmp[lo:hi])
 		quickWith(x[lo:hi], workspace[K]{scratch.Buffer[K]{S: tmp[lo:hi]}, (hi - lo) / j.Workers}, j)
@@ -65,9 +80,26 @@ func sortBuckets(starts []int, j Job, together func(lo, hi int), singly func(wor
 			together(starts[b], starts[b+1])
 		}
 	}
+	var order []int64
+	if buckets < 32*j.Workers && j.Workers > 2 { // so few that the last ones count
+		order = largestFirst(starts)
+	}
 	parallel.For(j.Workers, buckets, func(worker, b int) {
+		if order != nil {
+			b = int(order[b] & (1<<MaxBits - 1))
+		}
 		if lo, hi := starts[b], starts[b+1]; lo < hi && hi-lo <= large {
 			singly(worker, lo, hi)
 		}
 	})
+}
+
+// largestFirst orders the buckets by size. Their numbers are in the lowest MaxBits bits.
+func largestFirst(starts []int) []int64 {
+	order := make([]int64, len(starts)-1)
+	for b := range order {
+		order[b] = int64(starts[b]-starts[b+1])<<MaxBits | int64(b)
+	}
+	quick.Sort(order)
+	return order
 }

@@ -44,7 +44,7 @@ func (p piece[K]) sortEvenly(tmp []K, j Job) {
 			}
 		}
 		var low piece[K]
-		low, p = p.splitBy(j.Kernels, 1, sample)
+		low, p = p.splitBy(j.Kernels, sample)
 		low.sortEvenly(tmp, j)
 		if len(x) > leastChunkKeys {
 			pacer.Pace()

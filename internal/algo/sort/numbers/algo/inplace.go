@@ -27,7 +27,7 @@ func inPlaceSort[K kernel.Key](x []K, j Job) {
 	defer cells.Release()
 
 	d := newBlockDistribution(x, shape, keys.S, table.S)
-	sample := sortedSample(keys.S[:min(shape.buckets*rulerOversampling, len(x))], x)
+	sample := sharedSample(j.Workers, keys.S[:min(shape.buckets*rulerOversampling, len(x))], x)
 	// Top bits are the quicker way to a bucket, but only splitters cope with any skew.
 	if r, crowd := newRuler(sample, shape.buckets, cells.S); crowd <= max(len(sample)/16, 2*rulerOversampling) {
 		d.classify = func(keys []K, buckets []uint8) { measure(&r, keys, buckets) }

@@ -1,6 +1,10 @@
 package algo
 
 import (
+	"math"
+	"slices"
+	"sort"
+
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
@@ -37,7 +41,7 @@ func mergeParts[K kernel.Key](x, tmp []K, j Job) {
 	for i, end := range starts[1:] {
 		recurse(x[starts[i]:end], tmp, j)
 	}
-	mergeTree(j.Kernels, 1, x, tmp, starts, false, 0)
+	mergeTree(j.Kernels, x, tmp, starts, false)
 }
 
 func evenStarts(starts []int, n int) []int {
@@ -50,78 +54,112 @@ func evenStarts(starts []int, n int) []int {
 // mergeRuns merges the sorted runs of x between consecutive starts, into tmp or
 // into x. Workers take the small merges whole, and share the others.
 func mergeRuns[K kernel.Key](set kernel.Set, workers int, x, tmp []K, starts []int, intoTmp bool) {
-	small := 0
-	if workers > 1 && len(starts) > 2*workers {
-		small = min((starts[len(starts)-1]-starts[0])/(2*workers), 2*chunkKeys)
-		trees := appendSubtrees(nil, subtree{starts, intoTmp}, small)
-		parallel.Near(workers, len(trees), func(_, i int) { mergeTree(set, 1, x, tmp, trees[i].starts, trees[i].intoTmp, 0) })
+	if workers == 1 {
+		mergeTree(set, x, tmp, starts, intoTmp)
+		return
 	}
-	mergeTree(set, workers, x, tmp, starts, intoTmp, small)
+	root := subtree{starts, intoTmp, 0}
+	var order mergeOrder
+	if len(starts) > 2*workers {
+		order.small = min(root.keys()/(2*workers), workers*chunkKeys)
+	}
+	order.add(root)
+	whole, shared := order.whole, order.shared
+	parallel.Near(workers, len(whole), func(_, i int) { mergeTree(set, x, tmp, whole[i].starts, whole[i].intoTmp) })
+	// Depth first is kinder to the cache, but takes a phase for each merge. With
+	// more workers, a phase both costs more and is sooner over.
+	if root.keys()/workers/workers < chunkKeys {
+		slices.SortFunc(shared, func(a, b subtree) int { return b.depth - a.depth })
+	}
+	for len(shared) > 0 {
+		n := 1
+		for n < len(shared) && shared[n].depth == shared[0].depth {
+			n++
+		}
+		mergeRoots(set, workers, x, tmp, shared[:n])
+		shared = shared[n:]
+	}
+}
+
+// A mergeOrder lists the largest subtrees of up to small keys, and the others depth first.
+type mergeOrder struct {
+	small         int
+	whole, shared []subtree
+}
+
+func (o *mergeOrder) add(t subtree) {
+	switch {
+	case t.keys() <= o.small:
+		o.whole = append(o.whole, t)
+	case len(t.starts) > 2:
+		cut := middleCut(t.starts)
+		o.add(subtree{t.starts[:cut+1], !t.intoTmp, t.depth + 1})
+		o.add(subtree{t.starts[cut:], !t.intoTmp, t.depth + 1})
+		o.shared = append(o.shared, t)
+	case t.intoTmp:
+		o.shared = append(o.shared, t)
+	}
+}
+
+// mergeRoots does the last merge of each of some subtrees. It only moves one of a single run.
+func mergeRoots[K kernel.Key](set kernel.Set, workers int, x, tmp []K, trees []subtree) {
+	parts := apportion(len(trees), func(i int) int { return trees[i].keys() }, 6*workers, math.MaxInt)
+	parts.each(workers, func(i, part int) {
+		t, to, from := trees[i], x, tmp
+		if t.intoTmp {
+			to, from = tmp, x
+		}
+		start, middle, end := t.starts[0], t.starts[middleCut(t.starts)], t.starts[len(t.starts)-1]
+		lo, hi := parallel.Span(end-start, parts.of(i), part)
+		mergeRange(set, to[start:end], from[start:middle], from[middle:end], lo, hi)
+	})
 }
 
 // A subtree is some runs, and where their merge is to end up.
 type subtree struct {
 	starts  []int
 	intoTmp bool
+	depth   int
 }
 
-// appendSubtrees appends the largest subtrees of t that hold at most so many keys.
-func appendSubtrees(all []subtree, t subtree, keys int) []subtree {
-	switch last := len(t.starts) - 1; {
-	case t.starts[last]-t.starts[0] <= keys:
-		return append(all, t)
-	case last == 1:
-		return all
-	}
-	cut := middleCut(t.starts)
-	all = appendSubtrees(all, subtree{t.starts[:cut+1], !t.intoTmp}, keys)
-	return appendSubtrees(all, subtree{t.starts[cut:], !t.intoTmp}, keys)
-}
+func (t subtree) keys() int { return t.starts[len(t.starts)-1] - t.starts[0] }
 
 // middleCut divides two or more runs nearest their middle key, so that long runs
 // move least.
 func middleCut(starts []int) int {
 	last := len(starts) - 1
-	half, cut := starts[0]+(starts[last]-starts[0])/2, 1
-	for cut+1 < last && starts[cut+1]-half <= half-starts[cut] {
-		cut++
+	half := starts[0] + (starts[last]-starts[0])/2
+	cut := sort.SearchInts(starts[:last], half)
+	if cut > 1 && (cut == last || starts[cut]-half > half-starts[cut-1]) {
+		cut--
 	}
-	return cut
+	return max(cut, 1)
 }
 
-// mergeTree is mergeRuns where the subtrees of up to done keys are merged already.
-func mergeTree[K kernel.Key](set kernel.Set, workers int, x, tmp []K, starts []int, intoTmp bool, done int) {
+// mergeTree is mergeRuns on one worker.
+func mergeTree[K kernel.Key](set kernel.Set, x, tmp []K, starts []int, intoTmp bool) {
 	last := len(starts) - 1
 	lo, hi := starts[0], starts[last]
-	if hi-lo <= done {
-		return
-	}
 	if last == 1 {
 		if intoTmp {
-			move(workers, tmp[lo:hi], x[lo:hi])
+			copy(tmp[lo:hi], x[lo:hi])
 		}
 		return
 	}
 	cut := middleCut(starts)
-	mergeTree(set, workers, x, tmp, starts[:cut+1], !intoTmp, done)
-	mergeTree(set, workers, x, tmp, starts[cut:], !intoTmp, done)
+	mergeTree(set, x, tmp, starts[:cut+1], !intoTmp)
+	mergeTree(set, x, tmp, starts[cut:], !intoTmp)
 	to, from := x, tmp
 	if intoTmp {
 		to, from = tmp, x
 	}
-	merge(set, workers, to[lo:hi], from[lo:starts[cut]], from[starts[cut]:hi])
+	kernel.MergeWith(set, to[lo:hi], from[lo:starts[cut]], from[starts[cut]:hi])
 }
 
-// merge is kernel.Merge on several workers, each writing a range of out.
-func merge[K kernel.Key](set kernel.Set, workers int, out, a, b []K) {
-	if workers == 1 {
-		kernel.MergeWith(set, out, a, b)
-		return
-	}
-	Spread(workers, len(out), func(lo, hi int) {
-		first, end := kernel.MergeSplit(a, b, lo), kernel.MergeSplit(a, b, hi)
-		kernel.MergeWith(set, out[lo:hi], a[first:end], b[lo-first:hi-end])
-	})
+// mergeRange writes out[lo:hi] of the merge of a and b.
+func mergeRange[K kernel.Key](set kernel.Set, out, a, b []K, lo, hi int) {
+	first, end := kernel.MergeSplit(a, b, lo), kernel.MergeSplit(a, b, hi)
+	kernel.MergeWith(set, out[lo:hi], a[first:end], b[lo-first:hi-end])
 }
 
 // MergeInto merges the sorted runs of x between consecutive starts into out, which

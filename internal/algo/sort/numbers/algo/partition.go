@@ -5,56 +5,98 @@ import (
 	"github.com/attune/attune/internal/run/parallel"
 )
 
-// partition is kernel.Partition on several workers. They partition a stripe
-// each, and then swap the keys that lie on the wrong side of the boundary.
+// partition is kernel.Partition on several workers.
 func partition[K kernel.Key](set kernel.Set, workers int, x []K, pivot K) int {
 	if workers == 1 || len(x) < 2*leastChunkKeys {
 		return kernel.PartitionWith(set, x, pivot)
 	}
-	return partitionStripes(set, workers, x, pivot)
+	all := []sharedPartition[K]{{x: x, pivot: pivot}}
+	partitionAll(workers, all)
+	return all[0].boundary
 }
 
-func partitionStripes[K kernel.Key](set kernel.Set, workers int, x []K, pivot K) int {
-	stripes := min(4*workers, len(x)/leastChunkKeys)
-	lows := make([]int, stripes)
-	parallel.Near(workers, stripes, func(_, i int) {
-		lo, hi := parallel.Span(len(x), stripes, i)
-		lows[i] = kernel.PartitionWith(set, x[lo:hi], pivot)
-	})
-	boundary := 0
-	for _, n := range lows {
-		boundary += n
-	}
+// A sharedPartition is one that is cut into tasks. Each takes a stripe from either side
+// of the expected boundary, and partitions the two as one. The keys that are then
+// on the wrong side of the true boundary are swapped: few, if the two are close.
+type sharedPartition[K kernel.Key] struct {
+	x        []K
+	pivot    K
+	uniform  bool // a sample held only the pivot
+	expected int
+	boundary int // the result: how many keys do not exceed the pivot
+
+	lows []int // the same for each stripe
 	// early holds the high keys before the boundary, late the low ones after it.
-	early, late, misplaced := make([][]K, 0, stripes), make([][]K, 0, stripes), 0
-	for i, n := range lows {
-		lo, hi := parallel.Span(len(x), stripes, i)
-		if middle := lo + n; middle < boundary {
-			early = append(early, x[middle:min(hi, boundary)])
-		} else {
-			late = append(late, x[max(lo, boundary):middle])
-			misplaced += middle - max(lo, boundary)
-		}
-	}
-	Spread(workers, misplaced, func(lo, hi int) {
-		var held [512]K
-		for lo < hi {
-			a, b := from(early, lo), from(late, lo)
-			for n := min(len(a), len(b), hi-lo); n > 0; {
-				step := copy(held[:], a[:n])
-				copy(a, b[:step])
-				copy(b, held[:step])
-				a, b, n, lo = a[step:], b[step:], n-step, lo+step
-			}
-		}
-	})
-	return boundary
+	early, late [][]K
+	misplaced   int
 }
 
-// from returns the rest of the part that holds element i of all the parts.
-func from[K kernel.Key](parts [][]K, i int) []K {
+// partitionAll runs several partitions side by side, in two phases.
+func partitionAll[K kernel.Key](workers int, all []sharedPartition[K]) {
+	pairs := apportion(len(all), func(i int) int { return len(all[i].x) }, 4*workers, 8*workers)
+	for i := range all {
+		all[i].lows = make([]int, 2*pairs.of(i))
+	}
+	pairs.each(workers, func(i, pair int) { all[i].partitionPair(pair) })
+	for i := range all {
+		all[i].findMisplaced()
+	}
+	swaps := apportion(len(all), func(i int) int { return all[i].misplaced }, 4*workers, 8*workers)
+	swaps.each(workers, func(i, part int) { all[i].swap(parallel.Span(all[i].misplaced, swaps.of(i), part)) })
+}
+
+func (p *sharedPartition[K]) stripe(i int) (lo, hi int) {
+	pairs := len(p.lows) / 2
+	if i < pairs {
+		return parallel.Span(p.expected, pairs, i)
+	}
+	lo, hi = parallel.Span(len(p.x)-p.expected, pairs, i-pairs)
+	return p.expected + lo, p.expected + hi
+}
+
+func (p *sharedPartition[K]) partitionPair(front int) {
+	back := front + len(p.lows)/2
+	lo, frontEnd := p.stripe(front)
+	backStart, hi := p.stripe(back)
+	p.lows[front], p.lows[back] = kernel.PartitionPair(p.x[lo:hi], frontEnd-lo, backStart-lo, p.pivot, kernel.Recoding[K]{})
+}
+
+func (p *sharedPartition[K]) findMisplaced() {
+	for _, n := range p.lows {
+		p.boundary += n
+	}
+	parts, early := make([][]K, len(p.lows)), 0
+	for i, n := range p.lows {
+		lo, hi := p.stripe(i)
+		if middle := lo + n; middle < p.boundary {
+			parts[i] = p.x[middle:min(hi, p.boundary)]
+			early++
+		} else {
+			parts[i] = p.x[max(lo, p.boundary):middle]
+			p.misplaced += len(parts[i])
+		}
+	}
+	p.early, p.late = parts[:early], parts[early:]
+}
+
+// swap exchanges the misplaced keys from number lo to hi.
+func (p *sharedPartition[K]) swap(lo, hi int) {
+	var pacer parallel.Pacer
+	early, late := p.early, p.late
+	for a, b, left := lo, lo, hi-lo; left > 0; {
+		early, a = skip(early, a)
+		late, b = skip(late, b)
+		n := min(len(early[0])-a, len(late[0])-b, left, chunkKeys)
+		kernel.Mirror(early[0][a:a+n], late[0][b:b+n])
+		pacer.After(2 * n * kernel.Size[K]())
+		a, b, left = a+n, b+n, left-n
+	}
+}
+
+// skip drops the parts that lie before element i of all, and returns its index in the next.
+func skip[K kernel.Key](parts [][]K, i int) ([][]K, int) {
 	for ; i >= len(parts[0]); parts = parts[1:] {
 		i -= len(parts[0])
 	}
-	return parts[0][i:]
+	return parts, i
 }

@@ -2,9 +2,11 @@ package algo
 
 import (
 	"math/bits"
+	"sort"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
 )
 
@@ -44,25 +46,69 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 	}
 	parallel.Summon(j.Workers)
 	fair := len(x) / j.Workers
-	pieces := []piece[K]{whole(x)}
-	for i := 0; i < len(pieces); {
-		if p := pieces[i]; len(p.keys) > max(fair+fair/2, 4*leastChunkKeys) && p.depthLeft > 0 {
-			low, high := p.split(j.Kernels, j.Streaming(len(p.keys)).Workers)
-			pieces[i] = low
-			pieces = append(pieces, high)
-		} else {
-			i++
-		}
-	}
+	pieces := splitTogether(x, max(fair+fair/2, 4*leastChunkKeys), j)
 	small := max(fair/16, min(fair/3, chunkKeys/8), leastSharedKeys)
 	parallel.Recurse(j.Workers, pieces, func(q *parallel.Queue[piece[K]], worker int, p piece[K]) {
 		for len(p.keys) > small && p.depthLeft > 0 {
 			var high piece[K]
-			p, high = p.split(j.Kernels, 1)
+			p, high = p.split(j.Kernels)
 			q.Push(high)
 		}
 		quickAlone(p.keys, room.of(worker), j)
 	})
+}
+
+// splitTogether has all workers split x into pieces of at most so many keys, a level at a time.
+func splitTogether[K kernel.Key](x []K, most int, j Job) (done []piece[K]) {
+	for level := []piece[K]{whole(x)}; ; {
+		var large []piece[K]
+		keys := 0
+		for _, p := range level {
+			if len(p.keys) > most && p.depthLeft > 0 {
+				large, keys = append(large, p), keys+len(p.keys)
+			} else if len(p.keys) > 1 {
+				done = append(done, p)
+			}
+		}
+		if large == nil {
+			return done
+		}
+		level = splitAll(j.Streaming(keys).Workers, large, keys/j.Workers > machine.L2()/kernel.Size[K]())
+	}
+}
+
+// splitAll returns the two parts of each piece. It pairs stripes only if the keys
+// are too many for the caches: others stay with the worker that has them.
+func splitAll[K kernel.Key](workers int, pieces []piece[K], pairing bool) []piece[K] {
+	const perWorker = 16 // the samples that are worth a phase
+	all := make([]sharedPartition[K], len(pieces))
+	parallel.For(min(workers, 1+len(pieces)/perWorker), len(pieces), func(_, i int) {
+		var buffer [pivotSample]K
+		sample, p := pieces[i].sample(&buffer), &all[i]
+		greatest := sample[len(sample)-1]
+		p.x, p.pivot, p.uniform = pieces[i].keys, pivotOf(sample, greatest), sample[0] == greatest
+		if p.uniform {
+			p.pivot = greatest
+		} else if pairing {
+			p.expected = len(p.x) / len(sample) * sort.Search(len(sample), func(i int) bool { return sample[i] > p.pivot })
+		}
+	})
+	for i := range all {
+		if p := &all[i]; p.uniform {
+			b := survey(workers, p.x)
+			p.pivot = pivotOf([]K{p.pivot}, b.Hi)
+			if b.Lo == b.Hi {
+				p.x = nil
+			}
+		}
+	}
+	partitionAll(workers, all)
+	parts := make([]piece[K], 0, 2*len(all))
+	for i, p := range all {
+		left := pieces[i].depthLeft - 1
+		parts = append(parts, piece[K]{p.x[:p.boundary], left}, piece[K]{p.x[p.boundary:], left})
+	}
+	return parts
 }
 
 // quickAlone partitions x until the selector names another algorithm.
@@ -84,7 +130,7 @@ func (p piece[K]) sortDownTo(limit int, tmp []K, j Job) {
 			return
 		}
 		var low piece[K]
-		low, p = p.split(j.Kernels, 1)
+		low, p = p.split(j.Kernels)
 		low.sortDownTo(limit, tmp, j)
 		if len(low.keys) > 4*leastChunkKeys {
 			pacer.Pace()
@@ -93,26 +139,38 @@ func (p piece[K]) sortDownTo(limit int, tmp []K, j Job) {
 	recurse(p.keys, tmp, j)
 }
 
+// pivotSample is the most keys that are looked at for a pivot.
+const pivotSample = 128
+
+func (p piece[K]) sample(buffer *[pivotSample]K) []K {
+	return sortedSample(buffer[:min(pivotSample, len(p.keys)/64+1)], p.keys)
+}
+
+// pivotOf returns the median of a sorted sample, or less if no key is known to exceed that.
+func pivotOf[K kernel.Key](sample []K, greatest K) K {
+	pivot := sample[len(sample)/2]
+	if pivot == greatest {
+		pivot--
+	}
+	return pivot
+}
+
 // split partitions the piece. Both results are empty if all its keys are equal.
-func (p piece[K]) split(set kernel.Set, workers int) (low, high piece[K]) {
-	var buffer [128]K
-	return p.splitBy(set, workers, sortedSample(buffer[:min(len(buffer), len(p.keys)/64+1)], p.keys))
+func (p piece[K]) split(set kernel.Set) (low, high piece[K]) {
+	var buffer [pivotSample]K
+	return p.splitBy(set, p.sample(&buffer))
 }
 
 // splitBy is split at the median of a sorted sample.
-func (p piece[K]) splitBy(set kernel.Set, workers int, sample []K) (low, high piece[K]) {
-	x := p.keys
-	pivot, greatest := sample[len(sample)/2], sample[len(sample)-1]
+func (p piece[K]) splitBy(set kernel.Set, sample []K) (low, high piece[K]) {
+	x, greatest := p.keys, sample[len(sample)-1]
 	if sample[0] == greatest {
-		b := survey(workers, x)
+		b := kernel.Survey(x)
 		if b.Lo == b.Hi {
 			return low, high
 		}
 		greatest = b.Hi
 	}
-	if pivot == greatest {
-		pivot--
-	}
-	n := partition(set, workers, x, pivot)
+	n := kernel.PartitionWith(set, x, pivotOf(sample, greatest))
 	return piece[K]{x[:n], p.depthLeft - 1}, piece[K]{x[n:], p.depthLeft - 1}
 }

@@ -68,7 +68,7 @@ func (byRadix) need(n, size int, j Job) int {
 func radixSplit[K kernel.Key](x, tmp []K, buckets int, j Job) {
 	cells := scratch.Get[uint16](rulerCells(len(x)))
 	defer cells.Release()
-	sample := sortedSample(tmp[:buckets*rulerOversampling], x)
+	sample := sharedSample(j.Workers, tmp[:buckets*rulerOversampling], x)
 	r, crowd := newRuler(sample, buckets, cells.S)
 	if j.avoidsSkew() && crowd > len(sample)/2 { // the pass would leave most keys together
 		quickWith(x, workspace[K]{scratch.Buffer[K]{S: tmp}, min(len(x)/j.Workers, machine.L2()/kernel.Size[K]())}, j)

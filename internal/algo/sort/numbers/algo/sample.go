@@ -20,7 +20,7 @@ func sampleSort[K kernel.Key](x []K, j Job) {
 	defer found.Release()
 	buckets := sampleBuckets(len(x), j)
 	sample := tmp.S[:min(buckets*j.Oversampling, len(x)/4+1)]
-	splitters := newTree(sortedSample(sample, x), buckets)
+	splitters := newTree(sharedSample(j.Workers, sample, x), buckets)
 	distribute(x, tmp.S, buckets, j, func(lo, hi int, sizes []int) {
 		splitters.classify(x[lo:hi], found.S[lo:hi])
 		tallyBuckets(found.S[lo:hi], sizes)

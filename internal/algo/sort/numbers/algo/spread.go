@@ -87,3 +87,17 @@ func sortedSample[K kernel.Key](sample, x []K) []K {
 	quick.Sort(sample)
 	return sample
 }
+
+// sharedSample is sortedSample for one so large that its cache misses are worth sharing.
+func sharedSample[K kernel.Key](workers int, sample, x []K) []K {
+	stride := len(x) / len(sample)
+	parallel.Chunks(workers, len(sample), 1<<10, func(lo, hi int) {
+		end := hi * stride
+		if hi == len(sample) {
+			end = len(x)
+		}
+		quick.Sample(sample[lo:hi], x[lo*stride:end])
+	})
+	quick.Sort(sample)
+	return sample
+}
