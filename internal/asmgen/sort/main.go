@@ -28,7 +28,7 @@ func main() {
 		} else {
 			partition(w)
 			partitionBlocks(w)
-			networks(w.name("network"), flavour{width: w})
+			paddedNetworks(w)
 		}
 		merge(w)
 		mergeFew(w)
@@ -45,7 +45,7 @@ func main() {
 		skip(w, "skipFloat", w.belowOrNaN)
 	}
 	if !avx512() {
-		networks("networkFloat", flavour{width: w64, float: true})
+		floatNetworks()
 	}
 	narrow()
 	widen()

@@ -9,7 +9,7 @@ import (
 )
 
 // maskedSizes lists the bytes that the AVX-512 networks hold.
-var maskedSizes = envInts("SIZES", 64, 128, 256, 384, 512, 768, 1024, 1280, 1536, 2048)
+var maskedSizes = []int{64, 128, 256, 384, 512, 768, 1024, 1280, 1536, 2048}
 
 const (
 	// Networks of up to recodedBytes have all their keys in registers at once, and
@@ -34,7 +34,7 @@ func maskedNetworks(w width) {
 			CMPQ(size, U32(held))
 			JHI(LabelRef(larger))
 		}
-		n := network{newProgram(min(vectorBytes, held/2)), flavour{width: w, chained: held >= envInts(w.name("CHAIN"), 1024)[0]}}
+		n := network{newProgram(min(vectorBytes, held/2)), flavour{width: w, chained: w.bytes == 8 && held >= 1024}}
 		rows := held / n.size
 		// masks returns the operand that limits an instruction to the keys of a row, if it needs one.
 		masks := func(row int) []Op {

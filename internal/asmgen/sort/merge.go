@@ -19,7 +19,7 @@ func merge(w width) {
 		"writes the least strides > 0 strides of two sorted sequences, each at least that long, and returns the bytes taken from a.")
 	out, a, b := Load(Param("out"), GP64()), Load(Param("a"), GP64()), Load(Param("b"), GP64())
 	left := Load(Param("strides"), GP64())
-	for _, strides := range bySet(envInts("MERGE2", 1), envInts("MERGE", 4, 1)) {
+	for _, strides := range bySet([]int{2, 1}, []int{4, 2, 1}) {
 		loop, done := fmt.Sprint("loop", strides), fmt.Sprint("done", strides)
 		CMPQ(left, U8(strides))
 		JLT(LabelRef(done))
@@ -44,7 +44,7 @@ func mergeStep(w width, out, a, b reg.Register, vectors int) reg.Register {
 	fromB := GP64()
 	XORL(fromB.As32(), fromB.As32())
 	count := func(above Op) { LEAQ(Mem{Base: fromB, Index: marked(above), Scale: w.maskUnit()}, fromB) }
-	n := network{newProgram(vectorBytes), flavour{width: w, chained: avx512() && vectors >= envInts(w.name("MCHAIN"), 8)[0]}}
+	n := network{newProgram(vectorBytes), flavour{width: w}}
 	v := make([]value, vectors)
 	for i := range v {
 		x := n.load(Mem{Base: a, Disp: i * vectorBytes})

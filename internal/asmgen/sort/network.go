@@ -86,17 +86,20 @@ func (n *network) mergeColumns(v []value, l layout, columns int) layout {
 // spillSlots is enough for the largest network.
 const spillSlots = 36
 
-// networks emits one AVX2 function that holds a network of every size.
-func networks(name string, f flavour) {
-	signature, doc := "func(x *byte, rows int)", "sorts rows vectors of keys; rows is a network size."
-	if f.float {
-		signature = "func(x *byte, rows int, bias int64)"
-		doc += " Every key plus bias must be the bits of a positive normal float64."
-	}
-	function(name, signature, doc)
-	spill := alignedLocal(spillSlots * vectorBytes)
-	x, wanted := Mem{Base: Load(Param("x"), GP64())}, Load(Param("rows"), GP64())
-	sizes := []int{4, 8, 12, 16, 20, 24, 32}
+// floatNetworks emits the AVX2 networks that compare 64-bit keys as floats.
+func floatNetworks() {
+	function("networkFloat", "func(x *byte, rows int, bias int64)",
+		"sorts rows vectors of keys; rows is a network size. Every key plus bias must be the bits of a positive normal float64.")
+	networks(flavour{width: w64, float: true}, alignedLocal(spillSlots*vectorBytes), Load(Param("x"), GP64()))
+	leave()
+}
+
+const mostRows = 32
+
+// networks emits an AVX2 network of every size, and runs the one that the parameter rows asks for.
+func networks(f flavour, spill Mem, keys reg.Register) {
+	x, wanted := Mem{Base: keys}, Load(Param("rows"), GP64())
+	sizes := []int{4, 8, 12, 16, 20, 24, mostRows}
 	for i, rows := range sizes {
 		larger, last := fmt.Sprint("above", rows), i == len(sizes)-1
 		if !last {
@@ -116,11 +119,12 @@ func networks(name string, f flavour) {
 		})
 		n.storeHalves(x, v, l, bias)
 		n.emit(16, spill, spillSlots)
-		leave()
 		if !last {
+			JMP(LabelRef("sorted"))
 			Label(larger)
 		}
 	}
+	Label("sorted")
 }
 
 func (n *network) interleave32(a, b value) (lo, hi value) {

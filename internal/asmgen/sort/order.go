@@ -19,7 +19,7 @@ func strain(w width) {
 		v := loaded(at)
 		high := both(w.below(at.Offset(w.bytes), v), w.below(at.Offset(2*w.bytes), v))
 		low := both(w.below(v, loaded(at.Offset(-w.bytes))), w.below(v, loaded(at.Offset(-2*w.bytes))))
-		p.send(v, either(low, high), i*vectorBytes)()
+		p.send(v, maskBits(either(low, high)), i*vectorBytes)
 	}, func() { ADDQ(U32(strideBytes), p.left) })
 	NEGQ(p.moved)
 	IMUL3Q(U8(p.maskUnit()), p.moved, p.moved)

@@ -20,46 +20,21 @@ func loadBlock(from reg.Register) (b block) {
 	return b
 }
 
-// markedLast returns the permutation of eight lanes that moves those marked last,
-// and otherwise keeps their order.
-func markedLast(mask int) (lanes []int) {
-	for marked := range 2 {
-		for lane := range 8 {
-			if mask>>lane&1 == marked {
-				lanes = append(lanes, lane)
-			}
-		}
-	}
-	return lanes
-}
-
 // A partitioner holds the registers of an in-place partition. The keys between
 // readLeft and readRight are unread. The next low key goes to left+unit*moved,
 // and the high keys start at right+unit*moved, where moved is minus the number of
 // mask units sent right: one subtraction a vector advances both ends.
 type partitioner struct {
 	width
-	pivot, digits                                  reg.VecVirtual
-	table, readLeft, readRight, left, right, moved reg.GPVirtual
+	permutations
+	pivot                                   reg.VecVirtual
+	readLeft, readRight, left, right, moved reg.GPVirtual
 }
 
 // newSender returns a partitioner that is ready for send, once it has both ends.
 func newSender(w width) partitioner {
 	p := partitioner{width: w, readLeft: GP64(), readRight: GP64(), left: GP64(), right: GP64(), moved: GP64()}
-	switch {
-	case !avx512(): // a 64-bit key marks two lanes, so one table serves both widths
-		p.table = address(table(256*8, func(i int) int { return markedLast(i / 8)[i%8] }))
-	case w.bytes == 4:
-		p.table = firstLanes()
-	default:
-		p.digits = loaded(table(16, func(i int) int { return 2 * i * (1 - i%2) }))
-		p.table = address(table(256, func(mask int) (digits int) {
-			for i, lane := range markedLast(mask) {
-				digits |= lane << (4 * i)
-			}
-			return digits
-		}))
-	}
+	p.permutations = newPermutations(w)
 	XORL(p.moved.As32(), p.moved.As32())
 	return p
 }
@@ -74,52 +49,26 @@ func (p partitioner) at(base reg.Register, offset int) Mem {
 	return Mem{Base: base, Index: p.moved, Scale: p.maskUnit(), Disp: offset}
 }
 
-// send stores the keys of v that the mask marks at the right end, and the others at
-// the left, in their order. It may overwrite a vector at each. The caller advances left.
-func (p partitioner) send(v reg.VecVirtual, mask Op, offset int) func() {
-	switch {
-	case !avx512():
-		return p.sendByTable(v, maskBits(mask), offset)
-	case p.bytes == 4:
-		return p.sendCompressed(v, mask, offset)
-	}
-	return p.sendByDigits(v, mask, offset)
-}
-
-// sendByTable stores v at both ends with the marked keys last, so that each end
-// keeps its own keys.
-func (p partitioner) sendByTable(v reg.VecVirtual, mask reg.GPVirtual, offset int) func() {
-	count, t := GP64(), YMM()
+// send stores v at both ends with the keys that the bits of mask mark last, so that
+// each end keeps its own keys. Those at the left stay in their order. It overwrites
+// mask. The caller advances left.
+func (p partitioner) send(v reg.VecVirtual, mask reg.GPVirtual, offset int) {
+	count := GP64()
 	POPCNTL(mask.As32(), count.As32())
-	SHLL(U8(5), mask.As32())
-	VMOVDQU(Mem{Base: p.table, Index: mask, Scale: 1}, t)
-	VPERMD(v, t, t)
-	VMOVDQU(t, p.at(p.left, offset))
-	at := p.remember(p.at(p.right, -vectorBytes))
-	if GROUP == 1 {
-		move(t, at)
-		SUBQ(count, p.moved)
-		return func() {}
-	}
+	t := p.markedLast(v, mask)
+	move(t, p.at(p.left, offset))
+	move(t, p.at(p.right, -vectorBytes))
 	SUBQ(count, p.moved)
-	return func() { move(t, at) }
 }
 
 // distribute sends the keys of v that are above the pivot right.
-func (p partitioner) distribute(v reg.VecVirtual, offset int) func() {
-	return p.send(v, p.below(p.pivot, v), offset)
+func (p partitioner) distribute(v reg.VecVirtual, offset int) {
+	p.send(v, maskBits(p.below(p.pivot, v)), offset)
 }
 
-func (p partitioner) distributeBlock(b block, group int) {
-	var later []func()
+func (p partitioner) distributeBlock(b block) {
 	for i, v := range b {
-		later = append(later, p.distribute(v, i*vectorBytes))
-		if len(later) == group {
-			for _, f := range later {
-				f()
-			}
-			later = nil
-		}
+		p.distribute(v, i*vectorBytes)
 	}
 	ADDQ(U32(blockBytes()), p.left)
 }
@@ -134,6 +83,19 @@ func (p partitioner) nextBlock() reg.Register {
 	CMOVQHI(nextRight, from)
 	CMOVQHI(nextRight, p.readRight)
 	CMOVQLS(nextLeft, p.readLeft)
+	return from
+}
+
+// prefetching returns what nextBlock did, after asking for a later block from the same
+// end. Reads that change ends at random are too much for the processor's own prefetcher.
+func (p partitioner) prefetching(from reg.Register) reg.Register {
+	const distance, line = 2048, 64
+	later, earlier := address(Mem{Base: from, Disp: distance}), address(Mem{Base: from, Disp: -distance})
+	CMPQ(from, p.readRight)
+	CMOVQEQ(earlier, later)
+	for offset := 0; offset < blockBytes(); offset += line {
+		PREFETCHT0(Mem{Base: later, Disp: offset})
+	}
 	return from
 }
 
@@ -172,7 +134,7 @@ func partition(w width) {
 	CMPQ(p.readLeft, p.readRight)
 	JEQ(LabelRef("rest"))
 	Label("blocks")
-	p.distributeBlock(loadBlock(p.nextBlock()), GROUP)
+	p.distributeBlock(loadBlock(p.nextBlock()))
 	CMPQ(p.readLeft, p.readRight)
 	JNE(LabelRef("blocks"))
 
@@ -190,20 +152,20 @@ func partition(w width) {
 	DECL(valid.As32())
 	above := maskBits(p.below(p.pivot, v))
 	ANDL(valid.As32(), above.As32())
-	p.sendByTable(v, above, 0)()
+	p.send(v, above, 0)
 	ADDQ(partial, p.left)
 	TESTQ(odd, odd)
 	JEQ(LabelRef("ends"))
 	Label("vectors")
 	VMOVDQA(held.Offset(2*blockBytes()-vectorBytes).Idx(odd, 1), v)
-	p.distribute(v, 0)()
+	p.distribute(v, 0)
 	ADDQ(U8(vectorBytes), p.left)
 	SUBQ(U8(vectorBytes), odd)
 	JNE(LabelRef("vectors"))
 	Label("ends")
 	for i := 0; i < 2*blockBytes(); i += vectorBytes {
 		VMOVDQA(held.Offset(i), v)
-		p.distribute(v, i)()
+		p.distribute(v, i)
 	}
 	p.returnBoundary()
 }
@@ -211,7 +173,7 @@ func partition(w width) {
 func partitionBlocks(w width) {
 	p, blocks, finish := startBlocks(w)
 	Label("blocks")
-	p.distributeBlock(loadBlock(p.nextBlock()), GROUP)
+	p.distributeBlock(loadBlock(p.prefetching(p.nextBlock())))
 	DECQ(blocks)
 	JNE(LabelRef("blocks"))
 	finish()

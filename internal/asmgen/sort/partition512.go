@@ -6,56 +6,14 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// This file holds what AVX-512 partitions do otherwise. They have the registers to
-// read a block ahead, so that choosing its end does not wait for the block before.
+// This file holds the partitions of AVX-512. They have the registers to read a block
+// ahead, so that choosing its end does not wait for the block before.
 
-// sendCompressed is send for 32-bit keys, for which a table would be too large. It
-// compresses into registers: doing so into memory is very slow on Zen 4.
-func (p partitioner) sendCompressed(v reg.VecVirtual, above Op, offset int) (later func()) {
-	others, low, high, count := K(), ZMM(), ZMM(), marked(above)
-	KNOTW(above, others)
-	VPCOMPRESSD_Z(v, others, low)
-	VPCOMPRESSD_Z(v, above, high)
-	move(low, p.at(p.left, offset))
-	SUBQ(count, p.moved)
-	first, at := K(), p.remember(p.at(p.right, 0))
-	KMOVW(Mem{Base: p.table, Index: count, Scale: 2}, first)
-	return func() { VMOVDQU32(high, first, at) }
-}
-
-// sendByDigits is send for 64-bit keys. Its table has a permutation in a word, with
-// four bits for each lane.
-func (p partitioner) sendByDigits(v reg.VecVirtual, above Op, offset int) (later func()) {
-	mask, t := maskBits(above), ZMM()
-	VPBROADCASTD(Mem{Base: p.table, Index: mask, Scale: 4}, t)
-	POPCNTL(mask.As32(), mask.As32())
-	VPSRLVQ(p.digits, t, t)
-	VPERMQ(v, t, t)
-	move(t, p.at(p.left, offset))
-	at := p.remember(p.at(p.right, -vectorBytes))
-	if GROUP == 1 {
-		move(t, at)
-		SUBQ(mask, p.moved)
-		return func() {}
-	}
-	SUBQ(mask, p.moved)
-	return func() { move(t, at) }
-}
-
-var GROUP = envInts("GROUP", 1)[0]
-
-func (p partitioner) remember(m Mem) Mem {
-	if GROUP == 1 {
-		return m
-	}
-	return Mem{Base: address(m)}
-}
-
-// ahead emits a turn of a loop that reads the next block, and then distributes the
+// ahead emits a turn of a loop that reads the block at from, and then distributes the
 // one that was read before and puts the next in its place.
-func (p partitioner) ahead(current block) {
-	next := loadBlock(p.nextBlock())
-	p.distributeBlock(current, GROUP)
+func (p partitioner) ahead(current block, from reg.Register) {
+	next := loadBlock(from)
+	p.distributeBlock(current)
 	for i := range next {
 		VMOVDQA64(next[i], current[i])
 	}
@@ -78,7 +36,7 @@ func partitionHeld(w width) {
 	SUBQ(U32(blockBytes()), unread)
 	JLT(LabelRef("rest"))
 	Label("blocks")
-	p.ahead(current)
+	p.ahead(current, p.nextBlock())
 	SUBQ(U32(blockBytes()), unread)
 	JGE(LabelRef("blocks"))
 
@@ -89,11 +47,11 @@ func partitionHeld(w width) {
 	for i, v := range loadBlock(p.readLeft) {
 		above := K()
 		w.greater(p.pivot, v, valid(i*vectorBytes), above)
-		p.send(v, above, i*vectorBytes)()
+		p.send(v, maskBits(above), i*vectorBytes)
 	}
 	ADDQ(unread, p.left)
-	p.distributeBlock(current, GROUP)
-	p.distributeBlock(held, 1)
+	p.distributeBlock(current)
+	p.distributeBlock(held)
 	p.returnBoundary()
 }
 
@@ -104,7 +62,7 @@ func partitionBlocksAhead(w width) {
 	SUBQ(U8(2), blocks)
 	JEQ(LabelRef("last"))
 	Label("blocks")
-	p.ahead(current)
+	p.ahead(current, p.prefetching(p.nextBlock()))
 	SUBQ(U8(2), blocks)
 	JNE(LabelRef("blocks"))
 
@@ -120,6 +78,6 @@ func partitionBlocksAhead(w width) {
 	for i, v := range current {
 		move(v, Mem{Base: to, Disp: i * vectorBytes})
 	}
-	p.distributeBlock(loadBlock(p.nextBlock()), GROUP)
+	p.distributeBlock(loadBlock(p.nextBlock()))
 	finish()
 }

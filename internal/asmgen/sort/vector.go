@@ -174,21 +174,17 @@ func flippedLanes(bytes, bits int) Mem {
 	return table(bytes/4, func(i int) int { return i ^ bits/4 })
 }
 
-// firstLanes returns the middle of a table of 16-bit masks. The one at i, from −128 to
-// 128, marks the first i lanes.
-func firstLanes() reg.GPVirtual {
-	const reach = 128
-	mask := func(i int) int { return 1<<min(max(i-reach, 0), 16) - 1 }
-	return address(table(reach+2, func(i int) int { return mask(2*i) | mask(2*i+1)<<16 }).Offset(2 * reach))
-}
-
 // validLanes returns a function that gives the mask of the keys among size bytes,
 // in the vector at an offset. That must be within eight vectors of their end.
 func (w width) validLanes(size reg.Register) func(offset int) Op {
+	// The table's 16-bit mask at i, from −reach to reach, marks the first i lanes.
+	const reach = 128
+	mask := func(i int) int { return 1<<min(max(i-reach, 0), 16) - 1 }
+	masks := table(reach+2, func(i int) int { return mask(2*i) | mask(2*i+1)<<16 })
 	end := GP64()
 	MOVQ(size, end)
 	SHRQ(U8(w.bytes/4), end) // two bytes of the table for each key
-	ADDQ(firstLanes(), end)
+	ADDQ(address(masks.Offset(2*reach)), end)
 	return func(offset int) Op {
 		valid := K()
 		KMOVW(Mem{Base: end, Disp: -2 * offset / w.bytes}, valid)

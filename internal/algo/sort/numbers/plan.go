@@ -6,6 +6,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/probe"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/machine"
@@ -47,6 +48,10 @@ func declare(p *algo.Plan) dispatch.Declaration[Call] {
 	if kernel.Vector() && !machine.NEON.Runs() {
 		passes, compared, crowding = msd, 32, 14
 	}
+	mended := probe.LeastSampled
+	if kernel.Set(0).Machine() == machine.AVX512 {
+		mended = tinyKeys
+	}
 	// These can end in radix sort, and the others use its defaults.
 	distributing := dispatch.For("quick", "radix", "inplace")
 	sample := dispatch.For("sample")
@@ -71,6 +76,7 @@ func declare(p *algo.Plan) dispatch.Declaration[Call] {
 		{Name: "bits", Default: 10, Least: 4, Most: algo.MaxBits, Log: true, When: distributing, Shared: true, Set: dispatch.Into(&p.Bits)},
 		{Name: "compared", Default: compared, Least: 0, Most: 64, When: distributing, Shared: true, Set: dispatch.Into(&p.Compared)},
 		{Name: "crowding", Default: crowding, Least: 6, Most: 1024, Log: true, When: distributing, Shared: true, Set: dispatch.Into(&p.Crowding)},
+		{Name: "mended", Default: mended, Least: tinyKeys, Most: probe.LeastSampled, Log: true, When: dispatch.For("quick"), Shared: true, Set: dispatch.Into(&p.Mended)},
 		{Name: "oversampling", Default: 32, Least: 2, Most: 256, Log: true, When: sample, Shared: true, Set: dispatch.Into(&p.Oversampling)},
 		{Name: "buckets", Default: 32, Least: 1, Most: 256, Log: true, When: sample, Shared: true, Set: dispatch.Into(&p.Buckets)},
 		{Name: "columns", Default: 2, Least: 1, Most: 64, Log: true, When: dispatch.For("column"), Shared: true, Set: dispatch.Into(&p.Columns)},

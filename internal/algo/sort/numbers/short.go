@@ -4,17 +4,24 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"unsafe"
+
+	"github.com/attune/attune/internal/algo/sort/numbers/algo"
+	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/numbers/probe"
+	"github.com/attune/attune/internal/run/call"
 )
 
+// These act before there is a plan, or are the sizes of buffers.
 const (
-	// Up to shortKeys, finishShort takes input that is nearly in order.
-	shortKeys = 600
-	// Below leastScanned it takes the place of exitEarly, whose fixed cost would be
-	// most of the time, and below leastGlanced that of the glance too.
+	// Below leastScanned, finishMonotone takes the place of exitEarly, whose fixed cost
+	// would be most of the time. Below leastCounted, splitTwo does for two values.
 	leastScanned = 256
-	leastGlanced = 48
-	// Up to tinyKeys, insertion costs little more than choosing an algorithm.
+	leastCounted = 48
+	// Up to tinyKeys, insertion costs little more than looking for order.
 	tinyKeys = 12
+	// lastStrays is the elements that are inserted if all before them are in order.
+	lastStrays = 2
 	// windowKeys is enough to tell that most inputs are far from any order.
 	windowKeys = 16
 	// insertionCost is the mispredicted branch of an insertion, in moves.
@@ -25,15 +32,69 @@ const (
 	peakKeys = 32
 )
 
-// finishShort sorts x if it is tiny, nearly sorted or reversed, a single peak,
-// or of two values, and reports whether it did.
-// It leaves a permutation in any case.
-func finishShort[E cmp.Ordered](x []E) bool {
-	at := 1
-	if len(x) > tinyKeys {
-		at = skipOrdered(x, at)
+// sortFew sorts x if that takes one network and less time than choosing a plan, and
+// reports whether it did.
+func sortFew[E cmp.Ordered](x []E) bool {
+	switch unsafe.Sizeof(x[0]) {
+	case 4:
+		return kernel.Few32(unsafe.Slice((*int32)(unsafe.Pointer(&x[0])), len(x)), probe.Recodings32[probe.KindOf[E]()])
+	case 8:
+		return kernel.Few64(unsafe.Slice((*int64)(unsafe.Pointer(&x[0])), len(x)), probe.Recodings64[probe.KindOf[E]()])
 	}
-	at = nextDescent(x, at)
+	return false
+}
+
+// sortShort is the rest of SortWith for a short input, of which x[:at] is in order.
+func sortShort[E cmp.Ordered](x []E, at int, o *call.Options, plan *algo.Plan) {
+	if (at+lastStrays >= len(x) || len(x) <= tinyKeys) && mend(x, at) {
+		return
+	}
+	if o == nil {
+		o = call.SharedDefaults()
+	}
+	var in probe.Input
+	probe.Describe(&in, x, false)
+	g := glanceAt(x, false)
+	if (g.few && len(x) >= leastCounted || g.ordered && len(x) >= leastScanned) && exit[E](&in, o, g) {
+		return
+	}
+	if plan == nil {
+		plan = choose(&in, o)
+	}
+	if (g.few || g.ordered || at > 1 && len(x) <= peakKeys) && len(x) <= plan.Mended && mend(x, at) {
+		return
+	}
+	run[E](&in, o, plan)
+}
+
+// finishMonotone reverses x if it falls from the start, and never rises. It returns a length up
+// to which x then ascends: all of it, if that is so. On random elements it takes
+// no branch that is hard to predict.
+func finishMonotone[E cmp.Ordered](x []E) int {
+	if len(x) < 5 {
+		return nextDescent(x, 1)
+	}
+	switch bit(x[0] <= x[1]) + bit(x[1] <= x[2]) + bit(x[2] <= x[3]) + bit(x[3] <= x[4]) {
+	case 4:
+		at := skipOrdered(x, 5)
+		for at < len(x) && x[at-1] <= x[at] {
+			at++
+		}
+		return at
+	case 0:
+		if neverRises(x) {
+			reverseShort(x)
+			return len(x)
+		}
+	}
+	return 1
+}
+
+// mend sorts x, of which x[:at] is in order, if it is tiny, nearly sorted or
+// reversed, a single peak, or of two values, and reports whether it did.
+// It leaves a permutation in any case.
+func mend[E cmp.Ordered](x []E, at int) bool {
+	at = nextDescent(x, skipOrdered(x, at))
 	if at >= len(x) {
 		return true
 	}
@@ -81,7 +142,7 @@ func finishShort[E cmp.Ordered](x []E) bool {
 				x[at], x[at+1] = x[at+1], e
 			}
 		}
-		if len(x) >= leastGlanced {
+		if len(x) > 4*tinyKeys {
 			at = skipOrdered(x, at+1) - 1
 		}
 	}

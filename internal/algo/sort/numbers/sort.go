@@ -28,27 +28,27 @@ func Sort[E cmp.Ordered](x []E, o *call.Options) { SortWith(x, o, nil) }
 // SortWith is Sort with a plan in place of the predictor's, unless it is nil.
 // The plan must be applicable: see Resolve.
 func SortWith[E cmp.Ordered](x []E, o *call.Options, plan *algo.Plan) {
-	short := len(x) <= shortKeys && (o == nil || o.Algorithm == "" && o.Explain == nil && !o.Descending)
-	if short && len(x) < leastGlanced && finishShort(x) {
+	if len(x) < probe.LeastSampled && (o == nil || o.Algorithm == "" && o.Explain == nil && !o.Descending) {
+		at := 1
+		if len(x) < leastScanned {
+			at = finishMonotone(x)
+		}
+		if at < len(x) && (at+lastStrays >= len(x) || !sortFew(x)) {
+			sortShort(x, at, o, plan)
+		}
 		return
 	}
 	if o == nil {
 		o = call.SharedDefaults()
 	}
 	var g glance
-	if o.Algorithm == "" && (!short || len(x) >= leastGlanced) {
+	if o.Algorithm == "" {
 		g = glanceAt(x, o.Descending)
-	}
-	if short && len(x) < leastScanned && (g.level || g.ordered && !g.few) {
-		if finishShort(x) {
-			return
-		}
-		g = glance{}
 	}
 	var in probe.Input
 	probe.Describe(&in, x, o.Descending)
 	// Most inputs are far from any order, and go no further than the glance.
-	if (g.few || g.ordered) && (exit[E](&in, o, g) || short && finishShort(x)) {
+	if (g.few || g.ordered) && exit[E](&in, o, g) {
 		return
 	}
 	run[E](&in, o, plan)
@@ -247,8 +247,12 @@ func runKeys[K kernel.Key](in *probe.Input, j algo.Job) {
 		algo.Sort(x, j)
 		return
 	}
+	r := probe.Recoding[K](in)
+	if j.Algorithm == algo.Quick && kernel.SmallRecoded(j.Kernels, x, &r) {
+		return
+	}
 	if j.Algorithm.UsesOrder() && (in.Float() || in.Unsigned()) && seemsSigned(x) {
-		r, workers := probe.Recoding[K](in), j.Streaming(len(x)).Workers
+		workers := j.Streaming(len(x)).Workers
 		algo.Recode(workers, x, r)
 		algo.Sort(x, j)
 		algo.Recode(workers, x, r.Inverse())

@@ -105,6 +105,7 @@ type Plan struct {
 	// Selector chooses the algorithm of a recursive call.
 	Selector Selector
 
+	Mended       int  // the most keys that the dispatcher inserts if they seem nearly in order
 	Bits         int  // radix: the most bits in a digit
 	LeastFirst   bool // radix: in-cache passes go from the least digit up
 	Oversampling int  // sample: keys sampled for each bucket

@@ -55,6 +55,7 @@ func testKernels[K Key](t *testing.T) {
 			for i := range keys {
 				keys[i] = base + K(r.Uint64())>>drop<<shift
 			}
+			keys[r.IntN(n)] |= Max[K]() * K(Bit(r.IntN(4) == 0)) // what networks are padded with, or −1
 			c := kernelCase[K]{t, r, keys, slices.Sorted(slices.Values(keys)), guarded[K](t, n, atEnd), atEnd}
 			c.partition()
 			if testing.Short() && n > long {
@@ -108,6 +109,20 @@ func (c kernelCase[K]) network() {
 		copy(c.x, c.keys)
 		Small(c.x)
 		c.expect("Small", c.sorted)
+	}
+	for _, r := range []*Recoding[K]{nil, {FlipNegative: K(c.r.Uint64()) & Max[K](), Flip: K(c.r.Uint64()), AddAfter: K(c.r.Uint64())}} {
+		want := slices.Clone(c.sorted)
+		copy(c.x, c.keys)
+		if r != nil {
+			for i := range want {
+				c.x[i], want[i] = r.Inverse().Of(c.x[i]), r.Inverse().Of(want[i])
+			}
+		}
+		if SmallRecoded(0, c.x, r) {
+			c.expect("SmallRecoded", want)
+		} else if n <= maxScalar {
+			c.Fatalf("SmallRecoded refuses %d keys", n)
+		}
 	}
 	from := c.r.IntN(n)
 	to := from + c.r.IntN(min(n-from, NetworkSize[K]())+1)

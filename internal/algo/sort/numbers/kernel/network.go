@@ -15,6 +15,9 @@ const (
 // networkRows maps a number of vectors, in fours, to the network that holds them.
 var networkRows = [maxRows/4 + 1]uint8{4, 4, 8, 12, 16, 20, 24, 32, 32}
 
+// rowsFor returns those of the least network that holds so many bytes.
+func rowsFor(bytes int) int { return int(networkRows[uint(bytes+4*vectorBytes-1)/(4*vectorBytes)]) }
+
 // NetworkSize returns the most keys that Network sorts.
 func NetworkSize[K Key]() int { return NetworkSizeWith[K](0) }
 
@@ -57,8 +60,7 @@ func NetworkWith[K Key](s Set, x []K, from, to int, lo, hi K) {
 			masked(address(x[from:to]), n*Size[K](), nil)
 			return
 		}
-		lanes := vectorBytes / Size[K]()
-		size = int(networkRows[uint(n+4*lanes-1)/uint(4*lanes)]) * lanes
+		size = keysIn[K](rowsFor(n*Size[K]()) * vectorBytes)
 	}
 	if size > len(x) {
 		networkPadded(s, x[from:to], size, lo, hi)
@@ -70,20 +72,18 @@ func NetworkWith[K Key](s Set, x []K, from, to int, lo, hi K) {
 		setOf[K](s).NetworkFloat(address(x), size>>2, leastNormal-int64(lo))
 	case vector[K]():
 		kernelsOf[K](s).Network(address(x), int(uint(size*Size[K]())/vectorBytes))
-	case size == 4:
-		scalarNetwork4((*[4]K)(x))
-	case size == 8:
-		scalarNetwork8((*[8]K)(x))
-	case size == 12:
-		scalarNetwork12((*[12]K)(x))
 	default:
-		scalarNetwork16((*[16]K)(x))
+		scalarNetwork(x, size)
 	}
 }
 
 // networkPadded fills x up to size with copies of hi. Keys carry nothing but
 // their value, so it does not matter which copies come back.
 func networkPadded[K Key](s Set, x []K, size int, lo, hi K) {
+	// Only the network for floats needs the bounds.
+	if (Size[K]() == 4 || !Tight(lo, hi) || len(x) <= maxScalar/2) && SmallRecoded(s, x, nil) {
+		return
+	}
 	var padded []K
 	if size*Size[K]() <= blockBytes {
 		padded = View[K](new([blockBytes / 8]int64)[:])[:size]
@@ -102,3 +102,17 @@ func Small[K Key](x []K) { SmallWith(0, x) }
 
 // SmallWith is Small with the kernels of a set.
 func SmallWith[K Key](s Set, x []K) { NetworkWith(s, x, 0, len(x), Min[K](), Max[K]()) }
+
+// scalarNetwork sorts the first n keys of x, and those up to the next multiple of four.
+func scalarNetwork[K Key](x []K, n int) {
+	switch {
+	case n <= 4:
+		scalarNetwork4((*[4]K)(x))
+	case n <= 8:
+		scalarNetwork8((*[8]K)(x))
+	case n <= 12:
+		scalarNetwork12((*[12]K)(x))
+	default:
+		scalarNetwork16((*[16]K)(x))
+	}
+}

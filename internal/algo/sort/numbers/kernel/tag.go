@@ -5,6 +5,9 @@ import "math/bits"
 // MaxTagged is the most keys that Tag takes: a power of two.
 const MaxTagged = 2048
 
+// Tags reports whether the set gains from tags: it has vectors, but no minimum of 64-bit keys.
+func Tags(s Set) bool { return Vector() && kernelsOf[int64](s).Masked == nil }
+
 // TagShift returns how many low bits of its distance from b.Lo a key's tag
 // leaves out, if there are n keys. The bounds must be 2³² or more apart.
 func TagShift[K Key](n int, b Bounds[K]) int {

@@ -4,8 +4,8 @@ package probe
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
-	"reflect"
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
@@ -38,15 +38,48 @@ type Input struct {
 	unsigned, descending bool
 }
 
+// A Kind says how the bits of a number are read.
+type Kind uint8
+
+// The kinds.
+const (
+	Signed Kind = iota
+	Unsigned
+	Float
+)
+
+// KindOf returns that of E, which must not be a string type. It goes by what the
+// number with all bits set is, which the compiler knows.
+func KindOf[E cmp.Ordered]() Kind {
+	var zero E
+	allSet := [2]int64{-1, -1}
+	switch e := *(*E)(unsafe.Pointer(&allSet)); {
+	case e < zero:
+		return Signed
+	case e > zero:
+		return Unsigned
+	}
+	return Float
+}
+
+// Recodings32 and Recodings64 hold the [Recoding] of each kind for ascending order,
+// or nil if it changes nothing.
+var (
+	// Flipping negative floats puts all in order, with NaNs at both ends.
+	// The addition carries those at the top round to the bottom.
+	Recodings32 = [...]*kernel.Recoding[int32]{Unsigned: {Flip: math.MinInt32}, Float: {FlipNegative: math.MaxInt32, AddAfter: 1<<23 - 1}}
+	Recodings64 = [...]*kernel.Recoding[int64]{Unsigned: {Flip: math.MinInt64}, Float: {FlipNegative: math.MaxInt64, AddAfter: 1<<52 - 1}}
+)
+
 // Describe makes in describe x. E must not be a string type.
 func Describe[E cmp.Ordered](in *Input, x []E, descending bool) {
 	in.data, in.Len, in.Size = unsafe.Pointer(unsafe.SliceData(x)), len(x), uint8(unsafe.Sizeof(x[0]))
-	kind := reflect.TypeFor[E]().Kind()
+	kind := KindOf[E]()
 	in.Type = Type(bits.TrailingZeros(uint(unsafe.Sizeof(x[0]))))
-	if kind >= reflect.Float32 {
+	if kind == Float {
 		in.Type += Float32 - Int32
 	}
-	in.unsigned, in.descending = reflect.Uint <= kind && kind <= reflect.Uintptr, descending
+	in.unsigned, in.descending = kind == Unsigned, descending
 }
 
 // Bits returns the elements as a slice of E, which must have their size.
@@ -87,8 +120,6 @@ func Recoding[K kernel.Key](in *Input) (r kernel.Recoding[K]) {
 		r.Flip = kernel.Min[K]()
 	}
 	if in.Float() {
-		// Flipping negative floats puts all in order, with NaNs at both ends.
-		// The addition carries those at the top round to the bottom.
 		r.FlipNegative, r.AddAfter = kernel.Max[K](), fraction[K]()
 	}
 	if in.descending {

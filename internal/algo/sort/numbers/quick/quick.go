@@ -103,7 +103,7 @@ func (s *sorter[K]) shortcut(x []K, b kernel.Bounds[K], depthLeft int) bool {
 		return false
 	case kernel.Narrows(len(x), b):
 		within(s.set, x, b, depthLeft)
-	case kernel.Vector() && !s.crowded && len(x) <= kernel.MaxTagged && len(x) >= min(leastTagged, len(s.x)):
+	case kernel.Tags(s.set) && !s.crowded && len(x) <= kernel.MaxTagged && len(x) >= min(leastTagged, len(s.x)):
 		if taggable(s.set, x, b) {
 			s.crowded = !sortByTags(s.set, x, b)
 		} else {

@@ -14,10 +14,10 @@ func partition32(x *byte, size int, pivot int64) int
 //go:noescape
 func partitionBlocks32(x *byte, ends *[4]int, blocks int, pivot int64)
 
-// network32 sorts rows vectors of keys; rows is a network size.
+// padded32 sorts rows vectors of keys if r is nil, and else the size bytes at x by what the Recoding r makes of them.
 //
 //go:noescape
-func network32(x *byte, rows int)
+func padded32(x *byte, size int, rows int, r *byte)
 
 // merge32 writes the least strides > 0 strides of two sorted sequences, each at least that long, and returns the bytes taken from a.
 //
@@ -94,10 +94,10 @@ func partition64(x *byte, size int, pivot int64) int
 //go:noescape
 func partitionBlocks64(x *byte, ends *[4]int, blocks int, pivot int64)
 
-// network64 sorts rows vectors of keys; rows is a network size.
+// padded64 sorts rows vectors of keys if r is nil, and else the size bytes at x by what the Recoding r makes of them.
 //
 //go:noescape
-func network64(x *byte, rows int)
+func padded64(x *byte, size int, rows int, r *byte)
 
 // merge64 writes the least strides > 0 strides of two sorted sequences, each at least that long, and returns the bytes taken from a.
 //

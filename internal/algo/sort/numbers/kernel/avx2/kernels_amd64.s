@@ -1401,7 +1401,7 @@ DATA constant0<>+8184(SB)/8, $0x0000000700000006
 GLOBL constant0<>(SB), RODATA|NOPTR, $8192
 
 // func partitionBlocks32(x *byte, ends *[4]int, blocks int, pivot int64)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, CMOV, MMX+, POPCNT
 TEXT ·partitionBlocks32(SB), $0-32
 	LEAQ         constant0<>+0(SB), DI
 	XORL         SI, SI
@@ -1421,119 +1421,178 @@ TEXT ·partitionBlocks32(SB), $0-32
 	MOVQ         blocks+16(FP), R8
 
 blocks:
-	LEAQ      256(DX)(SI*4), R10
-	LEAQ      256(AX), R11
-	LEAQ      -256(CX), R12
-	MOVQ      AX, R9
-	CMPQ      AX, R10
-	CMOVQHI   R12, R9
-	CMOVQHI   R12, CX
-	CMOVQLS   R11, AX
-	VMOVDQU   (R9), Y1
-	VMOVDQU   32(R9), Y2
-	VMOVDQU   64(R9), Y3
-	VMOVDQU   96(R9), Y4
-	VMOVDQU   128(R9), Y5
-	VMOVDQU   160(R9), Y6
-	VMOVDQU   192(R9), Y7
-	VMOVDQU   224(R9), Y8
-	VPCMPGTD  Y0, Y1, Y9
-	VMOVMSKPS Y9, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y9
-	VPERMD    Y1, Y9, Y9
-	VMOVDQU   Y9, (DX)(SI*4)
-	VMOVDQU   Y9, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTD  Y0, Y2, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y2, Y1, Y1
-	VMOVDQU   Y1, 32(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTD  Y0, Y3, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y3, Y1, Y1
-	VMOVDQU   Y1, 64(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTD  Y0, Y4, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y4, Y1, Y1
-	VMOVDQU   Y1, 96(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTD  Y0, Y5, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y5, Y1, Y1
-	VMOVDQU   Y1, 128(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTD  Y0, Y6, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y6, Y1, Y1
-	VMOVDQU   Y1, 160(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTD  Y0, Y7, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y7, Y1, Y1
-	VMOVDQU   Y1, 192(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTD  Y0, Y8, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y8, Y1, Y1
-	VMOVDQU   Y1, 224(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	ADDQ      $0x00000100, DX
-	DECQ      R8
-	JNE       blocks
-	MOVQ      x+0(FP), DI
-	MOVQ      ends+8(FP), R8
-	LEAQ      (DX)(SI*4), DX
-	LEAQ      (BX)(SI*4), BX
-	SUBQ      DI, DX
-	MOVQ      DX, (R8)
-	SUBQ      DI, AX
-	MOVQ      AX, 8(R8)
-	SUBQ      DI, CX
-	MOVQ      CX, 16(R8)
-	SUBQ      DI, BX
-	MOVQ      BX, 24(R8)
+	LEAQ       256(DX)(SI*4), R10
+	LEAQ       256(AX), R11
+	LEAQ       -256(CX), R12
+	MOVQ       AX, R9
+	CMPQ       AX, R10
+	CMOVQHI    R12, R9
+	CMOVQHI    R12, CX
+	CMOVQLS    R11, AX
+	LEAQ       2048(R9), R10
+	LEAQ       -2048(R9), R11
+	CMPQ       R9, CX
+	CMOVQEQ    R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	VMOVDQU    (R9), Y1
+	VMOVDQU    32(R9), Y2
+	VMOVDQU    64(R9), Y3
+	VMOVDQU    96(R9), Y4
+	VMOVDQU    128(R9), Y5
+	VMOVDQU    160(R9), Y6
+	VMOVDQU    192(R9), Y7
+	VMOVDQU    224(R9), Y8
+	VPCMPGTD   Y0, Y1, Y9
+	VMOVMSKPS  Y9, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y9
+	VPERMD     Y1, Y9, Y9
+	VMOVDQU    Y9, (DX)(SI*4)
+	VMOVDQU    Y9, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTD   Y0, Y2, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y2, Y1, Y1
+	VMOVDQU    Y1, 32(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTD   Y0, Y3, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y3, Y1, Y1
+	VMOVDQU    Y1, 64(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTD   Y0, Y4, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y4, Y1, Y1
+	VMOVDQU    Y1, 96(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTD   Y0, Y5, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y5, Y1, Y1
+	VMOVDQU    Y1, 128(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTD   Y0, Y6, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y6, Y1, Y1
+	VMOVDQU    Y1, 160(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTD   Y0, Y7, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y7, Y1, Y1
+	VMOVDQU    Y1, 192(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTD   Y0, Y8, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y8, Y1, Y1
+	VMOVDQU    Y1, 224(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	ADDQ       $0x00000100, DX
+	DECQ       R8
+	JNE        blocks
+	MOVQ       x+0(FP), DI
+	MOVQ       ends+8(FP), R8
+	LEAQ       (DX)(SI*4), DX
+	LEAQ       (BX)(SI*4), BX
+	SUBQ       DI, DX
+	MOVQ       DX, (R8)
+	SUBQ       DI, AX
+	MOVQ       AX, 8(R8)
+	SUBQ       DI, CX
+	MOVQ       CX, 16(R8)
+	SUBQ       DI, BX
+	MOVQ       BX, 24(R8)
 	VZEROUPPER
 	RET
 
-// func network32(x *byte, rows int)
+// func padded32(x *byte, size int, rows int, r *byte)
 // Requires: AVX, AVX2
-TEXT ·network32(SB), $1184-16
+TEXT ·padded32(SB), $2240-32
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         x+0(FP), CX
-	MOVQ         rows+8(FP), DX
+	MOVQ         size+8(FP), DX
+	MOVQ         r+24(FP), BX
+	LEAQ         -32(DX), DI
+	TESTQ        BX, BX
+	JEQ          sort
+	MOVQ         r+24(FP), SI
+	VPBROADCASTD (SI), Y0
+	VPBROADCASTD 4(SI), Y1
+	VPBROADCASTD 8(SI), Y2
+	VPBROADCASTD 12(SI), Y3
+	VPXOR        Y4, Y4, Y4
+	XORL         SI, SI
+
+copy:
+	VMOVDQU  (CX)(SI*1), Y5
+	VPADDD   Y0, Y5, Y5
+	VPCMPGTD Y5, Y4, Y6
+	VPAND    Y1, Y6, Y6
+	VPXOR    Y2, Y5, Y5
+	VPXOR    Y6, Y5, Y5
+	VPADDD   Y3, Y5, Y5
+	VMOVDQU  Y5, 1152(AX)(SI*1)
+	ADDQ     $0x20, SI
+	CMPQ     SI, DI
+	JLE      copy
+
+	// The last vector overlaps those before. What they hold of it becomes padding.
+	VMOVDQU   (CX)(DI*1), Y5
+	VPADDD    Y0, Y5, Y5
+	VPCMPGTD  Y5, Y4, Y0
+	VPAND     Y1, Y0, Y0
+	VPXOR     Y2, Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	MOVQ      DX, CX
+	SUBQ      SI, CX
+	LEAQ      constant1<>+0(SB), DX
+	VMOVDQU   (DX)(CX*1), Y0
+	VBLENDVPS Y0, Y5, Y0, Y5
+	MOVQ      rows+16(FP), CX
+	SHLQ      $0x05, CX
+
+fill:
+	VMOVDQU Y5, 1152(AX)(SI*1)
+	VMOVDQU (DX), Y5
+	ADDQ    $0x20, SI
+	CMPQ    SI, CX
+	JLT     fill
+	LEAQ    1152(AX), CX
+
+sort:
+	MOVQ         rows+16(FP), DX
 	CMPQ         DX, $0x04
 	JNE          above4
 	VMOVDQU      (CX), Y0
@@ -1594,7 +1653,7 @@ TEXT ·network32(SB), $1184-16
 	VPMAXSD      Y4, Y2, Y2
 	VPMINSD      Y1, Y0, Y4
 	VPMAXSD      Y1, Y0, Y0
-	VMOVDQU      constant1<>+0(SB), Y1
+	VMOVDQU      constant2<>+0(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VPMINSD      Y3, Y0, Y5
 	VPMAXSD      Y3, Y0, Y0
@@ -1645,8 +1704,7 @@ TEXT ·network32(SB), $1184-16
 	VEXTRACTI128 $0x01, Y3, 80(CX)
 	VMOVDQU      X0, 96(CX)
 	VEXTRACTI128 $0x01, Y0, 112(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above4:
 	CMPQ         DX, $0x08
@@ -1801,7 +1859,7 @@ above4:
 	VPMAXSD      Y7, Y2, Y2
 	VPMINSD      Y1, Y0, Y7
 	VPMAXSD      Y1, Y0, Y0
-	VMOVDQU      constant1<>+0(SB), Y1
+	VMOVDQU      constant2<>+0(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VPMINSD      Y8, Y0, Y9
 	VPMAXSD      Y8, Y0, Y0
@@ -1910,8 +1968,7 @@ above4:
 	VEXTRACTI128 $0x01, Y3, 176(CX)
 	VMOVDQU      X0, 208(CX)
 	VEXTRACTI128 $0x01, Y0, 240(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above8:
 	CMPQ         DX, $0x0c
@@ -2190,7 +2247,7 @@ above8:
 	VPMAXSD      Y2, Y4, Y2
 	VPMINSD      Y0, Y2, Y4
 	VPMAXSD      Y0, Y2, Y0
-	VMOVDQU      constant1<>+0(SB), Y2
+	VMOVDQU      constant2<>+0(SB), Y2
 	VPERMD       Y0, Y2, Y0
 	VPMINSD      Y11, Y0, Y13
 	VPMAXSD      Y11, Y0, Y0
@@ -2365,8 +2422,7 @@ above8:
 	VEXTRACTI128 $0x01, Y4, 272(CX)
 	VMOVDQU      X0, 320(CX)
 	VEXTRACTI128 $0x01, Y0, 368(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above12:
 	CMPQ         DX, $0x10
@@ -2770,7 +2826,7 @@ above12:
 	VPMAXSD      Y3, Y4, Y3
 	VPMINSD      Y0, Y1, Y4
 	VPMAXSD      Y0, Y1, Y0
-	VMOVDQU      constant1<>+0(SB), Y1
+	VMOVDQU      constant2<>+0(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVDQU      Y5, 32(AX)
 	VPMINSD      Y14, Y0, Y5
@@ -3012,8 +3068,7 @@ above12:
 	VEXTRACTI128 $0x01, Y3, 368(CX)
 	VMOVDQU      X0, 432(CX)
 	VEXTRACTI128 $0x01, Y0, 496(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above16:
 	CMPQ         DX, $0x14
@@ -3681,7 +3736,7 @@ above16:
 	VPMAXSD      Y5, Y6, Y5
 	VPMINSD      Y2, Y0, Y6
 	VPMAXSD      Y2, Y0, Y0
-	VMOVDQU      constant1<>+0(SB), Y2
+	VMOVDQU      constant2<>+0(SB), Y2
 	VPERMD       Y0, Y2, Y0
 	VMOVDQU      Y7, 96(AX)
 	VPMINSD      Y13, Y0, Y7
@@ -4041,8 +4096,7 @@ above16:
 	VEXTRACTI128 $0x01, Y3, 464(CX)
 	VMOVDQU      X0, 544(CX)
 	VEXTRACTI128 $0x01, Y0, 624(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above20:
 	CMPQ         DX, $0x18
@@ -4888,7 +4942,7 @@ above20:
 	VPMAXSD      Y3, Y7, Y3
 	VPMINSD      Y0, Y3, Y7
 	VPMAXSD      Y0, Y3, Y0
-	VMOVDQU      constant1<>+0(SB), Y3
+	VMOVDQU      constant2<>+0(SB), Y3
 	VPERMD       Y0, Y3, Y0
 	VMOVDQU      Y13, 96(AX)
 	VPMINSD      Y15, Y0, Y13
@@ -5328,8 +5382,7 @@ above20:
 	VEXTRACTI128 $0x01, Y3, 560(CX)
 	VMOVDQU      X1, 656(CX)
 	VEXTRACTI128 $0x01, Y1, 752(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above24:
 	VMOVDQU      (CX), Y0
@@ -6617,7 +6670,7 @@ above24:
 	VPMAXSD      Y7, Y1, Y1
 	VPMINSD      Y0, Y2, Y7
 	VPMAXSD      Y0, Y2, Y0
-	VMOVDQU      constant1<>+0(SB), Y2
+	VMOVDQU      constant2<>+0(SB), Y2
 	VPERMD       Y0, Y2, Y0
 	VMOVDQU      Y5, 160(AX)
 	VMOVDQU      32(AX), Y5
@@ -7251,14 +7304,56 @@ above24:
 	VEXTRACTI128 $0x01, Y4, 752(CX)
 	VMOVDQU      X0, 880(CX)
 	VEXTRACTI128 $0x01, Y0, 1008(CX)
+
+sorted:
+	TESTQ        BX, BX
+	JEQ          done
+	MOVQ         r+24(FP), CX
+	VPXOR        Y0, Y0, Y0
+	VPBROADCASTD 4(CX), Y1
+	VPBROADCASTD 8(CX), Y2
+	VPBROADCASTD 12(CX), Y3
+	MOVQ         x+0(FP), CX
+	XORL         SI, SI
+
+back:
+	VMOVDQU  1152(AX)(SI*1), Y4
+	VPSUBD   Y3, Y4, Y4
+	VPXOR    Y2, Y4, Y4
+	VPCMPGTD Y4, Y0, Y5
+	VPAND    Y1, Y5, Y5
+	VPXOR    Y5, Y4, Y4
+	VMOVDQU  Y4, (CX)(SI*1)
+	ADDQ     $0x20, SI
+	CMPQ     SI, DI
+	JLE      back
+	VMOVDQU  1152(AX)(DI*1), Y4
+	VPSUBD   Y3, Y4, Y4
+	VPXOR    Y2, Y4, Y4
+	VPCMPGTD Y4, Y0, Y0
+	VPAND    Y1, Y0, Y0
+	VPXOR    Y0, Y4, Y4
+	VMOVDQU  Y4, (CX)(DI*1)
+
+done:
 	VZEROUPPER
 	RET
 
-DATA constant1<>+0(SB)/8, $0x0000000600000007
-DATA constant1<>+8(SB)/8, $0x0000000400000005
-DATA constant1<>+16(SB)/8, $0x0000000200000003
-DATA constant1<>+24(SB)/8, $0x0000000000000001
-GLOBL constant1<>(SB), RODATA|NOPTR, $32
+DATA constant1<>+0(SB)/8, $0x7fffffff7fffffff
+DATA constant1<>+8(SB)/8, $0x7fffffff7fffffff
+DATA constant1<>+16(SB)/8, $0x7fffffff7fffffff
+DATA constant1<>+24(SB)/8, $0x7fffffff7fffffff
+DATA constant1<>+32(SB)/8, $0x8000000080000000
+DATA constant1<>+40(SB)/8, $0x8000000080000000
+DATA constant1<>+48(SB)/8, $0x8000000080000000
+DATA constant1<>+56(SB)/8, $0x8000000080000000
+GLOBL constant1<>(SB), RODATA|NOPTR, $64
+
+DATA constant2<>+0(SB)/8, $0x0000000600000007
+DATA constant2<>+8(SB)/8, $0x0000000400000005
+DATA constant2<>+16(SB)/8, $0x0000000200000003
+DATA constant2<>+24(SB)/8, $0x0000000000000001
+GLOBL constant2<>(SB), RODATA|NOPTR, $32
 
 // func merge32(out *byte, a *byte, b *byte, strides int) int
 // Requires: AVX, AVX2, POPCNT
@@ -7267,6 +7362,181 @@ TEXT ·merge32(SB), $0-40
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ strides+24(FP), BX
+	CMPQ BX, $0x02
+	JLT  done2
+
+loop2:
+	XORL       SI, SI
+	VMOVDQU    (CX), Y0
+	VMOVDQU    224(DX), Y1
+	VMOVDQU    constant2<>+0(SB), Y2
+	VPERMD     Y1, Y2, Y1
+	VPCMPGTD   Y1, Y0, Y3
+	VMOVMSKPS  Y3, DI
+	POPCNTL    DI, DI
+	LEAQ       (SI)(DI*4), SI
+	VBLENDVPS  Y3, Y1, Y0, Y0
+	VMOVDQU    32(CX), Y1
+	VMOVDQU    192(DX), Y3
+	VPERMD     Y3, Y2, Y3
+	VPCMPGTD   Y3, Y1, Y4
+	VMOVMSKPS  Y4, DI
+	POPCNTL    DI, DI
+	LEAQ       (SI)(DI*4), SI
+	VBLENDVPS  Y4, Y3, Y1, Y1
+	VMOVDQU    64(CX), Y3
+	VMOVDQU    160(DX), Y4
+	VPERMD     Y4, Y2, Y4
+	VPCMPGTD   Y4, Y3, Y5
+	VMOVMSKPS  Y5, DI
+	POPCNTL    DI, DI
+	LEAQ       (SI)(DI*4), SI
+	VBLENDVPS  Y5, Y4, Y3, Y3
+	VMOVDQU    96(CX), Y4
+	VMOVDQU    128(DX), Y5
+	VPERMD     Y5, Y2, Y5
+	VPCMPGTD   Y5, Y4, Y6
+	VMOVMSKPS  Y6, DI
+	POPCNTL    DI, DI
+	LEAQ       (SI)(DI*4), SI
+	VBLENDVPS  Y6, Y5, Y4, Y4
+	VMOVDQU    128(CX), Y5
+	VMOVDQU    96(DX), Y6
+	VPERMD     Y6, Y2, Y6
+	VPCMPGTD   Y6, Y5, Y7
+	VMOVMSKPS  Y7, DI
+	POPCNTL    DI, DI
+	LEAQ       (SI)(DI*4), SI
+	VBLENDVPS  Y7, Y6, Y5, Y5
+	VMOVDQU    160(CX), Y6
+	VMOVDQU    64(DX), Y7
+	VPERMD     Y7, Y2, Y7
+	VPCMPGTD   Y7, Y6, Y8
+	VMOVMSKPS  Y8, DI
+	POPCNTL    DI, DI
+	LEAQ       (SI)(DI*4), SI
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VMOVDQU    192(CX), Y7
+	VMOVDQU    32(DX), Y8
+	VPERMD     Y8, Y2, Y8
+	VPCMPGTD   Y8, Y7, Y9
+	VMOVMSKPS  Y9, DI
+	POPCNTL    DI, DI
+	LEAQ       (SI)(DI*4), SI
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VMOVDQU    224(CX), Y8
+	VMOVDQU    (DX), Y9
+	VPERMD     Y9, Y2, Y2
+	VPCMPGTD   Y2, Y8, Y9
+	VMOVMSKPS  Y9, DI
+	POPCNTL    DI, DI
+	LEAQ       (SI)(DI*4), SI
+	VBLENDVPS  Y9, Y2, Y8, Y2
+	VPMINSD    Y0, Y5, Y8
+	VPMAXSD    Y0, Y5, Y0
+	VPMINSD    Y1, Y6, Y5
+	VPMAXSD    Y1, Y6, Y1
+	VPMINSD    Y3, Y7, Y6
+	VPMAXSD    Y3, Y7, Y3
+	VPMINSD    Y4, Y2, Y7
+	VPMAXSD    Y4, Y2, Y2
+	VPMINSD    Y8, Y6, Y4
+	VPMAXSD    Y8, Y6, Y6
+	VPMINSD    Y5, Y7, Y8
+	VPMAXSD    Y5, Y7, Y5
+	VPMINSD    Y4, Y8, Y7
+	VPMAXSD    Y4, Y8, Y4
+	VPMINSD    Y6, Y5, Y8
+	VPMAXSD    Y6, Y5, Y5
+	VPMINSD    Y0, Y3, Y6
+	VPMAXSD    Y0, Y3, Y0
+	VPMINSD    Y1, Y2, Y3
+	VPMAXSD    Y1, Y2, Y1
+	VPMINSD    Y6, Y3, Y2
+	VPMAXSD    Y6, Y3, Y3
+	VPMINSD    Y0, Y1, Y6
+	VPMAXSD    Y0, Y1, Y0
+	VPERM2I128 $0x20, Y4, Y7, Y1
+	VPERM2I128 $0x31, Y4, Y7, Y4
+	VPMINSD    Y1, Y4, Y7
+	VPMAXSD    Y1, Y4, Y1
+	VPUNPCKLDQ Y1, Y7, Y4
+	VPUNPCKHDQ Y1, Y7, Y1
+	VPMINSD    Y4, Y1, Y7
+	VPMAXSD    Y4, Y1, Y1
+	VPUNPCKLDQ Y1, Y7, Y4
+	VPUNPCKHDQ Y1, Y7, Y1
+	VPMINSD    Y4, Y1, Y7
+	VPMAXSD    Y4, Y1, Y1
+	VPUNPCKLDQ Y1, Y7, Y4
+	VPUNPCKHDQ Y1, Y7, Y1
+	VPERM2I128 $0x20, Y1, Y4, Y7
+	VPERM2I128 $0x31, Y1, Y4, Y1
+	VMOVDQU    Y7, (AX)
+	VMOVDQU    Y1, 32(AX)
+	VPERM2I128 $0x20, Y5, Y8, Y1
+	VPERM2I128 $0x31, Y5, Y8, Y4
+	VPMINSD    Y1, Y4, Y5
+	VPMAXSD    Y1, Y4, Y1
+	VPUNPCKLDQ Y1, Y5, Y4
+	VPUNPCKHDQ Y1, Y5, Y1
+	VPMINSD    Y4, Y1, Y5
+	VPMAXSD    Y4, Y1, Y1
+	VPUNPCKLDQ Y1, Y5, Y4
+	VPUNPCKHDQ Y1, Y5, Y1
+	VPMINSD    Y4, Y1, Y5
+	VPMAXSD    Y4, Y1, Y1
+	VPUNPCKLDQ Y1, Y5, Y4
+	VPUNPCKHDQ Y1, Y5, Y1
+	VPERM2I128 $0x20, Y1, Y4, Y5
+	VPERM2I128 $0x31, Y1, Y4, Y1
+	VMOVDQU    Y5, 64(AX)
+	VMOVDQU    Y1, 96(AX)
+	VPERM2I128 $0x20, Y3, Y2, Y1
+	VPERM2I128 $0x31, Y3, Y2, Y2
+	VPMINSD    Y1, Y2, Y3
+	VPMAXSD    Y1, Y2, Y1
+	VPUNPCKLDQ Y1, Y3, Y2
+	VPUNPCKHDQ Y1, Y3, Y1
+	VPMINSD    Y2, Y1, Y3
+	VPMAXSD    Y2, Y1, Y1
+	VPUNPCKLDQ Y1, Y3, Y2
+	VPUNPCKHDQ Y1, Y3, Y1
+	VPMINSD    Y2, Y1, Y3
+	VPMAXSD    Y2, Y1, Y1
+	VPUNPCKLDQ Y1, Y3, Y2
+	VPUNPCKHDQ Y1, Y3, Y1
+	VPERM2I128 $0x20, Y1, Y2, Y3
+	VPERM2I128 $0x31, Y1, Y2, Y1
+	VMOVDQU    Y3, 128(AX)
+	VMOVDQU    Y1, 160(AX)
+	VPERM2I128 $0x20, Y0, Y6, Y1
+	VPERM2I128 $0x31, Y0, Y6, Y0
+	VPMINSD    Y1, Y0, Y2
+	VPMAXSD    Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y2, Y1
+	VPUNPCKHDQ Y0, Y2, Y0
+	VPMINSD    Y1, Y0, Y2
+	VPMAXSD    Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y2, Y1
+	VPUNPCKHDQ Y0, Y2, Y0
+	VPMINSD    Y1, Y0, Y2
+	VPMAXSD    Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y2, Y1
+	VPUNPCKHDQ Y0, Y2, Y0
+	VPERM2I128 $0x20, Y0, Y1, Y2
+	VPERM2I128 $0x31, Y0, Y1, Y0
+	VMOVDQU    Y2, 192(AX)
+	VMOVDQU    Y0, 224(AX)
+	ADDQ       $0x00000100, AX
+	ADDQ       $0x00000100, CX
+	SUBQ       SI, CX
+	ADDQ       SI, DX
+	SUBQ       $0x02, BX
+	CMPQ       BX, $0x02
+	JGE        loop2
+
+done2:
 	CMPQ BX, $0x01
 	JLT  done1
 
@@ -7274,7 +7544,7 @@ loop1:
 	XORL       SI, SI
 	VMOVDQU    (CX), Y0
 	VMOVDQU    96(DX), Y1
-	VMOVDQU    constant1<>+0(SB), Y2
+	VMOVDQU    constant2<>+0(SB), Y2
 	VPERMD     Y1, Y2, Y1
 	VPCMPGTD   Y1, Y0, Y3
 	VMOVMSKPS  Y3, DI
@@ -7867,7 +8137,7 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·mirror32(SB), $0-24
 	MOVQ    back+16(FP), AX
-	VMOVDQU constant1<>+0(SB), Y0
+	VMOVDQU constant2<>+0(SB), Y0
 	MOVQ    x+0(FP), CX
 	MOVQ    size+8(FP), DX
 	ADDQ    CX, DX
@@ -8399,7 +8669,7 @@ ends:
 	RET
 
 // func partitionBlocks64(x *byte, ends *[4]int, blocks int, pivot int64)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, CMOV, MMX+, POPCNT
 TEXT ·partitionBlocks64(SB), $0-32
 	LEAQ         constant0<>+0(SB), DI
 	XORL         SI, SI
@@ -8419,119 +8689,178 @@ TEXT ·partitionBlocks64(SB), $0-32
 	MOVQ         blocks+16(FP), R8
 
 blocks:
-	LEAQ      256(DX)(SI*4), R10
-	LEAQ      256(AX), R11
-	LEAQ      -256(CX), R12
-	MOVQ      AX, R9
-	CMPQ      AX, R10
-	CMOVQHI   R12, R9
-	CMOVQHI   R12, CX
-	CMOVQLS   R11, AX
-	VMOVDQU   (R9), Y1
-	VMOVDQU   32(R9), Y2
-	VMOVDQU   64(R9), Y3
-	VMOVDQU   96(R9), Y4
-	VMOVDQU   128(R9), Y5
-	VMOVDQU   160(R9), Y6
-	VMOVDQU   192(R9), Y7
-	VMOVDQU   224(R9), Y8
-	VPCMPGTQ  Y0, Y1, Y9
-	VMOVMSKPS Y9, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y9
-	VPERMD    Y1, Y9, Y9
-	VMOVDQU   Y9, (DX)(SI*4)
-	VMOVDQU   Y9, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTQ  Y0, Y2, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y2, Y1, Y1
-	VMOVDQU   Y1, 32(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTQ  Y0, Y3, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y3, Y1, Y1
-	VMOVDQU   Y1, 64(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTQ  Y0, Y4, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y4, Y1, Y1
-	VMOVDQU   Y1, 96(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTQ  Y0, Y5, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y5, Y1, Y1
-	VMOVDQU   Y1, 128(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTQ  Y0, Y6, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y6, Y1, Y1
-	VMOVDQU   Y1, 160(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTQ  Y0, Y7, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y7, Y1, Y1
-	VMOVDQU   Y1, 192(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	VPCMPGTQ  Y0, Y8, Y1
-	VMOVMSKPS Y1, R9
-	POPCNTL   R9, R10
-	SHLL      $0x05, R9
-	VMOVDQU   (DI)(R9*1), Y1
-	VPERMD    Y8, Y1, Y1
-	VMOVDQU   Y1, 224(DX)(SI*4)
-	VMOVDQU   Y1, -32(BX)(SI*4)
-	SUBQ      R10, SI
-	ADDQ      $0x00000100, DX
-	DECQ      R8
-	JNE       blocks
-	MOVQ      x+0(FP), DI
-	MOVQ      ends+8(FP), R8
-	LEAQ      (DX)(SI*4), DX
-	LEAQ      (BX)(SI*4), BX
-	SUBQ      DI, DX
-	MOVQ      DX, (R8)
-	SUBQ      DI, AX
-	MOVQ      AX, 8(R8)
-	SUBQ      DI, CX
-	MOVQ      CX, 16(R8)
-	SUBQ      DI, BX
-	MOVQ      BX, 24(R8)
+	LEAQ       256(DX)(SI*4), R10
+	LEAQ       256(AX), R11
+	LEAQ       -256(CX), R12
+	MOVQ       AX, R9
+	CMPQ       AX, R10
+	CMOVQHI    R12, R9
+	CMOVQHI    R12, CX
+	CMOVQLS    R11, AX
+	LEAQ       2048(R9), R10
+	LEAQ       -2048(R9), R11
+	CMPQ       R9, CX
+	CMOVQEQ    R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	VMOVDQU    (R9), Y1
+	VMOVDQU    32(R9), Y2
+	VMOVDQU    64(R9), Y3
+	VMOVDQU    96(R9), Y4
+	VMOVDQU    128(R9), Y5
+	VMOVDQU    160(R9), Y6
+	VMOVDQU    192(R9), Y7
+	VMOVDQU    224(R9), Y8
+	VPCMPGTQ   Y0, Y1, Y9
+	VMOVMSKPS  Y9, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y9
+	VPERMD     Y1, Y9, Y9
+	VMOVDQU    Y9, (DX)(SI*4)
+	VMOVDQU    Y9, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTQ   Y0, Y2, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y2, Y1, Y1
+	VMOVDQU    Y1, 32(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTQ   Y0, Y3, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y3, Y1, Y1
+	VMOVDQU    Y1, 64(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTQ   Y0, Y4, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y4, Y1, Y1
+	VMOVDQU    Y1, 96(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTQ   Y0, Y5, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y5, Y1, Y1
+	VMOVDQU    Y1, 128(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTQ   Y0, Y6, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y6, Y1, Y1
+	VMOVDQU    Y1, 160(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTQ   Y0, Y7, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y7, Y1, Y1
+	VMOVDQU    Y1, 192(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VPCMPGTQ   Y0, Y8, Y1
+	VMOVMSKPS  Y1, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y1
+	VPERMD     Y8, Y1, Y1
+	VMOVDQU    Y1, 224(DX)(SI*4)
+	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	ADDQ       $0x00000100, DX
+	DECQ       R8
+	JNE        blocks
+	MOVQ       x+0(FP), DI
+	MOVQ       ends+8(FP), R8
+	LEAQ       (DX)(SI*4), DX
+	LEAQ       (BX)(SI*4), BX
+	SUBQ       DI, DX
+	MOVQ       DX, (R8)
+	SUBQ       DI, AX
+	MOVQ       AX, 8(R8)
+	SUBQ       DI, CX
+	MOVQ       CX, 16(R8)
+	SUBQ       DI, BX
+	MOVQ       BX, 24(R8)
 	VZEROUPPER
 	RET
 
-// func network64(x *byte, rows int)
+// func padded64(x *byte, size int, rows int, r *byte)
 // Requires: AVX, AVX2
-TEXT ·network64(SB), $1184-16
+TEXT ·padded64(SB), $2240-32
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         x+0(FP), CX
-	MOVQ         rows+8(FP), DX
+	MOVQ         size+8(FP), DX
+	MOVQ         r+24(FP), BX
+	LEAQ         -32(DX), DI
+	TESTQ        BX, BX
+	JEQ          sort
+	MOVQ         r+24(FP), SI
+	VPBROADCASTQ (SI), Y0
+	VPBROADCASTQ 8(SI), Y1
+	VPBROADCASTQ 16(SI), Y2
+	VPBROADCASTQ 24(SI), Y3
+	VPXOR        Y4, Y4, Y4
+	XORL         SI, SI
+
+copy:
+	VMOVDQU  (CX)(SI*1), Y5
+	VPADDQ   Y0, Y5, Y5
+	VPCMPGTQ Y5, Y4, Y6
+	VPAND    Y1, Y6, Y6
+	VPXOR    Y2, Y5, Y5
+	VPXOR    Y6, Y5, Y5
+	VPADDQ   Y3, Y5, Y5
+	VMOVDQU  Y5, 1152(AX)(SI*1)
+	ADDQ     $0x20, SI
+	CMPQ     SI, DI
+	JLE      copy
+
+	// The last vector overlaps those before. What they hold of it becomes padding.
+	VMOVDQU   (CX)(DI*1), Y5
+	VPADDQ    Y0, Y5, Y5
+	VPCMPGTQ  Y5, Y4, Y0
+	VPAND     Y1, Y0, Y0
+	VPXOR     Y2, Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	MOVQ      DX, CX
+	SUBQ      SI, CX
+	LEAQ      constant3<>+0(SB), DX
+	VMOVDQU   (DX)(CX*1), Y0
+	VBLENDVPD Y0, Y5, Y0, Y5
+	MOVQ      rows+16(FP), CX
+	SHLQ      $0x05, CX
+
+fill:
+	VMOVDQU Y5, 1152(AX)(SI*1)
+	VMOVDQU (DX), Y5
+	ADDQ    $0x20, SI
+	CMPQ    SI, CX
+	JLT     fill
+	LEAQ    1152(AX), CX
+
+sort:
+	MOVQ         rows+16(FP), DX
 	CMPQ         DX, $0x04
 	JNE          above4
 	VMOVDQU      (CX), Y0
@@ -8623,8 +8952,7 @@ TEXT ·network64(SB), $1184-16
 	VEXTRACTI128 $0x01, Y1, 48(CX)
 	VMOVDQU      X0, 80(CX)
 	VEXTRACTI128 $0x01, Y0, 112(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above4:
 	CMPQ         DX, $0x08
@@ -8858,8 +9186,7 @@ above4:
 	VEXTRACTI128 $0x01, Y1, 112(CX)
 	VMOVDQU      X0, 176(CX)
 	VEXTRACTI128 $0x01, Y0, 240(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above8:
 	CMPQ         DX, $0x0c
@@ -9281,8 +9608,7 @@ above8:
 	VEXTRACTI128 $0x01, Y1, 176(CX)
 	VMOVDQU      X0, 272(CX)
 	VEXTRACTI128 $0x01, Y0, 368(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above12:
 	CMPQ         DX, $0x10
@@ -9904,8 +10230,7 @@ above12:
 	VEXTRACTI128 $0x01, Y1, 240(CX)
 	VMOVDQU      X0, 368(CX)
 	VEXTRACTI128 $0x01, Y0, 496(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above16:
 	CMPQ         DX, $0x14
@@ -10895,8 +11220,7 @@ above16:
 	VEXTRACTI128 $0x01, Y0, 304(CX)
 	VMOVDQU      X1, 464(CX)
 	VEXTRACTI128 $0x01, Y1, 624(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above20:
 	CMPQ         DX, $0x18
@@ -12126,8 +12450,7 @@ above20:
 	VEXTRACTI128 $0x01, Y0, 368(CX)
 	VMOVDQU      X1, 560(CX)
 	VEXTRACTI128 $0x01, Y1, 752(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above24:
 	VMOVDQU      (CX), Y0
@@ -13965,8 +14288,50 @@ above24:
 	VEXTRACTI128 $0x01, Y1, 496(CX)
 	VMOVDQU      X0, 752(CX)
 	VEXTRACTI128 $0x01, Y0, 1008(CX)
+
+sorted:
+	TESTQ        BX, BX
+	JEQ          done
+	MOVQ         r+24(FP), CX
+	VPXOR        Y0, Y0, Y0
+	VPBROADCASTQ 8(CX), Y1
+	VPBROADCASTQ 16(CX), Y2
+	VPBROADCASTQ 24(CX), Y3
+	MOVQ         x+0(FP), CX
+	XORL         SI, SI
+
+back:
+	VMOVDQU  1152(AX)(SI*1), Y4
+	VPSUBQ   Y3, Y4, Y4
+	VPXOR    Y2, Y4, Y4
+	VPCMPGTQ Y4, Y0, Y5
+	VPAND    Y1, Y5, Y5
+	VPXOR    Y5, Y4, Y4
+	VMOVDQU  Y4, (CX)(SI*1)
+	ADDQ     $0x20, SI
+	CMPQ     SI, DI
+	JLE      back
+	VMOVDQU  1152(AX)(DI*1), Y4
+	VPSUBQ   Y3, Y4, Y4
+	VPXOR    Y2, Y4, Y4
+	VPCMPGTQ Y4, Y0, Y0
+	VPAND    Y1, Y0, Y0
+	VPXOR    Y0, Y4, Y4
+	VMOVDQU  Y4, (CX)(DI*1)
+
+done:
 	VZEROUPPER
 	RET
+
+DATA constant3<>+0(SB)/8, $0x7fffffffffffffff
+DATA constant3<>+8(SB)/8, $0x7fffffffffffffff
+DATA constant3<>+16(SB)/8, $0x7fffffffffffffff
+DATA constant3<>+24(SB)/8, $0x7fffffffffffffff
+DATA constant3<>+32(SB)/8, $0x8000000000000000
+DATA constant3<>+40(SB)/8, $0x8000000000000000
+DATA constant3<>+48(SB)/8, $0x8000000000000000
+DATA constant3<>+56(SB)/8, $0x8000000000000000
+GLOBL constant3<>(SB), RODATA|NOPTR, $64
 
 // func merge64(out *byte, a *byte, b *byte, strides int) int
 // Requires: AVX, AVX2, POPCNT
@@ -13975,6 +14340,184 @@ TEXT ·merge64(SB), $0-40
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ strides+24(FP), BX
+	CMPQ BX, $0x02
+	JLT  done2
+
+loop2:
+	XORL        SI, SI
+	VMOVDQU     (CX), Y0
+	VMOVDQU     224(DX), Y1
+	VPERMQ      $0x1b, Y1, Y1
+	VPCMPGTQ    Y1, Y0, Y2
+	VMOVMSKPS   Y2, DI
+	POPCNTL     DI, DI
+	LEAQ        (SI)(DI*4), SI
+	VBLENDVPS   Y2, Y1, Y0, Y0
+	VMOVDQU     32(CX), Y1
+	VMOVDQU     192(DX), Y2
+	VPERMQ      $0x1b, Y2, Y2
+	VPCMPGTQ    Y2, Y1, Y3
+	VMOVMSKPS   Y3, DI
+	POPCNTL     DI, DI
+	LEAQ        (SI)(DI*4), SI
+	VBLENDVPS   Y3, Y2, Y1, Y1
+	VMOVDQU     64(CX), Y2
+	VMOVDQU     160(DX), Y3
+	VPERMQ      $0x1b, Y3, Y3
+	VPCMPGTQ    Y3, Y2, Y4
+	VMOVMSKPS   Y4, DI
+	POPCNTL     DI, DI
+	LEAQ        (SI)(DI*4), SI
+	VBLENDVPS   Y4, Y3, Y2, Y2
+	VMOVDQU     96(CX), Y3
+	VMOVDQU     128(DX), Y4
+	VPERMQ      $0x1b, Y4, Y4
+	VPCMPGTQ    Y4, Y3, Y5
+	VMOVMSKPS   Y5, DI
+	POPCNTL     DI, DI
+	LEAQ        (SI)(DI*4), SI
+	VBLENDVPS   Y5, Y4, Y3, Y3
+	VMOVDQU     128(CX), Y4
+	VMOVDQU     96(DX), Y5
+	VPERMQ      $0x1b, Y5, Y5
+	VPCMPGTQ    Y5, Y4, Y6
+	VMOVMSKPS   Y6, DI
+	POPCNTL     DI, DI
+	LEAQ        (SI)(DI*4), SI
+	VBLENDVPS   Y6, Y5, Y4, Y4
+	VMOVDQU     160(CX), Y5
+	VMOVDQU     64(DX), Y6
+	VPERMQ      $0x1b, Y6, Y6
+	VPCMPGTQ    Y6, Y5, Y7
+	VMOVMSKPS   Y7, DI
+	POPCNTL     DI, DI
+	LEAQ        (SI)(DI*4), SI
+	VBLENDVPS   Y7, Y6, Y5, Y5
+	VMOVDQU     192(CX), Y6
+	VMOVDQU     32(DX), Y7
+	VPERMQ      $0x1b, Y7, Y7
+	VPCMPGTQ    Y7, Y6, Y8
+	VMOVMSKPS   Y8, DI
+	POPCNTL     DI, DI
+	LEAQ        (SI)(DI*4), SI
+	VBLENDVPS   Y8, Y7, Y6, Y6
+	VMOVDQU     224(CX), Y7
+	VMOVDQU     (DX), Y8
+	VPERMQ      $0x1b, Y8, Y8
+	VPCMPGTQ    Y8, Y7, Y9
+	VMOVMSKPS   Y9, DI
+	POPCNTL     DI, DI
+	LEAQ        (SI)(DI*4), SI
+	VBLENDVPS   Y9, Y8, Y7, Y7
+	VPCMPGTQ    Y4, Y0, Y8
+	VBLENDVPD   Y8, Y4, Y0, Y9
+	VBLENDVPD   Y8, Y0, Y4, Y0
+	VPCMPGTQ    Y5, Y1, Y4
+	VBLENDVPD   Y4, Y5, Y1, Y8
+	VBLENDVPD   Y4, Y1, Y5, Y1
+	VPCMPGTQ    Y6, Y2, Y4
+	VBLENDVPD   Y4, Y6, Y2, Y5
+	VBLENDVPD   Y4, Y2, Y6, Y2
+	VPCMPGTQ    Y7, Y3, Y4
+	VBLENDVPD   Y4, Y7, Y3, Y6
+	VBLENDVPD   Y4, Y3, Y7, Y3
+	VPCMPGTQ    Y5, Y9, Y4
+	VBLENDVPD   Y4, Y5, Y9, Y7
+	VBLENDVPD   Y4, Y9, Y5, Y4
+	VPCMPGTQ    Y6, Y8, Y5
+	VBLENDVPD   Y5, Y6, Y8, Y9
+	VBLENDVPD   Y5, Y8, Y6, Y5
+	VPCMPGTQ    Y9, Y7, Y6
+	VBLENDVPD   Y6, Y9, Y7, Y8
+	VBLENDVPD   Y6, Y7, Y9, Y6
+	VPCMPGTQ    Y5, Y4, Y7
+	VBLENDVPD   Y7, Y5, Y4, Y9
+	VBLENDVPD   Y7, Y4, Y5, Y4
+	VPCMPGTQ    Y2, Y0, Y5
+	VBLENDVPD   Y5, Y2, Y0, Y7
+	VBLENDVPD   Y5, Y0, Y2, Y0
+	VPCMPGTQ    Y3, Y1, Y2
+	VBLENDVPD   Y2, Y3, Y1, Y5
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VPCMPGTQ    Y5, Y7, Y2
+	VBLENDVPD   Y2, Y5, Y7, Y3
+	VBLENDVPD   Y2, Y7, Y5, Y2
+	VPCMPGTQ    Y1, Y0, Y5
+	VBLENDVPD   Y5, Y1, Y0, Y7
+	VBLENDVPD   Y5, Y0, Y1, Y0
+	VPERM2I128  $0x20, Y6, Y8, Y1
+	VPERM2I128  $0x31, Y6, Y8, Y5
+	VPCMPGTQ    Y5, Y1, Y6
+	VBLENDVPD   Y6, Y5, Y1, Y8
+	VBLENDVPD   Y6, Y1, Y5, Y1
+	VPUNPCKLQDQ Y1, Y8, Y5
+	VPUNPCKHQDQ Y1, Y8, Y1
+	VPCMPGTQ    Y1, Y5, Y6
+	VBLENDVPD   Y6, Y1, Y5, Y8
+	VBLENDVPD   Y6, Y5, Y1, Y1
+	VPUNPCKLQDQ Y1, Y8, Y5
+	VPUNPCKHQDQ Y1, Y8, Y1
+	VPERM2I128  $0x20, Y1, Y5, Y6
+	VPERM2I128  $0x31, Y1, Y5, Y1
+	VMOVDQU     Y6, (AX)
+	VMOVDQU     Y1, 32(AX)
+	VPERM2I128  $0x20, Y4, Y9, Y1
+	VPERM2I128  $0x31, Y4, Y9, Y4
+	VPCMPGTQ    Y4, Y1, Y5
+	VBLENDVPD   Y5, Y4, Y1, Y6
+	VBLENDVPD   Y5, Y1, Y4, Y1
+	VPUNPCKLQDQ Y1, Y6, Y4
+	VPUNPCKHQDQ Y1, Y6, Y1
+	VPCMPGTQ    Y1, Y4, Y5
+	VBLENDVPD   Y5, Y1, Y4, Y6
+	VBLENDVPD   Y5, Y4, Y1, Y1
+	VPUNPCKLQDQ Y1, Y6, Y4
+	VPUNPCKHQDQ Y1, Y6, Y1
+	VPERM2I128  $0x20, Y1, Y4, Y5
+	VPERM2I128  $0x31, Y1, Y4, Y1
+	VMOVDQU     Y5, 64(AX)
+	VMOVDQU     Y1, 96(AX)
+	VPERM2I128  $0x20, Y2, Y3, Y1
+	VPERM2I128  $0x31, Y2, Y3, Y2
+	VPCMPGTQ    Y2, Y1, Y3
+	VBLENDVPD   Y3, Y2, Y1, Y4
+	VBLENDVPD   Y3, Y1, Y2, Y1
+	VPUNPCKLQDQ Y1, Y4, Y2
+	VPUNPCKHQDQ Y1, Y4, Y1
+	VPCMPGTQ    Y1, Y2, Y3
+	VBLENDVPD   Y3, Y1, Y2, Y4
+	VBLENDVPD   Y3, Y2, Y1, Y1
+	VPUNPCKLQDQ Y1, Y4, Y2
+	VPUNPCKHQDQ Y1, Y4, Y1
+	VPERM2I128  $0x20, Y1, Y2, Y3
+	VPERM2I128  $0x31, Y1, Y2, Y1
+	VMOVDQU     Y3, 128(AX)
+	VMOVDQU     Y1, 160(AX)
+	VPERM2I128  $0x20, Y0, Y7, Y1
+	VPERM2I128  $0x31, Y0, Y7, Y0
+	VPCMPGTQ    Y0, Y1, Y2
+	VBLENDVPD   Y2, Y0, Y1, Y3
+	VBLENDVPD   Y2, Y1, Y0, Y0
+	VPUNPCKLQDQ Y0, Y3, Y1
+	VPUNPCKHQDQ Y0, Y3, Y0
+	VPCMPGTQ    Y0, Y1, Y2
+	VBLENDVPD   Y2, Y0, Y1, Y3
+	VBLENDVPD   Y2, Y1, Y0, Y0
+	VPUNPCKLQDQ Y0, Y3, Y1
+	VPUNPCKHQDQ Y0, Y3, Y0
+	VPERM2I128  $0x20, Y0, Y1, Y2
+	VPERM2I128  $0x31, Y0, Y1, Y0
+	VMOVDQU     Y2, 192(AX)
+	VMOVDQU     Y0, 224(AX)
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, CX
+	SUBQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x02, BX
+	CMPQ        BX, $0x02
+	JGE         loop2
+
+done2:
 	CMPQ BX, $0x01
 	JLT  done1
 
@@ -14831,8 +15374,7 @@ TEXT ·networkFloat(SB), $1184-24
 	VPSUBQ       Y0, Y1, Y0
 	VMOVDQU      X0, 80(CX)
 	VEXTRACTI128 $0x01, Y0, 112(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above4:
 	CMPQ         DX, $0x08
@@ -15020,8 +15562,7 @@ above4:
 	VPSUBQ       Y0, Y1, Y0
 	VMOVDQU      X0, 176(CX)
 	VEXTRACTI128 $0x01, Y0, 240(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above8:
 	CMPQ         DX, $0x0c
@@ -15349,8 +15890,7 @@ above8:
 	VPSUBQ       Y0, Y1, Y0
 	VMOVDQU      X0, 272(CX)
 	VEXTRACTI128 $0x01, Y0, 368(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above12:
 	CMPQ         DX, $0x10
@@ -15822,8 +16362,7 @@ above12:
 	VPSUBQ       Y14, Y0, Y0
 	VMOVDQU      X0, 368(CX)
 	VEXTRACTI128 $0x01, Y0, 496(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above16:
 	CMPQ         DX, $0x14
@@ -16579,8 +17118,7 @@ above16:
 	VPSUBQ       Y14, Y0, Y0
 	VMOVDQU      X0, 464(CX)
 	VEXTRACTI128 $0x01, Y0, 624(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above20:
 	CMPQ         DX, $0x18
@@ -17534,8 +18072,7 @@ above20:
 	VPSUBQ       Y15, Y0, Y0
 	VMOVDQU      X0, 560(CX)
 	VEXTRACTI128 $0x01, Y0, 752(CX)
-	VZEROUPPER
-	RET
+	JMP          sorted
 
 above24:
 	VPBROADCASTQ bias+16(FP), Y0
@@ -18978,6 +19515,8 @@ above24:
 	VPSUBQ       Y2, Y0, Y0
 	VMOVDQU      X0, 752(CX)
 	VEXTRACTI128 $0x01, Y0, 1008(CX)
+
+sorted:
 	VZEROUPPER
 	RET
 
@@ -19053,7 +19592,7 @@ TEXT ·tag(SB), $0-48
 	MOVQ         mask+40(FP), BX
 	VMOVQ        BX, X2
 	VPBROADCASTD X2, Y2
-	VMOVDQU      constant2<>+0(SB), Y3
+	VMOVDQU      constant4<>+0(SB), Y3
 	MOVL         $0x00000008, BX
 	VMOVQ        BX, X4
 	VPBROADCASTD X4, Y4
@@ -19078,11 +19617,11 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA constant2<>+0(SB)/8, $0x0000000100000000
-DATA constant2<>+8(SB)/8, $0x0000000300000002
-DATA constant2<>+16(SB)/8, $0x0000000500000004
-DATA constant2<>+24(SB)/8, $0x0000000700000006
-GLOBL constant2<>(SB), RODATA|NOPTR, $32
+DATA constant4<>+0(SB)/8, $0x0000000100000000
+DATA constant4<>+8(SB)/8, $0x0000000300000002
+DATA constant4<>+16(SB)/8, $0x0000000500000004
+DATA constant4<>+24(SB)/8, $0x0000000700000006
+GLOBL constant4<>(SB), RODATA|NOPTR, $32
 
 // func extend16(short *byte, wide *byte, n int, flip int64)
 // Requires: AVX, AVX2

@@ -11,6 +11,7 @@ var Set = set.Set{
 		Partition:       partition32,
 		PartitionBlocks: partitionBlocks32,
 		Network:         network32,
+		Padded:          padded32,
 		Merge:           merge32,
 		MergeFew:        mergeFew32,
 		Survey:          survey32,
@@ -28,6 +29,7 @@ var Set = set.Set{
 		Partition:       partition64,
 		PartitionBlocks: partitionBlocks64,
 		Network:         network64,
+		Padded:          padded64,
 		Merge:           merge64,
 		MergeFew:        mergeFew64,
 		Survey:          survey64,
@@ -49,3 +51,7 @@ var Set = set.Set{
 	Extend16:     extend16,
 	Truncate16:   truncate16,
 }
+
+func network32(x *byte, rows int) { padded32(x, 0, rows, nil) }
+
+func network64(x *byte, rows int) { padded64(x, 0, rows, nil) }

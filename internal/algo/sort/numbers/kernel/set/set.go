@@ -47,9 +47,11 @@ type Keys struct {
 	PartitionRecoded func(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)
 	// Network sorts 4, 8, 12, 16, 20, 24 or 32 rows.
 	Network func(x *byte, rows int)
-	// Masked takes the place of Network in a set that has masks. It sorts any size > 0,
-	// by what the kernel.Recoding at r makes of the keys unless r is nil. That
-	// recoding adds nothing before it flips.
+	// Padded, unless nil, sorts from one row to so many rows of keys, by what the
+	// kernel.Recoding at r makes of them. That adds nothing before it flips.
+	Padded func(x *byte, size, rows int, r *byte)
+	// Masked takes the place of both in a set that has masks. It sorts any size > 0,
+	// by what the kernel.Recoding at r makes of the keys unless r is nil.
 	Masked func(x *byte, size int, r *byte)
 	// Merge writes the least strides > 0 strides of two sorted sequences, each at
 	// least that long, and returns the bytes taken from a.
