@@ -57,6 +57,9 @@ type SortPlan struct {
 	// Sample is the size of a selection's samples, in percent of the usual one, and
 	// Margin how far beside a rank it aims, in tenths of a standard deviation.
 	Sample, Margin int
+	// In a partial sort, Rare is the spacing of wanted elements from which it skips to
+	// the next, and Slack how many too many it sorts, both in percent of the usual.
+	Rare, Slack int
 	// Piece is the KiB that a merge of runs writes at a time, and Ties how many equal
 	// 64-bit numbers in a run are quicker to copy than to merge once.
 	Piece, Ties int

@@ -51,7 +51,7 @@ func heapIsCheap(n, k int, vector bool) bool {
 // heapPickOn gives each worker a part of x and a heap, and then joins the heaps.
 // It hands input that is hard on a heap over to selectPick, and returns what
 // that does: the length of a prefix that holds the first k elements.
-func heapPickOn[E any](x []E, k int, o order[E], workers int) int {
+func heapPickOn[E any](x []E, k int, o order[E], limit limits, workers int) int {
 	var gaveUp atomic.Bool
 	parts := max(1, min(workers, len(x)/k/4))
 	parallel.For(workers, parts, func(_, i int) {
@@ -61,7 +61,7 @@ func heapPickOn[E any](x []E, k int, o order[E], workers int) int {
 		}
 	})
 	if gaveUp.Load() {
-		return selectPick(x, k, o, workers)
+		return selectPick(x, k, o, limit, workers)
 	}
 	for i := 1; i < parts; i++ {
 		lo, _ := parallel.Span(len(x), parts, i)

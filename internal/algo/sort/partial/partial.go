@@ -10,6 +10,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/selection"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/shipped"
 )
@@ -26,8 +27,17 @@ var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.P
 func init() { call.Offer(name, Algorithms) }
 
 func declare(plan *sortplan.Plan) sortplan.Declaration {
-	return sortplan.Declare(plan, Algorithms, []string{"hybrid"},
+	d := sortplan.Declare(plan, Algorithms, []string{"hybrid"},
 		append(sortplan.Counts("k"), sortplan.Numbers(), sortplan.Concurrent())...)
+	// The heap hands on to selection, at the defaults.
+	selecting := dispatch.For("select", "hybrid")
+	d.Parameters = append(d.Parameters,
+		dispatch.Parameter{Name: "sample", Default: 100, Least: 25, Most: 400, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Sample)},
+		dispatch.Parameter{Name: "margin", Default: 10, Least: 3, Most: 40, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Margin)},
+		dispatch.Parameter{Name: "rare", Default: 150, Least: 25, Most: 800, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Rare)},
+		dispatch.Parameter{Name: "slack", Default: 100, Least: 25, Most: 800, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Slack)},
+	)
+	return d
 }
 
 // tiny is the length up to which choosing an algorithm costs more than it gains.
@@ -71,13 +81,14 @@ type Job[E any] struct {
 	numbers bool
 	full    func([]E, call.Options)
 	options call.Options
+	plan    sortplan.Plan
 }
 
 // NewJob returns the job that Sort does.
 func NewJob[E cmp.Ordered](x []E, k int, o *call.Options) *Job[E] {
 	own := *o
 	own.Concurrent = true // no function of the user's is called
-	return &Job[E]{x, k, newNatural[E](o.Descending), !packed.IsString[E](), selection.SortAll[E], own}
+	return &Job[E]{x: x, k: k, order: newNatural[E](o.Descending), numbers: !packed.IsString[E](), full: selection.SortAll[E], options: own}
 }
 
 // NewFuncJob returns the job that SortFunc does.
@@ -87,7 +98,7 @@ func NewFuncJob[E any](x []E, k int, cmp func(a, b E) int, o *call.Options) *Job
 		directed = func(a, b E) int { return cmp(b, a) }
 	}
 	full := func(x []E, o call.Options) { records.Sort(x, cmp, false, &o) }
-	return &Job[E]{x, k, byFunc[E](directed), false, full, o.ForUserFunctions()}
+	return &Job[E]{x: x, k: k, order: byFunc[E](directed), full: full, options: o.ForUserFunctions()}
 }
 
 // Describe implements [sortplan.Job].
@@ -96,7 +107,7 @@ func (j *Job[E]) Describe() sortplan.Call {
 	if j.numbers {
 		work /= 8
 	}
-	return sortplan.Call{Job: j, Options: &j.options, Len: len(j.x), Work: work, K: j.k, Numbers: j.numbers}
+	return sortplan.Call{Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.x), Work: work, K: j.k, Numbers: j.numbers}
 }
 
 // Compare implements [sortplan.Job].
@@ -119,9 +130,9 @@ func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
 	}
 	switch algorithm {
 	case sortplan.Heap:
-		picked = heapPickOn(j.x, j.k, j.order, workers)
+		picked = heapPickOn(j.x, j.k, j.order, limitsOf(j.order, &j.plan), workers)
 	case sortplan.Select:
-		picked = selectPick(j.x, j.k, j.order, workers)
+		picked = selectPick(j.x, j.k, j.order, limitsOf(j.order, &j.plan), workers)
 	}
 	inner := call.Options{Workers: workers, MaxScratch: j.options.MaxScratch, Descending: j.options.Descending, Concurrent: j.options.Concurrent}
 	parallel.Lend(workers, func() { j.full(j.x[:picked], inner) })

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/sortplan"
 )
 
 // leastPiece is the least number of elements worth a worker.
@@ -20,22 +21,26 @@ type limits struct {
 	// heap is the most elements that are quicker to pick by a heap, once few
 	// others are left.
 	heap int
+	// sample and margin are those of [sortplan.Plan].
+	sample, margin int
 }
 
-func limitsOf[E any](o order[E]) limits {
+func limitsOf[E any](o order[E], p *sortplan.Plan) limits {
+	l := limits{slack: 12, rare: 24, heap: 12, sample: p.Sample, margin: p.Margin}
 	if o.Vector() {
-		return limits{slack: 80, rare: 100}
+		l.slack, l.rare, l.heap = 80, 100, 0
 	}
-	return limits{slack: 12, rare: 24, heap: 12}
+	l.slack, l.rare = l.slack*p.Slack/100, l.rare*p.Rare/100
+	return l
 }
 
 // selectPick moves the first k elements of the order into a prefix of x that is
 // not much longer, and returns its length. Like Floyd and Rivest's selection,
 // it takes from a sample a pivot that should lie just past the k-th element, so
 // that one pass drops nearly everything else, whatever order x is in.
-func selectPick[E any](x []E, k int, o order[E], workers int) int {
+func selectPick[E any](x []E, k int, o order[E], limit limits, workers int) int {
 	// All of x[:lo] is wanted, and none of x[hi:].
-	lo, hi, limit := 0, len(x), limitsOf(o)
+	lo, hi := 0, len(x)
 	if k > len(x)/limit.rare && len(x) > k+k/16+limit.slack && o.Select(x, k, workers) {
 		return k
 	}
@@ -45,7 +50,7 @@ func selectPick[E any](x []E, k int, o order[E], workers int) int {
 			heapPick(y, k-lo, o)
 			return k
 		}
-		pivot, spacing := samplePivot(y, k-lo, o)
+		pivot, spacing := samplePivot(y, k-lo, o, limit)
 		on := max(1, min(workers, len(y)/leastPiece))
 		if first && 8*k < len(y) && leads(y[:k], pivot, o) {
 			if picked, ok := pickNearFront(y, k, pivot, o, on); ok {
@@ -130,15 +135,16 @@ func takeEquals[E any](x []E, enough int, pivot E, o order[E], workers int) int 
 
 // samplePivot returns an element that very likely has k others before it, and
 // the expected distance between elements that come before it.
-func samplePivot[E any](x []E, k int, o order[E]) (pivot E, spacing int) {
+func samplePivot[E any](x []E, k int, o order[E], limit limits) (pivot E, spacing int) {
 	n := float64(len(x))
-	size := max(8, int(math.Sqrt(n)))
+	size := max(8, int(math.Sqrt(n))*limit.sample/100)
 	if o.Vector() {
 		// Sizes that fill a network.
 		size = max(size/2, min(mostKeySample, 1<<bits.Len(uint(size*3/4))))
 	}
+	size = min(size, len(x))
 	expected := float64(k) / n * float64(size)
-	rank := min(size, int(expected+2*math.Sqrt(expected*(1-float64(k)/n)))+2)
+	rank := min(size, int(expected+float64(limit.margin)/10*math.Sqrt(expected*(1-float64(k)/n)))+2)
 	pivot, before := o.Quantile(x, size, rank)
 	return pivot, size * 3 / (3*before + 2)
 }

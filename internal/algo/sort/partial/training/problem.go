@@ -17,6 +17,8 @@ func Problem() *problem.Problem {
 	return shared.Sort{
 		Declared: &partial.Problem, InPlace: "select", Peer: "slices.Sort", Revision: 6,
 		Least: 64, Greatest: 1 << 19, Bytes: 64,
+		Sweeps: []problem.Sweep{shared.Sweep("select", []string{"margin", "sample", "rare", "slack"}, []int64{1000, 20_000},
+			"distribution=full exponent=0.3", "distribution=full exponent=0.55", "distribution=full exponent=0.5 func=true")},
 		Draw: draw, Generate: generate,
 	}.Problem()
 }
