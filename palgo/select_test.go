@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
+	"github.com/attune/attune/internal/run/scratch"
+	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/palgo"
 )
 
@@ -90,12 +93,16 @@ func TestSelectPatterns(t *testing.T) {
 func TestSelectInParallel(t *testing.T) {
 	r := rand.New(rand.NewPCG(32, 1))
 	atEachProcs(t, func(t *testing.T, turn int) {
-		if turn == 0 || testing.Short() && turn != 2 {
+		if turn < 2 || testing.Short() && turn > 2 {
 			return
 		}
 		const n = 140_000
-		checkSelect(t, someKeys(r, n, 3*turn), itself, turn == 2, [][]int{{n / 2}, {n / 2, n * 9 / 10, n * 99 / 100}, someRanks(r, n, 30)}[turn-1])
-		checkSelect(t, someStrings(r, 17_000), itself, turn == 1, someRanks(r, 17_000, turn*turn))
+		if turn == 2 {
+			checkSelect(t, amongSpecialFloats(r, n, 1000), math.Float64bits, true, []int{n / 2, n * 9 / 10, n * 99 / 100})
+		} else {
+			checkSelect(t, someKeys(r, n, 3), itself, false, someRanks(r, n, 30))
+		}
+		checkSelect(t, someStrings(r, 17_000), itself, turn == 3, someRanks(r, 17_000, 8*turn-15))
 	})
 }
 
@@ -165,6 +172,33 @@ func TestShortSelectionsAndMergesAllocateNothing(t *testing.T) {
 		palgo.Merge(x[:0], [][]int64{runs[0], runs[1]})
 	}); n > 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestSelectionsAndMergesKeepTheScratchCap(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const n, allowance = 60_000, 64 << 10
+	r := rand.New(rand.NewPCG(41, 1))
+	x, short, ks := someKeys(r, n, 0), make([]int16, n), someRanks(r, n, n/2)
+	pattern.Fill(short, pattern.Pattern{Distribution: pattern.Full, Order: pattern.Random}, 41)
+	few, many, out := sortedRuns(x, 16, cmp.Compare[int64], false), sortedRuns(x, 5000, cmp.Compare[int64], false), make([]int64, 0, n)
+	for name, call := range map[string]func(palgo.Option){
+		"Select":         func(o palgo.Option) { palgo.Select(short, n/2, o) },
+		"SelectMany":     func(o palgo.Option) { palgo.SelectMany(x, ks, o) },
+		"ArgPartialSort": func(o palgo.Option) { palgo.ArgPartialSort(x, 2000, o) },
+		"Merge of few":   func(o palgo.Option) { palgo.Merge(out, few, o) },
+		"Merge of many":  func(o palgo.Option) { palgo.Merge(out, many, o) },
+	} {
+		for _, limit := range []int{0, 2 * n} {
+			scratch.Drop()
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			call(palgo.MaxScratch(limit))
+			runtime.ReadMemStats(&after)
+			if used := int(after.TotalAlloc - before.TotalAlloc); used > limit+allowance && !testenv.PoolsLeak() {
+				t.Errorf("%s allocated %d bytes under a cap of %d", name, used, limit)
+			}
+		}
 	}
 }
 

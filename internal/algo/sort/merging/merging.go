@@ -55,7 +55,8 @@ const (
 
 // isShort also explains the call, if it is.
 func isShort[E any](out []E, o *call.Options) bool {
-	if o.Algorithm != "" || len(out) > short || len(out)*int(unsafe.Sizeof(out[0])) > max(o.MaxScratch/2, freeBytes) {
+	bytes := len(out) * int(unsafe.Sizeof(out[0]))
+	if o.Algorithm != "" || len(out) > short || bytes > freeBytes && !sortplan.Fits(2*bytes, o) {
 		return false
 	}
 	sortplan.Exit(&Problem, o, "merge", 1)

@@ -27,15 +27,15 @@ type piece[E any] struct {
 // cache. Only the first level reads from memory, and only the last writes to it.
 func (j *Job[E]) mergePieces(workers int) {
 	size := j.pieceLength(workers)
-	mergeAll := func(p piece[E]) {
+	cutters := slices.Repeat([]cutter[E]{{compare: j.compare}}, workers)
+	mergeTask := func(worker int, p piece[E]) {
 		var spare scratch.Buffer[E]
 		if j.numbers || len(p.runs) > 2 {
 			spare = scratch.Get[E](min(size, len(p.out)))
 			defer spare.Release()
 		}
 		var pacer parallel.Pacer
-		c := cutter[E]{compare: j.compare}
-		c.cut(p, size, func(p piece[E]) {
+		cutters[worker].cut(p, size, func(p piece[E]) {
 			if len(p.runs) > 1 && mayHaveTies(p.runs[0], j.compare) {
 				least := j.plan.Ties * j.perWork() * len(p.runs) / (bytesPerWork / 8 * levels(p.runs))
 				p.out = copyTies(p.out, p.runs, max(1, least), j.compare)
@@ -46,15 +46,14 @@ func (j *Job[E]) mergePieces(workers int) {
 	}
 	whole := piece[E]{j.out, j.runs}
 	if workers == 1 {
-		mergeAll(whole)
+		mergeTask(0, whole)
 		return
 	}
 	var tasks []piece[E]
-	c := cutter[E]{compare: j.compare}
-	c.cut(whole, max(len(j.out)*3/2/(tasksPerWorker*workers), 2), func(p piece[E]) {
+	cutters[0].cut(whole, max(len(j.out)*3/2/(tasksPerWorker*workers), 2), func(p piece[E]) {
 		tasks = append(tasks, piece[E]{p.out, slices.Clone(p.runs)})
 	})
-	parallel.For(workers, len(tasks), func(_, i int) { mergeAll(tasks[i]) })
+	parallel.For(workers, len(tasks), func(worker, i int) { mergeTask(worker, tasks[i]) })
 }
 
 // pieceLength returns the most elements in a piece: at least two.
