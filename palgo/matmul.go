@@ -54,7 +54,7 @@ const limits = call.Workers | call.MaxScratch
 // matMul is MatMul after its shortest path, which a defer would lengthen.
 func matMul[T Scalar](c, a, b *Matrix[T], opts []Option) {
 	if record.On() {
-		defer recordProduct("MatMul", NoTrans, NoTrans, a, b, c, 0, opts).End()
+		defer recordProduct("MatMul", gemm.Form{}, c, a, b, opts).End()
 	}
 	if call.Only(limits, opts) && gemm.TryTiny(gemm.NoTrans, gemm.NoTrans, 1, (*gemm.Matrix[T])(a), (*gemm.Matrix[T])(b), 0, (*gemm.Matrix[T])(c)) {
 		return
@@ -78,7 +78,8 @@ func matMul[T Scalar](c, a, b *Matrix[T], opts []Option) {
 // unless [Reproducible] is given.
 func Gemm[T Scalar](ta, tb Transpose, alpha T, a, b Matrix[T], beta T, c Matrix[T], opts ...Option) {
 	if record.On() && alpha != 0 {
-		defer recordProduct("Gemm", ta, tb, &a, &b, &c, 0, opts).End()
+		form := gemm.Form{TransA: gemm.Transpose(ta), TransB: gemm.Transpose(tb), Scales: alpha != 1 || beta != 0}
+		defer recordProduct("Gemm", form, &c, &a, &b, opts).End()
 	}
 	if call.Only(limits, opts) && gemm.TryTiny(gemm.Transpose(ta), gemm.Transpose(tb), alpha, (*gemm.Matrix[T])(&a), (*gemm.Matrix[T])(&b), beta, (*gemm.Matrix[T])(&c)) {
 		return

@@ -43,7 +43,7 @@ func (p *Product[T]) MatMul(c, a, b []T) {
 // largest product, and of the batch's workers.
 func MatMulBatch[T Scalar](c, a, b []Matrix[T], opts ...Option) {
 	if record.On() && min(len(c), len(a), len(b)) > 0 {
-		defer recordProduct("MatMulBatch", NoTrans, NoTrans, &a[0], &b[0], &c[0], len(c), opts).End()
+		defer recordProduct("MatMulBatch", gemm.Form{Batch: len(c)}, &c[0], &a[0], &b[0], opts).End()
 	}
 	o := resolve("MatMulBatch", forMatMul, opts)
 	gemm.Batch(matrices(c), matrices(a), matrices(b), &o)

@@ -45,11 +45,11 @@ func init() {
 }
 
 // recordProduct is [gemm.Record] before the options are resolved.
-func recordProduct[T Scalar](function string, ta, tb Transpose, a, b, c *Matrix[T], batch int, opts []Option) record.Call {
+func recordProduct[T Scalar](function string, f gemm.Form, c, a, b *Matrix[T], opts []Option) record.Call {
 	o := call.SharedDefaults()
 	if len(opts) > 0 {
 		resolved := resolve(function, forMatMul, opts)
 		o = &resolved
 	}
-	return gemm.Record(function, gemm.Transpose(ta), gemm.Transpose(tb), (*gemm.Matrix[T])(a), (*gemm.Matrix[T])(b), (*gemm.Matrix[T])(c), batch, o)
+	return gemm.Record(function, f, (*gemm.Matrix[T])(c), (*gemm.Matrix[T])(a), (*gemm.Matrix[T])(b), o)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/record"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
@@ -41,6 +42,9 @@ func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options) Packed 
 	}
 	b := Packed{conjugated: conjugations(NoTrans, tb), reproducible: o.Reproducible}
 	k, n := source.dims(tb)
+	if record.On() {
+		defer recordProduct("Pack", t, Form{TransB: tb}, &operand{cols: n}, &operand{cols: k}, source, o).End()
+	}
 	b.rows, b.cols, b.stride = k, n, n
 	explainEarly(o, prepackedName)
 	if k == 0 || n == 0 {
@@ -103,6 +107,9 @@ func (b *Packed) allocate(bytes int) unsafe.Pointer {
 // MatMulPacked sets C to A·B, under the contract of palgo.MatMulPacked. B must
 // have been packed from the same type.
 func MatMulPacked[T Scalar](c, a *Matrix[T], b *Packed, o *call.Options) {
+	if record.On() {
+		defer recordProduct("MatMulPacked", kernel.TypeOf[T](), Form{}, operandOf(c), operandOf(a), &operand{stride: b.stride}, o).End()
+	}
 	var p block.Product
 	p.Type = kernel.TypeOf[T]()
 	kernel.SetFactors[T](&p.Update, 1, 0, b.conjugated)

@@ -2,7 +2,6 @@ package gemm
 
 import (
 	"math"
-	"reflect"
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/block"
@@ -67,18 +66,17 @@ func decide(tiles *tiled.Plan, t kernel.Type, c, a, b *operand, o *call.Options)
 	return plan
 }
 
-var kinds = [...]reflect.Kind{reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128}
-
 func (r *prepared) multiply(dataC, dataA, dataB []byte) {
 	c, a, b := r.c, r.a, r.b
 	c.data, a.data, b.data = dataC, dataA, dataB
+	var recorded record.Call
 	if record.On() {
-		defer recordProduct("Product.MatMul", kinds[r.t], r.t.Size(), NoTrans, NoTrans, &a, &b, &c, 0, &r.o).End()
+		recorded = recordProduct("Product.MatMul", r.t, Form{}, &c, &a, &b, &r.o)
 	}
-	if allowsTiles(&r.o) && tiled.Try(c.tiled(), a.tiled(), b.tiled(), int(r.t)) {
-		return
+	if !allowsTiles(&r.o) || !tiled.Try(c.tiled(), a.tiled(), b.tiled(), int(r.t)) {
+		multiply(r.plan, r.t, &c, &a, &b, &r.o)
 	}
-	multiply(r.plan, r.t, &c, &a, &b, &r.o)
+	recorded.End()
 }
 
 // multiply is [GemmWith] for C = A·B, of a type that is known only at run time.

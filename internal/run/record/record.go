@@ -32,10 +32,10 @@ func Switch() unsafe.Pointer { return unsafe.Pointer(&current) }
 
 // A Kind is what the calls that are counted together have in common, beside their options.
 type Kind struct {
-	// Function and Fields must be constants. Fields names the Values, with spaces between.
+	// Fields names the Values, with spaces between.
 	Function, Problem, Fields string
 	Type                      reflect.Kind
-	Values                    [10]int
+	Values                    []int
 }
 
 // A Call is one that has begun. It is zero unless it is timed.
@@ -46,21 +46,27 @@ type Call struct {
 	sample *call.Sample
 }
 
-// leastSampled is the length from which a call's attributes are worth noting.
-const leastSampled = 64
+// LeastSampled is the length from which a call's attributes are worth noting.
+const LeastSampled = 64
 
 // Slice begins a call on n elements of type E. k is a second size, such as that of
-// a partial sort, or 0. Now and then it sets o.Sample, so o must be the call's own.
+// a partial sort, or 0. Now and then it sets o.Sample, so o must be the call's own,
+// or nil for the defaults.
 func Slice[E any](function, problem string, n, k int, o *call.Options) Call {
 	return slice(function, problem, reflect.TypeFor[E]().Kind(), int(unsafe.Sizeof(*(*E)(nil))), n, k, o)
 }
 
 func slice(function, problem string, element reflect.Kind, bytes, n, k int, o *call.Options) Call {
-	var kind Kind
-	kind.Function, kind.Problem, kind.Fields, kind.Type = function, problem, "size k element_bytes", element
-	kind.Values[0], kind.Values[1], kind.Values[2] = Class(n), Class(k), bytes
-	c := Begin(&kind, o)
-	if c.tally != nil && n >= leastSampled && c.tally.wantsSample() {
+	options := o
+	if o == nil {
+		options = call.SharedDefaults()
+	}
+	id := Identify(function, uint64(Class(n)), uint64(Class(k)), uint64(bytes)<<8+uint64(element), options)
+	c, known := Begin(id)
+	if !known {
+		c = BeginNew(id, &Kind{function, problem, "size k element_bytes", element, []int{Class(n), Class(k), bytes}}, options)
+	}
+	if c.tally != nil && n >= LeastSampled && o != nil && c.tally.wantsSample() {
 		c.sample = &call.Sample{Problem: problem}
 		o.Sample = c.sample
 	}
@@ -70,39 +76,44 @@ func slice(function, problem string, element reflect.Kind, bytes, n, k int, o *c
 // Class rounds a size down to a power of two, so that calls of many sizes make few kinds.
 func Class(n int) int { return int(uint(1) << bits.Len(uint(max(n, 0))) >> 1) }
 
-// Begin begins a call whose kind says all about it.
-func Begin(k *Kind, o *call.Options) Call {
-	r := current.Load()
-	if r == nil {
-		return Call{}
-	}
-	id := k.identify(o)
-	t := r.table.Load().find(id)
-	if t == nil {
-		t = r.admit(id, k, o)
-	}
-	// Goroutines have their stacks apart, so they seldom share a counter.
-	c := &t.counters[uint64(uintptr(unsafe.Pointer(&id))>>11)*0x9e3779b97f4a7c15>>(64-counterBits)]
-	n := c.calls.Add(1)
-	if n < c.due.Load() {
-		return Call{}
-	}
-	return t.beginTimed(c, n)
-}
-
-// identify returns a hash that stands for the kind. If two kinds ever had the
+// Identify returns a hash that stands for a kind, from its function, which must be a
+// constant, and three numbers that hold all its values. If two kinds ever had the
 // same, one would be counted as the other.
-func (k *Kind) identify(o *call.Options) uint64 {
-	v := &k.Values
-	id := uint64(uintptr(unsafe.Pointer(unsafe.StringData(k.Function))))*0xbf58476d1ce4e5b9 + uint64(k.Type)*0x94d049bb133111eb +
-		uint64(v[0])*0xd1342543de82ef95 + uint64(v[1])*0xff51afd7ed558ccd + uint64(v[2])*0xc4ceb9fe1a85ec53 +
-		uint64(v[3])*0xa0761d6478bd642f + uint64(v[4])*0xe7037ed1a0b428db + uint64(v[5])*0x8ebc6af09c88c6e3 +
-		uint64(v[6])*0x589965cc75374cc3 + uint64(v[7])*0x1d8e4e27c47d124f + uint64(v[8])*0xc2b2ae3d27d4eb4f +
-		uint64(v[9])*0x165667b19e3779f9 + uint64(o.Workers)*0x85ebca77c2b2ae63 + uint64(o.MaxScratch)*0x27d4eb2f165667c5
+func Identify(function string, x, y, z uint64, o *call.Options) uint64 {
+	id := uint64(uintptr(unsafe.Pointer(unsafe.StringData(function))))*0xbf58476d1ce4e5b9 +
+		x*0xd1342543de82ef95 + y*0xff51afd7ed558ccd + z*0xc4ceb9fe1a85ec53 +
+		uint64(o.Workers)*0x85ebca77c2b2ae63 + uint64(o.MaxScratch)*0x27d4eb2f165667c5
 	if o.Descending || o.Concurrent || o.Reproducible || o.HasAccuracy || o.Algorithm != "" {
 		id = withRareOptions(id, o)
 	}
 	return id
+}
+
+// Begin begins a call. It reports false for a kind that needs [BeginNew].
+func Begin(id uint64) (c Call, known bool) {
+	r := current.Load()
+	if r == nil {
+		return Call{}, true
+	}
+	_, t := r.table.Load().slot(id)
+	if t == nil {
+		return Call{}, false
+	}
+	// Goroutines have their stacks apart, so they seldom share a counter.
+	own := &t.counters[uint64(uintptr(unsafe.Pointer(&id))>>11)*0x9e3779b97f4a7c15>>(64-counterBits)]
+	n := own.calls.Add(1)
+	if n < own.due.Load() {
+		return Call{}, true
+	}
+	return t.beginTimed(own, n), true
+}
+
+// BeginNew begins the first call of a kind.
+func BeginNew(id uint64, k *Kind, o *call.Options) (c Call) {
+	if r := current.Load(); r != nil {
+		c, _ = Begin(r.admit(id, k, o)) // a call is lost if the table was emptied just now
+	}
+	return c
 }
 
 func withRareOptions(id uint64, o *call.Options) uint64 {

@@ -14,11 +14,19 @@ import (
 	"github.com/attune/attune/internal/run/call"
 )
 
-// callOf makes a call whose kind is told by n.
-func callOf(n int) {
-	o := call.Options{MaxScratch: call.Unlimited}
-	Begin(&Kind{Function: "F", Problem: "p", Fields: "n", Values: [10]int{n}}, &o).End()
+// begin begins a call whose kind is told by n.
+func begin(n int) Call {
+	o := call.Defaults()
+	id := Identify("F", uint64(n), 0, 0, &o)
+	if c, known := Begin(id); known {
+		return c
+	}
+	return BeginNew(id, kindOf(n), &o)
 }
+
+func kindOf(n int) *Kind { return &Kind{Function: "F", Problem: "p", Fields: "n", Values: []int{n}} }
+
+func callOf(n int) { begin(n).End() }
 
 // sumsOf reads a file as any JSON reader would, and adds up the calls for each n.
 func sumsOf(t *testing.T, text string) (calls map[int]int64, total int64) {
@@ -64,7 +72,7 @@ func TestTimesAreThoseOfTheCalls(t *testing.T) {
 	var out bytes.Buffer
 	r, start := Start(&out), time.Now()
 	for range 3 {
-		c := Begin(&Kind{Function: "F", Problem: "p"}, &call.Options{})
+		c := begin(1)
 		time.Sleep(2 * time.Millisecond)
 		c.End()
 	}
@@ -150,7 +158,7 @@ func TestManyWritersShareABoundedFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "w")
 	var lines []byte
 	for n := range 50 {
-		kind := (&Kind{Function: "F", Problem: "p", Fields: "n", Values: [10]int{n}}).text(&call.Options{})
+		kind := kindOf(n).text(&call.Options{})
 		lines = appendSample(appendLine(lines, Counts{Calls: 1, Nanoseconds: 7}, kind), kind, nil, 5)
 	}
 	const writers, writes = 4, 80
@@ -178,7 +186,7 @@ func TestManyWritersShareABoundedFile(t *testing.T) {
 func TestCompactingKeepsTheHeaviestAndTheTotal(t *testing.T) {
 	text := []byte(Header + `{"calls":9,"ns":9,"function":"F","problem":"p","type":"int","n":1`) // cut short
 	for n := 1; n <= 3*MostKinds; n++ {
-		kind := (&Kind{Function: "F", Problem: "p", Fields: "n", Values: [10]int{n}}).text(&call.Options{})
+		kind := kindOf(n).text(&call.Options{})
 		text = appendSample(appendLine(text, Counts{Calls: 2, Nanoseconds: int64(n)}, kind), kind, nil, 5)
 	}
 	once := string(compact(string(text)))

@@ -3,6 +3,7 @@ package record
 import (
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -82,31 +83,27 @@ func (r *Recorder) Stop() error {
 
 func (r *Recorder) now() time.Duration { return time.Since(r.begun) }
 
-// admit returns the tally of a new kind. Once there are too many, that is the one
-// for all others of its function.
-func (r *Recorder) admit(id uint64, k *Kind, o *call.Options) *tally {
+// admit adds a kind to the table, and returns its id. Once there are too many, that is
+// the id of all other kinds of its function.
+func (r *Recorder) admit(id uint64, k *Kind, o *call.Options) uint64 {
 	t := r.table.Load()
 	if t.full.Load() {
-		k, o = &Kind{Function: k.Function, Problem: k.Problem, Type: k.Type}, &call.Options{}
-		id = k.identify(o)
-		if other := t.find(id); other != nil {
-			return other
+		k = &Kind{Function: k.Function, Problem: k.Problem}
+		id = Identify(k.Function, math.MaxUint64, uint64(len(k.Problem)), 0, &call.Options{})
+		if _, found := t.slot(id); found != nil {
+			return id
 		}
 	}
 	r.admitting.Lock()
 	defer r.admitting.Unlock()
-	slot, found := t.slot(id)
-	switch {
-	case found != nil:
-		return found
-	case len(t.all) >= 2*MostKinds: // the table must keep free slots, whatever comes
-		return t.all[len(t.all)-1]
+	// The table must keep free slots, however many goroutines got here before it was full.
+	if slot, found := t.slot(id); found == nil && len(t.all) < 2*MostKinds {
+		found = &tally{id: id, recorder: r, text: k.text(o)}
+		t.all = append(t.all, found)
+		t.full.Store(len(t.all) >= MostKinds)
+		slot.Store(found)
 	}
-	found = &tally{id: id, recorder: r, text: k.text(o)}
-	t.all = append(t.all, found)
-	t.full.Store(len(t.all) >= MostKinds)
-	slot.Store(found)
-	return found
+	return id
 }
 
 // advance adds the time of calls, and writes if that is due. It waits for no other goroutine.

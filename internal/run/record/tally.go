@@ -147,8 +147,3 @@ func (t *table) slot(id uint64) (*atomic.Pointer[tally], *tally) {
 		}
 	}
 }
-
-func (t *table) find(id uint64) *tally {
-	_, found := t.slot(id)
-	return found
-}

@@ -23,6 +23,10 @@ func (c *Call) Advice() string {
 		case k.Repeats > k.Calls/2 && f.Int("m") <= fewRows && f.Float("n")*f.Float("k") >= leastPackedB:
 			return "the same B comes again: Pack it once, and call MatMulPacked"
 		}
+	case "Pack":
+		if k.Calls >= leastCalls && k.Repeats > k.Calls/2 {
+			return "the same B is packed again and again: keep what Pack returns"
+		}
 	case "SortFunc", "SortStableFunc":
 		if f.Int("size") >= leastKeyed {
 			return "if the comparison is of numbers, strings or times in the elements, SortByKey or SortByKeys is several times faster"

@@ -185,6 +185,8 @@ func (c *Call) String() string {
 	switch {
 	case f.Enum("type") == "":
 		return c.Kind.Function() + ", all other kinds"
+	case c.Kind.Function() == "Pack":
+		text += fmt.Sprintf(" %d×%d", f.Int("k"), f.Int("n"))
 	case c.Kind.isProduct():
 		text += fmt.Sprintf(" %d×%d×%d", f.Int("m"), f.Int("n"), f.Int("k"))
 	case c.Size > 0:

@@ -46,6 +46,7 @@ type blasGemm[T any] func(ta, tb blas.Transpose, m, n, k int, alpha T, a []T, ld
 // below 2²⁴, so they are exact in every type and order.
 type product[T gemm.Scalar] struct {
 	ta, tb  gemm.Transpose
+	alpha   T
 	a, b, c gemm.Matrix[T]
 	options call.Options
 	summary *gemm.Call
@@ -75,6 +76,10 @@ func newProduct[T gemm.Scalar](in problem.Input, i T, peer blasGemm[T]) *product
 	fill(rng, x.b.Data, values)
 	fill(rng, x.probe, [4]T{1, -1, 2, -2})
 	x.want = times(&x.a, x.ta, times(&x.b, x.tb, x.probe))
+	x.alpha = 1
+	if in.Recipe.Bool("scales") { // which takes it past the short cuts for C = A·B
+		x.alpha = -1
+	}
 	x.summary = &gemm.Call{Product: gemm.Describe(x.ta, x.tb, &x.a, &x.b, &x.c), Workers: x.options.Workers}
 	return x
 }
@@ -155,13 +160,13 @@ func conjugated[T gemm.Scalar](v []T) []T {
 func (x *product[T]) describe() (*gemm.Call, *call.Options) { return x.summary, &x.options }
 
 func (x *product[T]) run(plan *gemm.Plan) {
-	gemm.GemmWith(plan, x.ta, x.tb, 1, &x.a, &x.b, 0, &x.c, &x.options)
+	gemm.GemmWith(plan, x.ta, x.tb, x.alpha, &x.a, &x.b, 0, &x.c, &x.options)
 }
 
 func (x *product[T]) gonum() {
 	ops := [...]blas.Transpose{gemm.NoTrans: blas.NoTrans, gemm.Trans: blas.Trans, gemm.ConjTrans: blas.ConjTrans}
 	p := x.summary
-	x.peer(ops[x.ta], ops[x.tb], p.M, p.N, p.K, 1, x.a.Data, x.a.Stride, x.b.Data, x.b.Stride, 0, x.c.Data, x.c.Stride)
+	x.peer(ops[x.ta], ops[x.tb], p.M, p.N, p.K, x.alpha, x.a.Data, x.a.Stride, x.b.Data, x.b.Stride, 0, x.c.Data, x.c.Stride)
 }
 
 // spoil fills C with NaNs, so that any element left unwritten shows.
@@ -176,7 +181,7 @@ func (x *product[T]) spoil() {
 
 func (x *product[T]) check() error {
 	for i, got := range times(&x.c, gemm.NoTrans, x.probe) {
-		if got != x.want[i] {
+		if got != x.alpha*x.want[i] {
 			return fmt.Errorf("row %d of the %d×%d×%d product is wrong", i, x.summary.M, x.summary.N, x.summary.K)
 		}
 	}

@@ -2,10 +2,12 @@ package training
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/attune/attune/internal/algo/gemm"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/problem"
 )
 
@@ -16,25 +18,26 @@ const recorded = "recorded"
 var shape = []string{"m", "n", "k", "type", "processors", "trans_a", "trans_b", "alignment"}
 
 // fromCall returns the product that was recorded.
-func fromCall(call problem.Values, env problem.Env) (problem.Input, error) {
-	m, n, k := call.Int("m"), call.Int("n"), call.Int("k")
-	ta, tb := call.Int("trans_a"), call.Int("trans_b")
-	element := slices.Index(gemm.TypeNames, call.Enum("type"))
-	switch function := call.Enum("function"); {
-	case min(m, n, k) < 1 || element < 0 || min(ta, tb) < 0 || max(ta, tb) > int(gemm.ConjTrans):
-		return problem.Input{}, errors.New("it is empty, or no product")
+func fromCall(fields problem.Values, env problem.Env) (problem.Input, error) {
+	m, n, k := fields.Int("m"), fields.Int("n"), fields.Int("k")
+	ta, tb := fields.Int("trans_a"), fields.Int("trans_b")
+	element := slices.Index(gemm.TypeNames, fields.Enum("type"))
+	form := gemm.Form{TransA: gemm.Transpose(ta), TransB: gemm.Transpose(tb), Scales: fields.Int("scales") != 0}
+	switch function := fields.Enum("function"); {
 	case function == "Pack" || function == "MatMulPacked":
-		return problem.Input{}, errors.New("a packed B leaves nothing to choose")
-	case gemm.IsTiny(m, n, k, tb != 0):
+		return problem.Input{}, errors.New("a packed B has one algorithm")
+	case min(m, n, k) < 1 || max(m, n, k) > math.MaxInt32 || element < 0 || min(ta, tb) < 0 || max(ta, tb) > int(gemm.ConjTrans):
+		return problem.Input{}, errors.New("it is empty, or no product")
+	case !gemm.IsPredicted(kernel.Type(element), form, m, n, k, &call.Options{Reproducible: fields.Bool("reproducible")}):
 		return problem.Input{}, errors.New("it is too small to ask the predictor")
 	}
-	recipe := problem.Values{}.WithEnum("type", call.Enum("type")).WithEnum("strides", recorded).
+	recipe := problem.Values{}.WithEnum("type", fields.Enum("type")).WithEnum("strides", recorded).
 		WithInt("m", m).WithInt("n", n).WithInt("k", k).WithInt("trans_a", ta).WithInt("trans_b", tb).
-		With("max_scratch", call.Get("max_scratch")).With("reproducible", call.Get("reproducible"))
-	if workers := call.Int("processors"); workers > 0 && workers < env.Processors {
+		With("max_scratch", fields.Get("max_scratch")).With("reproducible", fields.Get("reproducible")).WithBool("scales", form.Scales)
+	if workers := fields.Int("processors"); workers > 0 && workers < env.Processors {
 		recipe = recipe.WithInt("workers", workers)
 	}
-	if call.Int("batch") > 1 {
+	if fields.Int("batch") > 1 {
 		recipe = recipe.WithInt("workers", 1) // its workers have a product each
 	}
 	elements := 0.0
@@ -45,7 +48,7 @@ func fromCall(call problem.Values, env problem.Env) (problem.Input, error) {
 		if x.turned != 0 {
 			x.rows, x.cols = x.cols, x.rows
 		}
-		stride := max(x.cols, call.Int(x.stride))
+		stride := max(x.cols, fields.Int(x.stride))
 		if x.rows == 1 {
 			stride = x.cols
 		}

@@ -207,7 +207,7 @@ type memo struct {
 var remembered atomic.Pointer[memo]
 
 func choose(in *probe.Input, o *call.Options) *algo.Plan {
-	if in.Len >= probe.LeastSampled || o.Algorithm != "" || o.Explain != nil || o.MaxScratch < ample {
+	if in.Len >= probe.LeastSampled || o.Algorithm != "" || o.Explain != nil || o.Sample != nil || o.MaxScratch < ample {
 		return predict(in, o)
 	}
 	m, current := remembered.Load(), Problem.Current()
