@@ -28,6 +28,6 @@ var (
 
 // Algorithms returns the names that [Algorithm] takes for a problem, or nil if
 // there is no such problem. This package's problems are "sort", "sortstrings",
-// "sortfunc", "sortkeys", "partialsort", "argpartialsort", "select", "merge" and
-// "matmul". Those of a subpackage, such as "binpack", exist in a program that imports it.
+// "sortfunc", "sortkeys", "sortpairs", "partialsort", "argpartialsort", "select", "merge"
+// and "matmul". Those of a subpackage, such as "binpack", exist in a program that imports it.
 func Algorithms(problem string) []string { return slices.Clone(call.Offered(problem)) }

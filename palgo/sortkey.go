@@ -27,8 +27,8 @@ func SortByKey[S ~[]E, E any, K cmp.Ordered](x S, key func(E) K, opts ...Option)
 	keyed.ByKey([]E(x), key, &o)
 }
 
-// A Key is one criterion of [SortByKeys]. Make one with [Asc], [Desc], [AscTime]
-// or [DescTime]. It can be kept, and used by many calls at once.
+// A Key is one criterion of [SortByKeys]. Make one with [Asc], [Desc], [AscTime],
+// [DescTime], [AscBytes] or [DescBytes]. It can be kept, and used by many calls at once.
 type Key[E any] struct {
 	key keyed.Key[E] // the only field, so that a slice of one is a slice of the other
 }
@@ -47,6 +47,16 @@ func AscTime[E any](f func(E) time.Time) Key[E] { return Key[E]{keyed.NewTimeKey
 
 // DescTime is [AscTime] with the latest first.
 func DescTime[E any](f func(E) time.Time) Key[E] { return Key[E]{keyed.NewTimeKey(f, true)} }
+
+// AscBytes returns the key that puts elements in the order of [bytes.Compare] on
+// what f returns; nil equals the empty slice. The bytes are copied at once, so f may
+// return part of its argument, as in id[:], or use one buffer again. The copies
+// count towards [MaxScratch], but for the one key that a comparison needs; under a
+// cap, f is also called for a sample that shows their length.
+func AscBytes[E any](f func(E) []byte) Key[E] { return Key[E]{keyed.NewBytesKey(f, false)} }
+
+// DescBytes is [AscBytes] with the greatest first.
+func DescBytes[E any](f func(E) []byte) Key[E] { return Key[E]{keyed.NewBytesKey(f, true)} }
 
 // SortByKeys sorts x by the first key, elements that are equal in it by the
 // second, and so on. Elements that are equal in all keys keep their input

@@ -12,7 +12,7 @@ import (
 	"github.com/attune/attune/palgo"
 )
 
-// checkArgSort checks ArgSort of x, and SortByKey of its indices, in every way.
+// checkArgSort checks ArgSort of x, and SortByKey and SortPairs of its indices, in every way.
 func checkArgSort[K cmp.Ordered](t *testing.T, x []K, descending bool) {
 	t.Helper()
 	indices := make([]int, len(x))
@@ -20,6 +20,9 @@ func checkArgSort[K cmp.Ordered](t *testing.T, x []K, descending bool) {
 		indices[i] = i
 	}
 	want := stablySorted(indices, func(a, b int) int { return cmp.Compare(x[a], x[b]) }, descending)
+	for _, w := range ways("sortpairs", len(x), true, descending) {
+		checkPairs(t, x, want, w)
+	}
 	for _, w := range ways("sortkeys", len(x), true, descending) {
 		var got []int
 		w.run(t, func(opts ...palgo.Option) { got = palgo.ArgSort(x, opts...) })
@@ -42,7 +45,7 @@ func drawAmong[K any](r *rand.Rand, n int, values ...K) []K {
 func checkKeysAmong[K cmp.Ordered](t *testing.T, values ...K) {
 	t.Helper()
 	r := rand.New(rand.NewPCG(9, 1))
-	for _, n := range []int{0, 1, 13, 333, 1500} {
+	for _, n := range []int{0, 1, 13, 77, 333, 1500} {
 		checkArgSort(t, drawAmong(r, n, values...), false)
 		checkArgSort(t, drawAmong(r, n, values...), true)
 	}
@@ -62,6 +65,7 @@ func TestKeysOfEveryKind(t *testing.T) {
 	checkKeysAmong[uint64](t, 0, 1, 1<<63, math.MaxUint64)
 	checkKeysAmong[label](t, "", "a", "a\x00", "\xff")
 	checkKeysAmong(t, specialFloats...)
+	checkKeysAmong(t, specialFloats[3:]...) // both zeros, and no NaN
 	var floats []float32
 	for _, f := range specialFloats {
 		floats = append(floats, float32(f))

@@ -52,6 +52,9 @@ type Sample struct {
 // A SortPlan is one way to run a sort of strings or records.
 type SortPlan struct {
 	Algorithm SortAlgorithm
+	// Scatter, Bucket and Ways are for a radix sort by keys: see package scatter.
+	Scatter      bool
+	Bucket, Ways int
 	// Grain is the least work that is worth a worker, or 0 for one worker.
 	Grain int
 	// Sample is the size of a selection's samples, in percent of the usual one, and

@@ -78,7 +78,10 @@ func Get[T any](n int) Buffer[T] {
 	class, bytes := classify(n * size)
 	var b *block
 	if bytes <= smallBytes {
-		b, _ = k.small[class].Get().(*block)
+		// A block of up to twice the size is better than a new one.
+		for c := class; b == nil && c < min(class+5, smallClasses); c++ {
+			b, _ = k.small[c].Get().(*block)
+		}
 	}
 	if b == nil && (bytes > smallBytes || pooledBytes.Load() > mostPooled-smallBytes) {
 		b = shelf.take(k, bytes)

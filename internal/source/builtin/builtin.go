@@ -25,6 +25,7 @@ func Problems() []*problem.Problem {
 		text.Problem(),
 		funcs.Problem(),
 		keys.Problem(),
+		keys.Pairs(),
 		partial.Problem(),
 		partial.Arg(),
 		selection.Problem(),

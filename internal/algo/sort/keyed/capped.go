@@ -7,27 +7,18 @@ import (
 	"github.com/attune/attune/internal/run/parallel"
 )
 
-// leastBlock is the shortest block whose keys are worth keeping.
-const leastBlock = 128
-
 // A cappedJob is a sort whose keys do not all fit the cap on scratch. What it
 // embeds computes them for each comparison.
 type cappedJob[E any] struct {
 	records.Job[E]
-	layout
-	keys []Key[E]
-	// forBlocks has half of the cap. The merges of the blocks have the other.
-	forBlocks call.Options
+	splitting splitting[E]
 }
 
 func sortUnderCap[E any](x []E, keys []Key[E], o *call.Options) {
-	j := &cappedJob[E]{
-		Job:    records.Job[E]{X: x, Cmp: comparison(keys, o.Descending), Stable: true, Options: o.ForUserFunctions()},
-		layout: layoutOf(keys), keys: keys,
-		forBlocks: call.Options{Workers: o.Workers, MaxScratch: o.MaxScratch / 2, Descending: o.Descending, Concurrent: o.Concurrent},
-	}
+	j := &cappedJob[E]{Job: records.Job[E]{X: x, Cmp: comparison(keys, o.Descending), Stable: true, Options: o.ForUserFunctions()}}
 	j.Options.Descending = false // the comparison sees to it
 	if !j.Presorted(&Problem) {
+		j.splitting = newSplitting(x, keys, 0, o)
 		sortplan.Dispatch(&Problem, j)
 	}
 }
@@ -54,26 +45,27 @@ func comparison[E any](keys []Key[E], descending bool) func(a, b E) int {
 // Describe implements [sortplan.Job].
 func (j *cappedJob[E]) Describe() sortplan.Call {
 	c := j.Job.Describe()
-	c.Job, c.NumberKeys, c.StringKeys = j, j.numbers, j.strings
+	c.Job, c.NumberKeys, c.StringKeys = j, j.splitting.numbers, j.splitting.strings
 	return c
+}
+
+// Applies implements [sortplan.Job].
+func (j *cappedJob[E]) Applies(algorithm sortplan.Algorithm) bool {
+	return algorithm == sortplan.Radix && j.splitting.applies() || j.Job.Applies(algorithm)
 }
 
 // Run implements [sortplan.Job].
 func (j *cappedJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
-	if algorithm == sortplan.Rotate && j.fits(leastBlock, j.forBlocks.MaxScratch) {
-		j.mergeBlocks(j.X, workers)
-	} else {
+	if algorithm != sortplan.Radix {
 		j.Job.Run(algorithm, workers)
-	}
-}
-
-// mergeBlocks is a merge sort in place, down to blocks whose keys fit.
-func (j *cappedJob[E]) mergeBlocks(x []E, workers int) {
-	if j.fits(len(x), j.forBlocks.MaxScratch) {
-		parallel.Lend(workers, func() { NewJob(x, j.keys, &j.forBlocks).sort() })
 		return
 	}
-	j.mergeBlocks(x[:len(x)/2], workers)
-	j.mergeBlocks(x[len(x)/2:], workers)
-	records.MergeInPlace(x, len(x)/2, j.Cmp, workers, j.Options.MaxScratch/2)
+	s := &j.splitting
+	done := false
+	parallel.Lend(workers, func() {
+		done = s.sort(nil, func(lo, hi int, o *call.Options) { ByKeys(s.x[lo:hi], s.keys, o) })
+	})
+	if !done {
+		j.Job.Run(sortplan.Rotate, workers)
+	}
 }

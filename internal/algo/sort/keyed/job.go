@@ -2,6 +2,7 @@ package keyed
 
 import (
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
+	"github.com/attune/attune/internal/algo/sort/keyed/scatter"
 	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
@@ -21,34 +22,43 @@ const (
 type Job[E any] struct {
 	records.Job[int64]
 	layout
+	table    table
 	elements []E
 	indices  []int // the same as elements in ArgSort, which wants the order itself
-	memory   keyMemory
-	columns  packed.Columns
 	order    packed.Order
 	original scratch.Buffer[E] // a copy of the elements, if helpers had time to make one
+	plan     sortplan.Plan
 }
 
-// NewJob computes the keys of x, which must fit the cap on scratch.
+// NewJob computes the keys of x, whose columns must fit the cap on scratch. It
+// returns nil if the copies of keys that are bytes do not.
 func NewJob[E any](x []E, keys []Key[E], o *call.Options) *Job[E] {
 	j := &Job[E]{layout: layoutOf(keys), elements: x, order: packed.NewOrder(len(x))}
-	j.memory = j.borrow(len(x))
-	j.columns = appendColumns(nil, j.memory, keys, len(x), o.Descending)
-	j.Job = records.Job[int64]{X: j.order.Words(), Cmp: j.columns.Compare, InOrder: j.columns.InOrder, Stable: true, Options: *o}
-	j.Options.Descending = false // the columns see to it
-	j.Options.MaxScratch -= j.bytes(len(x))
+	t := &j.table
+	t.borrow(j.layout, len(x), o.MaxScratch-j.bytes(len(x)))
+	addColumns(t, keys, len(x), o.Descending)
 
 	workers := sortplan.Share(len(x)/2, o)
 	defer parallel.Release(workers)
 	if workers == 1 || o.Concurrent {
 		parallel.For(workers, chunks(len(x)), func(_, i int) {
 			lo, hi := parallel.Span(len(x), chunks(len(x)), i)
-			extract(j.memory, keys, x, lo, hi)
+			extract(t, keys, lo, x[lo:hi])
 			j.order.Reset(lo, hi)
 		})
 	} else {
 		j.extractOnCaller(keys, workers)
 	}
+	if t.copies.full {
+		t.release(workers)
+		j.release(workers)
+		return nil
+	}
+
+	t.columns = t.columns.Deciding()
+	j.Job = records.Job[int64]{X: j.order.Words(), Cmp: t.columns.Compare, InOrder: t.columns.InOrder, Stable: true, Options: *o}
+	j.Options.Descending = false // the columns see to it
+	j.Options.MaxScratch = t.copies.spare
 	return j
 }
 
@@ -56,20 +66,23 @@ func chunks(n int) int { return (n + keyChunk - 1) / keyChunk }
 
 // extractOnCaller computes the keys on the calling goroutine. Meanwhile its
 // helpers do what needs no keys: they number the order, and copy the elements
-// if those will have to move.
+// if those will be gathered at the end.
 func (j *Job[E]) extractOnCaller(keys []Key[E], workers int) {
-	x := j.elements
+	x, t := j.elements, &j.table
 	parallel.Summon(workers)
-	extract(j.memory, keys, x, 0, headLength)
+	extract(t, keys, 0, x[:headLength])
 	bytes := scratch.Footprint(len(x) * records.SizeOf[E]())
-	if j.startsInNoOrder() && sortplan.Fits(2*bytes, &j.Options) { // as much again stays for the sort
+	fits := bytes <= t.copies.spare/2 && scratch.Affordable(2*bytes) // as much again stays for the sort
+	if fits && !j.oneNumber() && j.startsInNoOrder() {
 		j.original = scratch.Get[E](len(x))
-		j.Options.MaxScratch -= bytes
+		t.copies.spare -= bytes
 	}
 	extracted := headLength
 	extractRest := func() {
+		var pacer parallel.Pacer
 		for ; extracted < len(x); extracted += keyChunk {
-			extract(j.memory, keys, x, extracted, min(extracted+keyChunk, len(x)))
+			extract(t, keys, extracted, x[extracted:min(extracted+keyChunk, len(x))])
+			pacer.Pace()
 		}
 	}
 	parallel.For(workers, chunks(len(x)), func(worker, i int) {
@@ -85,11 +98,16 @@ func (j *Job[E]) extractOnCaller(keys []Key[E], workers int) {
 	extractRest() // in case the helpers took every task
 }
 
+// oneNumber reports whether one column of numbers holds all the keys.
+func (j *Job[E]) oneNumber() bool {
+	return len(j.table.columns) == 1 && j.numbers > 0 && j.strings == 0
+}
+
 // startsInNoOrder reports whether the first keys rule out the early exit.
 func (j *Job[E]) startsInNoOrder() bool {
 	descents := 0
 	for i := range int64(headLength - 1) {
-		descents += records.Bit(j.columns.Compare(i, i+1) > 0)
+		descents += records.Bit(j.table.columns.Compare(i, i+1) > 0)
 	}
 	return headLength/8 < descents && descents < headLength-headLength/8
 }
@@ -107,7 +125,8 @@ func (j *Job[E]) sort() {
 // Describe implements [sortplan.Job].
 func (j *Job[E]) Describe() sortplan.Call {
 	c := j.Job.Describe()
-	c.Job, c.ElementBytes, c.NumberKeys, c.StringKeys = j, records.SizeOf[E](), j.numbers, j.strings
+	c.Job, c.Chosen, c.ElementBytes = j, &j.plan, records.SizeOf[E]()
+	c.NumberKeys, c.StringKeys = len(j.table.columns)-j.strings, j.strings
 	return c
 }
 
@@ -118,17 +137,47 @@ func (j *Job[E]) Applies(algorithm sortplan.Algorithm) bool {
 
 // Run implements [sortplan.Job].
 func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
-	if algorithm == sortplan.Radix {
-		j.order.Sort(j.columns, workers, j.Options.MaxScratch)
-	} else {
+	switch {
+	case algorithm != sortplan.Radix:
 		j.Job.Run(algorithm, workers)
+	case j.plan.Scatter && j.oneNumber() && j.scatter(workers):
+		return
+	default:
+		j.order.Sort(j.table.columns, workers, j.Options.MaxScratch)
 	}
 	j.finish(workers)
 }
 
+// scatter sorts by the one column of numbers, and gives back the job's memory. It
+// reports false, and does nothing, if there is no room for that.
+func (j *Job[E]) scatter(workers int) bool {
+	x, s := j.elements, scatterJob(&j.plan, workers)
+	need := s.Bytes(len(x))
+	if j.original.S == nil {
+		need += scratch.Footprint(len(x) * records.SizeOf[E]())
+	}
+	if len(x) > scatter.MaxLen || !sortplan.Fits(need, &j.Options) {
+		return false
+	}
+	if j.original.S == nil {
+		j.original = scratch.Get[E](len(x))
+	}
+	if j.indices != nil {
+		j.order.Indices(j.indices, workers)
+	}
+	scatter.Sort(s, [2][]int64{j.table.columns[0].Ranks, j.order.Words()}, [2][]E{x, j.original.S}, false)
+	j.table.release(workers)
+	j.release(workers)
+	return true
+}
+
+func scatterJob(p *sortplan.Plan, workers int) scatter.Job {
+	return scatter.Job{Bucket: p.Bucket, Ways: p.Ways, Workers: workers}
+}
+
 // finish puts the elements in the sorted order, and gives back the job's memory.
 func (j *Job[E]) finish(workers int) {
-	j.memory.release(workers)
+	j.table.release(workers)
 	switch {
 	case j.indices != nil:
 		j.order.Indices(j.indices, workers)
@@ -137,6 +186,10 @@ func (j *Job[E]) finish(workers int) {
 	default:
 		packed.Apply(j.elements, j.order, workers, j.Options.MaxScratch)
 	}
+	j.release(workers)
+}
+
+func (j *Job[E]) release(workers int) {
 	j.original.ReleaseOn(workers)
 	j.order.Release()
 }

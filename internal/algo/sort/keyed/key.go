@@ -1,10 +1,13 @@
 package keyed
 
 import (
+	"bytes"
 	"cmp"
 	"time"
+	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
+	"github.com/attune/attune/internal/run/scratch"
 )
 
 // A Key orders elements by a value computed from each.
@@ -12,31 +15,21 @@ type Key[E any] interface {
 	Form() form
 	// Compare computes the keys of two elements, and compares them in ascending order.
 	Compare(a, b E) int
-	// Extract computes the keys of x[lo:hi] into the same places of the key's
-	// columns. Those lead ranks or strings, and each is as long as x.
-	Extract(ranks []uint64, strings []string, x []E, lo, hi int)
+	// Extract computes the keys of x into the key's columns, from an index on.
+	Extract(columns packed.Columns, at int, x []E, copies *arena)
 }
 
 // A form says how many columns of each kind hold a key, and its direction.
 type form struct {
-	numbers, strings int
-	descending       bool
+	layout
+	descending bool
 }
 
 func formOf[K cmp.Ordered](descending bool) form {
 	if packed.IsString[K]() {
-		return form{strings: 1, descending: descending}
+		return form{layout{strings: 1}, descending}
 	}
-	return form{numbers: 1, descending: descending}
-}
-
-// store puts keys into a column, from a place on.
-func store[K cmp.Ordered](ranks []uint64, strings []string, place int, keys []K) {
-	if packed.IsString[K]() {
-		copy(strings[place:], packed.Strings(keys))
-	} else {
-		packed.Rank(ranks[place:], keys)
-	}
+	return form{layout{numbers: 1}, descending}
 }
 
 // NewKey returns the key that f computes.
@@ -53,16 +46,28 @@ func (k *funcKey[E, K]) Form() form { return formOf[K](k.descending) }
 
 func (k *funcKey[E, K]) Compare(a, b E) int { return cmp.Compare(k.f(a), k.f(b)) }
 
-func (k *funcKey[E, K]) Extract(ranks []uint64, strings []string, x []E, lo, hi int) {
-	var batch [128]K
-	for f := k.f; lo < hi; lo += len(batch) {
-		part := x[lo:min(lo+len(batch), hi)]
-		keys := batch[:len(part)]
-		for i := range part {
-			keys[i] = f(part[i])
-		}
-		store(ranks, strings, lo, keys)
+func (k *funcKey[E, K]) Extract(columns packed.Columns, at int, x []E, _ *arena) {
+	c := &columns[0]
+	if c.Strings != nil {
+		compute(view[K](c.Strings[at:], len(x)), x, k.f)
+		return
 	}
+	keys := view[K](c.Ranks[at:], len(x))
+	compute(keys, x, k.f)
+	packed.Rank(c.Ranks[at:], keys, c.Descending)
+}
+
+//go:noinline
+func compute[E, K any](keys []K, x []E, f func(E) K) {
+	keys = keys[:len(x)]
+	for i := range x {
+		keys[i] = f(x[i])
+	}
+}
+
+// view returns the start of x, which has room for them, as n elements of another type.
+func view[To, From any](x []From, n int) []To {
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(x[:n]))), n)
 }
 
 // indexKey orders the indices of a slice by its values. It extracts the keys of
@@ -73,8 +78,55 @@ func (*indexKey[K]) Form() form { return formOf[K](false) }
 
 func (k *indexKey[K]) Compare(a, b int) int { return cmp.Compare(k.values[a], k.values[b]) }
 
-func (k *indexKey[K]) Extract(ranks []uint64, strings []string, _ []int, lo, hi int) {
-	store(ranks, strings, lo, k.values[lo:hi])
+func (k *indexKey[K]) Extract(columns packed.Columns, at int, x []int, _ *arena) {
+	c, keys := &columns[0], k.values[at:at+len(x)]
+	if c.Strings != nil {
+		copy(c.Strings[at:], packed.Strings(keys))
+	} else {
+		packed.Rank(c.Ranks[at:], keys, c.Descending)
+	}
+}
+
+// NewBytesKey returns the key of the bytes that f computes. They are copied before
+// f is called again.
+func NewBytesKey[E any](f func(E) []byte, descending bool) Key[E] {
+	return &bytesKey[E]{f, descending}
+}
+
+type bytesKey[E any] struct {
+	f          func(E) []byte
+	descending bool
+}
+
+func (k *bytesKey[E]) Form() form { return form{layout{strings: 1, copied: 1}, k.descending} }
+
+func (k *bytesKey[E]) Compare(a, b E) int {
+	var short [64]byte
+	first := short[:0]
+	if key := k.f(a); len(key) <= len(short) {
+		first = append(first, key...)
+	} else {
+		long := scratch.Get[byte](len(key))
+		defer long.Release()
+		first = append(long.S[:0], key...)
+	}
+	return bytes.Compare(first, k.f(b))
+}
+
+func (k *bytesKey[E]) Extract(columns packed.Columns, at int, x []E, copies *arena) {
+	keys, f := columns[0].Strings[at:][:len(x)], k.f
+	var room []byte
+	for i := range x {
+		key := f(x[i])
+		if len(key) > len(room) {
+			room = copies.take(len(key), len(x)-i)
+			if room == nil {
+				return
+			}
+		}
+		n := copy(room, key)
+		keys[i], room = unsafe.String(unsafe.SliceData(room), n), room[n:]
+	}
 }
 
 // NewTimeKey returns the key of the instants that f computes. It goes by the wall
@@ -89,14 +141,16 @@ type timeKey[E any] struct {
 	descending bool
 }
 
-func (k *timeKey[E]) Form() form { return form{numbers: 2, descending: k.descending} }
+func (k *timeKey[E]) Form() form { return form{layout{numbers: 2}, k.descending} }
 
 func (k *timeKey[E]) Compare(a, b E) int { return k.f(a).Round(0).Compare(k.f(b).Round(0)) }
 
-func (k *timeKey[E]) Extract(ranks []uint64, _ []string, x []E, lo, hi int) {
-	f, high, low := k.f, ranks[lo:hi], ranks[len(x)+lo:len(x)+hi]
-	for i := range high {
-		high[i], low[i] = rankTime(f(x[lo+i]))
+func (k *timeKey[E]) Extract(columns packed.Columns, at int, x []E, _ *arena) {
+	highs, lows := columns[0].Ranks[at:][:len(x)], columns[1].Ranks[at:][:len(x)]
+	f, flip := k.f, packed.Flip(columns[0].Descending)
+	for i := range x {
+		high, low := rankTime(f(x[i]))
+		highs[i], lows[i] = high^flip, low^flip
 	}
 }
 
@@ -104,22 +158,21 @@ func (k *timeKey[E]) Extract(ranks []uint64, _ []string, x []E, lo, hi int) {
 // 2³² s of 1970, from 1833 to 2106, the first counts nanoseconds and decides
 // alone, so that such times sort as fast as integers. For all others it counts
 // fours of seconds, below or above that window, and the second holds the rest.
-func rankTime(t time.Time) (high, low uint64) {
+func rankTime(t time.Time) (high, low int64) {
 	const (
 		window    = 1 << 32
 		unixEpoch = 62135596800 // in seconds since the zero time
 	)
 	// A Time counts seconds from the zero time, in an int64. Where Unix wraps
 	// around, the addition wraps back.
-	unix, nanoseconds := t.Unix(), uint64(t.Nanosecond())
+	unix, nanoseconds := t.Unix(), int64(t.Nanosecond())
 	if -window <= unix && unix < window {
-		return 1<<62 + uint64(unix+window)*1e9 + nanoseconds, 0
+		return unix*1e9 + nanoseconds, 0
 	}
 	seconds := unix + unixEpoch
-	ordered := uint64(seconds) ^ 1<<63
-	high, low = ordered>>2, ordered&3<<30|nanoseconds
+	high, low = seconds>>2, seconds&3<<30|nanoseconds
 	if seconds > unixEpoch {
-		high |= 3 << 62
+		return high + 1<<62, low
 	}
-	return high, low
+	return high - 1<<62, low
 }

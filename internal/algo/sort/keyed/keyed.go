@@ -1,15 +1,15 @@
-// Package keyed holds the stable sorts by keys that are numbers, strings or times.
+// Package keyed holds the stable sorts by keys that are numbers, strings, bytes or times.
 //
-// A sort computes each key once, sorts the elements' indices by those keys on
-// all workers, and moves the elements at the end. Only where the keys do not fit
-// the cap on scratch does it compute them again for each comparison.
+// A sort computes each key once, and then works on all cores without the user's
+// functions. Where the keys do not fit the cap on scratch, it first splits the
+// elements in place into parts whose keys do.
 package keyed
 
 import (
 	"cmp"
 	"slices"
 
-	"github.com/attune/attune/internal/algo/sort/keyed/packed"
+	"github.com/attune/attune/internal/algo/sort/keyed/scatter"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/dispatch"
@@ -28,102 +28,85 @@ var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.S
 func init() { call.Offer(name, Algorithms) }
 
 func declare(plan *sortplan.Plan) sortplan.Declaration {
-	return sortplan.Declare(plan, Algorithms, []string{"radix", "rotate"},
-		sortplan.ElementBytes(),
+	return declareRadix(plan, Algorithms,
 		sortplan.Attribute{Name: "number_keys", Kind: dispatch.Whole, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.NumberKeys) }},
-		sortplan.Attribute{Name: "string_keys", Kind: dispatch.Whole, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.StringKeys) }},
+		stringKeys(),
 		sortplan.Concurrent(),
 	)
 }
 
-// tiny is the length up to which choosing an algorithm costs more than it gains.
-const tiny = 32
+func stringKeys() sortplan.Attribute {
+	return sortplan.Attribute{Name: "string_keys", Kind: dispatch.Whole, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.StringKeys) }}
+}
 
-// isTiny also explains the call, if it is.
-func isTiny(n int, o *call.Options) bool {
-	if o.Algorithm != "" || n > tiny {
-		return false
-	}
-	sortplan.Exit(&Problem, o, "insertion", 1)
-	return true
+// declareRadix returns the declaration of a problem whose radix sort has two methods.
+func declareRadix(plan *sortplan.Plan, algorithms []string, own ...sortplan.Attribute) sortplan.Declaration {
+	d := sortplan.Declare(plan, algorithms, []string{"radix", "rotate"}, append([]sortplan.Attribute{sortplan.ElementBytes()}, own...)...)
+	scattering := dispatch.When("method", "scatter")
+	d.Parameters = append(d.Parameters,
+		// Scattering needs one number for a key, and room for a copy. Words stand in elsewhere.
+		dispatch.Parameter{Name: "method", Values: []string{"scatter", "words"}, Primary: true, When: dispatch.For("radix"), Set: dispatch.Is(0, &plan.Scatter)},
+		dispatch.Parameter{Name: "bucket", Default: 4096, Least: 512, Most: 1 << 14, Log: true, When: scattering, Set: dispatch.Into(&plan.Bucket)},
+		dispatch.Parameter{Name: "ways", Default: 256, Least: 32, Most: scatter.MaxWays, Log: true, When: scattering, Set: dispatch.Into(&plan.Ways)},
+	)
+	return d
 }
 
 // ByKey sorts x by one key.
 func ByKey[E any, K cmp.Ordered](x []E, key func(E) K, o *call.Options) {
-	if !isTiny(len(x), o) {
-		sortByKeys(x, []Key[E]{NewKey(key, false)}, o)
+	if !isTiny(&Problem, len(x), o) {
+		ByKeys(x, []Key[E]{NewKey(key, false)}, o)
 		return
 	}
 	var keys [tiny]K
 	for i := range x {
 		keys[i] = key(x[i])
 	}
-	insertByKeys(x, keys[:len(x)], o.Descending)
-}
-
-// insertByKeys is an insertion sort of keys that moves x alike.
-func insertByKeys[E any, K cmp.Ordered](x []E, keys []K, descending bool) {
-	for i := 1; i < len(x); i++ {
-		key, v, place := keys[i], x[i], i
-		for ; place > 0; place-- {
-			before := keys[place-1]
-			if descending && !cmp.Less(before, key) || !descending && !cmp.Less(key, before) {
-				break
-			}
-			keys[place], x[place] = before, x[place-1]
-		}
-		keys[place], x[place] = key, v
-	}
+	insertByKeys(x, keys[:len(x)], 1, o.Descending)
 }
 
 // ByKeys sorts x by the first key, elements that tie in it by the second, and so on.
 func ByKeys[E any](x []E, keys []Key[E], o *call.Options) {
-	if !isTiny(len(x), o) {
-		sortByKeys(x, slices.Clone(keys), o) // the clone keeps keys off the heap
+	l := layoutOf(keys)
+	if sortShort(x, keys, l, o) {
 		return
 	}
-	memory := layoutOf(keys).borrow(len(x))
-	defer memory.release(1)
-	extract(memory, keys, x, 0, len(x))
-	columns := appendColumns(make(packed.Columns, 0, 4), memory, keys, len(x), o.Descending)
-	var origin [tiny]int64 // of the element that is now at each place
-	for i := 1; i < len(x); i++ {
-		v, place := x[i], i
-		for ; place > 0 && columns.Compare(origin[place-1], int64(i)) > 0; place-- {
-			origin[place], x[place] = origin[place-1], x[place-1]
+	kept := slices.Clone(keys) // so that keys stays off the heap
+	fits := l.fits(len(x), o.MaxScratch)
+	if fits && l.copied > 0 && o.MaxScratch != call.Unlimited {
+		fits = copiedBytes(x, kept) <= (o.MaxScratch-l.bytes(len(x)))/max(len(x), 1)
+	}
+	if fits {
+		if job := NewJob(x, kept, o); job != nil {
+			job.sort()
+			return
 		}
-		origin[place], x[place] = int64(i), v
 	}
-}
-
-func sortByKeys[E any](x []E, keys []Key[E], o *call.Options) {
-	if layoutOf(keys).fits(len(x), o.MaxScratch) {
-		NewJob(x, keys, o).sort()
-	} else {
-		sortUnderCap(x, keys, o)
-	}
+	sortUnderCap(x, kept, o)
 }
 
 // ArgSort returns the indices of x in the order of its values.
 func ArgSort[K cmp.Ordered](x []K, o *call.Options) []int {
 	indices := make([]int, len(x))
-	if isTiny(len(x), o) {
+	if isTiny(&Problem, len(x), o) {
 		var keys [tiny]K
 		copy(keys[:], x)
-		insertByKeys(numbered(indices), keys[:len(x)], o.Descending)
+		insertByKeys(numbered(indices), keys[:len(x)], 1, o.Descending)
 		return indices
 	}
 	own := *o
 	own.Concurrent = true // no function of the user's is called
 	keys := []Key[int]{&indexKey[K]{x}}
-	if !layoutOf(keys).fits(len(x), o.MaxScratch) {
+	switch l := layoutOf(keys); {
+	case len(x) <= short && sortShort(numbered(indices), keys, l, o):
+	case l.fits(len(x), o.MaxScratch):
+		job := NewJob(indices, keys, &own)
+		job.indices = indices
+		job.sort()
+	default:
 		keys[0] = NewKey(func(i int) K { return x[i] }, false)
 		sortUnderCap(numbered(indices), keys, &own)
-		return indices
 	}
-	job := NewJob(indices, keys, &own)
-	job.indices = indices
-	job.sort()
 	return indices
 }
 

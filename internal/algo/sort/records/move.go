@@ -9,7 +9,8 @@ import (
 // moveChunk is the number of elements that one task moves.
 const moveChunk = 1 << 14
 
-func reverse[E any](x []E, workers int) {
+// Reverse reverses x.
+func Reverse[E any](x []E, workers int) {
 	if workers == 1 {
 		slices.Reverse(x)
 		return
@@ -33,9 +34,9 @@ func rotate[E any](x []E, mid int, buf []E, workers int) {
 		copy(x[right:], x)
 		copy(x[:right], buf)
 	default:
-		reverse(x[:mid], workers)
-		reverse(x[mid:], workers)
-		reverse(x, workers)
+		Reverse(x[:mid], workers)
+		Reverse(x[mid:], workers)
+		Reverse(x, workers)
 	}
 }
 

@@ -143,19 +143,19 @@ func (j *Job[E]) mergeRuns(problem *sortplan.Problem, s scan[E]) bool {
 	sortplan.Exit(problem, &j.Options, "presorted", workers)
 	if b.n == 0 {
 		if s.descending != j.Options.Descending {
-			reverse(x, workers)
+			Reverse(x, workers)
 		}
 		return true
 	}
 	if s.descending {
-		reverse(x, workers)
+		Reverse(x, workers)
 		slices.Reverse(b.at[:b.n])
 		for i := range b.n {
 			b.at[i] = len(x) - b.at[i]
 		}
 	}
 	if j.Options.Descending {
-		defer reverse(x, workers)
+		defer Reverse(x, workers)
 	}
 	// Strays need next to no buffer, and a long one is dear to clear.
 	r := newRotator(len(x)/8, j.Cmp, workers, j.Options.MaxScratch)

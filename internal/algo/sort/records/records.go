@@ -129,10 +129,10 @@ func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
 	// A descending sort is an ascending one between two reversals. That keeps
 	// equal elements in order, and adds nothing to each comparison.
 	if j.Options.Descending != j.turnsRound() {
-		reverse(x, workers)
+		Reverse(x, workers)
 	}
 	if j.Options.Descending {
-		defer reverse(x, workers)
+		defer Reverse(x, workers)
 	}
 	switch algorithm {
 	case sortplan.Quick:

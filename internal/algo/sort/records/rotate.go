@@ -31,13 +31,6 @@ func (r rotator[E]) buffer(worker int) []E {
 	return r.buffers.S[lo:hi]
 }
 
-// MergeInPlace is the stable merge of x[:mid] and x[mid:].
-func MergeInPlace[E any](x []E, mid int, cmp func(a, b E) int, workers, maxScratch int) {
-	r := newRotator(mid, cmp, workers, maxScratch)
-	defer r.buffers.Release()
-	r.mergeTogether(x, mid)
-}
-
 // rotateSort is a stable merge sort that makes do with any amount of scratch.
 func rotateSort[E any](x []E, cmp func(a, b E) int, workers, maxScratch int) {
 	r := newRotator(len(x), cmp, workers, maxScratch)

@@ -68,6 +68,7 @@ type Call struct {
 	Len, Work    int
 	ElementBytes int
 	Stable       bool
+	KeyBytes     int // in a sort of pairs
 
 	Strings                []string // in a sort of strings
 	NumberKeys, StringKeys int      // in a sort by keys

@@ -76,28 +76,24 @@ func (s *sorter) encode(w []int64, at cursor, workers int) (r round, differ bool
 	if least == greatest {
 		return r, false
 	}
-	drop := uint(max(0, bits.Len64(greatest-least)+int(s.shift)-63))
+	drop := uint(max(0, bits.Len64(uint64(greatest-least))+int(s.shift)-63))
 	if drop == 0 {
 		r.next = at.nextColumn()
 	}
-	base, flip := least, uint64(0)
-	if c.Descending {
-		base, flip = ^greatest, math.MaxUint64
-	}
 	if workers == 1 {
-		s.encodeRanks(w, c.Ranks, flip, base, drop)
+		s.encodeRanks(w, c.Ranks, least, drop)
 	} else {
-		parallel.Chunks(workers, len(w), 4*chunk, func(lo, hi int) { s.encodeRanks(w[lo:hi], c.Ranks, flip, base, drop) })
+		parallel.Chunks(workers, len(w), 4*chunk, func(lo, hi int) { s.encodeRanks(w[lo:hi], c.Ranks, least, drop) })
 	}
 	return r, true
 }
 
-func (s *sorter) bounds(w []int64, ranks []uint64, workers int) (uint64, uint64) {
+func (s *sorter) bounds(w []int64, ranks []int64, workers int) (int64, int64) {
 	if workers == 1 {
 		return boundsOf(w, ranks, s.mask)
 	}
 	var mu sync.Mutex
-	least, greatest := uint64(math.MaxUint64), uint64(0)
+	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
 	parallel.Chunks(workers, len(w), 4*chunk, func(lo, hi int) {
 		a, b := boundsOf(w[lo:hi], ranks, s.mask)
 		mu.Lock()
@@ -107,8 +103,8 @@ func (s *sorter) bounds(w []int64, ranks []uint64, workers int) (uint64, uint64)
 	return least, greatest
 }
 
-func boundsOf(w []int64, ranks []uint64, mask int64) (least, greatest uint64) {
-	least = math.MaxUint64
+func boundsOf(w, ranks []int64, mask int64) (least, greatest int64) {
+	least, greatest = math.MaxInt64, math.MinInt64
 	for _, word := range w {
 		rank := ranks[word&mask]
 		least, greatest = min(least, rank), max(greatest, rank)
@@ -116,11 +112,11 @@ func boundsOf(w []int64, ranks []uint64, mask int64) (least, greatest uint64) {
 	return least, greatest
 }
 
-func (s *sorter) encodeRanks(w []int64, ranks []uint64, flip, base uint64, drop uint) {
+func (s *sorter) encodeRanks(w, ranks []int64, least int64, drop uint) {
 	mask, shift := s.mask, s.shift&63
 	for i, word := range w {
 		index := word & mask
-		w[i] = int64(((ranks[index]^flip)-base)>>(drop&63)<<shift) | index
+		w[i] = int64(uint64(ranks[index]-least)>>(drop&63)<<shift) | index
 	}
 }
 

@@ -22,6 +22,11 @@ func Bytes(n int) int { return scratch.Footprint(8 * n) }
 // use, and releases it.
 func NewOrder(n int) Order { return Order{scratch.Get[int64](n), 1<<bits.Len(uint(n)) - 1} }
 
+// OrderIn is [NewOrder] in the caller's memory.
+func OrderIn(words []int64) Order {
+	return Order{scratch.Buffer[int64]{S: words}, 1<<bits.Len(uint(len(words))) - 1}
+}
+
 // Release gives the order's memory back.
 func (o Order) Release() { o.words.Release() }
 
@@ -35,6 +40,9 @@ func (o Order) Reset(lo, hi int) {
 		w[i] = int64(lo + i)
 	}
 }
+
+// Index returns the index of the element that belongs at a place.
+func (o Order) Index(place int) int { return int(o.words.S[place] & o.mask) }
 
 // Indices writes the index of the element that belongs at each place.
 func (o Order) Indices(indices []int, workers int) {
@@ -112,7 +120,7 @@ func applyInPlace[E any](x []E, o Order, workers, spare int) {
 		}
 		followChains(x, aside.S, o, places, shift)
 	})
-	followCycles(x, o)
+	FollowCycles(x, o)
 }
 
 // followChains fills each of the places, then the one whose element it took, and
@@ -135,7 +143,8 @@ func followChains[E any](x, aside []E, o Order, places []int, shift int) {
 	}
 }
 
-func followCycles[E any](x []E, o Order) {
+// FollowCycles is [Apply] without scratch, on one worker.
+func FollowCycles[E any](x []E, o Order) {
 	w := o.words.S
 	for start := range x {
 		if int(w[start]&o.mask) == start {

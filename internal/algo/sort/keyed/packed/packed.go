@@ -15,6 +15,7 @@ import (
 	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/noescape"
 	"github.com/attune/attune/internal/run/parallel"
 )
 
@@ -32,8 +33,13 @@ const (
 // The caller has acquired the workers. It uses up to spare bytes of scratch.
 func (o Order) Sort(columns Columns, workers, spare int) {
 	shift := uint(bits.Len64(uint64(o.mask)))
-	s := &sorter{columns: columns, shift: shift, mask: o.mask, width: min(6, int(63-countBits-shift)/8), spare: spare}
-	s.sort(o.words.S, cursor{patience: patience}, workers)
+	s := sorter{columns: columns, shift: shift, mask: o.mask, width: min(6, int(63-countBits-shift)/8), spare: spare}
+	if workers == 1 { // no other goroutine gets the sorter
+		noescape.Pointer(&s).sort(o.words.S, cursor{patience: patience}, 1)
+		return
+	}
+	shared := s
+	shared.sort(o.words.S, cursor{patience: patience}, workers)
 }
 
 // A sorter holds what is the same for all groups of one sort.

@@ -1,4 +1,4 @@
-// Package training defines the problem "sortkeys".
+// Package training defines the problems "sortkeys" and "sortpairs".
 package training
 
 import (
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/sort/keyed"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	shared "github.com/attune/attune/internal/algo/sort/sortplan/training"
@@ -16,10 +17,22 @@ import (
 // Problem returns the problem of sorting by keys.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Declared: &keyed.Problem, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 4,
-		Least: 64, Greatest: 1 << 17, Bytes: 600,
-		Draw: draw, Generate: generate,
+		Declared: &keyed.Problem, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 5,
+		Least: 129, Greatest: 1 << 19, Bytes: 600,
+		Draw: draw, Generate: generate, Sweeps: sweeps("element=medium second_key=false"),
 	}.Problem()
+}
+
+// sweeps tunes scattering, on inputs with the given settings of a problem's own.
+func sweeps(own string) []problem.Sweep {
+	random := func(n int64) problem.Input {
+		return define.Input(n, "order=random distribution=full processors=1 "+own)
+	}
+	const base = "algorithm=radix method=scatter workers=one"
+	return []problem.Sweep{
+		define.Sweep(base, []string{"bucket"}, random(6000), random(25_000), random(100_000)),
+		define.Sweep(base, []string{"ways"}, random(500_000)),
+	}
 }
 
 func draw(recipe problem.Values, d problem.Draw) problem.Values {

@@ -21,7 +21,7 @@ func TestEveryConfigurationPassesItsCheck(t *testing.T) {
 	for range 3000 {
 		names.Strings = append(names.Strings, "name "+strconv.Itoa(r.IntN(2000)))
 	}
-	for _, p := range []*problem.Problem{text.Problem(), funcs.Problem(), keys.Problem(), partial.Problem()} {
+	for _, p := range []*problem.Problem{text.Problem(), funcs.Problem(), keys.Problem(), keys.Pairs(), partial.Problem()} {
 		for i := range 30 {
 			d := problem.Draw{Env: problem.Env{Processors: 2}, Rand: r, Size: int64(chance.LogUniform(r, 64, 9000)), Role: problem.Role(i % 2)}
 			in, column := problem.Input{Recipe: p.Draw(d), Size: d.Size, Seed: r.Uint64()}, (*problem.Column)(nil)

@@ -1,0 +1,214 @@
+package keyed
+
+import (
+	"cmp"
+	"math"
+	"sort"
+
+	"github.com/attune/attune/internal/algo/sort/keyed/packed"
+	"github.com/attune/attune/internal/algo/sort/keyed/scatter"
+	"github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/algo/sort/sortplan"
+	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
+	"github.com/attune/attune/internal/run/parallel"
+	"github.com/attune/attune/internal/run/scratch"
+)
+
+// PairsAlgorithms names the sorts of keys with their values.
+var PairsAlgorithms = []string{"radix", "rotate"}
+
+const pairsName = "sortpairs"
+
+// PairsProblem is the problem of sorting keys with their values.
+var PairsProblem = sortplan.Problem{Name: pairsName, Declare: declarePairs}
+
+func init() { call.Offer(pairsName, PairsAlgorithms) }
+
+func declarePairs(plan *sortplan.Plan) sortplan.Declaration {
+	return declareRadix(plan, PairsAlgorithms,
+		sortplan.Attribute{Name: "key_bytes", Kind: dispatch.Count, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.KeyBytes) }},
+		stringKeys(),
+	)
+}
+
+// mostAppended is the most pairs that are inserted into sorted ones before them.
+const mostAppended = 3
+
+// Pairs sorts keys stably, and moves values alike. They are as long as each other,
+// and do not overlap.
+func Pairs[K cmp.Ordered, V any](keys []K, values []V, o *call.Options) {
+	if o.Algorithm == "" {
+		sorted := sortedPrefix(keys, o.Descending)
+		switch {
+		case len(keys)-sorted <= mostAppended:
+			insertByKeys(values, keys, sorted, o.Descending)
+			sortplan.Exit(&PairsProblem, o, "presorted", 1)
+			return
+		case sorted == 1 && isReversed(keys, o.Descending):
+			workers := sortplan.Share(len(keys)/16, o)
+			defer parallel.Release(workers)
+			records.Reverse(keys, workers)
+			records.Reverse(values, workers)
+			sortplan.Exit(&PairsProblem, o, "presorted", workers)
+			return
+		case isTiny(&PairsProblem, len(keys), o):
+			insertByKeys(values, keys, sorted, o.Descending)
+			return
+		}
+	}
+	sortplan.Dispatch(&PairsProblem, NewPairsJob(keys, values, o))
+}
+
+// sortedPrefix returns how many of the first keys are in order.
+func sortedPrefix[K cmp.Ordered](keys []K, descending bool) int {
+	n := min(1, len(keys))
+	if descending {
+		for n < len(keys) && !cmp.Less(keys[n-1], keys[n]) {
+			n++
+		}
+		return n
+	}
+	for n < len(keys) && !cmp.Less(keys[n], keys[n-1]) {
+		n++
+	}
+	return n
+}
+
+// isReversed reports whether every key belongs before the one that it follows.
+func isReversed[K cmp.Ordered](keys []K, descending bool) bool {
+	for i := 1; i < len(keys); i++ {
+		if descending && !cmp.Less(keys[i-1], keys[i]) || !descending && !cmp.Less(keys[i], keys[i-1]) {
+			return false
+		}
+	}
+	return true
+}
+
+// A PairsJob is a sort of keys with their values.
+type PairsJob[K cmp.Ordered, V any] struct {
+	keys    []K
+	values  []V
+	options call.Options
+	plan    sortplan.Plan
+}
+
+// NewPairsJob returns the job that [Pairs] does.
+func NewPairsJob[K cmp.Ordered, V any](keys []K, values []V, o *call.Options) *PairsJob[K, V] {
+	j := &PairsJob[K, V]{keys: keys, values: values, options: *o}
+	j.options.Concurrent = true // no function of the user's is called
+	return j
+}
+
+// Describe implements [sortplan.Job].
+func (j *PairsJob[K, V]) Describe() sortplan.Call {
+	form := formOf[K](false)
+	return sortplan.Call{
+		Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.keys), Work: len(j.keys), Stable: true,
+		ElementBytes: records.SizeOf[V](), KeyBytes: records.SizeOf[K](), NumberKeys: form.numbers, StringKeys: form.strings,
+	}
+}
+
+// Compare implements [sortplan.Job].
+func (j *PairsJob[K, V]) Compare(a, b int) int {
+	if j.options.Descending {
+		a, b = b, a
+	}
+	return cmp.Compare(j.keys[a], j.keys[b])
+}
+
+// Applies implements [sortplan.Job].
+func (j *PairsJob[K, V]) Applies(algorithm sortplan.Algorithm) bool {
+	if algorithm != sortplan.Radix || j.fitsWords() {
+		return true
+	}
+	s := j.splitting()
+	return s.applies()
+}
+
+// Run implements [sortplan.Job].
+func (j *PairsJob[K, V]) Run(algorithm sortplan.Algorithm, workers int) {
+	switch {
+	case algorithm == sortplan.Rotate:
+		sort.Stable(j)
+	case j.plan.Scatter && j.scatter(workers):
+	case j.fitsWords():
+		j.sortWords(workers)
+	case !j.split(workers):
+		sort.Stable(j)
+	}
+}
+
+// Len implements [sort.Interface].
+func (j *PairsJob[K, V]) Len() int { return len(j.keys) }
+
+// Less implements [sort.Interface].
+func (j *PairsJob[K, V]) Less(a, b int) bool { return j.Compare(a, b) < 0 }
+
+// Swap implements [sort.Interface].
+func (j *PairsJob[K, V]) Swap(a, b int) {
+	j.keys[a], j.keys[b] = j.keys[b], j.keys[a]
+	j.values[a], j.values[b] = j.values[b], j.values[a]
+}
+
+// scatter sorts the pairs and reports so, if their keys suit it and there is room.
+func (j *PairsJob[K, V]) scatter(workers int) bool {
+	n, s := len(j.keys), scatterJob(&j.plan, workers)
+	need := s.Bytes(n) + scratch.Footprint(n*records.SizeOf[K]()) + scratch.Footprint(n*records.SizeOf[V]())
+	countable := n <= min(scatter.MaxLen, math.MaxInt/2/(16+records.SizeOf[V]()))
+	if !countable || !sortplan.Fits(need, &j.options) || !scatter.Takes(j.keys, workers) {
+		return false
+	}
+	keys, values := scratch.Get[K](n), scratch.Get[V](n)
+	defer keys.Release()
+	defer values.ReleaseOn(workers)
+	scatter.Sort(s, [2][]K{j.keys, keys.S}, [2][]V{j.values, values.S}, j.options.Descending)
+	return true
+}
+
+// wordBytes returns the scratch for an order, and for the keys' ranks and then their copy.
+func (j *PairsJob[K, V]) wordBytes() int {
+	return packed.Bytes(len(j.keys)) + scratch.Footprint(len(j.keys)*max(8, records.SizeOf[K]()))
+}
+
+func (j *PairsJob[K, V]) fitsWords() bool {
+	return len(j.keys) <= math.MaxInt/64 && sortplan.Fits(j.wordBytes(), &j.options)
+}
+
+// sortWords sorts the indices of the keys, and then moves keys and values.
+func (j *PairsJob[K, V]) sortWords(workers int) {
+	n, spare := len(j.keys), j.options.MaxScratch-j.wordBytes()
+	order := packed.NewOrder(n)
+	defer order.Release()
+	parallel.Chunks(workers, n, 16*keyChunk, order.Reset)
+	var original []K
+	if packed.IsString[K]() {
+		order.Sort(packed.Columns{{Strings: packed.Strings(j.keys), Descending: j.options.Descending}}, workers, spare)
+		buffer := scratch.Get[K](n)
+		defer buffer.ReleaseOn(workers)
+		original = buffer.S
+	} else {
+		ranks := scratch.Get[int64](n)
+		defer ranks.Release()
+		parallel.Chunks(workers, n, 4*keyChunk, func(lo, hi int) { packed.Rank(ranks.S[lo:hi], j.keys[lo:hi], j.options.Descending) })
+		order.Sort(packed.Columns{{Ranks: ranks.S}}, workers, spare)
+		original = view[K](ranks.S, n)
+	}
+	records.Copy(original, j.keys, workers)
+	packed.Gather(j.keys, original, order, workers)
+	packed.Apply(j.values, order, workers, spare)
+}
+
+func (j *PairsJob[K, V]) splitting() splitting[K] {
+	itself := NewKey(func(key K) K { return key }, false)
+	return newSplitting(j.keys, []Key[K]{itself}, records.SizeOf[V](), &j.options)
+}
+
+// split sorts the pairs in parts, and reports whether it could.
+func (j *PairsJob[K, V]) split(workers int) (done bool) {
+	s := j.splitting()
+	parallel.Lend(workers, func() {
+		done = s.applies() && s.sort(&dealer[V]{x: j.values}, func(lo, hi int, o *call.Options) { Pairs(j.keys[lo:hi], j.values[lo:hi], o) })
+	})
+	return done
+}
