@@ -18,9 +18,15 @@ REAL = $(addprefix --data ,$(wildcard $(DATA)/sort/*.txt) $(DATA)/cluster/zip_la
 PLATFORMS = linux/386 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64 js/wasm
 # For code that is compiled and never run.
 UNOPTIMISED = -gcflags='all=-N -l -dwarf=false'
+SORT_KERNELS = ./internal/algo/sort/numbers/kernel
+# Tests of palgo that reach each kind of kernel, and are quick enough for an emulated vector unit.
+BY_DEFAULT = AnyKernelSet|SpecialFloats|SpecialValues|TinyGemm
+# Without the features that qemu warns of.
+HASWELL = Haswell-noTSX,-pcid,-x2apic,-tsc-deadline,-invpcid
+BOCHS = internal/testing/bochs/run
 
-.PHONY: test test-race test-purego test-cpus test-e2e test-mpi test-arm64-install soak
-.PHONY: lint lint-mpi cross asm fuzz bench paper table screenshot reference shipped
+.PHONY: test test-race test-purego test-cpus test-avx512 test-avx512-short test-e2e test-mpi test-arm64-install soak
+.PHONY: lint lint-mpi cross asm cycles fuzz bench paper table screenshot reference shipped
 .NOTPARALLEL:
 
 test:
@@ -32,10 +38,27 @@ test-race:
 test-purego:
 	go test -short -tags purego $(call library,,purego)
 
-# NEON, and an x86 processor on which any unguarded AVX2 instruction dies.
+# NEON, and x86 processors on which any unguarded AVX2 or AVX-512 instruction dies.
+# Without XSAVE, the operating system keeps no wide registers.
 test-cpus:
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./palgo ./internal/algo/gemm/...
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./palgo ./internal/algo/gemm/... ./internal/algo/sort/numbers ./internal/algo/sort/partial
+	GOARCH=arm64 go test -exec qemu-aarch64 $(SORT_KERNELS)
 	go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./palgo ./internal/algo/gemm
+	go test -short -exec 'qemu-x86_64 -cpu $(HASWELL)' -run '$(BY_DEFAULT)' ./palgo
+	go test -short -exec 'qemu-x86_64 -cpu $(HASWELL),-xsave' -run AnyKernelSet ./palgo
+
+# Skylake has only the extensions that the kernels may use, and prefers AVX2. Ice Lake prefers AVX-512.
+test-avx512:
+	$(BOCHS) corei7_skylake_x '' '$(SORT_KERNELS):Kernels/avx512' './internal/algo/gemm/tiled:/avx512' \
+		'./internal/algo/gemm:(Every(Tile|Group)|RandomPlans|ZeroTimes|WholePages)/avx512'
+	$(BOCHS) corei7_icelake_u -test.short './palgo:$(BY_DEFAULT)'
+
+test-avx512-short:
+	$(BOCHS) corei7_skylake_x -test.short '$(SORT_KERNELS):Kernels/avx512' './internal/algo/gemm/tiled:/avx512' \
+		'./internal/algo/gemm:(EveryGroup|ZeroTimes)/avx512'
+
+cycles:
+	@go run ./internal/cmd/cycles
 
 test-e2e:
 	go test -count=1 -timeout 15m -tags e2e ./internal/testing/e2e ./internal/output/report

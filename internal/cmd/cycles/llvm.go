@@ -100,13 +100,13 @@ func (p program) loops(function string) ([]loop, error) {
 var totalCycles = regexp.MustCompile(`Total Cycles: +(\d+)`)
 
 // cycles returns what a turn of each loop takes, once the pipeline is full.
-func (p processor) cycles(loops []loop) ([]float64, error) {
+func (p processor) cycles(loops []loop, r *rewriting) ([]float64, error) {
 	if len(loops) == 0 {
 		return nil, errors.New("no loop is of the expected form")
 	}
 	const turns = 60
-	short, errShort := p.total(loops, turns)
-	long, errLong := p.total(loops, 2*turns)
+	short, errShort := p.total(loops, r, turns)
+	long, errLong := p.total(loops, r, 2*turns)
 	if err := errors.Join(errShort, errLong); err != nil {
 		return nil, err
 	}
@@ -117,13 +117,13 @@ func (p processor) cycles(loops []loop) ([]float64, error) {
 }
 
 // total returns the cycles for so many turns of each loop.
-func (p processor) total(loops []loop, turns int) ([]float64, error) {
+func (p processor) total(loops []loop, r *rewriting, turns int) ([]float64, error) {
 	triple := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[p.arch]
 	source := "start:\n"
 	for _, l := range loops {
 		source += "# LLVM-MCA-BEGIN\n" + strings.Join(l, "\n") + "\n# LLVM-MCA-END\n"
 	}
-	report, err := llvm("llvm-mca", source, "-mtriple="+triple, "-mcpu="+p.name, "-iterations="+strconv.Itoa(turns), "-all-views=false", "-summary-view")
+	report, err := llvm("llvm-mca", r.Replace(source), "-mtriple="+triple, "-mcpu="+p.name, "-iterations="+strconv.Itoa(turns), "-all-views=false", "-summary-view")
 	if err != nil {
 		return nil, err
 	}

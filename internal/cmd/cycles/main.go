@@ -19,15 +19,34 @@ import (
 
 // A processor is one of llvm-mca's models, with the kernel set to estimate on it
 // and the set to compare that with.
-type processor struct{ name, arch, set, narrower string }
+type processor struct {
+	name, arch, set, narrower string
+	// amended gives the matrix loops a second row, where the model is unlike the chip.
+	amended *rewriting
+}
+
+// A rewriting changes instructions before they are estimated.
+type rewriting struct {
+	note string
+	*strings.Replacer
+}
+
+var (
+	unchanged = &rewriting{"", strings.NewReplacer()}
+	// Intel's servers have two units for the widest multiply-adds. Their models have
+	// one, but two for those of half the width.
+	halved = &rewriting{", at half width", strings.NewReplacer("%zmm", "%ymm")}
+	// Zen 4's model charges a broadcast from memory to a pipe that multiplies.
+	loaded = &rewriting{", broadcasts as loads", strings.NewReplacer("vbroadcastss", "vmovups", "vbroadcastsd", "vmovups")}
+)
 
 var processors = []processor{
-	{"sapphirerapids", "amd64", "avx512", "avx2"},
-	{"icelake-server", "amd64", "avx512", "avx2"},
-	{"znver4", "amd64", "avx512", "avx2"},
-	{"neoverse-n1", "arm64", "neon", "plain"},
-	{"neoverse-v1", "arm64", "neon", "plain"},
-	{"neoverse-v2", "arm64", "neon", "plain"},
+	{"sapphirerapids", "amd64", "avx512", "avx2", halved},
+	{"icelake-server", "amd64", "avx512", "avx2", halved},
+	{"znver4", "amd64", "avx512", "avx2", loaded},
+	{"neoverse-n1", "arm64", "neon", "plain", nil},
+	{"neoverse-v1", "arm64", "neon", "plain", nil},
+	{"neoverse-v2", "arm64", "neon", "plain", nil},
 }
 
 const algo = "github.com/attune/attune/internal/algo/"
@@ -56,7 +75,7 @@ func run() error {
 				return err
 			}
 		}
-		product, errProduct := productRow(programs[p.arch], p)
+		product, errProduct := productRows(programs[p.arch], p)
 		partition, errPartition := partitionRows(programs[p.arch], p)
 		if err := cmp.Or(errProduct, errPartition); err != nil {
 			return fmt.Errorf("%s: %w", p.name, err)
@@ -69,13 +88,22 @@ func run() error {
 
 var multiplyAdd = regexp.MustCompile(`^(vfn?m(add|sub)\w+|fml[as])\s`)
 
+func productRows(code program, p processor) (string, error) {
+	row, err := productRow(code, p, unchanged)
+	if err != nil || p.amended == nil {
+		return row, err
+	}
+	amended, err := productRow(code, p, p.amended)
+	return row + amended, err
+}
+
 // productRow estimates the strips' main loops: those with the most multiply-adds.
-func productRow(code program, p processor) (string, error) {
-	peak, err := peakOf(p)
+func productRow(code program, p processor, r *rewriting) (string, error) {
+	peak, err := peakOf(p, r)
 	if err != nil {
 		return "", err
 	}
-	row := fmt.Sprintf("| %s | %s | %.0f |", p.name, p.set, peak)
+	row := fmt.Sprintf("| %s | %s%s | %.0f |", p.name, p.set, r.note, peak)
 	for _, element := range []string{"Float32", "Float64", "Complex64", "Complex128"} {
 		loops, err := code.loops(algo + "gemm/kernel/" + p.set + ".strip" + element + ".abi0")
 		if err != nil {
@@ -85,23 +113,23 @@ func productRow(code program, p processor) (string, error) {
 		for _, l := range loops {
 			most = max(most, l.count(multiplyAdd))
 		}
-		times, err := p.cycles(slices.DeleteFunc(loops, func(l loop) bool { return l.count(multiplyAdd) < most }))
+		times, err := p.cycles(slices.DeleteFunc(loops, func(l loop) bool { return l.count(multiplyAdd) < most }), r)
 		if err != nil {
 			return "", err
 		}
-		row += fmt.Sprintf(" %.1f%% |", 100*float64(most)/slices.Max(times)/peak)
+		row += fmt.Sprintf(" %.0f%% |", 100*float64(most)/slices.Max(times)/peak)
 	}
 	return row + "\n", nil
 }
 
 // peakOf returns how many independent multiply-adds of whole vectors a model does in a cycle.
-func peakOf(p processor) (float64, error) {
+func peakOf(p processor, r *rewriting) (float64, error) {
 	format := map[string]string{"amd64": "vfmadd231pd %%zmm30, %%zmm31, %%zmm%d", "arm64": "fmla v%d.2d, v30.2d, v31.2d"}[p.arch]
 	l := make(loop, 24)
 	for i := range l {
 		l[i] = fmt.Sprintf(format, i)
 	}
-	times, err := p.cycles([]loop{l})
+	times, err := p.cycles([]loop{l}, r)
 	if err != nil {
 		return 0, err
 	}
@@ -140,7 +168,7 @@ func partitionCycles(code program, p processor, set string, bits int) (float64, 
 	if set == "plain" {
 		loops = slices.DeleteFunc(loops, func(l loop) bool { return l.count(store) != 2 })
 	}
-	times, err := p.cycles(loops)
+	times, err := p.cycles(loops, unchanged)
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", function[1:], err)
 	}
