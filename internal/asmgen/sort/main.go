@@ -23,11 +23,13 @@ func main() {
 	for _, w := range []width{w32, w64} {
 		if avx512() {
 			partitionHeld(w)
-			partitionBlocksAhead(w)
+			partitionBlocksAhead(w, false)
+			partitionBlocksAhead(w, true)
 			maskedNetworks(w)
 		} else {
 			partition(w)
-			partitionBlocks(w)
+			partitionBlocks(w, false)
+			partitionBlocks(w, true)
 			paddedNetworks(w)
 		}
 		merge(w)

@@ -29,6 +29,8 @@ type partitioner struct {
 	permutations
 	pivot                                   reg.VecVirtual
 	readLeft, readRight, left, right, moved reg.GPVirtual
+	// recode, unless nil, turns a copy of the keys into what is compared with the pivot.
+	recode func(reg.VecVirtual)
 }
 
 // newSender returns a partitioner that is ready for send, once it has both ends.
@@ -63,7 +65,13 @@ func (p partitioner) send(v reg.VecVirtual, mask reg.GPVirtual, offset int) {
 
 // distribute sends the keys of v that are above the pivot right.
 func (p partitioner) distribute(v reg.VecVirtual, offset int) {
-	p.send(v, maskBits(p.below(p.pivot, v)), offset)
+	compared := v
+	if p.recode != nil {
+		compared = vector()
+		move(v, compared)
+		p.recode(compared)
+	}
+	p.send(v, maskBits(p.below(p.pivot, compared)), offset)
 }
 
 func (p partitioner) distributeBlock(b block) {
@@ -170,8 +178,8 @@ func partition(w width) {
 	p.returnBoundary()
 }
 
-func partitionBlocks(w width) {
-	p, blocks, finish := startBlocks(w)
+func partitionBlocks(w width, recoded bool) {
+	p, blocks, finish := startBlocks(w, recoded)
 	Label("blocks")
 	p.distributeBlock(loadBlock(p.prefetching(p.nextBlock())))
 	DECQ(blocks)
@@ -179,11 +187,19 @@ func partitionBlocks(w width) {
 	finish()
 }
 
-// startBlocks starts the kernel partitionBlocks, and returns what ends it.
-func startBlocks(w width) (p partitioner, blocks reg.Register, finish func()) {
-	function(w.name("partitionBlocks"), "func(x *byte, ends *[4]int, blocks int, pivot int64)",
-		"carries a partition on for so many blocks. ends holds byte offsets from x: the end of the low keys, both ends of the unread keys, and the start of the high keys.")
+// startBlocks starts the kernel partitionBlocks or partitionRecoded, and returns what ends it.
+func startBlocks(w width, recoded bool) (p partitioner, blocks reg.Register, finish func()) {
+	if recoded {
+		function(w.name("partitionRecoded"), "func(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)",
+			"is partitionBlocks by what a Recoding maps the keys to.")
+	} else {
+		function(w.name("partitionBlocks"), "func(x *byte, ends *[4]int, blocks int, pivot int64)",
+			"carries a partition on for so many blocks. ends holds byte offsets from x: the end of the low keys, both ends of the unread keys, and the start of the high keys.")
+	}
 	p = newPartitioner(w)
+	if recoded {
+		p.recode = w.recoder()
+	}
 	cursors := []reg.GPVirtual{p.left, p.readLeft, p.readRight, p.right}
 	x, ends := Load(Param("x"), GP64()), Mem{Base: Load(Param("ends"), GP64())}
 	for i, r := range cursors {

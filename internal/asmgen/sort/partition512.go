@@ -56,8 +56,8 @@ func partitionHeld(w width) {
 }
 
 // partitionBlocksAhead counts in the blocks of AVX2, two to one of its own.
-func partitionBlocksAhead(w width) {
-	p, blocks, finish := startBlocks(w)
+func partitionBlocksAhead(w width, recoded bool) {
+	p, blocks, finish := startBlocks(w, recoded)
 	current := loadBlock(p.nextBlock())
 	SUBQ(U8(2), blocks)
 	JEQ(LabelRef("last"))

@@ -14,6 +14,11 @@ func partition32(x *byte, size int, pivot int64) int
 //go:noescape
 func partitionBlocks32(x *byte, ends *[4]int, blocks int, pivot int64)
 
+// partitionRecoded32 is partitionBlocks by what a Recoding maps the keys to.
+//
+//go:noescape
+func partitionRecoded32(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)
+
 // padded32 sorts rows vectors of keys if r is nil, and else the size bytes at x by what the Recoding r makes of them.
 //
 //go:noescape
@@ -93,6 +98,11 @@ func partition64(x *byte, size int, pivot int64) int
 //
 //go:noescape
 func partitionBlocks64(x *byte, ends *[4]int, blocks int, pivot int64)
+
+// partitionRecoded64 is partitionBlocks by what a Recoding maps the keys to.
+//
+//go:noescape
+func partitionRecoded64(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)
 
 // padded64 sorts rows vectors of keys if r is nil, and else the size bytes at x by what the Recoding r makes of them.
 //

@@ -1535,6 +1535,203 @@ blocks:
 	VZEROUPPER
 	RET
 
+// func partitionRecoded32(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)
+// Requires: AVX, AVX2, CMOV, MMX+, POPCNT
+TEXT ·partitionRecoded32(SB), $0-40
+	LEAQ         constant0<>+0(SB), DI
+	XORL         SI, SI
+	MOVQ         pivot+24(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         r+32(FP), AX
+	VPBROADCASTD (AX), Y1
+	VPBROADCASTD 4(AX), Y2
+	VPBROADCASTD 8(AX), Y3
+	VPBROADCASTD 12(AX), Y4
+	VPXOR        Y5, Y5, Y5
+	MOVQ         x+0(FP), R8
+	MOVQ         ends+8(FP), BX
+	MOVQ         (BX), DX
+	ADDQ         R8, DX
+	MOVQ         8(BX), AX
+	ADDQ         R8, AX
+	MOVQ         16(BX), CX
+	ADDQ         R8, CX
+	MOVQ         24(BX), BX
+	ADDQ         R8, BX
+	MOVQ         blocks+16(FP), R8
+
+blocks:
+	LEAQ       256(DX)(SI*4), R10
+	LEAQ       256(AX), R11
+	LEAQ       -256(CX), R12
+	MOVQ       AX, R9
+	CMPQ       AX, R10
+	CMOVQHI    R12, R9
+	CMOVQHI    R12, CX
+	CMOVQLS    R11, AX
+	LEAQ       2048(R9), R10
+	LEAQ       -2048(R9), R11
+	CMPQ       R9, CX
+	CMOVQEQ    R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	VMOVDQU    (R9), Y6
+	VMOVDQU    32(R9), Y7
+	VMOVDQU    64(R9), Y8
+	VMOVDQU    96(R9), Y9
+	VMOVDQU    128(R9), Y10
+	VMOVDQU    160(R9), Y11
+	VMOVDQU    192(R9), Y12
+	VMOVDQU    224(R9), Y13
+	VMOVDQU    Y6, Y14
+	VPADDD     Y1, Y14, Y14
+	VPCMPGTD   Y14, Y5, Y15
+	VPAND      Y2, Y15, Y15
+	VPXOR      Y3, Y14, Y14
+	VPXOR      Y15, Y14, Y14
+	VPADDD     Y4, Y14, Y14
+	VPCMPGTD   Y0, Y14, Y14
+	VMOVMSKPS  Y14, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y14
+	VPERMD     Y6, Y14, Y14
+	VMOVDQU    Y14, (DX)(SI*4)
+	VMOVDQU    Y14, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y7, Y6
+	VPADDD     Y1, Y6, Y6
+	VPCMPGTD   Y6, Y5, Y14
+	VPAND      Y2, Y14, Y14
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y14, Y6, Y6
+	VPADDD     Y4, Y6, Y6
+	VPCMPGTD   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y7, Y6, Y6
+	VMOVDQU    Y6, 32(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y8, Y6
+	VPADDD     Y1, Y6, Y6
+	VPCMPGTD   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDD     Y4, Y6, Y6
+	VPCMPGTD   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y8, Y6, Y6
+	VMOVDQU    Y6, 64(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y9, Y6
+	VPADDD     Y1, Y6, Y6
+	VPCMPGTD   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDD     Y4, Y6, Y6
+	VPCMPGTD   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y9, Y6, Y6
+	VMOVDQU    Y6, 96(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y10, Y6
+	VPADDD     Y1, Y6, Y6
+	VPCMPGTD   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDD     Y4, Y6, Y6
+	VPCMPGTD   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y10, Y6, Y6
+	VMOVDQU    Y6, 128(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y11, Y6
+	VPADDD     Y1, Y6, Y6
+	VPCMPGTD   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDD     Y4, Y6, Y6
+	VPCMPGTD   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y11, Y6, Y6
+	VMOVDQU    Y6, 160(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y12, Y6
+	VPADDD     Y1, Y6, Y6
+	VPCMPGTD   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDD     Y4, Y6, Y6
+	VPCMPGTD   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y12, Y6, Y6
+	VMOVDQU    Y6, 192(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y13, Y6
+	VPADDD     Y1, Y6, Y6
+	VPCMPGTD   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDD     Y4, Y6, Y6
+	VPCMPGTD   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y13, Y6, Y6
+	VMOVDQU    Y6, 224(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	ADDQ       $0x00000100, DX
+	DECQ       R8
+	JNE        blocks
+	MOVQ       x+0(FP), DI
+	MOVQ       ends+8(FP), R8
+	LEAQ       (DX)(SI*4), DX
+	LEAQ       (BX)(SI*4), BX
+	SUBQ       DI, DX
+	MOVQ       DX, (R8)
+	SUBQ       DI, AX
+	MOVQ       AX, 8(R8)
+	SUBQ       DI, CX
+	MOVQ       CX, 16(R8)
+	SUBQ       DI, BX
+	MOVQ       BX, 24(R8)
+	VZEROUPPER
+	RET
+
 // func padded32(x *byte, size int, rows int, r *byte)
 // Requires: AVX, AVX2
 TEXT ·padded32(SB), $2240-32
@@ -8784,6 +8981,203 @@ blocks:
 	VPERMD     Y8, Y1, Y1
 	VMOVDQU    Y1, 224(DX)(SI*4)
 	VMOVDQU    Y1, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	ADDQ       $0x00000100, DX
+	DECQ       R8
+	JNE        blocks
+	MOVQ       x+0(FP), DI
+	MOVQ       ends+8(FP), R8
+	LEAQ       (DX)(SI*4), DX
+	LEAQ       (BX)(SI*4), BX
+	SUBQ       DI, DX
+	MOVQ       DX, (R8)
+	SUBQ       DI, AX
+	MOVQ       AX, 8(R8)
+	SUBQ       DI, CX
+	MOVQ       CX, 16(R8)
+	SUBQ       DI, BX
+	MOVQ       BX, 24(R8)
+	VZEROUPPER
+	RET
+
+// func partitionRecoded64(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)
+// Requires: AVX, AVX2, CMOV, MMX+, POPCNT
+TEXT ·partitionRecoded64(SB), $0-40
+	LEAQ         constant0<>+0(SB), DI
+	XORL         SI, SI
+	MOVQ         pivot+24(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         r+32(FP), AX
+	VPBROADCASTQ (AX), Y1
+	VPBROADCASTQ 8(AX), Y2
+	VPBROADCASTQ 16(AX), Y3
+	VPBROADCASTQ 24(AX), Y4
+	VPXOR        Y5, Y5, Y5
+	MOVQ         x+0(FP), R8
+	MOVQ         ends+8(FP), BX
+	MOVQ         (BX), DX
+	ADDQ         R8, DX
+	MOVQ         8(BX), AX
+	ADDQ         R8, AX
+	MOVQ         16(BX), CX
+	ADDQ         R8, CX
+	MOVQ         24(BX), BX
+	ADDQ         R8, BX
+	MOVQ         blocks+16(FP), R8
+
+blocks:
+	LEAQ       256(DX)(SI*4), R10
+	LEAQ       256(AX), R11
+	LEAQ       -256(CX), R12
+	MOVQ       AX, R9
+	CMPQ       AX, R10
+	CMOVQHI    R12, R9
+	CMOVQHI    R12, CX
+	CMOVQLS    R11, AX
+	LEAQ       2048(R9), R10
+	LEAQ       -2048(R9), R11
+	CMPQ       R9, CX
+	CMOVQEQ    R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	VMOVDQU    (R9), Y6
+	VMOVDQU    32(R9), Y7
+	VMOVDQU    64(R9), Y8
+	VMOVDQU    96(R9), Y9
+	VMOVDQU    128(R9), Y10
+	VMOVDQU    160(R9), Y11
+	VMOVDQU    192(R9), Y12
+	VMOVDQU    224(R9), Y13
+	VMOVDQU    Y6, Y14
+	VPADDQ     Y1, Y14, Y14
+	VPCMPGTQ   Y14, Y5, Y15
+	VPAND      Y2, Y15, Y15
+	VPXOR      Y3, Y14, Y14
+	VPXOR      Y15, Y14, Y14
+	VPADDQ     Y4, Y14, Y14
+	VPCMPGTQ   Y0, Y14, Y14
+	VMOVMSKPS  Y14, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y14
+	VPERMD     Y6, Y14, Y14
+	VMOVDQU    Y14, (DX)(SI*4)
+	VMOVDQU    Y14, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y7, Y6
+	VPADDQ     Y1, Y6, Y6
+	VPCMPGTQ   Y6, Y5, Y14
+	VPAND      Y2, Y14, Y14
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y14, Y6, Y6
+	VPADDQ     Y4, Y6, Y6
+	VPCMPGTQ   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y7, Y6, Y6
+	VMOVDQU    Y6, 32(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y8, Y6
+	VPADDQ     Y1, Y6, Y6
+	VPCMPGTQ   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDQ     Y4, Y6, Y6
+	VPCMPGTQ   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y8, Y6, Y6
+	VMOVDQU    Y6, 64(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y9, Y6
+	VPADDQ     Y1, Y6, Y6
+	VPCMPGTQ   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDQ     Y4, Y6, Y6
+	VPCMPGTQ   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y9, Y6, Y6
+	VMOVDQU    Y6, 96(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y10, Y6
+	VPADDQ     Y1, Y6, Y6
+	VPCMPGTQ   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDQ     Y4, Y6, Y6
+	VPCMPGTQ   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y10, Y6, Y6
+	VMOVDQU    Y6, 128(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y11, Y6
+	VPADDQ     Y1, Y6, Y6
+	VPCMPGTQ   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDQ     Y4, Y6, Y6
+	VPCMPGTQ   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y11, Y6, Y6
+	VMOVDQU    Y6, 160(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y12, Y6
+	VPADDQ     Y1, Y6, Y6
+	VPCMPGTQ   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDQ     Y4, Y6, Y6
+	VPCMPGTQ   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y12, Y6, Y6
+	VMOVDQU    Y6, 192(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
+	SUBQ       R10, SI
+	VMOVDQU    Y13, Y6
+	VPADDQ     Y1, Y6, Y6
+	VPCMPGTQ   Y6, Y5, Y7
+	VPAND      Y2, Y7, Y7
+	VPXOR      Y3, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VPADDQ     Y4, Y6, Y6
+	VPCMPGTQ   Y0, Y6, Y6
+	VMOVMSKPS  Y6, R9
+	POPCNTL    R9, R10
+	SHLL       $0x05, R9
+	VMOVDQU    (DI)(R9*1), Y6
+	VPERMD     Y13, Y6, Y6
+	VMOVDQU    Y6, 224(DX)(SI*4)
+	VMOVDQU    Y6, -32(BX)(SI*4)
 	SUBQ       R10, SI
 	ADDQ       $0x00000100, DX
 	DECQ       R8

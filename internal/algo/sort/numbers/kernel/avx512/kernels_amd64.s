@@ -3622,6 +3622,445 @@ last:
 	VZEROUPPER
 	RET
 
+// func partitionRecoded32(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)
+// Requires: AVX, AVX512F, CMOV, MMX+, POPCNT
+TEXT ·partitionRecoded32(SB), $0-40
+	LEAQ         constant0<>+0(SB), DI
+	VMOVDQU64    constant1<>+0(SB), Z0
+	XORL         SI, SI
+	MOVQ         pivot+24(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         r+32(FP), AX
+	VPBROADCASTD (AX), Z2
+	VPBROADCASTD 4(AX), Z3
+	VPBROADCASTD 8(AX), Z4
+	VPBROADCASTD 12(AX), Z5
+	MOVQ         x+0(FP), R8
+	MOVQ         ends+8(FP), BX
+	MOVQ         (BX), DX
+	ADDQ         R8, DX
+	MOVQ         8(BX), AX
+	ADDQ         R8, AX
+	MOVQ         16(BX), CX
+	ADDQ         R8, CX
+	MOVQ         24(BX), BX
+	ADDQ         R8, BX
+	MOVQ         blocks+16(FP), R8
+	LEAQ         512(DX)(SI*4), R10
+	LEAQ         512(AX), R11
+	LEAQ         -512(CX), R12
+	MOVQ         AX, R9
+	CMPQ         AX, R10
+	CMOVQHI      R12, R9
+	CMOVQHI      R12, CX
+	CMOVQLS      R11, AX
+	VMOVDQU64    (R9), Z6
+	VMOVDQU64    64(R9), Z7
+	VMOVDQU64    128(R9), Z8
+	VMOVDQU64    192(R9), Z9
+	VMOVDQU64    256(R9), Z10
+	VMOVDQU64    320(R9), Z11
+	VMOVDQU64    384(R9), Z12
+	VMOVDQU64    448(R9), Z13
+	SUBQ         $0x02, R8
+	JEQ          last
+
+blocks:
+	LEAQ         512(DX)(SI*4), R10
+	LEAQ         512(AX), R11
+	LEAQ         -512(CX), R12
+	MOVQ         AX, R9
+	CMPQ         AX, R10
+	CMOVQHI      R12, R9
+	CMOVQHI      R12, CX
+	CMOVQLS      R11, AX
+	LEAQ         2048(R9), R10
+	LEAQ         -2048(R9), R11
+	CMPQ         R9, CX
+	CMOVQEQ      R11, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   64(R10)
+	PREFETCHT0   128(R10)
+	PREFETCHT0   192(R10)
+	PREFETCHT0   256(R10)
+	PREFETCHT0   320(R10)
+	PREFETCHT0   384(R10)
+	PREFETCHT0   448(R10)
+	VMOVDQU64    (R9), Z14
+	VMOVDQU64    64(R9), Z15
+	VMOVDQU64    128(R9), Z16
+	VMOVDQU64    192(R9), Z17
+	VMOVDQU64    256(R9), Z18
+	VMOVDQU64    320(R9), Z19
+	VMOVDQU64    384(R9), Z20
+	VMOVDQU64    448(R9), Z21
+	VMOVDQU64    Z6, Z22
+	VPADDD       Z2, Z22, Z22
+	VPSRAD       $0x1f, Z22, Z23
+	VPTERNLOGD   $0x6a, Z4, Z3, Z23
+	VPXORQ       Z23, Z22, Z22
+	VPADDD       Z5, Z22, Z22
+	VPCMPGTD     Z1, Z22, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	MOVBLZX      R9, R11
+	SHRL         $0x08, R9
+	ADDL         2048(DI)(R11*4), R9
+	VPBROADCASTQ (DI)(R11*8), Z22
+	VPORQ.BCST   3072(DI)(R9*8), Z22, Z22
+	VPSRLVD      Z0, Z22, Z22
+	VPERMD       Z6, Z22, Z22
+	VMOVDQU64    Z22, (DX)(SI*4)
+	VMOVDQU64    Z22, -64(BX)(SI*4)
+	SUBQ         R10, SI
+	VMOVDQU64    Z7, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z22
+	VPTERNLOGD   $0x6a, Z4, Z3, Z22
+	VPXORQ       Z22, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	MOVBLZX      R9, R11
+	SHRL         $0x08, R9
+	ADDL         2048(DI)(R11*4), R9
+	VPBROADCASTQ (DI)(R11*8), Z6
+	VPORQ.BCST   3072(DI)(R9*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z7, Z6, Z6
+	VMOVDQU64    Z6, 64(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R10, SI
+	VMOVDQU64    Z8, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	MOVBLZX      R9, R11
+	SHRL         $0x08, R9
+	ADDL         2048(DI)(R11*4), R9
+	VPBROADCASTQ (DI)(R11*8), Z6
+	VPORQ.BCST   3072(DI)(R9*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z8, Z6, Z6
+	VMOVDQU64    Z6, 128(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R10, SI
+	VMOVDQU64    Z9, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	MOVBLZX      R9, R11
+	SHRL         $0x08, R9
+	ADDL         2048(DI)(R11*4), R9
+	VPBROADCASTQ (DI)(R11*8), Z6
+	VPORQ.BCST   3072(DI)(R9*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z9, Z6, Z6
+	VMOVDQU64    Z6, 192(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R10, SI
+	VMOVDQU64    Z10, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	MOVBLZX      R9, R11
+	SHRL         $0x08, R9
+	ADDL         2048(DI)(R11*4), R9
+	VPBROADCASTQ (DI)(R11*8), Z6
+	VPORQ.BCST   3072(DI)(R9*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z10, Z6, Z6
+	VMOVDQU64    Z6, 256(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R10, SI
+	VMOVDQU64    Z11, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	MOVBLZX      R9, R11
+	SHRL         $0x08, R9
+	ADDL         2048(DI)(R11*4), R9
+	VPBROADCASTQ (DI)(R11*8), Z6
+	VPORQ.BCST   3072(DI)(R9*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z11, Z6, Z6
+	VMOVDQU64    Z6, 320(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R10, SI
+	VMOVDQU64    Z12, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	MOVBLZX      R9, R11
+	SHRL         $0x08, R9
+	ADDL         2048(DI)(R11*4), R9
+	VPBROADCASTQ (DI)(R11*8), Z6
+	VPORQ.BCST   3072(DI)(R9*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z12, Z6, Z6
+	VMOVDQU64    Z6, 384(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R10, SI
+	VMOVDQU64    Z13, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	MOVBLZX      R9, R11
+	SHRL         $0x08, R9
+	ADDL         2048(DI)(R11*4), R9
+	VPBROADCASTQ (DI)(R11*8), Z6
+	VPORQ.BCST   3072(DI)(R9*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z13, Z6, Z6
+	VMOVDQU64    Z6, 448(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R10, SI
+	ADDQ         $0x00000200, DX
+	VMOVDQA64    Z14, Z6
+	VMOVDQA64    Z15, Z7
+	VMOVDQA64    Z16, Z8
+	VMOVDQA64    Z17, Z9
+	VMOVDQA64    Z18, Z10
+	VMOVDQA64    Z19, Z11
+	VMOVDQA64    Z20, Z12
+	VMOVDQA64    Z21, Z13
+	SUBQ         $0x02, R8
+	JNE          blocks
+
+last:
+	// One end may lack room for the last block. So put it back where it fits, and choose again.
+	LEAQ         512(DX)(SI*4), R9
+	LEAQ         -512(AX), R10
+	LEAQ         512(CX), R11
+	MOVQ         CX, R8
+	CMPQ         AX, R9
+	CMOVQCC      R10, R8
+	CMOVQCC      R10, AX
+	CMOVQCS      R11, CX
+	VMOVDQU64    Z6, (R8)
+	VMOVDQU64    Z7, 64(R8)
+	VMOVDQU64    Z8, 128(R8)
+	VMOVDQU64    Z9, 192(R8)
+	VMOVDQU64    Z10, 256(R8)
+	VMOVDQU64    Z11, 320(R8)
+	VMOVDQU64    Z12, 384(R8)
+	VMOVDQU64    Z13, 448(R8)
+	LEAQ         512(DX)(SI*4), R9
+	LEAQ         512(AX), R10
+	LEAQ         -512(CX), R11
+	MOVQ         AX, R8
+	CMPQ         AX, R9
+	CMOVQHI      R11, R8
+	CMOVQHI      R11, CX
+	CMOVQLS      R10, AX
+	VMOVDQU64    (R8), Z6
+	VMOVDQU64    64(R8), Z7
+	VMOVDQU64    128(R8), Z8
+	VMOVDQU64    192(R8), Z9
+	VMOVDQU64    256(R8), Z10
+	VMOVDQU64    320(R8), Z11
+	VMOVDQU64    384(R8), Z12
+	VMOVDQU64    448(R8), Z13
+	VMOVDQU64    Z6, Z14
+	VPADDD       Z2, Z14, Z14
+	VPSRAD       $0x1f, Z14, Z15
+	VPTERNLOGD   $0x6a, Z4, Z3, Z15
+	VPXORQ       Z15, Z14, Z14
+	VPADDD       Z5, Z14, Z14
+	VPCMPGTD     Z1, Z14, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	MOVBLZX      R8, R10
+	SHRL         $0x08, R8
+	ADDL         2048(DI)(R10*4), R8
+	VPBROADCASTQ (DI)(R10*8), Z14
+	VPORQ.BCST   3072(DI)(R8*8), Z14, Z14
+	VPSRLVD      Z0, Z14, Z14
+	VPERMD       Z6, Z14, Z14
+	VMOVDQU64    Z14, (DX)(SI*4)
+	VMOVDQU64    Z14, -64(BX)(SI*4)
+	SUBQ         R9, SI
+	VMOVDQU64    Z7, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z14
+	VPTERNLOGD   $0x6a, Z4, Z3, Z14
+	VPXORQ       Z14, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	MOVBLZX      R8, R10
+	SHRL         $0x08, R8
+	ADDL         2048(DI)(R10*4), R8
+	VPBROADCASTQ (DI)(R10*8), Z6
+	VPORQ.BCST   3072(DI)(R8*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z7, Z6, Z6
+	VMOVDQU64    Z6, 64(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R9, SI
+	VMOVDQU64    Z8, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	MOVBLZX      R8, R10
+	SHRL         $0x08, R8
+	ADDL         2048(DI)(R10*4), R8
+	VPBROADCASTQ (DI)(R10*8), Z6
+	VPORQ.BCST   3072(DI)(R8*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z8, Z6, Z6
+	VMOVDQU64    Z6, 128(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R9, SI
+	VMOVDQU64    Z9, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	MOVBLZX      R8, R10
+	SHRL         $0x08, R8
+	ADDL         2048(DI)(R10*4), R8
+	VPBROADCASTQ (DI)(R10*8), Z6
+	VPORQ.BCST   3072(DI)(R8*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z9, Z6, Z6
+	VMOVDQU64    Z6, 192(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R9, SI
+	VMOVDQU64    Z10, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	MOVBLZX      R8, R10
+	SHRL         $0x08, R8
+	ADDL         2048(DI)(R10*4), R8
+	VPBROADCASTQ (DI)(R10*8), Z6
+	VPORQ.BCST   3072(DI)(R8*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z10, Z6, Z6
+	VMOVDQU64    Z6, 256(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R9, SI
+	VMOVDQU64    Z11, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	MOVBLZX      R8, R10
+	SHRL         $0x08, R8
+	ADDL         2048(DI)(R10*4), R8
+	VPBROADCASTQ (DI)(R10*8), Z6
+	VPORQ.BCST   3072(DI)(R8*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z11, Z6, Z6
+	VMOVDQU64    Z6, 320(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R9, SI
+	VMOVDQU64    Z12, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z7
+	VPTERNLOGD   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	MOVBLZX      R8, R10
+	SHRL         $0x08, R8
+	ADDL         2048(DI)(R10*4), R8
+	VPBROADCASTQ (DI)(R10*8), Z6
+	VPORQ.BCST   3072(DI)(R8*8), Z6, Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMD       Z12, Z6, Z6
+	VMOVDQU64    Z6, 384(DX)(SI*4)
+	VMOVDQU64    Z6, -64(BX)(SI*4)
+	SUBQ         R9, SI
+	VMOVDQU64    Z13, Z6
+	VPADDD       Z2, Z6, Z6
+	VPSRAD       $0x1f, Z6, Z2
+	VPTERNLOGD   $0x6a, Z4, Z3, Z2
+	VPXORQ       Z2, Z6, Z6
+	VPADDD       Z5, Z6, Z6
+	VPCMPGTD     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	MOVBLZX      R8, R10
+	SHRL         $0x08, R8
+	ADDL         2048(DI)(R10*4), R8
+	VPBROADCASTQ (DI)(R10*8), Z1
+	VPORQ.BCST   3072(DI)(R8*8), Z1, Z1
+	VPSRLVD      Z0, Z1, Z1
+	VPERMD       Z13, Z1, Z1
+	VMOVDQU64    Z1, 448(DX)(SI*4)
+	VMOVDQU64    Z1, -64(BX)(SI*4)
+	SUBQ         R9, SI
+	ADDQ         $0x00000200, DX
+	MOVQ         x+0(FP), DI
+	MOVQ         ends+8(FP), R8
+	LEAQ         (DX)(SI*4), DX
+	LEAQ         (BX)(SI*4), BX
+	SUBQ         DI, DX
+	MOVQ         DX, (R8)
+	SUBQ         DI, AX
+	MOVQ         AX, 8(R8)
+	SUBQ         DI, CX
+	MOVQ         CX, 16(R8)
+	SUBQ         DI, BX
+	MOVQ         BX, 24(R8)
+	VZEROUPPER
+	RET
+
 // func masked32(x *byte, size int, r *byte)
 // Requires: AVX, AVX2, AVX512F, AVX512VL
 TEXT ·masked32(SB), $2368-24
@@ -13409,6 +13848,381 @@ last:
 	VPBROADCASTD (DI)(R8*4), Z1
 	VPSRLVD      Z0, Z1, Z1
 	VPERMQ       Z9, Z1, Z1
+	VMOVDQU64    Z1, 448(DX)(SI*8)
+	VMOVDQU64    Z1, -64(BX)(SI*8)
+	SUBQ         R9, SI
+	ADDQ         $0x00000200, DX
+	MOVQ         x+0(FP), DI
+	MOVQ         ends+8(FP), R8
+	LEAQ         (DX)(SI*8), DX
+	LEAQ         (BX)(SI*8), BX
+	SUBQ         DI, DX
+	MOVQ         DX, (R8)
+	SUBQ         DI, AX
+	MOVQ         AX, 8(R8)
+	SUBQ         DI, CX
+	MOVQ         CX, 16(R8)
+	SUBQ         DI, BX
+	MOVQ         BX, 24(R8)
+	VZEROUPPER
+	RET
+
+// func partitionRecoded64(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)
+// Requires: AVX, AVX512F, CMOV, MMX+, POPCNT
+TEXT ·partitionRecoded64(SB), $0-40
+	LEAQ         constant32<>+0(SB), DI
+	VMOVDQU64    constant1<>+0(SB), Z0
+	XORL         SI, SI
+	MOVQ         pivot+24(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Z1
+	MOVQ         r+32(FP), AX
+	VPBROADCASTQ (AX), Z2
+	VPBROADCASTQ 8(AX), Z3
+	VPBROADCASTQ 16(AX), Z4
+	VPBROADCASTQ 24(AX), Z5
+	MOVQ         x+0(FP), R8
+	MOVQ         ends+8(FP), BX
+	MOVQ         (BX), DX
+	ADDQ         R8, DX
+	MOVQ         8(BX), AX
+	ADDQ         R8, AX
+	MOVQ         16(BX), CX
+	ADDQ         R8, CX
+	MOVQ         24(BX), BX
+	ADDQ         R8, BX
+	MOVQ         blocks+16(FP), R8
+	LEAQ         512(DX)(SI*8), R10
+	LEAQ         512(AX), R11
+	LEAQ         -512(CX), R12
+	MOVQ         AX, R9
+	CMPQ         AX, R10
+	CMOVQHI      R12, R9
+	CMOVQHI      R12, CX
+	CMOVQLS      R11, AX
+	VMOVDQU64    (R9), Z6
+	VMOVDQU64    64(R9), Z7
+	VMOVDQU64    128(R9), Z8
+	VMOVDQU64    192(R9), Z9
+	VMOVDQU64    256(R9), Z10
+	VMOVDQU64    320(R9), Z11
+	VMOVDQU64    384(R9), Z12
+	VMOVDQU64    448(R9), Z13
+	SUBQ         $0x02, R8
+	JEQ          last
+
+blocks:
+	LEAQ         512(DX)(SI*8), R10
+	LEAQ         512(AX), R11
+	LEAQ         -512(CX), R12
+	MOVQ         AX, R9
+	CMPQ         AX, R10
+	CMOVQHI      R12, R9
+	CMOVQHI      R12, CX
+	CMOVQLS      R11, AX
+	LEAQ         2048(R9), R10
+	LEAQ         -2048(R9), R11
+	CMPQ         R9, CX
+	CMOVQEQ      R11, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   64(R10)
+	PREFETCHT0   128(R10)
+	PREFETCHT0   192(R10)
+	PREFETCHT0   256(R10)
+	PREFETCHT0   320(R10)
+	PREFETCHT0   384(R10)
+	PREFETCHT0   448(R10)
+	VMOVDQU64    (R9), Z14
+	VMOVDQU64    64(R9), Z15
+	VMOVDQU64    128(R9), Z16
+	VMOVDQU64    192(R9), Z17
+	VMOVDQU64    256(R9), Z18
+	VMOVDQU64    320(R9), Z19
+	VMOVDQU64    384(R9), Z20
+	VMOVDQU64    448(R9), Z21
+	VMOVDQU64    Z6, Z22
+	VPADDQ       Z2, Z22, Z22
+	VPSRAQ       $0x3f, Z22, Z23
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z23
+	VPXORQ       Z23, Z22, Z22
+	VPADDQ       Z5, Z22, Z22
+	VPCMPGTQ     Z1, Z22, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	VPBROADCASTD (DI)(R9*4), Z22
+	VPSRLVD      Z0, Z22, Z22
+	VPERMQ       Z6, Z22, Z22
+	VMOVDQU64    Z22, (DX)(SI*8)
+	VMOVDQU64    Z22, -64(BX)(SI*8)
+	SUBQ         R10, SI
+	VMOVDQU64    Z7, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z22
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z22
+	VPXORQ       Z22, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	VPBROADCASTD (DI)(R9*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z7, Z6, Z6
+	VMOVDQU64    Z6, 64(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R10, SI
+	VMOVDQU64    Z8, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	VPBROADCASTD (DI)(R9*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z8, Z6, Z6
+	VMOVDQU64    Z6, 128(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R10, SI
+	VMOVDQU64    Z9, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	VPBROADCASTD (DI)(R9*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z9, Z6, Z6
+	VMOVDQU64    Z6, 192(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R10, SI
+	VMOVDQU64    Z10, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	VPBROADCASTD (DI)(R9*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z10, Z6, Z6
+	VMOVDQU64    Z6, 256(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R10, SI
+	VMOVDQU64    Z11, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	VPBROADCASTD (DI)(R9*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z11, Z6, Z6
+	VMOVDQU64    Z6, 320(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R10, SI
+	VMOVDQU64    Z12, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	VPBROADCASTD (DI)(R9*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z12, Z6, Z6
+	VMOVDQU64    Z6, 384(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R10, SI
+	VMOVDQU64    Z13, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R9
+	POPCNTL      R9, R10
+	VPBROADCASTD (DI)(R9*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z13, Z6, Z6
+	VMOVDQU64    Z6, 448(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R10, SI
+	ADDQ         $0x00000200, DX
+	VMOVDQA64    Z14, Z6
+	VMOVDQA64    Z15, Z7
+	VMOVDQA64    Z16, Z8
+	VMOVDQA64    Z17, Z9
+	VMOVDQA64    Z18, Z10
+	VMOVDQA64    Z19, Z11
+	VMOVDQA64    Z20, Z12
+	VMOVDQA64    Z21, Z13
+	SUBQ         $0x02, R8
+	JNE          blocks
+
+last:
+	// One end may lack room for the last block. So put it back where it fits, and choose again.
+	LEAQ         512(DX)(SI*8), R9
+	LEAQ         -512(AX), R10
+	LEAQ         512(CX), R11
+	MOVQ         CX, R8
+	CMPQ         AX, R9
+	CMOVQCC      R10, R8
+	CMOVQCC      R10, AX
+	CMOVQCS      R11, CX
+	VMOVDQU64    Z6, (R8)
+	VMOVDQU64    Z7, 64(R8)
+	VMOVDQU64    Z8, 128(R8)
+	VMOVDQU64    Z9, 192(R8)
+	VMOVDQU64    Z10, 256(R8)
+	VMOVDQU64    Z11, 320(R8)
+	VMOVDQU64    Z12, 384(R8)
+	VMOVDQU64    Z13, 448(R8)
+	LEAQ         512(DX)(SI*8), R9
+	LEAQ         512(AX), R10
+	LEAQ         -512(CX), R11
+	MOVQ         AX, R8
+	CMPQ         AX, R9
+	CMOVQHI      R11, R8
+	CMOVQHI      R11, CX
+	CMOVQLS      R10, AX
+	VMOVDQU64    (R8), Z6
+	VMOVDQU64    64(R8), Z7
+	VMOVDQU64    128(R8), Z8
+	VMOVDQU64    192(R8), Z9
+	VMOVDQU64    256(R8), Z10
+	VMOVDQU64    320(R8), Z11
+	VMOVDQU64    384(R8), Z12
+	VMOVDQU64    448(R8), Z13
+	VMOVDQU64    Z6, Z14
+	VPADDQ       Z2, Z14, Z14
+	VPSRAQ       $0x3f, Z14, Z15
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z15
+	VPXORQ       Z15, Z14, Z14
+	VPADDQ       Z5, Z14, Z14
+	VPCMPGTQ     Z1, Z14, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	VPBROADCASTD (DI)(R8*4), Z14
+	VPSRLVD      Z0, Z14, Z14
+	VPERMQ       Z6, Z14, Z14
+	VMOVDQU64    Z14, (DX)(SI*8)
+	VMOVDQU64    Z14, -64(BX)(SI*8)
+	SUBQ         R9, SI
+	VMOVDQU64    Z7, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z14
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z14
+	VPXORQ       Z14, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	VPBROADCASTD (DI)(R8*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z7, Z6, Z6
+	VMOVDQU64    Z6, 64(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R9, SI
+	VMOVDQU64    Z8, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	VPBROADCASTD (DI)(R8*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z8, Z6, Z6
+	VMOVDQU64    Z6, 128(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R9, SI
+	VMOVDQU64    Z9, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	VPBROADCASTD (DI)(R8*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z9, Z6, Z6
+	VMOVDQU64    Z6, 192(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R9, SI
+	VMOVDQU64    Z10, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	VPBROADCASTD (DI)(R8*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z10, Z6, Z6
+	VMOVDQU64    Z6, 256(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R9, SI
+	VMOVDQU64    Z11, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	VPBROADCASTD (DI)(R8*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z11, Z6, Z6
+	VMOVDQU64    Z6, 320(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R9, SI
+	VMOVDQU64    Z12, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z7
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z7
+	VPXORQ       Z7, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	VPBROADCASTD (DI)(R8*4), Z6
+	VPSRLVD      Z0, Z6, Z6
+	VPERMQ       Z12, Z6, Z6
+	VMOVDQU64    Z6, 384(DX)(SI*8)
+	VMOVDQU64    Z6, -64(BX)(SI*8)
+	SUBQ         R9, SI
+	VMOVDQU64    Z13, Z6
+	VPADDQ       Z2, Z6, Z6
+	VPSRAQ       $0x3f, Z6, Z2
+	VPTERNLOGQ   $0x6a, Z4, Z3, Z2
+	VPXORQ       Z2, Z6, Z6
+	VPADDQ       Z5, Z6, Z6
+	VPCMPGTQ     Z1, Z6, K1
+	KMOVW        K1, R8
+	POPCNTL      R8, R9
+	VPBROADCASTD (DI)(R8*4), Z1
+	VPSRLVD      Z0, Z1, Z1
+	VPERMQ       Z13, Z1, Z1
 	VMOVDQU64    Z1, 448(DX)(SI*8)
 	VMOVDQU64    Z1, -64(BX)(SI*8)
 	SUBQ         R9, SI
