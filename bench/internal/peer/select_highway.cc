@@ -1,6 +1,7 @@
 //go:build highway
 
 #include <hwy/contrib/sort/vqsort.h>
+#include <hwy/targets.h>
 
 #include "peer.h"
 
@@ -18,3 +19,6 @@ extern "C" double time_vqselect(char kind, void *keys, size_t n, size_t k, size_
 	default: return time_selections<double>(keys, n, k, count);
 	}
 }
+
+// Better targets have lower bits.
+extern "C" void highway_without_avx512(void) { hwy::DisableTargets(HWY_AVX2 - 1); }
