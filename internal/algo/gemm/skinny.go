@@ -17,6 +17,8 @@ func (skinny) arrange(j *job) bool {
 		inPlace = j.elements(j.plan.panelBytes) / j.plan.depth // one block of the smaller
 	} else if j.plan.ways*setsFor(big.Col) < j.plan.streams {
 		inPlace = j.plan.reuseAligned * height
+	} else if j.M >= j.N {
+		inPlace *= 2 // packing would have to transpose it
 	}
 	switch {
 	case min(j.M, j.N) > inPlace:

@@ -37,7 +37,7 @@ type Loops struct {
 // buffers returns the bytes of scratch for A, B and C.
 func (l *Loops) buffers(p *Product) (a, b, c int) {
 	if l.PackA {
-		a = aBytes(p.Type, l.Shape, l.MC, l.KC)
+		a = RowsBytes(p.Type, l.MC, l.KC)
 	}
 	if l.PackB {
 		b = PanelsBytes(p.Type, l.Shape, l.KC, l.NC)
@@ -100,7 +100,7 @@ func (l *Loops) slices(p *Product, scratch unsafe.Pointer, bAt int) {
 	for k := 0; k < p.K; k += l.KC {
 		part := p.Slice(k, l.KC)
 		if l.PackA {
-			part.A = part.packA(scratch, &layout)
+			part.A = p.PackRows(scratch, part.A, part.M, part.K)
 			parallel.NotePacked(part.M * part.K << p.Type.Shift())
 		}
 		b := part.B

@@ -53,24 +53,6 @@ func (p *Product) transposeInto(dst, src View, rows, cols int) {
 	p.Kernels.TransposeExactly(t, &kernel.Copy{Dst: dst.P, DstStride: dst.Row, Src: src.P, SrcStride: src.Col, Lines: cols, Bytes: rows << t.Shift()})
 }
 
-// aBytes returns the room that packA needs, in either of its layouts.
-func aBytes(t kernel.Type, shape kernel.Shape, m, k int) int {
-	return RowsBytes(t, RoundUp(m, shape.Rows(t)), k)
-}
-
-// packA packs the A of p. The kernels take any strides in A, so it is never
-// transposed: rows stay rows, and columns are cut into strips.
-func (p *Product) packA(dst unsafe.Pointer, l *Layout) View {
-	t := p.Type
-	if p.Adjacent(p.A) {
-		return p.PackRows(dst, p.A, p.M, p.K)
-	}
-	width := l.Shape.Rows(t) << t.Shift()
-	l.AStrip = l.Shape.Rows(t) * RowStride(t, p.K)
-	p.Kernels.Panels(&kernel.Copy{Dst: dst, DstStride: l.AStrip, Src: p.A.P, SrcStride: p.A.Col, Lines: p.K, Bytes: p.M << t.Shift()}, width)
-	return View{dst, t.Size(), width}
-}
-
 // PanelsBytes returns the room that [Product.PackPanels] needs.
 func PanelsBytes(t kernel.Type, shape kernel.Shape, k, n int) int {
 	return RoundUp(RoundUp(n<<t.Shift(), shape.Bytes)*k, line) + line

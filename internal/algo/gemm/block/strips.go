@@ -8,12 +8,9 @@ import (
 	"github.com/attune/attune/internal/run/parallel"
 )
 
-// A Layout says how the A and B of a product are laid out beyond their strides.
+// A Layout says how the B of a product is laid out beyond its strides.
 type Layout struct {
 	Shape kernel.Shape
-	// AStrip is the bytes from one strip of A to the next, or 0 if A is an
-	// ordinary matrix.
-	AStrip int
 	// BPanel is the bytes from one panel of B to the next: the shape's Bytes if
 	// B is an ordinary matrix.
 	BPanel int
@@ -48,11 +45,8 @@ func (p *Product) Strips(l *Layout) {
 			s.Later = int(uintptr(l.Later.P)-uintptr(s.C)) + strip*l.Later.Strip
 			s.LaterStep = l.Later.Step
 		}
-		s.Rows, s.NextA = min(height, left), l.AStrip
-		if l.AStrip == 0 {
-			s.Rows = nextRows(height, left)
-			s.NextA = s.Rows * s.ARow
-		}
+		s.Rows = nextRows(height, left)
+		s.NextA = s.Rows * s.ARow
 		p.Kernels.Update(p.Type, &s)
 		l.pacer.After(s.K * max(s.Width, line))
 		left -= s.Rows

@@ -6,8 +6,8 @@ import (
 	"github.com/attune/attune/internal/run/noescape"
 )
 
-// Panels cuts the lines into panels of the given width, which is a [Strip.Panel]
-// or the bytes of a shape's Rows. Panels lie DstStride apart, and the rows of
+// Panels cuts the lines into panels of the given width, which is a [Strip.Panel].
+// Panels lie DstStride apart, and the rows of
 // each are adjacent, those of a narrower last panel too being width apart.
 func (k *Set) Panels(c *Copy, width int) {
 	rest := *c
@@ -33,7 +33,7 @@ func (k *Set) Lanes(t Type) int { return k.Vector >> t.Shift() }
 // DstStride apart, and writes nothing else.
 func (k *Set) TransposeExactly(t Type, c *Copy) {
 	// Short pieces keep the rows being written in the first-level cache.
-	const piece = 256
+	const piece = 512
 	part, lanes := *c, k.Lanes(t)
 	for from := 0; from < c.Bytes; from += piece {
 		part.Bytes = min(piece, c.Bytes-from)
@@ -61,25 +61,14 @@ func PlainLines(c *Copy) {
 
 // PlainPanels is [Set.CutPanels] in plain Go.
 func PlainPanels(c *Copy, width int) {
-	switch {
-	case width%32 == 0:
-		panelsIn[[8]float32](c, width)
-	case width%16 == 0:
-		panelsIn[[4]float32](c, width)
-	default:
-		panelsIn[[2]float32](c, width)
-	}
-}
-
-// panelsIn copies a piece P at a time, which unlike copy takes no call.
-func panelsIn[P any](c *Copy, width int) {
-	size, bytes, stride := int(unsafe.Sizeof(*new(P))), c.Bytes, c.DstStride
+	type piece = [8]float32 // which unlike copy takes no call
+	bytes, stride := c.Bytes, c.DstStride
 	for i := range c.Lines {
 		src, dst := unsafe.Add(c.Src, i*c.SrcStride), unsafe.Add(c.Dst, i*width)
 		for from, to := 0, 0; from < bytes; from, to = from+width, to+stride {
-			for j := 0; j < width; j += size {
-				piece := *(*P)(unsafe.Add(src, from+j))
-				*(*P)(unsafe.Add(dst, to+j)) = piece
+			for j := 0; j < width; j += int(unsafe.Sizeof(piece{})) {
+				loaded := *at[piece](src, from+j)
+				*at[piece](dst, to+j) = loaded
 			}
 		}
 	}

@@ -34,10 +34,10 @@ func (g *generator) panels() {
 		g.field("Bytes", left)
 		panel := g.here("panel")
 		for at := 0; at < bytes; at += vectorBytes {
-			g.load(min(vectorBytes, bytes-at), from, at, at/vectorBytes)
+			g.load(vectorBytes, from, at, at/vectorBytes)
 		}
 		for at := 0; at < bytes; at += vectorBytes {
-			g.store(min(vectorBytes, bytes-at), at/vectorBytes, to, at)
+			g.store(vectorBytes, at/vectorBytes, to, at)
 		}
 		g.op("ADD $%d, %s", bytes, from)
 		g.op("ADD %s, %s", dstStride, to)

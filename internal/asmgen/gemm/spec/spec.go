@@ -2,8 +2,6 @@
 // internal/algo/gemm/kernel.
 package spec
 
-import "slices"
-
 // An Element is an element type.
 type Element struct {
 	Name  string // as in the kernels' names
@@ -45,18 +43,12 @@ func (t Tiles) MaxBytes(e Element, rows int) int {
 	return t.Tall.Bytes
 }
 
-// PanelWidths lists the bytes in a row of a packed panel: the widths of tiles,
-// and the heights of the shapes in every type.
+// PanelWidths lists the bytes in a row of a packed panel.
 func (t Tiles) PanelWidths() (widths []int) {
-	for bytes := t.Vector; bytes <= t.Flat.Bytes; bytes += t.Vector {
+	for bytes := t.Flat.Bytes; bytes > 0; bytes -= t.Vector {
 		widths = append(widths, bytes)
 	}
-	for _, s := range []Shape{t.Tall, t.Wide, t.Flat} {
-		widths = append(widths, 4*s.Height, 8*s.Height)
-	}
-	slices.Sort(widths)
-	slices.Reverse(widths)
-	return slices.Compact(widths)
+	return widths
 }
 
 // The values of kernel.Flags.

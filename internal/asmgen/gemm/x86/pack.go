@@ -87,18 +87,12 @@ func (g *generator) panelLines(bytes, lines int) {
 	panel := g.here("panel")
 	g.LEAQ(indexed(from, srcStride, 8), ahead)
 	for i := range lines {
-		for at := 0; at < bytes; {
+		for at, v := 0, sized(ymm[0], g.tiles.Vector); at < bytes; at += g.tiles.Vector {
 			if at%lineBytes == 0 {
 				g.PREFETCHT1(line(ahead, i).Offset(at))
 			}
-			piece := g.tiles.Vector
-			for piece > bytes-at {
-				piece /= 2
-			}
-			r := sized(ymm[0], piece)
-			g.move(piece, line(from, i).Offset(at), r)
-			g.move(piece, r, mem(to, i*bytes+at))
-			at += piece
+			g.VMOVUPS(line(from, i).Offset(at), v)
+			g.VMOVUPS(v, mem(to, i*bytes+at))
 		}
 	}
 	g.ADDQ(imm(bytes), from)

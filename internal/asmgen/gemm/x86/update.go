@@ -165,7 +165,7 @@ func (t tile) storePartial() {
 	}
 }
 
-// move loads or stores 4, 8, 16, 32 or 64 bytes.
+// move loads or stores 4, 8 or 16 bytes.
 func (g *generator) move(bytes int, src, dst op.Op) {
 	switch bytes {
 	case 4:

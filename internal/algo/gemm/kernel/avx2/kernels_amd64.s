@@ -19200,7 +19200,7 @@ done20:
 	RET
 
 other15:
-	CMPQ R8, $+48
+	CMPQ R8, $+32
 	JNE  other22
 	LEAQ (BX)(BX*2), R12
 
@@ -19216,29 +19216,21 @@ panel25:
 	PREFETCHT1 (R13)
 	VMOVUPS    (R9), Y0
 	VMOVUPS    Y0, (R10)
-	VMOVUPS    32(R9), X0
-	VMOVUPS    X0, 32(R10)
 	PREFETCHT1 (R13)(BX*1)
 	VMOVUPS    (R9)(BX*1), Y0
-	VMOVUPS    Y0, 48(R10)
-	VMOVUPS    32(R9)(BX*1), X0
-	VMOVUPS    X0, 80(R10)
+	VMOVUPS    Y0, 32(R10)
 	PREFETCHT1 (R13)(BX*2)
 	VMOVUPS    (R9)(BX*2), Y0
-	VMOVUPS    Y0, 96(R10)
-	VMOVUPS    32(R9)(BX*2), X0
-	VMOVUPS    X0, 128(R10)
+	VMOVUPS    Y0, 64(R10)
 	PREFETCHT1 (R13)(R12*1)
 	VMOVUPS    (R9)(R12*1), Y0
-	VMOVUPS    Y0, 144(R10)
-	VMOVUPS    32(R9)(R12*1), X0
-	VMOVUPS    X0, 176(R10)
-	ADDQ       $+48, R9
+	VMOVUPS    Y0, 96(R10)
+	ADDQ       $+32, R9
 	ADDQ       DX, R10
-	SUBQ       $+48, R11
+	SUBQ       $+32, R11
 	JGT        panel25
 	LEAQ       (SI)(BX*4), SI
-	ADDQ       $+192, DI
+	ADDQ       $+128, DI
 	SUBQ       $+4, CX
 	JMP        group23
 
@@ -19257,14 +19249,12 @@ panel28:
 	PREFETCHT1 (R13)
 	VMOVUPS    (R9), Y0
 	VMOVUPS    Y0, (R10)
-	VMOVUPS    32(R9), X0
-	VMOVUPS    X0, 32(R10)
-	ADDQ       $+48, R9
+	ADDQ       $+32, R9
 	ADDQ       DX, R10
-	SUBQ       $+48, R11
+	SUBQ       $+32, R11
 	JGT        panel28
 	LEAQ       (SI)(BX*1), SI
-	ADDQ       $+48, DI
+	ADDQ       $+32, DI
 	SUBQ       $+1, CX
 	JMP        group26
 
@@ -19273,268 +19263,6 @@ done27:
 	RET
 
 other22:
-	CMPQ R8, $+32
-	JNE  other29
-	LEAQ (BX)(BX*2), R12
-
-group30:
-	CMPQ CX, $+4
-	JLT  done31
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ Copy_Bytes+0(AX), R11
-
-panel32:
-	LEAQ       (R9)(BX*8), R13
-	PREFETCHT1 (R13)
-	VMOVUPS    (R9), Y0
-	VMOVUPS    Y0, (R10)
-	PREFETCHT1 (R13)(BX*1)
-	VMOVUPS    (R9)(BX*1), Y0
-	VMOVUPS    Y0, 32(R10)
-	PREFETCHT1 (R13)(BX*2)
-	VMOVUPS    (R9)(BX*2), Y0
-	VMOVUPS    Y0, 64(R10)
-	PREFETCHT1 (R13)(R12*1)
-	VMOVUPS    (R9)(R12*1), Y0
-	VMOVUPS    Y0, 96(R10)
-	ADDQ       $+32, R9
-	ADDQ       DX, R10
-	SUBQ       $+32, R11
-	JGT        panel32
-	LEAQ       (SI)(BX*4), SI
-	ADDQ       $+128, DI
-	SUBQ       $+4, CX
-	JMP        group30
-
-done31:
-	LEAQ (BX)(BX*2), R12
-
-group33:
-	CMPQ CX, $+1
-	JLT  done34
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ Copy_Bytes+0(AX), R11
-
-panel35:
-	LEAQ       (R9)(BX*8), R13
-	PREFETCHT1 (R13)
-	VMOVUPS    (R9), Y0
-	VMOVUPS    Y0, (R10)
-	ADDQ       $+32, R9
-	ADDQ       DX, R10
-	SUBQ       $+32, R11
-	JGT        panel35
-	LEAQ       (SI)(BX*1), SI
-	ADDQ       $+32, DI
-	SUBQ       $+1, CX
-	JMP        group33
-
-done34:
-	VZEROUPPER
-	RET
-
-other29:
-	CMPQ R8, $+24
-	JNE  other36
-	LEAQ (BX)(BX*2), R12
-
-group37:
-	CMPQ CX, $+4
-	JLT  done38
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ Copy_Bytes+0(AX), R11
-
-panel39:
-	LEAQ       (R9)(BX*8), R13
-	PREFETCHT1 (R13)
-	VMOVUPS    (R9), X0
-	VMOVUPS    X0, (R10)
-	VMOVSD     16(R9), X0
-	VMOVSD     X0, 16(R10)
-	PREFETCHT1 (R13)(BX*1)
-	VMOVUPS    (R9)(BX*1), X0
-	VMOVUPS    X0, 24(R10)
-	VMOVSD     16(R9)(BX*1), X0
-	VMOVSD     X0, 40(R10)
-	PREFETCHT1 (R13)(BX*2)
-	VMOVUPS    (R9)(BX*2), X0
-	VMOVUPS    X0, 48(R10)
-	VMOVSD     16(R9)(BX*2), X0
-	VMOVSD     X0, 64(R10)
-	PREFETCHT1 (R13)(R12*1)
-	VMOVUPS    (R9)(R12*1), X0
-	VMOVUPS    X0, 72(R10)
-	VMOVSD     16(R9)(R12*1), X0
-	VMOVSD     X0, 88(R10)
-	ADDQ       $+24, R9
-	ADDQ       DX, R10
-	SUBQ       $+24, R11
-	JGT        panel39
-	LEAQ       (SI)(BX*4), SI
-	ADDQ       $+96, DI
-	SUBQ       $+4, CX
-	JMP        group37
-
-done38:
-	LEAQ (BX)(BX*2), R12
-
-group40:
-	CMPQ CX, $+1
-	JLT  done41
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ Copy_Bytes+0(AX), R11
-
-panel42:
-	LEAQ       (R9)(BX*8), R13
-	PREFETCHT1 (R13)
-	VMOVUPS    (R9), X0
-	VMOVUPS    X0, (R10)
-	VMOVSD     16(R9), X0
-	VMOVSD     X0, 16(R10)
-	ADDQ       $+24, R9
-	ADDQ       DX, R10
-	SUBQ       $+24, R11
-	JGT        panel42
-	LEAQ       (SI)(BX*1), SI
-	ADDQ       $+24, DI
-	SUBQ       $+1, CX
-	JMP        group40
-
-done41:
-	VZEROUPPER
-	RET
-
-other36:
-	CMPQ R8, $+16
-	JNE  other43
-	LEAQ (BX)(BX*2), R12
-
-group44:
-	CMPQ CX, $+4
-	JLT  done45
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ Copy_Bytes+0(AX), R11
-
-panel46:
-	LEAQ       (R9)(BX*8), R13
-	PREFETCHT1 (R13)
-	VMOVUPS    (R9), X0
-	VMOVUPS    X0, (R10)
-	PREFETCHT1 (R13)(BX*1)
-	VMOVUPS    (R9)(BX*1), X0
-	VMOVUPS    X0, 16(R10)
-	PREFETCHT1 (R13)(BX*2)
-	VMOVUPS    (R9)(BX*2), X0
-	VMOVUPS    X0, 32(R10)
-	PREFETCHT1 (R13)(R12*1)
-	VMOVUPS    (R9)(R12*1), X0
-	VMOVUPS    X0, 48(R10)
-	ADDQ       $+16, R9
-	ADDQ       DX, R10
-	SUBQ       $+16, R11
-	JGT        panel46
-	LEAQ       (SI)(BX*4), SI
-	ADDQ       $+64, DI
-	SUBQ       $+4, CX
-	JMP        group44
-
-done45:
-	LEAQ (BX)(BX*2), R12
-
-group47:
-	CMPQ CX, $+1
-	JLT  done48
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ Copy_Bytes+0(AX), R11
-
-panel49:
-	LEAQ       (R9)(BX*8), R13
-	PREFETCHT1 (R13)
-	VMOVUPS    (R9), X0
-	VMOVUPS    X0, (R10)
-	ADDQ       $+16, R9
-	ADDQ       DX, R10
-	SUBQ       $+16, R11
-	JGT        panel49
-	LEAQ       (SI)(BX*1), SI
-	ADDQ       $+16, DI
-	SUBQ       $+1, CX
-	JMP        group47
-
-done48:
-	VZEROUPPER
-	RET
-
-other43:
-	CMPQ R8, $+8
-	JNE  other50
-	LEAQ (BX)(BX*2), R12
-
-group51:
-	CMPQ CX, $+4
-	JLT  done52
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ Copy_Bytes+0(AX), R11
-
-panel53:
-	LEAQ       (R9)(BX*8), R13
-	PREFETCHT1 (R13)
-	VMOVSD     (R9), X0
-	VMOVSD     X0, (R10)
-	PREFETCHT1 (R13)(BX*1)
-	VMOVSD     (R9)(BX*1), X0
-	VMOVSD     X0, 8(R10)
-	PREFETCHT1 (R13)(BX*2)
-	VMOVSD     (R9)(BX*2), X0
-	VMOVSD     X0, 16(R10)
-	PREFETCHT1 (R13)(R12*1)
-	VMOVSD     (R9)(R12*1), X0
-	VMOVSD     X0, 24(R10)
-	ADDQ       $+8, R9
-	ADDQ       DX, R10
-	SUBQ       $+8, R11
-	JGT        panel53
-	LEAQ       (SI)(BX*4), SI
-	ADDQ       $+32, DI
-	SUBQ       $+4, CX
-	JMP        group51
-
-done52:
-	LEAQ (BX)(BX*2), R12
-
-group54:
-	CMPQ CX, $+1
-	JLT  done55
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ Copy_Bytes+0(AX), R11
-
-panel56:
-	LEAQ       (R9)(BX*8), R13
-	PREFETCHT1 (R13)
-	VMOVSD     (R9), X0
-	VMOVSD     X0, (R10)
-	ADDQ       $+8, R9
-	ADDQ       DX, R10
-	SUBQ       $+8, R11
-	JGT        panel56
-	LEAQ       (SI)(BX*1), SI
-	ADDQ       $+8, DI
-	SUBQ       $+1, CX
-	JMP        group54
-
-done55:
-	VZEROUPPER
-	RET
-
-other50:
 	UD2
 
 // func transpose4(c *struct{})

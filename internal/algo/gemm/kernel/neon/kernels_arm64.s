@@ -13490,7 +13490,7 @@ panel9:
 	RET
 
 other7:
-	CMP $48, R4
+	CMP $32, R4
 	BNE other10
 
 line11:
@@ -13501,113 +13501,19 @@ line11:
 panel12:
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
-	FMOVQ 32(R2), F2
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	ADD $48, R2
-	ADD R11, R3
-	SUBS $48, R13
-	BGT panel12
-	ADD R10, R1
-	ADD $48, R9
-	SUBS $1, R12
-	BGT line11
-	RET
-
-other10:
-	CMP $32, R4
-	BNE other13
-
-line14:
-	MOVD R1, R2
-	MOVD R9, R3
-	MOVD Copy_Bytes(R0), R13
-
-panel15:
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	ADD $32, R2
 	ADD R11, R3
 	SUBS $32, R13
-	BGT panel15
+	BGT panel12
 	ADD R10, R1
 	ADD $32, R9
 	SUBS $1, R12
-	BGT line14
+	BGT line11
 	RET
 
-other13:
-	CMP $24, R4
-	BNE other16
-
-line17:
-	MOVD R1, R2
-	MOVD R9, R3
-	MOVD Copy_Bytes(R0), R13
-
-panel18:
-	FMOVQ 0(R2), F0
-	FMOVD 16(R2), F1
-	FMOVQ F0, 0(R3)
-	FMOVD F1, 16(R3)
-	ADD $24, R2
-	ADD R11, R3
-	SUBS $24, R13
-	BGT panel18
-	ADD R10, R1
-	ADD $24, R9
-	SUBS $1, R12
-	BGT line17
-	RET
-
-other16:
-	CMP $16, R4
-	BNE other19
-
-line20:
-	MOVD R1, R2
-	MOVD R9, R3
-	MOVD Copy_Bytes(R0), R13
-
-panel21:
-	FMOVQ 0(R2), F0
-	FMOVQ F0, 0(R3)
-	ADD $16, R2
-	ADD R11, R3
-	SUBS $16, R13
-	BGT panel21
-	ADD R10, R1
-	ADD $16, R9
-	SUBS $1, R12
-	BGT line20
-	RET
-
-other19:
-	CMP $8, R4
-	BNE other22
-
-line23:
-	MOVD R1, R2
-	MOVD R9, R3
-	MOVD Copy_Bytes(R0), R13
-
-panel24:
-	FMOVD 0(R2), F0
-	FMOVD F0, 0(R3)
-	ADD $8, R2
-	ADD R11, R3
-	SUBS $8, R13
-	BGT panel24
-	ADD R10, R1
-	ADD $8, R9
-	SUBS $1, R12
-	BGT line23
-	RET
-
-other22:
+other10:
 	UNDEF
 
 TEXT ·transpose4(SB), NOSPLIT, $0-8
