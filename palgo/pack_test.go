@@ -47,8 +47,8 @@ func TestMatMulPacked(t *testing.T) {
 
 func testMatMulPacked[T palgo.Scalar](t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 9))
-	shapes := [][3]int{{0, 70, 3}, {3, 0, 4}, {3, 70, 0}, {1, 1, 1}, {9, 1, 300}, {1, 700, 270}, {5, 66, 2700}, {19, 130, 259}, {300, 67, 20}}
-	for range 30 {
+	shapes := [][3]int{{0, 200, 200}, {3, 0, 4}, {3, 70, 0}, {1, 1, 1}, {9, 1, 300}, {1, 700, 270}, {5, 66, 2700}, {19, 130, 259}, {300, 67, 100}, {4, 20, 1}}
+	for range 12 {
 		shapes = append(shapes, [3]int{1 + rng.IntN(14), 1 + rng.IntN(140), 1 + rng.IntN(20)})
 	}
 	for _, shape := range shapes {

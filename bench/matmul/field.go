@@ -117,6 +117,16 @@ func (x *batch[T, F]) gonum() harness.Contestant {
 	return entry
 }
 
+// peers enters the C libraries.
+func (x *batch[T, F]) peers(b *bench, cores int) (field []harness.Contestant) {
+	for name, lib := range b.peers {
+		field = append(field, x.entry(name, func(passes int) float64 {
+			return peer.Gemm(lib, peer.Shape(x.Shape), x.a, x.b, x.c, passes, cores)
+		}))
+	}
+	return field
+}
+
 // race runs one shape on so many cores. gonum takes part under 2 GFLOP.
 func race[T palgo.Scalar, F float](b *bench, cell string, s shapes.Shape, cores int, schedule harness.Schedule, more ...harness.Contestant) *outcome {
 	x := newBatch[T, F](&b.pool, s)
@@ -125,11 +135,6 @@ func race[T palgo.Scalar, F float](b *bench, cell string, s shapes.Shape, cores 
 	if o.flops < 2e9 && cores == b.cores {
 		field = append(field, x.gonum())
 	}
-	for name, lib := range b.peers {
-		field = append(field, x.entry(name, func(passes int) float64 {
-			return peer.Gemm(lib, peer.Shape(s), x.a, x.b, x.c, passes, cores)
-		}))
-	}
-	o.Results = b.Race(cell, schedule, field...)
+	o.Results = b.Race(cell, schedule, append(field, x.peers(b, cores)...)...)
 	return o
 }

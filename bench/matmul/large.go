@@ -17,7 +17,7 @@ import (
 func (b *bench) large() {
 	t := &harness.Table{
 		Title: "Large squares",
-		Note:  "Speeds are GFLOP/s. The peak is a loop of AVX2 fused multiply-adds, which takes turns with the others.",
+		Note:  "Speeds are GFLOP/s. The peak is a loop of the widest fused multiply-adds, which takes turns with the others.",
 		Header: []string{"product", "cores", "ran", "palgo", "OpenBLAS", "BLIS", "FMA peak",
 			"vs OpenBLAS", "vs BLIS", "vs peak"},
 	}

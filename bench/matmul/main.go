@@ -20,10 +20,11 @@ import (
 
 // The contestants' names.
 const (
-	ours     = "palgo"
-	gonum    = "gonum"
-	openBLAS = "OpenBLAS"
-	blis     = "BLIS"
+	ours      = "palgo"
+	prepacked = "packed"
+	gonum     = "gonum"
+	openBLAS  = "OpenBLAS"
+	blis      = "BLIS"
 )
 
 // Schedules, by what hangs on a cell.
@@ -81,6 +82,7 @@ func run(s *harness.Session, extra []shapes.Shape) error {
 	b.adapter()
 	b.scratch()
 	b.shapes()
+	b.packed()
 	return s.Finish()
 }
 

@@ -11,7 +11,8 @@ const peak = "peak"
 // peakEntry returns a contestant whose time is what so many operations on F
 // would take at the peak of so many cores, or none where that cannot be measured.
 func peakEntry[F float](flops float64, cores int) []harness.Contestant {
-	if !hasFMA {
+	vectorBytes, fmaLoop := widestFMA()
+	if fmaLoop == nil {
 		return nil
 	}
 	const (
@@ -19,7 +20,7 @@ func peakEntry[F float](flops float64, cores int) []harness.Contestant {
 		fmasPerStep  = 12
 	)
 	// Both widths issue at the same rate, so the loop on float64 stands for both.
-	lanes := 32 / unsafe.Sizeof(F(0))
+	lanes := vectorBytes / int(unsafe.Sizeof(F(0)))
 	done := float64(cores) * calls * steps * fmasPerStep * 2 * float64(lanes)
 	return []harness.Contestant{{
 		Name: peak,

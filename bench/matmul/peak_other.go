@@ -2,6 +2,4 @@
 
 package main
 
-const hasFMA = false
-
-func fmaLoop(int) {}
+func widestFMA() (int, func(steps int)) { return 0, nil }

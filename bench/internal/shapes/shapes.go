@@ -83,6 +83,16 @@ func Skinny() []Shape {
 	}
 }
 
+// FewRows returns products of a few rows with a B like a layer's weights.
+func FewRows() (shapes []Shape) {
+	for _, b := range [][2]int{{256, 256}, {512, 512}, {1000, 1000}, {2048, 2048}, {4608, 1536}, {4096, 4096}} {
+		for _, m := range []int{1, 2, 4, 7, 16, 32} {
+			shapes = append(shapes, Shape{M: m, N: b[0], K: b[1]})
+		}
+	}
+	return shapes
+}
+
 // Read returns the distinct shapes of up to 20 GFLOP in a CSV file with
 // the columns set, m, n, k, transA and transB. The file's are column-major: the
 // same memory, read by rows, has the two operands exchanged.

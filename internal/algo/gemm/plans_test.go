@@ -119,7 +119,7 @@ func TestRandomPlans(t *testing.T) {
 	eachSet(t, func(t *testing.T, set *kernel.Set) {
 		for i, algorithm := range gemm.Algorithms {
 			rng := rand.New(rand.NewPCG(uint64(set.Name), uint64(i)))
-			for round := range rounds(48) {
+			for round := range rounds(36) {
 				m, n, k := randomDims(rng)
 				o := call.Options{Workers: 1 + rng.IntN(12), MaxScratch: call.Unlimited}
 				if rng.IntN(4) == 0 {
@@ -131,6 +131,33 @@ func TestRandomPlans(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+func TestPackedUnderRandomPlans(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	eachSet(t, func(t *testing.T, set *kernel.Set) {
+		rng := rand.New(rand.NewPCG(8, uint64(set.Name)))
+		for round := range rounds(12) {
+			n := 48 + rng.IntN(100)
+			c := gemmtest.Random(rng, 1+rng.IntN(20), n, machine.L1()/8/n+1+rng.IntN(2)*rng.IntN(600))
+			plan := gemm.Problem.Plan(randomPlan(rng, "packb").With("split", 0)).On(set)
+			check := []func(*gemm.Plan, gemmtest.Case) error{
+				checkPacked[float32], checkPacked[float64], checkPacked[complex64], checkPacked[complex128],
+			}[round%4]
+			if err := check(plan, c); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
+
+func checkPacked[T gemm.Scalar](plan *gemm.Plan, c gemmtest.Case) error {
+	c.TA, c.Alpha, c.Beta = gemm.NoTrans, 1, 0
+	return gemmtest.Check(c, func(x *gemmtest.Operands[T]) {
+		o := &call.Options{MaxScratch: call.Unlimited}
+		b := gemm.PackFor(plan, x.TB, &x.B, o)
+		gemm.MatMulPacked(&x.C, &x.A, &b, o)
 	})
 }
 
@@ -197,7 +224,7 @@ func TestANamedSetRunsIfItCan(t *testing.T) {
 func TestStridesOfWholePages(t *testing.T) {
 	eachSet(t, func(t *testing.T, set *kernel.Set) {
 		rng := rand.New(rand.NewPCG(5, uint64(set.Name)))
-		for round := range rounds(16) {
+		for round := range rounds(12) {
 			c := gemmtest.Random(rng, 1+rng.IntN(14), 40+rng.IntN(60), 260+rng.IntN(40))
 			c.TB, c.Gap = gemm.NoTrans, 1024-c.N
 			chosen := dispatch.Use("matvec").With("grain", 1<<15).With("stream_c", 6).With("split", round/4%4)

@@ -6,6 +6,7 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/record"
 	"github.com/attune/attune/internal/run/scratch"
@@ -20,10 +21,11 @@ const packedRows = 32
 // A Packed is a copy of op(B) in the order in which the kernels read it: block
 // by block of k, and in each, panel by panel. It never changes.
 //
-// A B narrower than a panel is kept as an ordinary matrix, and has no plan.
+// A B that is narrower than a panel, or small beside the first-level cache, would
+// gain nothing. It is kept as an ordinary matrix, and has no plan.
 type Packed struct {
-	operand      // op(B), for the checks
-	conjugated   kernel.Flags
+	operand                // the ordinary matrix, or else the dimensions of op(B), for the checks
+	op           Transpose // what is still to be done to the ordinary matrix, or ConjTrans for conjugated panels
 	reproducible bool
 	plan         *Plan
 	shape        kernel.Shape
@@ -33,30 +35,35 @@ type Packed struct {
 
 // Pack packs op(B), under the contract of palgo.Pack.
 func Pack[T Scalar](tb Transpose, b *Matrix[T], o *call.Options) Packed {
-	return pack(kernel.TypeOf[T](), tb, operandOf(b), o)
+	return pack(kernel.TypeOf[T](), tb, operandOf(b), o, planPacked)
 }
 
-func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options) Packed {
+func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options, choose func(*block.Product, *call.Options) *Plan) Packed {
 	if why := source.fault("B", tb); why != "" {
 		panic("palgo: Pack: " + why + " (B is " + source.shape(tb) + ")")
 	}
-	b := Packed{conjugated: conjugations(NoTrans, tb), reproducible: o.Reproducible}
 	k, n := source.dims(tb)
 	if record.On() {
 		defer recordProduct("Pack", t, Form{TransB: tb}, &operand{cols: n}, &operand{cols: k}, source, o).End()
 	}
-	b.rows, b.cols, b.stride = k, n, n
+	b := Packed{operand: operand{rows: k, cols: n, stride: n}, reproducible: o.Reproducible}
 	explainEarly(o, prepackedName)
 	if k == 0 || n == 0 {
 		return b
 	}
+	if tb == ConjTrans && t.IsComplex() {
+		b.op = ConjTrans
+	}
 	size := t.Size()
 	p := &block.Product{Type: t, M: packedRows, N: n, K: k, A: block.View{Row: k * size, Col: size}, B: block.View{Row: n * size, Col: size}}
-	plan := planPacked(p, o)
+	plan := choose(p, o)
 	p.Kernels, p.B = plan.kernels, source.view(tb, size)
 	shape := packedShape(p.Kernels)
-	if n < shape.Cols(t) {
-		p.CopyInto(block.View{P: b.allocate(k * n * size), Row: n * size, Col: size}, p.B, k, n)
+	if n < shape.Cols(t) || k*n*size <= machine.L1()/2 {
+		if b.op == ConjTrans {
+			b.rows, b.cols, b.stride, p.B = n, k, k, p.B.Transposed()
+		}
+		p.CopyInto(block.View{P: b.allocate(k * n * size), Row: b.cols * size, Col: size}, p.B, b.rows, b.cols)
 		return b
 	}
 	b.plan, b.shape, b.depth = plan, shape, min(k, block.Even(k, reproducibleDepth, 4))
@@ -110,20 +117,20 @@ func MatMulPacked[T Scalar](c, a *Matrix[T], b *Packed, o *call.Options) {
 	if record.On() {
 		defer recordProduct("MatMulPacked", kernel.TypeOf[T](), Form{}, operandOf(c), operandOf(a), &operand{stride: b.stride}, o).End()
 	}
+	o.Reproducible = o.Reproducible || b.reproducible
+	if b.plan == nil {
+		Gemm(NoTrans, b.op, 1, a, (*Matrix[T])(unsafe.Pointer(&b.operand)), 0, c, o)
+		return
+	}
 	var p block.Product
 	p.Type = kernel.TypeOf[T]()
-	kernel.SetFactors[T](&p.Update, 1, 0, b.conjugated)
+	kernel.SetFactors[T](&p.Update, 1, 0, conjugations(NoTrans, b.op))
 	describe(&p, NoTrans, NoTrans, operandOf(a), &b.operand, operandOf(c))
-	o.Reproducible = o.Reproducible || b.reproducible
-	switch {
-	case p.M == 0 || p.N == 0 || p.K == 0:
-		scale(c, 0)
+	if p.M == 0 {
 		explainEarly(o, "scale")
-	case b.plan == nil:
-		run(&p, o, nil)
-	default:
-		b.multiply(&p, o)
+		return
 	}
+	b.multiply(&p, o)
 }
 
 func (b *Packed) multiply(p *block.Product, o *call.Options) {

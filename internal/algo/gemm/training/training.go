@@ -20,7 +20,7 @@ func Problem() *problem.Problem {
 			FromCall: fromCall,
 			Terms:    terms,
 			Sweeps:   sweeps(),
-			Revision: define.Revision(1, nil),
+			Revision: define.Revision(2, nil),
 		},
 		Generate:   generate,
 		Reset:      input.spoil,
