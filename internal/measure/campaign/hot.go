@@ -16,12 +16,12 @@ import (
 )
 
 const (
-	// A find is kept if it wins by hotLead over up to confirmingPairs, and loses
-	// on none. An input has lost below hotHarm.
-	hotLead, hotHarm = 1.015, 0.96
-	confirmingPairs  = 6
-	// A small lead on inputs that were only made to be like the real ones may not hold on those.
-	imitatedLead = 1.05
+	// A find is kept if it wins by hotLead over up to confirmingPairs. On inputs that were
+	// only made to be like the real ones, a lead under imitatedLead may not carry over.
+	hotLead, imitatedLead = 1.01, 1.05
+	confirmingPairs       = 6
+	// An input has lost below hotHarm.
+	hotHarm = 0.96
 	// Of up to mostNeighbours other inputs, mostRaced are raced if a rule would cover them.
 	mostNeighbours, mostRaced = 200, 40
 	// The gain of a call is measured on leastGainPairs to mostGainPairs.
@@ -96,11 +96,14 @@ func (t *instrument) pairsOn(ctx context.Context, inputs []problem.Input, contes
 func isHarmed(pair verdict.Pair) bool { return pair.Spoilt || pair.Log() < math.Log(hotHarm) }
 
 func (h *Hot) wonAll(pairs []verdict.Pair) bool {
-	lead := hotLead
-	if h.Points != nil && h.Inputs[0].Column == "" {
+	lead, lost := hotLead, isHarmed
+	switch {
+	case h.Points == nil: // all pairs are on one input, so one that seems lost is noise
+		lost = func(pair verdict.Pair) bool { return pair.Spoilt }
+	case h.Inputs[0].Column == "":
 		lead = imitatedLead
 	}
-	return len(pairs) >= leastGainPairs && !slices.ContainsFunc(pairs, isHarmed) && verdict.GainOf(pairs).Speedup >= lead
+	return len(pairs) >= leastGainPairs && !slices.ContainsFunc(pairs, lost) && verdict.GainOf(pairs).Speedup >= lead
 }
 
 // harmed returns the points of other inputs that some rules would cover, and slow down.

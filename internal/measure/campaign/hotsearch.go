@@ -25,6 +25,7 @@ const (
 	// A step is taken if it wins by stepLead in two races.
 	stepLead   = 1.006
 	mostPasses = 6
+	mostFinals = 12
 )
 
 var (
@@ -57,7 +58,7 @@ func (c *Campaign) searchHot(ctx context.Context, h *Hot, ranked []*table.Config
 	t := c.trialOn(ctx, h.shrunk(budget/searchCalls), budget)
 	seeds, err := c.bestKnown(ctx, t.inputs[0], ranked)
 	if err == nil {
-		seeds, err = t.standings(seeds, leaderMargin)
+		seeds, err = t.standings(seeds, leaderMargin, 0)
 	}
 	if err != nil || len(seeds) == 0 {
 		return nil, err
@@ -74,11 +75,11 @@ func (c *Campaign) searchHot(ctx context.Context, h *Hot, ranked []*table.Config
 		if pass > 0 && slices.Equal(leaders, before) {
 			break
 		}
-		if leaders, err = t.standings(leaders, 1+(leaderMargin-1)/float64(2*pass+2)); err != nil {
+		if leaders, err = t.standings(leaders, 1+(leaderMargin-1)/float64(2*pass+2), 0); err != nil {
 			return nil, err
 		}
 	}
-	if left := 0.88 - t.Spent(); left > 0.05 {
+	if left := 0.85 - t.Spent(); left > 0.05 {
 		space := c.Space.Search
 		space.Held = nil
 		evolved, ok, err := search.Run(space, table.ValuesOf(leaders), c.trialOn(ctx, t.inputs, time.Duration(left*float64(budget))), c.rng)
@@ -90,7 +91,8 @@ func (c *Campaign) searchHot(ctx context.Context, h *Hot, ranked []*table.Config
 		}
 	}
 	final := c.trialOn(ctx, h.shrunk(budget/finalCalls), budget)
-	finalists, err := final.standings(c.Usable(slices.Concat(leaders, seeds[:min(len(seeds), hotLeaders)])), 1)
+	final.start = t.start
+	finalists, err := final.standings(c.Usable(slices.Concat(leaders, seeds[:min(len(seeds), hotLeaders)])), 1, 1)
 	if err != nil || len(finalists) == 0 || len(ranked) > 0 && finalists[0] == ranked[0] {
 		return nil, err
 	}
@@ -134,28 +136,31 @@ func firstOfEachAlgorithm(field []*table.Configuration) (first []*table.Configur
 	return first
 }
 
-// standings races configurations on all inputs, and returns those that are within a
-// factor of the best, best first.
-func (t *trial) standings(field []*table.Configuration, margin float64) ([]*table.Configuration, error) {
+// standings races configurations on all inputs, and again while less than a share of the
+// budget is spent. It returns those that are within a factor of the best, best first.
+func (t *trial) standings(field []*table.Configuration, margin, until float64) ([]*table.Configuration, error) {
 	field = t.campaign.Usable(field)
 	if len(field) == 0 {
 		return nil, nil
 	}
-	behind := map[*table.Configuration]float64{}
-	for stage := range t.inputs {
-		costs, err := t.race(stage, field, standingRules)
-		if err != nil {
-			return nil, err
-		}
-		least := slices.Min(costs)
-		for i, cost := range costs {
-			if cost != least {
-				behind[field[i]] -= math.Log(validate.Share(least, cost)) / float64(len(t.inputs))
+	behind, races := map[*table.Configuration]float64{}, 0
+	for races == 0 || len(field) > 1 && races < mostFinals && t.Spent() < until {
+		for stage := range t.inputs {
+			costs, err := t.race(stage, field, standingRules)
+			if err != nil {
+				return nil, err
 			}
+			least := slices.Min(costs)
+			for i, cost := range costs {
+				if cost != least {
+					behind[field[i]] -= math.Log(validate.Share(least, cost))
+				}
+			}
+			races++
 		}
 	}
 	slices.SortStableFunc(field, func(a, b *table.Configuration) int { return cmp.Compare(behind[a], behind[b]) })
-	bar := behind[field[0]] + math.Log(margin)
+	bar := behind[field[0]] + float64(races)*math.Log(margin)
 	return slices.DeleteFunc(field, func(c *table.Configuration) bool { return behind[c] > bar }), nil
 }
 

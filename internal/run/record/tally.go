@@ -10,11 +10,13 @@ import (
 const (
 	counterBits = 4
 	// Calls of one kind take about this long together between two that are timed.
-	betweenTimed = 50 * time.Microsecond
+	betweenTimed = 200 * time.Microsecond
 	// The first calls of a kind are all timed, and have their attributes sampled. Later
 	// samples come when its time has grown by a quarter, and by betweenSamples.
 	firstCalls     = 8
 	betweenSamples = 5 * time.Millisecond
+	// A kind is written at once when its time has grown by half, and by leastNews.
+	leastNews = 2 * time.Millisecond
 )
 
 // A tally is what is known of one kind of call.
@@ -87,7 +89,7 @@ func (t *tally) endTimed(c Call) {
 	}
 	took = max(took, 1)
 	t.mu.Lock()
-	isNews := t.covered == 0 || c.sample != nil
+	isFirst := t.covered == 0
 	// A call that was held up says little about those that it stands for.
 	added := took + time.Duration(c.weight-1)*min(took, 8*t.mean())
 	t.covered += c.weight
@@ -95,6 +97,8 @@ func (t *tally) endTimed(c Call) {
 	if c.sample != nil {
 		t.samples = appendSample(t.samples, t.text, c.sample.Attributes, took)
 	}
+	written := time.Duration(t.written.Nanoseconds)
+	isNews := isFirst || c.sample != nil || t.time > written+written/2+leastNews
 	t.mu.Unlock()
 	t.recorder.advance(added, isNews)
 }
