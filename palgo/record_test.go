@@ -61,6 +61,7 @@ func TestEveryFunctionIsRecorded(t *testing.T) {
 			"SortStableFunc":  func() { palgo.SortStableFunc(x(), cmp.Compare) },
 			"SortByKey":       func() { palgo.SortByKey(x(), same) },
 			"SortByKeys":      func() { palgo.SortByKeys(x(), []palgo.Key[int]{palgo.Asc(same)}) },
+			"SortPairs":       func() { palgo.SortPairs(x(), x()) },
 			"ArgSort":         func() { palgo.ArgSort(x()) },
 			"PartialSort":     func() { palgo.PartialSort(x(), 2) },
 			"PartialSortFunc": func() { palgo.PartialSortFunc(x(), 2, cmp.Compare) },
@@ -164,10 +165,8 @@ func TestKilledProcessesLeaveAUsableFile(t *testing.T) {
 			})
 		}
 	})
-	// On a loaded machine, one call that was held up may stand for most of the time, and so be the last written.
 	w, _, err := workload.Read(path)
-	if err != nil || len(w.Kinds) != 1 || w.Kinds[0].Calls < processes || w.Kinds[0].Calls > calls*processes || w.Kinds[0].Fields.Int("k") != 7 {
+	if err != nil || len(w.Kinds) != 1 || w.Kinds[0].Calls < calls*processes/2 || w.Kinds[0].Calls > calls*processes || w.Kinds[0].Fields.Int("k") != 7 {
 		t.Fatalf("%v, %+v", err, w)
 	}
-	t.Logf("%d of %d calls were written", w.Kinds[0].Calls, calls*processes)
 }

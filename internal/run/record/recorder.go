@@ -12,8 +12,8 @@ import (
 	"github.com/attune/attune/internal/run/call"
 )
 
-// promptWrites is how often a kind with news is written at once. After that, all
-// wait for the next write.
+// promptWrites is how often a kind is written at once, when it has a new sample or
+// half as many calls again. After that, all wait for the next write.
 const promptWrites = 512
 
 // A Recorder counts calls. It has no goroutine: now and then a call that ends

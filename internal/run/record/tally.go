@@ -15,8 +15,6 @@ const (
 	// samples come when its time has grown by a quarter, and by betweenSamples.
 	firstCalls     = 8
 	betweenSamples = 5 * time.Millisecond
-	// A kind is written at once when its time has grown by half, and by leastNews.
-	leastNews = 2 * time.Millisecond
 )
 
 // A tally is what is known of one kind of call.
@@ -89,7 +87,6 @@ func (t *tally) endTimed(c Call) {
 	}
 	took = max(took, 1)
 	t.mu.Lock()
-	isFirst := t.covered == 0
 	// A call that was held up says little about those that it stands for.
 	added := took + time.Duration(c.weight-1)*min(took, 8*t.mean())
 	t.covered += c.weight
@@ -97,8 +94,7 @@ func (t *tally) endTimed(c Call) {
 	if c.sample != nil {
 		t.samples = appendSample(t.samples, t.text, c.sample.Attributes, took)
 	}
-	written := time.Duration(t.written.Nanoseconds)
-	isNews := isFirst || c.sample != nil || t.time > written+written/2+leastNews
+	isNews := c.sample != nil || t.covered > t.written.Calls+t.written.Calls/2
 	t.mu.Unlock()
 	t.recorder.advance(added, isNews)
 }

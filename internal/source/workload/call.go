@@ -12,7 +12,7 @@ import (
 )
 
 // Alike is the [Distance] within which two inputs count as being of one sort.
-const Alike = 0.7
+const Alike = 0.55
 
 // A Call stands for the calls of one kind whose inputs are alike.
 type Call struct {
@@ -167,7 +167,7 @@ func Distance(spec *problem.Spec, a, b []float64) float64 {
 		}
 		// Shares differ by their differences, and large numbers by their ratios.
 		const farthest = 2
-		d := min(farthest, math.Abs(x-y)/(0.15+0.25*max(math.Abs(x), math.Abs(y))))
+		d := min(farthest, math.Abs(x-y)/(0.3+0.25*max(math.Abs(x), math.Abs(y))))
 		if attribute.Kind == problem.Enum && x != y {
 			d = farthest
 		}

@@ -106,6 +106,27 @@ func (w world) install(t *testing.T) importer {
 	return user
 }
 
+// tuneForWorkload records a program in a copy of an importer, and tunes for two such files.
+// A teammate's checkout must then give the same code.
+func (w world) tuneForWorkload(t *testing.T, user importer) {
+	shop, mate, files := importer{folder{t, t.TempDir()}}, importer{folder{t, t.TempDir()}}, t.TempDir()
+	shop.run("git", "clone", "-q", user.path, ".")
+	for _, name := range []string{"main.go", "network.go", "images.go"} {
+		shop.write("digits/"+name, w.origin.read("examples/digits/"+name))
+	}
+	install := []string{"go", "run", home.Module + "/install@" + w.release, "--budget", "6s", "--workload"}
+	for _, name := range []string{"monday", "tuesday"} {
+		install = append(install, filepath.Join(files, name))
+		shop.run("env", "ATTUNE_RECORD="+filepath.Join(files, name), "go", "run", "./digits", "-requests", "100")
+	}
+	shop.contains(shop.run(install...), "MatMul float32 64×512×240")
+	shop.commit()
+	mate.run("git", "clone", "-q", shop.path, ".")
+	mate.run("rm", "attuned/predict_matmul.go")
+	mate.run("go", "generate", "./...")
+	mate.clean()
+}
+
 func (i importer) commit() {
 	i.run("git", "add", ".")
 	i.run("git", "commit", "-qm", "Tune")
@@ -131,6 +152,8 @@ func TestLifeOfAnImporter(t *testing.T) {
 	w.forget()
 	w.publish(w.release)
 	user := w.install(t)
+
+	w.tuneForWorkload(t, user)
 
 	// As a tool of the module, it adds to what is there.
 	tool := importer{folder{t, t.TempDir()}}
