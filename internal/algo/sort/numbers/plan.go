@@ -40,17 +40,17 @@ const (
 	lsd, msd      = 0, 1
 )
 
+// quickNetworks says that the preferred kernels compare keys in less time than a pass
+// of radix sort takes, or a few insertions.
+var quickNetworks = machine.Preferred(machine.KernelSet.Runs) == machine.AVX512
+
 func declare(p *algo.Plan) dispatch.Declaration[Call] {
-	kernels, passes, compared, crowding, parts := plain, lsd, 0, 128, 128
+	kernels, passes, compared, crowding, parts, mended := plain, lsd, 0, 128, 128, probe.LeastSampled
 	if kernel.Vector() {
-		kernels, parts = vector, 10<<10
+		kernels, passes, compared, crowding, parts = vector, msd, 32, 14, 10<<10
 	}
-	if kernel.Vector() && !machine.NEON.Runs() {
-		passes, compared, crowding = msd, 32, 14
-	}
-	mended := probe.LeastSampled
-	if kernel.Set(0).Machine() == machine.AVX512 {
-		mended = tinyKeys
+	if quickNetworks {
+		compared, mended = 64, tinyKeys
 	}
 	// These can end in radix sort, and the others use its defaults.
 	distributing := dispatch.For("quick", "radix", "inplace")

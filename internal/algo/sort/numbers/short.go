@@ -35,6 +35,9 @@ const (
 // sortFew sorts x if that takes one network and less time than choosing a plan, and
 // reports whether it did.
 func sortFew[E cmp.Ordered](x []E) bool {
+	if !quickNetworks && len(x) <= tinyKeys && len(x) >= 5 && ascents(x)+ascents(x[len(x)-5:]) >= 6 {
+		return false // insertion is quicker
+	}
 	switch unsafe.Sizeof(x[0]) {
 	case 4:
 		return kernel.Few32(unsafe.Slice((*int32)(unsafe.Pointer(&x[0])), len(x)), probe.Recodings32[probe.KindOf[E]()])
@@ -74,7 +77,7 @@ func finishMonotone[E cmp.Ordered](x []E) int {
 	if len(x) < 5 {
 		return nextDescent(x, 1)
 	}
-	switch bit(x[0] <= x[1]) + bit(x[1] <= x[2]) + bit(x[2] <= x[3]) + bit(x[3] <= x[4]) {
+	switch ascents(x) {
 	case 4:
 		at := skipOrdered(x, 5)
 		for at < len(x) && x[at-1] <= x[at] {
@@ -88,6 +91,12 @@ func finishMonotone[E cmp.Ordered](x []E) int {
 		}
 	}
 	return 1
+}
+
+// ascents returns how many of the first four steps are in order.
+func ascents[E cmp.Ordered](x []E) int {
+	y := (*[5]E)(x)
+	return bit(y[0] <= y[1]) + bit(y[1] <= y[2]) + bit(y[2] <= y[3]) + bit(y[3] <= y[4])
 }
 
 // mend sorts x, of which x[:at] is in order, if it is tiny, nearly sorted or

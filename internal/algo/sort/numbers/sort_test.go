@@ -156,3 +156,23 @@ func TestNEONLeavesLongWideKeysToRadixSort(t *testing.T) {
 		t.Errorf("an install chose quicksort, and %+v runs", p)
 	}
 }
+
+func TestExplainNamesTheKernelsThatRan(t *testing.T) {
+	defer registry.Remove(registry.Loaded, Name)
+	preferred := kernel.Set(0).Machine()
+	for name, set := range map[string]machine.KernelSet{"plain": preferred, "vector": preferred, "avx2": machine.AVX2, "avx512": machine.AVX512} {
+		if !set.Runs() {
+			set = preferred
+		}
+		registry.Put(registry.Loaded, registry.Predictor{
+			Problem: Name, Configurations: []string{"algorithm=quick kernels=" + name},
+			Rankings: [][]uint16{{0}}, Choose: func(func(int) float64) int { return 0 },
+		})
+		var d call.Decision
+		x := rand.New(rand.NewPCG(1, 2)).Perm(3000)
+		Sort(x, &call.Options{Explain: &d, MaxScratch: call.Unlimited})
+		if !slices.IsSorted(x) || !slices.Contains(d.Parameters, call.Parameter{Name: kernelsParameter, Value: set.String()}) {
+			t.Errorf("kernels=%s: sorted: %v, with %v, want %v", name, slices.IsSorted(x), d.Parameters, set)
+		}
+	}
+}

@@ -112,15 +112,20 @@ func (byExtract) need(n, size int, j Job) int {
 type stripe struct{ lo, first, end, hi, before int }
 
 // trendOf reports whether x, of two keys or more, falls as a whole, and the
-// percentage of keys far apart or of neighbours that go against that.
+// percentage of keys far apart or of neighbours that go against that. What only
+// the former show counts twice: it comes from runs, of which extraction keeps one.
 func trendOf[K kernel.Key](x []K) (falling bool, strays int) {
 	var buffer [96]K
 	sample := buffer[:min(len(buffer), len(x), len(x)/256+16)]
 	quick.Sample(sample, x)
-	far := len(sample)*3/8 + 1
 	var apart, near [2]int // the rises and the falls
-	for i, k := range sample[far:] {
-		apart[0], apart[1] = apart[0]+kernel.Bit(k > sample[i]), apart[1]+kernel.Bit(k < sample[i])
+	pairs := 0
+	for eighths := 1; eighths <= 5; eighths += 2 {
+		far := (len(sample)-1)*eighths/8 + 1
+		for i, k := range sample[far:] {
+			apart[0], apart[1] = apart[0]+kernel.Bit(k > sample[i]), apart[1]+kernel.Bit(k < sample[i])
+		}
+		pairs += len(sample) - far
 	}
 	step := (len(x) - 1) / len(sample)
 	for i := range sample {
@@ -129,7 +134,8 @@ func trendOf[K kernel.Key](x []K) (falling bool, strays int) {
 	}
 	falling = apart[1] > apart[0]
 	against := kernel.Bit(!falling)
-	return falling, max(100*apart[against]/max(1, len(sample)-far), 100*near[against]/len(sample))
+	distant, adjacent := 100*apart[against]/pairs, 100*near[against]/len(sample)
+	return falling, max(adjacent, 2*distant-adjacent)
 }
 
 // joinStripes drops kept keys in pairs across the stripes' boundaries, until

@@ -111,6 +111,7 @@ func TestGuards(t *testing.T) {
 		{"radix on outliers", radix, func(i int) int64 { return r.Int64() >> (30 * min(i%9999, 1)) }, false},
 		{"extract on strays", tryExtract[int64], strayed, true},
 		{"extract on random keys", tryExtract[int64], random, false},
+		{"extract on runs", tryExtract[int64], runs, false},
 		{"extract on jittered keys", tryExtract[int64], func(i int) int64 { return int64(i ^ 15) }, false},
 		{"runs on runs", tryRuns[int64], runs, true},
 		{"runs on random keys", tryRuns[int64], random, false},

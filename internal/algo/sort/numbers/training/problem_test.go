@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/attune/attune/internal/algo/chance"
+	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
@@ -98,5 +99,22 @@ func TestColdInputsStayCold(t *testing.T) {
 		if first, second := warm.Of(in.freshCall(), 0), warm.Of(in.freshCall(), 0); first != want || second != want {
 			t.Errorf("cold %v: warm is %v and then %v, want %v", cold, first, second, want)
 		}
+	}
+}
+
+// An install races the kernel sets that run here, each once, and no other.
+func TestKernelSetsAreRaced(t *testing.T) {
+	p := Problem()
+	var raced, want []string
+	for _, c := range p.Baselines() {
+		if p.Allowed(c) && c.Enum(problem.AlgorithmParameter) == "quick" && c.Enum("workers") == "one" {
+			raced = append(raced, define.Plan(&numbers.Problem, c).Kernels.Machine().String())
+		}
+	}
+	for _, s := range kernel.Sets() {
+		want = append(want, s.Machine().String())
+	}
+	if !slices.Equal(raced, want) {
+		t.Errorf("%v are raced, want %v", raced, want)
 	}
 }

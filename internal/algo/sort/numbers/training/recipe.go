@@ -14,7 +14,8 @@ import (
 const paperSuite = "paper"
 
 const (
-	leastKeys = 13
+	// Shorter inputs seldom get as far as the predictor.
+	leastKeys = 64
 	// Below leastColdKeys, fresh scratch costs less than making it fresh shows.
 	leastColdKeys = 1 << 19
 )
@@ -93,7 +94,7 @@ func beyondTableOne(r *rand.Rand, role problem.Role) pattern.Pattern {
 		Distinct: int(chance.LogUniform(r, 2, 1000)), Whole: r.IntN(2) == 0, Order: pattern.Random,
 	}
 	if r.IntN(2) == 0 {
-		p.Order, p.Disorder, p.Parts = chance.Pick(r, orders...), chance.LogUniform(r, 1e-3, 0.3), int(chance.LogUniform(r, 2, 200))
+		p.Order, p.Disorder, p.Parts = chance.Pick(r, orders...), chance.LogUniform(r, 1e-3, 0.3), 1+int(chance.LogUniform(r, 1, 200))
 		if r.IntN(3) == 0 { // order comes most often with keys that all differ
 			p.Distribution = pattern.Full
 		}
