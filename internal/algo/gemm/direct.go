@@ -17,10 +17,11 @@ func (direct) arrange(j *job) bool {
 			return false
 		}
 		j.keepB()
-		j.loops.NextB = nextB(j.B, j.loops.Shape, j.loops.KC, j.plan.streamBBytes/2)
+		nextPanel := j.plan.nextPanelBytes()
 		if !j.bFitsIn(j.plan.panelBytes) && j.n > j.loops.Shape.Cols(j.Type) {
-			j.loops.NextB = nextB(j.B, j.loops.Shape, j.loops.KC, machine.L1()) // its way from afar takes longer
+			nextPanel = machine.L1() // a few rows would not hide the way from further out
 		}
+		j.loops.NextB = nextB(j.B, j.loops.Shape, j.loops.KC, nextPanel)
 		return j.fitLoops()
 	}
 	shape := j.TallWithin(block.StackBytes, min(j.K, block.StackPanelRows))
@@ -32,6 +33,10 @@ func (direct) arrange(j *job) bool {
 	j.setBlocks(j.n, j.elements(j.plan.panelBytes)/j.loops.KC, block.StackBytes/shape.Bytes/j.loops.KC*shape.Cols(j.Type))
 	return j.fit(func() int { return 0 }, func() bool { return false })
 }
+
+// nextPanelBytes returns the largest panel of which two fit into the share of the
+// first-level cache for a B in place.
+func (plan *Plan) nextPanelBytes() int { return plan.streamBBytes / 2 }
 
 // nextB returns what to prefetch of a B in place: the next panel if k rows of it
 // take at most so many bytes, and else rows of this one. A large panel would push

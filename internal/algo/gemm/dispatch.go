@@ -33,7 +33,7 @@ func run(p *block.Product, o *call.Options, fixed *Plan) {
 	}
 	if j == nil {
 		p.Kernels = plan.kernels
-		runOneBlock(p, plan.shape(p), plan.streamBBytes/2)
+		runOneBlock(p, plan.shape(p), plan.nextPanelBytes())
 		return
 	}
 	workers := j.run()

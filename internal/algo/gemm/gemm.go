@@ -50,11 +50,11 @@ func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], 
 		explainEarly(o, "scale")
 	case plan == nil && allowsTiles(o) && isPlain(ta, tb, alpha, beta) &&
 		tiled.Compute(operandOf(c).tiled(), operandOf(a).tiled(), operandOf(b).tiled(), int(p.Type)):
-		explainEarly(o, Algorithms[directIndex])
+		explainUnpredicted(o, Algorithms[directIndex], sets.Preferred(), 1)
 	case IsTiny(p.M, p.N, p.K, !p.Adjacent(p.B)) && plan == nil && o.Algorithm == "":
 		p.Kernels = sets.Preferred()
 		runOneBlock(&p, block.BestFit(p.Kernels, p.Type, p.M, p.N), 0)
-		explainEarly(o, Algorithms[directIndex])
+		explainUnpredicted(o, Algorithms[directIndex], sets.Preferred(), 1)
 	default:
 		run(&p, o, plan)
 	}
@@ -63,6 +63,14 @@ func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], 
 func explainEarly(o *call.Options, algorithm string) {
 	if o.Explain != nil {
 		*o.Explain = call.Decision{Problem: Name, Algorithm: algorithm, Workers: 1}
+	}
+}
+
+// explainUnpredicted tells of a product that ran without a prediction.
+func explainUnpredicted(o *call.Options, algorithm string, set *kernel.Set, workers int) {
+	if o.Explain != nil {
+		kernels := call.Parameter{Name: kernelsParameter, Value: set.Name.String()}
+		*o.Explain = call.Decision{Problem: Name, Algorithm: algorithm, Workers: workers, Parameters: []call.Parameter{kernels}}
 	}
 }
 

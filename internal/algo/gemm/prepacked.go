@@ -145,12 +145,7 @@ func (b *Packed) multiply(p *block.Product, o *call.Options) {
 		j.loops = b.loops(j.Type, j.m, j.n)
 		workers = j.run()
 	}
-	if o.Explain != nil {
-		*o.Explain = call.Decision{
-			Problem: Name, Algorithm: prepackedName, Workers: workers,
-			Parameters: []call.Parameter{{Name: kernelsParameter, Value: p.Kernels.Name.String()}},
-		}
-	}
+	explainUnpredicted(o, prepackedName, p.Kernels, workers)
 }
 
 // loops returns the loops for m×n elements of C. They need no scratch.
@@ -162,7 +157,7 @@ func (b *Packed) loops(t kernel.Type, m, n int) block.Loops {
 		return l
 	}
 	// B comes from afar, and few strips use it. Up to three wait for it anyway, and
-	// read it fastest as a stream. More have the time to fetch the next panel.
+	// read it fastest as a stream. Two or more also share the prefetch of the next panel.
 	if m <= 3*rows {
 		l.NextB = max(b.plan.streamBBytes, kernel.FarAhead)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 	"github.com/attune/attune/internal/algo/gemm/tiled"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/record"
@@ -50,7 +51,7 @@ func decide(tiles *tiled.Plan, t kernel.Type, c, a, b *operand, o *call.Options)
 		explainEarly(o, "scale")
 		return nil
 	case allowsTiles(o) && tiles.Prepare(c.tiled(), a.tiled(), b.tiled(), t), o.Algorithm == "" && IsTiny(p.M, p.N, p.K, false):
-		explainEarly(o, Algorithms[directIndex])
+		explainUnpredicted(o, Algorithms[directIndex], sets.Preferred(), 1)
 		return nil
 	}
 	p.A, p.B, p.C = a.view(NoTrans, t.Size()), b.view(NoTrans, t.Size()), c.view(NoTrans, t.Size())
