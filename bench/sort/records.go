@@ -207,7 +207,7 @@ func (b *bench) records() {
 
 // sortFuncByPattern sets SortFunc, without options, against slices.SortFunc.
 func (b *bench) sortFuncByPattern() {
-	lengths := []int{100, 1000, 10_000, million}
+	lengths := []int{10, 100, 1000, 10_000, million}
 	t := &harness.Table{Title: "`SortFunc` on 32-byte records, by pattern and length", Note: "Speed-ups over `slices.SortFunc`.", Header: []string{"pattern"}}
 	for _, n := range lengths {
 		t.Header = append(t.Header, power(n))

@@ -124,7 +124,12 @@ func (k *bytesKey[E]) Extract(columns packed.Columns, at int, x []E, copies *are
 				return
 			}
 		}
-		n := copy(room, key)
+		n := len(key)
+		if 8 <= n && n <= 16 { // as most identifiers are, and quicker than a call to copy
+			*(*[8]byte)(room), *(*[8]byte)(room[n-8:]) = [8]byte(key), [8]byte(key[n-8:])
+		} else {
+			copy(room, key)
+		}
 		keys[i], room = unsafe.String(unsafe.SliceData(room), n), room[n:]
 	}
 }

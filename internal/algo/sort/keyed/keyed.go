@@ -7,6 +7,7 @@ package keyed
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/attune/attune/internal/algo/sort/keyed/scatter"
@@ -62,7 +63,7 @@ func ByKey[E any, K cmp.Ordered](x []E, key func(E) K, o *call.Options) {
 	for i := range x {
 		keys[i] = key(x[i])
 	}
-	insertByKeys(x, keys[:len(x)], 1, o.Descending)
+	insertByKeys(x, keys[:len(x)], 1, math.MaxInt, o.Descending)
 }
 
 // ByKeys sorts x by the first key, elements that tie in it by the second, and so on.
@@ -91,7 +92,7 @@ func ArgSort[K cmp.Ordered](x []K, o *call.Options) []int {
 	if isTiny(&Problem, len(x), o) {
 		var keys [tiny]K
 		copy(keys[:], x)
-		insertByKeys(numbered(indices), keys[:len(x)], 1, o.Descending)
+		insertByKeys(numbered(indices), keys[:len(x)], 1, math.MaxInt, o.Descending)
 		return indices
 	}
 	own := *o

@@ -38,26 +38,45 @@ const mostAppended = 3
 // Pairs sorts keys stably, and moves values alike. They are as long as each other,
 // and do not overlap.
 func Pairs[K cmp.Ordered, V any](keys []K, values []V, o *call.Options) {
-	if o.Algorithm == "" {
-		sorted := sortedPrefix(keys, o.Descending)
-		switch {
-		case len(keys)-sorted <= mostAppended:
-			insertByKeys(values, keys, sorted, o.Descending)
-			sortplan.Exit(&PairsProblem, o, "presorted", 1)
-			return
-		case sorted == 1 && isReversed(keys, o.Descending):
-			workers := sortplan.Share(len(keys)/16, o)
-			defer parallel.Release(workers)
-			records.Reverse(keys, workers)
-			records.Reverse(values, workers)
-			sortplan.Exit(&PairsProblem, o, "presorted", workers)
-			return
-		case isTiny(&PairsProblem, len(keys), o):
-			insertByKeys(values, keys, sorted, o.Descending)
-			return
-		}
+	if o.Algorithm != "" || !exitPairs(keys, values, o) {
+		sortplan.Dispatch(&PairsProblem, NewPairsJob(keys, values, o))
 	}
-	sortplan.Dispatch(&PairsProblem, NewPairsJob(keys, values, o))
+}
+
+// exitPairs sorts pairs that are presorted or few, and reports whether it did. Pairs
+// with equal keys keep their order in any case.
+func exitPairs[K cmp.Ordered, V any](keys []K, values []V, o *call.Options) bool {
+	n, sorted := len(keys), sortedPrefix(keys, o.Descending)
+	algorithm, workers := "presorted", 1
+	switch {
+	case n-sorted <= mostAppended:
+		insertByKeys(values, keys, sorted, math.MaxInt, o.Descending)
+	case sorted == 1 && isReversed(keys, o.Descending):
+		workers = sortplan.Share(n/16, o)
+		defer parallel.Release(workers)
+		records.Reverse(keys, workers)
+		records.Reverse(values, workers)
+	case n <= tiny:
+		algorithm = "insertion"
+		insertByKeys(values, keys, sorted, math.MaxInt, o.Descending)
+	case n <= short && fewRuns(keys[sorted:], o.Descending):
+		algorithm = "insertion"
+		if !insertByKeys(values, keys, sorted, 2*n, o.Descending) {
+			return false
+		}
+	default:
+		return false
+	}
+	sortplan.Exit(&PairsProblem, o, algorithm, workers)
+	return true
+}
+
+// fewRuns reports whether the keys are in order but for three places.
+func fewRuns[K cmp.Ordered](keys []K, descending bool) bool {
+	for range 4 {
+		keys = keys[sortedPrefix(keys, descending):]
+	}
+	return len(keys) == 0
 }
 
 // sortedPrefix returns how many of the first keys are in order.

@@ -2,6 +2,8 @@ package keyed
 
 import (
 	"cmp"
+	"slices"
+	"sort"
 	"sync"
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
@@ -26,8 +28,8 @@ func isTiny(problem *sortplan.Problem, n int, o *call.Options) bool {
 }
 
 // insertByKeys is an insertion sort of keys that moves x alike. So many of the first
-// are sorted already.
-func insertByKeys[E any, K cmp.Ordered](x []E, keys []K, sorted int, descending bool) {
+// are sorted already. It reports false once it has made more than mostMoves moves.
+func insertByKeys[E any, K cmp.Ordered](x []E, keys []K, sorted, mostMoves int, descending bool) bool {
 	x = x[:len(keys)]
 	for i := sorted; i < len(keys); i++ {
 		key, v, place := keys[i], x[i], i
@@ -39,7 +41,12 @@ func insertByKeys[E any, K cmp.Ordered](x []E, keys []K, sorted int, descending 
 			keys[place], x[place] = before, x[place-1]
 		}
 		keys[place], x[place] = key, v
+		mostMoves -= i - place
+		if mostMoves < 0 {
+			return false
+		}
 	}
+	return true
 }
 
 // A shortTable is a table with a few kilobytes of its own, and room for an order.
@@ -66,12 +73,7 @@ func sortShort[E any](x []E, keys []Key[E], l layout, o *call.Options) bool {
 	extract(&t.table, keys, 0, x)
 	complete := !t.copies.full
 	if complete {
-		algorithm := "presorted"
-		if order, moves := t.sort(n); moves {
-			algorithm = "radix"
-			packed.FollowCycles(x, order)
-		}
-		sortplan.Exit(&Problem, o, algorithm, 1)
+		sortplan.Exit(&Problem, o, sortExtracted(x, t), 1)
 	}
 	clear(t.strings.S)
 	t.copies.release()
@@ -80,13 +82,29 @@ func sortShort[E any](x []E, keys []Key[E], l layout, o *call.Options) bool {
 	return complete
 }
 
-// sort returns the order of n elements, and whether it moves any.
-func (t *shortTable) sort(n int) (order packed.Order, moves bool) {
-	order, columns := packed.OrderIn(t.words[:n]), t.columns.Deciding()
+// sortExtracted sorts x, whose keys t holds, and returns the name of the algorithm.
+func sortExtracted[E any](x []E, t *shortTable) string {
+	n, columns := len(x), t.columns.Deciding()
+	if n < 2 {
+		return "presorted"
+	}
+	order := packed.OrderIn(t.words[:n])
 	order.Reset(0, n)
-	if n < 2 || columns.InOrder(t.words[:n-1], t.words[1:n]) == n-1 {
-		return order, false
+	earlier, later := t.words[:n-1], t.words[1:n]
+	switch sorted := columns.InOrder(earlier, later, 1) + 1; {
+	case sorted == n:
+		return "presorted"
+	case sorted == 1 && columns.InOrder(later, earlier, 0) == n-1:
+		slices.Reverse(x)
+		return "presorted"
+	case sorted == n-1:
+		last := x[sorted]
+		place := sort.Search(sorted, func(i int) bool { return columns.Compare(int64(i), int64(sorted)) > 0 })
+		copy(x[place+1:], x[place:])
+		x[place] = last
+		return "presorted"
 	}
 	order.Sort(columns, 1, 0)
-	return order, true
+	packed.FollowCycles(x, order)
+	return "radix"
 }

@@ -28,7 +28,7 @@ type breaks struct {
 type scan[E any] struct {
 	x          []E
 	cmp        func(a, b E) int
-	inOrder    func(a, b []E) int // Job.InOrder
+	inOrder    func(a, b []E, limit int) int // Job.InOrder
 	descending bool
 	limit      int
 	tolerance  int // the most breaks to accept
@@ -42,7 +42,7 @@ func (s scan[E]) add(b *breaks, lo, hi int) bool {
 	}
 	for i := 0; ; i++ {
 		if s.inOrder != nil {
-			i += s.inOrder(first[i:], second[i:])
+			i += s.inOrder(first[i:], second[i:], s.limit)
 		} else {
 			i += inOrder(first[i:], second[i:], s.limit, s.cmp)
 		}
@@ -116,7 +116,7 @@ func (j *Job[E]) Presorted(problem *sortplan.Problem) bool {
 	backward := forward
 	backward.descending = !forward.descending
 	if j.Stable { // a reversal must not pass over equal elements
-		backward.inOrder, backward.limit, backward.tolerance = nil, 0, 0
+		backward.limit, backward.tolerance = 0, 0
 	}
 	if j.Compare(0, len(j.X)-1) > 0 && j.mergeRuns(problem, backward) {
 		return true

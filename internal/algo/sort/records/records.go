@@ -79,8 +79,8 @@ type Job[E any] struct {
 	Stable  bool
 	Options call.Options
 	// InOrder may speed up the early exit. It returns the first i at which a[i]
-	// comes after b[i], or len(a).
-	InOrder func(a, b []E) int
+	// compares to b[i] as limit or more, or len(a). Both are parts of X, as yet unchanged.
+	InOrder func(a, b []E, limit int) int
 }
 
 // NewJob returns the job that Sort does, in which cmp is the user's.

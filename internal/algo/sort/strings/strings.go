@@ -92,16 +92,7 @@ type Job struct{ records.Job[string] }
 
 // NewJob returns the job of sorting x.
 func NewJob(x []string, o *call.Options) *Job {
-	return &Job{records.Job[string]{X: x, Cmp: strings.Compare, Options: *o, InOrder: inOrder}}
-}
-
-func inOrder(a, b []string) int {
-	for i := range b[:len(a)] {
-		if b[i] < a[i] {
-			return i
-		}
-	}
-	return len(a)
+	return &Job{records.Job[string]{X: x, Cmp: strings.Compare, Options: *o, InOrder: packed.StringsInOrder}}
 }
 
 // Describe implements [sortplan.Job].

@@ -2,6 +2,7 @@ package packed
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -42,23 +43,53 @@ func (cs Columns) compareFrom(a, b int64, depth int) int {
 	return 0
 }
 
-// InOrder returns the first i at which the element with the index a[i] comes
-// after that with b[i], or len(a).
-func (cs Columns) InOrder(a, b []int64) int {
-	if len(cs) == 1 && cs[0].Strings == nil {
-		return ranksInOrder(cs[0].Ranks, a, b)
+// InOrder returns the first i at which the element with the index a[i] compares to
+// that with b[i] as limit or more, or else len(a). The indices in each must count up.
+func (cs Columns) InOrder(a, b []int64, limit int) int {
+	n := len(a)
+	if n == 0 || len(cs) == 0 {
+		return n * limit
 	}
-	for i := range a {
-		if cs.Compare(a[i], b[i]) > 0 {
+	c, p, q := &cs[0], a[0], b[0]
+	// The first column alone passes a pair that ties in it only if no other follows.
+	strict := limit == 0 || len(cs) > 1
+	for i := 0; ; i++ {
+		switch {
+		case c.Strings == nil:
+			i += rising(c.Ranks[p:][i:n], c.Ranks[q:][i:n], strict)
+		case c.Descending:
+			i += StringsInOrder(c.Strings[q:][i:n], c.Strings[p:][i:n], 1-kernel.Bit(strict))
+		default:
+			i += StringsInOrder(c.Strings[p:][i:n], c.Strings[q:][i:n], 1-kernel.Bit(strict))
+		}
+		if i == n || cs.Compare(a[i], b[i]) >= limit {
+			return i
+		}
+	}
+}
+
+// rising returns how many of the first ranks in a are below those in b, or unless
+// strict is set equal to them.
+func rising(a, b []int64, strict bool) int {
+	b = b[:len(a)]
+	for i, rank := range a {
+		if rank >= b[i] && (strict || rank > b[i]) {
 			return i
 		}
 	}
 	return len(a)
 }
 
-func ranksInOrder(ranks []int64, a, b []int64) int {
-	for i := range a {
-		if ranks[a[i]] > ranks[b[i]] {
+// StringsInOrder returns the first i at which a[i] compares to b[i] as limit or more,
+// or else len(a).
+func StringsInOrder(a, b []string, limit int) int {
+	b = b[:len(a)]
+	for i, s := range a {
+		t := b[i]
+		if len(s) >= 8 && len(t) >= 8 && binary.BigEndian.Uint64(view(s)) < binary.BigEndian.Uint64(view(t)) {
+			continue
+		}
+		if strings.Compare(s, t) >= limit {
 			return i
 		}
 	}
