@@ -19,27 +19,27 @@ import (
 // Where the order is that of a number or a string in the element, [SortByKey]
 // is several times faster, and uses all cores.
 func SortFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
-	if len(opts) == 0 && len(x) <= records.Tiny && !record.On() {
-		slices.SortFunc(x, cmp)
+	if len(opts) == 0 && len(x) <= records.Short && !record.On() {
+		records.SortShort(x, cmp)
 		return
 	}
-	o := resolve("SortFunc", forSort, opts)
-	if record.On() {
-		defer record.Slice[E]("SortFunc", records.Problem.Name, len(x), 0, &o).End()
-	}
-	records.Sort([]E(x), cmp, false, &o)
+	sortFunc("SortFunc", x, cmp, false, opts)
 }
 
 // SortStableFunc is [SortFunc] that keeps equal elements in their input order,
 // also with [Descending].
 func SortStableFunc[S ~[]E, E any](x S, cmp func(a, b E) int, opts ...Option) {
-	if len(opts) == 0 && len(x) <= records.TinyStable && !record.On() {
+	if len(opts) == 0 && len(x) <= records.ShortStable && !record.On() {
 		slices.SortStableFunc(x, cmp)
 		return
 	}
-	o := resolve("SortStableFunc", forSort, opts)
+	sortFunc("SortStableFunc", x, cmp, true, opts)
+}
+
+func sortFunc[E any](function string, x []E, cmp func(a, b E) int, stable bool, opts []Option) {
+	o := resolve(function, forSort, opts)
 	if record.On() {
-		defer record.Slice[E]("SortStableFunc", records.Problem.Name, len(x), 0, &o).End()
+		defer record.Slice[E](function, records.Problem.Name, len(x), 0, &o).End()
 	}
-	records.Sort([]E(x), cmp, true, &o)
+	records.Sort(x, cmp, stable, &o)
 }

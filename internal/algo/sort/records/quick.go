@@ -46,7 +46,7 @@ func quickSort[E any](x []E, cmp func(a, b E) int, workers int) {
 }
 
 func quickPart[E any](x []E, p part, cmp func(a, b E) int) {
-	for p.hi-p.lo > 16 {
+	for p.hi-p.lo > mostInserted {
 		if p.patience == 0 {
 			slices.SortFunc(x[p.lo:p.hi], cmp) // ends in heapsort if it must
 			return
@@ -88,8 +88,8 @@ func split[E any](x []E, p part, cmp func(a, b E) int, workers int) (left, right
 	return left, part{p.lo + m + 1, p.hi, p.patience}
 }
 
-// choosePivot returns the index of a recursive median of three, and whether x
-// is long and all that it looked at was in order.
+// choosePivot returns the index of a recursive median of three, and whether all
+// that it looked at was in order, or equal if x is short.
 func choosePivot[E any](x []E, cmp func(a, b E) int) (index int, ordered bool) {
 	n := len(x)
 	if n < 64 {
@@ -120,10 +120,11 @@ func median[E any](x []E, samples, first, count int, cmp func(a, b E) int) (inde
 }
 
 func medianOf3[E any](x []E, a, b, c int, cmp func(a, b E) int) (index int, ordered bool) {
-	ab, bc := cmp(x[a], x[b]) <= 0, cmp(x[b], x[c]) <= 0
+	first, second := cmp(x[a], x[b]), cmp(x[b], x[c])
+	ab, bc := first <= 0, second <= 0
 	switch {
 	case ab == bc:
-		return b, ab && len(x) >= 64
+		return b, ab && (len(x) >= 64 || first|second == 0)
 	case ab == (cmp(x[a], x[c]) <= 0):
 		return c, false
 	}

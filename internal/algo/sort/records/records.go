@@ -6,7 +6,6 @@
 package records
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/attune/attune/internal/algo/sort/sortplan"
@@ -34,17 +33,10 @@ func declare(plan *sortplan.Plan) sortplan.Declaration {
 	)
 }
 
-// The lengths up to which a sort is left to package slices, because choosing an
-// algorithm would cost more than it gains on some inputs.
-const (
-	Tiny       = 512
-	TinyStable = 96
-)
-
 // Sort sorts x by cmp, keeping the order of equal elements if stable is set.
 func Sort[E any](x []E, cmp func(a, b E) int, stable bool, o *call.Options) {
-	if o.Algorithm == "" && (len(x) <= TinyStable || len(x) <= Tiny && !stable) {
-		sortplan.Exit(&Problem, o, sortTiny(x, cmp, stable, o.Descending), 1)
+	if o.Algorithm == "" && (len(x) <= ShortStable || len(x) <= Short && !stable) {
+		sortplan.Exit(&Problem, o, sortShort(x, cmp, stable, o.Descending), 1)
 		return
 	}
 	job := NewJob(x, cmp, stable, o)
@@ -52,24 +44,6 @@ func Sort[E any](x []E, cmp func(a, b E) int, stable bool, o *call.Options) {
 		onHeap := job // only now, so that the early exit allocates nothing
 		sortplan.Dispatch(&Problem, &onHeap)
 	}
-}
-
-// sortTiny returns the name of the algorithm that package slices uses.
-func sortTiny[E any](x []E, cmp func(a, b E) int, stable, descending bool) string {
-	if descending {
-		slices.Reverse(x)
-	}
-	algorithm := "quick"
-	if stable {
-		algorithm = "rotate"
-		slices.SortStableFunc(x, cmp)
-	} else {
-		slices.SortFunc(x, cmp)
-	}
-	if descending {
-		slices.Reverse(x)
-	}
-	return algorithm
 }
 
 // A Job is a sort by comparisons. Other problems embed it and add algorithms.

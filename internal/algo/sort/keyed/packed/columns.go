@@ -2,7 +2,6 @@ package packed
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -85,11 +84,7 @@ func rising(a, b []int64, strict bool) int {
 func StringsInOrder(a, b []string, limit int) int {
 	b = b[:len(a)]
 	for i, s := range a {
-		t := b[i]
-		if len(s) >= 8 && len(t) >= 8 && binary.BigEndian.Uint64(view(s)) < binary.BigEndian.Uint64(view(t)) {
-			continue
-		}
-		if strings.Compare(s, t) >= limit {
+		if strings.Compare(s, b[i]) >= limit {
 			return i
 		}
 	}

@@ -15,14 +15,14 @@ import (
 // Problem returns the problem of sorting by a comparison function.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Declared: &records.Problem, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 4,
-		Least: records.TinyStable + 1, Greatest: 1 << 17, Bytes: 400,
+		Declared: &records.Problem, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 5,
+		Least: records.ShortStable + 1, Greatest: 1 << 17, Bytes: 400,
 		Draw: draw, Generate: generate,
 	}.Problem()
 }
 
 func draw(recipe problem.Values, d problem.Draw) problem.Values {
-	stable := d.Rand.IntN(2) == 0 || d.Size <= records.Tiny // the predictor sees no other input so short
+	stable := d.Rand.IntN(2) == 0 || d.Size <= records.Short // the predictor sees no other input so short
 	return shared.DrawMode(recipe, d).WithBool("stable", stable).
 		WithEnum("element", chance.Pick(d.Rand, "small", "medium", "medium", "large"))
 }
