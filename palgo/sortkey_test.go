@@ -150,6 +150,31 @@ func TestSortByKeys(t *testing.T) {
 	})
 }
 
+// Keys that are numbers are packed together where their ranges allow it.
+func TestSortBySeveralNumbers(t *testing.T) {
+	r := rand.New(rand.NewPCG(14, 1))
+	for turn, widths := range [][3]int{{0, 64, 3}, {3, 5, 64}, {8, 55, 1}, {8, 56, 2}, {32, 31, 0}, {40, 40, 40}, {64, 1, 0}, {63, 0, 1}} {
+		var values [3][]int64
+		var keys []palgo.Key[[4]int64]
+		for k, width := range widths {
+			least := r.Int64() >> r.IntN(64) * -int64(turn%2)
+			for range 9 {
+				values[k] = append(values[k], least+int64(r.Uint64()>>(64-width)), least+r.Int64N(int64(min(2, width+1))))
+			}
+			keys = append(keys, palgo.Asc(func(e [4]int64) int64 { return e[k] }))
+		}
+		input := make([][4]int64, 700)
+		for i := range input {
+			input[i] = [4]int64{values[0][r.IntN(18)], values[1][r.IntN(18)], values[2][r.IntN(18)], int64(i)}
+		}
+		x, descending := slices.Clone(input), turn%3 == 0
+		way{descending: descending}.run(t, func(opts ...palgo.Option) { palgo.SortByKeys(x, keys, opts...) })
+		if !slices.Equal(x, stablySorted(input, func(a, b [4]int64) int { return slices.Compare(a[:3], b[:3]) }, descending)) {
+			t.Errorf("keys of %v bits: wrong result", widths)
+		}
+	}
+}
+
 func TestSortByNoKeysAndZeroKeys(t *testing.T) {
 	input := rowsOf(someKeys(rand.New(rand.NewPCG(13, 1)), 100, 0))
 	for _, w := range ways("sortkeys", len(input), true, true) {

@@ -127,6 +127,7 @@ func (j *Job[E]) Describe() sortplan.Call {
 	c := j.Job.Describe()
 	c.Job, c.Chosen, c.ElementBytes = j, &j.plan, records.SizeOf[E]()
 	c.NumberKeys, c.StringKeys = len(j.table.columns)-j.strings, j.strings
+	c.Indices = j.indices != nil
 	return c
 }
 
@@ -137,15 +138,16 @@ func (j *Job[E]) Applies(algorithm sortplan.Algorithm) bool {
 
 // Run implements [sortplan.Job].
 func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
-	switch {
-	case algorithm != sortplan.Radix:
+	if algorithm != sortplan.Radix {
 		j.Job.Run(algorithm, workers)
-	case j.plan.Scatter && j.oneNumber() && j.scatter(workers):
+		j.finish(workers)
 		return
-	default:
-		j.order.Sort(j.table.columns, workers, j.Options.MaxScratch)
 	}
-	j.finish(workers)
+	j.table.columns = j.table.columns.Fuse(workers)
+	if !j.plan.Scatter || !j.oneNumber() || !j.scatter(workers) {
+		j.order.Sort(j.table.columns, workers, j.Options.MaxScratch)
+		j.finish(workers)
+	}
 }
 
 // scatter sorts by the one column of numbers, and gives back the job's memory. It

@@ -32,6 +32,7 @@ func declare(plan *sortplan.Plan) sortplan.Declaration {
 	return declareRadix(plan, Algorithms,
 		sortplan.Attribute{Name: "number_keys", Kind: dispatch.Whole, Of: func(c *sortplan.Call, _ int) float64 { return float64(c.NumberKeys) }},
 		stringKeys(),
+		sortplan.Attribute{Name: "indices", Kind: dispatch.Flag, Of: func(c *sortplan.Call, _ int) float64 { return dispatch.Bit(c.Indices) }},
 		sortplan.Concurrent(),
 	)
 }
@@ -97,18 +98,21 @@ func ArgSort[K cmp.Ordered](x []K, o *call.Options) []int {
 	}
 	own := *o
 	own.Concurrent = true // no function of the user's is called
-	keys := []Key[int]{&indexKey[K]{x}}
-	switch l := layoutOf(keys); {
-	case len(x) <= short && sortShort(numbered(indices), keys, l, o):
+	switch l := formOf[K](false).layout; {
+	case len(x) <= short && sortShort(numbered(indices), []Key[int]{&indexKey[K]{x}}, l, o):
 	case l.fits(len(x), o.MaxScratch):
-		job := NewJob(indices, keys, &own)
-		job.indices = indices
-		job.sort()
+		NewArgJob(x, indices, &own).sort()
 	default:
-		keys[0] = NewKey(func(i int) K { return x[i] }, false)
-		sortUnderCap(numbered(indices), keys, &own)
+		sortUnderCap(numbered(indices), []Key[int]{NewKey(func(i int) K { return x[i] }, false)}, &own)
 	}
 	return indices
+}
+
+// NewArgJob is [NewJob] for writing the order of x to indices.
+func NewArgJob[K cmp.Ordered](x []K, indices []int, o *call.Options) *Job[int] {
+	job := NewJob(indices, []Key[int]{&indexKey[K]{x}}, o)
+	job.indices = indices
+	return job
 }
 
 func numbered(indices []int) []int {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
 	"github.com/attune/attune/internal/algo/sort/keyed/scatter"
+	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
@@ -199,9 +200,9 @@ func (j *PairsJob[K, V]) sortWords(workers int) {
 	n, spare := len(j.keys), j.options.MaxScratch-j.wordBytes()
 	order := packed.NewOrder(n)
 	defer order.Release()
-	parallel.Chunks(workers, n, 16*keyChunk, order.Reset)
 	var original []K
 	if packed.IsString[K]() {
+		algo.Spread(workers, n, order.Reset)
 		order.Sort(packed.Columns{{Strings: packed.Strings(j.keys), Descending: j.options.Descending}}, workers, spare)
 		buffer := scratch.Get[K](n)
 		defer buffer.ReleaseOn(workers)
@@ -209,7 +210,7 @@ func (j *PairsJob[K, V]) sortWords(workers int) {
 	} else {
 		ranks := scratch.Get[int64](n)
 		defer ranks.Release()
-		parallel.Chunks(workers, n, 4*keyChunk, func(lo, hi int) { packed.Rank(ranks.S[lo:hi], j.keys[lo:hi], j.options.Descending) })
+		algo.Spread(workers, n, func(lo, hi int) { packed.Rank(ranks.S[lo:hi], j.keys[lo:hi], j.options.Descending) })
 		order.Sort(packed.Columns{{Ranks: ranks.S}}, workers, spare)
 		original = view[K](ranks.S, n)
 	}

@@ -68,7 +68,8 @@ type Call struct {
 	Len, Work    int
 	ElementBytes int
 	Stable       bool
-	KeyBytes     int // in a sort of pairs
+	Indices      bool // in a sort by keys, whether it is ArgSort
+	KeyBytes     int  // in a sort of pairs
 
 	Strings                []string // in a sort of strings
 	NumberKeys, StringKeys int      // in a sort by keys

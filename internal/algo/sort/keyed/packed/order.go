@@ -3,6 +3,7 @@ package packed
 import (
 	"math/bits"
 
+	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
@@ -35,9 +36,12 @@ func (o Order) Words() []int64 { return o.words.S }
 
 // Reset makes the places from lo to hi keep their elements.
 func (o Order) Reset(lo, hi int) {
-	w := o.words.S[lo:hi]
+	w, at := o.words.S[lo:hi], int64(lo)
+	for ; len(w) > 4; w, at = w[4:], at+4 {
+		w[0], w[1], w[2], w[3] = at, at+1, at+2, at+3
+	}
 	for i := range w {
-		w[i] = int64(lo + i)
+		w[i] = at + int64(i)
 	}
 }
 
@@ -46,9 +50,10 @@ func (o Order) Index(place int) int { return int(o.words.S[place] & o.mask) }
 
 // Indices writes the index of the element that belongs at each place.
 func (o Order) Indices(indices []int, workers int) {
-	parallel.Chunks(workers, len(indices), 8*chunk, func(lo, hi int) {
-		for i, word := range o.words.S[lo:hi] {
-			indices[lo+i] = int(word & o.mask)
+	algo.Spread(workers, len(indices), func(lo, hi int) {
+		w, to, mask := o.words.S[lo:hi], indices[lo:hi], o.mask
+		for i, word := range w {
+			to[i] = int(word & mask)
 		}
 	})
 }
@@ -89,9 +94,19 @@ func Gather[E any](dst, src []E, o Order, workers int) {
 	parallel.Chunks(workers, len(dst), 2*chunk, func(lo, hi int) { gather(dst[lo:hi], src, w[lo:hi], mask) })
 }
 
+//go:noinline
 func gather[E any](dst, src []E, w []int64, mask int64) {
-	for i, word := range w[:len(dst)] {
-		dst[i] = src[word&mask]
+	w = w[:len(dst)]
+	i := 0
+	for ; i < len(dst)-3; i += 4 {
+		a, b, c, d := &src[w[i]&mask], &src[w[i+1]&mask], &src[w[i+2]&mask], &src[w[i+3]&mask]
+		dst[i] = *a
+		dst[i+1] = *b
+		dst[i+2] = *c
+		dst[i+3] = *d
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = src[w[i]&mask]
 	}
 }
 

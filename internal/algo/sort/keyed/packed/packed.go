@@ -29,17 +29,17 @@ const (
 	patience = 12
 )
 
-// Sort turns an order that was just reset into the stable order by the columns.
-// The caller has acquired the workers. It uses up to spare bytes of scratch.
+// Sort makes o the stable order by the columns. It must just have been reset, unless
+// the first column holds numbers. The caller has acquired the workers. It uses up to spare bytes of scratch.
 func (o Order) Sort(columns Columns, workers, spare int) {
 	shift := uint(bits.Len64(uint64(o.mask)))
 	s := sorter{columns: columns, shift: shift, mask: o.mask, width: min(6, int(63-countBits-shift)/8), spare: spare}
 	if workers == 1 { // no other goroutine gets the sorter
-		noescape.Pointer(&s).sort(o.words.S, cursor{patience: patience}, 1)
+		noescape.Pointer(&s).sortAll(o.words.S, 1)
 		return
 	}
 	shared := s
-	shared.sort(o.words.S, cursor{patience: patience}, workers)
+	shared.sortAll(o.words.S, workers)
 }
 
 // A sorter holds what is the same for all groups of one sort.
@@ -67,6 +67,18 @@ type round struct {
 	size int
 }
 
+func (s *sorter) sortAll(w []int64, workers int) {
+	at := cursor{patience: patience}
+	if len(w) > 0 && len(s.columns) > 0 && s.columns[0].Strings == nil {
+		if r, differ := s.encodeFirst(w, at, workers); differ {
+			s.sortRound(w, r, workers)
+			return
+		}
+		at = at.nextColumn()
+	}
+	s.sort(w, at, workers)
+}
+
 // sort sorts a group, whose words are in the order of their indices.
 func (s *sorter) sort(w []int64, at cursor, workers int) {
 	for ; at.column < len(s.columns); at = at.nextColumn() {
@@ -78,15 +90,20 @@ func (s *sorter) sort(w []int64, at cursor, workers int) {
 		if !differ {
 			continue
 		}
-		s.sortWords(w, workers)
-		switch {
-		case r.next.column == len(s.columns):
-		case workers == 1:
-			s.sortTies(w, r)
-		default:
-			s.sortTiesOn(w, r, workers)
-		}
+		s.sortRound(w, r, workers)
 		return
+	}
+}
+
+// sortRound sorts words that were just encoded, and then those that tie.
+func (s *sorter) sortRound(w []int64, r round, workers int) {
+	s.sortWords(w, workers)
+	switch {
+	case r.next.column == len(s.columns):
+	case workers == 1:
+		s.sortTies(w, r)
+	default:
+		s.sortTiesOn(w, r, workers)
 	}
 }
 

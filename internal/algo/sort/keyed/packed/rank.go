@@ -63,7 +63,11 @@ func rankIntegers[U uint8 | uint16 | uint32 | uint64](ranks []int64, keys unsafe
 		copy(ranks, unsafe.Slice((*int64)(keys), len(ranks)))
 		return
 	}
-	for i := len(ranks) - 1; i >= 0; i-- {
+	i := len(ranks) - 1
+	for ; i >= 3; i -= 4 {
+		ranks[i], ranks[i-1], ranks[i-2], ranks[i-3] = int64(x[i])^flip, int64(x[i-1])^flip, int64(x[i-2])^flip, int64(x[i-3])^flip
+	}
+	for ; i >= 0; i-- {
 		ranks[i] = int64(x[i]) ^ flip
 	}
 }

@@ -84,7 +84,7 @@ func (s *sorter[K]) sort(p part, workers int) {
 		s.move(p, home, 1)
 		return
 	}
-	b := survey(s.keys[p.side][p.lo:p.hi], workers)
+	b := algo.Survey(workers, s.keys[p.side][p.lo:p.hi])
 	switch {
 	case b.Lo == b.Hi:
 		s.move(p, home, workers)
@@ -128,22 +128,6 @@ func (s *sorter[K]) move(p part, to side, workers int) part {
 func (s *sorter[K]) copy(to side, lo, hi int) {
 	copy(s.keys[to][lo:hi], s.keys[to^1][lo:hi])
 	s.pairs.copyValues(to, lo, hi)
-}
-
-func survey[K kernel.Key](keys []K, workers int) kernel.Bounds[K] {
-	if workers == 1 || len(keys) <= taskKeys {
-		return kernel.Survey(keys)
-	}
-	bounds := make([]kernel.Bounds[K], chunksOf(len(keys), workers))
-	parallel.For(workers, len(bounds), func(_, i int) {
-		lo, hi := parallel.Span(len(keys), len(bounds), i)
-		bounds[i] = kernel.Survey(keys[lo:hi])
-	})
-	all := bounds[0]
-	for _, b := range bounds[1:] {
-		all = all.Union(b)
-	}
-	return all
 }
 
 // chunksOf returns the number of tasks in a pass over n keys.

@@ -37,7 +37,7 @@ func sweeps(own string) []problem.Sweep {
 
 func draw(recipe problem.Values, d problem.Draw) problem.Values {
 	return shared.DrawText(shared.DrawMode(recipe, d), d).WithBool("second_key", d.Rand.IntN(4) == 0).
-		WithEnum("element", chance.Pick(d.Rand, "small", "medium", "large", "text"))
+		WithEnum("element", chance.Pick(d.Rand, "small", "medium", "large", "text", "index"))
 }
 
 func generate(from problem.Input, column *problem.Column, o call.Options) *shared.Input {
@@ -45,6 +45,8 @@ func generate(from problem.Input, column *problem.Column, o call.Options) *share
 	switch element := from.Recipe.Enum("element"); {
 	case column != nil || element == "text":
 		return input[[1]int64](shared.Text(from, column), second, o)
+	case element == "index":
+		return argInput(shared.Keys(from), o)
 	case element == "small":
 		return input[struct{}](shared.Keys(from), second, o)
 	case element == "medium":
@@ -70,6 +72,20 @@ func input[P any, K cmp.Ordered](values []K, second bool, o call.Options) *share
 	x, in := shared.NewInput(shared.Records[P](values), len(values), shared.Order[record]{Compare: compare, Identity: record.Identity, Stable: true})
 	in.Call = keyed.NewJob(x, keys, &o).Describe()
 	in.Sort = func(o *call.Options) { keyed.ByKeys(x, keys, o) }
+	in.Peer = func() { slices.SortStableFunc(x, compare) }
+	return in
+}
+
+func argInput(keys []int64, o call.Options) *shared.Input {
+	o.Concurrent = true // as in any ArgSort
+	numbered := make([]int, len(keys))
+	for i := range numbered {
+		numbered[i] = i
+	}
+	compare := func(a, b int) int { return cmp.Compare(keys[a], keys[b]) }
+	x, in := shared.NewInput(numbered, len(keys), shared.Order[int]{Compare: compare, Identity: func(i int) uint64 { return uint64(i) }, Stable: true})
+	in.Call = keyed.NewArgJob(keys, x, &o).Describe()
+	in.Sort = func(o *call.Options) { copy(x, keyed.ArgSort(keys, o)) }
 	in.Peer = func() { slices.SortStableFunc(x, compare) }
 	return in
 }

@@ -25,7 +25,7 @@ func countingSort[K kernel.Key](x []K, j Job) {
 		return
 	}
 	light := j.Streaming(len(x))
-	b := survey(light.Workers, x)
+	b := Survey(light.Workers, x)
 	if b.Span() >= min(uint64(len(x))*uint64(j.Counters)/100, uint64(counters(len(x)))) {
 		var buffer [256]K
 		sample := sortedSample(buffer[:min(len(buffer), len(x)/256+min(len(x), 8))], x)

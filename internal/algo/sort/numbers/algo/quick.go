@@ -95,7 +95,7 @@ func splitAll[K kernel.Key](workers int, pieces []piece[K], pairing bool) []piec
 	})
 	for i := range all {
 		if p := &all[i]; p.uniform {
-			b := survey(workers, p.x)
+			b := Survey(workers, p.x)
 			p.pivot = pivotOf([]K{p.pivot}, b.Hi)
 			if b.Lo == b.Hi {
 				p.x = nil

@@ -66,7 +66,8 @@ func move[K kernel.Key](workers int, to, from []K) {
 	Spread(workers, len(from), func(lo, hi int) { copy(to[lo:hi], from[lo:hi]) })
 }
 
-func survey[K kernel.Key](workers int, x []K) kernel.Bounds[K] {
+// Survey is kernel.Survey in parallel.
+func Survey[K kernel.Key](workers int, x []K) kernel.Bounds[K] {
 	if workers == 1 {
 		return kernel.Survey(x)
 	}
