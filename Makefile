@@ -20,7 +20,7 @@ PLATFORMS = linux/386 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64 js/w
 UNOPTIMISED = -gcflags='all=-N -l -dwarf=false'
 SORT_KERNELS = ./internal/algo/sort/numbers/kernel
 # Tests of palgo that reach each kind of kernel, and are quick enough for an emulated vector unit.
-BY_DEFAULT = AnyKernelSet|SpecialFloats|SpecialValues|TinyGemm
+BY_DEFAULT = AnyKernelSet|SpecialFloats|SpecialValues
 # Without the features that qemu warns of.
 HASWELL = Haswell-noTSX,-pcid,-x2apic,-tsc-deadline,-invpcid
 BOCHS = internal/testing/bochs/run
@@ -39,7 +39,8 @@ test-purego:
 	go test -short -tags purego $(call library,,purego)
 
 # NEON, and x86 processors on which any unguarded AVX2 or AVX-512 instruction dies.
-# Without XSAVE, the operating system keeps no wide registers.
+# Without XSAVE, the operating system keeps no wide registers. Haswell gets no guard
+# pages: qemu 7 faults on the lanes that a masked load leaves out.
 test-cpus:
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./palgo ./internal/algo/gemm/... ./internal/algo/sort/numbers ./internal/algo/sort/partial
 	GOARCH=arm64 go test -exec qemu-aarch64 $(SORT_KERNELS)
@@ -51,7 +52,7 @@ test-cpus:
 test-avx512:
 	$(BOCHS) corei7_skylake_x '' '$(SORT_KERNELS):Kernels/avx512' './internal/algo/gemm/tiled:/avx512' \
 		'./internal/algo/gemm:(Every(Tile|Group)|RandomPlans|ZeroTimes|WholePages)/avx512'
-	$(BOCHS) corei7_icelake_u -test.short './palgo:$(BY_DEFAULT)'
+	$(BOCHS) corei7_icelake_u -test.short './palgo:$(BY_DEFAULT)|TinyGemm'
 
 test-avx512-short:
 	$(BOCHS) corei7_skylake_x -test.short '$(SORT_KERNELS):Kernels/avx512' './internal/algo/gemm/tiled:/avx512' \

@@ -37,7 +37,8 @@ func TestPredictorsMayNameAnyKernelSet(t *testing.T) {
 // callUnderPredictors checks results, and that the named set runs exactly if it can.
 func callUnderPredictors(t *testing.T, named machine.KernelSet, source string) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for _, d := range []palgo.Decision{sortRandom(t, r.Int32), sortRandom(t, r.Int64), sortRandom(t, r.NormFloat64), multiplyRandom(t, r)} {
+	multiplyRandom(t, r, 9) // too small to ask the predictor
+	for _, d := range []palgo.Decision{sortRandom(t, r.Int32), sortRandom(t, r.Int64), sortRandom(t, r.NormFloat64), multiplyRandom(t, r, 70)} {
 		i := slices.IndexFunc(d.Parameters, func(p palgo.Parameter) bool { return p.Name == "kernels" })
 		if i < 0 || d.Model.Source != source || (d.Parameters[i].Value == named.String()) != named.RunsWithFMA() {
 			t.Errorf("a predictor names %v, which runs here: %v; the call went by %+v", named, named.RunsWithFMA(), d)
@@ -58,8 +59,7 @@ func sortRandom[E cmp.Ordered](t *testing.T, random func() E) (d palgo.Decision)
 	return d
 }
 
-func multiplyRandom(t *testing.T, r *rand.Rand) (d palgo.Decision) {
-	const n = 70
+func multiplyRandom(t *testing.T, r *rand.Rand, n int) (d palgo.Decision) {
 	a := palgo.Matrix[float64]{Rows: n, Cols: n, Stride: n, Data: make([]float64, n*n)}
 	c := palgo.Matrix[float64]{Rows: n, Cols: n, Stride: n, Data: make([]float64, n*n)}
 	for i := range a.Data {

@@ -66,7 +66,7 @@ func run() error {
 	}
 	defer os.RemoveAll(dir)
 	products := "| processor | kernels | peak, FMAs a cycle | float32 | float64 | complex64 | complex128 |\n|---|---|--:|--:|--:|--:|--:|\n"
-	partitions := "| processor | keys | kernels | cycles a key | beside | cycles a key | ratio |\n|---|---|---|--:|---|--:|--:|\n"
+	partitions := "| processor | keys | kernels | beside | up to 256 KiB | longer input |\n|---|---|---|---|--:|--:|\n"
 	programs := map[string]program{}
 	for _, p := range processors {
 		if programs[p.arch] == "" {
@@ -82,7 +82,7 @@ func run() error {
 		}
 		products, partitions = products+product, partitions+partition
 	}
-	fmt.Printf("The slowest main loop of the matrix product, as a share of the peak:\n\n%s\nThe partition's loop:\n\n%s", products, partitions)
+	fmt.Printf("The slowest main loop of the matrix product, as a share of the peak:\n\n%s\nThe partition's main loops, in cycles a key, over those of the narrower kernels:\n\n%s", products, partitions)
 	return nil
 }
 
@@ -139,12 +139,16 @@ func peakOf(p processor, r *rewriting) (float64, error) {
 func partitionRows(code program, p processor) (string, error) {
 	var rows strings.Builder
 	for _, bits := range []int{32, 64} {
-		ours, errOurs := partitionCycles(code, p, p.set, bits)
-		other, errOther := partitionCycles(code, p, p.narrower, bits)
-		if err := cmp.Or(errOurs, errOther); err != nil {
-			return "", err
+		fmt.Fprintf(&rows, "| %s | %d-bit | %s | %s |", p.name, bits, p.set, p.narrower)
+		for _, name := range []string{"partition", "partitionBlocks"} {
+			ours, errOurs := partitionCycles(code, p, p.set, name, bits)
+			other, errOther := partitionCycles(code, p, p.narrower, name, bits)
+			if err := cmp.Or(errOurs, errOther); err != nil {
+				return "", err
+			}
+			fmt.Fprintf(&rows, " %.2f / %.2f = %.2f |", ours, other, ours/other)
 		}
-		fmt.Fprintf(&rows, "| %s | %d-bit | %s | %.2f | %s | %.2f | %.2f |\n", p.name, bits, p.set, ours, p.narrower, other, ours/other)
+		rows.WriteString("\n")
 	}
 	return rows.String(), nil
 }
@@ -154,26 +158,32 @@ var partitionTurn = map[string]int{"avx512": 512, "avx2": 256, "neon": 128}
 
 var store = regexp.MustCompile(`^str\s`)
 
-// partitionCycles returns the cycles that a key takes. Of plain Go, which is
-// estimated on arm64 only, it counts the quickest loop that stores a key at both ends.
-func partitionCycles(code program, p processor, set string, bits int) (float64, error) {
-	function, keys := fmt.Sprintf("/%s.partitionBlocks%d.abi0", set, bits), partitionTurn[set]*8/bits
+// partitionCycles returns the cycles that a key takes in a kernel's longest loop.
+func partitionCycles(code program, p processor, set, name string, bits int) (float64, error) {
 	if set == "plain" {
-		function, keys = fmt.Sprintf(".partitionScalar[go.shape.int%d]", bits), 1
+		return plainCycles(code, p, bits)
 	}
-	loops, err := code.loops(algo + "sort/numbers/kernel" + function)
+	loops, err := code.loops(fmt.Sprintf("%ssort/numbers/kernel/%s.%s%d.abi0", algo, set, name, bits))
 	if err != nil {
 		return 0, err
 	}
-	if set == "plain" {
-		loops = slices.DeleteFunc(loops, func(l loop) bool { return l.count(store) != 2 })
-	}
-	times, err := p.cycles(loops, unchanged)
+	times, err := p.cycles([]loop{slices.MaxFunc(loops, func(a, b loop) int { return len(a) - len(b) })}, unchanged)
 	if err != nil {
-		return 0, fmt.Errorf("%s: %w", function[1:], err)
+		return 0, err
 	}
-	if set == "plain" {
-		return slices.Min(times), nil
+	return times[0] / float64(partitionTurn[set]*8/bits), nil
+}
+
+// plainCycles is partitionCycles for plain Go on arm64. It takes the quickest loop
+// that stores a key at both ends, and so leaves out the copying of blocks.
+func plainCycles(code program, p processor, bits int) (float64, error) {
+	loops, err := code.loops(fmt.Sprintf("%ssort/numbers/kernel.partitionScalar[go.shape.int%d]", algo, bits))
+	if err != nil {
+		return 0, err
 	}
-	return slices.Max(times) / float64(keys), nil
+	times, err := p.cycles(slices.DeleteFunc(loops, func(l loop) bool { return l.count(store) != 2 }), unchanged)
+	if err != nil {
+		return 0, fmt.Errorf("the plain partition: %w", err)
+	}
+	return slices.Min(times), nil
 }
