@@ -50,7 +50,7 @@ test-cpus:
 
 # Skylake has only the extensions that the kernels may use, and prefers AVX2. Ice Lake prefers AVX-512.
 test-avx512:
-	$(BOCHS) corei7_skylake_x '' '$(SORT_KERNELS):Kernels/avx512' './internal/algo/gemm/tiled:/avx512' \
+	$(BOCHS) corei7_skylake_x '' '$(SORT_KERNELS):/avx512' './internal/algo/gemm/tiled:/avx512' \
 		'./internal/algo/gemm:(Every(Tile|Group)|RandomPlans|ZeroTimes|WholePages)/avx512'
 	$(BOCHS) corei7_icelake_u -test.short './palgo:$(BY_DEFAULT)|TinyGemm'
 

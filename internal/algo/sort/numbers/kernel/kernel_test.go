@@ -11,7 +11,8 @@ import (
 	"github.com/attune/attune/internal/run/machine"
 )
 
-func TestKernels(t *testing.T) {
+// eachSet runs a test for every set that runs here.
+func eachSet(t *testing.T, test func(*testing.T)) {
 	defer func(was machine.KernelSet) { preferred = was }(preferred)
 	var running []machine.KernelSet
 	for _, s := range Sets() {
@@ -19,9 +20,15 @@ func TestKernels(t *testing.T) {
 	}
 	for _, s := range running {
 		preferred = s // for the kernels that take no Set
-		t.Run(s.String()+"/32", testKernels[int32])
-		t.Run(s.String()+"/64", testKernels[int64])
+		t.Run(s.String(), test)
 	}
+}
+
+func TestKernels(t *testing.T) {
+	eachSet(t, func(t *testing.T) {
+		t.Run("32", testKernels[int32])
+		t.Run("64", testKernels[int64])
+	})
 }
 
 func TestSetsThatDoNotRunGiveWay(t *testing.T) {

@@ -36,7 +36,9 @@ func checkPartitionPair[K Key](t *testing.T, r *rand.Rand, n int) {
 	}
 }
 
-func TestPartitionPair(t *testing.T) {
+func TestPartitionPair(t *testing.T) { eachSet(t, testPartitionPair) }
+
+func testPartitionPair(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	for n := 1; n < 8000; n += 1 + n/24 {
 		checkPartitionPair[int32](t, r, n)
