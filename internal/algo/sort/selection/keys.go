@@ -23,7 +23,7 @@ const (
 	// recodedBytes is the longest range that is recoded once for all its partitions.
 	recodedBytes = 16 << 10
 	// pairBytes is the most that one task partitions.
-	pairBytes = 512 << 10
+	pairBytes = 768 << 10
 	// The samples on the stack.
 	shortSample, longSample = 64, 512
 )
@@ -147,7 +147,7 @@ func (o keyOrder[K]) partition(x []K, pivot K, equals bool, expected, workers in
 // partitionPairs gives each task a stripe from each side of the expected boundary,
 // to partition as one. Few keys are then left on the wrong side of the true one.
 func partitionPairs[K kernel.Key](x []K, pivot K, r kernel.Recoding[K], expected, workers int) int {
-	pairs := max(6*workers, len(x)/(pairBytes/kernel.Size[K]()))
+	pairs := max(4*workers, len(x)/(pairBytes/kernel.Size[K]()))
 	stripe := func(i int) (lo, hi int) {
 		if i < pairs {
 			return parallel.Span(expected, pairs, i)

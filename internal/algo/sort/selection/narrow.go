@@ -2,6 +2,7 @@ package selection
 
 import (
 	"math"
+	"math/bits"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -29,7 +30,7 @@ type order[E comparable] interface {
 }
 
 // An aim is the share of a range that lies before a wanted rank, and a margin in
-// standard deviations.
+// standard deviations of the longest sample.
 type aim struct{ share, margin float64 }
 
 // early reports whether the rank is in the first half.
@@ -40,7 +41,9 @@ func (a aim) early() bool { return a.share < 0.5 }
 func (a aim) place(size int) int {
 	edge := min(a.share, 1-a.share)
 	expected := edge * float64(size)
-	place := min(int(expected+a.margin*math.Sqrt(expected*(1-edge))+0.5), size/2)
+	// A margin costs less in a large sample, and small counts have a long upper tail.
+	margin := a.margin * float64(bits.Len(uint(size))) / float64(bits.Len(longSample))
+	place := min(int(expected+margin*math.Sqrt(expected*(1-edge))+margin*margin/3), size/2)
 	if a.early() {
 		return place
 	}
@@ -133,8 +136,8 @@ func (n narrower[E, O]) split(p part[E], ranks []int) (left, right part[E]) {
 	}
 	workers := 1
 	if n.workers > 1 {
-		// Helpers that are awake are worth a quarter of the work.
-		workers = max(1, min(n.workers, 4*(len(x)/n.perWork)/n.Grain))
+		// Helpers that are awake are worth half of the work.
+		workers = max(1, min(n.workers, 2*(len(x)/n.perWork)/n.Grain))
 	}
 	middle := p.from + n.order.partition(x, q.pivot, equals, int(float64(expected)/float64(q.size)*float64(len(x))), workers)
 

@@ -30,7 +30,7 @@ var Problem = sortplan.Problem{Name: name, Declare: declare}
 func init() { call.Offer(name, Algorithms) }
 
 // defaults holds the parameters of a selection for which no predictor is asked.
-var defaults = sortplan.Plan{Grain: sortplan.DefaultGrain, Sample: 100, Margin: 15}
+var defaults = sortplan.Plan{Grain: sortplan.DefaultGrain, Sample: 100, Margin: 20}
 
 func declare(plan *sortplan.Plan) sortplan.Declaration {
 	d := sortplan.Declare(plan, Algorithms, []string{"select", "full"},
@@ -38,7 +38,7 @@ func declare(plan *sortplan.Plan) sortplan.Declaration {
 	selecting := dispatch.For("select")
 	d.Parameters = append(d.Parameters,
 		dispatch.Parameter{Name: "sample", Default: defaults.Sample, Least: 10, Most: 400, Log: true, When: selecting, Set: dispatch.Into(&plan.Sample)},
-		dispatch.Parameter{Name: "margin", Default: defaults.Margin, Least: 5, Most: 40, Log: true, When: selecting, Set: dispatch.Into(&plan.Margin)},
+		dispatch.Parameter{Name: "margin", Default: defaults.Margin, Least: 10, Most: 50, Log: true, When: selecting, Set: dispatch.Into(&plan.Margin)},
 	)
 	return d
 }
