@@ -13,12 +13,12 @@ import (
 
 // topIndices times ArgPartialSort.
 func (b *bench) topIndices() {
-	ks := []int{10, 100, 1000}
+	ks := []int{10, 30, 100, 1000}
 	t := &harness.Table{Title: "The indices of the top k of 10⁶", Note: "Times are ns per score.", Header: []string{"input"}}
 	for _, k := range ks {
 		t.Header = append(t.Header, fmt.Sprint("k = ", k, " ran"), "palgo", "vs heap")
 	}
-	series, short := make([]harness.Series, len(ks)), newHandicap("The indices of the top 10 of short input")
+	series, short := make([]harness.Series, len(ks)), newHandicap("The indices of the top 10 and 30 of short input")
 	topIndicesOf[int32](b, t, ks, series, short)
 	topIndicesOf[float64](b, t, ks, series, short)
 	short.add(b, "top/short/string", func(n, count int) []harness.Contestant { return tops(b, keys.Words(n*count), count, 10) })
@@ -32,7 +32,11 @@ func (b *bench) topIndices() {
 func topIndicesOf[E keys.Number](b *bench, t *harness.Table, ks []int, series []harness.Series, short *handicap) {
 	for _, p := range keys.Grid {
 		name := fmt.Sprintf("%T/%s", E(0), p)
-		short.add(b, "top/short/"+name, func(n, count int) []harness.Contestant { return tops(b, keys.Make[E](p, n, count), count, 10) })
+		for _, k := range ks[:2] {
+			short.add(b, fmt.Sprint("top/short/", name, "/", k), func(n, count int) []harness.Contestant {
+				return tops(b, keys.Make[E](p, n, count), count, min(k, n))
+			})
+		}
 		if !b.Wants("top/1e6/" + name) {
 			continue
 		}

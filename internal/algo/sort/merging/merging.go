@@ -18,6 +18,7 @@ import (
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Algorithms names the merges: a tree of two-way merges, and a full sort.
@@ -26,7 +27,7 @@ var Algorithms = []string{"merge", "full"}
 const name = "merge"
 
 // Problem is the problem of merging sorted runs.
-var Problem = sortplan.Problem{Name: name, Declare: declare}
+var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.Merge}
 
 func init() { call.Offer(name, Algorithms) }
 

@@ -2,6 +2,7 @@ package partial
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/attune/attune/internal/algo/sort/keyed"
@@ -12,6 +13,7 @@ import (
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // ArgAlgorithms names the ways to find the indices of the first k elements.
@@ -20,17 +22,18 @@ var ArgAlgorithms = []string{"select", "insertion", "heap", "full"}
 const argName = "argpartialsort"
 
 // ArgProblem is the problem of finding the indices of the first k elements, in order.
-var ArgProblem = sortplan.Problem{Name: argName, Declare: declareArg}
+var ArgProblem = sortplan.Problem{Name: argName, Declare: declareArg, Shipped: &shipped.Argpartialsort}
 
 func init() { call.Offer(argName, ArgAlgorithms) }
 
 func declareArg(plan *sortplan.Plan) sortplan.Declaration {
 	d := sortplan.Declare(plan, ArgAlgorithms, []string{"select", "heap"},
 		append(sortplan.Counts("k"), sortplan.ElementBytes(), sortplan.Numbers())...)
+	// The heap hands on to selection, at the defaults.
 	selecting := dispatch.For("select")
 	d.Parameters = append(d.Parameters,
-		dispatch.Parameter{Name: "sample", Default: 100, Least: 10, Most: 800, Log: true, When: selecting, Set: dispatch.Into(&plan.Sample)},
-		dispatch.Parameter{Name: "margin", Default: 25, Least: 15, Most: 60, Log: true, When: selecting, Set: dispatch.Into(&plan.Margin)},
+		dispatch.Parameter{Name: "sample", Default: 100, Least: 10, Most: 800, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Sample)},
+		dispatch.Parameter{Name: "margin", Default: 25, Least: 15, Most: 60, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Margin)},
 	)
 	return d
 }
@@ -104,13 +107,30 @@ func (j *ArgJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
 	case sortplan.Insertion:
 		j.indices = argInsertion(j.x, j.k, j.order.descending)
 	case sortplan.Heap:
-		j.indices = argHeap(j.x, j.k, &j.order)
+		j.indices = j.heap(workers)
 	default:
 		j.indices = j.argSort(j.x, workers)
 		if j.k < len(j.x) {
 			j.indices = slices.Clone(j.indices[:j.k])
 		}
 	}
+}
+
+// heap hands input that is hard on a heap over to the filter, if there is room for that.
+func (j *ArgJob[E]) heap(workers int) (indices []int) {
+	replacements := math.MaxInt
+	if j.Applies(sortplan.Select) {
+		replacements = allowedReplacements(len(j.x), j.k)
+	}
+	if j.order.descending {
+		indices = argHeap[downwards](j.x, j.k, replacements, &j.order)
+	} else {
+		indices = argHeap[upwards](j.x, j.k, replacements, &j.order)
+	}
+	if indices == nil {
+		return j.filter(workers)
+	}
+	return indices
 }
 
 // argSort is the full sort of indices, which may be worth more workers than the job has.

@@ -11,6 +11,11 @@ import (
 // spareReplacements covers the spread of their number in random input.
 const spareReplacements = 32
 
+// allowedReplacements is far more than the k ln(seen/k) that a heap takes of random input.
+func allowedReplacements(seen, k int) int {
+	return int(1.5*float64(k)*math.Log(float64(seen)/float64(k))) + spareReplacements
+}
+
 // heapPick moves the first k > 0 elements of the order to x[:k], as a heap with
 // the last of them on top.
 func heapPick[E any](x []E, k int, o order[E]) {
@@ -19,11 +24,11 @@ func heapPick[E any](x []E, k int, o order[E]) {
 }
 
 // tryHeapPick is heapPick, but gives up, and reports false, once the heap has
-// taken far more replacements than the k ln(seen/k) of random input.
+// taken more replacements than are allowed.
 func tryHeapPick[E any](x []E, k int, o order[E]) bool {
 	heapify(x[:k], o)
 	for seen, replaced := k, 0; seen < len(x); {
-		allowed := int(1.5*float64(k)*math.Log(float64(seen)/float64(k))) + spareReplacements
+		allowed := allowedReplacements(seen, k)
 		if allowed <= replaced {
 			return false
 		}

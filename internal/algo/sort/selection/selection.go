@@ -17,6 +17,7 @@ import (
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // Algorithms names the ways to select.
@@ -25,7 +26,7 @@ var Algorithms = []string{"select", "full"}
 const name = "select"
 
 // Problem is the problem of finding the elements of some ranks.
-var Problem = sortplan.Problem{Name: name, Declare: declare}
+var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.Select}
 
 func init() { call.Offer(name, Algorithms) }
 
