@@ -33,7 +33,7 @@ const (
 func main() {
 	only := flag.String("only", "", "count only the calls whose name matches `regexp`")
 	cores := flag.String("cores", "64,192", "the `numbers` of cores")
-	rounds := flag.Int("rounds", 2, "runs of each call, of which the quickest counts")
+	rounds := flag.Int("rounds", 3, "runs of each call; the least times count")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := run(*only, *cores, max(*rounds, 1)); err != nil {
@@ -74,7 +74,7 @@ func run(only, coreList string, rounds int) error {
 			fmt.Printf("| %s | %d | %s | %.2f%% | %.2f× fair | %d | %.0f MiB | %.0f MiB | %.0f%% | %.2f× | %.0f%% |\n",
 				c.name, n, r.algorithm, 100*ratio(r.serial, r.total), ratio(r.largest, r.total)*float64(n), r.Phases,
 				float64(max(0, r.Packed-w.operandBytes))/(1<<20), float64(r.allocated)/(1<<20),
-				100*ratio(r.total, r.estimate)/float64(n), ratio(r.total, alone.total), 100*ratio(alone.total, r.estimate)/float64(n))
+				100*ratio(r.total, r.estimate)/float64(n), ratio(r.total, alone.total), 100*ratio(min(alone.total, r.total), r.estimate)/float64(n))
 		}
 	}
 	return nil
@@ -96,13 +96,15 @@ func simulate(w work, cores, rounds int) (best result) {
 	scratch.Drop()
 	runtime.GC()
 	var cold uint64
+	var least []time.Duration
 	for round := range rounds {
 		w.reset()
-		r := result{Simulation: parallel.Simulation{Clock: threadTime, Busy: make([]time.Duration, cores)}}
+		r := result{Simulation: parallel.Simulation{Clock: threadTime, Least: least, Busy: make([]time.Duration, cores)}}
 		parallel.Current = &r.Simulation
 		before, start := allocated(), threadTime()
 		r.algorithm = w.run()
 		r.total = threadTime() - start - r.Booking
+		least = r.Least
 		if round == 0 {
 			cold = allocated() - before
 		}

@@ -12,14 +12,18 @@ import (
 // see internal/cmd/manycores.
 type Simulation struct {
 	Clock func() time.Duration
+	// Least holds the shortest time of each task of a For so far. Hand it on to a
+	// repeat of the same call, so that a disturbed task does not pass for a long one.
+	Least []time.Duration
 
 	Phases  int             // calls of For, Near and Recurse on several workers
 	Seats   int             // the sum of their workers
 	Length  time.Duration   // how long those would take
 	Busy    []time.Duration // the time of each worker's tasks; needs room for all
-	Booking time.Duration   // what the simulation itself took
+	Booking time.Duration   // what the simulation itself took, and disturbances
 	Packed  int             // bytes of operands that products have copied
 
+	tasks  int // those of a For so far
 	inTask bool
 	offset time.Duration   // from the clock to the time within the phase
 	ready  []time.Duration // when each waiting task of a Recurse was pushed
@@ -36,7 +40,8 @@ func NotePacked(bytes int) {
 }
 
 // phase runs tasks for as long as next has one, which also says when it can start.
-func (s *Simulation) phase(workers int, next func() (ready time.Duration, ok bool), run func()) {
+// run returns how long one counts for.
+func (s *Simulation) phase(workers int, next func() (ready time.Duration, ok bool), run func() time.Duration) {
 	if s.inTask {
 		panic("palgo: nested phases are not simulated")
 	}
@@ -47,10 +52,10 @@ func (s *Simulation) phase(workers int, next func() (ready time.Duration, ok boo
 		worker := slices.Index(free, slices.Min(free))
 		start := max(free[worker], ready)
 		s.offset = start - s.Clock()
-		run()
-		free[worker] = s.offset + s.Clock()
-		s.Busy[worker] += free[worker] - start
-		s.Booking -= free[worker] - start
+		took := run()
+		free[worker] = start + took
+		s.Busy[worker] += took
+		s.Booking -= took
 	}
 	s.inTask = false
 	s.Phases++
@@ -60,11 +65,21 @@ func (s *Simulation) phase(workers int, next func() (ready time.Duration, ok boo
 }
 
 func simulateFor(workers, tasks int, body func(worker, task int)) {
-	task := -1
-	Current.phase(workers, func() (time.Duration, bool) {
+	s, task := Current, -1
+	s.phase(workers, func() (time.Duration, bool) {
 		task++
 		return 0, task < tasks
-	}, func() { body(0, task) })
+	}, func() time.Duration {
+		start := s.Clock()
+		body(0, task)
+		took := s.Clock() - start
+		if s.tasks == len(s.Least) {
+			s.Least = append(s.Least, took)
+		}
+		s.Least[s.tasks] = min(s.Least[s.tasks], took)
+		s.tasks++
+		return s.Least[s.tasks-1]
+	})
 }
 
 func simulateRecurse[T any](workers int, q *Queue[T], body func(q *Queue[T], worker int, task T)) {
@@ -80,7 +95,11 @@ func simulateRecurse[T any](workers int, q *Queue[T], body func(q *Queue[T], wor
 		task = q.tasks[i]
 		q.tasks, s.ready = slices.Delete(q.tasks, i, i+1), slices.Delete(s.ready, i, i+1)
 		return ready, true
-	}, func() { body(q, 0, task) })
+	}, func() time.Duration {
+		start := s.Clock()
+		body(q, 0, task)
+		return s.Clock() - start
+	})
 }
 
 func (s *Simulation) notePush() { s.ready = append(s.ready, s.offset+s.Clock()) }

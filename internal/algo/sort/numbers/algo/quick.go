@@ -46,7 +46,7 @@ func quickWith[K kernel.Key](x []K, room workspace[K], j Job) {
 	}
 	parallel.Summon(j.Workers)
 	fair := len(x) / j.Workers
-	pieces := splitTogether(x, max(fair+fair/2, 4*leastChunkKeys), j)
+	pieces := splitTogether(x, max(2*fair-fair/j.Workers, 4*leastChunkKeys), j)
 	small := max(fair/16, min(fair/3, chunkKeys/8), leastSharedKeys)
 	parallel.Recurse(j.Workers, pieces, func(q *parallel.Queue[piece[K]], worker int, p piece[K]) {
 		for len(p.keys) > small && p.depthLeft > 0 {
