@@ -58,7 +58,12 @@ func (p *poller) roundTrip() error {
 		p.writer, p.step = w, p.writeOrRead
 	}
 	p.written = false
-	return p.reader.Read(p.step)
+	err := p.reader.Read(p.step)
+	if err != nil {
+		p.writer.Close() // or it would fill up, unread
+		p.reader = nil
+	}
+	return err
 }
 
 // writeOrRead is called before the wait, and after it. It reports whether the wait is over.

@@ -34,12 +34,13 @@ type sharedPartition[K kernel.Key] struct {
 // partitionAll runs several partitions side by side, in two phases.
 func partitionAll[K kernel.Key](workers int, all []sharedPartition[K]) {
 	pairs := apportion(len(all), func(i int) int { return len(all[i].x) }, 4*workers, 8*workers)
+	lows, parts := make([]int, 2*pairs[len(all)]), make([][]K, 2*pairs[len(all)])
 	for i := range all {
-		all[i].lows = make([]int, 2*pairs.of(i))
+		all[i].lows = carve(&lows, 2*pairs.of(i))
 	}
 	pairs.each(workers, func(i, pair int) { all[i].partitionPair(pair) })
 	for i := range all {
-		all[i].findMisplaced()
+		all[i].findMisplaced(carve(&parts, 2*pairs.of(i)))
 	}
 	swaps := apportion(len(all), func(i int) int { return all[i].misplaced }, 4*workers, 8*workers)
 	swaps.each(workers, func(i, part int) { all[i].swap(parallel.Span(all[i].misplaced, swaps.of(i), part)) })
@@ -61,11 +62,12 @@ func (p *sharedPartition[K]) partitionPair(front int) {
 	p.lows[front], p.lows[back] = kernel.PartitionPair(p.x[lo:hi], frontEnd-lo, backStart-lo, p.pivot, kernel.Recoding[K]{})
 }
 
-func (p *sharedPartition[K]) findMisplaced() {
+// findMisplaced is given room for a part of each stripe.
+func (p *sharedPartition[K]) findMisplaced(parts [][]K) {
 	for _, n := range p.lows {
 		p.boundary += n
 	}
-	parts, early := make([][]K, len(p.lows)), 0
+	early := 0
 	for i, n := range p.lows {
 		lo, hi := p.stripe(i)
 		if middle := lo + n; middle < p.boundary {
