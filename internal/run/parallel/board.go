@@ -119,7 +119,7 @@ func Crowded() bool {
 	starting := board.starting.Load()
 	switch {
 	case board.seekers.Load() > starting:
-		return false
+		return pause.length.Load() > 0 // one has a processor, but would soon lose it
 	case starting > 0:
 		return board.late.Load() || now()-time.Duration(board.started.Load()) > lateAfter
 	case board.late.Load():
