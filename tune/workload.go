@@ -30,7 +30,8 @@ const (
 	// Measuring a gain takes as long as gainCalls, and at least leastGainTime.
 	gainCalls     = 16
 	leastGainTime = 0.7 // seconds
-	mostGainShare = 0.3
+	// All gains together get between these shares of the budget.
+	leastGainShare, mostGainShare = 0.15, 0.3
 )
 
 const noHotTime = "the budget did not reach it"
@@ -149,7 +150,7 @@ func tuneCalls(ctx context.Context, req *request, run *runner, subjects []*subje
 		c.of.calls = append(c.of.calls, &c.Hot)
 		reserved += c.gainSeconds() / req.Budget.Seconds()
 	}
-	end := req.limit(hotRacesShare - min(reserved, mostGainShare))
+	end := req.limit(hotRacesShare - min(max(reserved, leastGainShare), mostGainShare))
 	err = inTurns(ctx, hot, end, end, searchingWeight(hot), func(ctx context.Context, c *hotCall, until time.Time) error {
 		log.progress("searching", c.String(), 0)
 		place := slices.Index(c.of.calls, &c.Hot)
@@ -219,13 +220,13 @@ func measureGains(ctx context.Context, hot []*hotCall, end limit, log *log) erro
 		log.progress("comparing", c.String(), 0)
 		c.raced = c.of.tree()
 		pairs, err := c.of.campaign.RaceHot(ctx, &c.Hot, c.of.before, c.raced.Model(), until)
-		if len(pairs) > 1 && !slices.ContainsFunc(pairs, func(p verdict.Pair) bool { return p.Spoilt }) {
+		if len(pairs) > 1 {
 			c.gain, c.pairs = verdict.GainOf(pairs), len(pairs)
 			if errors.Is(err, context.DeadlineExceeded) {
 				err = nil
 			}
 		}
-		if c.gain.Speedup <= 1 {
+		if !c.Won(pairs) {
 			c.Rules = nil
 		}
 		return err

@@ -28,7 +28,7 @@ var (
 	only   = flag.String("only", "recording,products1,products2,products3,sorts,sorts-data", "the `workloads` to run")
 	budget = flag.Duration("budget", 2*time.Minute, "the `time` of each install")
 	sweep  = flag.Duration("sweep", 0, "also tune the products from another seed for this `time`, as the best there is")
-	rounds = flag.Int("rounds", 3, "sets of processes")
+	rounds = flag.Int("rounds", 7, "sets of processes")
 )
 
 // turns is how many each side has on a cell, in a round.

@@ -24,8 +24,10 @@ const (
 	hotHarm = 0.96
 	// Of up to mostNeighbours other inputs, mostRaced are raced if a rule would cover them.
 	mostNeighbours, mostRaced = 200, 40
-	// The gain of a call is measured on leastGainPairs to mostGainPairs.
-	leastGainPairs, mostGainPairs = 2, 12
+	// The gain of a call is measured on leastGainPairs to mostGainPairs. From
+	// confirmingPairs on, it is exact enough once its interval is within gainPrecision.
+	leastGainPairs, mostGainPairs = 2, 60
+	gainPrecision                 = 0.01
 )
 
 // TuneHot searches for the best configuration of one hot call, among others of its
@@ -51,6 +53,7 @@ func (c *Campaign) TuneHot(ctx context.Context, h *Hot, heavier, lighter []*Hot,
 		if err != nil || !h.wonAll(pairs) {
 			return err
 		}
+		h.confirmed = pairs
 		claim := verdict.Claim{Wanted: h.points(), Shape: p.Shape, Costs: make([]float64, len(h.made[0].Values))}
 		for column, cost := range h.made[0].Costs {
 			if c.Space.Timed {
@@ -89,6 +92,9 @@ func (t *instrument) against(m *model.Model, c *table.Configuration) match {
 func (t *instrument) pairsOn(ctx context.Context, inputs []problem.Input, contestants match, most int, until time.Time) (pairs []verdict.Pair, err error) {
 	for i := 0; err == nil && i < most && (i < max(leastGainPairs, len(inputs)) || time.Now().Before(until)); i++ {
 		err = t.collect(ctx, &pairs, t.fresh(inputs, i), contestants)
+		if len(pairs) >= confirmingPairs && verdict.GainOf(pairs).CI95 < gainPrecision {
+			break
+		}
 	}
 	return pairs, cmp.Or(err, t.settle(ctx))
 }
@@ -171,6 +177,16 @@ func (h *Hot) Choice(tree *verdict.Tree) (most string) {
 		}
 	}
 	return most
+}
+
+// Won reports whether the call's rules won a race, and by more than noise over that
+// race and the one that confirmed them.
+func (h *Hot) Won(pairs []verdict.Pair) bool {
+	if len(pairs) < leastGainPairs || slices.ContainsFunc(pairs, func(p verdict.Pair) bool { return p.Spoilt }) {
+		return false
+	}
+	both := verdict.GainOf(slices.Concat(h.confirmed, pairs))
+	return verdict.GainOf(pairs).Speedup > 1 && both.Speedup-both.CI95 > 1
 }
 
 // RaceHot races two predictors as real calls, on new inputs that stand for a hot one.

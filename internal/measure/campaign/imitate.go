@@ -35,6 +35,8 @@ type Hot struct {
 	Rules []verdict.Rule
 	// made holds the attributes of the inputs under some seeds.
 	made []worker.Attributes
+	// confirmed holds the race that the rules' configuration won.
+	confirmed []verdict.Pair
 }
 
 // CallSeconds returns the mean time of one call.
