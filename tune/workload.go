@@ -169,7 +169,7 @@ func selectHot(all []*hotCall, budget time.Duration) (hot []*hotCall) {
 		switch {
 		case c.WhyNot != "":
 		case c.of.old == nil:
-			c.WhyNot = "the predictor in use is not a tree"
+			c.WhyNot = "its problem has no predictor that is a tree"
 		case i >= mostHot || len(hot) >= max(1, int(budget/leastHotTime)):
 			c.WhyNot = noHotTime
 		case gainCalls*c.CallSeconds() > mostGainShare*budget.Seconds():

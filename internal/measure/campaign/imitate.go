@@ -18,6 +18,7 @@ const (
 	// mixtures of the nearest with new ones.
 	fittingSize                = 1 << 17
 	drawnRecipes, mixedRecipes = 200, 600
+	leastRecipes               = 16 // of each, however short the time
 	fittingSeeds               = 5
 	// A call is tuned on up to hotInputs, so that what is found does not hang on one
 	// recipe. Its rules cover the attributes of up to hotPoints.
@@ -196,11 +197,11 @@ func (f *fitting) nearest(until time.Time) (inputs []problem.Input) {
 	within := func(share float64) bool {
 		return f.ctx.Err() == nil && time.Since(start).Seconds() < share*until.Sub(start).Seconds()
 	}
-	for i := 0; i < hotInputs || i < drawnRecipes && within(0.3); i++ {
+	for i := 0; i < leastRecipes || i < drawnRecipes && within(0.3); i++ {
 		in, _ := f.like(f.hot, size, nil)
 		consider(in)
 	}
-	for i := 0; i < mixedRecipes && within(0.75); i++ {
+	for i := 0; i < leastRecipes || i < mixedRecipes && within(0.75); i++ {
 		in, _ := f.like(f.hot, size, nil)
 		in.Recipe = f.mix(best[f.rng.IntN(len(best))].input.Recipe, in.Recipe)
 		if !slices.ContainsFunc(best, func(known fit) bool { return known.input.Recipe.Equal(in.Recipe) }) {

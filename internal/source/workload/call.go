@@ -168,8 +168,11 @@ func Distance(spec *problem.Spec, a, b []float64) float64 {
 		// Shares differ by their differences, and large numbers by their ratios.
 		const farthest = 2
 		d := min(farthest, math.Abs(x-y)/(0.3+0.25*max(math.Abs(x), math.Abs(y))))
-		if attribute.Kind == problem.Enum && x != y {
+		switch {
+		case attribute.Kind == problem.Enum && x != y:
 			d = farthest
+		case attribute.Log && x > 0 && y > 0:
+			d = min(farthest, math.Abs(math.Log(x/y)))
 		}
 		sum += d * d
 		n++
