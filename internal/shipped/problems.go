@@ -8,6 +8,7 @@ var Problems = []string{
 	"sortstrings",
 	"sortfunc",
 	"sortkeys",
+	"sortpairs",
 	"partialsort",
 	"argpartialsort",
 	"select",

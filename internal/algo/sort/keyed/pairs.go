@@ -14,6 +14,7 @@ import (
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
+	"github.com/attune/attune/internal/shipped"
 )
 
 // PairsAlgorithms names the sorts of keys with their values.
@@ -22,7 +23,7 @@ var PairsAlgorithms = []string{"radix", "rotate"}
 const pairsName = "sortpairs"
 
 // PairsProblem is the problem of sorting keys with their values.
-var PairsProblem = sortplan.Problem{Name: pairsName, Declare: declarePairs}
+var PairsProblem = sortplan.Problem{Name: pairsName, Declare: declarePairs, Shipped: &shipped.Sortpairs}
 
 func init() { call.Offer(pairsName, PairsAlgorithms) }
 

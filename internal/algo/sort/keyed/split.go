@@ -133,16 +133,16 @@ func (s *splitting[E]) split(other dealing) (parts []span, ok bool) {
 		other.start(s.parts, s.block)
 		defer other.finish()
 	}
-	for at := 0; at < len(x); at += s.batch {
+	at := 0
+	classify := func(lo, hi int) { t.columns.Classify(found.S[lo:hi], samples+lo, at+lo, splitters) }
+	for ; at < len(x); at += s.batch {
 		batch := x[at:min(at+s.batch, len(x))]
 		batches.copies.release()
 		extract(batches, s.keys, samples, batch)
 		if batches.copies.full {
 			return nil, false
 		}
-		parallel.Chunks(workers, len(batch), keyChunk/4, func(lo, hi int) {
-			t.columns.Classify(found.S[lo:hi], samples+lo, at+lo, splitters)
-		})
+		parallel.Chunks(workers, len(batch), keyChunk/4, classify)
 		own.deal(at, found.S[:len(batch)])
 		if other != nil {
 			other.deal(at, found.S[:len(batch)])

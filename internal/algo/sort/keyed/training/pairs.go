@@ -18,7 +18,7 @@ import (
 func Pairs() *problem.Problem {
 	return shared.Sort{
 		Declared: &keyed.PairsProblem, InPlace: "rotate", Peer: "sort.Stable", Revision: 1,
-		Least: 33, Greatest: 1 << 20, Bytes: 400,
+		Least: 33, Greatest: 1 << 18, Bytes: 400,
 		Draw: drawPairs, Generate: generatePairs, Sweeps: sweeps("pair=wide"),
 	}.Problem()
 }

@@ -18,7 +18,7 @@ import (
 func Problem() *problem.Problem {
 	return shared.Sort{
 		Declared: &keyed.Problem, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 5,
-		Least: 129, Greatest: 1 << 19, Bytes: 600,
+		Least: 129, Greatest: 1 << 18, Bytes: 600,
 		Draw: draw, Generate: generate, Sweeps: sweeps("element=medium second_key=false"),
 	}.Problem()
 }
