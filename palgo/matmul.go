@@ -38,10 +38,11 @@ const (
 
 // MatMul sets C to A·B. It is [Gemm] with no transposition, alpha 1 and beta 0.
 func MatMul[T Scalar](c, a, b Matrix[T], opts ...Option) {
-	if recording() || len(opts) > 0 && !call.Only(limits, opts) ||
-		!tiled.Try((*tiled.Matrix)(unsafe.Pointer(&c)), (*tiled.Matrix)(unsafe.Pointer(&a)), (*tiled.Matrix)(unsafe.Pointer(&b)), int(kernel.TypeOf[T]())) {
-		matMul(&c, &a, &b, opts)
+	if !recording() && (len(opts) == 0 || call.Only(limits, opts)) &&
+		tiled.Try((*tiled.Matrix)(unsafe.Pointer(&c)), (*tiled.Matrix)(unsafe.Pointer(&a)), (*tiled.Matrix)(unsafe.Pointer(&b)), int(kernel.TypeOf[T]())) {
+		return
 	}
+	matMul(&c, &a, &b, opts)
 }
 
 // recording is record.On. Generic functions are compiled in the importer's package,

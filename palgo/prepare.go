@@ -29,7 +29,7 @@ func Prepare[T Scalar](c, a, b Matrix[T], opts ...Option) *Product[T] {
 // writes anything, if a slice is too short or C shares an element with A or B.
 func (p *Product[T]) MatMul(c, a, b []T) {
 	tiled.Run(unsafe.Pointer(unsafe.SliceData(c)), unsafe.Pointer(unsafe.SliceData(a)), unsafe.Pointer(unsafe.SliceData(b)),
-		&p.plan, len(c), len(a), len(b))
+		(*tiled.Plan)(unsafe.Pointer(p)), len(c), len(a), len(b))
 }
 
 // MatMulBatch sets each c[i] to a[i]·b[i], and spreads the products over the

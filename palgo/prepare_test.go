@@ -277,6 +277,29 @@ func TestBatchRunsInTurnExactlyWhenProductsMeet(t *testing.T) {
 	}
 }
 
+func TestBatchOfOneShapeInThreeArrays(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	for _, s := range [][3]int{{3, 3, 3}, {5, 9, 2}} {
+		const count, room = 5000, 45
+		array := make([]float64, 3*count*room)
+		var x testBatch
+		for i := range count {
+			c, _ := viewIn(array, i*room, s[0], s[1], 0)
+			a, _ := viewIn(array, (count+i)*room, s[0], s[2], 1)
+			b, _ := viewIn(array, (2*count+i)*room, s[2], s[1], 0)
+			x.add(c, a, b)
+		}
+		if s[1] == 3 {
+			x.a[count-1].Stride-- // which must not run by the plan of the others
+		}
+		x.check(t, array)
+		x.c[count/2] = x.c[count/2-1]
+		if workers := x.check(t, array); workers != 1 {
+			t.Errorf("%v: two products wrote one C on %d workers", s, workers)
+		}
+	}
+}
+
 func TestBatchRefusesBeforeItWrites(t *testing.T) {
 	var x testBatch
 	ones := matrixFull(2, 2, 1.0)

@@ -10,6 +10,7 @@ import (
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/algo/gemm/tiled"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
 )
 
@@ -22,6 +23,9 @@ const (
 	ampleWork = 1 << 21
 )
 
+// prefetchBytes is how far ahead of the arithmetic a batch is fetched from memory.
+const prefetchBytes = 4 << 10
+
 // A batch is many products on their way through [Batch]. Batches are pooled, so
 // that handing one to other goroutines allocates nothing.
 type batch struct {
@@ -31,6 +35,10 @@ type batch struct {
 	tasks   int          // of the current pass
 	// Products with more work than this are left out of the tasks.
 	mostWork int64
+	ahead    int // how many products before its turn one is prefetched, or 0
+	// If alike, tiles is the plan of every product.
+	alike bool
+	tiles tiled.Plan
 
 	surveys []survey // one for each task of the first pass
 	outputs outputs
@@ -71,13 +79,18 @@ func (x *batch) run(o *call.Options) {
 	if workers > 1 && !x.independent(&s, workers) {
 		workers = 1
 	}
-	x.tasks, x.mostWork = 1, math.MaxInt64
+	x.mostWork = math.MaxInt64
 	if workers > 1 {
 		x.o.Workers, x.o.MaxScratch = 1, o.MaxScratch/workers
 		x.mostWork = max(s.work/int64(4*workers), int64(workers)*ampleWork)
-		x.tasks = int(min(float64(s.mostWork)*float64(n)/mostTask, float64(s.work/leastTask), float64(n)))
-		x.tasks = min(block.RoundUp(x.tasks+1, workers), n)
 	}
+	x.tasks = int(min(float64(s.mostWork)*float64(n)/mostTask, float64(s.work/leastTask), float64(n)))
+	x.tasks = min(block.RoundUp(x.tasks+1, workers), n)
+	x.ahead = 0
+	if s.bytes > int64(machine.L3()/3) {
+		x.ahead = int(prefetchBytes*int64(n)/s.bytes) + 1
+	}
+	x.alike = !s.mixed && x.ahead == 0 && allowsTiles(o) && x.tiles.Prepare(x.c[0].tiled(), x.a[0].tiled(), x.b[0].tiled(), x.t)
 	if o.Explain != nil {
 		i := s.largest
 		decide(new(tiled.Plan), x.t, &x.c[i], &x.a[i], &x.b[i], x.optionsFor(i, o))
@@ -115,16 +128,27 @@ func (x *batch) pass(workers int, task func(worker, task int)) int {
 	}
 	workers = parallel.Acquire(workers)
 	defer parallel.Release(workers)
-	parallel.For(workers, x.tasks, task)
+	parallel.Near(workers, x.tasks, task)
 	return workers
 }
 
 func (x *batch) products(_, task int) {
 	lo, hi := parallel.Span(len(x.c), x.tasks, task)
 	c, a, b := x.c[lo:hi], x.a[lo:hi], x.b[lo:hi]
+	if x.alike {
+		tiled.RunAll(c[0].tiled(), a[0].tiled(), b[0].tiled(), &x.tiles, len(c))
+		return
+	}
 	t, tiles := x.t, allowsTiles(&x.o)
+	var ahead *tiled.Ahead
+	if x.ahead > 0 {
+		ahead = new(tiled.Ahead)
+	}
 	for i := range c {
-		if tiles && tiled.Compute(c[i].tiled(), a[i].tiled(), b[i].tiled(), int(t)) {
+		if next := lo + i + x.ahead; ahead != nil && next < len(x.c) {
+			ahead.Aim(x.c[next].tiled(), x.a[next].tiled(), x.b[next].tiled(), t)
+		}
+		if tiles && tiled.Compute(c[i].tiled(), a[i].tiled(), b[i].tiled(), int(t), ahead) {
 			continue
 		}
 		if x.work(lo+i) <= x.mostWork {

@@ -49,7 +49,7 @@ func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], 
 		scale(c, beta)
 		explainEarly(o, "scale")
 	case plan == nil && allowsTiles(o) && isPlain(ta, tb, alpha, beta) &&
-		tiled.Compute(operandOf(c).tiled(), operandOf(a).tiled(), operandOf(b).tiled(), int(p.Type)):
+		tiled.Compute(operandOf(c).tiled(), operandOf(a).tiled(), operandOf(b).tiled(), int(p.Type), nil):
 		explainUnpredicted(o, Algorithms[directIndex], sets.Preferred(), 1)
 	case IsTiny(p.M, p.N, p.K, !p.Adjacent(p.B)) && plan == nil && o.Algorithm == "":
 		p.Kernels = sets.Preferred()

@@ -15,6 +15,11 @@ func (x *batch) independent(s *survey, workers int) bool {
 	if !s.unordered && !readsNear {
 		return true
 	}
+	// What the proof costs for each product: the caller marks C, and all workers look up A and B.
+	const marking, lookingUp = 250, 500
+	if s.work*int64(workers-1) < int64(len(x.c))*int64(marking*workers+lookingUp) {
+		return false
+	}
 	m := &x.outputs
 	m.span, m.size, m.shift = s.c, x.t.Size(), uint(bits.TrailingZeros(uint(s.rowStarts)))
 	pages := int64(s.c.end-s.c.start)>>m.shift/pageBits + 1
@@ -34,10 +39,8 @@ func (x *batch) independent(s *survey, workers int) bool {
 	}()
 	clear(index.S)
 	m.index, m.pages = index.S, append(room.S[:0], page{})
-	for i := range x.c {
-		if m.visit(&x.c[i], true) {
-			return false
-		}
+	if m.visit(x.c, true) {
+		return false
 	}
 	m.read.Store(false)
 	if readsNear {
@@ -47,11 +50,9 @@ func (x *batch) independent(s *survey, workers int) bool {
 }
 
 func (x *batch) checkInputs(_, task int) {
-	for i, end := parallel.Span(len(x.c), x.tasks, task); i < end; i++ {
-		if x.outputs.visit(&x.a[i], false) || x.outputs.visit(&x.b[i], false) {
-			x.outputs.read.Store(true)
-			return
-		}
+	lo, hi := parallel.Span(len(x.c), x.tasks, task)
+	if x.outputs.visit(x.a[lo:hi], false) || x.outputs.visit(x.b[lo:hi], false) {
+		x.outputs.read.Store(true)
 	}
 }
 
@@ -70,8 +71,25 @@ type outputs struct {
 	read  atomic.Bool
 }
 
-// visit reports whether any element of a matrix is marked, and can mark them.
-func (m *outputs) visit(x *operand, mark bool) bool {
+// visit reports whether any element of the matrices is marked, and can mark them.
+func (m *outputs) visit(all []operand, mark bool) bool {
+	for i := range all {
+		x := &all[i]
+		// Most often a matrix has no gaps, and its bits lie in one word.
+		from, bytes := x.start()-m.span.start, uintptr(x.rows*x.cols*m.size)
+		first, last := from>>(m.shift&63), (from+bytes-1)>>(m.shift&63)
+		if x.stride == x.cols && from < m.span.end-m.span.start && bytes > 0 && first/64 == last/64 {
+			if m.visitWord(first, last, mark) {
+				return true
+			}
+		} else if m.visitRows(x, mark) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *outputs) visitRows(x *operand, mark bool) bool {
 	rows, width, stride := x.rows, uintptr(x.cols*m.size), uintptr(x.stride*m.size)
 	if stride == width {
 		rows, width = 1, width*uintptr(rows)
@@ -84,20 +102,25 @@ func (m *outputs) visit(x *operand, mark bool) bool {
 		first := (max(row.start, m.span.start) - m.span.start) >> (m.shift & 63)
 		last := (min(row.end, m.span.end) - m.span.start - 1) >> (m.shift & 63)
 		for ; first <= last; first = first | 63 + 1 {
-			mask := ^uint64(0) << (first % 64) & (^uint64(0) >> (63 - min(last, first|63)%64))
-			p := &m.index[first/pageBits]
-			if mark && *p == 0 {
-				*p = uint32(len(m.pages))
-				m.pages = append(m.pages, page{})
-			}
-			word := &m.pages[*p][first%pageBits/64]
-			if *word&mask != 0 {
+			if m.visitWord(first, min(last, first|63), mark) {
 				return true
-			}
-			if mark {
-				*word |= mask
 			}
 		}
 	}
 	return false
+}
+
+// visitWord is visit for the bits from first to last, which lie in one word.
+func (m *outputs) visitWord(first, last uintptr, mark bool) bool {
+	p := &m.index[first/pageBits]
+	if mark && *p == 0 {
+		*p = uint32(len(m.pages))
+		m.pages = append(m.pages, page{})
+	}
+	word, mask := &m.pages[*p][first%pageBits/64], uint64(2)<<(last%64)-1<<(first%64)
+	marked := *word&mask != 0
+	if mark {
+		*word |= mask
+	}
+	return marked
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/run/parallel"
 )
 
@@ -14,6 +15,8 @@ type span struct{ start, end uintptr }
 var nowhere = span{start: math.MaxUint}
 
 func (s span) meets(t span) bool { return s.start < t.end && t.start < s.end }
+
+func (s span) length() int64 { return int64(s.end - min(s.start, s.end)) }
 
 func (s span) join(t span) span { return span{min(s.start, t.start), max(s.end, t.end)} }
 
@@ -28,15 +31,16 @@ func (m *operand) span(size int) span {
 // A survey sums up consecutive products of a batch.
 type survey struct {
 	work, mostWork int64
-	largest        int  // the product with the most work
-	c, a, b        span // hold all matrices of that name
-	unordered      bool // a C starts before the end of an earlier one
+	largest        int    // the product with the most work
+	c, a, b        span   // hold all matrices of that name
+	first          [6]int // the sides and strides of the first product
+	mixed          bool   // others have other sides or strides
+	unordered      bool   // a C starts before the end of an earlier one
 	// rowStarts has the bits of all addresses at which a row starts, or a few more.
-	rowStarts uintptr
-	bytesC    int64 // the lengths of the spans of all C
-	// why is what is wrong with the product faulty, at which the survey stopped.
-	why    string
-	faulty int
+	rowStarts     uintptr
+	bytes, bytesC int64 // the lengths of the spans of all matrices, and of all C
+	// why is what is wrong with a product. The survey is then of that one alone.
+	why string
 }
 
 // surveyAll returns the survey of the whole batch. It panics at the first product
@@ -44,15 +48,15 @@ type survey struct {
 func (x *batch) surveyAll(workers int) survey {
 	x.tasks = 1
 	if workers > 1 {
-		x.tasks = max(4*workers, len(x.c)/(mostTask/callWork))
+		x.tasks = min(block.RoundUp(len(x.c)/(mostTask/callWork)+1, 2*workers), len(x.c))
 	}
 	x.surveys = slices.Grow(x.surveys[:0], x.tasks)[:x.tasks]
 	x.pass(workers, x.doSurvey)
 	all := survey{c: nowhere, a: nowhere, b: nowhere}
 	for i := range x.surveys {
 		s := &x.surveys[i]
-		if s.why != "" {
-			refuse("product "+strconv.Itoa(s.faulty)+" of the batch: "+s.why, NoTrans, NoTrans, &x.a[s.faulty], &x.b[s.faulty], &x.c[s.faulty])
+		if at := s.largest; s.why != "" {
+			refuse("product "+strconv.Itoa(at)+" of the batch: "+s.why, NoTrans, NoTrans, &x.a[at], &x.b[at], &x.c[at])
 		}
 		all.add(s)
 	}
@@ -61,6 +65,10 @@ func (x *batch) surveyAll(workers int) survey {
 
 // add extends a survey by that of the products that follow.
 func (s *survey) add(next *survey) {
+	if s.work == 0 {
+		s.first = next.first
+	}
+	s.mixed = s.mixed || next.mixed || s.first != next.first
 	if next.mostWork > s.mostWork {
 		s.mostWork, s.largest = next.mostWork, next.largest
 	}
@@ -68,32 +76,43 @@ func (s *survey) add(next *survey) {
 	s.unordered = s.unordered || next.unordered || next.c.start < s.c.end
 	s.c, s.a, s.b = s.c.join(next.c), s.a.join(next.a), s.b.join(next.b)
 	s.rowStarts |= next.rowStarts
+	s.bytes += next.bytes
 	s.bytesC += next.bytesC
 }
 
 func (x *batch) survey(_, task int) {
+	const group = 128 // products whose matrices stay in the first-level cache between loops
 	all := survey{c: nowhere, a: nowhere, b: nowhere}
-	size := x.t.Size()
+	defer func() { x.surveys[task] = all }()
+	var s survey
 	for i, end := parallel.Span(len(x.c), x.tasks, task); i < end; {
-		c, a, b := &x.c[i], &x.a[i], &x.b[i]
-		s := survey{mostWork: x.work(i), largest: i, c: c.span(size), a: a.span(size), b: b.span(size)}
-		if !matching(c, a, b) || s.c.meets(s.a) || s.c.meets(s.b) {
-			all.why, all.faulty = faultOrOverlap(c, a, b, size), i
-			if all.why != "" {
-				break
+		// A group of products of one shape is surveyed at once, and any other one by one.
+		for first, after := i, min(i+group, end); i < after; i++ {
+			x.surveyOne(&s, i)
+			if s.why != "" {
+				all = s
+				return
 			}
+			if i == first && s.extend(x.c[i:after], x.a[i:after], x.b[i:after]) {
+				i = after - 1
+			}
+			all.add(&s)
 		}
-		s.rowStarts = c.rowStarts(size) | a.rowStarts(size) | b.rowStarts(size)
-		count := 1
-		if s.c != nowhere && s.a != nowhere {
-			count = s.extend(x.c[i:end], x.a[i:end], x.b[i:end], size)
-		}
-		s.work = int64(count) * s.mostWork
-		s.bytesC = int64(count) * int64(max(c.extent(), 0)*size)
-		all.add(&s)
-		i += count
 	}
-	x.surveys[task] = all
+}
+
+// surveyOne sets s to the survey of product i.
+func (x *batch) surveyOne(s *survey, i int) {
+	c, a, b, size := &x.c[i], &x.a[i], &x.b[i], x.t.Size()
+	work := x.work(i)
+	*s = survey{work: work, mostWork: work, largest: i, c: c.span(size), a: a.span(size), b: b.span(size)}
+	if !matching(c, a, b) || s.c.meets(s.a) || s.c.meets(s.b) {
+		s.why = faultOrOverlap(c, a, b, size)
+	}
+	s.first = [...]int{c.rows, c.cols, a.cols, c.stride, a.stride, b.stride}
+	s.rowStarts = c.rowStarts(size) | a.rowStarts(size) | b.rowStarts(size)
+	s.bytesC = s.c.length()
+	s.bytes = s.bytesC + s.a.length() + s.b.length()
 }
 
 // matching reports whether the matrices are sound, and their sides match.
@@ -122,33 +141,66 @@ func (m *operand) rowStarts(size int) uintptr {
 	return m.start()
 }
 
-// extend takes the survey of the first product, and adds the places of those after
-// it, while they have its shape and are plainly sound. It returns how many it covers.
-func (s *survey) extend(cs, as, bs []operand, size int) int {
-	c0, a0, b0 := cs[0], as[0], bs[0]
-	lenC, lenA, lenB := c0.extent(), a0.extent(), b0.extent()
-	bytesC, bytesA, bytesB := uintptr(lenC*size), uintptr(lenA*size), uintptr(lenB*size)
-	as, bs = as[:len(cs)], bs[:len(cs)]
-	i := 1
-	for ; i < len(cs); i++ {
-		c, a, b := &cs[i], &as[i], &bs[i]
-		if !c.like(&c0, lenC) || !a.like(&a0, lenA) || !b.like(&b0, lenB) {
-			break
-		}
-		atC, atA, atB := span{c.start(), c.start() + bytesC}, span{a.start(), a.start() + bytesA}, span{b.start(), b.start() + bytesB}
-		if atC.meets(atA) || atC.meets(atB) {
-			break
-		}
-		if atC.start < s.c.end {
-			s.unordered = true
-		}
-		s.c, s.a, s.b = s.c.join(atC), s.a.join(atA), s.b.join(atB)
-		s.rowStarts |= atC.start | atA.start | atB.start
+// extend turns the survey of the first product into that of all, if all have its
+// shape and are plainly sound. Otherwise it changes nothing, and returns false.
+func (s *survey) extend(c, a, b []operand) bool {
+	if s.c == nowhere || s.a == nowhere {
+		return false
 	}
-	return i
+	bytesC, bytesA, bytesB := s.c.end-s.c.start, s.a.end-s.a.start, s.b.end-s.b.start
+	atC, okC := locate(c, bytesC)
+	atA, okA := locate(a, bytesA)
+	atB, okB := locate(b, bytesB)
+	if !okC || !okA || !okB || atC.meets(atA.span) && anyMeet(c, a, bytesC, bytesA) || atC.meets(atB.span) && anyMeet(c, b, bytesC, bytesB) {
+		return false
+	}
+	s.c, s.a, s.b, s.unordered = atC.span, atA.span, atB.span, !rising(c, bytesC)
+	s.rowStarts |= atC.starts | atA.starts | atB.starts
+	count := int64(len(c))
+	s.work, s.bytes, s.bytesC = count*s.work, count*s.bytes, count*s.bytesC
+	return true
 }
 
-// like reports whether m has the other's shape, and so much data.
-func (m *operand) like(other *operand, length int) bool {
-	return m.rows == other.rows && m.cols == other.cols && m.stride == other.stride && len(m.data) >= length
+// A place is where some matrices lie, and the bits of their addresses.
+type place struct {
+	span
+	starts uintptr
+}
+
+// locate returns the place of matrices whose first is sound and spans so many bytes.
+// It reports whether all have that one's shape, and enough data.
+func locate(all []operand, bytes uintptr) (place, bool) {
+	rows, cols, stride, length := all[0].rows, all[0].cols, all[0].stride, all[0].extent()
+	low, high, starts := nowhere.start, uintptr(0), uintptr(0)
+	for i := range all {
+		m := &all[i]
+		if m.rows != rows || m.cols != cols || m.stride != stride || len(m.data) < length {
+			return place{}, false
+		}
+		low, high, starts = min(low, m.start()), max(high, m.start()), starts|m.start()
+	}
+	return place{span{low, high + bytes}, starts}, true
+}
+
+// anyMeet reports whether any x, of so many bytes, meets the y of the same index.
+func anyMeet(x, y []operand, bytesX, bytesY uintptr) bool {
+	y = y[:len(x)]
+	for i := range x {
+		if x[i].start()+bytesX-1-y[i].start() < bytesX+bytesY-1 {
+			return true
+		}
+	}
+	return false
+}
+
+// rising reports whether each matrix, of so many bytes, ends before the next starts.
+func rising(all []operand, bytes uintptr) bool {
+	var end uintptr
+	for i := range all {
+		if all[i].start() < end {
+			return false
+		}
+		end = all[i].start() + bytes
+	}
+	return true
 }

@@ -14,17 +14,21 @@ type entry struct {
 	set
 	// checks says that the matrices may be anything.
 	checks bool
-	// exact and general end the body, with the address of an exact kernel in steps,
-	// or with the sides and strides in their registers.
-	exact, general func(entry)
+	// prefetches says that the fifth argument is an Ahead, or nil.
+	prefetches bool
+	// exact ends the body, given where the address of an exact kernel is.
+	exact func(e entry, kernel string)
+	// general ends it with the sides and strides in their registers.
+	general func(entry)
 }
 
 func (f *file) entries() {
-	jump := func(e entry) { e.line("JMP", steps) }
+	jump := func(e entry, kernel string) { e.line("JMP", kernel) }
 	f.entry("Try", 33, entry{checks: true, exact: jump, general: entry.start})
-	f.entry("Compute", 33, entry{exact: jump, general: entry.start})
+	f.entry("Compute", 41, entry{prefetches: true, exact: jump, general: entry.start})
 	f.entry("plan", 41, entry{exact: entry.planExact, general: entry.plan})
 	f.run()
+	f.runAll()
 }
 
 func (f *file) entry(name string, argumentBytes int, e entry) {
@@ -33,6 +37,10 @@ func (f *file) entry(name string, argumentBytes int, e entry) {
 	f.line("MOVQ", "t+24(FP)", panel)
 	f.unless(panel, "·types(SB)", "JHS", "no")
 	f.line("MOVB", imm(1), ok)
+	if e.prefetches {
+		f.unless(savedAhead, imm(0), "JEQ", "fetched2")
+		f.prefetch(savedAhead)
+	}
 	f.line("MOVQ", "c+0(FP)", cAt)
 	f.line("MOVQ", "a+8(FP)", aTop)
 	f.line("MOVQ", "b+16(FP)", bAt)
@@ -67,34 +75,37 @@ func (e entry) body() {
 		e.unless(k, field(bAt, "Rows"), "JNE", "no")
 		e.unless(n, field(bAt, "Cols"), "JNE", "no")
 	}
-	// All sides are from 1 to a power of two if this is less than it.
+	// Sides are from 1 to a power of two if, less one, they have no higher bit.
 	const spread = panel
 	e.line("LEAQ", mem(m, -1), endA)
 	e.line("LEAQ", mem(k, -1), endB)
 	e.line("LEAQ", mem(n, -1), spread)
-	e.line("ORQ", endA, spread)
 	e.line("ORQ", endB, spread)
 
 	general := e.local("general")
 	e.unless(spread, imm(exactSide), "JHS", general)
+	e.unless(endA, fmt.Sprintf("$(const_elements/%d)", exactSide), "JHS", general)
 	e.unless(k, field(aTop, "Stride"), "JNE", general)
 	e.unless(n, field(bAt, "Stride"), "JNE", general)
 	e.unless(n, field(cAt, "Stride"), "JNE", general)
-	for _, x := range [][4]string{{aTop, endA, m, k}, {bAt, endB, k, n}, {cAt, endC, m, n}} {
-		if e.checks {
-			e.line("MOVL", x[2], x[1])
-			e.line("IMULL", x[3], x[1])
-		}
-		e.findData(x[0], x[1])
+	const index = aRow
+	e.line("LEAL", indexed(k, n, exactSide, (e.size/4-1)*exactCount-1-exactSide), index)
+	if e.checks {
+		e.line("MOVL", k, endA)
+		e.line("IMULL", m, endA)
+		e.line("IMULL", n, k)
+		e.line("IMULL", m, n)
 	}
-	e.checkApart("exact", endA, endB, endC)
-	e.line("LEAL", indexed(n, m, exactSide, 0), steps)
-	e.line("LEAL", indexed(k, steps, exactSide, -1-exactSide-exactSide*exactSide), steps)
-	e.line("LEAQ", e.local("exacts")+"<>(SB)", panel)
-	e.line("MOVQ", indexed(panel, steps, 8, 0), steps)
-	e.exact(e)
+	e.findData(aTop, endA)
+	e.findData(bAt, k)
+	e.findData(cAt, n)
+	e.checkApart("exact", endA, k, n)
+	e.line("ADDQ", "·inUse(SB)", index)
+	e.line("LEAQ", "exacts<>(SB)", panel)
+	e.exact(e, indexed(panel, index, 8, 0))
 
 	e.label(general)
+	e.line("ORQ", endA, spread)
 	e.unless(spread, "$const_side", "JHS", e.local("long"))
 	e.label(e.local("small"))
 	e.line("MOVQ", field(aTop, "Stride"), aRow)
@@ -158,7 +169,7 @@ func (e entry) checkApart(name, endA, endB, endC string) {
 // lookUp sets all the tiles' registers but the three addresses, and puts the first
 // tile in steps. It keeps the table of panels at the given place.
 func (e entry) lookUp(panels string) {
-	e.line("IMUL3Q", imm(2*setBytes), "·inUse(SB)", aLow)
+	e.line("IMUL3Q", imm(setBytes/exactCount), "·inUse(SB)", aLow)
 	e.line("LEAQ", fmt.Sprintf("tables<>+%d(SB)", (e.size/4-1)*setBytes), panel)
 	e.line("ADDQ", aLow, panel)
 	e.line("LEAQ", mem(panel, int(deep)*formBytes), aLow)
@@ -185,30 +196,36 @@ func (e entry) start() {
 	e.line("MOVQ", aTop, savedA)
 	e.line("MOVQ", bAt, savedB)
 	e.lookUp("t+24(FP)")
+	if e.prefetches {
+		e.unless(savedAhead, imm(0), "JEQ", e.local("start"))
+		e.line("BTSQ", imm(63), sides)
+		e.label(e.local("start"))
+	}
 	e.line("JMP", steps)
 }
 
-// A Plan's start holds the address at which Run goes on, the table of panels, and
-// these registers.
-var planned = []string{aRow, aRow3, bRow, cRow, sides, last, left, panel, steps}
+// A Plan's start holds the address at which Run goes on, the register left, the
+// table of panels, and these registers.
+var planned = []string{aRow, aRow3, bRow, cRow, sides, last, panel, steps}
 
 func slot(plan string, i int) string { return mem(plan, fmt.Sprintf("(Plan_start+%d)", 8*i)) }
 
-func (e entry) planExact() {
+func (e entry) planExact(kernel string) {
+	e.line("MOVQ", kernel, steps)
 	e.line("MOVQ", "p+32(FP)", cAt)
 	e.line("MOVQ", steps, slot(cAt, 0))
+	e.line("MOVQ", left, slot(cAt, 1))
 	e.line("RET")
 }
 
 // plan keeps what lookUp finds.
 func (e entry) plan() {
 	e.line("MOVQ", "p+32(FP)", cAt)
-	e.lookUp(slot(cAt, 1))
+	e.lookUp(slot(cAt, 2))
 	for i, r := range planned {
-		e.line("MOVQ", r, slot(cAt, 2+i))
+		e.line("MOVQ", r, slot(cAt, 3+i))
 	}
-	e.line("LEAQ", "resume<>(SB)", steps)
-	e.planExact()
+	e.planExact("$resume<>(SB)")
 }
 
 // run emits the entry for a Plan, and the code that restores what plan kept.
@@ -231,16 +248,63 @@ func (f *file) run() {
 	}
 	f.line("MOVQ", mem(plan, "Plan_Unless"), x)
 	f.unless(mem(x, 0), imm(0), "JNE", "no")
-	f.line("MOVQ", slot(plan, 0), x)
-	f.line("JMP", x)
+	f.line("MOVQ", slot(plan, 1), left)
+	f.line("JMP", slot(plan, 0))
 	f.label("no")
 	f.line("JMP", "·otherwise(SB)")
 
 	f.function("resume<>", 32)
-	f.line("MOVQ", slot(plan, 1), x)
+	f.line("MOVQ", slot(plan, 2), x)
 	f.line("MOVQ", x, savedPanels)
-	for i, r := range planned {
-		f.line("MOVQ", slot(plan, 2+i), r)
+	for i, r := range planned[:len(planned)-1] {
+		f.line("MOVQ", slot(plan, 3+i), r)
 	}
-	f.line("JMP", steps)
+	f.line("JMP", slot(plan, 2+len(planned)))
+}
+
+// runAll emits the loop over products of one Plan. Its frame has the words that the
+// tiles take for their entry's arguments, and the offset of the current matrices.
+func (f *file) runAll() {
+	const plan, offset, savedOffset = steps, panel, "32(SP)"
+	f.WriteString("\nTEXT ·RunAll(SB), NOSPLIT, $40-40\n")
+	f.line("XORL", offset, offset)
+	f.label("product")
+	f.line("MOVQ", offset, savedOffset)
+	for i, matrix := range [][2]string{{savedC, cAt}, {savedA, aTop}, {savedB, bAt}} {
+		f.line("MOVQ", matrix[0], matrix[1])
+		f.line("MOVQ", fmt.Sprintf("Matrix_Data(%s)(%s*1)", matrix[1], offset), matrix[1])
+		f.line("MOVQ", matrix[1], mem("SP", 8*i))
+	}
+	f.line("MOVQ", "p+24(FP)", plan)
+	f.line("MOVQ", slot(plan, 1), left)
+	f.line("MOVQ", slot(plan, 0), aLow)
+	f.line("CALL", aLow)
+	f.line("MOVQ", savedOffset, offset)
+	f.line("ADDQ", "$Matrix__size", offset)
+	f.line("DECQ", "count+32(FP)")
+	f.line("JGT", "product")
+	f.line("RET")
+}
+
+// prefetch emits the code that prefetches the next portion of an Ahead. It uses
+// only registers that are free between tiles.
+func (f *file) prefetch(argument string) {
+	const ahead, at, stop = bAt, aLow, last
+	f.line("MOVQ", argument, ahead)
+	for i := range 3 {
+		field := func(name string) string { return mem(ahead, fmt.Sprintf("(%d*stream__size+stream_%s)", i, name)) }
+		loop, done := fmt.Sprint("line", i), fmt.Sprint("fetched", i)
+		f.line("MOVQ", field("at"), at)
+		f.line("MOVQ", field("portion"), stop)
+		f.line("ADDQ", at, stop)
+		f.line("CMPQ", stop, field("end"))
+		f.line("CMOVQHI", field("end"), stop)
+		f.unless(at, stop, "JHS", done)
+		f.label(loop)
+		f.line("PREFETCHT0", mem(at, 0))
+		f.line("ADDQ", imm(64), at)
+		f.unless(at, stop, "JLO", loop)
+		f.line("MOVQ", at, field("at"))
+		f.label(done)
+	}
 }

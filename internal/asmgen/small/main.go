@@ -27,18 +27,19 @@ const (
 	cAt   = "DX"
 	cRow  = "R11"
 	steps = "CX"  // bytes left in a row of A; free between tiles
-	sides = "R12" // m in the high half; the bytes of a row of A in the low
+	sides = "R12" // m in the high half, below a bit that says to prefetch; the bytes of a row of A in the low
 	last  = "R13" // the bytes in a row of the panel; once a mask is made of that, the eleventh row of A
 	left  = "R14" // columns after this panel in the high half; its rows to do in the low
 	panel = "AX"  // the panel's record in the table
 )
 
-// What does not fit in registers is kept in the first four words of the entry's arguments.
+// What does not fit in registers is kept in the first words of the entry's arguments.
 const (
 	savedC      = "c+0(FP)" // the panel of C
 	savedA      = "a+8(FP)"
-	savedB      = "b+16(FP)" // the panel of B
-	savedPanels = "p+24(FP)" // the table of panels
+	savedB      = "b+16(FP)"     // the panel of B
+	savedPanels = "p+24(FP)"     // the table of panels
+	savedAhead  = "ahead+32(FP)" // exists only if sides is negative
 )
 
 // A set is an instruction set and an element type.
@@ -112,9 +113,7 @@ func main() {
 	f.entries()
 	f.next()
 	f.masks()
-	for _, s := range sets[:2] {
-		f.exacts(s)
-	}
+	f.exacts()
 	for _, s := range sets {
 		for _, w := range s.widths() {
 			f.orders(w)

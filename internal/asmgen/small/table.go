@@ -7,7 +7,7 @@ import (
 
 // A width says how a row of a panel lies in registers. A row is made of equal
 // pieces, and the last one overlaps the one before as far as it must. Two pieces
-// that are shorter than a vector share a register; AVX-512 has one under a mask instead.
+// that are shorter than a vector share a register.
 type width struct {
 	set
 	piece, pieces int // bytes in a piece, and their number
@@ -20,13 +20,16 @@ func (s set) widthOf(bytes int) width {
 	for piece > bytes {
 		piece /= 2
 	}
-	switch {
-	case s.hasMasks() && bytes == s.vector: // has no tiles of its own, since these are the largest
-		return width{s, piece, 1, true}
-	case s.hasMasks() && piece < bytes && bytes < s.vector:
-		return width{s, 2 * piece, 1, true}
-	}
 	return width{s, piece, ceil(bytes, piece), false}
+}
+
+// panelOf is widthOf for tiles, where AVX-512 has one masked piece for a row that fits.
+func (s set) panelOf(bytes int) width {
+	w := s.widthOf(bytes)
+	if s.hasMasks() && w.vectors() == 1 && bytes > 8 {
+		return width{s, w.bytes(), 1, true}
+	}
+	return w
 }
 
 func (s set) hasMasks() bool { return s.vector == 64 }
@@ -60,6 +63,9 @@ func (w width) maxRows() int {
 	return min(w.sums()/w.vectors(), 10) // two pointers reach ten rows of A
 }
 
+// manyRows returns the rows from which the next tile is always the tallest.
+func (w width) manyRows() int { return min(3*w.maxRows(), tableRows) }
+
 // sums returns the registers that may hold sums.
 func (s set) sums() int { return s.registers * 3 / 4 }
 
@@ -74,7 +80,7 @@ const (
 )
 
 const (
-	deepSteps = 24
+	deepSteps = 20
 	flatRows  = 2
 )
 
@@ -103,7 +109,7 @@ func ceil(n, unit int) int { return (n + unit - 1) / unit }
 func (s set) widths() (all []width) {
 	for f := range forms {
 		for cols := 1; cols <= tableCols; cols++ {
-			if w := s.widthOf(s.firstPanel(f, cols) * s.size); !slices.Contains(all, w) {
+			if w := s.panelOf(s.firstPanel(f, cols) * s.size); !slices.Contains(all, w) {
 				all = append(all, w)
 			}
 		}
@@ -144,17 +150,20 @@ func (f *file) tables() {
 		for form := range forms {
 			for n := 1; n <= tableCols; n++ {
 				cols := s.firstPanel(form, n)
-				w := s.widthOf(cols * s.size)
+				w := s.panelOf(cols * s.size)
 				tiles := len(sets)*setBytes + slices.Index(widths, w)*8*tableRows - at
 				word(fmt.Sprintf("0x%04x%04x%04x", cols*s.size, cols, tiles))
 			}
 		}
 	}
 	for _, w := range widths {
-		for m := 1; m < tableRows; m++ {
-			word(w.tileName(firstPart(m, w.maxRows())) + "(SB)")
+		for m := 1; m <= tableRows; m++ {
+			rows := w.maxRows()
+			if m < w.manyRows() {
+				rows = firstPart(m, rows)
+			}
+			word(w.tileName(rows) + "(SB)")
 		}
-		word(w.tileName(w.maxRows()) + "(SB)")
 	}
 	fmt.Fprintf(f, "GLOBL tables<>(SB), RODATA|NOPTR, $%d\n", at)
 }
@@ -193,16 +202,25 @@ func (f *file) findTile() {
 	f.line("MOVQ", indexed(steps, aLow, 8, -8), steps)
 }
 
+// below moves aTop from the end of a tile's first row to the start of the next tile,
+// which steps says how far down it is.
+func (f *file) below() {
+	f.op("MOVL", sides, aLow)
+	f.op("SUBQ", aLow, steps)
+	f.op("ADDQ", steps, aTop)
+}
+
 // next emits the way from one tile to the next. steps holds the bytes of A's rows
 // that the tile has done.
 func (f *file) next() {
-	f.function("next<>", 32)
+	f.function("next<>", 40)
+	f.line("TESTQ", sides, sides)
+	f.line("JMI", "prefetch")
+	f.label("fetched")
 	f.line("MOVQ", savedB, bAt)
 	f.line("TESTL", left, left)
 	f.line("JEQ", "right")
-	f.line("MOVL", sides, aLow)
-	f.line("SUBQ", aLow, steps)
-	f.line("ADDQ", steps, aTop)
+	f.below()
 	f.findTile()
 	f.line("JMP", steps)
 
@@ -218,7 +236,12 @@ func (f *file) next() {
 	f.line("SHRQ", imm(32), steps)
 	f.line("MOVQ", sides, left)
 	f.line("SHRQ", imm(32), left)
+	f.line("MOVWLZX", left, left)
 	f.findPanel()
 	f.findTile()
 	f.line("JMP", steps)
+
+	f.label("prefetch")
+	f.prefetch(savedAhead)
+	f.line("JMP", "fetched")
 }

@@ -17,11 +17,14 @@ type tile struct {
 // keeps several sums for each element.
 func (t tile) emit() {
 	t.function(t.tileName(t.rows), 0)
-	t.clear(0)
 	if t.masked {
 		t.op("LEAQ", "masks<>(SB)", steps)
 		t.op("KMOVW", indexed(steps, last, 1, 0), "K1")
 	}
+	if t.repeats() {
+		t.label("start")
+	}
+	t.clear(0)
 	if t.rows > 5 {
 		t.op("LEAQ", indexed(aTop, aRow3, 1, 0), aLow)
 	}
@@ -37,16 +40,31 @@ func (t tile) emit() {
 	}
 
 	t.label("plain")
-	t.step(0)
+	t.step(0, 0)
 	t.repeat(1, "JNE", "plain")
 	t.label("store")
 	t.store()
 	t.op("SUBQ", imm(t.rows), left)
 	t.op("JNE", "more")
-	t.op("VZEROUPPER")
+	if t.base() == 0 {
+		t.op("VZEROUPPER")
+	}
 	t.op("RET")
 	t.label("more")
 	t.op("IMUL3Q", imm(t.rows), aRow, steps)
+	if t.repeats() {
+		t.op("CMPL", left, imm(t.manyRows()))
+		t.op("JLT", "other")
+		t.op("TESTQ", sides, sides)
+		t.op("JMI", "other")
+		t.op("MOVQ", savedB, bAt)
+		t.below()
+		t.line("JMP", "start")
+		t.label("other")
+	}
+	if t.base() == 0 && t.hasMasks() {
+		t.op("VZEROUPPER") // the last tile may have none
+	}
 	t.line("JMP", "next<>(SB)")
 	if long == 0 {
 		return
@@ -62,23 +80,34 @@ func (t tile) emit() {
 	t.line("JMP", "store")
 }
 
-// longSteps returns the k from which the longer loop repays adding its sums up,
-// or 0 if the tile has none.
+// repeats reports whether the tile is the one that fills a tall panel.
+func (t tile) repeats() bool { return t.rows == t.maxRows() && t.rows > flatRows }
+
+// longSteps returns the k from which the longer loop repays what it adds, or 0 if
+// the tile has none.
 func (t tile) longSteps() int {
 	switch {
-	case t.group() == 4:
-		return 8
-	case t.group() == 2 || t.turns() > 1:
+	case t.group() > 1:
+		return 4 + 16/t.group()
+	case t.turns() > 1:
 		return 12
+	case t.unrolled():
+		return 8
 	}
 	return 0
+}
+
+// unrolled reports whether the tile is a common one, with so few instructions in a
+// step that those of the loop count.
+func (t tile) unrolled() bool {
+	return !t.hasMasks() && t.rows*t.vectors() == t.sums() && t.rows > flatRows
 }
 
 // turns returns how many copies of the sums it takes to hide the latency of a
 // multiply-add: four cycles, in which a core does eight of them and eight loads.
 func (t tile) turns() int {
 	switch busy := max(t.rows*t.vectors(), t.rows+t.vectors()); {
-	case busy >= 7 || t.vectors() > 4:
+	case busy >= 7 || t.vectors() > 4 || t.group() > 1:
 		return 1
 	case busy >= 4:
 		return 2
@@ -91,15 +120,29 @@ func register(n, bytes int) string {
 	return fmt.Sprintf("%c%d", "XYZ"[bytes/32], n)
 }
 
+// base returns the tile's first register. One that needs only the upper sixteen of
+// AVX-512 spares the VZEROUPPER, which takes as long as six other instructions.
+func (t tile) base() int {
+	if t.hasMasks() && t.sumsInUse() <= 12 {
+		return 16
+	}
+	return 0
+}
+
+func (t tile) sumsInUse() int { return t.turns() * t.rows * t.vectors() }
+
 // sum returns the number of the register for vector v of row i.
-func (t tile) sum(turn, i, v int) int { return (turn*t.rows+i)*t.vectors() + v }
+func (t tile) sum(turn, i, v int) int { return t.base() + (turn*t.rows+i)*t.vectors() + v }
 
 // spare returns the number of one of the four registers that never hold sums.
-func (t tile) spare(i int) int {
-	if t.turns()*t.rows*t.vectors() <= 12 {
-		return 12 + i // these have shorter encodings
+func (t tile) spare(i int) int { return t.registers - 4 + i }
+
+// lanes completes the name of an instruction on 16-byte lanes.
+func (t tile) lanes(name string) string {
+	if t.hasMasks() {
+		return name + "F32X4"
 	}
-	return t.registers - 4 + i
+	return name + "F128"
 }
 
 // packed completes the name of an instruction on all lanes.
@@ -195,7 +238,7 @@ func (t tile) insert(source string, n, bytes int) {
 	case 8:
 		t.op("VUNPCKLPD", source, to, to)
 	case 16:
-		t.op("VINSERTF128", imm(1), source, to, to)
+		t.op(t.lanes("VINSERT"), imm(1), source, to, to)
 	case 32:
 		t.op("VINSERTF64X4", imm(1), source, to, to)
 	}
@@ -210,7 +253,7 @@ func (t tile) extract(n, bytes int, to string) {
 	case 8:
 		t.op("VUNPCKHPD", from, from, to)
 	case 16:
-		t.op("VEXTRACTF128", imm(1), from, to)
+		t.op(t.lanes("VEXTRACT"), imm(1), from, to)
 	case 32:
 		t.op("VEXTRACTF64X4", imm(1), from, to)
 	}
@@ -228,19 +271,17 @@ func (t tile) broadcast(source string, unit, n, bytes int) string {
 		t.op("VBROADCASTSD", source, to)
 	case unit == bytes:
 		t.op("VMOVUPS", source, to)
-	case bytes == 32:
-		t.op("VBROADCASTF128", source, to)
 	case unit == 16:
-		t.op("VBROADCASTF32X4", source, to)
+		t.op(t.lanes("VBROADCAST"), source, to)
 	default:
 		t.op("VBROADCASTF64X4", source, to)
 	}
 	return to
 }
 
-// step adds the product of a column of A and the current row of B to one turn's
-// sums. It keeps the shorter of the two in registers.
-func (t tile) step(turn int) {
+// step adds the product of a column of A, so many ahead, and the current row of B to
+// one turn's sums. It keeps the shorter of the two in registers.
+func (t tile) step(turn, ahead int) {
 	bytes, fma := t.bytes(), t.packed("VFMADD231")
 	sum := func(i, v int) string { return register(t.sum(turn, i, v), bytes) }
 	passing := t.spare(0)
@@ -250,7 +291,7 @@ func (t tile) step(turn int) {
 	}
 	if t.rows < t.vectors() {
 		for i := range t.rows {
-			t.broadcast(t.a(i, turn), t.size, held(i), bytes)
+			t.broadcast(t.a(i, ahead), t.size, held(i), bytes)
 		}
 		for v := range t.vectors() {
 			b := t.row(bAt)(v)
@@ -268,10 +309,10 @@ func (t tile) step(turn int) {
 		}
 		for i := range t.rows {
 			if t.vectors() == 1 && t.hasMasks() {
-				t.op(fma+".BCST", t.a(i, turn), register(held(0), bytes), sum(i, 0))
+				t.op(fma+".BCST", t.a(i, ahead), register(held(0), bytes), sum(i, 0))
 				continue
 			}
-			a := t.broadcast(t.a(i, turn), t.size, passing, bytes)
+			a := t.broadcast(t.a(i, ahead), t.size, passing, bytes)
 			for v := range t.vectors() {
 				t.op(fma, register(held(v), bytes), a, sum(i, v))
 			}
@@ -305,20 +346,25 @@ func (t tile) several(n int, body, after func()) {
 	t.op("ADDL", imm(n*t.size), steps)
 }
 
-// inTurns emits the loop in which copies of the sums take turns.
+// inTurns emits the unrolled loop, in which any copies of the sums take turns.
 func (t tile) inTurns() {
 	for turn := 1; turn < t.turns(); turn++ {
 		t.clear(turn)
 	}
-	t.several(t.turns(), func() {
-		for turn := range t.turns() {
-			t.step(turn)
+	n := t.turns()
+	if t.unrolled() {
+		n = 4
+	}
+	t.several(n, func() {
+		for ahead := range n {
+			t.step(ahead%t.turns(), ahead)
 		}
 	}, func() {
-		for half := t.sum(t.turns()/2, 0, 0); half >= t.sum(1, 0, 0); half /= 2 {
-			for n := range half {
+		for half := t.turns() / 2; half > 0; half /= 2 {
+			apart := t.sum(half, 0, 0) - t.base()
+			for n := t.base(); n < t.base()+apart; n++ {
 				to := register(n, t.bytes())
-				t.op(t.packed("VADD"), register(half+n, t.bytes()), to, to)
+				t.op(t.packed("VADD"), register(n+apart, t.bytes()), to, to)
 			}
 		}
 	})
@@ -345,16 +391,17 @@ func (t tile) grouped() {
 		reorder(b)
 		for i := range t.rows {
 			a := t.broadcast(t.a(i, 0), g*t.size, t.spare(1), bytes)
-			t.op(t.packed("VFMADD231"), b, a, register(i, bytes))
+			t.op(t.packed("VFMADD231"), b, a, register(t.sum(0, i, 0), bytes))
 		}
 	}, func() {
 		loadOrder(1)
 		for i := range t.rows {
-			reorder(register(i, bytes))
+			sum := t.sum(0, i, 0)
+			reorder(register(sum, bytes))
 			for half := bytes / 2; half >= t.bytes(); half /= 2 {
 				upper := register(t.spare(0), half)
-				t.extract(i, half, upper)
-				t.op(t.packed("VADD"), upper, register(i, half), register(i, half))
+				t.extract(sum, half, upper)
+				t.op(t.packed("VADD"), upper, register(sum, half), register(sum, half))
 			}
 		}
 	})

@@ -1,6 +1,10 @@
 package parallel
 
-import "sync/atomic"
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
 
 // Near is [For] for passes that follow each other over the same memory. Each
 // worker starts on a range of the tasks that is the same in every call, and only
@@ -13,21 +17,39 @@ func Near(workers, tasks int, body func(worker, task int)) {
 		For(workers, tasks, body)
 		return
 	}
-	ranges := make([]taskRange, workers)
-	for i := range ranges {
-		lo, hi := Span(tasks, workers, i)
-		ranges[i].ends.Store(uint64(lo)<<32 | uint64(hi))
+	j, _ := nearJobs.Get().(*nearJob)
+	if j == nil {
+		j = new(nearJob)
+		j.doWork = j.work
 	}
-	For(workers, workers, func(worker, _ int) {
-		var pacer Pacer
-		for i := range ranges {
-			r := &ranges[(worker+i)%len(ranges)]
-			for task, ok := r.take(i == 0); ok; task, ok = r.take(i == 0) {
-				body(worker, task)
-				pacer.Pace()
-			}
+	j.body, j.ranges = body, slices.Grow(j.ranges[:0], workers)[:workers]
+	for i := range j.ranges {
+		lo, hi := Span(tasks, workers, i)
+		j.ranges[i].ends.Store(uint64(lo)<<32 | uint64(hi))
+	}
+	For(workers, workers, j.doWork)
+	j.body = nil
+	nearJobs.Put(j)
+}
+
+// A nearJob is one call of Near. It is pooled, so that a call allocates nothing.
+type nearJob struct {
+	body   func(worker, task int)
+	ranges []taskRange
+	doWork func(worker, _ int) // the method work, bound once
+}
+
+var nearJobs sync.Pool
+
+func (j *nearJob) work(worker, _ int) {
+	var pacer Pacer
+	for i := range j.ranges {
+		r := &j.ranges[(worker+i)%len(j.ranges)]
+		for task, ok := r.take(i == 0); ok; task, ok = r.take(i == 0) {
+			j.body(worker, task)
+			pacer.Pace()
 		}
-	})
+	}
 }
 
 // A taskRange is the tasks that are left of one worker's, on a cache line of its own.

@@ -2,7 +2,7 @@
 // which also makes the checks. It needs AVX2 or AVX-512, and elsewhere takes no product.
 //
 // A product is small if it has at most 64³ multiply-adds, and no matrix more than
-// 128² elements. Its bits depend on its sides and on the kernel set, and on nothing else.
+// 128² elements. Its bits depend on its sides, its strides and the kernel set.
 package tiled
 
 import (

@@ -41,7 +41,9 @@ func check[T float32 | float64](t *testing.T, rng *rand.Rand, m, n, k, gap int) 
 		case 0:
 			tiled.Try(c, a, b, int(element))
 		case 1:
-			tiled.Compute(c, a, b, int(element))
+			var ahead tiled.Ahead
+			ahead.Aim(c, a, b, element)
+			tiled.Compute(c, a, b, int(element), []*tiled.Ahead{nil, &ahead}[rng.IntN(2)])
 		default:
 			p := tiled.Plan{Unless: unsafe.Pointer(new(*int))}
 			p.Prepare(c, a, b, element)
@@ -59,21 +61,24 @@ func TestEveryTile(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 1))
 		for n := 1; n <= 66; n++ {
 			for m := 1; m <= 17; m++ {
-				if m > 10 && n > 20 && rng.IntN(8) > 0 || testing.Short() && rng.IntN(8) > 0 {
+				if m > 10 && m < 17 && n > 20 && rng.IntN(8) > 0 || testing.Short() && rng.IntN(8) > 0 {
 					continue
 				}
-				rows := m + m/17*rng.IntN(20)
-				for _, k := range []int{1 + rng.IntN(7), 12 + rng.IntN(24)} {
+				rows := m + m/17*rng.IntN(40)
+				for _, k := range []int{1 + rng.IntN(7), 20 + rng.IntN(12)} {
 					check[float32](t, rng, rows, n, k, rng.IntN(2)*rng.IntN(9))
 					check[float64](t, rng, rows, n, k, rng.IntN(2)*rng.IntN(9))
 				}
 			}
 		}
 		for i := range 64 { // the exact kernels
-			check[float32](t, rng, 1+i/16, 1+i/4%4, 1+i%4, 0)
-			check[float64](t, rng, 1+i/16, 1+i/4%4, 1+i%4, 0)
+			n, k := 1+i/8, 1+i%8
+			for _, m := range []int{n, n + 1 + rng.IntN(9)} {
+				check[float32](t, rng, m, n, k, 0)
+				check[float64](t, rng, m, n, k, 0)
+			}
 		}
-		for _, s := range [][3]int{{64, 64, 64}, {1, 16384, 1}, {16384, 1, 1}, {1, 1, 16384}, {3, 131, 125}, {127, 129, 16}} {
+		for _, s := range [][3]int{{64, 64, 64}, {1, 16384, 1}, {16384, 1, 1}, {1, 1, 16384}, {2048, 8, 8}, {3, 131, 125}, {127, 129, 16}} {
 			check[float32](t, rng, s[0], s[1], s[2], 0)
 			check[float64](t, rng, s[0], s[1], s[2], 0)
 		}
@@ -108,7 +113,7 @@ func TestOnlySmallRealProductsAreTaken(t *testing.T) {
 		return tiled.Try(untyped(zeros(m, n)), untyped(zeros(m, k)), untyped(zeros(k, n)), int(element))
 	}
 	eachSet(t, func(t *testing.T) {
-		for _, s := range [][3]int{{0, 1, 1}, {1, 0, 1}, {1, 1, 0}, {65, 64, 64}, {129, 128, 1}, {1, 129, 128}, {128, 1, 129}, {1, 16385, 1}} {
+		for _, s := range [][3]int{{0, 1, 1}, {1, 0, 1}, {1, 1, 0}, {65, 64, 64}, {129, 128, 1}, {1, 129, 128}, {128, 1, 129}, {1, 16385, 1}, {2049, 8, 8}} {
 			if try(s[0], s[1], s[2], kernel.Float32) {
 				t.Errorf("%v was taken", s)
 			}
