@@ -28,7 +28,7 @@ func checkArgPartialSort[E cmp.Ordered](t *testing.T, x []E, descending bool, ks
 	for _, k := range ks {
 		k := min(k, len(x)+1)
 		for _, w := range ways("argpartialsort", 0, true, descending) {
-			if min(k, len(x)) == 0 || w.algorithm == "insertion" && k > 16 {
+			if min(k, len(x)) == 0 || w.algorithm == "insertion" && k > 32 {
 				w.algorithm = "" // it does not apply
 			}
 			var got []int
@@ -50,7 +50,7 @@ func TestArgPartialSort(t *testing.T) {
 		checkArgPartialSort(t, someKeys(r, 5000, order), order%2 == 0, 1, 100, 1500)
 	}
 	for _, descending := range []bool{false, true} {
-		checkArgPartialSort(t, amongSpecialFloats(r, 3001, 1), descending, 1, 16, 40, 1000, 2990)
+		checkArgPartialSort(t, amongSpecialFloats(r, 3001, 1), descending, 1, 32, 40, 1000, 2990)
 		checkArgPartialSort(t, amongSpecialFloats(r, 20, 1), descending, 1, 3, 9, 16)
 		checkArgPartialSort(t, amongSpecialFloats(r, 3001, 100), descending, 1, 5, 40, 2990)
 	}

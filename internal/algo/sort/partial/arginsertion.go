@@ -9,7 +9,7 @@ import (
 
 // mostInserted is the greatest k for insertion, which may move k elements for each
 // one. It is a power of two.
-const mostInserted = 16
+const mostInserted = 32
 
 // A direction is known to the compiler by its size.
 type (

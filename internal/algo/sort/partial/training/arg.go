@@ -15,7 +15,7 @@ import (
 // Arg returns the problem of finding the indices of the first k elements, in order.
 func Arg() *problem.Problem {
 	return shared.Sort{
-		Declared: &partial.ArgProblem, InPlace: "heap", Peer: "slices.SortStableFunc", Revision: 1,
+		Declared: &partial.ArgProblem, InPlace: "heap", Peer: "slices.SortStableFunc", Revision: 2,
 		Least: 64, Greatest: 1 << 20, Bytes: 64,
 		Sweeps: []problem.Sweep{shared.Sweep("select", []string{"sample"}, []int64{10_000, 200_000},
 			"type=int32 exponent=0.3 distribution=full", "type=float64 exponent=0.5 distribution=full")},
