@@ -29,7 +29,7 @@ func init() { call.Offer(argName, ArgAlgorithms) }
 func declareArg(plan *sortplan.Plan) sortplan.Declaration {
 	d := sortplan.Declare(plan, ArgAlgorithms, []string{"select", "heap"},
 		append(sortplan.Counts("k"), sortplan.ElementBytes(), sortplan.Numbers())...)
-	// The heap hands on to selection, at the defaults.
+	// Insertion and the heap hand on to selection, at the defaults.
 	selecting := dispatch.For("select")
 	d.Parameters = append(d.Parameters,
 		dispatch.Parameter{Name: "sample", Default: 100, Least: 10, Most: 800, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Sample)},
@@ -47,7 +47,7 @@ const shortArg = 1024
 func ArgSort[E cmp.Ordered](x []E, k int, o *call.Options) []int {
 	if k == 0 || o.Algorithm == "" && len(x) <= shortArg && k <= mostInserted {
 		sortplan.Exit(&ArgProblem, o, "insertion", 1)
-		return argInsertion(x, k, o.Descending)
+		return argInsertion(x, k, math.MaxInt, o.Descending)
 	}
 	j := NewArgJob(x, k, o)
 	sortplan.Dispatch(&ArgProblem, j)
@@ -104,10 +104,8 @@ func (j *ArgJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
 	switch algorithm {
 	case sortplan.Select:
 		j.indices = j.filter(workers)
-	case sortplan.Insertion:
-		j.indices = argInsertion(j.x, j.k, j.order.descending)
-	case sortplan.Heap:
-		j.indices = j.heap(workers)
+	case sortplan.Insertion, sortplan.Heap:
+		j.indices = j.keepBest(algorithm, workers)
 	default:
 		j.indices = j.argSort(j.x, workers)
 		if j.k < len(j.x) {
@@ -116,15 +114,19 @@ func (j *ArgJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
 	}
 }
 
-// heap hands input that is hard on a heap over to the filter, if there is room for that.
-func (j *ArgJob[E]) heap(workers int) (indices []int) {
+// keepBest runs the algorithms that keep the first k so far. It hands input that often
+// replaces those over to the filter, if there is room for that.
+func (j *ArgJob[E]) keepBest(algorithm sortplan.Algorithm, workers int) (indices []int) {
 	replacements := math.MaxInt
 	if j.Applies(sortplan.Select) {
 		replacements = allowedReplacements(len(j.x), j.k)
 	}
-	if j.order.descending {
+	switch {
+	case algorithm == sortplan.Insertion:
+		indices = argInsertion(j.x, j.k, replacements, j.order.descending)
+	case j.order.descending:
 		indices = argHeap[downwards](j.x, j.k, replacements, &j.order)
-	} else {
+	default:
 		indices = argHeap[upwards](j.x, j.k, replacements, &j.order)
 	}
 	if indices == nil {

@@ -19,22 +19,21 @@ type (
 	downwards [1]byte
 )
 
-// argInsertion keeps the first k ≤ mostInserted elements so far in order.
-func argInsertion[E cmp.Ordered](x []E, k int, down bool) []int {
-	indices := make([]int, k)
+// argInsertion keeps the first k ≤ mostInserted elements so far in order. It gives up,
+// and returns nil, after the given number of replacements.
+func argInsertion[E cmp.Ordered](x []E, k, replacements int, down bool) []int {
 	switch {
 	case k == 0:
+		return []int{}
 	case down:
-		insertAll[downwards](x, indices)
-	default:
-		insertAll[upwards](x, indices)
+		return insertAll[downwards](x, k, replacements)
 	}
-	return indices
+	return insertAll[upwards](x, k, replacements)
 }
 
 // insertAll holds the elements in a ring, from the last of the order to the first.
 // One that comes before all others, as in input that runs against the order, moves none.
-func insertAll[D direction, E cmp.Ordered](x []E, result []int) {
+func insertAll[D direction, E cmp.Ordered](x []E, k, replacements int) []int {
 	const mask = mostInserted - 1
 	var (
 		values     [mostInserted]E
@@ -47,7 +46,7 @@ func insertAll[D direction, E cmp.Ordered](x []E, result []int) {
 		o = newNatural[E](down)
 	}
 	for i := 0; i < len(x); i++ {
-		if i >= len(result) {
+		if i >= k {
 			// This loop also stops at a NaN.
 			bound, quiet := values[start&mask], min(len(x), i+quietSteps)
 			for i < quiet && (down && x[i] <= bound || !down && x[i] >= bound) {
@@ -63,6 +62,9 @@ func insertAll[D direction, E cmp.Ordered](x []E, result []int) {
 			if down && selection.IsNaN(x[i]) || !down && selection.IsNaN(bound) {
 				continue
 			}
+			if start == replacements {
+				return nil
+			}
 			start++
 		}
 		e, place := x[i], end
@@ -76,7 +78,9 @@ func insertAll[D direction, E cmp.Ordered](x []E, result []int) {
 		values[place&mask], indices[place&mask] = e, i
 		end++
 	}
+	result := make([]int, k)
 	for i := range result {
 		result[i] = indices[(end-1-i)&mask]
 	}
+	return result
 }

@@ -33,7 +33,7 @@ func declare(plan *sortplan.Plan) sortplan.Declaration {
 	selecting := dispatch.For("select", "hybrid")
 	d.Parameters = append(d.Parameters,
 		dispatch.Parameter{Name: "sample", Default: 100, Least: 25, Most: 400, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Sample)},
-		dispatch.Parameter{Name: "margin", Default: 10, Least: 3, Most: 40, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Margin)},
+		dispatch.Parameter{Name: "margin", Default: 5, Least: 3, Most: 40, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Margin)},
 		dispatch.Parameter{Name: "rare", Default: 150, Least: 25, Most: 800, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Rare)},
 		dispatch.Parameter{Name: "slack", Default: 100, Least: 25, Most: 800, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Slack)},
 	)

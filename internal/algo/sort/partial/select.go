@@ -144,7 +144,9 @@ func samplePivot[E any](x []E, k int, o order[E], limit limits) (pivot E, spacin
 	}
 	size = min(size, len(x))
 	expected := float64(k) / n * float64(size)
-	rank := min(size, int(expected+float64(limit.margin)/10*math.Sqrt(expected*(1-float64(k)/n)))+2)
+	// A margin costs less in a large sample, and a miss more.
+	margin := float64(limit.margin*max(1, bits.Len(uint(size))-6)) / 10
+	rank := min(size, int(expected+margin*math.Sqrt(expected*(1-float64(k)/n)))+2)
 	pivot, before := o.Quantile(x, size, rank)
 	return pivot, size * 3 / (3*before + 2)
 }
