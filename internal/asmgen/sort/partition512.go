@@ -9,13 +9,24 @@ import (
 // This file holds the partitions of AVX-512. They have the registers to read a block
 // ahead, so that choosing its end does not wait for the block before.
 
-// ahead emits a turn of a loop that reads the block at from, and then distributes the
-// one that was read before and puts the next in its place.
-func (p partitioner) ahead(current block, from reg.Register) {
-	next := loadBlock(from)
+// ahead reads the block at from into next, and then distributes the one that was read before.
+func (p partitioner) ahead(current, next block, from reg.Register) {
+	for i, v := range next {
+		move(Mem{Base: from, Disp: i * vectorBytes}, v)
+	}
 	p.distributeBlock(current)
-	for i := range next {
-		VMOVDQA64(next[i], current[i])
+}
+
+func newBlock() (b block) {
+	for i := range b {
+		b[i] = vector()
+	}
+	return b
+}
+
+func (b block) moveTo(to block) {
+	for i := range b {
+		VMOVDQA64(b[i], to[i])
 	}
 }
 
@@ -36,7 +47,9 @@ func partitionHeld(w width) {
 	SUBQ(U32(blockBytes()), unread)
 	JLT(LabelRef("rest"))
 	Label("blocks")
-	p.ahead(current, p.nextBlock())
+	next := newBlock()
+	p.ahead(current, next, p.nextBlock())
+	next.moveTo(current)
 	SUBQ(U32(blockBytes()), unread)
 	JGE(LabelRef("blocks"))
 
@@ -62,9 +75,16 @@ func partitionBlocksAhead(w width, recoded bool) {
 	SUBQ(U8(2), blocks)
 	JEQ(LabelRef("last"))
 	Label("blocks")
-	p.ahead(current, p.prefetching(p.nextBlock()))
+	next := newBlock()
+	p.ahead(current, next, p.prefetching(p.nextBlock()))
+	SUBQ(U8(2), blocks)
+	JEQ(LabelRef("odd"))
+	p.ahead(next, current, p.prefetching(p.nextBlock()))
 	SUBQ(U8(2), blocks)
 	JNE(LabelRef("blocks"))
+	JMP(LabelRef("last"))
+	Label("odd")
+	next.moveTo(current)
 
 	Label("last")
 	Comment("One end may lack room for the last block. So put it back where it fits, and choose again.")

@@ -171,7 +171,11 @@ func partitionCycles(code program, p processor, set, name string, bits int) (flo
 	if err != nil {
 		return 0, err
 	}
-	return times[0] / float64(partitionTurn[set]*8/bits), nil
+	bytes := partitionTurn[set]
+	if set == "avx512" && name == "partitionBlocks" {
+		bytes *= 2 // its loop holds two turns
+	}
+	return times[0] / float64(bytes*8/bits), nil
 }
 
 // plainCycles is partitionCycles for plain Go on arm64. It takes the quickest loop

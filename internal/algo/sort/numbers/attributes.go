@@ -26,6 +26,7 @@ func attributes() []dispatch.Attribute[Call] {
 		{Name: "cache", Kind: dispatch.Count, Of: func(*Call, int) float64 { return float64(machine.L2()) }},
 		{Name: "warm", Kind: dispatch.Flag, Of: warm},
 		{Name: "bends", Of: func(c *Call, _ int) float64 { return c.Bends() }},
+		{Name: "disorder", Of: func(c *Call, _ int) float64 { return c.Disorder() }},
 		look("order", func(c *Call, _ int) float64 { return c.looks.Order(c.Input).Strength }),
 		look("monotone", func(c *Call, _ int) float64 { return c.looks.Order(c.Input).Monotone }),
 		look("ties", func(c *Call, _ int) float64 { return c.looks.Order(c.Input).Ties }),

@@ -1,6 +1,7 @@
 package numbers
 
 import (
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -173,6 +174,47 @@ func TestExplainNamesTheKernelsThatRan(t *testing.T) {
 		Sort(x, &call.Options{Explain: &d, MaxScratch: call.Unlimited})
 		if !slices.IsSorted(x) || !slices.Contains(d.Parameters, call.Parameter{Name: kernelsParameter, Value: set.String()}) {
 			t.Errorf("kernels=%s: sorted: %v, with %v, want %v", name, slices.IsSorted(x), d.Parameters, set)
+		}
+	}
+}
+
+// Every set must keep the bits of each float, and put NaNs first, or last if descending.
+func TestSpecialValuesWithEverySet(t *testing.T) {
+	for _, set := range kernel.Sets() {
+		t.Run(set.Machine().String(), func(t *testing.T) {
+			plan := *Problem.Plan(dispatch.Use("quick"))
+			plan.Kernels = set
+			checkSpecialValues[float32, uint32](t, &plan)
+			checkSpecialValues[float64, uint64](t, &plan)
+		})
+	}
+}
+
+func checkSpecialValues[E float32 | float64, Bits uint32 | uint64](t *testing.T, plan *algo.Plan) {
+	r := rand.New(rand.NewPCG(5, 6))
+	special := []E{E(math.NaN()), E(math.Inf(1)), 0, math.SmallestNonzeroFloat32}
+	for n := 2; n < 1500; n += 1 + n/6 {
+		for _, descending := range []bool{false, true} {
+			x := make([]E, n)
+			for i := range x {
+				x[i] = special[r.IntN(len(special))]
+				switch bits := &kernel.View[Bits](x)[i]; r.IntN(5) {
+				case 0:
+					*bits = Bits(r.Uint64())
+				case 1:
+					*bits = ^Bits(0) >> r.IntN(2) // the NaNs that are the extreme keys
+				case 2:
+					*bits ^= ^(^Bits(0) >> 1)
+				}
+			}
+			before := slices.Sorted(slices.Values(kernel.View[Bits](x)))
+			SortWith(x, &call.Options{Descending: descending, MaxScratch: call.Unlimited}, plan)
+			if descending {
+				slices.Reverse(x)
+			}
+			if !slices.IsSorted(x) || !slices.Equal(slices.Sorted(slices.Values(kernel.View[Bits](x))), before) {
+				t.Fatalf("%d of %T, descending: %v: wrong result", n, x, descending)
+			}
 		}
 	}
 }

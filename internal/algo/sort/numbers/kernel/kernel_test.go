@@ -46,8 +46,8 @@ func TestSetsThatDoNotRunGiveWay(t *testing.T) {
 // testKernels runs every kernel on keys that touch a guard page at either end.
 func testKernels[K Key](t *testing.T) {
 	long := maxCallBytes / Size[K]()
-	lengths := []int{long, long + 1, 2*long + 77}
-	for n := 1; n <= 640; n += 1 + 2*(n/300) {
+	lengths := []int{long, long + 1, 2*long + 77, 160, 161, 192, 193, 256, 257, 320, 321, 384, 385, 512, 513}
+	for n := 1; n <= 640; n += 1 + 2*(n/140) {
 		lengths = append(lengths, n)
 	}
 	if testing.Short() { // an emulated AVX-512 is some hundred times slower

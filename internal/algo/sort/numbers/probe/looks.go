@@ -93,6 +93,43 @@ func bends[E Element](x []E) int {
 	return min(ups, downs)
 }
 
+// Disorder is Bends if two steps or more go the rarer way. Otherwise it also takes
+// eight long steps through each quarter of the input, and counts those that do not go
+// its way. It is near 0 only for different keys in a few runs, with few strays.
+func (in *Input) Disorder() float64 {
+	near := in.Bends()
+	var far int
+	switch {
+	case near >= 0.25:
+		return near
+	case in.Size == 8:
+		far = detours[int64](in)
+	case in.Size == 4:
+		far = detours[int32](in)
+	case in.Size == 2:
+		far = detours[int16](in)
+	default:
+		far = detours[int8](in)
+	}
+	return (8*near + float64(far)) / 40
+}
+
+func detours[E Element](in *Input) (n int) {
+	var k Keys[E]
+	k.Read(in)
+	step, at, last := (in.Len-1)/32, 0, k.At(0)
+	for range 4 {
+		ups, downs := 0, 0
+		for range 8 {
+			at += step
+			key := k.At(at)
+			ups, downs, last = ups+kernel.Bit(key > last), downs+kernel.Bit(key < last), key
+		}
+		n += 8 - max(ups, downs)
+	}
+	return n
+}
+
 // Order returns that look at in.
 func (l *Looks) Order(in *Input) *Order {
 	if !l.hasOrder && in.Len >= LeastSampled {

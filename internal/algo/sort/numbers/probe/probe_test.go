@@ -80,6 +80,9 @@ func TestLooks(t *testing.T) {
 	}{
 		{"random", "bends", func(_ *Looks, in *Input) float64 { return in.Bends() }, 0.5, 0.25},
 		{"runs", "bends", func(_ *Looks, in *Input) float64 { return in.Bends() }, 0, 0},
+		{"random", "disorder", func(_ *Looks, in *Input) float64 { return in.Disorder() }, 0.5, 0.25},
+		{"reversed", "disorder", func(_ *Looks, in *Input) float64 { return in.Disorder() }, 0, 0},
+		{"runs", "disorder", func(_ *Looks, in *Input) float64 { return in.Disorder() }, 0.35, 0.1},
 		{"random", "order", func(l *Looks, in *Input) float64 { return l.Order(in).Strength }, 0, 0.4},
 		{"sorted", "order", func(l *Looks, in *Input) float64 { return l.Order(in).Strength }, 1, 0},
 		{"reversed", "monotone", func(l *Looks, in *Input) float64 { return l.Order(in).Monotone }, 1, 0},
@@ -110,7 +113,7 @@ func TestLooksAtEveryLength(t *testing.T) {
 		for _, noise := range []int{1, 20, 1 << 20} {
 			var l Looks
 			in := describe(n, func(i int) int { return i + r.IntN(noise) })
-			if sum := l.Order(in).Strength + l.Trend(in).Inversions + l.Descents(in).Share + l.Values(in).Skew; !(sum >= 0 && sum < 100) {
+			if sum := in.Disorder() + l.Order(in).Strength + l.Trend(in).Inversions + l.Descents(in).Share + l.Values(in).Skew; !(sum >= 0 && sum < 100) {
 				t.Fatalf("%d keys: %+v", n, l)
 			}
 		}
