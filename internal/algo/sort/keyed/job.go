@@ -151,21 +151,18 @@ func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
 }
 
 // scatter sorts by the one column of numbers, and gives back the job's memory. It
-// reports false, and does nothing, if there is no room for that.
+// reports false, and does nothing, if there are no elements to move or no room to.
 func (j *Job[E]) scatter(workers int) bool {
 	x, s := j.elements, scatterJob(&j.plan, workers)
 	need := s.Bytes(len(x))
 	if j.original.S == nil {
 		need += scratch.Footprint(len(x) * records.SizeOf[E]())
 	}
-	if len(x) > scatter.MaxLen || !sortplan.Fits(need, &j.Options) {
+	if j.indices != nil || len(x) > scatter.MaxLen || !sortplan.Fits(need, &j.Options) {
 		return false
 	}
 	if j.original.S == nil {
 		j.original = scratch.Get[E](len(x))
-	}
-	if j.indices != nil {
-		j.order.Indices(j.indices, workers)
 	}
 	scatter.Sort(s, [2][]int64{j.table.columns[0].Ranks, j.order.Words()}, [2][]E{x, j.original.S}, false)
 	j.table.release(workers)

@@ -46,7 +46,7 @@ func declareRadix(plan *sortplan.Plan, algorithms []string, own ...sortplan.Attr
 	d := sortplan.Declare(plan, algorithms, []string{"radix", "rotate"}, append([]sortplan.Attribute{sortplan.ElementBytes()}, own...)...)
 	scattering := dispatch.When("method", "scatter")
 	d.Parameters = append(d.Parameters,
-		// Scattering needs one number for a key, and room for a copy. Words stand in elsewhere.
+		// Scattering needs one number for a key, elements to move and room for a copy. Words stand in elsewhere.
 		dispatch.Parameter{Name: "method", Values: []string{"scatter", "words"}, Primary: true, When: dispatch.For("radix"), Set: dispatch.Is(0, &plan.Scatter)},
 		dispatch.Parameter{Name: "bucket", Default: 4096, Least: 512, Most: 1 << 14, Log: true, When: scattering, Set: dispatch.Into(&plan.Bucket)},
 		dispatch.Parameter{Name: "ways", Default: 256, Least: 32, Most: scatter.MaxWays, Log: true, When: scattering, Set: dispatch.Into(&plan.Ways)},

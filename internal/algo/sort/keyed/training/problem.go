@@ -17,7 +17,7 @@ import (
 // Problem returns the problem of sorting by keys.
 func Problem() *problem.Problem {
 	return shared.Sort{
-		Declared: &keyed.Problem, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 5,
+		Declared: &keyed.Problem, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 6,
 		Least: 129, Greatest: 1 << 18, Bytes: 600,
 		Draw: draw, Generate: generate, Sweeps: sweeps("element=medium second_key=false"),
 	}.Problem()

@@ -72,7 +72,7 @@ func (s Sort) Problem() *problem.Problem {
 			workers := sortplan.Workers(in.Call.Work, plan.Grain, in.Call.Options)
 			work := *plan
 			work.Grain = workers
-			if in.Call.StringKeys > 0 { // words stand in
+			if in.Call.StringKeys > 0 || in.Call.Indices { // words stand in
 				work.Scatter, work.Bucket, work.Ways = false, 0, 0
 			}
 			return fmt.Sprint(work), in.Call.Job.Applies(plan.Algorithm)
