@@ -11,7 +11,7 @@ type Packed[T Scalar] struct{ b gemm.Packed }
 // it for a B that is multiplied again and again, such as a layer's weights.
 // Later changes to b do not reach the copy.
 //
-// The copy has about the size of op(B), with each row padded by less than 192
+// The copy has about the size of op(B), with each row padded by less than 256
 // bytes, and does not count as scratch. [Reproducible] holds for every product with
 // it; other options are for the packing alone.
 //

@@ -58,7 +58,7 @@ func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options, choose 
 	p := &block.Product{Type: t, M: packedRows, N: n, K: k, A: block.View{Row: k * size, Col: size}, B: block.View{Row: n * size, Col: size}}
 	plan := choose(p, o)
 	p.Kernels, p.B = plan.kernels, source.view(tb, size)
-	shape := packedShape(p.Kernels)
+	shape := packedShape(p.Kernels, k*n*size)
 	if n < shape.Cols(t) || k*n*size <= machine.L1()/2 {
 		if b.op == ConjTrans {
 			b.rows, b.cols, b.stride, p.B = n, k, k, p.B.Transposed()
@@ -82,10 +82,11 @@ func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options, choose 
 	return b
 }
 
-// packedShape returns the shape whose panels suit any number of rows: the taller,
-// unless a single row of it has too few sums to keep up with the cache.
-func packedShape(set *kernel.Set) kernel.Shape {
-	if set.Tall.Bytes < 3*set.Vector {
+// packedShape returns the shape for a B of so many bytes. A tall one passes over B
+// less often, which counts if that comes from afar. One row of it must have the
+// sums to keep up.
+func packedShape(set *kernel.Set, bytes int) kernel.Shape {
+	if bytes <= machine.L2() || set.Tall.Bytes < 3*set.Vector {
 		return set.Wide
 	}
 	return set.Tall
@@ -150,7 +151,7 @@ func (b *Packed) multiply(p *block.Product, o *call.Options) {
 
 // loops returns the loops for m×n elements of C. They need no scratch.
 func (b *Packed) loops(t kernel.Type, m, n int) block.Loops {
-	l := block.Loops{Shape: b.shape, NO: n, MC: m, KC: b.depth, Prepacked: true, NextB: block.PackedAhead}
+	l := block.Loops{Shape: b.shape, NO: n, MC: m, KC: b.depth, Prepacked: true, NextB: kernel.FarAhead * 3 / 4}
 	rows, cols := l.Shape.Rows(t), l.Shape.Cols(t)
 	l.NC = max(1, b.plan.panelBytes/(b.depth*l.Shape.Bytes)) * cols
 	if m > b.plan.brief || b.rows*n<<t.Shift() <= b.plan.panelBytes {

@@ -10,8 +10,8 @@ import (
 // for [kernel.Set.Slack].
 const line = 64
 
-// PackedAhead is how far ahead to prefetch in a packed B.
-const PackedAhead = 512
+// packedAhead is how far ahead to prefetch in a packed B.
+const packedAhead = 512
 
 // RowStride returns a stride for packed rows of n elements. It is an odd number
 // of cache lines, so that the rows of a strip do not compete for cache sets.
@@ -84,6 +84,6 @@ func (p *Product) PackPanelsApart(shape kernel.Shape, dst unsafe.Pointer, apart 
 
 // Panels sets l for a B that [Product.PackPanels] left at b, and returns its view.
 func (l *Layout) Panels(t kernel.Type, b unsafe.Pointer, k int) View {
-	l.BPanel, l.NextB = k*l.Shape.Bytes, PackedAhead
+	l.BPanel, l.NextB = k*l.Shape.Bytes, packedAhead
 	return View{b, l.Shape.Bytes, t.Size()}
 }
