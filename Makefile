@@ -19,8 +19,6 @@ PLATFORMS = linux/386 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64 js/w
 # For code that is compiled and never run.
 UNOPTIMISED = -gcflags='all=-N -l -dwarf=false'
 SORT_KERNELS = ./internal/algo/sort/numbers/kernel
-# Tests of palgo that reach each kind of kernel, and are quick enough for an emulated vector unit.
-BY_DEFAULT = AnyKernelSet|SpecialFloats|SpecialValues
 # Without the features that qemu warns of.
 HASWELL = Haswell-noTSX,-pcid,-x2apic,-tsc-deadline,-invpcid
 BOCHS = internal/testing/bochs/run
@@ -45,17 +43,15 @@ test-cpus:
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./palgo ./internal/algo/gemm/... ./internal/algo/sort/numbers ./internal/algo/sort/partial
 	GOARCH=arm64 go test -exec qemu-aarch64 $(SORT_KERNELS)
 	go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./palgo ./internal/algo/gemm
-	go test -short -exec 'qemu-x86_64 -cpu $(HASWELL)' -run '$(BY_DEFAULT)' ./palgo
+	go test -short -exec 'qemu-x86_64 -cpu $(HASWELL)' -run 'AnyKernelSet|SpecialFloats|SpecialValues' ./palgo
 	go test -short -exec 'qemu-x86_64 -cpu $(HASWELL),-xsave' -run AnyKernelSet ./palgo
 
-# Skylake has only the extensions that the kernels may use, and prefers AVX2. Ice Lake prefers AVX-512.
 test-avx512:
-	$(BOCHS) corei7_skylake_x '' '$(SORT_KERNELS):/avx512' './internal/algo/gemm/tiled:/avx512' \
+	$(BOCHS) '' '$(SORT_KERNELS):/avx512' './internal/algo/gemm/tiled:/avx512' './palgo:AnyKernelSet' \
 		'./internal/algo/gemm:(Every(Tile|Group)|RandomPlans|ZeroTimes|WholePages)/avx512'
-	$(BOCHS) corei7_icelake_u -test.short './palgo:$(BY_DEFAULT)|TinyGemm'
 
 test-avx512-short:
-	$(BOCHS) corei7_skylake_x -test.short '$(SORT_KERNELS):Kernels/avx512' './internal/algo/gemm/tiled:/avx512' \
+	$(BOCHS) -test.short '$(SORT_KERNELS):Kernels/avx512' './internal/algo/gemm/tiled:/avx512' \
 		'./internal/algo/gemm:(EveryGroup|ZeroTimes)/avx512'
 
 cycles:
