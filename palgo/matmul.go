@@ -55,7 +55,13 @@ const limits = call.Workers | call.MaxScratch
 // matMul is MatMul after its shortest path, which a defer would lengthen.
 func matMul[T Scalar](c, a, b *Matrix[T], opts []Option) {
 	if record.On() {
-		defer recordProduct("MatMul", gemm.Form{}, c, a, b, opts).End()
+		recorded := recordProduct("MatMul", gemm.Form{}, c, a, b, opts)
+		// The shortest path again, so that recording adds little to it.
+		if len(opts) == 0 && tiled.Try((*tiled.Matrix)(unsafe.Pointer(c)), (*tiled.Matrix)(unsafe.Pointer(a)), (*tiled.Matrix)(unsafe.Pointer(b)), int(kernel.TypeOf[T]())) {
+			recorded.End()
+			return
+		}
+		defer recorded.End()
 	}
 	if call.Only(limits, opts) && gemm.TryTiny(gemm.NoTrans, gemm.NoTrans, 1, (*gemm.Matrix[T])(a), (*gemm.Matrix[T])(b), 0, (*gemm.Matrix[T])(c)) {
 		return

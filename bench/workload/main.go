@@ -31,8 +31,8 @@ var (
 	rounds = flag.Int("rounds", 7, "sets of processes")
 )
 
-// turns is how many each side has on a cell, in a round.
-const turns = 5
+// Each side has so many turns on a cell in a round. Recording gets more, to see past its first writes.
+const usualTurns, recordingTurns = 5, 60
 
 // A side is a build of calls, with a variable for its environment.
 type side struct{ program, variable string }
@@ -160,7 +160,7 @@ func (b bench) install(name string, budget time.Duration, args []string) (side, 
 }
 
 // race returns the seconds of each side on each cell: the median, over rounds in new
-// processes, of its second quickest turn.
+// processes, of the lower quartile of its turns.
 func (b bench) race(workload string, rounds int, sides ...side) (map[string][]float64, error) {
 	all := map[string][]harness.Times{}
 	for range rounds {
@@ -193,6 +193,10 @@ func (b bench) round(workload string, sides []side, all map[string][]harness.Tim
 	}
 	if len(timers[0].Cells) == 0 {
 		return errors.New("there are no calls; name the folder of real inputs with -data")
+	}
+	turns := usualTurns
+	if workload == "quick" {
+		turns = recordingTurns
 	}
 	for _, cell := range timers[0].Cells {
 		times := make([]harness.Times, len(sides))
