@@ -45,7 +45,14 @@ func insertAll[D direction, E cmp.Ordered](x []E, k, replacements int) []int {
 	if len(x) > 4*quietSteps {
 		o = newNatural[E](down)
 	}
-	for i := 0; i < len(x); i++ {
+	// A start that is in order fills the ring from its back, since each would move all others.
+	for end < k && (end == 0 || down && x[end-1] >= x[end] || !down && x[end-1] <= x[end]) {
+		end++
+	}
+	for i, e := range x[:end] {
+		values[(end-1-i)&mask], indices[(end-1-i)&mask] = e, i
+	}
+	for i := end; i < len(x); i++ {
 		if i >= k {
 			// This loop also stops at a NaN.
 			bound, quiet := values[start&mask], min(len(x), i+quietSteps)

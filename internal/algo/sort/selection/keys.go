@@ -84,7 +84,7 @@ type keyOrder[K kernel.Key] struct {
 	plan     *sortplan.Plan
 }
 
-func (o keyOrder[K]) finish(x []K, from, to int, ranks []int, forced bool) bool {
+func (o keyOrder[K]) Finish(x []K, from, to int, ranks []int, forced bool) bool {
 	y, plain := x[from:to], o.recoding == kernel.Recoding[K]{}
 	leaf := len(y) <= min(leafBytes/kernel.Size[K](), kernel.NetworkSize[K]())
 	switch {
@@ -104,7 +104,7 @@ func (o keyOrder[K]) finish(x []K, from, to int, ranks []int, forced bool) bool 
 	return true
 }
 
-func (o keyOrder[K]) quantile(x []K, size int, a aim) quantile[K] {
+func (o keyOrder[K]) Quantile(x []K, size int, a aim) quantile[K] {
 	// Powers of two fill the networks.
 	size = min(1<<bits.Len(uint(max(size*3/4, 8))), len(x))
 	if size > shortSample {
@@ -131,7 +131,7 @@ func (o keyOrder[K]) quantileIn(sample, x []K, a aim) quantile[K] {
 	return quantileOf(sample, a)
 }
 
-func (o keyOrder[K]) partition(x []K, pivot K, equals bool, expected, workers int) int {
+func (o keyOrder[K]) Partition(x []K, pivot K, equals bool, expected, workers int) int {
 	if !equals {
 		if pivot == kernel.Min[K]() {
 			return 0

@@ -18,15 +18,15 @@ const patience = 8
 // An order holds the steps that depend on the type of the elements. Pivots are
 // values that are equal only if their elements are.
 type order[E comparable] interface {
-	// finish selects the ranks in x[from:to] and reports so, if that is short. It
+	// Finish selects the ranks in x[from:to] and reports so, if that is short. It
 	// sorts a range of any length if forced.
-	finish(x []E, from, to int, ranks []int, forced bool) bool
-	// quantile samples about size elements of x, and returns the pivot that has the
+	Finish(x []E, from, to int, ranks []int, forced bool) bool
+	// Quantile samples about size elements of x, and returns the pivot that has the
 	// share of them before it that aim asks for.
-	quantile(x []E, size int, aim aim) quantile[E]
-	// partition moves the elements before pivot to the front, with its equals if
+	Quantile(x []E, size int, aim aim) quantile[E]
+	// Partition moves the elements before pivot to the front, with its equals if
 	// asked, and returns their number, which should be near the one expected.
-	partition(x []E, pivot E, equals bool, expected, workers int) int
+	Partition(x []E, pivot E, equals bool, expected, workers int) int
 }
 
 // An aim is the share of a range that lies before a wanted rank, and a margin in
@@ -100,7 +100,7 @@ func selectIn[E comparable, O order[E]](x []E, ranks []int, o O, t task, perWork
 
 // narrow selects the ranks, which ascend and lie in p.
 func (n narrower[E, O]) narrow(p part[E], ranks []int) {
-	for len(ranks) > 0 && !n.order.finish(n.x, p.from, p.to, ranks, p.misses > patience) {
+	for len(ranks) > 0 && !n.order.Finish(n.x, p.from, p.to, ranks, p.misses > patience) {
 		left, right := n.split(p, ranks)
 		inLeft, _ := slices.BinarySearch(ranks, left.to)
 		inRight, _ := slices.BinarySearch(ranks, right.from)
@@ -122,7 +122,7 @@ func (n narrower[E, O]) narrow(p part[E], ranks []int) {
 func (n narrower[E, O]) split(p part[E], ranks []int) (left, right part[E]) {
 	x := n.x[p.from:p.to]
 	a := aim{(float64(nearest(ranks, p.from+len(x)/2)-p.from) + 0.5) / float64(len(x)), float64(n.Margin) / 10}
-	q := n.order.quantile(x, int(math.Sqrt(float64(len(x))))*n.Sample/100, a)
+	q := n.order.Quantile(x, int(math.Sqrt(float64(len(x))))*n.Sample/100, a)
 
 	// The pivot's equals go with the rank, unless that leaves nothing on the other side.
 	pivot := bound[E]{q.pivot, true}
@@ -139,7 +139,7 @@ func (n narrower[E, O]) split(p part[E], ranks []int) (left, right part[E]) {
 		// Helpers that are awake are worth half of the work.
 		workers = max(1, min(n.workers, 2*(len(x)/n.perWork)/n.Grain))
 	}
-	middle := p.from + n.order.partition(x, q.pivot, equals, int(float64(expected)/float64(q.size)*float64(len(x))), workers)
+	middle := p.from + n.order.Partition(x, q.pivot, equals, int(float64(expected)/float64(q.size)*float64(len(x))), workers)
 
 	left, right = p, p
 	left.to, right.from = middle, middle

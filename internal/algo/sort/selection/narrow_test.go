@@ -12,7 +12,7 @@ type worstOrder struct {
 	partitioned *int
 }
 
-func (o worstOrder) quantile(x []int64, size int, _ aim) quantile[int64] {
+func (o worstOrder) Quantile(x []int64, size int, _ aim) quantile[int64] {
 	*o.partitioned += len(x)
 	return quantile[int64]{slices.Min(x), 0, 1, size}
 }

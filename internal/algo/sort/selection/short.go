@@ -50,7 +50,7 @@ func quickselect[E cmp.Ordered](x []E, rank int) bool {
 		}
 		front, back := 0, len(x)-1
 		for front <= back {
-			for !(x[front] >= pivot) { // a NaN is less
+			for !(x[front] >= pivot) { //nolint:staticcheck // unlike <, this holds for a NaN
 				front++
 			}
 			for x[back] > pivot {

@@ -56,7 +56,7 @@ func (o stringOrder) sort(x []string) {
 	}
 }
 
-func (o stringOrder) finish(x []string, from, to int, ranks []int, forced bool) bool {
+func (o stringOrder) Finish(x []string, from, to int, ranks []int, forced bool) bool {
 	if len(ranks) == 1 && to-from <= tinyStrings/2 && Tiny(x[from:to], ranks[0]-from, o.sign < 0) {
 		return true
 	}
@@ -67,7 +67,7 @@ func (o stringOrder) finish(x []string, from, to int, ranks []int, forced bool) 
 	return true
 }
 
-func (o stringOrder) quantile(x []string, size int, a aim) quantile[string] {
+func (o stringOrder) Quantile(x []string, size int, a aim) quantile[string] {
 	// Sorting a sample of strings costs more, beside a partition, than one of numbers.
 	size = min(max(size/2, 2)|1, len(x))
 	if size > shortStringSample {
@@ -91,7 +91,7 @@ func (o stringOrder) quantileIn(sample, x []string, a aim) quantile[string] {
 	return quantileOf(sample, a)
 }
 
-func (o stringOrder) partition(x []string, pivot string, equals bool, _, workers int) int {
+func (o stringOrder) Partition(x []string, pivot string, equals bool, _, workers int) int {
 	limit := kernel.Bit(equals)
 	if workers == 1 {
 		return o.partitionAlone(x, pivot, limit)
