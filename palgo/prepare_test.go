@@ -300,6 +300,41 @@ func TestBatchOfOneShapeInThreeArrays(t *testing.T) {
 	}
 }
 
+func TestARepeatedBatchIsCheckedAgain(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const count, room = 400, 600
+	array := make([]float64, room*(count+3))
+	layOut := func() (x testBatch) {
+		for i := range count {
+			c, _ := viewIn(array, room*(count-i), 12, 12, 0)
+			a, _ := viewIn(array, i%3*150, 12, 12, 0)
+			x.add(c, a, a)
+		}
+		return x
+	}
+	for name, change := range map[string]func(x *testBatch){
+		"a C moves onto another": func(x *testBatch) { x.c[300] = x.c[100] },
+		"an A moves onto a C":    func(x *testBatch) { x.a[100] = x.c[300] },
+		"a B moves onto a C":     func(x *testBatch) { x.b[count-1] = x.c[0] },
+		"every C reaches the next": func(x *testBatch) {
+			for i := range x.c {
+				x.c[i].Stride = 120
+			}
+		},
+	} {
+		x := layOut()
+		for range 2 {
+			if x.check(t, array) != 2 {
+				t.Fatal("independent products ran in turn")
+			}
+		}
+		change(&x)
+		if x.check(t, array) != 1 {
+			t.Errorf("products run side by side after %s", name)
+		}
+	}
+}
+
 func TestBatchRefusesBeforeItWrites(t *testing.T) {
 	var x testBatch
 	ones := matrixFull(2, 2, 1.0)

@@ -41,6 +41,7 @@ type batch struct {
 	tiles tiled.Plan
 
 	surveys []survey // one for each task of the first pass
+	layout  layout   // outlasts the call
 	outputs outputs
 	// The methods of these names, bound once.
 	doSurvey, doInputs, doProducts func(worker, task int)

@@ -2,24 +2,79 @@ package gemm
 
 import (
 	"math/bits"
+	"slices"
 	"sync/atomic"
+	"unsafe"
 
+	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
+// A layout is where the matrices of a batch of one shape lay. Programs repeat a
+// batch, and comparing its layout is much quicker than another proof.
+type layout struct {
+	starts [][3]uintptr // of each C, A and B; empty unless a proof was needed
+	shape  [6]int
+	t      kernel.Type
+	// repeated says that the batch before had the same, and proved that it is independent.
+	repeated, proved bool
+}
+
+// note keeps the starts of some products, and reports whether any has moved.
+func (x *batch) note(lo, hi int) (moved bool) {
+	starts := x.layout.starts[lo:hi]
+	c, a, b := x.c[lo:][:len(starts)], x.a[lo:][:len(starts)], x.b[lo:][:len(starts)]
+	for i := range starts {
+		if s := &starts[i]; s[0] != c[i].start() || s[1] != a[i].start() || s[2] != b[i].start() {
+			*s, moved = [3]uintptr{c[i].start(), a[i].start(), b[i].start()}, true
+		}
+	}
+	return moved
+}
+
+// update completes what the survey has noted.
+func (l *layout) update(s *survey, t kernel.Type) {
+	if s.mixed || s.plainlyIndependent() {
+		l.starts = l.starts[:0]
+	}
+	l.repeated = len(l.starts) > 0 && !s.moved && l.shape == s.first && l.t == t
+	l.proved = l.proved && l.repeated
+	l.shape, l.t = s.first, t
+}
+
+func (s *survey) readsNearC() bool { return s.c.meets(s.a) || s.c.meets(s.b) }
+
+func (s *survey) plainlyIndependent() bool { return !s.unordered && !s.readsNearC() }
+
 // independent reports whether no product touches an element that another writes. It
-// also says no where the proof would take too much memory, or longer than the products.
+// also says no where the proof would take too much memory, or more time than it can save.
 func (x *batch) independent(s *survey, workers int) bool {
-	readsNear := s.c.meets(s.a) || s.c.meets(s.b)
-	if !s.unordered && !readsNear {
+	l, n := &x.layout, len(x.c)
+	if s.plainlyIndependent() || l.proved {
 		return true
+	}
+	room := x.o.MaxScratch
+	if bytes := n * int(unsafe.Sizeof(l.starts[0])); !s.mixed && bytes <= min(room/2, mostLayoutBytes) {
+		room -= bytes
+		if len(l.starts) == 0 {
+			l.starts = slices.Grow(l.starts, n)[:n]
+			x.note(0, n)
+		}
 	}
 	// What the proof costs for each product: the caller marks C, and all workers look up A and B.
 	const marking, lookingUp = 250, 500
-	if s.work*int64(workers-1) < int64(len(x.c))*int64(marking*workers+lookingUp) {
+	if !l.repeated && s.work*int64(workers-1) < int64(n)*int64(marking*workers+lookingUp) {
 		return false
 	}
+	l.proved = x.prove(s, workers, room)
+	return l.proved
+}
+
+const mostLayoutBytes = 8 << 20
+
+// prove is independent, by a bitmap of at most so many bytes.
+func (x *batch) prove(s *survey, workers, maxScratch int) bool {
 	m := &x.outputs
 	m.span, m.size, m.shift = s.c, x.t.Size(), uint(bits.TrailingZeros(uint(s.rowStarts)))
 	pages := int64(s.c.end-s.c.start)>>m.shift/pageBits + 1
@@ -28,7 +83,7 @@ func (x *batch) independent(s *survey, workers int) bool {
 	if indexBytes > s.work || indexBytes+pageBytes > 1<<30 {
 		return false
 	}
-	if bytes := scratch.Footprint(int(indexBytes)) + scratch.Footprint(int(pageBytes)); bytes > x.o.MaxScratch || !scratch.Affordable(bytes) {
+	if bytes := scratch.Footprint(int(indexBytes)) + scratch.Footprint(int(pageBytes)); bytes > maxScratch || !scratch.Affordable(bytes) {
 		return false
 	}
 	index, room := scratch.Get[uint32](int(pages)), scratch.Get[page](int(used))
@@ -43,7 +98,7 @@ func (x *batch) independent(s *survey, workers int) bool {
 		return false
 	}
 	m.read.Store(false)
-	if readsNear {
+	if s.readsNearC() {
 		x.pass(min(workers, x.tasks), x.doInputs)
 	}
 	return !m.read.Load()

@@ -35,6 +35,7 @@ type survey struct {
 	c, a, b        span   // hold all matrices of that name
 	first          [6]int // the sides and strides of the first product
 	mixed          bool   // others have other sides or strides
+	moved          bool   // a matrix is not where the layout had it
 	unordered      bool   // a C starts before the end of an earlier one
 	// rowStarts has the bits of all addresses at which a row starts, or a few more.
 	rowStarts     uintptr
@@ -51,6 +52,9 @@ func (x *batch) surveyAll(workers int) survey {
 		x.tasks = min(block.RoundUp(len(x.c)/(mostTask/callWork)+1, 2*workers), len(x.c))
 	}
 	x.surveys = slices.Grow(x.surveys[:0], x.tasks)[:x.tasks]
+	if len(x.layout.starts) != len(x.c) {
+		x.layout.starts = x.layout.starts[:0]
+	}
 	x.pass(workers, x.doSurvey)
 	all := survey{c: nowhere, a: nowhere, b: nowhere}
 	for i := range x.surveys {
@@ -60,6 +64,7 @@ func (x *batch) surveyAll(workers int) survey {
 		}
 		all.add(s)
 	}
+	x.layout.update(&all, x.t)
 	return all
 }
 
@@ -73,6 +78,7 @@ func (s *survey) add(next *survey) {
 		s.mostWork, s.largest = next.mostWork, next.largest
 	}
 	s.work += next.work
+	s.moved = s.moved || next.moved
 	s.unordered = s.unordered || next.unordered || next.c.start < s.c.end
 	s.c, s.a, s.b = s.c.join(next.c), s.a.join(next.a), s.b.join(next.b)
 	s.rowStarts |= next.rowStarts
@@ -86,8 +92,12 @@ func (x *batch) survey(_, task int) {
 	defer func() { x.surveys[task] = all }()
 	var s survey
 	for i, end := parallel.Span(len(x.c), x.tasks, task); i < end; {
+		first, after := i, min(i+group, end)
+		if len(x.layout.starts) > 0 && x.note(first, after) {
+			all.moved = true
+		}
 		// A group of products of one shape is surveyed at once, and any other one by one.
-		for first, after := i, min(i+group, end); i < after; i++ {
+		for ; i < after; i++ {
 			x.surveyOne(&s, i)
 			if s.why != "" {
 				all = s
