@@ -32,11 +32,22 @@ const (
 	peakKeys = 32
 )
 
-// sortFew sorts x if that takes one network and less time than choosing a plan, and
-// reports whether it did.
-func sortFew[E cmp.Ordered](x []E) bool {
-	if !quickNetworks && len(x) <= tinyKeys && len(x) >= 5 && ascents(x)+ascents(x[len(x)-5:]) >= 6 {
-		return false // insertion is quicker
+// sortFew sorts x, of which x[:at] is in order, if a network or insertion takes less
+// time than choosing a plan, and reports whether it did. It does if x is tiny.
+func sortFew[E cmp.Ordered](x []E, at int) bool {
+	nearlyDone := at+lastStrays >= len(x)
+	if len(x) <= tinyKeys && (nearlyDone || unsafe.Sizeof(x[0]) < 4 || !quickNetworks && len(x) >= 5 && ascents(x)+ascents(x[len(x)-5:]) >= 6) {
+		for ; at < len(x); at++ {
+			e, to := x[at], at
+			for ; to > 0 && (e < x[to-1] || e != e); to-- {
+				x[to] = x[to-1]
+			}
+			x[to] = e
+		}
+		return true
+	}
+	if nearlyDone && mend(x, at) {
+		return true
 	}
 	switch unsafe.Sizeof(x[0]) {
 	case 4:
@@ -49,17 +60,17 @@ func sortFew[E cmp.Ordered](x []E) bool {
 
 // sortShort is the rest of SortWith for a short input, of which x[:at] is in order.
 func sortShort[E cmp.Ordered](x []E, at int, o *call.Options, plan *algo.Plan) {
-	if (at+lastStrays >= len(x) || len(x) <= tinyKeys) && mend(x, at) {
-		return
-	}
 	if o == nil {
 		o = call.SharedDefaults()
 	}
 	var in probe.Input
 	probe.Describe(&in, x, false)
 	g := glanceAt(x, false)
-	if (g.few && len(x) >= leastCounted || g.ordered && len(x) >= leastScanned) && exit[E](&in, o, g) {
-		return
+	if g.few && len(x) >= leastCounted || g.ordered && len(x) >= leastScanned {
+		if exit[E](&in, o, g) {
+			return
+		}
+		at = 1 // it may have moved any element
 	}
 	if plan == nil {
 		plan = choose(&in, o)
@@ -99,7 +110,7 @@ func ascents[E cmp.Ordered](x []E) int {
 	return bit(y[0] <= y[1]) + bit(y[1] <= y[2]) + bit(y[2] <= y[3]) + bit(y[3] <= y[4])
 }
 
-// mend sorts x, of which x[:at] is in order, if it is tiny, nearly sorted or
+// mend sorts x, of which x[:at] is in order, if it is nearly sorted or
 // reversed, a single peak, or of two values, and reports whether it did.
 // It leaves a permutation in any case.
 func mend[E cmp.Ordered](x []E, at int) bool {
@@ -107,32 +118,30 @@ func mend[E cmp.Ordered](x []E, at int) bool {
 	if at >= len(x) {
 		return true
 	}
+	if x[0] > x[len(x)-1] && neverRises(x) {
+		reverseShort(x)
+		return true
+	}
+	if len(x) <= peakKeys && x[0] <= x[at-1] && neverRises(x[at-1:]) {
+		mergePeak(x)
+		return true
+	}
+	window := x[at-1 : min(len(x), at-1+windowKeys)]
+	falls, rises := trend(window)
+	switch {
+	case falls+rises < len(window)-2 && len(x) <= splitKeys && splitTwo(x, x[at], x[at-1]):
+		return true
+	case falls > 2 && rises <= min(2, falls/4) && x[0] >= x[at-1]:
+		slices.Reverse(x)
+		at = nextDescent(x, 1)
+	case len(x) <= 2*tinyKeys && rises >= 2*falls:
+		// Order enough to make so few insertions cheap.
+	case falls > 2:
+		return false
+	}
 	movesLeft := math.MaxInt
-	if len(x) > tinyKeys {
-		if x[0] > x[len(x)-1] && neverRises(x) {
-			reverseShort(x)
-			return true
-		}
-		if len(x) <= peakKeys && x[0] <= x[at-1] && neverRises(x[at-1:]) {
-			mergePeak(x)
-			return true
-		}
-		window := x[at-1 : min(len(x), at-1+windowKeys)]
-		falls, rises := trend(window)
-		switch {
-		case falls+rises < len(window)-2 && len(x) <= splitKeys && splitTwo(x, x[at], x[at-1]):
-			return true
-		case falls > 2 && rises <= min(2, falls/4) && x[0] >= x[at-1]:
-			slices.Reverse(x)
-			at = nextDescent(x, 1)
-		case len(x) <= 2*tinyKeys && rises >= 2*falls:
-			// Order enough to make so few insertions cheap.
-		case falls > 2:
-			return false
-		}
-		if len(x) > 2*tinyKeys {
-			movesLeft = 2*len(x) + 2*insertionCost
-		}
+	if len(x) > 2*tinyKeys {
+		movesLeft = 2*len(x) + 2*insertionCost
 	}
 	// Insertion sort, for as long as its work stays in proportion to the length.
 	for ; at < len(x); at = nextDescent(x, at+1) {

@@ -33,7 +33,7 @@ func SortWith[E cmp.Ordered](x []E, o *call.Options, plan *algo.Plan) {
 		if len(x) < leastScanned {
 			at = finishMonotone(x)
 		}
-		if at < len(x) && (at+lastStrays >= len(x) || !sortFew(x)) {
+		if at < len(x) && !sortFew(x, at) {
 			sortShort(x, at, o, plan)
 		}
 		return

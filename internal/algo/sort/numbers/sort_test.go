@@ -218,3 +218,35 @@ func checkSpecialValues[E float32 | float64, Bits uint32 | uint64](t *testing.T,
 		}
 	}
 }
+
+// Each way of finishing a short input may give up halfway, and leave it to the next.
+func TestShortInputsOfFewValuesNearlyInOrder(t *testing.T) {
+	plan := *Problem.Plan(dispatch.Use("quick"))
+	plan.Mended = probe.LeastSampled
+	r := rand.New(rand.NewPCG(7, 8))
+	trials := 20_000
+	if testing.Short() {
+		trials = 1000
+	}
+	for trial := range trials {
+		n, values := 2+r.IntN(300), 2+r.IntN(4)
+		want := make([]int16, n)
+		for i := range want {
+			want[i] = int16(i * values / n)
+		}
+		x := slices.Clone(want)
+		if r.IntN(2) == 0 {
+			slices.Reverse(x)
+		}
+		for range r.IntN(8) {
+			i, j, length := r.IntN(n), r.IntN(n), 1+r.IntN(3)
+			for k := range min(length, n-max(i, j)) {
+				x[i+k], x[j+k] = x[j+k], x[i+k]
+			}
+		}
+		SortWith(x, nil, &plan)
+		if !slices.Equal(x, want) {
+			t.Fatalf("trial %d, %d elements of %d values: wrong result", trial, n, values)
+		}
+	}
+}

@@ -52,13 +52,9 @@ func smallScalar[K Key](x []K, r *Recoding[K]) {
 	m := Max[K]()
 	keys := [maxScalar]K{m, m, m, m, m, m, m, m, m, m, m, m, m, m, m, m}
 	if r == nil {
-		for i, e := range x {
-			keys[i] = e
-		}
+		copy(keys[:], x)
 		scalarNetwork(keys[:], len(x))
-		for i := range x {
-			x[i] = keys[i]
-		}
+		copy(x, keys[:])
 		return
 	}
 	const sign = 63

@@ -20,6 +20,13 @@ func SortWith[K kernel.Key](set kernel.Set, x []K) {
 		kernel.SmallWith(set, x)
 		return
 	}
+	// The bounds of 32-bit keys serve only to count them, and a few can rule that out.
+	if kernel.Size[K]() == 4 {
+		if few := kernel.SurveyFew(x[:8]); few.Shift == 0 && few.Span()/8 > uint64(len(x)) {
+			Within(set, x, kernel.Bounds[K]{Lo: kernel.Min[K](), Hi: kernel.Max[K]()})
+			return
+		}
+	}
 	Within(set, x, kernel.Survey(x))
 }
 
