@@ -47,7 +47,10 @@ var quickNetworks = machine.Preferred(machine.KernelSet.Runs) == machine.AVX512
 func declare(p *algo.Plan) dispatch.Declaration[Call] {
 	kernels, passes, compared, crowding, parts, mended := plain, lsd, 0, 128, 128, probe.LeastSampled
 	if kernel.Vector() {
-		kernels, passes, compared, crowding, parts = vector, msd, 32, 14, 10<<10
+		kernels, parts = vector, 10<<10
+	}
+	if kernel.Vector() && !machine.NEON.Runs() { // by estimate, NEON's networks do not pay in radix sort
+		passes, compared, crowding = msd, 32, 14
 	}
 	if quickNetworks {
 		compared, mended = 64, tinyKeys
