@@ -36,7 +36,7 @@ type Plan struct {
 	// An input is apart from C if it starts less than its room after the end of C,
 	// counting round the address space. There is no room unless the product is small.
 	roomA, roomB uintptr
-	start        [11]uint64 // the first kernel, and its registers
+	start        [11]uint64 //nolint:unused // the assembly keeps the first kernel and its registers here
 }
 
 // Prepare readies the plan for sound matrices with these sides and strides, and
