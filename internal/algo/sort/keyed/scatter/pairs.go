@@ -20,25 +20,25 @@ type pairs[K kernel.Key, V any] struct {
 
 // anyPairs is a pointer to pairs with any type of value.
 type anyPairs[K kernel.Key] interface {
-	allKeys() [2][]K
-	// copyValues copies the values from lo to hi to a side, from the other.
-	copyValues(to side, lo, hi int)
-	// scatter moves the pairs of a part to the other side, each to the next place
+	AllKeys() [2][]K
+	// CopyValues copies the values from lo to hi to a side, from the other.
+	CopyValues(to side, lo, hi int)
+	// Scatter moves the pairs of a part to the other side, each to the next place
 	// in the bucket of its key.
-	scatter(from part, d digit, bucketOf *[maxCells]uint16, next *counters)
-	// scatterValues moves the spare values of a part home, each to the next place for
+	Scatter(from part, d digit, bucketOf *[maxCells]uint16, next *counters)
+	// ScatterValues moves the spare values of a part home, each to the next place for
 	// the cell of its key. The keys are on the part's side, and stay.
-	scatterValues(from part, d digit, next *counters)
-	// fetchValues brings the spare values from lo to hi into the cache.
-	fetchValues(lo, hi int)
-	// gather fills the home side from a place on, with the spare pairs whose
+	ScatterValues(from part, d digit, next *counters)
+	// FetchValues brings the spare values from lo to hi into the cache.
+	FetchValues(lo, hi int)
+	// Gather fills the home side from a place on, with the spare pairs whose
 	// distances from lo are the tags' bits in mask.
-	gather(place, lo int, tags []int32, mask int32)
+	Gather(place, lo int, tags []int32, mask int32)
 }
 
-func (p *pairs[K, V]) allKeys() [2][]K { return p.keys }
+func (p *pairs[K, V]) AllKeys() [2][]K { return p.keys }
 
-func (p *pairs[K, V]) copyValues(to side, lo, hi int) {
+func (p *pairs[K, V]) CopyValues(to side, lo, hi int) {
 	copy(p.values[to][lo:hi], p.values[to^1][lo:hi])
 }
 
@@ -46,7 +46,7 @@ func (p *pairs[K, V]) copyValues(to side, lo, hi int) {
 // store. They call no plain function, since that would not be inlined into the
 // instantiations in a caller's package.
 
-func (p *pairs[K, V]) scatter(from part, d digit, bucketOf *[maxCells]uint16, next *counters) {
+func (p *pairs[K, V]) Scatter(from part, d digit, bucketOf *[maxCells]uint16, next *counters) {
 	keys, values := p.keys[from.side][from.lo:from.hi], p.values[from.side][from.lo:from.hi]
 	toKeys := p.keys[from.side^1]
 	toValues := p.values[from.side^1][:len(toKeys)]
@@ -72,7 +72,7 @@ func (p *pairs[K, V]) scatter(from part, d digit, bucketOf *[maxCells]uint16, ne
 	}
 }
 
-func (p *pairs[K, V]) scatterValues(from part, d digit, next *counters) {
+func (p *pairs[K, V]) ScatterValues(from part, d digit, next *counters) {
 	keys, values, to := p.keys[from.side][from.lo:from.hi], p.values[spare][from.lo:from.hi], p.values[home]
 	least, shift := d.least, d.shift&63
 	claim := func(key K) uint32 {
@@ -95,7 +95,7 @@ func (p *pairs[K, V]) scatterValues(from part, d digit, next *counters) {
 	}
 }
 
-func (p *pairs[K, V]) fetchValues(lo, hi int) {
+func (p *pairs[K, V]) FetchValues(lo, hi int) {
 	values := p.values[spare][lo:hi]
 	touch(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), uintptr(len(values))*unsafe.Sizeof(values[0])))
 }
@@ -110,7 +110,7 @@ func touch(x []byte) (sum byte) {
 	return sum
 }
 
-func (p *pairs[K, V]) gather(place, lo int, tags []int32, mask int32) {
+func (p *pairs[K, V]) Gather(place, lo int, tags []int32, mask int32) {
 	toKeys, toValues := p.keys[home][place:][:len(tags)], p.values[home][place:][:len(tags)]
 	keys := p.keys[spare][lo:]
 	values := p.values[spare][lo:][:len(keys)]

@@ -50,7 +50,7 @@ func (j Job) sort32(pairs anyPairs[int32], r kernel.Recoding[int32]) { sort(j, p
 func (j Job) sort64(pairs anyPairs[int64], r kernel.Recoding[int64]) { sort(j, pairs, r) }
 
 func sort[K kernel.Key](j Job, pairs anyPairs[K], r kernel.Recoding[K]) {
-	s := &sorter[K]{j, pairs, pairs.allKeys()}
+	s := &sorter[K]{j, pairs, pairs.AllKeys()}
 	if r != (kernel.Recoding[K]{}) {
 		algo.Recode(j.Workers, s.keys[home], r)
 		defer algo.Recode(j.Workers, s.keys[home], r.Inverse())
@@ -127,7 +127,7 @@ func (s *sorter[K]) move(p part, to side, workers int) part {
 
 func (s *sorter[K]) copy(to side, lo, hi int) {
 	copy(s.keys[to][lo:hi], s.keys[to^1][lo:hi])
-	s.pairs.copyValues(to, lo, hi)
+	s.pairs.CopyValues(to, lo, hi)
 }
 
 // chunksOf returns the number of tasks in a pass over n keys.

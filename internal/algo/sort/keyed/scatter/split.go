@@ -38,7 +38,7 @@ func (s *sorter[K]) split(p part, b kernel.Bounds[K], workers int) []part {
 	defer table.Release()
 	buckets := layOut(counts, table.S[:cells], part{p.lo, p.hi, p.side ^ 1}, max(s.Bucket, p.len()/s.Ways))
 	parallel.For(workers, len(counts), func(_, i int) {
-		s.pairs.scatter(p.chunk(i, len(counts)), d, (*[maxCells]uint16)(table.S), &counts[i])
+		s.pairs.Scatter(p.chunk(i, len(counts)), d, (*[maxCells]uint16)(table.S), &counts[i])
 	})
 	return buckets
 }
@@ -85,7 +85,7 @@ func (s *sorter[K]) sortByCounting(p part, b kernel.Bounds[K], workers int) {
 		chunk := p.chunk(i, chunks)
 		s.count(chunk, d, cells, &counts[i])
 		if p.side == home {
-			s.pairs.copyValues(spare, chunk.lo, chunk.hi)
+			s.pairs.CopyValues(spare, chunk.lo, chunk.hi)
 		}
 	})
 	totals, next := counts[chunks][:cells], uint32(p.lo)
@@ -96,7 +96,7 @@ func (s *sorter[K]) sortByCounting(p part, b kernel.Bounds[K], workers int) {
 		}
 		totals[cell] = next - start
 	}
-	parallel.For(workers, chunks, func(_, i int) { s.pairs.scatterValues(p.chunk(i, chunks), d, &counts[i]) })
+	parallel.For(workers, chunks, func(_, i int) { s.pairs.ScatterValues(p.chunk(i, chunks), d, &counts[i]) })
 	kernel.Expand(s.keys[home][p.lo:p.hi], totals, b.Lo, K(1)<<b.Shift)
 }
 

@@ -41,7 +41,7 @@ func (s *sorter[K]) sortByTags(p part, b kernel.Bounds[K]) {
 	defer tags.Release()
 	t := newTagging(b, 1<<bits.Len(uint(len(keys)-1))-1)
 	tagAll(tags.S, keys, t)
-	s.pairs.fetchValues(p.lo, p.hi)
+	s.pairs.FetchValues(p.lo, p.hi)
 	s.arrange(p.lo, p.lo, tags.S, t)
 }
 
@@ -62,7 +62,7 @@ func tagAll[K kernel.Key](tags []int32, keys []K, t tagging) {
 // from a place on, in the stable order of their keys.
 func (s *sorter[K]) arrange(place, lo int, tags []int32, t tagging) {
 	quick.Sort(tags)
-	s.pairs.gather(place, lo, tags, t.mask)
+	s.pairs.Gather(place, lo, tags, t.mask)
 	if t.exact {
 		return
 	}
@@ -101,5 +101,5 @@ func (s *sorter[K]) arrangeTies(place, lo int, tags []int32, mask int32) {
 			tags[k], tags[k-1] = tags[k-1], tags[k]
 		}
 	}
-	s.pairs.gather(place, lo, tags, mask)
+	s.pairs.Gather(place, lo, tags, mask)
 }
