@@ -24,7 +24,7 @@ HASWELL = Haswell-noTSX,-pcid,-x2apic,-tsc-deadline,-invpcid
 BOCHS = internal/testing/bochs/run
 
 .PHONY: test test-race test-purego test-cpus test-avx512 test-avx512-short test-e2e test-mpi test-arm64-install soak
-.PHONY: lint lint-mpi cross asm cycles fuzz bench paper table screenshot reference shipped
+.PHONY: lint lint-mpi cross asm cycles fuzz bench paper table screenshot reference reference-set reference-some shipped
 .NOTPARALLEL:
 
 test:
@@ -112,9 +112,20 @@ table:
 screenshot:
 	go run ./internal/output/report/screenshot .attune/attune.report.html docs/tuning/report.png
 
+# The general predictors are trained with AVX2 at most. Then those for AVX-512 follow, where it runs.
 reference:
+	GODEBUG=cpu.avx512f=off $(MAKE) reference-some reference-set
+	! go run ./cmd/attune host --json | grep -q '"preferred_kernel_set": *"avx512"' || $(MAKE) reference-set
+
+# The two problems that have a predictor for each kernel set. Sorts that never win here are left out, for more inputs.
+reference-set:
+	$(MAKE) reference-some REFERENCE_PROBLEMS=matmul REFERENCE_BUDGET=150s REFERENCE_FLAGS='--fix kernels=preferred'
+	$(MAKE) reference-some REFERENCE_PROBLEMS=only:sort REFERENCE_BUDGET=3m \
+		REFERENCE_FLAGS='--fix kernels=vector --no-search --algorithms quick,runs,extract,local,counting'
+
+reference-some:
 	rm -f .attune/reference.db*
-	go run ./cmd/attune measure --db .attune/reference.db --problems $(REFERENCE_PROBLEMS) --budget $(REFERENCE_BUDGET) --no-shipped
+	go run ./cmd/attune measure --db .attune/reference.db --problems $(REFERENCE_PROBLEMS) --budget $(REFERENCE_BUDGET) --no-shipped $(REFERENCE_FLAGS)
 ifneq ($(filter all dist,$(REFERENCE_PROBLEMS)),)
 	go run -tags mpi ./cmd/attune measure --db .attune/reference.db --problems dist --budget 1m --no-shipped \
 		--launcher "mpirun -np {ranks}" --ranks 2
@@ -122,4 +133,5 @@ endif
 	go run ./internal/cmd/ship .attune/reference.db
 
 shipped:
+	GODEBUG=cpu.avx512f=off go run ./internal/cmd/ship
 	go run ./internal/cmd/ship

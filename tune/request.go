@@ -279,9 +279,10 @@ func unknownProblem(name string, problems []*problem.Problem, inDatabase []db.Su
 	return unknown("problem", name, slices.Compact(slices.Sorted(slices.Values(known))))
 }
 
-// selects reports whether a name is a problem's, its group's or "all".
+// selects reports whether a name is a problem's, its group's or "all". Where a group
+// is named after a problem, "only:" before that name leaves the others out.
 func selects(name string, p *problem.Problem) bool {
-	return name == "all" || name == p.Name || name == p.Group
+	return name == "all" || name == p.Name || name == p.Group || name == "only:"+p.Name
 }
 
 // isAmong reports whether a name selects among the problems.

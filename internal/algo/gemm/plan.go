@@ -15,7 +15,10 @@ import (
 const Name = "matmul"
 
 // Problem declares the product, and chooses its plans.
-var Problem = dispatch.Problem[Call, Plan]{Name: Name, Declare: declare, Shipped: &shipped.Matmul}
+var Problem = dispatch.Problem[Call, Plan]{
+	Name: Name, Declare: declare, Shipped: &shipped.Matmul,
+	ShippedFor: dispatch.BySet{machine.AVX512: &shipped.Matmul},
+}
 
 func init() { call.Offer(Name, Algorithms) }
 

@@ -27,7 +27,7 @@ type Problem[C, P any] struct {
 	Shipped *registry.Predictor
 	// ShippedFor holds predictors that were trained with one kernel set. Each takes
 	// the place of Shipped on the processors that prefer its set.
-	ShippedFor [machine.KernelSets]*registry.Predictor
+	ShippedFor BySet
 
 	once        sync.Once
 	declaration Declaration[C]
@@ -37,6 +37,9 @@ type Problem[C, P any] struct {
 	current     atomic.Pointer[Bound[P]]
 	shipped     atomic.Pointer[Bound[P]]
 }
+
+// BySet holds a predictor for some of the kernel sets.
+type BySet [machine.KernelSets]*registry.Predictor
 
 // Bound is a predictor whose names have been looked up in a declaration.
 type Bound[P any] struct {

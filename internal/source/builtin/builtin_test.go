@@ -21,7 +21,7 @@ func TestShippedMeasurementsAreOfThisCode(t *testing.T) {
 			t.Errorf("%s has shipped measurements: %v, but is in shipped.Problems: %v, and names a Shipped predictor: %v", p.Name, measured, listed, predicted)
 		}
 		if _, upToDate := table.ShippedOrigin(p); measured && !upToDate {
-			t.Errorf("the shipped measurements of %s are of older code; run make reference REFERENCE_PROBLEMS=%[1]s", p.Name)
+			t.Errorf("the shipped measurements of %s are of older code; run make reference-some REFERENCE_PROBLEMS=%[1]s", p.Name)
 		}
 	}
 }

@@ -20,7 +20,10 @@ const Name = "sort"
 var Algorithms = algo.Names
 
 // Problem declares the sort, and chooses its plans.
-var Problem = dispatch.Problem[Call, algo.Plan]{Name: Name, Declare: declare, Shipped: &shipped.Sort}
+var Problem = dispatch.Problem[Call, algo.Plan]{
+	Name: Name, Declare: declare, Shipped: &shipped.Sort,
+	ShippedFor: dispatch.BySet{machine.AVX512: &shipped.Sort},
+}
 
 func init() { call.Offer(Name, Algorithms) }
 
