@@ -19,9 +19,10 @@ const (
 	// A range is tried at coarseValues, and then at fineValues between the best one's neighbours.
 	coarseValues = 7
 	fineValues   = 7
-	// A value takes the place of the present one if it wins by sweepLead, over sweepPairs pairs or more.
+	// A value takes the place of the present one if it wins by sweepLead and by more
+	// than noise, over sweepPairs pairs or more.
 	sweepLead  = 1.01
-	sweepPairs = 3
+	sweepPairs = 6
 	// Parameters can depend on each other, so sweeps that changed something are made again.
 	sweepPasses = 2
 )
@@ -125,14 +126,14 @@ func (t *instrument) beats(ctx context.Context, inputs []problem.Input, present,
 		if err := t.collect(ctx, &pairs, in, contestants); err != nil {
 			return false, err
 		}
+		if len(pairs) == sweepPairs/2 && verdict.GainOf(pairs).Speedup < 1 {
+			break // not worth the other half
+		}
 	}
 	err := t.settle(ctx)
-	sum := 0.0
-	for _, pair := range pairs {
-		if pair.Spoilt {
-			return false, err
-		}
-		sum += pair.Log()
+	if len(pairs) < sweepPairs || slices.ContainsFunc(pairs, func(p verdict.Pair) bool { return p.Spoilt }) {
+		return false, err
 	}
-	return len(pairs) >= sweepPairs && sum > float64(len(pairs))*math.Log(sweepLead), err
+	gain := verdict.GainOf(pairs)
+	return gain.Speedup > sweepLead && gain.Speedup-gain.CI95 > 1, err
 }
