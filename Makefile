@@ -117,10 +117,11 @@ reference:
 	GODEBUG=cpu.avx512f=off $(MAKE) reference-some reference-set
 	! go run ./cmd/attune host --json | grep -q '"preferred_kernel_set": *"avx512"' || $(MAKE) reference-set
 
-# The two problems that have a predictor for each kernel set. Sorts that never win here are left out, for more inputs.
+# The two problems that have a predictor for each kernel set. Parameters keep their defaults, which suit more
+# machines than this one's best. Sorts that never win here are left out, for more inputs.
 reference-set:
-	$(MAKE) reference-some REFERENCE_PROBLEMS=matmul REFERENCE_BUDGET=150s REFERENCE_FLAGS='--fix kernels=preferred'
-	$(MAKE) reference-some REFERENCE_PROBLEMS=only:sort REFERENCE_BUDGET=3m \
+	$(MAKE) reference-some REFERENCE_PROBLEMS=matmul REFERENCE_BUDGET=110s REFERENCE_FLAGS='--fix kernels=preferred --no-search'
+	$(MAKE) reference-some REFERENCE_PROBLEMS=only:sort REFERENCE_BUDGET=170s \
 		REFERENCE_FLAGS='--fix kernels=vector --no-search --algorithms quick,runs,extract,local,counting'
 
 reference-some:

@@ -71,7 +71,7 @@ func newSplitting[E any](x []E, keys []Key[E], otherBytes int, o *call.Options) 
 	rows = s.batch + s.parts*oversampling
 	s.copyBytes = budget / 8 * min(s.copied, 1)
 	used := s.bytes(rows) + s.copyBytes + scratch.Footprint((s.parts+2)*s.block*moved) + 2*scratch.Footprint(len(x)/s.block*4)
-	used += min(budget/3, scratch.Shared) // small blocks that one part leaves and the next cannot use
+	used += min(budget/3, 3*scratch.Shared) // small blocks that one part leaves and the next cannot use
 	s.options = call.Options{Workers: o.Workers, MaxScratch: max(budget/4, budget-used), Descending: o.Descending, Concurrent: o.Concurrent}
 	return s
 }
