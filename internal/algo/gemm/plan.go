@@ -9,6 +9,7 @@ import (
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/shipped"
+	"github.com/attune/attune/internal/shipped/avx512"
 )
 
 // Name is that under which products are tuned.
@@ -17,7 +18,7 @@ const Name = "matmul"
 // Problem declares the product, and chooses its plans.
 var Problem = dispatch.Problem[Call, Plan]{
 	Name: Name, Declare: declare, Shipped: &shipped.Matmul,
-	ShippedFor: dispatch.BySet{machine.AVX512: &shipped.Matmul},
+	ShippedFor: dispatch.BySet{machine.AVX512: &avx512.Matmul},
 }
 
 func init() { call.Offer(Name, Algorithms) }

@@ -11,6 +11,7 @@ import (
 	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/shipped"
+	"github.com/attune/attune/internal/shipped/avx512"
 )
 
 // Name is that under which the sort of numbers is tuned.
@@ -22,7 +23,7 @@ var Algorithms = algo.Names
 // Problem declares the sort, and chooses its plans.
 var Problem = dispatch.Problem[Call, algo.Plan]{
 	Name: Name, Declare: declare, Shipped: &shipped.Sort,
-	ShippedFor: dispatch.BySet{machine.AVX512: &shipped.Sort},
+	ShippedFor: dispatch.BySet{machine.AVX512: &avx512.Sort},
 }
 
 func init() { call.Offer(Name, Algorithms) }
