@@ -41,7 +41,8 @@ func limitsOf[E any](o order[E], p *sortplan.Plan) limits {
 func selectPick[E any](x []E, k int, o order[E], limit limits, workers int) int {
 	// All of x[:lo] is wanted, and none of x[hi:].
 	lo, hi := 0, len(x)
-	if k > len(x)/limit.rare && len(x) > k+k/16+limit.slack && o.Select(x, k, workers) {
+	large := 8*k >= len(x)
+	if large && len(x) > k+k/16+limit.slack && o.Select(x, k, workers) {
 		return k
 	}
 	for patience, first := 4, true; patience > 0 && lo < k && hi > k+k/5+limit.slack; first = false {
@@ -52,11 +53,14 @@ func selectPick[E any](x []E, k int, o order[E], limit limits, workers int) int 
 		}
 		pivot, spacing := samplePivot(y, k-lo, o, limit)
 		on := max(1, min(workers, len(y)/leastPiece))
-		if first && 8*k < len(y) && leads(y[:k], pivot, o) {
+		if first && !large && leads(y[:k], pivot, o) {
 			if picked, ok := pickNearFront(y, k, pivot, o, on); ok {
 				hi = picked
 				continue
 			}
+		}
+		if first && spacing < limit.rare && k > len(x)/limit.rare && o.Select(x, k, workers) {
+			return k
 		}
 		if first && spacing >= 24 && len(y)/spacing > 4*k+256 {
 			pivot, spacing = sharpen(y, k, pivot, spacing, o)
