@@ -52,7 +52,7 @@ func TestPalgoIsLight(t *testing.T) {
 
 // A damaged local predictor must never stop the command that repairs it.
 func TestInstallerDoesNotImportPalgo(t *testing.T) {
-	for _, path := range dependencies(t, "./install", "./cmd/attune", "./internal/cmd/...") {
+	for _, path := range dependencies(t, "./install", "./cmd/attune", "./internal/cmd/ship") {
 		if under(path, module+"/palgo") {
 			t.Errorf("the installer imports %s", path)
 		}

@@ -1,9 +1,12 @@
 package examples_test
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/attune/attune/hostinfo"
 
 	"github.com/attune/attune/internal/testing/testenv"
 )
@@ -28,7 +31,14 @@ func TestImporter(t *testing.T) {
 	t.Chdir("importer")
 	t.Setenv("GOWORK", "off")
 	out := run(t, ".")
-	if !strings.Contains(out, "sorted: true") || strings.Contains(out, "built-in") || strings.Contains(out, "shipped") && strings.Contains(out, "host: true") {
+	if !strings.Contains(out, "sorted: true") || strings.Contains(out, "built-in") {
+		t.Error(out)
+	}
+	generated, err := os.ReadFile("attuned/predict_sort.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if ofThisHost := strings.Contains(string(generated), `"`+hostinfo.Probe().Fingerprint+`"`); ofThisHost && !strings.Contains(out, "generated predictor") {
 		t.Error(out)
 	}
 }

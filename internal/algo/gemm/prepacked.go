@@ -73,8 +73,8 @@ func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options, choose 
 	workers := parallel.Acquire(min(blocks, plan.workers(p, o)))
 	defer parallel.Release(workers)
 	parallel.For(workers, blocks, func(_, i int) {
-		slice := p.Slice(i*b.depth, b.depth)
-		p.PackPanelsApart(shape, b.panels.From(i*b.depth, 0).P, b.depth*shape.Bytes, slice.B, slice.K, n)
+		from := i * b.depth
+		p.PackPanelsApart(shape, b.panels.From(from, 0).P, b.depth*shape.Bytes, p.B.From(from, 0), min(b.depth, k-from), n)
 	})
 	if o.Explain != nil {
 		o.Explain.Workers = workers

@@ -55,8 +55,10 @@ func (f *file) Write(lines []byte) (int, error) {
 		size, err = f.add(lines)
 	}
 	if size > 2*f.compacted+leastGrowth {
-		f.compacted = size // if it fails, it is not tried again soon
-		_ = f.compact()
+		// Another writer is soon out of the way. After any other failure it is not tried again soon.
+		if failure := f.compact(); failure != nil && !errors.Is(failure, errBusy) {
+			f.compacted = size
+		}
 	}
 	if err == nil {
 		return len(lines), nil

@@ -161,9 +161,9 @@ func TestManyWritersShareABoundedFile(t *testing.T) {
 		kind := kindOf(n).text(&call.Options{})
 		lines = appendSample(appendLine(lines, Counts{Calls: 1, Nanoseconds: 7}, kind), kind, nil, 5)
 	}
-	const writers, writes = 4, 80
+	const writers, writes = 5, 80
 	var group sync.WaitGroup
-	for range writers {
+	start := func() {
 		w, err := Open(path, func(err error) { t.Error(err) })
 		if err != nil {
 			t.Fatal(err)
@@ -176,6 +176,11 @@ func TestManyWritersShareABoundedFile(t *testing.T) {
 			}
 		})
 	}
+	for range writers - 1 {
+		start()
+	}
+	group.Wait()
+	start() // alone, since the others may have kept each other from compacting
 	group.Wait()
 	text, _ := os.ReadFile(path)
 	if _, total := sumsOf(t, string(text)); canLock && total != 50*writers*writes || len(text) > len(lines)*writers*writes/2 {
