@@ -58,7 +58,8 @@ cycles:
 	@go run ./internal/cmd/cycles
 
 test-e2e:
-	go test -count=1 -timeout 15m -tags e2e ./internal/testing/e2e ./internal/output/report ./examples/digits
+	go test -count=1 -timeout 15m -tags e2e ./internal/testing/e2e ./internal/output/report
+	go test -count=1 -tags e2e ./examples/digits
 
 test-mpi:
 	go test -count=1 -p 1 -tags e2e,mpi -run MPI ./internal/run/mpi ./palgo/dist ./internal/algo/dist/training ./internal/testing/e2e
