@@ -170,7 +170,7 @@ func TestShortSelectionsAndMergesAllocateNothing(t *testing.T) {
 		palgo.Select(x, 7)
 		palgo.SelectMany(x, []int{70, 40})
 		palgo.Merge(x[:0], [][]int64{runs[0], runs[1]})
-	}); n > 0 {
+	}); n > 0 && !testenv.PoolsLeak() {
 		t.Errorf("%v allocations", n)
 	}
 }
