@@ -122,7 +122,7 @@ reference:
 # machines than this one's best. Sorts that never win here are left out, for more inputs.
 reference-set:
 	$(MAKE) reference-some REFERENCE_PROBLEMS=matmul REFERENCE_BUDGET=110s REFERENCE_FLAGS='--fix kernels=preferred --no-search'
-	$(MAKE) reference-some REFERENCE_PROBLEMS=only:sort REFERENCE_BUDGET=170s \
+	$(MAKE) reference-some REFERENCE_PROBLEMS=only:sort REFERENCE_BUDGET=400s \
 		REFERENCE_FLAGS='--fix kernels=vector --no-search --algorithms quick,runs,extract,local,counting'
 
 reference-some:
