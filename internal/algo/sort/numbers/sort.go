@@ -180,6 +180,8 @@ type filter struct {
 	// general says that the input suits no special algorithm, as far as a predictor
 	// for other kernels can tell. The rest of its ranking is then of no use.
 	general bool
+	// reachedRadix says that radix sort, which stands in then, has been tried.
+	reachedRadix bool
 }
 
 func (f *filter) applies(p *algo.Plan) bool {
@@ -187,6 +189,13 @@ func (f *filter) applies(p *algo.Plan) bool {
 		// Merging gains the most from vectors, and cannot be trusted without.
 		f.general = f.general || !p.Algorithm.Special() || p.Algorithm == algo.Runs
 		if f.general {
+			return false
+		}
+	}
+	// An install may have added configurations to the end of this ranking, for other inputs.
+	if f.general && !f.reachedRadix && f.o.Algorithm == "" {
+		f.reachedRadix = p.Algorithm == algo.Radix
+		if !f.reachedRadix {
 			return false
 		}
 	}

@@ -250,3 +250,19 @@ func TestShortInputsOfFewValuesNearlyInOrder(t *testing.T) {
 		}
 	}
 }
+
+// A leaf that an install kept from a predictor for vectors ends with what it learned for other leaves.
+func TestWithoutVectorsRadixSortStandsInWhateverFollows(t *testing.T) {
+	var in probe.Input
+	probe.Describe(&in, make([]float64, 1000), false)
+	f := filter{in: &in, o: call.SharedDefaults(), plain: true}
+	for _, step := range []struct {
+		algorithm string
+		kernels   int
+		applies   bool
+	}{{"quick", vector, false}, {"counting", plain, false}, {"quick", plain, false}, {"radix", plain, true}, {"inplace", plain, true}} {
+		if got := f.applies(Problem.Plan(dispatch.Use(step.algorithm).With(kernelsParameter, step.kernels))); got != step.applies {
+			t.Errorf("%+v: got %v", step, got)
+		}
+	}
+}
