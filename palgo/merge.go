@@ -65,15 +65,9 @@ func extend[E any](function string, dst []E, runs [][]E) []E {
 		return slices.Grow(dst, end-len(dst))[:end]
 	}
 	for i, run := range runs {
-		if overlap(dst[len(dst):end], run) {
+		if shareMemory(dst[len(dst):end], run) {
 			panic("palgo: " + function + ": the capacity of dst overlaps runs[" + strconv.Itoa(i) + "]")
 		}
 	}
 	return dst[:end]
-}
-
-func overlap[E any](a, b []E) bool {
-	size := unsafe.Sizeof(a[0])
-	startA, startB := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
-	return max(startA, startB) < min(startA+size*uintptr(len(a)), startB+size*uintptr(len(b)))
 }
