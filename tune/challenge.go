@@ -99,7 +99,7 @@ func challenge(ctx context.Context, run *runner, l *learned, end limit) (*model.
 		return next, &db.Gain{Speedup: 1, Replaced: true}, nil
 	}
 	gain := verdict.GainOf(pairs)
-	if gain.Speedup-gain.CI95 <= 1 && !forced {
+	if !gain.BeyondNoise() && !forced {
 		return l.before, kept, nil
 	}
 	return next, &db.Gain{Speedup: gain.Speedup, CI95: gain.CI95, Replaced: true, Inputs: len(pairs), Most: verdict.Most(l.problem, pairs)}, nil

@@ -186,7 +186,7 @@ func (h *Hot) Won(pairs []verdict.Pair) bool {
 		return false
 	}
 	both := verdict.GainOf(slices.Concat(h.confirmed, pairs))
-	return verdict.GainOf(pairs).Speedup > 1 && both.Speedup-both.CI95 > 1
+	return verdict.GainOf(pairs).Speedup > 1 && both.BeyondNoise()
 }
 
 // RaceHot races two predictors as real calls, on new inputs that stand for a hot one.

@@ -135,5 +135,5 @@ func (t *instrument) beats(ctx context.Context, inputs []problem.Input, present,
 		return false, err
 	}
 	gain := verdict.GainOf(pairs)
-	return gain.Speedup > sweepLead && gain.Speedup-gain.CI95 > 1, err
+	return gain.Speedup > sweepLead && gain.BeyondNoise(), err
 }

@@ -29,6 +29,9 @@ func (p *Pair) Log() float64 { return math.Log(p.Old / p.New) }
 // A Gain is a geometric mean of speed-ups, with the half-width of its 95% interval.
 type Gain struct{ Speedup, CI95 float64 }
 
+// BeyondNoise reports whether the whole interval lies above 1.
+func (g Gain) BeyondNoise() bool { return g.Speedup-g.CI95 > 1 }
+
 // GainOf returns the gain over two or more pairs. Every size class weighs the same,
 // however few inputs it could afford.
 func GainOf(pairs []Pair) Gain {
