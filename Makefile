@@ -77,9 +77,11 @@ lint:
 	cd internal/asmgen && go vet ./... && golangci-lint run ./...
 	$(MAKE) -C bench lint
 
+# The linter opens cgo files at the path that the build cache recorded. Under -trimpath that can be
+# another checkout's, so a flag with no effect (the folder of relative imports) gives this one its own entry.
 lint-mpi:
 	go vet -tags e2e,mpi $(MPI)
-	golangci-lint run --build-tags e2e,mpi $(MPI)
+	GOFLAGS="$$GOFLAGS '-gcflags=./internal/run/mpi=-D=$$(pwd | cksum | cut -d' ' -f1)'" golangci-lint run --build-tags e2e,mpi $(MPI)
 
 cross:
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go build $(UNOPTIMISED) ./palgo || exit; done
