@@ -2,6 +2,13 @@
 // making sure that they are in the same call, and choosing one plan for all.
 //
 // The algorithms are in the packages sorting and product.
+//
+// Besides sizes and types, their predictors may ask for the transport (goroutines or
+// mpi), the number of ranks, and rank 0's processors. A sort has the mean share, the
+// imbalance (the largest share in percent of that) and the range (log₂ of the values
+// spanned for each key of a share). Its presortedness and duplication come from 64
+// keys, which are gathered only on demand. A product has its work (m·n·k for each
+// rank), and the layout's p, q and block.
 package dist
 
 import (

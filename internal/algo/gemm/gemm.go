@@ -1,8 +1,3 @@
-// Package gemm multiplies matrices. It checks a call, asks the predictor for a
-// plan, and shares the work out.
-//
-// The layers below are block, the cache-blocked driver; cyclic, the algorithms
-// for a grid of ranks; and kernel.
 package gemm
 
 import (

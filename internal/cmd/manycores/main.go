@@ -1,9 +1,18 @@
 //go:build linux
 
 // Command manycores estimates how well sorts and products would use more cores than
-// this machine has. docs/library/processors.md gives the method.
+// this machine has.
 //
 //	go run -tags simulate ./internal/cmd/manycores [-only REGEXP] [-cores 64,192]
+//
+// It makes real calls with GOMAXPROCS at each number of cores. One thread runs every
+// task, times it, and books it to the worker that would be free first. Each phase is
+// charged a time to start and to join. Efficiency is the time on one worker over that
+// of all cores together. The largest share is a multiple of a fair one.
+//
+// The product of 8192×8192×768 stands for 8192³, which is split the same way and packs
+// 10.7 times as much. The figures for inplace are too low, since its workers share
+// chains of moves that one thread follows alone.
 package main
 
 import (

@@ -2,6 +2,17 @@
 // runs so far, over parameters and attributes, and asks for the run that promises
 // the greatest improvement. It reads no clock: the same seed and results give the
 // same runs.
+//
+// The default runs first, and then a few configurations that are spread out. Two runs
+// in five must differ from the best so far in a parameter drawn at random, so that an
+// early impression does not settle the matter. Among whole numbers the model expects
+// powers of two to do well, until runs show otherwise. A run that was cut off counts
+// as at least that bad.
+//
+// After 20 runs, or sooner if few are planned, the best is repeated. If the result is
+// the same, the metric is exact and nothing is repeated again; a value of up to three
+// digits is checked twice, and a time four times. Otherwise four repeats measure the
+// noise, and further ones go to close rivals.
 package bayes
 
 import (

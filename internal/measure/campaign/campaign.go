@@ -1,5 +1,16 @@
 // Package campaign decides what to measure next for one problem. Quick runs are
 // raced side by side on many inputs. Dear ones are picked one by one, by a model.
+//
+// Where runs are quick, the parameters that act in one step are swept first. Package
+// tune then gives every problem a turn in each of these phases:
+//
+//  1. Explore: the baselines and the known landmarks race on random inputs.
+//  2. Search: a configuration is tuned for each cluster of inputs, and becomes a
+//     landmark if it wins on fresh ones.
+//  3. Explore again with all candidates, and drop the landmarks that add nothing.
+//  4. Refine: new inputs go where the predictor is unsure or loses time.
+//
+// On a large input, only the configurations run that did well at an eighth of its size.
 package campaign
 
 import (

@@ -1,4 +1,8 @@
 // Package training defines matrix multiplication as a problem for the tuner.
+//
+// It draws squares and thin, shallow and deep shapes, from 8³ to beyond L3, also
+// transposed and with odd and power-of-two strides. Validation adds two families of
+// its own. The suite "paper" has only squares of float64 and complex128.
 package training
 
 import (

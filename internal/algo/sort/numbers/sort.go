@@ -1,5 +1,3 @@
-// Package numbers sorts numbers. It holds the dispatcher: early exits, then the
-// predictor's first applicable plan, run on the numbers' bits.
 package numbers
 
 import (

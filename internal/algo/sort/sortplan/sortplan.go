@@ -1,5 +1,3 @@
-// Package sortplan is the dispatcher that the sorts of strings and records
-// share. Each of them describes a call as a [Job], and declares a [Problem].
 package sortplan
 
 import (
