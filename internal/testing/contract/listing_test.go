@@ -29,7 +29,7 @@ var (
 	word     = regexp.MustCompile(`--[\w-]+|\w+`)
 	// subject finds what a line of a listing is about: a field or a method, a
 	// declared name, a flag, a JSON key, or a command.
-	subject = regexp.MustCompile(`^.*(?:struct|interface), ([A-Z]\w*)|: (?:func \(.*?\)|func|type|const|var) (\w+)|(--[\w-]+)|json:"(\w+)|^attune.* (\w+)$`)
+	subject = regexp.MustCompile(`^.*(?:struct|interface), ([A-Z]\w*)|: (?:func \(.*?\)|func|type|const|var) (\w+)|(--[\w-]+)|json:"(\w+)|^attune (\w+)$`)
 )
 
 // shownNames returns the words that the manual sets as code.
@@ -97,6 +97,7 @@ func TestShownNames(t *testing.T) {
 		"attune merge":                                     true,
 		"palgo: func Unheard()":                            false,
 		"palgo: type Matrix[T Scalar] struct, Unheard int": false,
+		"attune install --unheard VALUE":                   false,
 		"attune install --unheard":                         false,
 	} {
 		if got := shown[subjectOf(line)]; got != want {
