@@ -8,6 +8,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 	"github.com/attune/attune/internal/algo/gemm/tiled"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/machine"
@@ -30,6 +31,7 @@ const prefetchBytes = 4 << 10
 // that handing one to other goroutines allocates nothing.
 type batch struct {
 	t       kernel.Type
+	update  kernel.Update
 	c, a, b []operand
 	o       call.Options // for each product
 	tasks   int          // of the current pass
@@ -64,6 +66,7 @@ func Batch[T Scalar](c, a, b []Matrix[T], o *call.Options) {
 		x.doSurvey, x.doInputs, x.doProducts = x.survey, x.checkInputs, x.products
 	}
 	x.t, x.o = kernel.TypeOf[T](), *o
+	kernel.SetUpdate[T](&x.update, sets.Strips[T](), 1, 0)
 	x.c, x.a, x.b = unsafe.Slice(operandOf(&c[0]), len(c)), unsafe.Slice(operandOf(&a[0]), len(c)), unsafe.Slice(operandOf(&b[0]), len(c))
 	x.o.Explain = nil
 	x.run(o)
@@ -106,7 +109,7 @@ func (x *batch) run(o *call.Options) {
 	x.o.Workers, x.o.MaxScratch = o.Workers, o.MaxScratch
 	for i := range x.c {
 		if x.work(i) > x.mostWork {
-			multiply(nil, x.t, &x.c[i], &x.a[i], &x.b[i], &x.o)
+			multiply(nil, x.t, &x.update, &x.c[i], &x.a[i], &x.b[i], &x.o)
 		}
 	}
 }
@@ -153,7 +156,7 @@ func (x *batch) products(_, task int) {
 			continue
 		}
 		if x.work(lo+i) <= x.mostWork {
-			multiply(nil, t, &c[i], &a[i], &b[i], &x.o)
+			multiply(nil, t, &x.update, &c[i], &a[i], &b[i], &x.o)
 		}
 	}
 }

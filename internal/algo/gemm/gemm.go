@@ -1,6 +1,8 @@
 package gemm
 
 import (
+	"unsafe"
+
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
@@ -37,22 +39,36 @@ func Gemm[T Scalar](ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matri
 func GemmWith[T Scalar](plan *Plan, ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matrix[T], o *call.Options) {
 	var p block.Product
 	p.Type = kernel.TypeOf[T]()
-	kernel.SetFactors(&p.Update, alpha, beta, conjugations(ta, tb))
-	describe(&p, ta, tb, operandOf(a), operandOf(b), operandOf(c))
-	switch {
-	case p.M == 0 || p.N == 0 || p.K == 0 || alpha == 0:
+	kernel.SetUpdate(&p.Update, sets.Strips[T](), alpha, beta)
+	if !compute(&p, plan, ta, tb, operandOf(a), operandOf(b), operandOf(c), o) {
 		scale(c, beta)
+	}
+}
+
+// compute is the part of [GemmWith] that is not generic. That is compiled here, where
+// its helpers can be inlined, and not in an importer's package. p has its Type and
+// Update. The result is false if C is still to be multiplied by beta.
+func compute(p *block.Product, plan *Plan, ta, tb Transpose, a, b, c *operand, o *call.Options) bool {
+	p.Conjugate(conjugations(ta, tb))
+	describe(p, ta, tb, a, b, c)
+	switch {
+	case p.M == 0 || p.N == 0 || p.K == 0 || !p.ReadsOperands():
 		explainEarly(o, "scale")
-	case plan == nil && allowsTiles(o) && isPlain(ta, tb, alpha, beta) &&
-		tiled.Compute(operandOf(c).tiled(), operandOf(a).tiled(), operandOf(b).tiled(), int(p.Type), nil):
+		if p.ReadsC() {
+			return false
+		}
+		c.clear(p.Type)
+	case plan == nil && allowsTiles(o) && ta == NoTrans && tb == NoTrans && p.IsPlain() &&
+		tiled.Compute(c.tiled(), a.tiled(), b.tiled(), int(p.Type), nil):
 		explainUnpredicted(o, Algorithms[directIndex], sets.Preferred(), 1)
 	case IsTiny(p.M, p.N, p.K, !p.Adjacent(p.B)) && plan == nil && o.Algorithm == "":
 		p.Kernels = sets.Preferred()
-		runOneBlock(&p, block.BestFit(p.Kernels, p.Type, p.M, p.N), 0)
+		runOneBlock(p, block.BestFit(p.Kernels, p.Type, p.M, p.N), 0)
 		explainUnpredicted(o, Algorithms[directIndex], sets.Preferred(), 1)
 	default:
-		run(&p, o, plan)
+		run(p, o, plan)
 	}
+	return true
 }
 
 func explainEarly(o *call.Options, algorithm string) {
@@ -87,17 +103,24 @@ func conjugations(ta, tb Transpose) (flags kernel.Flags) {
 	return flags
 }
 
-// scale sets C to beta·C, without reading it if beta is 0.
+// clear sets every element to 0.
+func (m *operand) clear(t kernel.Type) {
+	if m.cols == 0 {
+		return
+	}
+	for i := range m.rows {
+		row := unsafe.Add(unsafe.Pointer(unsafe.SliceData(m.data)), i*m.stride*t.Size())
+		clear(unsafe.Slice((*byte)(row), m.cols*t.Size()))
+	}
+}
+
+// scale sets C to beta·C.
 func scale[T Scalar](c *Matrix[T], beta T) {
 	if beta == 1 || c.Cols == 0 {
 		return
 	}
 	for i := range c.Rows {
 		row := c.Data[i*c.Stride:][:c.Cols]
-		if beta == 0 {
-			clear(row)
-			continue
-		}
 		for j := range row {
 			row[j] *= beta
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/kernel"
+	"github.com/attune/attune/internal/algo/gemm/kernel/sets"
 	"github.com/attune/attune/internal/run/call"
 	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/parallel"
@@ -125,7 +126,7 @@ func MatMulPacked[T Scalar](c, a *Matrix[T], b *Packed, o *call.Options) {
 	}
 	var p block.Product
 	p.Type = kernel.TypeOf[T]()
-	kernel.SetFactors[T](&p.Update, 1, 0, conjugations(NoTrans, b.op))
+	kernel.SetUpdate[T](&p.Update, sets.Strips[T](), 1, 0)
 	describe(&p, NoTrans, NoTrans, operandOf(a), &b.operand, operandOf(c))
 	if p.M == 0 {
 		explainEarly(o, "scale")
@@ -135,6 +136,7 @@ func MatMulPacked[T Scalar](c, a *Matrix[T], b *Packed, o *call.Options) {
 }
 
 func (b *Packed) multiply(p *block.Product, o *call.Options) {
+	p.Conjugate(conjugations(NoTrans, b.op))
 	p.Kernels, p.B = b.plan.kernels, b.panels
 	workers := b.plan.workers(p, o)
 	if workers == 1 {

@@ -15,6 +15,7 @@ import (
 // A prepared product is what a [tiled.Plan] hands on to.
 type prepared struct {
 	t       kernel.Type
+	update  kernel.Update
 	c, a, b operand // without data
 	plan    *Plan   // nil if no prediction is needed
 	o       call.Options
@@ -27,6 +28,7 @@ func Prepare[T Scalar](p *tiled.Plan, c, a, b *Matrix[T], o *call.Options) {
 	if why := fault(NoTrans, NoTrans, &r.a, &r.b, &r.c); why != "" {
 		refuse(why, NoTrans, NoTrans, &r.a, &r.b, &r.c)
 	}
+	kernel.SetUpdate[T](&r.update, sets.Strips[T](), 1, 0)
 	r.plan = decide(p, t, &r.c, &r.a, &r.b, o)
 	r.c.data, r.a.data, r.b.data, r.o.Explain = nil, nil, nil, nil
 	p.Unless, p.Otherwise = record.Switch(), r.multiply
@@ -55,7 +57,7 @@ func decide(tiles *tiled.Plan, t kernel.Type, c, a, b *operand, o *call.Options)
 		return nil
 	}
 	p.A, p.B, p.C = a.view(NoTrans, t.Size()), b.view(NoTrans, t.Size()), c.view(NoTrans, t.Size())
-	kernel.SetFactors(&p.Update, 1.0, 0, 0)
+	kernel.SetUpdate(&p.Update, nil, 1.0, 0)
 	plan := Problem.Choose(&Call{&p, o.Workers}, o, func(plan *Plan) bool {
 		_, applies := plan.Resolve(&p, o)
 		return applies
@@ -75,29 +77,15 @@ func (r *prepared) multiply(dataC, dataA, dataB []byte) {
 		recorded = recordProduct("Product.MatMul", r.t, Form{}, &c, &a, &b, &r.o)
 	}
 	if !allowsTiles(&r.o) || !tiled.Try(c.tiled(), a.tiled(), b.tiled(), int(r.t)) {
-		multiply(r.plan, r.t, &c, &a, &b, &r.o)
+		multiply(r.plan, r.t, &r.update, &c, &a, &b, &r.o)
 	}
 	recorded.End()
 }
 
-// multiply is [GemmWith] for C = A·B, of a type that is known only at run time.
-func multiply(plan *Plan, t kernel.Type, c, a, b *operand, o *call.Options) {
-	switch t {
-	case kernel.Float32:
-		multiplyAs[float32](plan, c, a, b, o)
-	case kernel.Float64:
-		multiplyAs[float64](plan, c, a, b, o)
-	case kernel.Complex64:
-		multiplyAs[complex64](plan, c, a, b, o)
-	default:
-		multiplyAs[complex128](plan, c, a, b, o)
-	}
-}
-
-func multiplyAs[T Scalar](plan *Plan, c, a, b *operand, o *call.Options) {
-	mc, ma, mb := (*Matrix[T])(unsafe.Pointer(c)), (*Matrix[T])(unsafe.Pointer(a)), (*Matrix[T])(unsafe.Pointer(b))
-	if plan == nil && allowsTiles(o) && TryTiny(NoTrans, NoTrans, 1, ma, mb, 0, mc) {
+// multiply is [GemmWith] for a C = A·B that package tiled does not take.
+func multiply(plan *Plan, t kernel.Type, u *kernel.Update, c, a, b *operand, o *call.Options) {
+	if plan == nil && allowsTiles(o) && tryTiny(t, u, NoTrans, a, b, c) {
 		return
 	}
-	GemmWith(plan, NoTrans, NoTrans, 1, ma, mb, 0, mc, o)
+	compute(&block.Product{Type: t, Update: *u}, plan, NoTrans, NoTrans, a, b, c, o)
 }

@@ -2,11 +2,9 @@ package gemm
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/attune/attune/internal/algo/gemm/block"
 	"github.com/attune/attune/internal/algo/gemm/cyclic"
-	"github.com/attune/attune/internal/algo/gemm/kernel"
 	"github.com/attune/attune/internal/run/comm"
 )
 
@@ -54,23 +52,9 @@ func stencil(ranks, percent int) (p, q int) {
 }
 
 func (j *job) runRanks() {
-	switch j.Type {
-	case kernel.Float32:
-		runRanksOf[float32](j)
-	case kernel.Float64:
-		runRanksOf[float64](j)
-	case kernel.Complex64:
-		runRanksOf[complex64](j)
-	default:
-		runRanksOf[complex128](j)
-	}
-}
-
-func runRanksOf[T Scalar](j *job) {
-	comm.Run(j.layout.P, j.layout.Q, func(row, col comm.Comm[T]) {
+	comm.Run(j.layout.P, j.layout.Q, func(row, col comm.Comm[byte]) {
 		rank := col.Rank()*j.layout.Q + row.Rank()
 		share := j.layout.ShareOf(&j.Product, rank)
-		memory := unsafe.Slice((*T)(unsafe.Pointer(&j.memory[rank*j.each])), j.elements(j.each))
-		cyclic.Multiply(j.ranks, row, col, &share, memory)
+		cyclic.Multiply(j.ranks, row, col, &share, j.memory[rank*j.each:][:j.each])
 	})
 }

@@ -28,29 +28,31 @@ func IsTiny(m, n, k int, transposedB bool) bool {
 // whose order of summation is its own.
 func allowsTiles(o *call.Options) bool { return o.Algorithm == "" && !o.Reproducible }
 
-// isPlain reports whether a product is just C = A·B.
-func isPlain[T Scalar](ta, tb Transpose, alpha, beta T) bool {
-	return ta == NoTrans && tb == NoTrans && alpha == 1 && beta == 0
-}
-
 func (m *operand) tiled() *tiled.Matrix { return (*tiled.Matrix)(unsafe.Pointer(m)) }
 
 // TryTiny is a short cut to [Gemm] without options, and gives the same bits. It
 // takes a small product whose operands are plainly sound and apart, and reports
 // whether it did. Otherwise it has done nothing.
 func TryTiny[T Scalar](ta, tb Transpose, alpha T, a, b *Matrix[T], beta T, c *Matrix[T]) bool {
-	if isPlain(ta, tb, alpha, beta) && tiled.Try(operandOf(c).tiled(), operandOf(a).tiled(), operandOf(b).tiled(), int(kernel.TypeOf[T]())) {
+	if ta == NoTrans && tb == NoTrans && alpha == 1 && beta == 0 &&
+		tiled.Try((*tiled.Matrix)(unsafe.Pointer(c)), (*tiled.Matrix)(unsafe.Pointer(a)), (*tiled.Matrix)(unsafe.Pointer(b)), int(kernel.TypeOf[T]())) {
 		return true
 	}
-	if uint((c.Rows-1)|(c.Cols-1)|(b.Rows-1)) >= tiny || tb != NoTrans || alpha == 0 {
+	if tb != NoTrans || alpha == 0 {
 		return false
 	}
 	var u kernel.Update
-	kernel.SetFactors(&u, alpha, beta, conjugations(ta, NoTrans))
+	kernel.SetUpdate(&u, sets.Strips[T](), alpha, beta)
+	if ta == ConjTrans {
+		u.Conjugate(kernel.ConjA)
+	}
 	return tryTiny(kernel.TypeOf[T](), &u, ta, operandOf(a), operandOf(b), operandOf(c))
 }
 
 func tryTiny(t kernel.Type, u *kernel.Update, ta Transpose, a, b, c *operand) bool {
+	if uint((c.rows-1)|(c.cols-1)|(b.rows-1)) >= tiny {
+		return false
+	}
 	const longStride = 1 << 20 // below which no offset overflows
 	m, k := a.dims(ta)
 	n, shift := c.cols, t.Shift()

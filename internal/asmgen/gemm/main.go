@@ -7,6 +7,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/attune/attune/internal/asmgen/gemm/neon"
 	"github.com/attune/attune/internal/asmgen/gemm/spec"
@@ -32,5 +33,9 @@ func main() {
 			fmt.Fprintf(os.Stderr, "gemm: %s: %v\n", s.Name, err)
 			os.Exit(1)
 		}
+	}
+	if err := writeLists(filepath.Join(os.Args[1], "sets")); err != nil {
+		fmt.Fprintln(os.Stderr, "gemm:", err)
+		os.Exit(1)
 	}
 }

@@ -52,7 +52,10 @@ var processors = []processor{
 const algo = "github.com/attune/attune/internal/algo/"
 
 func main() {
-	runtime.KeepAlive([]any{sets.Preferred, kernel.Partition[int32], kernel.Partition[int64]}) // so that they are linked
+	runtime.KeepAlive([]any{ // so that they are linked
+		sets.Strips[float32], sets.Strips[float64], sets.Strips[complex64], sets.Strips[complex128],
+		kernel.Partition[int32], kernel.Partition[int64],
+	})
 	log.SetFlags(0)
 	if err := run(); err != nil {
 		log.Fatal("cycles: ", err)
@@ -105,7 +108,7 @@ func productRow(code program, p processor, r *rewriting) (string, error) {
 	}
 	row := fmt.Sprintf("| %s | %s%s | %.0f |", p.name, p.set, r.note, peak)
 	for _, element := range []string{"Float32", "Float64", "Complex64", "Complex128"} {
-		loops, err := code.loops(algo + "gemm/kernel/" + p.set + ".strip" + element + ".abi0")
+		loops, err := code.loops(algo + "gemm/kernel/" + p.set + ".Strip" + element + ".abi0")
 		if err != nil {
 			return "", err
 		}

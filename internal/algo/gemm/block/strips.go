@@ -47,7 +47,7 @@ func (p *Product) Strips(l *Layout) {
 		}
 		s.Rows = nextRows(height, left)
 		s.NextA = s.Rows * s.ARow
-		p.Kernels.Update(p.Type, &s)
+		p.Kernels.Update(&s)
 		l.pacer.After(s.K * max(s.Width, line))
 		left -= s.Rows
 		if left == 0 {
@@ -76,7 +76,7 @@ func InPlace(set *kernel.Set, t kernel.Type, s *kernel.Strip, m, n int) {
 	s.Panel, s.BPanel = shape.Bytes, shape.Bytes
 	for height := shape.Rows(t); ; {
 		s.Rows = nextRows(height, m)
-		set.Update(t, s)
+		set.Update(s)
 		m -= s.Rows
 		if m == 0 {
 			return
@@ -140,5 +140,5 @@ func (p *Product) Enter(c unsafe.Pointer, stride int, sums unsafe.Pointer, n int
 	if p.Type == kernel.Float32 {
 		s.A = unsafe.Pointer(&one32)
 	}
-	p.Kernels.Update(p.Type, &s)
+	p.Kernels.Update(&s)
 }

@@ -77,6 +77,7 @@ const (
 	alphaOne
 	betaZero
 	betaOne
+	alphaZero // never reaches a kernel
 )
 
 // An Update says how a sum of products enters C: C = alpha·sum + beta·C.
@@ -84,22 +85,36 @@ const (
 type Update struct {
 	alpha, beta Factor
 	flags       Flags
+	strips      *Strips
 }
 
-// SetFactors sets alpha and beta. conj is any of ConjA and ConjB.
-func SetFactors[T Scalar](u *Update, alpha, beta T, conj Flags) {
+// SetUpdate sets the kernels for T, alpha and beta.
+func SetUpdate[T Scalar](u *Update, strips *Strips, alpha, beta T) {
 	*valueOf[T](&u.alpha), *valueOf[T](&u.beta) = alpha, beta
-	if alpha == 1 {
-		conj |= alphaOne
+	var flags Flags
+	switch alpha {
+	case 0:
+		flags = alphaZero
+	case 1:
+		flags = alphaOne
 	}
 	switch beta {
 	case 0:
-		conj |= betaZero
+		flags |= betaZero
 	case 1:
-		conj |= betaOne
+		flags |= betaOne
 	}
-	u.flags = conj
+	u.flags, u.strips = flags, strips
 }
+
+// Conjugate adds any of ConjA and ConjB.
+func (u *Update) Conjugate(conj Flags) { u.flags |= conj }
+
+// IsPlain reports whether alpha is 1 and beta 0.
+func (u *Update) IsPlain() bool { return u.flags&(alphaOne|betaZero) == alphaOne|betaZero }
+
+// ReadsOperands reports whether alpha is other than 0.
+func (u *Update) ReadsOperands() bool { return u.flags&alphaZero == 0 }
 
 // Accumulate sets beta to 1, for the slices of k that follow the first.
 func (u *Update) Accumulate() { u.flags = u.flags&^betaZero | betaOne }

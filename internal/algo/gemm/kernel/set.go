@@ -5,7 +5,7 @@ import (
 	"github.com/attune/attune/internal/run/noescape"
 )
 
-// A Set holds all the kernels of one instruction set. None keeps its argument.
+// A Set holds the kernels of one instruction set, but for its [Strips]. None keeps its argument.
 // Call them through the methods, which let that stay on the stack.
 type Set struct {
 	Name machine.KernelSet
@@ -18,8 +18,6 @@ type Set struct {
 	// destination. It writes rows in rising order, so only the last needs room.
 	Slack int
 
-	// Strips updates a strip, for each Type.
-	Strips [4]func(*Strip)
 	// Dots computes dot products, for Float32 and Float64.
 	Dots [2]func(*Dots)
 	// CopyLines is [Set.Lines].
@@ -30,6 +28,10 @@ type Set struct {
 	Transposes [4]func(*Copy)
 }
 
+// Strips holds every set's kernel that updates a strip of one element type. These
+// are the large ones, so a program links only those of the types that it multiplies.
+type Strips [machine.KernelSets]func(*Strip)
+
 // Plain is the set in plain Go, which every other must agree with.
 var Plain = Set{
 	Name:       machine.Plain,
@@ -37,7 +39,6 @@ var Plain = Set{
 	Wide:       Shape{4, 96},
 	Flat:       Shape{2, 128},
 	Vector:     32,
-	Strips:     [4]func(*Strip){stripFloat32, stripFloat64, stripComplex64, stripComplex128},
 	Dots:       [2]func(*Dots){dotsFloat32, dotsFloat64},
 	CopyLines:  PlainLines,
 	CutPanels:  PlainPanels,
@@ -46,12 +47,20 @@ var Plain = Set{
 
 // The compiler makes a static table only of functions that are not generic.
 
-func stripFloat32(s *Strip)    { stripReal[float32](s) }
-func stripFloat64(s *Strip)    { stripReal[float64](s) }
-func stripComplex64(s *Strip)  { stripComplex[float32](s) }
-func stripComplex128(s *Strip) { stripComplex[float64](s) }
-func dotsFloat32(d *Dots)      { dotsOf[float32](d) }
-func dotsFloat64(d *Dots)      { dotsOf[float64](d) }
+func dotsFloat32(d *Dots) { dotsOf[float32](d) }
+func dotsFloat64(d *Dots) { dotsOf[float64](d) }
+
+// StripFloat32 is [Set.Update] in plain Go, for float32.
+func StripFloat32(s *Strip) { stripReal[float32](s) }
+
+// StripFloat64 is the same for float64.
+func StripFloat64(s *Strip) { stripReal[float64](s) }
+
+// StripComplex64 is the same for complex64.
+func StripComplex64(s *Strip) { stripComplex[float32](s) }
+
+// StripComplex128 is the same for complex128.
+func StripComplex128(s *Strip) { stripComplex[float64](s) }
 
 // Transpose4 is [Set.Transpose] in plain Go, for elements of 4 bytes.
 func Transpose4(c *Copy) { transposeAs[float32](c) }
@@ -63,7 +72,7 @@ func Transpose8(c *Copy) { transposeAs[[2]float32](c) }
 func Transpose16(c *Copy) { transposeAs[complex128](c) }
 
 // Update updates a strip.
-func (k *Set) Update(t Type, s *Strip) { k.Strips[t](noescape.Pointer(s)) }
+func (k *Set) Update(s *Strip) { s.strips[k.Name](noescape.Pointer(s)) }
 
 // Dot computes dot products. The type must be real.
 func (k *Set) Dot(t Type, d *Dots) { k.Dots[t](noescape.Pointer(d)) }

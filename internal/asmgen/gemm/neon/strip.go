@@ -42,7 +42,7 @@ func (g *generator) strip(e spec.Element) {
 		}
 		fmt.Fprintf(g, "GLOBL signs%s<>(SB), RODATA|NOPTR, $%d\n", e.Name, 4*spec.SignWords)
 	}
-	g.begin("strip"+e.Name, "s", "Strip", 1)
+	g.begin("Strip"+e.Name, "s", "Strip", 1)
 	for _, f := range [][2]string{
 		{"A", aRows[0]}, {"ARow", address}, {"ACol", aCol}, {"B", bPanel}, {"BRow", bRow},
 		{"C", cTile}, {"CRow", cRow}, {"Width", width}, {"Rows", steps}, {"Update", update},

@@ -25,7 +25,7 @@ type tile512 struct {
 // strip512 emits the micro-kernel.
 func (g *generator) strip512(e spec.Element) {
 	t := tile512{tile: g.newTile(e, registers{})}
-	g.begin("strip"+e.Name, "s", "Strip", "")
+	g.begin("Strip"+e.Name, "s", "Strip", "")
 	t.masked, t.panel, t.left = true, g.AllocLocal(8), g.AllocLocal(8)
 	g.MOVQ(g.field("ARow"), aRow)
 	g.MOVQ(g.field("BRow"), bRow)

@@ -69,7 +69,7 @@ func (g *generator) newTile(e spec.Element, r registers) tile {
 // beginStrip starts a micro-kernel, and returns the labels that it branches to for
 // each height. The first must be placed next.
 func (g *generator) beginStrip(e spec.Element) []op.LabelRef {
-	g.begin("strip"+e.Name, "s", "Strip", "")
+	g.begin("Strip"+e.Name, "s", "Strip", "")
 	g.MOVQ(g.field("ARow"), aRow)
 	g.MOVQ(g.field("ACol"), aCol)
 	g.MOVQ(g.field("B"), bPanel)

@@ -23,9 +23,9 @@ DATA masks<>+56(SB)/4, $0x00000000
 DATA masks<>+60(SB)/4, $0x00000000
 GLOBL masks<>(SB), RODATA|NOPTR, $64
 
-// func stripFloat32(s *struct{})
+// func StripFloat32(s *struct{})
 // Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·stripFloat32(SB), NOSPLIT, $0-8
+TEXT ·StripFloat32(SB), NOSPLIT, $0-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_ACol+0(AX), R9
@@ -6143,9 +6143,9 @@ tail15:
 other13:
 	UD2
 
-// func stripFloat64(s *struct{})
+// func StripFloat64(s *struct{})
 // Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·stripFloat64(SB), NOSPLIT, $0-8
+TEXT ·StripFloat64(SB), NOSPLIT, $0-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_ACol+0(AX), R9
@@ -12111,9 +12111,9 @@ DATA signsComplex64<>+248(SB)/4, $0x80000000
 DATA signsComplex64<>+252(SB)/4, $0x80000000
 GLOBL signsComplex64<>(SB), RODATA|NOPTR, $256
 
-// func stripComplex64(s *struct{})
+// func StripComplex64(s *struct{})
 // Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·stripComplex64(SB), NOSPLIT, $0-8
+TEXT ·StripComplex64(SB), NOSPLIT, $0-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_ACol+0(AX), R9
@@ -15576,9 +15576,9 @@ DATA signsComplex128<>+248(SB)/4, $0x00000000
 DATA signsComplex128<>+252(SB)/4, $0x80000000
 GLOBL signsComplex128<>(SB), RODATA|NOPTR, $256
 
-// func stripComplex128(s *struct{})
+// func StripComplex128(s *struct{})
 // Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·stripComplex128(SB), NOSPLIT, $0-8
+TEXT ·StripComplex128(SB), NOSPLIT, $0-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_ACol+0(AX), R9

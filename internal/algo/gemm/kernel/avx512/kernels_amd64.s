@@ -5,9 +5,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func stripFloat32(s *struct{})
+// func StripFloat32(s *struct{})
 // Requires: AVX, AVX512F, AVX512VL, BMI2, CMOV, FMA3, MMX+
-TEXT ·stripFloat32(SB), NOSPLIT, $16-8
+TEXT ·StripFloat32(SB), NOSPLIT, $16-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_BRow+0(AX), R10
@@ -9073,9 +9073,9 @@ tail15:
 other13:
 	UD2
 
-// func stripFloat64(s *struct{})
+// func StripFloat64(s *struct{})
 // Requires: AVX, AVX512F, AVX512VL, BMI2, CMOV, FMA3, MMX+
-TEXT ·stripFloat64(SB), NOSPLIT, $16-8
+TEXT ·StripFloat64(SB), NOSPLIT, $16-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_BRow+0(AX), R10
@@ -18177,9 +18177,9 @@ DATA signsComplex64<>+248(SB)/4, $0x80000000
 DATA signsComplex64<>+252(SB)/4, $0x80000000
 GLOBL signsComplex64<>(SB), RODATA|NOPTR, $256
 
-// func stripComplex64(s *struct{})
+// func StripComplex64(s *struct{})
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2, CMOV, FMA3, MMX+
-TEXT ·stripComplex64(SB), NOSPLIT, $16-8
+TEXT ·StripComplex64(SB), NOSPLIT, $16-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_BRow+0(AX), R10
@@ -23302,9 +23302,9 @@ DATA signsComplex128<>+248(SB)/4, $0x00000000
 DATA signsComplex128<>+252(SB)/4, $0x80000000
 GLOBL signsComplex128<>(SB), RODATA|NOPTR, $256
 
-// func stripComplex128(s *struct{})
+// func StripComplex128(s *struct{})
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2, CMOV, FMA3, MMX+
-TEXT ·stripComplex128(SB), NOSPLIT, $16-8
+TEXT ·StripComplex128(SB), NOSPLIT, $16-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_BRow+0(AX), R10

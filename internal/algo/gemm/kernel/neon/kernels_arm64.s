@@ -5,7 +5,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-TEXT ·stripFloat32(SB), NOSPLIT, $0-8
+TEXT ·StripFloat32(SB), NOSPLIT, $0-8
 	MOVD s+0(FP), R0
 	MOVD Strip_A(R0), R1
 	MOVD Strip_ARow(R0), R24
@@ -4673,7 +4673,7 @@ done24:
 other19:
 	UNDEF
 
-TEXT ·stripFloat64(SB), NOSPLIT, $0-8
+TEXT ·StripFloat64(SB), NOSPLIT, $0-8
 	MOVD s+0(FP), R0
 	MOVD Strip_A(R0), R1
 	MOVD Strip_ARow(R0), R24
@@ -8936,7 +8936,7 @@ DATA signsComplex64<>+248(SB)/4, $0x80000000
 DATA signsComplex64<>+252(SB)/4, $0x80000000
 GLOBL signsComplex64<>(SB), RODATA|NOPTR, $256
 
-TEXT ·stripComplex64(SB), NOSPLIT, $0-8
+TEXT ·StripComplex64(SB), NOSPLIT, $0-8
 	MOVD s+0(FP), R0
 	MOVD Strip_A(R0), R1
 	MOVD Strip_ARow(R0), R24
@@ -11315,7 +11315,7 @@ DATA signsComplex128<>+248(SB)/4, $0x00000000
 DATA signsComplex128<>+252(SB)/4, $0x80000000
 GLOBL signsComplex128<>(SB), RODATA|NOPTR, $256
 
-TEXT ·stripComplex128(SB), NOSPLIT, $0-8
+TEXT ·StripComplex128(SB), NOSPLIT, $0-8
 	MOVD s+0(FP), R0
 	MOVD Strip_A(R0), R1
 	MOVD Strip_ARow(R0), R24

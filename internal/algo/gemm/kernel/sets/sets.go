@@ -23,3 +23,17 @@ func Of(name machine.KernelSet) *kernel.Set {
 	}
 	return sets[name]
 }
+
+// Strips returns the kernels that update a strip of T. The compiler keeps one case,
+// and the linker drops the other types' kernels.
+func Strips[T kernel.Scalar]() *kernel.Strips {
+	switch kernel.TypeOf[T]() {
+	case kernel.Float32:
+		return &stripsFloat32
+	case kernel.Float64:
+		return &stripsFloat64
+	case kernel.Complex64:
+		return &stripsComplex64
+	}
+	return &stripsComplex128
+}

@@ -5,9 +5,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func stripFloat32(s *struct{})
+// func StripFloat32(s *struct{})
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·stripFloat32(SB), NOSPLIT, $0-8
+TEXT ·StripFloat32(SB), NOSPLIT, $0-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_ACol+0(AX), R9
@@ -3216,9 +3216,9 @@ test23:
 other19:
 	UD2
 
-// func stripFloat64(s *struct{})
+// func StripFloat64(s *struct{})
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·stripFloat64(SB), NOSPLIT, $0-8
+TEXT ·StripFloat64(SB), NOSPLIT, $0-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_ACol+0(AX), R9
@@ -5920,9 +5920,9 @@ DATA signsComplex64<>+248(SB)/4, $0x80000000
 DATA signsComplex64<>+252(SB)/4, $0x80000000
 GLOBL signsComplex64<>(SB), RODATA|NOPTR, $256
 
-// func stripComplex64(s *struct{})
+// func StripComplex64(s *struct{})
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·stripComplex64(SB), NOSPLIT, $0-8
+TEXT ·StripComplex64(SB), NOSPLIT, $0-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_ACol+0(AX), R9
@@ -7379,9 +7379,9 @@ DATA signsComplex128<>+248(SB)/4, $0x00000000
 DATA signsComplex128<>+252(SB)/4, $0x80000000
 GLOBL signsComplex128<>(SB), RODATA|NOPTR, $256
 
-// func stripComplex128(s *struct{})
+// func StripComplex128(s *struct{})
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·stripComplex128(SB), NOSPLIT, $0-8
+TEXT ·StripComplex128(SB), NOSPLIT, $0-8
 	MOVQ s+0(FP), AX
 	MOVQ Strip_ARow+0(AX), R8
 	MOVQ Strip_ACol+0(AX), R9

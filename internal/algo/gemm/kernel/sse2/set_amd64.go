@@ -10,7 +10,7 @@ import (
 	"github.com/attune/attune/internal/run/machine"
 )
 
-// Set holds them all.
+// Set holds all but those that update a strip.
 var Set = kernel.Set{
 	Name:       machine.SSE2,
 	Tall:       kernel.Shape{Height: 6, Bytes: 64},
@@ -18,7 +18,6 @@ var Set = kernel.Set{
 	Flat:       kernel.Shape{Height: 2, Bytes: 128},
 	Vector:     32,
 	Slack:      0,
-	Strips:     [4]func(*kernel.Strip){stripFloat32, stripFloat64, stripComplex64, stripComplex128},
 	Dots:       [2]func(*kernel.Dots){dotsFloat32, dotsFloat64},
 	CopyLines:  kernel.PlainLines,
 	CutPanels:  kernel.PlainPanels,
@@ -33,9 +32,17 @@ type (
 	Copy   kernel.Copy
 )
 
-func stripFloat32(s *kernel.Strip)
-func stripFloat64(s *kernel.Strip)
-func stripComplex64(s *kernel.Strip)
-func stripComplex128(s *kernel.Strip)
+// StripFloat32 updates a strip of that type.
+func StripFloat32(s *kernel.Strip)
+
+// StripFloat64 updates a strip of that type.
+func StripFloat64(s *kernel.Strip)
+
+// StripComplex64 updates a strip of that type.
+func StripComplex64(s *kernel.Strip)
+
+// StripComplex128 updates a strip of that type.
+func StripComplex128(s *kernel.Strip)
+
 func dotsFloat32(d *kernel.Dots)
 func dotsFloat64(d *kernel.Dots)
