@@ -6,6 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // dotRows is the number of rows that share each load of x.
@@ -26,9 +28,9 @@ func maskTable() operand.Mem {
 }
 
 func (w width) dots(masks operand.Mem) {
-	w.function("dots", fmt.Sprintf("func(out, a, x *%s, bytes, stride, groups int)", w.element))
-	out, a, x := integer("out"), integer("a"), integer("x")
-	whole, stride, groups := integer("bytes"), integer("stride"), integer("groups")
+	amd64.Kernel("dots"+w.name, fmt.Sprintf("func(out, a, x *%s, bytes, stride, groups int)", w.element))
+	out, a, x := amd64.Integer("out"), amd64.Integer("a"), amd64.Integer("x")
+	whole, stride, groups := amd64.Integer("bytes"), amd64.Integer("stride"), amd64.Integer("groups")
 
 	build.Comment("Each row is some pairs of vectors, perhaps one more, and a masked rest.")
 	rest, pairs, table, mask := build.GP64(), build.GP64(), build.GP64(), build.YMM()
@@ -97,7 +99,7 @@ func (w width) dots(masks operand.Mem) {
 	build.LEAQ(operand.Mem{Base: a, Index: stride, Scale: dotRows}, a)
 	build.DECQ(groups)
 	build.JNZ(operand.LabelRef("group"))
-	leave()
+	amd64.Leave()
 }
 
 // storeTotals stores at out the total of each of the four vectors.

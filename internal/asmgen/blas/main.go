@@ -6,9 +6,11 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
-//go:generate go run . -out ../../algo/blas/kernel_amd64.s -stubs ../../algo/blas/kernel_stubs_amd64.go -pkg blas
+//go:generate go run .
 
 const (
 	vectorBytes = 32
@@ -29,7 +31,6 @@ type width struct {
 }
 
 func main() {
-	build.ConstraintExpr("!purego")
 	masks := maskTable()
 	for _, w := range []width{
 		{
@@ -45,25 +46,13 @@ func main() {
 		w.rankOne()
 		w.dots(masks)
 	}
-	build.Generate()
+	amd64.WriteAVX2("blas", "RunsWithFMA")
 }
 
-func (w width) function(name, signature string) {
-	build.TEXT(name+w.name, build.NOSPLIT, signature)
-	build.Pragma("noescape")
-}
-
-func integer(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
-
-// scalar returns a floating-point argument in every lane. It avoids build.Load,
-// whose SSE move stalls for some 100 ns once an AVX register is in use.
+// scalar returns a floating-point argument in every lane.
 func (w width) scalar(name string) reg.VecVirtual {
-	argument, err := build.Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
 	v := build.YMM()
-	w.broadcast(argument.Addr, v)
+	w.broadcast(amd64.Argument(name), v)
 	return v
 }
 
@@ -73,9 +62,4 @@ func vectors(n int) []reg.VecVirtual {
 		v[i] = build.YMM()
 	}
 	return v
-}
-
-func leave() {
-	build.VZEROUPPER()
-	build.RET()
 }

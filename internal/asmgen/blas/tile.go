@@ -6,6 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // aheadRows is how far ahead x is prefetched, as a power of two. Where x is a
@@ -31,8 +33,8 @@ type tile struct {
 // eachTile emits body once for each way to hold a row, and the jumps to the right one.
 func (w width) eachTile(body func(t tile)) {
 	t := tile{
-		y: integer("y"), a: integer("a"), stride: integer("stride"),
-		x: integer("x"), inc: integer("inc"), rows: integer("rows"), last: integer("bytes"),
+		y: amd64.Integer("y"), a: amd64.Integer("a"), stride: amd64.Integer("stride"),
+		x: amd64.Integer("x"), inc: amd64.Integer("inc"), rows: amd64.Integer("rows"), last: amd64.Integer("bytes"),
 	}
 	build.SUBQ(operand.Imm(vectorBytes), t.last)
 	// emit writes the case of rows that have at least so many bytes.
@@ -41,7 +43,7 @@ func (w width) eachTile(body func(t tile)) {
 		build.CMPQ(t.last, operand.I32(int32(least-vectorBytes)))
 		build.JLT(operand.LabelRef("under_" + t.name))
 		body(t)
-		leave()
+		amd64.Leave()
 		build.Label("under_" + t.name)
 	}
 
@@ -53,7 +55,7 @@ func (w width) eachTile(body func(t tile)) {
 	for count := vectorBytes/w.bytes - 1; count >= 1; count-- {
 		emit("elements", count, count*w.bytes)
 	}
-	leave()
+	amd64.Leave()
 }
 
 // sized returns as much of v as the tile works on.
@@ -100,7 +102,7 @@ func (t tile) eachRow(body func(x reg.Register)) {
 }
 
 func (w width) combine() {
-	w.function("combine", fmt.Sprintf("func(y, a, x *%[1]s, bytes, stride, inc, rows int, before, after %[1]s)", w.element))
+	amd64.Kernel("combine"+w.name, fmt.Sprintf("func(y, a, x *%[1]s, bytes, stride, inc, rows int, before, after %[1]s)", w.element))
 	before, after := w.scalar("before"), w.scalar("after")
 	w.eachTile(func(t tile) {
 		sums := t.row()
@@ -120,7 +122,7 @@ func (w width) combine() {
 }
 
 func (w width) rankOne() {
-	w.function("rankOne", fmt.Sprintf("func(y, a, x *%[1]s, bytes, stride, inc, rows int, alpha %[1]s)", w.element))
+	amd64.Kernel("rankOne"+w.name, fmt.Sprintf("func(y, a, x *%[1]s, bytes, stride, inc, rows int, alpha %[1]s)", w.element))
 	alpha := w.scalar("alpha")
 	w.eachTile(func(t tile) {
 		ys := t.row()

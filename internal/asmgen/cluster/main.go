@@ -2,13 +2,14 @@
 // their nearest centres, and sum their distances.
 package main
 
-//go:generate go run . -out ../../algo/cluster/kernel/avx2_amd64.s -stubs ../../algo/cluster/kernel/avx2_amd64.go -pkg kernel
+//go:generate go run .
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 const (
@@ -19,23 +20,19 @@ const (
 )
 
 func main() {
-	build.ConstraintExpr("!purego")
 	nearest()
 	lower()
 	roots()
 	transpose()
-	build.Generate()
+	amd64.WriteAVX2("cluster/kernel", "Runs")
 }
-
-func load(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
 
 func at(base reg.Register, i int) operand.Mem { return operand.Mem{Base: base, Disp: i * vector} }
 
+// roots emits SumOfRoots.
 func roots() {
-	build.TEXT("rootsAVX2", attr.NOSPLIT, "func(squares *[16]float64) float64")
-	build.Doc("rootsAVX2 is SumOfRoots.")
-	build.Pragma("noescape")
-	squares, sum := load("squares"), build.YMM()
+	amd64.Kernel("rootsAVX2", "func(squares *[16]float64) float64")
+	squares, sum := amd64.Integer("squares"), build.YMM()
 	build.VSQRTPD(at(squares, 0), sum)
 	for i := 1; i < vectors; i++ {
 		root := build.YMM()
@@ -48,11 +45,10 @@ func roots() {
 	build.RET()
 }
 
+// transpose emits Load for the first pairs of coordinates of a whole tile.
 func transpose() {
-	build.TEXT("transposeAVX2", attr.NOSPLIT, "func(tile *[16]float64, points *float64, stride, pairs int)")
-	build.Doc("transposeAVX2 is Load for the first pairs of coordinates of a whole tile.")
-	build.Pragma("noescape")
-	tile, points, stride, pairs := load("tile"), load("points"), load("stride"), load("pairs")
+	amd64.Kernel("transposeAVX2", "func(tile *[16]float64, points *float64, stride, pairs int)")
+	tile, points, stride, pairs := amd64.Integer("tile"), amd64.Integer("points"), amd64.Integer("stride"), amd64.Integer("pairs")
 	build.SHLQ(operand.U8(3), stride)
 	point := build.GP64()
 	build.Label("pair")
@@ -77,16 +73,14 @@ func transpose() {
 	build.ADDQ(operand.U32(2*vectors*vector), tile)
 	build.DECQ(pairs)
 	build.JNZ(operand.LabelRef("pair"))
-	build.VZEROUPPER()
-	build.RET()
+	amd64.Leave()
 }
 
+// nearest emits Nearest for the centres from up to to, of which centres is the first.
 func nearest() {
-	build.TEXT("nearestAVX2", attr.NOSPLIT, "func(tile *[16]float64, dimensions int, centres *float64, from, to int, labels *[16]int, squares *[16]float64)")
-	build.Doc("nearestAVX2 is Nearest for the centres from up to to, of which centres is the first.")
-	build.Pragma("noescape")
-	tile, dimensions, centres := load("tile"), load("dimensions"), load("centres")
-	centre, to, labels, squares := load("from"), load("to"), load("labels"), load("squares")
+	amd64.Kernel("nearestAVX2", "func(tile *[16]float64, dimensions int, centres *float64, from, to int, labels *[16]int, squares *[16]float64)")
+	tile, dimensions, centres := amd64.Integer("tile"), amd64.Integer("dimensions"), amd64.Integer("centres")
+	centre, to, labels, squares := amd64.Integer("from"), amd64.Integer("to"), amd64.Integer("labels"), amd64.Integer("squares")
 
 	var best, label [vectors]reg.VecVirtual
 	for i := range vectors {
@@ -115,16 +109,14 @@ func nearest() {
 		build.VMOVUPD(best[i], at(squares, i))
 		build.VMOVUPD(label[i], at(labels, i))
 	}
-	build.VZEROUPPER()
-	build.RET()
+	amd64.Leave()
 }
 
+// lower emits Lower for count tiles.
 func lower() {
-	build.TEXT("lowerAVX2", attr.NOSPLIT, "func(tiles *[16]float64, count, dimensions int, centre *float64, from, to *[16]float64, sums *float64)")
-	build.Doc("lowerAVX2 is Lower for count tiles.")
-	build.Pragma("noescape")
-	row, count, dimensions, centre := load("tiles"), load("count"), load("dimensions"), load("centre")
-	from, to, sums := load("from"), load("to"), load("sums")
+	amd64.Kernel("lowerAVX2", "func(tiles *[16]float64, count, dimensions int, centre *float64, from, to *[16]float64, sums *float64)")
+	row, count, dimensions, centre := amd64.Integer("tiles"), amd64.Integer("count"), amd64.Integer("dimensions"), amd64.Integer("centre")
+	from, to, sums := amd64.Integer("from"), amd64.Integer("to"), amd64.Integer("sums")
 
 	coordinates := build.GP64()
 	build.Label("tile")
@@ -144,8 +136,7 @@ func lower() {
 	build.ADDQ(operand.U8(8), sums)
 	build.DECQ(count)
 	build.JNZ(operand.LabelRef("tile"))
-	build.VZEROUPPER()
-	build.RET()
+	amd64.Leave()
 }
 
 // distances returns the squared distances from a tile's points to a centre, and

@@ -6,15 +6,14 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/attune/attune/internal/asmgen/gemm/neon"
 	"github.com/attune/attune/internal/asmgen/gemm/spec"
 	"github.com/attune/attune/internal/asmgen/gemm/x86"
+	"github.com/attune/attune/internal/asmgen/output"
 )
 
-//go:generate go run . ../../algo/gemm/kernel
+//go:generate go run .
 
 var sets = []set{
 	{"SSE2", "amd64", x86.SSE2, spec.Small, 0},
@@ -23,19 +22,25 @@ var sets = []set{
 	{"NEON", "arm64", neon.Generate, spec.Small, 32},
 }
 
+const parent = "gemm/kernel"
+
 func main() {
-	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: gemm FOLDER")
-		os.Exit(2)
-	}
 	for _, s := range sets {
-		if err := s.write(os.Args[1]); err != nil {
-			fmt.Fprintf(os.Stderr, "gemm: %s: %v\n", s.Name, err)
-			os.Exit(1)
-		}
+		s.write()
 	}
-	if err := writeLists(filepath.Join(os.Args[1], "sets")); err != nil {
-		fmt.Fprintln(os.Stderr, "gemm:", err)
-		os.Exit(1)
+	var strips string
+	for _, e := range spec.Elements {
+		strips += fmt.Sprintf(stripsText, e.Name)
 	}
+	output.ListSets(parent+"/sets", parent, true, strips)
 }
+
+// stripsText is the table of one element type's strips.
+const stripsText = `
+var strips%[1]s = kernel.Strips{
+	machine.Plain: kernel.Strip%[1]s,
+	{{- range $name, $package := .Sets}}
+	machine.{{$name}}: {{$package}}.Strip%[1]s,
+	{{- end}}
+}
+`

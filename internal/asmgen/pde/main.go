@@ -2,20 +2,20 @@
 // vectors, and the stencils of the elliptic solvers.
 package main
 
-//go:generate go run . -out ../../algo/vec/avx2_amd64.s -stubs ../../algo/vec/avx2_amd64.go -pkg vec
+//go:generate go run .
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // lanes is the number of float64s in a vector.
 const lanes = 4
 
 func main() {
-	build.ConstraintExpr("!purego")
 	combine("Add2", "a", "b")
 	combine("Add3", "a", "b", "c")
 	rotate()
@@ -26,37 +26,13 @@ func main() {
 	uniform()
 	variable("VariableResidual", false)
 	variable("VariableRelax", true)
-	build.Generate()
-}
-
-func text(name, signature string) {
-	build.TEXT("avx"+name, attr.NOSPLIT, signature)
-	build.Pragma("noescape")
-}
-
-func finish() {
-	build.VZEROUPPER()
-	build.RET()
-}
-
-func integer(parameter string) reg.Register {
-	return build.Load(build.Param(parameter), build.GP64())
+	amd64.WriteAVX2("vec", "RunsWithFMA")
 }
 
 func broadcast(parameter string) reg.VecVirtual {
 	v := build.YMM()
-	build.VBROADCASTSD(argument(parameter), v)
+	build.VBROADCASTSD(amd64.Argument(parameter), v)
 	return v
-}
-
-// argument returns where a parameter is. Loading a float with build.Load would
-// emit an SSE instruction, which among AVX ones costs more than a short run.
-func argument(parameter string) operand.Mem {
-	p, err := build.Param(parameter).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return p.Addr
 }
 
 func element(base, index reg.Register) operand.Mem {

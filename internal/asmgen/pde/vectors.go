@@ -6,18 +6,20 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // combine emits dst = Σ weight·term.
 func combine(name string, terms ...string) {
-	text(name, "func(n int, dst, "+strings.Join(terms, ", ")+" *float64, w"+strings.Join(terms, ", w")+" float64)")
-	dst, i := integer("dst"), counter()
+	amd64.Kernel("avx"+name, "func(n int, dst, "+strings.Join(terms, ", ")+" *float64, w"+strings.Join(terms, ", w")+" float64)")
+	dst, i := amd64.Integer("dst"), counter()
 	var from []operand.Mem
 	var weights []reg.VecVirtual
 	for _, t := range terms {
-		from, weights = append(from, element(integer(t), i)), append(weights, broadcast("w"+t))
+		from, weights = append(from, element(amd64.Integer(t), i)), append(weights, broadcast("w"+t))
 	}
-	each(integer("n"), []reg.Register{i}, func(w width) {
+	each(amd64.Integer("n"), []reg.Register{i}, func(w width) {
 		sum := build.YMM()
 		build.VMULPD(w.source(from[0]), weights[0], sum)
 		for t := 1; t < len(terms); t++ {
@@ -25,14 +27,14 @@ func combine(name string, terms ...string) {
 		}
 		w.store(sum, element(dst, i))
 	})
-	finish()
+	amd64.Leave()
 }
 
 func rotate() {
-	text("Rotate", "func(n int, a, b *float64, cos, sin float64)")
+	amd64.Kernel("avxRotate", "func(n int, a, b *float64, cos, sin float64)")
 	i := counter()
-	a, b, cos, sin := element(integer("a"), i), element(integer("b"), i), broadcast("cos"), broadcast("sin")
-	each(integer("n"), []reg.Register{i}, func(w width) {
+	a, b, cos, sin := element(amd64.Integer("a"), i), element(amd64.Integer("b"), i), broadcast("cos"), broadcast("sin")
+	each(amd64.Integer("n"), []reg.Register{i}, func(w width) {
 		x, y, first, second := w.load(a), w.load(b), build.YMM(), build.YMM()
 		build.VMULPD(x, cos, first)
 		build.VMULPD(x, sin, second)
@@ -41,13 +43,13 @@ func rotate() {
 		w.store(first, a)
 		w.store(second, b)
 	})
-	finish()
+	amd64.Leave()
 }
 
 func dot() {
-	text("Dot", "func(n int, a, b *float64) float64")
-	i, n := counter(), integer("n")
-	a, b := element(integer("a"), i), element(integer("b"), i)
+	amd64.Kernel("avxDot", "func(n int, a, b *float64) float64")
+	i, n := counter(), amd64.Integer("n")
+	a, b := element(amd64.Integer("a"), i), element(amd64.Integer("b"), i)
 	var sums [4]reg.VecVirtual
 	for s := range sums {
 		sums[s] = build.YMM()
@@ -80,14 +82,14 @@ const swapMiddle = operand.U8(0xd8)
 
 // pairs emits a kernel that moves n pairs between one array and two.
 func pairs(name string, body func(w width, both, even, odd operand.Mem)) {
-	text(name, "func(n int, both, even, odd *float64)")
-	i, both := counter(), integer("both")
-	even, odd := element(integer("even"), i), element(integer("odd"), i)
-	each(integer("n"), []reg.Register{i}, func(w width) {
+	amd64.Kernel("avx"+name, "func(n int, both, even, odd *float64)")
+	i, both := counter(), amd64.Integer("both")
+	even, odd := element(amd64.Integer("even"), i), element(amd64.Integer("odd"), i)
+	each(amd64.Integer("n"), []reg.Register{i}, func(w width) {
 		body(w, operand.Mem{Base: both}, even, odd)
 		build.ADDQ(operand.U8(16*w), both)
 	})
-	finish()
+	amd64.Leave()
 }
 
 func interleave() {
@@ -126,8 +128,8 @@ func unpack(x, y reg.VecVirtual) (low, high reg.VecVirtual) {
 // tridiagonal emits the two sweeps of vec.Tridiagonal. The first row of x is
 // already multiplied by its pivots, and n counts the elements after it.
 func tridiagonal() {
-	text("Tridiagonal", "func(n, row int, x, pivots *float64, c float64)")
-	n, row, x, pivots, c := integer("n"), integer("row"), integer("x"), integer("pivots"), broadcast("c")
+	amd64.Kernel("avxTridiagonal", "func(n, row int, x, pivots *float64, c float64)")
+	n, row, x, pivots, c := amd64.Integer("n"), amd64.Integer("row"), amd64.Integer("x"), amd64.Integer("pivots"), broadcast("c")
 	nextX, nextPivots, i := build.GP64(), build.GP64(), counter()
 	build.LEAQ(element(x, row), nextX)
 	build.LEAQ(element(pivots, row), nextPivots)
@@ -146,5 +148,5 @@ func tridiagonal() {
 	w.store(v, element(x, i))
 	build.TESTQ(i, i)
 	build.JG(operand.LabelRef("backward"))
-	finish()
+	amd64.Leave()
 }

@@ -4,19 +4,21 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // This file holds the conversions between widths. Those of both sets work on 256 bits.
 
-// conversion loads the arguments that narrow and widen share.
-func conversion(name, doc string) (wide, packed Mem, n reg.Register, base, shift reg.VecVirtual) {
-	function(name, "func(wide, packed *byte, n int, base, shift int64)", doc+" n is a positive multiple of 8.")
-	wide, packed = Mem{Base: Load(Param("wide"), GP64())}, Mem{Base: Load(Param("packed"), GP64())}
-	return wide, packed, Load(Param("n"), GP64()), w64.splat("base", YMM()), w64.splat("shift", YMM())
+// conversion loads the arguments that narrow, widen and tag share.
+func conversion(name string) (wide, packed Mem, n reg.Register, base, shift reg.VecVirtual) {
+	function(name)
+	wide, packed = Mem{Base: amd64.Integer("wide")}, Mem{Base: amd64.Integer("packed")}
+	return wide, packed, amd64.Integer("n"), w64.splat("base", YMM()), w64.splat("shift", YMM())
 }
 
 func narrow() {
-	wide, packed, n, base, shift := conversion("narrow", "sets packed[i] = int32((wide[i]-base) >> shift), from first to last.")
+	wide, packed, n, base, shift := conversion("narrow")
 	narrowing(wide, packed, n, base, shift, func(reg.VecVirtual) {})
 }
 
@@ -38,11 +40,11 @@ func narrowing(wide, packed Mem, n reg.Register, base, shift reg.VecVirtual, fin
 	ADDQ(U8(8), i)
 	CMPQ(i, n)
 	JNE(LabelRef("loop"))
-	leave()
+	amd64.Leave()
 }
 
 func widen() {
-	wide, packed, n, base, shift := conversion("widen", "sets wide[i] = int64(packed[i])<<shift + base, from last to first.")
+	wide, packed, n, base, shift := conversion("widen")
 	Label("loop")
 	v := []reg.VecVirtual{YMM(), YMM()}
 	for j := range v {
@@ -55,14 +57,12 @@ func widen() {
 	}
 	SUBQ(U8(8), n)
 	JNE(LabelRef("loop"))
-	leave()
+	amd64.Leave()
 }
 
 func tag() {
-	function("tag", "func(wide, packed *byte, n int, base, shift, mask int64)",
-		"is narrow, but puts i in the bits that are set in mask.")
-	wide, packed := Mem{Base: Load(Param("wide"), GP64())}, Mem{Base: Load(Param("packed"), GP64())}
-	n, base, shift, mask := Load(Param("n"), GP64()), w64.splat("base", YMM()), w64.splat("shift", YMM()), w32.splat("mask", YMM())
+	wide, packed, n, base, shift := conversion("tag")
+	mask := w32.splat("mask", YMM())
 	places, eight, i := YMM(), YMM(), GP64()
 	VMOVDQU(flippedLanes(ymmBytes, 0), places)
 	MOVL(U32(8), i.As32())
@@ -77,26 +77,26 @@ func tag() {
 
 // shorts emits the conversions between 16-bit elements and keys.
 func shorts() {
-	convert := func(name, doc string, body func(short, wide Mem, flip, a, b reg.VecVirtual)) {
-		function(name, "func(short, wide *byte, n int, flip int64)", doc+" n is a positive multiple of 16.")
-		i, n, flip := GP64(), Load(Param("n"), GP64()), w32.splat("flip", YMM())
-		short, wide := Mem{Base: Load(Param("short"), GP64())}, Mem{Base: Load(Param("wide"), GP64())}
+	convert := func(name string, body func(short, wide Mem, flip, a, b reg.VecVirtual)) {
+		function(name)
+		i, n, flip := GP64(), amd64.Integer("n"), w32.splat("flip", YMM())
+		short, wide := Mem{Base: amd64.Integer("short")}, Mem{Base: amd64.Integer("wide")}
 		XORL(i.As32(), i.As32())
 		Label("loop")
 		body(short.Idx(i, 2), wide.Idx(i, 4), flip, YMM(), YMM())
 		ADDQ(U8(16), i)
 		CMPQ(i, n)
 		JNE(LabelRef("loop"))
-		leave()
+		amd64.Leave()
 	}
-	convert("extend16", "sets wide[i] = int32(short[i]) ^ flip.", func(short, wide Mem, flip, a, b reg.VecVirtual) {
+	convert("extend16", func(short, wide Mem, flip, a, b reg.VecVirtual) {
 		for i, v := range []reg.VecVirtual{a, b} {
 			VPMOVZXWD(short.Offset(i*ymmBytes/2), v)
 			VPXOR(flip, v, v)
 			VMOVDQU(v, wide.Offset(i*ymmBytes))
 		}
 	})
-	convert("truncate16", "undoes extend16.", func(short, wide Mem, flip, a, b reg.VecVirtual) {
+	convert("truncate16", func(short, wide Mem, flip, a, b reg.VecVirtual) {
 		VPXOR(wide, flip, a)
 		VPXOR(wide.Offset(ymmBytes), flip, b)
 		VPACKUSDW(b, a, a)

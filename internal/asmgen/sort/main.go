@@ -6,20 +6,23 @@ package main
 import (
 	"flag"
 	"log"
+	"strings"
 
-	. "github.com/mmcloughlin/avo/build"
+	"github.com/attune/attune/internal/asmgen/amd64"
+	"github.com/attune/attune/internal/asmgen/sortset"
 )
 
-//go:generate go run . -pkg avx2 -out ../../algo/sort/numbers/kernel/avx2/kernels_amd64.s -stubs ../../algo/sort/numbers/kernel/avx2/kernels_amd64.go -scalar ../../algo/sort/numbers/kernel/network_scalar.go
-//go:generate go run . -pkg avx512 -out ../../algo/sort/numbers/kernel/avx512/kernels_amd64.s -stubs ../../algo/sort/numbers/kernel/avx512/kernels_amd64.go
+// avo has one global context, so each set takes a process.
+//go:generate go run . AVX2
+//go:generate go run . AVX512
 
 func main() {
-	scalar := flag.String("scalar", "", "write the plain Go networks to this `file`")
 	flag.Parse()
-	if flag.Lookup("pkg").Value.String() == "avx512" {
-		vectorBytes = zmmBytes
+	name := flag.Arg(0)
+	vectorBytes = map[string]int{"AVX2": ymmBytes, "AVX512": zmmBytes}[name]
+	if vectorBytes == 0 {
+		log.Fatal("usage: sort AVX2|AVX512")
 	}
-	ConstraintExpr("amd64,!purego")
 	for _, w := range []width{w32, w64} {
 		if avx512() {
 			partitionHeld(w)
@@ -53,11 +56,7 @@ func main() {
 	widen()
 	tag()
 	shorts()
-	Generate()
-	if *scalar == "" {
-		return
-	}
-	if err := writeScalarNetworks(*scalar); err != nil {
-		log.Fatal(err)
-	}
+	amd64.Write(sortset.Parent + "/" + strings.ToLower(name) + "/kernels_amd64.s")
+	sortset.Write(name, "amd64")
+	writeScalarNetworks()
 }

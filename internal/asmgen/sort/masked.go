@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // maskedSizes lists the bytes that the AVX-512 networks hold.
@@ -21,10 +23,9 @@ const (
 // maskedNetworks emits one AVX-512 function that sorts any number of keys that some
 // network holds. The lanes beyond them get the greatest key, and are not stored.
 func maskedNetworks(w width) {
-	function(w.name("masked"), "func(x *byte, size int, r *byte)",
-		"sorts the size bytes at x, by what the Recoding r makes of them unless that is nil.")
+	function(w.name("masked"))
 	spill := alignedLocal(spillSlots * vectorBytes)
-	x, size, r := Mem{Base: Load(Param("x"), GP64())}, Load(Param("size"), GP64()), Load(Param("r"), GP64())
+	x, size, r := Mem{Base: amd64.Integer("x")}, amd64.Integer("size"), amd64.Integer("r")
 	valid := w.validLanes(size)
 	greatest := constant([]uint32{1<<32 - 1, 1<<31 - 1}).Offset(8 - w.bytes)
 	filled := 0 // the bytes that are known to hold keys
@@ -70,7 +71,7 @@ func maskedNetworks(w width) {
 			n.do(func(in []Op, _ Op) { w.move(around(in[0], masks(row), x.Offset(row*n.size))...) }, keys)
 		}
 		n.emit(registers, spill, spillSlots)
-		leave()
+		amd64.Leave()
 		if !last {
 			Label(larger)
 		}

@@ -7,7 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/attune/attune/internal/asmgen/comparators"
+	"github.com/attune/attune/internal/asmgen/amd64"
+	"github.com/attune/attune/internal/asmgen/straight"
 )
 
 // merge emits loops that write some vectors at a time. The lesser of each key in
@@ -15,10 +16,9 @@ import (
 // bitonic. The next turn waits only for the count of those that came from a,
 // not for their sorting. With eight vectors there is work to do meanwhile.
 func merge(w width) {
-	function(w.name("merge"), "func(out, a, b *byte, strides int) int",
-		"writes the least strides > 0 strides of two sorted sequences, each at least that long, and returns the bytes taken from a.")
-	out, a, b := Load(Param("out"), GP64()), Load(Param("a"), GP64()), Load(Param("b"), GP64())
-	left := Load(Param("strides"), GP64())
+	function(w.name("merge"))
+	out, a, b := amd64.Integer("out"), amd64.Integer("a"), amd64.Integer("b")
+	left := amd64.Integer("strides")
 	for _, strides := range bySet([]int{2, 1}, []int{4, 2, 1}) {
 		loop, done := fmt.Sprint("loop", strides), fmt.Sprint("done", strides)
 		CMPQ(left, U8(strides))
@@ -34,9 +34,9 @@ func merge(w width) {
 		JGE(LabelRef(loop))
 		Label(done)
 	}
-	SUBQ(Load(Param("a"), GP64()), a)
+	SUBQ(amd64.Integer("a"), a)
 	Store(a, ReturnIndex(0))
-	leave()
+	amd64.Leave()
 }
 
 // mergeStep writes so many vectors, and returns the bytes that came from b.
@@ -58,7 +58,7 @@ func mergeStep(w width, out, a, b reg.Register, vectors int) reg.Register {
 		n.do(func(in []Op, _ Op) { count(in[0]) }, above)
 		v[i] = n.op(four(VBLENDVPS), above, y, x)
 	}
-	comparators.BitonicSort(v, n.order)
+	straight.BitonicSort(v, n.order)
 	for i := 0; i < vectors; i += 2 {
 		first, second := n.rows(n.orderColumns(pair{v[i], v[i+1], rowBit, n.naturalLayout()}, w.lanes()/2))
 		n.store(first, Mem{Base: out, Disp: i * vectorBytes})

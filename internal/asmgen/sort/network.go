@@ -8,7 +8,8 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/attune/attune/internal/asmgen/comparators"
+	"github.com/attune/attune/internal/asmgen/amd64"
+	"github.com/attune/attune/internal/asmgen/straight"
 )
 
 // A flavour is a width and a way to order its keys.
@@ -46,18 +47,7 @@ func (n *network) order(a, b value) (lo, hi value) {
 // sort returns the sorted rows, of an even number. It asks for each when a
 // comparison first needs it.
 func (n *network) sort(rows int, row func(i int) value) ([]value, layout) {
-	type lazy func() value
-	unsorted := make([]lazy, rows)
-	for i := range unsorted {
-		unsorted[i] = func() value { return row(i) }
-	}
-	var v []value
-	for _, r := range comparators.OddEvenSort(unsorted, func(a, b lazy) (lazy, lazy) {
-		lo, hi := n.order(a(), b())
-		return func() value { return lo }, func() value { return hi }
-	}) {
-		v = append(v, r())
-	}
+	v := straight.OddEvenSortOf(rows, row, n.order)
 	l := n.naturalLayout()
 	for columns := 2; columns <= n.size/n.bytes; columns *= 2 {
 		l = n.mergeColumns(v, l, columns)
@@ -79,7 +69,7 @@ func (n *network) mergeColumns(v []value, l layout, columns int) layout {
 		p = n.separate(n.orderColumns(pair{lo, hi, half, mirrored}, half/2), rowBit)
 		v[i], v[j] = p.a, p.b
 	}
-	comparators.BitonicSort(v, n.order)
+	straight.BitonicSort(v, n.order)
 	return p.layout
 }
 
@@ -88,17 +78,16 @@ const spillSlots = 36
 
 // floatNetworks emits the AVX2 networks that compare 64-bit keys as floats.
 func floatNetworks() {
-	function("networkFloat", "func(x *byte, rows int, bias int64)",
-		"sorts rows vectors of keys; rows is a network size. Every key plus bias must be the bits of a positive normal float64.")
-	networks(flavour{width: w64, float: true}, alignedLocal(spillSlots*vectorBytes), Load(Param("x"), GP64()))
-	leave()
+	function("networkFloat")
+	networks(flavour{width: w64, float: true}, alignedLocal(spillSlots*vectorBytes), amd64.Integer("x"))
+	amd64.Leave()
 }
 
 const mostRows = 32
 
 // networks emits an AVX2 network of every size, and runs the one that the parameter rows asks for.
 func networks(f flavour, spill Mem, keys reg.Register) {
-	x, wanted := Mem{Base: keys}, Load(Param("rows"), GP64())
+	x, wanted := Mem{Base: keys}, amd64.Integer("rows")
 	sizes := []int{4, 8, 12, 16, 20, 24, mostRows}
 	for i, rows := range sizes {
 		larger, last := fmt.Sprint("above", rows), i == len(sizes)-1
@@ -107,7 +96,7 @@ func networks(f flavour, spill Mem, keys reg.Register) {
 			JNE(LabelRef(larger))
 		}
 		n := network{newProgram(vectorBytes), f}
-		bias := none
+		bias := straight.None
 		if f.float {
 			bias = n.do(func(_ []Op, out Op) { VPBROADCASTQ(NewParamAddr("bias", 16), out) })
 		}

@@ -4,18 +4,19 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // This file holds the kernels for keys that are nearly in order.
 
 func strain(w width) {
-	function(w.name("strain"), "func(x *byte, size int, front, back *byte) int",
-		"copies whole strides: keys above the next two or below the last two to the places that end with the key at back, and the others to front. It returns the bytes of the former, reads two keys beyond both ends, and needs two vectors of room to spare.")
+	function(w.name("strain"))
 	p := newSender(w)
 	Load(Param("front"), p.left)
 	Load(Param("back"), p.right)
 	ADDQ(U8(w.bytes), p.right)
-	eachStride(Load(Param("x"), GP64()), func(i int, at Mem) {
+	eachStride(amd64.Integer("x"), func(i int, at Mem) {
 		v := loaded(at)
 		high := both(w.below(at.Offset(w.bytes), v), w.below(at.Offset(2*w.bytes), v))
 		low := both(w.below(v, loaded(at.Offset(-w.bytes))), w.below(v, loaded(at.Offset(-2*w.bytes))))
@@ -24,7 +25,7 @@ func strain(w width) {
 	NEGQ(p.moved)
 	IMUL3Q(U8(p.maskUnit()), p.moved, p.moved)
 	Store(p.moved, ReturnIndex(0))
-	leave()
+	amd64.Leave()
 }
 
 // load reads one key into a register, extending its sign.
@@ -47,10 +48,9 @@ func (w width) store(from reg.GPVirtual, to Mem) {
 // mergeFew emits a loop that copies a stride of the long sequence at a time, and
 // steps back to where the next key of the short one belongs, if that was passed.
 func mergeFew(w width) {
-	function(w.name("mergeFew"), "func(out, many, few *byte, manySize, fewSize int) (fromMany, fromFew int)",
-		"merges until less than a stride of many or nothing of few is left, and returns the bytes taken from each. Both must have that much at first.")
-	out, many, few := Load(Param("out"), GP64()), Load(Param("many"), GP64()), Load(Param("few"), GP64())
-	lastStride, fewEnd := Load(Param("manySize"), GP64()), Load(Param("fewSize"), GP64())
+	function(w.name("mergeFew"))
+	out, many, few := amd64.Integer("out"), amd64.Integer("many"), amd64.Integer("few")
+	lastStride, fewEnd := amd64.Integer("manySize"), amd64.Integer("fewSize")
 	LEAQ(Mem{Base: many, Index: lastStride, Scale: 1, Disp: -strideBytes}, lastStride)
 	ADDQ(few, fewEnd)
 	key, keys, last := GP64(), vector(), GP64()
@@ -86,11 +86,11 @@ func mergeFew(w width) {
 	JLS(LabelRef("key"))
 
 	Label("done")
-	SUBQ(Load(Param("many"), GP64()), many)
-	SUBQ(Load(Param("few"), GP64()), few)
+	SUBQ(amd64.Integer("many"), many)
+	SUBQ(amd64.Integer("few"), few)
 	Store(many, ReturnIndex(0))
 	Store(few, ReturnIndex(1))
-	leave()
+	amd64.Leave()
 }
 
 // notAbove returns the mask units of a stride that are not above the key. It overwrites v.
@@ -117,19 +117,18 @@ func (w width) notAbove(v []reg.VecVirtual, key Op) reg.GPVirtual {
 }
 
 func mirror(w width) {
-	function(w.name("mirror"), "func(x *byte, size int, back *byte)",
-		"exchanges whole strides with as many that end with the key at back, and reverses both.")
-	back, reverse := Load(Param("back"), GP64()), func(from Mem, to Op) { VPERMQ(U8(0x1B), from, to) }
+	function(w.name("mirror"))
+	back, reverse := amd64.Integer("back"), func(from Mem, to Op) { VPERMQ(U8(0x1B), from, to) }
 	if w.bytes == 4 || avx512() {
 		order := loaded(flippedLanes(vectorBytes, vectorBytes-w.bytes))
 		reverse = func(from Mem, to Op) { VPERMD(from, order, to) }
 	}
-	eachStride(Load(Param("x"), GP64()), func(i int, at Mem) {
+	eachStride(amd64.Integer("x"), func(i int, at Mem) {
 		image, a, b := Mem{Base: back, Disp: w.bytes - (i+1)*vectorBytes}, vector(), vector()
 		reverse(at, a)
 		reverse(image, b)
 		move(a, image)
 		move(b, at)
 	}, func() { SUBQ(U32(strideBytes), back) })
-	leave()
+	amd64.Leave()
 }

@@ -6,16 +6,18 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // paddedNetworks emits the AVX2 networks for integers. Around them is the code that
 // makes a recoded copy, fills that up with the greatest key, and copies it back.
+// If r is nil, it sorts the rows where they are.
 func paddedNetworks(w width) {
-	function(w.name("padded"), "func(x *byte, size, rows int, r *byte)",
-		"sorts rows vectors of keys if r is nil, and else the size bytes at x by what the Recoding r makes of them.")
+	function(w.name("padded"))
 	spill := alignedLocal((spillSlots + mostRows + 1) * vectorBytes)
 	padded := spill.Offset(spillSlots * vectorBytes)
-	x, size, r, at := Load(Param("x"), GP64()), Load(Param("size"), GP64()), Load(Param("r"), GP64()), GP64()
+	x, size, r, at := amd64.Integer("x"), amd64.Integer("size"), amd64.Integer("r"), GP64()
 	last := address(Mem{Base: size, Disp: -vectorBytes})
 	// eachVector moves the whole vectors, and leaves at after them.
 	eachVector := func(label string, from, to Mem, change func(reg.VecVirtual)) {
@@ -50,7 +52,7 @@ func paddedNetworks(w width) {
 		blend = VBLENDVPD
 	}
 	blend(padding, rest, padding, rest)
-	end := Load(Param("rows"), GP64())
+	end := amd64.Integer("rows")
 	SHLQ(U8(5), end)
 	Label("fill")
 	move(rest, padded.Idx(at, 1))
@@ -71,12 +73,12 @@ func paddedNetworks(w width) {
 	decode(rest)
 	move(rest, Mem{Base: x}.Idx(last, 1))
 	Label("done")
-	leave()
+	amd64.Leave()
 }
 
 // decoder returns AVX2 code that undoes a recoder's, if that adds nothing before it flips.
 func (w width) decoder() func(v reg.VecVirtual) {
-	from, zeros := Mem{Base: Load(Param("r"), GP64())}, zero()
+	from, zeros := Mem{Base: amd64.Integer("r")}, zero()
 	flipNegative, flip, add := YMM(), YMM(), YMM()
 	for i, step := range []Op{flipNegative, flip, add} {
 		w.broadcast(from.Offset((i+1)*w.bytes), step)

@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // A block is what the partition loop reads at a time.
@@ -109,9 +111,9 @@ func (p partitioner) prefetching(from reg.Register) reg.Register {
 
 func (p partitioner) returnBoundary() {
 	LEAQ(p.at(p.right, 0), p.right)
-	SUBQ(Load(Param("x"), GP64()), p.right)
+	SUBQ(amd64.Integer("x"), p.right)
 	Store(p.right, ReturnIndex(0))
-	leave()
+	amd64.Leave()
 }
 
 func copyBlock(from, to Mem) {
@@ -123,8 +125,7 @@ func copyBlock(from, to Mem) {
 }
 
 func partition(w width) {
-	function(w.name("partition"), "func(x *byte, size int, pivot int64) int",
-		"moves the keys above pivot to the end of the size bytes at x, and returns the bytes before them. size is at least two blocks.")
+	function(w.name("partition"))
 	p := newPartitioner(w)
 	held := alignedLocal(3 * blockBytes())
 	odd := GP64()
@@ -190,30 +191,28 @@ func partitionBlocks(w width, recoded bool) {
 // startBlocks starts the kernel partitionBlocks or partitionRecoded, and returns what ends it.
 func startBlocks(w width, recoded bool) (p partitioner, blocks reg.Register, finish func()) {
 	if recoded {
-		function(w.name("partitionRecoded"), "func(x *byte, ends *[4]int, blocks int, pivot int64, r *byte)",
-			"is partitionBlocks by what a Recoding maps the keys to.")
+		function(w.name("partitionRecoded"))
 	} else {
-		function(w.name("partitionBlocks"), "func(x *byte, ends *[4]int, blocks int, pivot int64)",
-			"carries a partition on for so many blocks. ends holds byte offsets from x: the end of the low keys, both ends of the unread keys, and the start of the high keys.")
+		function(w.name("partitionBlocks"))
 	}
 	p = newPartitioner(w)
 	if recoded {
 		p.recode = w.recoder()
 	}
 	cursors := []reg.GPVirtual{p.left, p.readLeft, p.readRight, p.right}
-	x, ends := Load(Param("x"), GP64()), Mem{Base: Load(Param("ends"), GP64())}
+	x, ends := amd64.Integer("x"), Mem{Base: amd64.Integer("ends")}
 	for i, r := range cursors {
 		MOVQ(ends.Offset(8*i), r)
 		ADDQ(x, r)
 	}
-	return p, Load(Param("blocks"), GP64()), func() {
-		x, ends := Load(Param("x"), GP64()), Mem{Base: Load(Param("ends"), GP64())}
+	return p, amd64.Integer("blocks"), func() {
+		x, ends := amd64.Integer("x"), Mem{Base: amd64.Integer("ends")}
 		LEAQ(p.at(p.left, 0), p.left)
 		LEAQ(p.at(p.right, 0), p.right)
 		for i, r := range cursors {
 			SUBQ(x, r)
 			MOVQ(r, ends.Offset(8*i))
 		}
-		leave()
+		amd64.Leave()
 	}
 }

@@ -30,10 +30,9 @@ func (b block) moveTo(to block) {
 	}
 }
 
-// partitionHeld sets a block from each end aside in registers.
+// partitionHeld sets a block from each end aside in registers, and so needs 16 vectors.
 func partitionHeld(w width) {
-	function(w.name("partition"), "func(x *byte, size int, pivot int64) int",
-		"moves the keys above pivot to the end of the size bytes at x, and returns the bytes before them. size is at least 16 vectors.")
+	function(w.name("partition"))
 	p := newPartitioner(w)
 	Load(Param("x"), p.left)
 	Load(Param("size"), p.right)

@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // strideBytes is what the scanning kernels take at a time.
@@ -14,7 +16,7 @@ func strideVectors() int { return strideBytes / vectorBytes }
 // eachStride runs body on every vector of the size > 0 bytes at x, and after
 // each stride runs then.
 func eachStride(x reg.Register, body func(i int, at Mem), then func()) {
-	end := Load(Param("size"), GP64())
+	end := amd64.Integer("size")
 	ADDQ(x, end)
 	Label("loop")
 	for i := range strideVectors() {
@@ -57,9 +59,8 @@ func lowered(v reg.VecVirtual, distance int) reg.VecVirtual {
 }
 
 func survey(w width) {
-	function(w.name("survey"), "func(x *byte, size int) (lo, hi, differ int64)",
-		"returns the least and greatest key of whole strides, and the bits in which any key differs from the first.")
-	x := Load(Param("x"), GP64())
+	function(w.name("survey"))
+	x := amd64.Integer("x")
 	first, differ := vector(), zero()
 	w.broadcast(Mem{Base: x}, first)
 	var lo, hi []reg.VecVirtual
@@ -87,19 +88,18 @@ func survey(w width) {
 		VMOVQ(r.AsX(), out)
 		Store(out, ReturnIndex(i))
 	}
-	leave()
+	amd64.Leave()
 }
 
 func count(w width) {
-	function(w.name("count"), "func(x *byte, size int, a, b int64) (lanesA, lanesB uint32)",
-		"returns the 32-bit lanes of whole strides that belong to keys equal to a, and to b.")
+	function(w.name("count"))
 	keys, sums := []reg.VecVirtual{w.splat("a", vector()), w.splat("b", vector())}, []reg.VecVirtual{zero(), zero()}
 	tally := func(match Op, sum reg.VecVirtual) { VPSUBD(match, sum, sum) }
 	if avx512() {
 		ones := loaded(table(16, func(int) int { return 1 }))
 		tally = func(match Op, sum reg.VecVirtual) { w.add(ones, sum, match, sum) }
 	}
-	eachStride(Load(Param("x"), GP64()), func(_ int, at Mem) {
+	eachStride(amd64.Integer("x"), func(_ int, at Mem) {
 		v := loaded(at)
 		for i, k := range keys {
 			match := newMask()
@@ -115,19 +115,19 @@ func count(w width) {
 		VMOVD(sum.AsX(), out)
 		Store(out, ReturnIndex(i))
 	}
-	leave()
+	amd64.Leave()
 }
 
 func fill(w width) {
-	function(w.name("fill"), "func(x *byte, size int, key int64)", "sets whole strides to key.")
+	function(w.name("fill"))
 	key := w.splat("key", vector())
-	eachStride(Load(Param("x"), GP64()), func(_ int, at Mem) { move(key, at) }, nil)
-	leave()
+	eachStride(amd64.Integer("x"), func(_ int, at Mem) { move(key, at) }, nil)
+	amd64.Leave()
 }
 
 // recoder loads a kernel.Recoding and returns code that applies it to v.
 func (w width) recoder() func(v reg.VecVirtual) {
-	from := Mem{Base: Load(Param("r"), GP64())}
+	from := Mem{Base: amd64.Integer("r")}
 	var c [4]reg.VecVirtual
 	for i := range c {
 		c[i] = vector()
@@ -154,28 +154,27 @@ func (w width) recoder() func(v reg.VecVirtual) {
 }
 
 func recode(w width) {
-	function(w.name("recode"), "func(x *byte, size int, r *byte)", "applies a Recoding to whole strides.")
+	function(w.name("recode"))
 	apply := w.recoder()
-	eachStride(Load(Param("x"), GP64()), func(_ int, at Mem) {
+	eachStride(amd64.Integer("x"), func(_ int, at Mem) {
 		v := loaded(at)
 		apply(v)
 		move(v, at)
 	}, nil)
-	leave()
+	amd64.Leave()
 }
 
 // flipper is recoder for a Recoding that has only Flip set.
 func (w width) flipper() func(v reg.VecVirtual) {
 	flip := vector()
-	w.broadcast(Mem{Base: Load(Param("r"), GP64()), Disp: 2 * w.bytes}, flip)
+	w.broadcast(Mem{Base: amd64.Integer("r"), Disp: 2 * w.bytes}, flip)
 	return func(v reg.VecVirtual) { xor(flip, v, v) }
 }
 
 func ascending(w width, name string, recoder func() func(reg.VecVirtual)) {
-	function(w.name(name), "func(x *byte, size int, r *byte) int",
-		"returns the bytes of the leading strides in which no key, once recoded, is above the next. It reads one key past size.")
+	function(w.name(name))
 	apply := recoder()
-	x := Load(Param("x"), GP64())
+	x := amd64.Integer("x")
 	var descents []Op
 	eachStride(x, func(_ int, at Mem) {
 		v, next := loaded(at), loaded(at.Offset(w.bytes))
@@ -184,7 +183,7 @@ func ascending(w width, name string, recoder func() func(reg.VecVirtual)) {
 		descents = append(descents, w.below(next, v))
 	}, func() { jumpIfAny("done", descents...) })
 	Label("done")
-	SUBQ(Load(Param("x"), GP64()), x)
+	SUBQ(amd64.Integer("x"), x)
 	Store(x, ReturnIndex(0))
-	leave()
+	amd64.Leave()
 }

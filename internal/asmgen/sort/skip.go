@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // belowOrNaN is below for floats.
@@ -21,9 +23,9 @@ func (w width) belowOrNaN(a, b Op) Op {
 // not want. It has no prefetch, which makes it a quarter slower on Zen 3.
 func skip(w width, name string, below func(a, b Op) Op) {
 	const line = 64
-	function(w.name(name), "func(x, y *byte, bytes, step int, flip, bound uint64) int", "is a set.Skip.")
-	lines := []reg.Register{Load(Param("x"), GP64()), Load(Param("y"), GP64())}
-	bytes, step, done := Load(Param("bytes"), GP64()), Load(Param("step"), GP64()), GP64()
+	function(w.name(name))
+	lines := []reg.Register{amd64.Integer("x"), amd64.Integer("y")}
+	bytes, step, done := amd64.Integer("bytes"), amd64.Integer("step"), GP64()
 	flip, bound := w64.splat("flip", vector()), w64.splat("bound", vector())
 	xor(flip, bound, bound)
 	XORL(done.As32(), done.As32())
@@ -42,5 +44,5 @@ func skip(w width, name string, below func(a, b Op) Op) {
 	JCS(LabelRef("loop"))
 	Label("end")
 	Store(done, ReturnIndex(0))
-	leave()
+	amd64.Leave()
 }

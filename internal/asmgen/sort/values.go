@@ -3,6 +3,8 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
 )
 
 // expandKeys is how many copies of a value expand writes at a time.
@@ -11,11 +13,10 @@ const expandKeys = 8
 // expand emits a loop that writes too many copies of each value and steps back,
 // which is quicker than ending at random.
 func expand(w width) {
-	function(w.name("expand"), "func(x *byte, size int, counts *byte, values int, first, step int64) (bytes, done int)",
-		"writes first + i·step as often as the uint32 counts[i] says, for up to values > 0 of them. It stops at one that would leave less than 8 keys of the size bytes free, and may overwrite those. It reads, and may pass, 7 counts more.")
+	function(w.name("expand"))
 	value, step := w.splat("first", YMM()), w.splat("step", YMM())
-	x, limit := Load(Param("x"), GP64()), Load(Param("size"), GP64())
-	counts, values := Load(Param("counts"), GP64()), Load(Param("values"), GP64())
+	x, limit := amd64.Integer("x"), amd64.Integer("size")
+	counts, values := amd64.Integer("counts"), amd64.Integer("values")
 	LEAQ(Mem{Base: x, Index: limit, Scale: 1, Disp: -expandKeys * w.bytes}, limit)
 	i, end := GP64(), GP64()
 	XORL(i.As32(), i.As32())
@@ -50,8 +51,8 @@ func expand(w width) {
 	CMPQ(i, values)
 	JLT(LabelRef("value"))
 	Label("done")
-	SUBQ(Load(Param("x"), GP64()), x)
+	SUBQ(amd64.Integer("x"), x)
 	Store(x, ReturnIndex(0))
 	Store(i, ReturnIndex(1))
-	leave()
+	amd64.Leave()
 }

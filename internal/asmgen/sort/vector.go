@@ -6,6 +6,9 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/attune/attune/internal/asmgen/amd64"
+	"github.com/attune/attune/internal/asmgen/sortset"
 )
 
 // This file hides most of what differs between AVX2 and AVX-512.
@@ -13,7 +16,7 @@ import (
 const ymmBytes, zmmBytes = 32, 64
 
 // vectorBytes is the size of a register of the set that is being generated.
-var vectorBytes = ymmBytes
+var vectorBytes int
 
 func avx512() bool { return vectorBytes == zmmBytes }
 
@@ -127,7 +130,7 @@ func (w width) name(base string) string { return fmt.Sprint(base, w.bytes*8) }
 
 // splat broadcasts the low bytes of an int64 parameter into dst.
 func (w width) splat(param string, dst reg.VecVirtual) reg.VecVirtual {
-	VMOVQ(Load(Param(param), GP64()), dst.AsX())
+	VMOVQ(amd64.Integer(param), dst.AsX())
 	w.broadcast(dst.AsX(), dst)
 	return dst
 }
@@ -192,21 +195,12 @@ func (w width) validLanes(size reg.Register) func(offset int) Op {
 	}
 }
 
-// function starts a kernel whose pointer arguments do not escape.
-func function(name, signature, doc string) {
-	TEXT(name, 0, signature)
-	Pragma("noescape")
-	Doc(name + " " + doc)
-}
+// function starts a kernel.
+func function(name string) { TEXT(name, 0, sortset.Signature(name).String()) }
 
 // alignedLocal reserves stack space that starts on a vector boundary.
 func alignedLocal(size int) Mem {
 	p := address(AllocLocal(size + vectorBytes).Offset(vectorBytes - 1))
 	ANDQ(I8(int8(-vectorBytes)), p)
 	return Mem{Base: p}
-}
-
-func leave() {
-	VZEROUPPER()
-	RET()
 }

@@ -3,7 +3,8 @@ package main
 import (
 	"fmt"
 
-	"github.com/attune/attune/internal/asmgen/comparators"
+	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/straight"
 )
 
 // networkRows lists the sizes of the networks, in rows of two vectors.
@@ -22,68 +23,52 @@ type network struct {
 // networks emits one function that holds a network of every size.
 func (w width) networks(name string, float bool) {
 	const slots = 48
-	params := "x *byte, rows int"
-	if float {
-		params += ", bias int64"
-	}
-	w.function(name, params, "", firstLocal+slots*vectorBytes)
+	w.function(name, firstLocal+slots*VectorBytes)
 	for _, rows := range networkRows[1:] {
-		w.branch("R1", "EQ", fmt.Sprint("$", rows), fmt.Sprint("rows", rows))
+		w.Branch("R1", "EQ", Constant(rows), fmt.Sprint("rows", rows))
 	}
 	for i, rows := range networkRows {
 		if i > 0 {
-			w.label(fmt.Sprint("rows", rows))
+			w.Label(fmt.Sprint("rows", rows))
 		}
 		n := network{program{width: w}, float}
-		n.sort(rows * rowBytes / vectorBytes)
+		n.sort(rows * rowBytes / VectorBytes)
 		n.emit(slots)
-		w.op("RET")
+		w.Op("RET")
 	}
 }
 
 func (n *network) order(a, b value) (lo, hi value) {
 	switch {
 	case n.float:
-		return n.both(fmin, fmax, d2, a, b)
-	case n.lanes == s4:
-		return n.both(smin, smax, s4, a, b)
+		return n.both(FMIN, FMAX, D2, a, b)
+	case n.lanes == S4:
+		return n.both(SMIN, SMAX, S4, a, b)
 	}
-	above := n.binary(cmgt, d2, a, b)
-	return n.choose(bit, a, b, above), n.choose(bit, b, a, above)
+	above := n.binary(CMGT, D2, a, b)
+	return n.choose(BIT, a, b, above), n.choose(BIT, b, a, above)
 }
 
 // sort sorts so many vectors at R0.
 func (n *network) sort(vectors int) {
-	bias := none
+	bias := straight.None
 	if n.float {
-		bias = n.append(func(out int, _ []int) { n.splat(d2, out, "R2") })
+		bias = n.Step(func(out int, _ []int) { n.Splat(D2, out, "R2") })
 	}
-	// A vector is loaded when a comparison first needs it.
-	type lazy func() value
-	unsorted := make([]lazy, vectors)
-	for i := range unsorted {
-		unsorted[i] = func() value {
-			if n.float {
-				return n.binary(add, d2, n.read("R0", i*vectorBytes), bias)
-			}
-			return n.read("R0", i*vectorBytes)
+	v := straight.OddEvenSortOf(vectors, func(i int) value {
+		if n.float {
+			return n.binary(ADD, D2, n.read("R0", i*VectorBytes), bias)
 		}
-	}
-	var v []value
-	for _, sorted := range comparators.OddEvenSort(unsorted, func(a, b lazy) (lazy, lazy) {
-		lo, hi := n.order(a(), b())
-		return func() value { return lo }, func() value { return hi }
-	}) {
-		v = append(v, sorted())
-	}
-	side := vectorBytes / n.size()
+		return n.read("R0", i*VectorBytes)
+	}, n.order)
+	side := VectorBytes / n.size()
 	for columns := 2; columns <= side; columns *= 2 {
 		n.mergeColumns(v, columns)
 	}
 	for first := 0; first < vectors; first += side {
 		for column, keys := range n.transpose(v[first : first+side]) {
 			if n.float {
-				keys = n.binary(sub, d2, keys, bias)
+				keys = n.binary(SUB, D2, keys, bias)
 			}
 			n.write(keys, "R0", (column*vectors+first)*n.size())
 		}
@@ -96,40 +81,40 @@ func (n *network) sort(vectors int) {
 func (n *network) mergeColumns(v []value, columns int) {
 	for i, j := 0, len(v)-1; i < j; i, j = i+1, j-1 {
 		lo, hi := n.order(v[i], n.mirror(v[j], columns))
-		v[i], v[j] = n.both(trn1, trn2, n.lanes, lo, hi)
+		v[i], v[j] = n.both(TRN1, TRN2, n.lanes, lo, hi)
 		if columns == 4 {
 			lo, hi = n.order(v[i], v[j])
-			v[i], v[j] = n.both(zip1, zip2, s4, lo, hi)
+			v[i], v[j] = n.both(ZIP1, ZIP2, S4, lo, hi)
 		}
 	}
-	comparators.BitonicSort(v, n.order)
+	straight.BitonicSort(v, n.order)
 }
 
 // mirror reverses every group of so many keys.
 func (n *network) mirror(v value, keys int) value {
-	if keys*n.size() < vectorBytes {
-		return n.append(func(out int, in []int) { n.swapPairs(out, in[0]) }, v)
+	if keys*n.size() < VectorBytes {
+		return n.Step(func(out int, in []int) { n.SwapPairs(out, in[0]) }, v)
 	}
-	return n.append(func(out int, in []int) { n.reverse(out, in[0]) }, v)
+	return n.Step(func(out int, in []int) { n.reverse(out, in[0]) }, v)
 }
 
 // transpose returns the columns of a square of keys.
 func (n *network) transpose(v []value) []value {
-	a, b := n.both(zip1, zip2, n.lanes, v[0], v[1])
+	a, b := n.both(ZIP1, ZIP2, n.lanes, v[0], v[1])
 	if len(v) == 2 {
 		return []value{a, b}
 	}
-	c, d := n.both(zip1, zip2, s4, v[2], v[3])
-	a, c = n.both(zip1, zip2, d2, a, c)
-	b, d = n.both(zip1, zip2, d2, b, d)
+	c, d := n.both(ZIP1, ZIP2, S4, v[2], v[3])
+	a, c = n.both(ZIP1, ZIP2, D2, a, c)
+	b, d = n.both(ZIP1, ZIP2, D2, b, d)
 	return []value{a, c, b, d}
 }
 
 // sortLanes sorts the keys within a and within b, which are bitonic.
 func (n *network) sortLanes(a, b value) (value, value) {
-	lo, hi := n.order(n.both(zip1, zip2, d2, a, b))
-	if n.lanes == s4 {
-		lo, hi = n.order(n.both(trn1, trn2, s4, lo, hi))
+	lo, hi := n.order(n.both(ZIP1, ZIP2, D2, a, b))
+	if n.lanes == S4 {
+		lo, hi = n.order(n.both(TRN1, TRN2, S4, lo, hi))
 	}
-	return n.both(zip1, zip2, n.lanes, lo, hi)
+	return n.both(ZIP1, ZIP2, n.lanes, lo, hi)
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+
+	. "github.com/attune/attune/internal/asmgen/arm64"
 )
 
 // The registers of a partition. The keys from readLow to readHigh are unread. The
@@ -47,9 +49,9 @@ func (f *file) partitionTables() {
 
 // prepareSend loads the constants of send.
 func (f *file) prepareSend() {
-	f.op("MOVD $weights<>(SB), %s", orders)
-	f.op("FMOVQ (%s), F%d", orders, weights)
-	f.op("MOVD $orders<>(SB), %s", orders)
+	f.Op("MOVD $weights<>(SB), %s", orders)
+	f.Op("FMOVQ (%s), F%d", orders, weights)
+	f.Op("MOVD $orders<>(SB), %s", orders)
 }
 
 // send writes the marked keys of a stride before high and the others at low, and
@@ -58,34 +60,34 @@ func (f *file) prepareSend() {
 func (f *file) send() {
 	const rows = strideBytes / rowBytes
 	for r := range rows {
-		f.do(uzp1, h8, marks+r, marks+2*r, marks+2*r+1)
-		f.do(and, b16, marks+r, marks+r, weights)
+		f.Do(UZP1, H8, marks+r, marks+2*r, marks+2*r+1)
+		f.Do(AND, B16, marks+r, marks+r, weights)
 	}
-	f.fold(addp, h8, marks, rows)
-	f.do(addp, h8, marks, marks, marks)
-	f.op("FMOVD F%d, %s", marks, codes)
+	f.fold(ADDP, H8, marks, rows)
+	f.Do(ADDP, H8, marks, marks, marks)
+	f.Op("FMOVD F%d, %s", marks, codes)
 	for r := range rows {
 		order := marks + 2*r
-		f.op("UBFX $%d, %s, $8, R12", 16*r+countBits, codes)
-		f.op("UBFX $%d, %s, $%d, R13", 16*r, codes, countBits)
-		f.op("ADD R12<<5, %s, R12", orders)
-		f.load(order, 2, "R12", 0)
+		f.Op("UBFX $%d, %s, $8, R12", 16*r+countBits, codes)
+		f.Op("UBFX $%d, %s, $%d, R13", 16*r, codes, countBits)
+		f.Op("ADD R12<<5, %s, R12", orders)
+		f.Load(order, 2, "R12", 0)
 		for v := order; v < order+2; v++ {
-			f.op("VTBL V%d.B16, [V%d.B16, V%d.B16], V%[1]d.B16", v, keys+2*r, keys+2*r+1)
+			f.Op("VTBL V%d.B16, [V%d.B16, V%d.B16], V%[1]d.B16", v, keys+2*r, keys+2*r+1)
 		}
-		f.store(order, 2, low, r*rowBytes)
-		f.store(order, 2, high, -rowBytes)
-		f.op("SUB R13<<2, %s", low)
-		f.op("SUB R13<<2, %s", high)
+		f.Store(order, 2, low, r*rowBytes)
+		f.Store(order, 2, high, -rowBytes)
+		f.Op("SUB R13<<2, %s", low)
+		f.Op("SUB R13<<2, %s", high)
 	}
-	f.op("ADD $%d, %s", strideBytes, low)
+	f.Op("ADD $%d, %s", strideBytes, low)
 }
 
 // markAbove reads a stride, and marks the keys that are above the pivot.
 func (w width) markAbove(base string) {
-	w.load(keys, strideVectors, base, 0)
+	w.Load(keys, strideVectors, base, 0)
 	for i := range strideVectors {
-		w.do(cmgt, w.lanes, marks+i, keys+i, pivots)
+		w.Do(CMGT, w.lanes, marks+i, keys+i, pivots)
 	}
 }
 
@@ -96,22 +98,22 @@ func (w width) markAbove(base string) {
 // room, the low end is safe, and if not, the high end is. The loads thus need not
 // wait for the latest comparisons.
 func (w width) sendStrides(count string) {
-	w.op("MOVD %s, %s", low, lowBefore)
-	w.op("MOVD %s, %s", low, lowLongBefore)
-	w.label("strides")
-	w.op("ADD $%d, %s, R12", 3*strideBytes, lowLongBefore)
-	w.op("ADD $%d, %s, R13", strideBytes, readLow)
-	w.op("SUB $%d, %s, R14", strideBytes, readHigh)
-	w.op("CMP R12, %s", readLow)
-	w.op("CSEL LO, %s, R14, R15", readLow)
-	w.op("CSEL LO, R13, %s, %[1]s", readLow)
-	w.op("CSEL LO, %s, R14, %[1]s", readHigh)
-	w.op("MOVD %s, %s", lowBefore, lowLongBefore)
-	w.op("MOVD %s, %s", low, lowBefore)
+	w.Op("MOVD %s, %s", low, lowBefore)
+	w.Op("MOVD %s, %s", low, lowLongBefore)
+	w.Label("strides")
+	w.Op("ADD $%d, %s, R12", 3*strideBytes, lowLongBefore)
+	w.Op("ADD $%d, %s, R13", strideBytes, readLow)
+	w.Op("SUB $%d, %s, R14", strideBytes, readHigh)
+	w.Op("CMP R12, %s", readLow)
+	w.Op("CSEL LO, %s, R14, R15", readLow)
+	w.Op("CSEL LO, R13, %s, %[1]s", readLow)
+	w.Op("CSEL LO, %s, R14, %[1]s", readHigh)
+	w.Op("MOVD %s, %s", lowBefore, lowLongBefore)
+	w.Op("MOVD %s, %s", low, lowBefore)
 	w.markAbove("R15")
 	w.send()
-	w.op("SUB $1, %s", count)
-	w.op("CBNZ %s, strides", count)
+	w.Op("SUB $1, %s", count)
+	w.Op("CBNZ %s, strides", count)
 }
 
 func (w width) partition() {
@@ -119,95 +121,95 @@ func (w width) partition() {
 		x, size, pivot, odd, held = "R0", "R1", "R2", "R3", "R16"
 		heldBytes                 = 2*blockBytes + strideBytes
 	)
-	w.function(w.name("partition"), "x *byte, size int, pivot int64", "before int", firstLocal+heldBytes)
+	w.function(w.name("partition"), firstLocal+heldBytes)
 	w.prepareSend()
-	w.splat(w.lanes, pivots, pivot)
-	w.op("MOVD %s, %s", x, low)
-	w.op("ADD %s, %s, %s", size, x, high)
-	w.op("// Set aside a block from each end, and the keys that fill no stride.")
-	w.op("ADD $%d, RSP, %s", firstLocal, held)
-	w.load(0, blockBytes/vectorBytes, high, -blockBytes)
-	w.store(0, blockBytes/vectorBytes, held, 0)
-	w.load(0, (blockBytes+strideBytes)/vectorBytes, low, 0)
-	w.store(0, (blockBytes+strideBytes)/vectorBytes, held, blockBytes)
-	w.op("AND $%d, %s, %s", strideBytes-1, size, odd)
-	w.op("ADD %s, %s, %s", odd, low, readLow)
-	w.op("ADD $%d, %s", blockBytes, readLow)
-	w.op("SUB $%d, %s, %s", blockBytes, high, readHigh)
-	w.op("SUB $%d, %s", 2*blockBytes, size)
-	w.op("LSR $7, %s", size)
-	w.op("CBZ %s, odd", size)
+	w.Splat(w.lanes, pivots, pivot)
+	w.Op("MOVD %s, %s", x, low)
+	w.Op("ADD %s, %s, %s", size, x, high)
+	w.Op("// Set aside a block from each end, and the keys that fill no stride.")
+	w.Op("ADD $%d, RSP, %s", firstLocal, held)
+	w.Load(0, blockBytes/VectorBytes, high, -blockBytes)
+	w.Store(0, blockBytes/VectorBytes, held, 0)
+	w.Load(0, (blockBytes+strideBytes)/VectorBytes, low, 0)
+	w.Store(0, (blockBytes+strideBytes)/VectorBytes, held, blockBytes)
+	w.Op("AND $%d, %s, %s", strideBytes-1, size, odd)
+	w.Op("ADD %s, %s, %s", odd, low, readLow)
+	w.Op("ADD $%d, %s", blockBytes, readLow)
+	w.Op("SUB $%d, %s, %s", blockBytes, high, readHigh)
+	w.Op("SUB $%d, %s", 2*blockBytes, size)
+	w.Op("LSR $7, %s", size)
+	w.Op("CBZ %s, odd", size)
 	w.sendStrides(size)
 
-	w.label("odd")
-	w.op("// The keys set aside fill the gap exactly. The partial stride goes first: what")
-	w.op("// follows its keys is left unmarked, and is then taken back from the low end.")
-	w.op("ADD $%d, %s, R15", 2*blockBytes, held)
+	w.Label("odd")
+	w.Op("// The keys set aside fill the gap exactly. The partial stride goes first: what")
+	w.Op("// follows its keys is left unmarked, and is then taken back from the low end.")
+	w.Op("ADD $%d, %s, R15", 2*blockBytes, held)
 	w.markAbove("R15")
-	w.op("SUB $%d, %s", strideBytes, odd)
-	w.op("MOVD $prefix<>(SB), R14")
-	w.op("SUB %s, R14", odd)
+	w.Op("SUB $%d, %s", strideBytes, odd)
+	w.Op("MOVD $prefix<>(SB), R14")
+	w.Op("SUB %s, R14", odd)
 	const valid = marks + strideVectors
-	w.load(valid, strideVectors, "R14", 0)
+	w.Load(valid, strideVectors, "R14", 0)
 	for i := range strideVectors {
-		w.do(and, b16, marks+i, marks+i, valid+i)
+		w.Do(AND, B16, marks+i, marks+i, valid+i)
 	}
 	w.send()
-	w.op("ADD %s, %s", odd, low)
+	w.Op("ADD %s, %s", odd, low)
 
-	w.label("held")
+	w.Label("held")
 	w.markAbove(held)
 	w.send()
-	w.op("ADD $%d, %s", strideBytes, held)
-	w.branch(held, "LO", "R15", "held")
-	w.advance("before", high, "x")
-	w.op("RET")
+	w.Op("ADD $%d, %s", strideBytes, held)
+	w.Branch(held, "LO", "R15", "held")
+	w.advance(0, high, 0)
+	w.Op("RET")
 }
 
 func (w width) partitionBlocks() {
 	const x, ends, blocks, pivot = "R0", "R1", "R2", "R3"
-	w.function(w.name("partitionBlocks"), "x *byte, ends *[4]int, blocks int, pivot int64", "", 0)
+	w.function(w.name("partitionBlocks"), 0)
 	w.prepareSend()
-	w.splat(w.lanes, pivots, pivot)
+	w.Splat(w.lanes, pivots, pivot)
 	cursors := []string{low, readLow, readHigh, high}
 	for i, r := range cursors {
-		w.op("MOVD %d(%s), %s", 8*i, ends, r)
-		w.op("ADD %s, %s", x, r)
+		w.Op("MOVD %d(%s), %s", 8*i, ends, r)
+		w.Op("ADD %s, %s", x, r)
 	}
-	w.op("ADD %s, %[1]s // strides", blocks)
+	w.Op("ADD %s, %[1]s // strides", blocks)
 	w.sendStrides(blocks)
 	for i, r := range cursors {
-		w.op("SUB %s, %s", x, r)
-		w.op("MOVD %s, %d(%s)", r, 8*i, ends)
+		w.Op("SUB %s, %s", x, r)
+		w.Op("MOVD %s, %d(%s)", r, 8*i, ends)
 	}
-	w.op("RET")
+	w.Op("RET")
 }
 
 func (w width) strain() {
 	const front, back = "R2", "R3"
-	w.function(w.name("strain"), "x *byte, size int, front *byte, back *byte", "strays int", 0)
+	w.function(w.name("strain"), 0)
 	w.prepareSend()
-	w.op("MOVD %s, %s", front, low)
-	w.op("ADD $%d, %s", w.size(), back)
-	w.op("MOVD %s, %s", back, high)
+	w.Op("MOVD %s, %s", front, low)
+	w.Op("ADD $%d, %s", w.size(), back)
+	w.Op("MOVD %s, %s", back, high)
 	w.eachStride(func() {
 		for i := range strideVectors {
 			const near = 16 // the neighbours: two before and two after
 			for j, distance := range []int{-2, -1, 1, 2} {
-				w.op("FMOVQ %d(R0), F%d", i*vectorBytes+distance*w.size(), near+j)
+				w.Op("FMOVQ %d(R0), F%d", i*VectorBytes+distance*w.size(), near+j)
 				if distance < 0 {
-					w.do(cmgt, w.lanes, near+j, near+j, keys+i)
+					w.Do(CMGT, w.lanes, near+j, near+j, keys+i)
 				} else {
-					w.do(cmgt, w.lanes, near+j, keys+i, near+j)
+					w.Do(CMGT, w.lanes, near+j, keys+i, near+j)
 				}
 			}
-			w.do(and, b16, near, near, near+1)
-			w.do(and, b16, near+2, near+2, near+3)
-			w.do(orr, b16, marks+i, near, near+2)
+			w.Do(AND, B16, near, near, near+1)
+			w.Do(AND, B16, near+2, near+2, near+3)
+			w.Do(ORR, B16, marks+i, near, near+2)
 		}
 		w.send()
 	})
-	w.op("SUB %s, %s", high, back)
-	w.result("strays", back)
-	w.op("RET")
+	w.Op("SUB %s, %s", high, back)
+	w.result(0, back)
+	w.Op("RET")
 }

@@ -1,6 +1,9 @@
 package neon
 
-import "github.com/attune/attune/internal/asmgen/gemm/spec"
+import (
+	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/gemm/spec"
+)
 
 // The registers of the dot-product kernels.
 const (
@@ -22,11 +25,11 @@ func (g *generator) dots(e spec.Element) {
 	}
 	for lines := 1; lines <= spec.MaxDots; lines++ {
 		other := g.label("other")
-		g.branch(ys, "NE", lines, other)
+		g.Branch(ys, "NE", Constant(lines), other)
 		precision{g, e}.dotGroups(yLines[:lines])
-		g.place(other)
+		g.Label(other)
 	}
-	g.op("UNDEF")
+	g.Op("UNDEF")
 }
 
 // dotGroups emits the loop over four lines of X at a time. The sum of lines x
@@ -34,43 +37,43 @@ func (g *generator) dots(e spec.Element) {
 func (p precision) dotGroups(yLines []string) {
 	const x0, y0 = 16, 20
 	group := p.here("group")
-	p.op("MOVD %s, %s", xNext, xLines[0])
+	p.Op("MOVD %s, %s", xNext, xLines[0])
 	p.clampedLines(xLines, xStride, xLeft)
 	p.field("Y", yLines[0])
 	p.clampedLines(yLines, yStride, ys)
 	p.field("Bytes", bytesLeft)
 	p.clear(4 * len(yLines))
-	for _, bytes := range []int{vectorBytes, p.Real} {
+	for _, bytes := range []int{VectorBytes, p.Real} {
 		loop, done := p.here("step"), p.label("done")
-		p.branch(bytesLeft, "LT", bytes, done)
+		p.Branch(bytesLeft, "LT", Constant(bytes), done)
 		for x, line := range xLines {
-			p.op("%s.P %d(%s), F%d", moves[bytes], bytes, line, x0+x)
+			p.Op("%s.P %d(%s), F%d", moves[bytes], bytes, line, x0+x)
 		}
 		for y, line := range yLines {
-			p.op("%s.P %d(%s), F%d", moves[bytes], bytes, line, y0+y)
+			p.Op("%s.P %d(%s), F%d", moves[bytes], bytes, line, y0+y)
 			for x := range xLines {
-				p.vectors(fmla, 4*y+x, x0+x, y0+y)
+				p.vectors(FMLA, 4*y+x, x0+x, y0+y)
 			}
 		}
-		p.op("SUB $%d, %s", bytes, bytesLeft)
-		p.op("B %s", loop)
-		p.place(done)
+		p.Op("SUB $%d, %s", bytes, bytesLeft)
+		p.Op("B %s", loop)
+		p.Label(done)
 	}
-	p.op("MOVD %s, %s", out, address)
+	p.Op("MOVD %s, %s", out, address)
 	for y := range yLines {
-		p.vectors(faddp, x0, 4*y, 4*y+1)
-		p.vectors(faddp, y0, 4*y+2, 4*y+3)
+		p.vectors(FADDP, x0, 4*y, 4*y+1)
+		p.vectors(FADDP, y0, 4*y+2, 4*y+3)
 		if p.Real == 4 {
-			p.vectors(faddp, x0, x0, y0)
+			p.vectors(FADDP, x0, x0, y0)
 		} else {
-			p.store(vectorBytes, y0, address, vectorBytes)
+			p.store(VectorBytes, y0, address, VectorBytes)
 		}
-		p.store(vectorBytes, x0, address, 0)
-		p.op("ADD %s, %s", outStride, address)
+		p.store(VectorBytes, x0, address, 0)
+		p.Op("ADD %s, %s", outStride, address)
 	}
-	p.op("ADD $%d, %s", 4*p.Real, out)
-	p.op("ADD %s<<2, %s", xStride, xNext)
-	p.op("SUBS $4, %s", xLeft)
-	p.op("BGT %s", group)
-	p.op("RET")
+	p.Op("ADD $%d, %s", 4*p.Real, out)
+	p.Op("ADD %s<<2, %s", xStride, xNext)
+	p.Op("SUBS $4, %s", xLeft)
+	p.Op("BGT %s", group)
+	p.Op("RET")
 }

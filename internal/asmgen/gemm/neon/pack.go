@@ -3,6 +3,7 @@ package neon
 import (
 	"fmt"
 
+	. "github.com/attune/attune/internal/asmgen/arm64"
 	"github.com/attune/attune/internal/asmgen/gemm/spec"
 )
 
@@ -24,68 +25,68 @@ func (g *generator) beginCopy(name string, params int) {
 func (g *generator) panels() {
 	const from, to, panelWidth = "R2", "R3", "R4"
 	g.beginCopy("panelsVector", 2)
-	g.op("MOVD width+8(FP), %s", panelWidth)
+	g.Op("MOVD width+8(FP), %s", panelWidth)
 	for _, bytes := range spec.Small.PanelWidths() {
 		other := g.label("other")
-		g.branch(panelWidth, "NE", bytes, other)
+		g.Branch(panelWidth, "NE", Constant(bytes), other)
 		line := g.here("line")
-		g.op("MOVD %s, %s", src, from)
-		g.op("MOVD %s, %s", dst, to)
+		g.Op("MOVD %s, %s", src, from)
+		g.Op("MOVD %s, %s", dst, to)
 		g.field("Bytes", left)
 		panel := g.here("panel")
-		for at := 0; at < bytes; at += vectorBytes {
-			g.load(vectorBytes, from, at, at/vectorBytes)
+		for at := 0; at < bytes; at += VectorBytes {
+			g.load(VectorBytes, from, at, at/VectorBytes)
 		}
-		for at := 0; at < bytes; at += vectorBytes {
-			g.store(vectorBytes, at/vectorBytes, to, at)
+		for at := 0; at < bytes; at += VectorBytes {
+			g.store(VectorBytes, at/VectorBytes, to, at)
 		}
-		g.op("ADD $%d, %s", bytes, from)
-		g.op("ADD %s, %s", dstStride, to)
-		g.op("SUBS $%d, %s", bytes, left)
-		g.op("BGT %s", panel)
-		g.op("ADD %s, %s", srcStride, src)
-		g.op("ADD $%d, %s", bytes, dst)
-		g.op("SUBS $1, %s", count)
-		g.op("BGT %s", line)
-		g.op("RET")
-		g.place(other)
+		g.Op("ADD $%d, %s", bytes, from)
+		g.Op("ADD %s, %s", dstStride, to)
+		g.Op("SUBS $%d, %s", bytes, left)
+		g.Op("BGT %s", panel)
+		g.Op("ADD %s, %s", srcStride, src)
+		g.Op("ADD $%d, %s", bytes, dst)
+		g.Op("SUBS $1, %s", count)
+		g.Op("BGT %s", line)
+		g.Op("RET")
+		g.Label(other)
 	}
-	g.op("UNDEF")
+	g.Op("UNDEF")
 }
 
 // transpose emits the transposition of two vectors' worth of lines, for elements
 // of the given size.
 func (g *generator) transpose(size int) {
 	g.beginCopy(fmt.Sprintf("transpose%d", size), 1)
-	lanes := vectorBytes / size
+	lanes := VectorBytes / size
 	lines := []string{src, "R2", "R3", "R4", "R5", "R6", "R7", "R8"}[:2*lanes]
 	g.clampedLines(lines, srcStride, count)
 	g.field("Bytes", left)
-	for _, bytes := range []int{vectorBytes, size}[:min(2, lanes)] {
+	for _, bytes := range []int{VectorBytes, size}[:min(2, lanes)] {
 		loop, done := g.here("chunk"), g.label("done")
-		g.branch(left, "LT", bytes, done)
+		g.Branch(left, "LT", Constant(bytes), done)
 		for v, line := range lines {
-			g.op("%s.P %d(%s), F%d", moves[bytes], bytes, line, v)
+			g.Op("%s.P %d(%s), F%d", moves[bytes], bytes, line, v)
 		}
 		low, high := g.transposeSquare(0, lanes), g.transposeSquare(lanes, lanes)
 		for row := range bytes / size {
-			g.op("FSTPQ (F%d, F%d), (%s)", low+row, high+row, dst)
-			g.op("ADD %s, %s", dstStride, dst)
+			g.Op("FSTPQ (F%d, F%d), (%s)", low+row, high+row, dst)
+			g.Op("ADD %s, %s", dstStride, dst)
 		}
-		g.op("SUB $%d, %s", bytes, left)
-		g.op("B %s", loop)
-		g.place(done)
+		g.Op("SUB $%d, %s", bytes, left)
+		g.Op("B %s", loop)
+		g.Label(done)
 	}
-	g.op("RET")
+	g.Op("RET")
 }
 
 // transposeSquare transposes so many registers of so many lanes, from first, by
 // perfect shuffles. It returns the first register of the result.
 func (g *generator) transposeSquare(first, lanes int) int {
-	arrangement := map[int]string{2: "D2", 4: "S4"}[lanes]
+	arrangement := map[int]Lanes{2: D2, 4: S4}[lanes]
 	for n := lanes; n > 1; n, first = n/2, first+8 {
 		for i := range lanes {
-			g.op("VZIP%d V%d.%s, V%d.%[3]s, V%[5]d.%[3]s", 1+i%2, first+lanes/2+i/2, arrangement, first+i/2, first+8+i)
+			g.Do([]Instruction{ZIP1, ZIP2}[i%2], arrangement, first+8+i, first+i/2, first+lanes/2+i/2)
 		}
 	}
 	return first

@@ -3,6 +3,7 @@ package neon
 import (
 	"fmt"
 
+	. "github.com/attune/attune/internal/asmgen/arm64"
 	"github.com/attune/attune/internal/asmgen/gemm/spec"
 )
 
@@ -50,50 +51,50 @@ func (g *generator) strip(e spec.Element) {
 		g.field(f[0], f[1])
 	}
 	g.clampedLines(aRows[:spec.Small.MaxRows(e)], address, steps)
-	g.op("MOVD Update_flags(%s), %s", update, flags)
+	g.Op("MOVD Update_flags(%s), %s", update, flags)
 	if e.Parts == 2 {
-		g.op("MOVD $signs%s<>(SB), %s", e.Name, signs)
+		g.Op("MOVD $signs%s<>(SB), %s", e.Name, signs)
 	}
 	for rows := spec.Small.MaxRows(e); rows >= 1; rows-- {
 		lower := g.label("lower")
-		g.branch(steps, "NE", rows, lower)
+		g.Branch(steps, "NE", Constant(rows), lower)
 		tile{precision: precision{g, e}, rows: rows}.height()
-		g.place(lower)
+		g.Label(lower)
 	}
-	g.op("UNDEF")
+	g.Op("UNDEF")
 }
 
 // height emits the tiles of t.rows rows.
 func (t tile) height() {
 	panel := t.here("panel")
 	t.field("Panel", inPanel)
-	t.op("CMP %s, %s", inPanel, width)
-	t.op("CSEL LT, %s, %s, %[2]s", width, inPanel)
-	t.op("SUB %s, %s", inPanel, width)
-	t.op("MOVD %s, %s", bPanel, bTile)
+	t.Op("CMP %s, %s", inPanel, width)
+	t.Op("CSEL LT, %s, %s, %[2]s", width, inPanel)
+	t.Op("SUB %s, %s", inPanel, width)
+	t.Op("MOVD %s, %s", bPanel, bTile)
 	for _, t.bytes = range []int{128, 96, 64, 32, 16, 8, 4} {
 		if t.bytes > spec.Small.MaxBytes(t.Element, t.rows) || t.bytes < t.Size() {
 			continue
 		}
 		narrower := t.label("narrower")
-		t.op("// %d rows of %d bytes", t.rows, t.bytes)
-		t.branch(inPanel, "LT", t.bytes, narrower)
+		t.Op("// %d rows of %d bytes", t.rows, t.bytes)
+		t.Branch(inPanel, "LT", Constant(t.bytes), narrower)
 		t.multiply()
 		t.update()
-		t.op("ADD $%d, %s", t.bytes, bTile)
-		t.op("ADD $%d, %s", t.bytes, cTile)
-		t.op("SUB $%d, %s", t.bytes, inPanel)
-		t.place(narrower)
+		t.Op("ADD $%d, %s", t.bytes, bTile)
+		t.Op("ADD $%d, %s", t.bytes, cTile)
+		t.Op("SUB $%d, %s", t.bytes, inPanel)
+		t.Label(narrower)
 	}
 	t.field("BPanel", address)
-	t.op("ADD %s, %s", address, bPanel)
-	t.op("CBNZ %s, %s", width, panel)
-	t.op("RET")
+	t.Op("ADD %s, %s", address, bPanel)
+	t.Op("CBNZ %s, %s", width, panel)
+	t.Op("RET")
 }
 
 // piece returns the bytes of a vector that are in use, and across how many
 // vectors a row has.
-func (t tile) piece() int  { return min(t.bytes, vectorBytes) }
+func (t tile) piece() int  { return min(t.bytes, VectorBytes) }
 func (t tile) across() int { return t.bytes / t.piece() }
 
 // sum is the accumulator of vector v of row i. Part 1 is for the imaginary parts of A.
@@ -103,53 +104,51 @@ func (t tile) multiply() {
 	b := t.sum(t.rows, 0, 0)
 	t.clear(b)
 	t.field("K", steps)
-	t.op("MOVD ZR, %s", aAt)
-	t.op("MOVD %s, %s", bTile, bAt)
+	t.Op("MOVD ZR, %s", aAt)
+	t.Op("MOVD %s, %s", bTile, bAt)
 	loop := t.here("step")
-	for v := range t.across() {
-		if v%2 == 0 && t.across() > 1 {
-			t.op("FLDPQ %d(%s), (F%d, F%d)", v*vectorBytes, bAt, b+v, b+v+1)
-		} else if t.across() == 1 {
-			t.load(t.piece(), bAt, 0, b)
-		}
+	if t.across() == 1 {
+		t.load(t.piece(), bAt, 0, b)
+	} else {
+		t.Load(b, t.across(), bAt, 0)
 	}
 	for i := range t.rows {
 		a := 30 + i%2
-		if t.Size() < vectorBytes {
-			t.op("%s (%s)(%s), F%d", moves[t.Size()], aRows[i], aAt, a)
+		if t.Size() < VectorBytes {
+			t.Op("%s (%s)(%s), F%d", moves[t.Size()], aRows[i], aAt, a)
 		} else {
-			t.op("ADD %s, %s, %s", aRows[i], aAt, address)
-			t.load(vectorBytes, address, 0, a)
+			t.Op("ADD %s, %s, %s", aRows[i], aAt, address)
+			t.load(VectorBytes, address, 0, a)
 		}
 		for part := range t.Parts {
 			for v := range t.across() {
-				t.byLane(fmlaLane, t.sum(i, part, v), b+v, a, part)
+				t.ByLane(FMLALane, t.lanes(), t.sum(i, part, v), b+v, a, part)
 			}
 		}
 	}
-	t.op("ADD %s, %s", aCol, aAt)
-	t.op("ADD %s, %s", bRow, bAt)
-	t.op("SUBS $1, %s", steps)
-	t.op("BNE %s", loop)
+	t.Op("ADD %s, %s", aCol, aAt)
+	t.Op("ADD %s, %s", bRow, bAt)
+	t.Op("SUBS $1, %s", steps)
+	t.Op("BNE %s", loop)
 }
 
 // each visits the vectors of the tile, with address at their row of C if asked.
 func (t tile) each(inC bool, visit func(sum, offset int)) {
 	for i := range t.rows {
 		if inC && i == 0 {
-			t.op("MOVD %s, %s", cTile, address)
+			t.Op("MOVD %s, %s", cTile, address)
 		} else if inC {
-			t.op("ADD %s, %s", cRow, address)
+			t.Op("ADD %s, %s", cRow, address)
 		}
 		for v := range t.across() {
-			visit(t.sum(i, 0, v), v*vectorBytes)
+			visit(t.sum(i, 0, v), v*VectorBytes)
 		}
 	}
 }
 
 func (t tile) ifFlag(flag int, condition, label string) {
-	t.op("TST $%d, %s", flag, flags)
-	t.op("B%s %s", condition, label)
+	t.Op("TST $%d, %s", flag, flags)
+	t.Op("B%s %s", condition, label)
 }
 
 // update emits C = alpha·sums + beta·C.
@@ -159,51 +158,51 @@ func (t tile) update() {
 	}
 	scaled, general, store := t.label("scaled"), t.label("general"), t.label("store")
 	t.ifFlag(spec.AlphaOne, "NE", scaled)
-	t.op("FMOVQ Update_alpha(%s), F%d", update, factor)
+	t.Op("FMOVQ Update_alpha(%s), F%d", update, factor)
 	t.each(false, func(sum, _ int) { t.scale(sum) })
-	t.place(scaled)
+	t.Label(scaled)
 	addC := func(scale bool) {
 		t.each(true, func(sum, offset int) {
 			t.load(t.piece(), address, offset, oldC)
 			if scale {
 				t.scale(oldC)
 			}
-			t.vectors(fadd, sum, sum, oldC)
+			t.vectors(FADD, sum, sum, oldC)
 		})
 	}
 	t.ifFlag(spec.BetaZero, "NE", store)
 	t.ifFlag(spec.BetaOne, "EQ", general)
 	addC(false)
-	t.op("B %s", store)
-	t.place(general)
-	t.op("FMOVQ Update_beta(%s), F%d", update, factor)
+	t.Op("B %s", store)
+	t.Label(general)
+	t.Op("FMOVQ Update_beta(%s), F%d", update, factor)
 	addC(true)
-	t.place(store)
+	t.Label(store)
 	t.each(true, func(sum, offset int) { t.store(t.piece(), sum, address, offset) })
 }
 
 // joinParts makes complex sums of those for the real and imaginary parts of A.
 // It leaves in signA what negates real parts.
 func (t tile) joinParts() {
-	t.op("AND $%d, %s, %s", spec.ConjA|spec.ConjB, flags, address)
-	t.op("ADD %s<<6, %s, %[1]s", address, signs)
-	t.load(vectorBytes, address, 0, signA)
-	t.load(vectorBytes, address, 32, signB)
+	t.Op("AND $%d, %s, %s", spec.ConjA|spec.ConjB, flags, address)
+	t.Op("ADD %s<<6, %s, %[1]s", address, signs)
+	t.load(VectorBytes, address, 0, signA)
+	t.load(VectorBytes, address, 32, signB)
 	t.each(false, func(re, _ int) {
 		im := re + t.across()
 		t.swapParts(im, im)
-		t.xor(re, re, signA)
-		t.xor(im, im, signB)
-		t.vectors(fadd, re, re, im)
+		t.Do(EOR, B16, re, signA, re)
+		t.Do(EOR, B16, im, signB, im)
+		t.vectors(FADD, re, re, im)
 	})
-	t.load(vectorBytes, signs, 32, signA)
+	t.load(VectorBytes, signs, 32, signA)
 }
 
 func (t tile) swapParts(dst, src int) {
 	if t.Real == 4 {
-		t.op("VREV64 V%d.S4, V%d.S4", src, dst)
+		t.SwapPairs(dst, src)
 	} else {
-		t.op("VEXT $8, V%d.B16, V%[1]d.B16, V%d.B16", src, dst)
+		t.Follow(8, dst, src, src)
 	}
 }
 
@@ -211,10 +210,10 @@ func (t tile) swapParts(dst, src int) {
 func (t tile) scale(x int) {
 	if t.Parts == 2 {
 		t.swapParts(temp, x)
-		t.xor(temp, temp, signA)
+		t.Do(EOR, B16, temp, signA, temp)
 	}
-	t.byLane(fmulLane, x, x, factor, 0)
+	t.ByLane(FMULLane, t.lanes(), x, x, factor, 0)
 	if t.Parts == 2 {
-		t.byLane(fmlaLane, x, temp, factor, 1)
+		t.ByLane(FMLALane, t.lanes(), x, temp, factor, 1)
 	}
 }

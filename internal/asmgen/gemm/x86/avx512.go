@@ -13,31 +13,10 @@ import (
 // zmmBytes is the size of an AVX-512 vector.
 const zmmBytes = 64
 
-// zmm holds the registers of AVX-512, and zmmHalves their lower halves.
-var zmm, zmmHalves = vectorFile(reg.S512), vectorFile(reg.S256)
-
-func vectorFile(size reg.Spec) (file []reg.VecPhysical) {
-	for i := range 32 {
-		file = append(file, reg.Vector.Lookup(reg.Index(i), size).(reg.VecPhysical))
-	}
-	return file
-}
-
 // AVX512 returns the assembly file of the AVX-512 kernels.
-func AVX512() ([]byte, error) {
+func AVX512() []byte {
 	g := newGenerator(spec.Large)
-	for _, e := range spec.Elements {
-		g.strip512(e)
-		if e.Parts == 1 {
-			g.dots512(e)
-		}
-	}
-	g.lines512()
-	g.panels()
-	for _, size := range []int{4, 8, 16} {
-		g.transpose512(size)
-	}
-	return g.print()
+	return g.all(g.strip512, g.dots512, g.lines512, g.transpose512)
 }
 
 // maskLast sets mask to the lanes of the given size that the last vector of so

@@ -61,14 +61,35 @@ func (g *generator) dots(e spec.Element) {
 
 func (d dotGroup) sum(x, y int) reg.VecPhysical { return d.file[y*d.xs+min(x, d.xs-1)] }
 
+// startGroup starts the loop over groups of so many lines of X. clear emits what clears the sums.
+func (g *generator) startGroup(xs int, clear func()) (group op.LabelRef) {
+	group = g.here("group")
+	g.MOVQ(g.field("XStride"), spare)
+	g.clampedLines(xLines[:xs], spare, xLeft)
+	clear()
+	g.MOVQ(g.field("Y"), yAt)
+	g.LEAQ(indexed(yStride, yStride, 2), spare)
+	g.XORL(xAt.As32(), xAt.As32())
+	return group
+}
+
+// endGroup ends that loop. store emits what stores the totals for a line of Y.
+func (g *generator) endGroup(group op.LabelRef, e spec.Element, xs, ys int, store func(y int, to op.Mem)) {
+	g.MOVQ(out, spare)
+	for y := range ys {
+		store(y, mem(spare, 0))
+		g.ADDQ(g.field("OutStride"), spare)
+	}
+	g.ADDQ(imm(xs*e.Real), out)
+	g.MOVQ(xLines[xs-1], xLines[0])
+	g.ADDQ(g.field("XStride"), xLines[0])
+	g.SUBQ(imm(xs), xLeft)
+	g.JGT(group)
+}
+
 func (d dotGroup) emit(loadTail func(op.Mem, reg.VecPhysical), reduce func(y int) reg.Register) {
-	group, tail := d.here("group"), d.label("tail")
-	d.MOVQ(d.field("XStride"), spare)
-	d.clampedLines(xLines[:d.xs], spare, xLeft)
-	d.clear(d.file[:d.xs*d.ys])
-	d.MOVQ(d.field("Y"), yAt)
-	d.LEAQ(indexed(yStride, yStride, 2), spare)
-	d.XORL(xAt.As32(), xAt.As32())
+	group := d.startGroup(d.xs, func() { d.clear(d.file[:d.xs*d.ys]) })
+	tail := d.label("tail")
 	d.TESTQ(wholeBytes, wholeBytes)
 	d.JEQ(tail)
 	loop := d.here("vector")
@@ -79,17 +100,7 @@ func (d dotGroup) emit(loadTail func(op.Mem, reg.VecPhysical), reduce func(y int
 	d.JLT(loop)
 	d.place(tail)
 	d.step(loadTail)
-
-	d.MOVQ(out, spare)
-	for y := range d.ys {
-		d.VMOVUPS(reduce(y), mem(spare, 0))
-		d.ADDQ(d.field("OutStride"), spare)
-	}
-	d.ADDQ(imm(d.xs*d.Real), out)
-	d.MOVQ(xLines[d.xs-1], xLines[0])
-	d.ADDQ(d.field("XStride"), xLines[0])
-	d.SUBQ(imm(d.xs), xLeft)
-	d.JGT(group)
+	d.endGroup(group, d.Element, d.xs, d.ys, func(y int, to op.Mem) { d.VMOVUPS(reduce(y), to) })
 	d.leave()
 }
 

@@ -13,7 +13,7 @@ const halfBytes = 16
 func xmm(i int) reg.Register { return ymm[i].AsX() }
 
 // SSE2 returns the assembly file of the kernels for processors without AVX2 or FMA.
-func SSE2() ([]byte, error) {
+func SSE2() []byte {
 	g := newGenerator(spec.Small)
 	for _, e := range spec.Elements {
 		s := sse2{g, e, g.ADDPS, g.MULPS}
@@ -80,13 +80,7 @@ func (s sse2) dots() {
 
 // dotGroups emits the loop over groups of xs lines of X.
 func (s sse2) dotGroups(xs, ys int) {
-	group := s.here("group")
-	s.MOVQ(s.field("XStride"), spare)
-	s.clampedLines(xLines[:xs], spare, xLeft)
-	s.clear(xs * ys)
-	s.MOVQ(s.field("Y"), yAt)
-	s.LEAQ(indexed(yStride, yStride, 2), spare)
-	s.XORL(xAt.As32(), xAt.As32())
+	group := s.startGroup(xs, func() { s.clear(xs * ys) })
 	held, product := xs*ys, xmm(15)
 	for _, bytes := range []int{halfBytes, s.Real} {
 		s.MOVQ(s.field("Bytes"), wholeBytes)
@@ -108,18 +102,11 @@ func (s sse2) dotGroups(xs, ys int) {
 		s.CMPQ(xAt, wholeBytes)
 		s.JLT(step)
 	}
-	s.MOVQ(out, spare)
-	for y := range ys {
+	s.endGroup(group, s.Element, xs, ys, func(y int, to op.Mem) {
 		for x := range xs {
-			s.storeTotal(xmm(y*xs+x), mem(spare, x*s.Real))
+			s.storeTotal(xmm(y*xs+x), to.Offset(x*s.Real))
 		}
-		s.ADDQ(s.field("OutStride"), spare)
-	}
-	s.ADDQ(imm(xs*s.Real), out)
-	s.MOVQ(xLines[xs-1], xLines[0])
-	s.ADDQ(s.field("XStride"), xLines[0])
-	s.SUBQ(imm(xs), xLeft)
-	s.JGT(group)
+	})
 	s.RET()
 }
 

@@ -5,6 +5,7 @@
 package x86
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -15,6 +16,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/attune/attune/internal/asmgen/gemm/spec"
+	"github.com/attune/attune/internal/asmgen/output"
 )
 
 const (
@@ -22,9 +24,14 @@ const (
 	lineBytes   = 64 // of the caches
 )
 
-var ymm = []reg.VecPhysical{
-	reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7,
-	reg.Y8, reg.Y9, reg.Y10, reg.Y11, reg.Y12, reg.Y13, reg.Y14, reg.Y15,
+// ymm holds the registers of AVX2, zmm those of AVX-512, and zmmHalves their lower halves.
+var ymm, zmm, zmmHalves = zmmHalves[:16], vectorFile(reg.S512), vectorFile(reg.S256)
+
+func vectorFile(size reg.Spec) (file []reg.VecPhysical) {
+	for i := range 32 {
+		file = append(file, reg.Vector.Lookup(reg.Index(i), size).(reg.VecPhysical))
+	}
+	return file
 }
 
 // args holds the address of every kernel's argument structure.
@@ -46,33 +53,37 @@ func newGenerator(tiles spec.Tiles) *generator {
 }
 
 // AVX2 returns the assembly file of the AVX2+FMA kernels.
-func AVX2() ([]byte, error) {
+func AVX2() []byte {
 	g := newGenerator(spec.Small)
 	g.masks = g.table("masks", func(word int) uint32 { return uint32(word/8 - 1) }, 16)
+	return g.all(g.strip, g.dots, g.lines, g.transpose)
+}
+
+// all returns the assembly file of a set that also has kernels for packing.
+func (g *generator) all(strip, dots func(spec.Element), lines func(), transpose func(size int)) []byte {
 	for _, e := range spec.Elements {
-		g.strip(e)
+		strip(e)
 		if e.Parts == 1 {
-			g.dots(e)
+			dots(e)
 		}
 	}
-	g.lines()
+	lines()
 	g.panels()
 	for _, size := range []int{4, 8, 16} {
-		g.transpose(size)
+		transpose(size)
 	}
 	return g.print()
 }
 
-func (g *generator) print() ([]byte, error) {
+func (g *generator) print() []byte {
 	file, err := g.Result()
-	if err != nil {
-		return nil, err
-	}
+	output.Check(err)
 	file.Includes = append(file.Includes, "go_asm.h")
-	if err := pass.Compile.Execute(file); err != nil {
-		return nil, err
-	}
-	return printer.NewGoAsm(printer.Config{Name: "internal/asmgen/gemm"}).Print(file)
+	output.Check(pass.Compile.Execute(file))
+	text, err := printer.NewGoAsm(printer.Config{}).Print(file)
+	output.Check(err)
+	_, text, _ = bytes.Cut(text, []byte("\n\n")) // without avo's header
+	return text
 }
 
 // table emits constant 32-bit words.

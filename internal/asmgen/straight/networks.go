@@ -1,5 +1,4 @@
-// Package comparators holds sorting networks over any kind of value, for the generators.
-package comparators
+package straight
 
 // An Exchange returns the lesser and the greater of two values.
 type Exchange[V any] func(a, b V) (lo, hi V)
@@ -12,6 +11,22 @@ func OddEvenSort[V any](v []V, ex Exchange[V]) []V {
 	}
 	half := len(v) / 2
 	return oddEvenMerge(OddEvenSort(v[:half], ex), OddEvenSort(v[half:], ex), ex)
+}
+
+// OddEvenSortOf is OddEvenSort for n values, each of which it asks for when a
+// comparison first needs it.
+func OddEvenSortOf[V any](n int, value func(i int) V, ex Exchange[V]) (sorted []V) {
+	unsorted := make([]func() V, n)
+	for i := range unsorted {
+		unsorted[i] = func() V { return value(i) }
+	}
+	for _, v := range OddEvenSort(unsorted, func(a, b func() V) (_, _ func() V) {
+		lo, hi := ex(a(), b())
+		return func() V { return lo }, func() V { return hi }
+	}) {
+		sorted = append(sorted, v())
+	}
+	return sorted
 }
 
 func oddEvenMerge[V any](a, b []V, ex Exchange[V]) []V {
