@@ -82,10 +82,7 @@ type Result struct {
 // find out than to predict. Otherwise it starts with the given heuristic, or if
 // that is nil with the predictor's. If o names an algorithm, only that runs.
 func Pack[E Number](ctx context.Context, sizes []E, capacity E, o *call.Options, first *Heuristic) (Result, error) {
-	target := DefaultAccuracy
-	if o.HasAccuracy {
-		target = o.Accuracy
-	}
+	target := o.Target(DefaultAccuracy)
 	if target < 0 || target > 1 {
 		return Result{}, fmt.Errorf("binpack: %w: %v is not a mean fill from 0 to 1", ErrAccuracy, target)
 	}
@@ -97,9 +94,7 @@ func Pack[E Number](ctx context.Context, sizes []E, capacity E, o *call.Options,
 	early := o.Algorithm == "" && items.NextFitMeets(target)
 	if early {
 		first = &heuristics[len(heuristics)-1]
-		if o.Explain != nil {
-			*o.Explain = call.Decision{Problem: Name, Workers: 1}
-		}
+		o.Exit(Name, first.name)
 	}
 	if first == nil {
 		first = Problem.Choose(&Call{items, target}, o, nil)

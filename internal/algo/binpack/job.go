@@ -52,9 +52,9 @@ func (j *job) isOptimal() bool {
 // between is the most items that are placed between two looks at the context.
 const between = 1 << 14
 
-// try runs a heuristic, and keeps its packing if that is the best so far. One
-// that is on probation is left unfinished once it is on course to fall short.
-func (j *job) try(ctx context.Context, h *Heuristic, probation bool) (finished bool, err error) {
+// try runs a heuristic, and keeps its packing if that is the best so far. If it
+// may give up, it is left unfinished once it is likely to fall short.
+func (j *job) try(ctx context.Context, h *Heuristic, mayGiveUp bool) (finished bool, err error) {
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
@@ -70,7 +70,7 @@ func (j *job) try(ctx context.Context, h *Heuristic, probation bool) (finished b
 	task.Bin = bins.S
 
 	rule, step, load := h.rule(task), between, 0.0
-	if probation {
+	if mayGiveUp {
 		step = min(max(n/16, 64), between)
 	}
 	for lo := 0; lo < n; lo += step {
@@ -82,9 +82,9 @@ func (j *job) try(ctx context.Context, h *Heuristic, probation bool) (finished b
 		if j.best.Bin != nil && rule.Bins() >= j.best.Bins {
 			return true, nil
 		}
-		if probation && hi <= n/2 {
+		if mayGiveUp && hi <= n/2 {
 			load += j.items.load(lo, hi)
-			if j.isOffCourse(rule.Bins(), load) {
+			if j.isFallingShort(rule.Bins(), load) {
 				return false, nil
 			}
 		}
@@ -93,9 +93,9 @@ func (j *job) try(ctx context.Context, h *Heuristic, probation bool) (finished b
 	return true, nil
 }
 
-// isOffCourse reports whether so many bins for a part of the load leave more
+// isFallingShort reports whether so many bins for a part of the load leave more
 // room than the target allows, by more than chance explains.
-func (j *job) isOffCourse(bins int, load float64) bool {
+func (j *job) isFallingShort(bins int, load float64) bool {
 	closed := float64(bins - 1)
 	return (closed-load)*(1-1.5/math.Sqrt(closed+1))*j.best.Target > load*(1-j.best.Target)+j.best.Target
 }

@@ -47,9 +47,9 @@ func TestOnlyAHopelessStartIsGivenUp(t *testing.T) {
 	}
 	defer items.Release()
 	worst := Problem.Plan(dispatch.Use("worstfit"))
-	try := func(target float64, probation bool) (fill float64, finished bool) {
+	try := func(target float64, mayGiveUp bool) (fill float64, finished bool) {
 		j := job{items: items, options: &call.Options{}, best: Result{Target: target}}
-		finished, err := j.try(t.Context(), worst, probation)
+		finished, err := j.try(t.Context(), worst, mayGiveUp)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -43,12 +43,7 @@ type Result struct {
 }
 
 // Target returns the accuracy asked for.
-func (c *Call) Target() float64 {
-	if c.Options.HasAccuracy {
-		return c.Options.Accuracy
-	}
-	return DefaultAccuracy
-}
+func (c *Call) Target() float64 { return c.Options.Target(DefaultAccuracy) }
 
 // A job is the state of one call.
 type job struct {
@@ -99,9 +94,7 @@ func (c *Call) choose() *Plan {
 	if c.Target() <= MostPredicted {
 		return Problem.Choose(c, o, nil)
 	}
-	if o.Explain != nil {
-		*o.Explain = call.Decision{Problem: Name}
-	}
+	o.Exit(Name, "") // Run names the start and the workers
 	return &Plan{start: max(slices.Index(Algorithms, o.Algorithm), plusPlusIndex), grain: defaultGrain}
 }
 

@@ -57,7 +57,7 @@ func Batch[T Scalar](c, a, b []Matrix[T], o *call.Options) {
 		panic("palgo: MatMulBatch: the lengths differ: c has " + strconv.Itoa(len(c)) + " matrices, a " + strconv.Itoa(len(a)) + " and b " + strconv.Itoa(len(b)))
 	}
 	if len(c) == 0 {
-		explainEarly(o, "scale")
+		o.Exit(Name, "scale")
 		return
 	}
 	x, _ := batches.Get().(*batch)

@@ -29,7 +29,7 @@ func run(p *block.Product, o *call.Options, fixed *Plan) {
 		plan = Problem.Choose(&Call{p, o.Workers}, o, applies)
 	}
 	if o.Explain != nil {
-		plan.nameKernels(o.Explain)
+		o.Explain.Replace(kernelsParameter, plan.kernels.Name.String())
 	}
 	if j == nil {
 		p.Kernels = plan.kernels
@@ -39,15 +39,6 @@ func run(p *block.Product, o *call.Options, fixed *Plan) {
 	workers := j.run()
 	if o.Explain != nil {
 		o.Explain.Workers = workers
-	}
-}
-
-// nameKernels makes a decision name the set that runs, whichever was asked for.
-func (plan *Plan) nameKernels(d *call.Decision) {
-	for i, p := range d.Parameters {
-		if p.Name == kernelsParameter {
-			d.Parameters[i].Value = plan.kernels.Name.String()
-		}
 	}
 }
 

@@ -53,7 +53,7 @@ func compute(p *block.Product, plan *Plan, ta, tb Transpose, a, b, c *operand, o
 	describe(p, ta, tb, a, b, c)
 	switch {
 	case p.M == 0 || p.N == 0 || p.K == 0 || !p.ReadsOperands():
-		explainEarly(o, "scale")
+		o.Exit(Name, "scale")
 		if p.ReadsC() {
 			return false
 		}
@@ -69,12 +69,6 @@ func compute(p *block.Product, plan *Plan, ta, tb Transpose, a, b, c *operand, o
 		run(p, o, plan)
 	}
 	return true
-}
-
-func explainEarly(o *call.Options, algorithm string) {
-	if o.Explain != nil {
-		*o.Explain = call.Decision{Problem: Name, Algorithm: algorithm, Workers: 1}
-	}
 }
 
 // explainUnpredicted tells of a product that ran without a prediction.

@@ -48,7 +48,7 @@ func pack(t kernel.Type, tb Transpose, source *operand, o *call.Options, choose 
 		defer recordProduct("Pack", t, Form{TransB: tb}, &operand{cols: n}, &operand{cols: k}, source, o).End()
 	}
 	b := Packed{operand: operand{rows: k, cols: n, stride: n}, reproducible: o.Reproducible}
-	explainEarly(o, prepackedName)
+	o.Exit(Name, prepackedName)
 	if k == 0 || n == 0 {
 		return b
 	}
@@ -100,7 +100,7 @@ func planPacked(p *block.Product, o *call.Options) *Plan {
 	plan := *Problem.Choose(&Call{Product: p}, &asked, func(plan *Plan) bool { return plan.grain > 0 })
 	plan.split = splitAny
 	if o.Explain != nil {
-		plan.nameKernels(o.Explain)
+		o.Explain.Replace(kernelsParameter, plan.kernels.Name.String())
 		o.Explain.Algorithm = prepackedName
 	}
 	return &plan
@@ -129,7 +129,7 @@ func MatMulPacked[T Scalar](c, a *Matrix[T], b *Packed, o *call.Options) {
 	kernel.SetUpdate[T](&p.Update, sets.Strips[T](), 1, 0)
 	describe(&p, NoTrans, NoTrans, operandOf(a), &b.operand, operandOf(c))
 	if p.M == 0 {
-		explainEarly(o, "scale")
+		o.Exit(Name, "scale")
 		return
 	}
 	b.multiply(&p, o)

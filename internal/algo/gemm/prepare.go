@@ -50,7 +50,7 @@ func decide(tiles *tiled.Plan, t kernel.Type, c, a, b *operand, o *call.Options)
 	p := block.Product{Type: t, M: c.rows, N: c.cols, K: a.cols}
 	switch {
 	case p.M == 0 || p.N == 0 || p.K == 0:
-		explainEarly(o, "scale")
+		o.Exit(Name, "scale")
 		return nil
 	case allowsTiles(o) && tiles.Prepare(c.tiled(), a.tiled(), b.tiled(), t), o.Algorithm == "" && IsTiny(p.M, p.N, p.K, false):
 		explainUnpredicted(o, Algorithms[directIndex], sets.Preferred(), 1)
@@ -63,7 +63,7 @@ func decide(tiles *tiled.Plan, t kernel.Type, c, a, b *operand, o *call.Options)
 		return applies
 	})
 	if o.Explain != nil {
-		plan.nameKernels(o.Explain)
+		o.Explain.Replace(kernelsParameter, plan.kernels.Name.String())
 		o.Explain.Workers = plan.workers(&p, o)
 	}
 	return plan

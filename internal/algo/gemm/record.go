@@ -23,7 +23,7 @@ type Form struct {
 // Record begins the record of a product, whose operands need not have been checked.
 // A few elements of B are read if it has Data, to tell whether it comes again.
 func Record[T Scalar](function string, f Form, c, a, b *Matrix[T], o *call.Options) record.Call {
-	return recordProduct(function, kernel.TypeOf[T](), f, (*operand)(unsafe.Pointer(c)), (*operand)(unsafe.Pointer(a)), (*operand)(unsafe.Pointer(b)), o)
+	return recordProduct(function, kernel.TypeOf[T](), f, operandOf(c), operandOf(a), operandOf(b), o)
 }
 
 var kinds = [...]reflect.Kind{reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128}

@@ -52,11 +52,7 @@ func spread(c *Call, level int) float64 {
 			all[i*width+k] = from[k*step]
 		}
 	}
-	target, ok := c.Target()
-	if !ok {
-		target = DefaultAccuracy
-	}
-	allowed := vec.Dot(all, all) * math.Pow(10, -2*min(target, maxAccuracy))
+	allowed := vec.Dot(all, all) * math.Pow(10, -2*min(c.Options.Target(DefaultAccuracy), maxAccuracy))
 	for rank := range n {
 		pivot, most, rest := 0, 0.0, 0.0
 		for i := range n {

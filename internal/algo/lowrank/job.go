@@ -3,6 +3,7 @@ package lowrank
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/attune/attune/internal/algo/gemm"
 	"github.com/attune/attune/internal/run/call"
@@ -41,16 +42,12 @@ func (j *job) matrix(rows, cols int) Matrix {
 	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: b.S}
 }
 
-// free gives back what matrix returned, or views that start where those do.
-func (j *job) free(matrices ...Matrix) {
-	for _, m := range matrices {
-		for i, b := range j.borrowed {
-			if len(m.Data) > 0 && &b.S[0] == &m.Data[0] {
-				b.Release()
-				j.borrowed = append(j.borrowed[:i], j.borrowed[i+1:]...)
-				break
-			}
-		}
+// free gives back what matrix returned, or a view that starts where that does.
+func (j *job) free(m Matrix) {
+	i := slices.IndexFunc(j.borrowed, func(b scratch.Buffer[float64]) bool { return len(m.Data) > 0 && &b.S[0] == &m.Data[0] })
+	if i >= 0 {
+		j.borrowed[i].Release()
+		j.borrowed = slices.Delete(j.borrowed, i, i+1)
 	}
 }
 

@@ -96,9 +96,7 @@ func (c *Call) Approximate(ctx context.Context, fixed *Plan) (Result, error) {
 	}
 	o, plan := &c.Options, fixed
 	if c.short() == 0 {
-		if o.Explain != nil {
-			*o.Explain = call.Decision{Problem: Name, Algorithm: "empty", Workers: 1}
-		}
+		o.Exit(Name, "empty")
 		return Result{U: Matrix{Rows: c.A.Rows}, V: Matrix{Rows: c.A.Cols}, Accuracy: math.Inf(1)}, nil
 	}
 	if plan == nil {

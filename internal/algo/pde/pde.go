@@ -25,12 +25,7 @@ type Call struct {
 }
 
 // Target returns the accuracy asked for.
-func (c *Call) Target() float64 {
-	if c.Options.HasAccuracy {
-		return c.Options.Accuracy
-	}
-	return DefaultAccuracy
-}
+func (c *Call) Target() float64 { return c.Options.Target(DefaultAccuracy) }
 
 // Problem returns that of the equation.
 func (c *Call) Problem() *Problem {

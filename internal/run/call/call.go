@@ -80,6 +80,21 @@ func (o Options) ForUserFunctions() Options {
 	return o
 }
 
+// Target returns the accuracy asked for, or else the problem's own.
+func (o *Options) Target(standard float64) float64 {
+	if o.HasAccuracy {
+		return o.Accuracy
+	}
+	return standard
+}
+
+// Exit explains a call that ends on one worker, and asks no predictor.
+func (o *Options) Exit(problem, algorithm string) {
+	if o.Explain != nil {
+		*o.Explain = Decision{Problem: problem, Algorithm: algorithm, Workers: 1}
+	}
+}
+
 var defaults atomic.Pointer[Options]
 
 var initial = Options{MaxScratch: Unlimited}
@@ -108,6 +123,15 @@ type Decision struct {
 	Parameters []Parameter
 	Attributes []Attribute
 	Model      Model
+}
+
+// Replace gives a parameter another value, if d has it: that of what really runs.
+func (d *Decision) Replace(name, value string) {
+	for i := range d.Parameters {
+		if d.Parameters[i].Name == name {
+			d.Parameters[i].Value = value
+		}
+	}
 }
 
 // A Parameter is one setting of a configuration.

@@ -129,7 +129,8 @@ func (p *pool) job(ctx context.Context, ranks int) (*job, error) {
 func (p *pool) ask(ctx context.Context, r request) (answer reply, err error) {
 	for range 2 {
 		var j *job
-		if j, err = p.job(ctx, p.host[r.Ranks]); err != nil {
+		j, err = p.job(ctx, p.host[r.Ranks])
+		if err != nil {
 			return reply{}, launchError{err}
 		}
 		limited, cancel := context.WithTimeout(ctx, longestWait)

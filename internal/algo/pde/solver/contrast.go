@@ -101,8 +101,7 @@ func (f *refinement) loadResidual(guess []float64) {
 // so are those of residuals that are smaller by the contrast.
 func (f *refinement) centreScale() {
 	f.factor.solve(f.z, f.r)
-	least, most := extremes(f.z, 0, 0)
-	_, exponent := math.Frexp(max(-least, most, f.size))
+	_, exponent := math.Frexp(largest(f.z, f.size))
 	f.scale = min(math.Ldexp(f.scale, 200-exponent), 0x1p1000)
 }
 

@@ -27,20 +27,17 @@ func (s *solve) load() (float64, error) {
 
 // rescale finds the power of two that brings the data near 1.
 func (s *solve) rescale() error {
-	least, most := extremes(s.U, 0, 0)
-	u := max(-least, most)
-	least, most = 0, 0
+	u, f := largest(s.U, 0), 0.0
 	for k := 1; k <= s.top.axes[z].m; k++ {
 		for j := 1; j <= s.top.axes[y].m; j++ {
-			least, most = extremes(s.F[s.Row(j, k):][1:s.N[x]-1], least, most)
+			f = largest(s.F[s.Row(j, k):][1:s.N[x]-1], f)
 		}
 	}
-	f := max(-least, most)
 	switch {
 	case !finite.Is(u):
-		return s.blame("u", s.U, false, nil, "")
+		return s.firstFault("u", s.U, false, nil, "")
 	case !finite.Is(f):
-		return s.blame("f", s.F, true, nil, "")
+		return s.firstFault("f", s.F, true, nil, "")
 	case f*s.unit > math.MaxFloat64:
 		return errOverflow
 	}

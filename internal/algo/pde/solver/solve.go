@@ -180,13 +180,11 @@ func (s *solve) iterate(m method) {
 
 // overflows reports whether the sum of the guess and the correction might.
 func (s *solve) overflows() bool {
-	least, most := extremes(s.U, 0, 0)
-	guess := max(-least, most)
-	least, most = 0, 0
+	correction := 0.0
 	for k := 1; k <= s.top.axes[z].m; k++ {
 		for _, part := range s.top.plane(s.top.u, k) {
-			least, most = extremes(part, least, most)
+			correction = largest(part, correction)
 		}
 	}
-	return guess+max(-least, most)/s.scale > math.MaxFloat64
+	return largest(s.U, 0)+correction/s.scale > math.MaxFloat64
 }

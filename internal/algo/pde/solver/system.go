@@ -96,7 +96,7 @@ func (s *System) Survey() error {
 	if s.B != nil {
 		bMin, bMax = extremes(s.B, math.Inf(1), 0)
 		if !(bMin > 0 && bMax <= math.MaxFloat64) {
-			return s.blame("b", s.B, false, func(b float64) bool { return b > 0 }, "positive")
+			return s.firstFault("b", s.B, false, func(b float64) bool { return b > 0 }, "positive")
 		}
 		aMin = math.Inf(1)
 		for k := 1; k < s.N[z]-1; k++ {
@@ -105,7 +105,7 @@ func (s *System) Survey() error {
 			}
 		}
 		if !(aMin >= 0 && aMax <= math.MaxFloat64) {
-			return s.blame("a", s.A, true, func(a float64) bool { return a >= 0 }, "zero or positive")
+			return s.firstFault("a", s.A, true, func(a float64) bool { return a >= 0 }, "zero or positive")
 		}
 	}
 	s.bMax, s.contrast = bMax, bMax/bMin
@@ -150,8 +150,14 @@ func extremes(values []float64, least, most float64) (_, _ float64) {
 	return least, most
 }
 
-// blame returns an error for the first value that is not finite or not good.
-func (s *System) blame(name string, values []float64, interior bool, good func(float64) bool, want string) error {
+// largest raises most to the greatest magnitude of the values. A NaN makes it NaN.
+func largest(values []float64, most float64) float64 {
+	least, most := extremes(values, -most, most)
+	return max(-least, most)
+}
+
+// firstFault returns an error for the first value that is not finite or not good.
+func (s *System) firstFault(name string, values []float64, interior bool, good func(float64) bool, want string) error {
 	for p, v := range values {
 		i, j, k := p%s.N[x], p/s.N[x]%s.N[y], p/s.N[x]/s.N[y]
 		edge := i == 0 || i == s.N[x]-1 || k == 0 || k == s.N[z]-1 || s.B != nil && (j == 0 || j == s.N[y]-1)

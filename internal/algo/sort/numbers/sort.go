@@ -103,7 +103,7 @@ func begin(in *probe.Input, o *call.Options, plan *algo.Plan) (j algo.Job, acqui
 		plan, o = askShipped(in, &limited), &limited
 	}
 	if o.Explain != nil {
-		nameKernels(o.Explain, plan.Kernels)
+		o.Explain.Replace(kernelsParameter, plan.Kernels.Machine().String())
 	}
 	if in.Len < 2*leastGrain && o.MaxScratch >= 2*ample { // too short to count as using a processor
 		return algo.Job{Plan: plan, Workers: 1, Spare: ample}, false
@@ -114,15 +114,6 @@ func begin(in *probe.Input, o *call.Options, plan *algo.Plan) (j algo.Job, acqui
 		o.Explain.Workers = j.Workers
 	}
 	return j, true
-}
-
-// nameKernels makes d name the set that runs, whatever the configuration calls it.
-func nameKernels(d *call.Decision, set kernel.Set) {
-	for i, p := range d.Parameters {
-		if p.Name == kernelsParameter {
-			d.Parameters[i].Value = set.Machine().String()
-		}
-	}
 }
 
 // Resolve returns the job that a plan amounts to on an input, and whether it is

@@ -104,9 +104,11 @@ func (c comparison) run(w *dist.World) (met bool, err error) {
 		}
 		comm.Allgather(comm.Idle(w.Transport), true)
 	}
-	if agree := c.agree(); w.Rank() != 0 {
+	agree := c.agree() // on all ranks together
+	if w.Rank() != 0 {
 		return true, nil
-	} else if !agree {
+	}
+	if !agree {
 		return false, fmt.Errorf("%s: the results differ", c.name)
 	}
 	fmt.Printf("| %s | `%s` | %.1f ms | %.1f ms | %.2f× | %.1f× |\n",

@@ -114,7 +114,7 @@ func (c kernelCase[K]) network() {
 	n := len(c.x)
 	if n <= NetworkSize[K]() {
 		copy(c.x, c.keys)
-		Small(c.x)
+		SmallWith(0, c.x)
 		c.expect("Small", c.sorted)
 	}
 	for _, r := range []*Recoding[K]{nil, {FlipNegative: K(c.r.Uint64()) & Max[K](), Flip: K(c.r.Uint64()), AddAfter: K(c.r.Uint64())}} {
@@ -136,7 +136,7 @@ func (c kernelCase[K]) network() {
 	copy(c.x, c.sorted)
 	part := c.x[from:to]
 	c.r.Shuffle(len(part), func(i, j int) { part[i], part[j] = part[j], part[i] })
-	Network(c.x, from, to, c.sorted[0], c.sorted[n-1])
+	NetworkWith(0, c.x, from, to, c.sorted[0], c.sorted[n-1])
 	c.expect("Network", c.sorted)
 }
 

@@ -18,7 +18,7 @@ var networkRows = [maxRows/4 + 1]uint8{4, 4, 8, 12, 16, 20, 24, 32, 32}
 // rowsFor returns those of the least network that holds so many bytes.
 func rowsFor(bytes int) int { return int(networkRows[uint(bytes+4*vectorBytes-1)/(4*vectorBytes)]) }
 
-// NetworkSize returns the most keys that Network sorts.
+// NetworkSize is NetworkSizeWith for the preferred set.
 func NetworkSize[K Key]() int { return NetworkSizeWith[K](0) }
 
 // NetworkSizeWith returns the most keys that NetworkWith sorts.
@@ -40,15 +40,12 @@ func Loose[K Key](s Set, lo, hi K) bool {
 // Tight reports whether 64-bit keys between lo and hi get the faster network.
 func Tight[K Key](lo, hi K) bool { return Distance(lo, hi) < normalSpan }
 
-// Network sorts x[from:to], which holds at most NetworkSize keys. No key of x
+// NetworkWith sorts x[from:to], which holds at most NetworkSizeWith keys. No key of x
 // may lie outside [lo, hi], none before from above those to be sorted, and none
 // from to on below them.
 //
-// Networks without masks have fixed sizes. Instead of padding, Network takes in neighbouring
+// Networks without masks have fixed sizes. Instead of padding, it takes in neighbouring
 // keys, and may thus reorder those.
-func Network[K Key](x []K, from, to int, lo, hi K) { NetworkWith(0, x, from, to, lo, hi) }
-
-// NetworkWith is Network with the kernels of a set.
 func NetworkWith[K Key](s Set, x []K, from, to int, lo, hi K) {
 	n := to - from
 	if n < 2 {
@@ -97,10 +94,7 @@ func networkPadded[K Key](s Set, x []K, size int, lo, hi K) {
 	copy(x, padded)
 }
 
-// Small sorts at most NetworkSize keys.
-func Small[K Key](x []K) { SmallWith(0, x) }
-
-// SmallWith is Small with the kernels of a set.
+// SmallWith sorts at most NetworkSizeWith keys.
 func SmallWith[K Key](s Set, x []K) { NetworkWith(s, x, 0, len(x), Min[K](), Max[K]()) }
 
 // scalarNetwork sorts the first n keys of x, and those up to the next multiple of four.

@@ -1,7 +1,5 @@
 package kernel
 
-import "github.com/attune/attune/internal/run/noescape"
-
 // Partition moves the keys above pivot to the end of x, and returns the number
 // of the others.
 func Partition[K Key](x []K, pivot K) int { return PartitionWith(0, x, pivot) }
@@ -13,7 +11,8 @@ func PartitionWith[K Key](s Set, x []K, pivot K) int {
 	case !vector[K]() || size < 2*blockBytes:
 		return partitionScalar(x, pivot)
 	case size > maxCallBytes:
-		return partitionLong(s, x, pivot)
+		lo, hi := partitionEnds(s, x, len(x), 0, pivot, Recoding[K]{})
+		return lo + PartitionWith(s, x[lo:hi], pivot)
 	}
 	return keysIn[K](kernelsOf[K](s).Partition(address(x), size, int64(pivot)))
 }
@@ -52,27 +51,4 @@ func distribute[K Key](x, keys []K, pivot K, low, high int) (int, int) {
 		low, high = low+1-above, high-above
 	}
 	return low, high
-}
-
-// partitionLong works inwards from both ends in bounded steps, with two blocks
-// from each end set aside to make room. Those go back into the middle, which is
-// then short enough for one call.
-func partitionLong[K Key](s Set, x []K, pivot K) int {
-	const turn = 2 * blockBytes
-	var p pacer
-	var held [2 * turn]byte
-	raw := View[byte](x)
-	const low, unread, unreadEnd, high = 0, 1, 2, 3
-	ends := [4]int{0, turn, len(raw) - turn, len(raw)}
-	copy(held[:turn], raw)
-	copy(held[turn:], raw[ends[unreadEnd]:])
-	for ends[unreadEnd]-ends[unread] >= turn {
-		bytes := min(ends[unreadEnd]-ends[unread], maxCallBytes) &^ (turn - 1)
-		kernelsOf[K](s).PartitionBlocks(address(x), noescape.Pointer(&ends), bytes/blockBytes, int64(pivot))
-		p.after(bytes)
-	}
-	n := copy(raw[ends[low]:ends[unread]], held[:])
-	copy(raw[ends[unreadEnd]:ends[high]], held[n:])
-	first := ends[low] / Size[K]()
-	return first + PartitionWith(s, x[first:ends[high]/Size[K]()], pivot)
 }
