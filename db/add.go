@@ -55,7 +55,7 @@ func (w *writer) writeRun(run storedRun, f func(*runWriter) error) error {
 		meetings:     w.batch("host_input", fmt.Sprintf("(?, %d, %d, ?, ?, ?)", run.hostID, run.id), ""),
 		readings:     w.batch("reading", fmt.Sprintf("(?, %d, ?, ?, %d, ?, ?, 0)", run.hostID, run.id), retake),
 		costs:        w.batch("step_cost", fmt.Sprintf("(?, %d, ?, ?)", run.hostID), "ON CONFLICT DO UPDATE SET cost = excluded.cost"),
-		measurements: w.batch("measurement", fmt.Sprintf("(%d, ?, ?, ?, ?, ?, ?, ?, ?)", run.id), ""),
+		measurements: w.batch("measurement", fmt.Sprintf("(%d, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))", run.id), ""),
 	}); err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (w *runWriter) record(r *Record) error {
 		if err != nil {
 			return err
 		}
-		if err := w.readings.add(inputID, f.id, int64(reading.Level), f.encode(reading.Value), reading.Cost); err != nil {
+		if err := w.readings.add(inputID, f.ID, int64(reading.Level), f.encode(reading.Value), reading.Cost); err != nil {
 			return err
 		}
 	}
@@ -146,18 +146,15 @@ func (w *runWriter) result(inputID int64, r *Result) error {
 	if err != nil {
 		return err
 	}
-	var fitness, accuracy, message any
+	var fitness, accuracy any
 	if r.hasFitness() {
 		fitness = r.Fitness
 	}
 	if r.Accuracy != nil {
 		accuracy = *r.Accuracy
 	}
-	if r.Message != "" {
-		message = r.Message
-	}
 	w.measured++
-	return w.measurements.add(w.measured-1, inputID, configurationID, int64(r.Revision), int64(r.Status), fitness, accuracy, message)
+	return w.measurements.add(w.measured-1, inputID, configurationID, int64(r.Revision), int64(r.Status), fitness, accuracy, r.Message)
 }
 
 // Past mostChecked configurations, so few recur that remembering them is a loss.

@@ -33,9 +33,9 @@ func (c *catalog) configurations(tx *sqlx.Tx) (map[int64]problem.Configuration, 
 	stored, retired := map[int64]problem.Configuration{}, map[int64]bool{}
 	err := c.eachSetting(tx, func(id int64, f *field, v problem.Value) {
 		config := stored[id]
-		if f != nil && f.dropped {
+		if f != nil && f.Dropped {
 			// Only what ran at the default stands for code without the parameter.
-			retired[id] = retired[id] || v != f.lastStart
+			retired[id] = retired[id] || v != f.LastStart.Value
 		} else if f != nil {
 			config = config.With(f.Name, v)
 		}
@@ -59,7 +59,7 @@ func (c *catalog) update(stored problem.Configuration) (config problem.Configura
 		case p.InEffect(config) && set:
 			config = config.With(p.Name, v)
 		case p.InEffect(config):
-			config = config.With(p.Name, c.parameters[p.Name].firstStart)
+			config = config.With(p.Name, c.parameters[p.Name].FirstStart.Value)
 		case set && v != p.Start(): // no longer in effect here, which is like being dropped
 			return config, false
 		}

@@ -100,18 +100,18 @@ func defineMetrics(tx *sqlx.Tx, problemID int64, spec problem.Spec) error {
 }
 
 func defineField(tx *sqlx.Tx, problemID int64, role string, position int, def problem.Field, levels int) (*field, error) {
-	f := &field{Field: def, valueIDs: map[string]int64{}}
-	if err := tx.Get(&f.id, `INSERT INTO field (problem_id, role, name, kind, position, least, greatest, logarithmic, levels, added)
+	f := &field{valueIDs: map[string]int64{}}
+	if err := tx.Get(&f.ID, `INSERT INTO field (problem_id, role, name, kind, position, least, greatest, logarithmic, levels, added)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 		SET position = excluded.position, least = excluded.least, greatest = excluded.greatest,
 			logarithmic = excluded.logarithmic, levels = excluded.levels
-		RETURNING id`, problemID, role, f.Name, f.Kind.String(), position, f.Min, f.Max, f.Log, levels, int64(math.MaxInt64)); err != nil {
+		RETURNING id`, problemID, role, def.Name, def.Kind.String(), position, def.Min, def.Max, def.Log, levels, int64(math.MaxInt64)); err != nil {
 		return nil, err
 	}
-	for i, name := range f.Values {
+	for i, name := range def.Values {
 		var id int64
 		if err := tx.Get(&id, `INSERT INTO enum_value (field_id, name, position) VALUES (?, ?, ?)
-			ON CONFLICT DO UPDATE SET position = excluded.position RETURNING id`, f.id, name, i); err != nil {
+			ON CONFLICT DO UPDATE SET position = excluded.position RETURNING id`, f.ID, name, i); err != nil {
 			return nil, err
 		}
 		f.valueIDs[name] = id
@@ -123,16 +123,16 @@ func defineField(tx *sqlx.Tx, problemID int64, role string, position int, def pr
 func defineParameter(tx *sqlx.Tx, p problem.Parameter, fields map[string]*field) error {
 	f := fields[p.Name]
 	if _, err := tx.Exec(`UPDATE field SET is_primary = ?1, has_default = ?2, first_start = coalesce(first_start, ?3), last_start = ?3
-		WHERE id = ?4`, p.Primary, p.Default.Kind() != 0, f.encode(p.Start()), f.id); err != nil {
+		WHERE id = ?4`, p.Primary, p.Default.Kind() != 0, f.encode(p.Start()), f.ID); err != nil {
 		return err
 	}
-	for clause, condition := range p.When {
-		subject, values := fields[condition.Parameter], condition.In
+	for clause, c := range p.When {
+		subject, values := fields[c.Parameter], c.In
 		if len(values) == 0 {
 			values = []problem.Value{{}}
 		}
 		for i, v := range values {
-			if _, err := tx.Exec("INSERT INTO condition VALUES (?, ?, ?, ?, ?)", f.id, clause, i, subject.id, subject.encode(v)); err != nil {
+			if _, err := tx.Exec("INSERT INTO condition VALUES (?, ?, ?, ?, ?)", f.ID, clause, i, subject.ID, subject.encode(v)); err != nil {
 				return err
 			}
 		}

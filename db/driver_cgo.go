@@ -23,8 +23,8 @@ func isLockError(err error) bool { return hasCode(err, sqlite3.ErrBusy, sqlite3.
 func needsRecovery(err error) bool { return hasCode(err, sqlite3.ErrReadonly, sqlite3.ErrCantOpen) }
 
 func hasCode(err error, codes ...sqlite3.ErrNo) bool {
-	var e sqlite3.Error
-	return errors.As(err, &e) && slices.Contains(codes, e.Code)
+	e, ok := errors.AsType[sqlite3.Error](err)
+	return ok && slices.Contains(codes, e.Code)
 }
 
 // explain turns SQLite's terse errors into ones that say what to do.

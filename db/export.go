@@ -31,16 +31,17 @@ func (d *DB) ExportPrivate(w io.Writer, f Filter) error {
 // entries emits one state of the database. An error of emit is returned as it is.
 func (d *DB) entries(f Filter, emit func(*entry) error) error {
 	var failure error
+	checked := func(e *entry) error {
+		failure = d.ctx.Err()
+		if failure == nil {
+			failure = emit(e)
+		}
+		return failure
+	}
 	err := d.write(func(tx *sqlx.Tx) error {
 		shares, err := f.shares(tx)
 		for i := 0; i < len(shares) && err == nil; i++ {
-			e := exporter{tx: tx, emit: func(e *entry) error {
-				failure = d.ctx.Err()
-				if failure == nil {
-					failure = emit(e)
-				}
-				return failure
-			}}
+			e := exporter{tx: tx, emit: checked}
 			err = e.problem(shares[i])
 		}
 		return err
@@ -62,18 +63,14 @@ func (e *exporter) problem(s share) (err error) {
 	if e.catalog, err = readCatalog(e.tx, s.problem); err != nil {
 		return err
 	}
-	d, err := readDefinition(e.tx, e.catalog)
-	if err != nil {
-		return err
-	}
 	e.metrics, e.fields = map[int64]int{}, map[int64]int{}
-	for i, m := range d.Metrics {
-		e.metrics[m.id] = i
+	for i, m := range e.catalog.Metrics {
+		e.metrics[m.ID] = i
 	}
-	for i, f := range d.Fields {
-		e.fields[f.stored.id] = i
+	for i, f := range e.catalog.Fields {
+		e.fields[f.ID] = i
 	}
-	if err := e.emit(&entry{Problem: d}); err != nil {
+	if err := e.emit(&entry{Problem: &e.catalog.definition}); err != nil {
 		return err
 	}
 	if err := e.emitConfigurations(s.hosts); err != nil {
@@ -191,7 +188,7 @@ func (e *exporter) emitInputs(runID int64) error {
 				current.Recipe, err = problem.ParseValues(recipe)
 			}
 			if f := e.catalog.fields[fieldID.Int64]; f != nil {
-				reading.Field, reading.Run, reading.Value = e.fields[f.id], e.runs[takeID.Int64], valueText{f.decode(value)}
+				reading.Field, reading.Run, reading.Value = e.fields[f.ID], e.runs[takeID.Int64], valueText{f.decode(value)}
 				current.Readings = append(current.Readings, reading)
 			}
 			return err
@@ -202,7 +199,7 @@ func (e *exporter) emitInputs(runID int64) error {
 }
 
 func (e *exporter) stepCosts(inputID int64) (map[string]float64, error) {
-	if len(e.catalog.steps) == 0 {
+	if len(e.catalog.Steps) == 0 {
 		return nil, nil
 	}
 	var (

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/jmoiron/sqlx"
+
+	"github.com/attune/attune/internal/lists"
 )
 
 // A Filter selects the data of some problems on some hosts. An empty list
@@ -40,7 +42,7 @@ func (f Filter) shares(tx *sqlx.Tx) ([]share, error) {
 			WHERE problem_id = (SELECT id FROM problem WHERE name = ?) ORDER BY fingerprint`, name); err != nil {
 			return nil, err
 		}
-		selected := slices.DeleteFunc(slices.Clone(all), func(host string) bool { return !admits(f.Hosts, host) })
+		selected := lists.Filter(all, func(host string) bool { return admits(f.Hosts, host) })
 		if admits(f.Problems, name) && (len(f.Hosts) == 0 || len(selected) > 0) {
 			shares = append(shares, share{name, selected, len(selected) == len(all)})
 		}

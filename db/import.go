@@ -116,7 +116,7 @@ func defineStep(tx *sqlx.Tx, c *catalog, step Step) error {
 		if f == nil {
 			return fmt.Errorf("there is no attribute %q", name)
 		}
-		if _, err := tx.Exec("INSERT OR IGNORE INTO step_need VALUES (?, ?)", id, f.id); err != nil {
+		if _, err := tx.Exec("INSERT OR IGNORE INTO step_need VALUES (?, ?)", id, f.ID); err != nil {
 			return err
 		}
 	}

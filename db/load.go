@@ -67,7 +67,7 @@ func loadDataset(tx *sqlx.Tx, problemName, fingerprint string) (*Dataset, error)
 		return nil, err
 	}
 	l := loader{tx: tx, catalog: c, inputs: map[int64]int32{}}
-	l.Spec, l.Imported, l.TimeLimit, l.Steps = c.spec, c.imported, c.timeLimit, c.steps
+	l.Spec, l.Imported, l.TimeLimit, l.Steps = c.spec, c.Imported, c.TimeLimit, c.Steps
 	if err := l.load(fingerprint); err != nil {
 		return nil, err
 	}
@@ -126,7 +126,7 @@ func (l *loader) readReadings() error {
 	type key struct{ field, level int64 }
 	columns := map[key]int{}
 	for i, r := range l.Spec.Readings() {
-		columns[key{l.catalog.attributes[l.Spec.Attributes[r.Attribute].Name].id, int64(r.Level)}] = i
+		columns[key{l.catalog.attributes[l.Spec.Attributes[r.Attribute].Name].ID, int64(r.Level)}] = i
 	}
 	var (
 		k       key
@@ -143,7 +143,7 @@ func (l *loader) readReadings() error {
 			}
 			if column, ok := columns[k]; ok {
 				f := l.catalog.fields[k.field]
-				l.Inputs[i].Values[column], l.Inputs[i].Costs[column] = f.Number(f.decode(value)), cost
+				l.Inputs[i].Values[column], l.Inputs[i].Costs[column] = f.domain.Number(f.decode(value)), cost
 			}
 			return nil
 		})

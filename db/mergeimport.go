@@ -9,6 +9,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
@@ -116,7 +117,7 @@ func (d *Dataset) countRuns() map[[sha256.Size]byte]int {
 		return pairs
 	}
 	readings := d.Spec.Readings()
-	inputs := convert(d.Inputs, func(in Input) [sha256.Size]byte {
+	inputs := lists.Map(d.Inputs, func(in Input) [sha256.Size]byte {
 		values := in.Recipe
 		for k, r := range readings {
 			a := &d.Spec.Attributes[r.Attribute]
@@ -124,7 +125,7 @@ func (d *Dataset) countRuns() map[[sha256.Size]byte]int {
 		}
 		return sha256.Sum256(fmt.Append(nil, d.Spec.Fitness, in.Name, in.Size, describe(values)))
 	})
-	configurations := convert(d.Configurations, describe)
+	configurations := lists.Map(d.Configurations, describe)
 	counts := map[[sha256.Size]byte]int{}
 	for _, m := range d.Measurements {
 		counts[sha256.Sum256(fmt.Append(nil, inputs[m.Input], configurations[m.Configuration], m.Status, m.Revision, m.Fitness, m.Accuracy))]++

@@ -21,18 +21,12 @@ type merger struct {
 	w          *writer // of the present problem
 	definition *definition
 	hostID     int64
-	parameters map[parameterKey]*field
 
-	configurations, runs, inputs []int64
-	stored                       []int64 // for each run, how many of its measurements are stored
+	fields                                []*field
+	metrics, configurations, runs, inputs []int64
+	stored                                []int64 // for each run, how many of its measurements are stored
 
 	meetings, readings, costs, measurements, landmarks *batch
-}
-
-// A parameterKey tells apart parameters that had one name at different times.
-type parameterKey struct {
-	name string
-	kind problem.Kind
 }
 
 var errOutOfPlace = errors.New("the entry is out of place, or refers to one that is missing")
@@ -85,46 +79,108 @@ func (m *merger) problem(d *definition) error {
 	if err := m.flush(); err != nil {
 		return err
 	}
-	c, err := mergeDefinition(m.tx, d)
+	*m = merger{tx: m.tx, definition: d}
+	c, err := m.define(d)
 	if err != nil {
 		return err
 	}
-	w := newWriter(m.tx, c)
-	*m = merger{
-		tx: m.tx, w: w, definition: d, parameters: map[parameterKey]*field{},
-		// The first run to bring an input decides its place and its role.
-		meetings: w.batch("host_input", "(?, ?, ?, ?, ?, ?)", `ON CONFLICT (input_id, host_id) DO UPDATE
-			SET (run_id, seq, role, fold) = (excluded.run_id, excluded.seq, excluded.role, excluded.fold)
-			WHERE excluded.run_id != run_id AND `+incomingRunOrder+` < `+storedRunOrder),
-		readings: w.batch("reading", "(?, ?, ?, ?, ?, ?, ?, ?)", `ON CONFLICT DO UPDATE
-			SET (run_id, value, cost, retaken) = (excluded.run_id, excluded.value, excluded.cost, excluded.retaken)
-			WHERE iif(excluded.run_id = run_id, excluded.retaken > retaken, `+incomingRunOrder+` > `+storedRunOrder+`)`),
-		costs:        w.batch("step_cost", "(?, ?, ?, ?)", "ON CONFLICT DO NOTHING"),
-		measurements: w.batch("measurement", "(?, ?, ?, ?, ?, ?, ?, ?, ?)", ""),
-		landmarks: w.batch("landmark", "(?, ?, ?, ?, ?, ?)", `ON CONFLICT DO UPDATE
-			SET (run_id, position, kept, changed) = (excluded.run_id, excluded.position, excluded.kept, excluded.changed)
-			WHERE (excluded.changed, excluded.position, excluded.kept) > (changed, position, kept)`),
-	}
+	m.w = newWriter(m.tx, c)
+	// The first run to bring an input decides its place and its role.
+	m.meetings = m.w.batch("host_input", "(?, ?, ?, ?, ?, ?)", `ON CONFLICT (input_id, host_id) DO UPDATE
+		SET (run_id, seq, role, fold) = (excluded.run_id, excluded.seq, excluded.role, excluded.fold)
+		WHERE excluded.run_id != run_id AND `+incomingRunOrder+` < `+storedRunOrder)
+	m.readings = m.w.batch("reading", "(?, ?, ?, ?, ?, ?, ?, ?)", `ON CONFLICT DO UPDATE
+		SET (run_id, value, cost, retaken) = (excluded.run_id, excluded.value, excluded.cost, excluded.retaken)
+		WHERE iif(excluded.run_id = run_id, excluded.retaken > retaken, `+incomingRunOrder+` > `+storedRunOrder+`)`)
+	m.costs = m.w.batch("step_cost", "(?, ?, ?, ?)", "ON CONFLICT DO NOTHING")
+	m.measurements = m.w.batch("measurement", "(?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))", "")
+	m.landmarks = m.w.batch("landmark", "(?, ?, ?, ?, ?, ?)", `ON CONFLICT DO UPDATE
+		SET (run_id, position, kept, changed) = (excluded.run_id, excluded.position, excluded.kept, excluded.changed)
+		WHERE (excluded.changed, excluded.position, excluded.kept) > (changed, position, kept)`)
+	return nil
+}
+
+// define adds what d has or had to the stored problem, of which it becomes the
+// present definition if it is the later.
+func (m *merger) define(d *definition) (*catalog, error) {
 	for _, f := range d.Fields {
-		if f.Role == roleParameter {
-			m.parameters[parameterKey{f.Name, f.stored.Kind}] = f.stored
+		if kinds[f.Kind] == 0 || f.Role != roleAttribute && f.Role != roleParameter {
+			return nil, fmt.Errorf("field %q has the role %q and the kind %q, of which one is unknown", f.Name, f.Role, f.Kind)
 		}
 	}
-	return nil
+	spec := d.present()
+	if err := spec.Validate(); err != nil {
+		return nil, err
+	}
+	id, defined, err := claim(m.tx, d.Name, d.Imported)
+	if err != nil {
+		return nil, err
+	}
+	m.metrics = make([]int64, len(d.Metrics))
+	for i, metric := range d.Metrics {
+		if err := m.tx.Get(&m.metrics[i], `INSERT INTO metric (problem_id, role, name, unit, in_use, maximise, threshold, satisfaction)
+			VALUES (?, ?, ?, ?, 0, 0, 0, 0) ON CONFLICT DO UPDATE SET name = name RETURNING id`, id, metric.Role, metric.Name, metric.Unit); err != nil {
+			return nil, fmt.Errorf("metric %q: %w", metric.Name, err)
+		}
+	}
+	for _, f := range d.Fields {
+		if err := m.field(id, f); err != nil {
+			return nil, fmt.Errorf("%s %q: %w", f.Role, f.Name, err)
+		}
+	}
+	if d.Defined > defined {
+		if err := define(m.tx, spec, id, d.Defined); err != nil {
+			return nil, err
+		}
+	}
+	if defined == never && d.Imported {
+		return defineImport(m.tx, d.Name, d.TimeLimit, d.Steps)
+	}
+	return readCatalog(m.tx, d.Name)
+}
+
+// field stores a field and its values as dropped, unless they are stored.
+// Of two first defaults the earlier stays, and of two last ones the later.
+func (m *merger) field(problemID int64, f field) error {
+	if err := m.tx.Get(&f.ID, `INSERT INTO field (problem_id, role, name, kind, least, greatest, logarithmic, added, defined)
+		VALUES (?, ?, ?, ?, 0, 0, 0, ?, ?) ON CONFLICT DO UPDATE SET name = name RETURNING id`,
+		problemID, f.Role, f.Name, f.Kind, f.Added, f.Defined); err != nil {
+		return err
+	}
+	f.valueIDs = map[string]int64{}
+	for _, name := range slices.Concat(f.Values, f.OldValues) {
+		var id int64
+		if err := m.tx.Get(&id, "INSERT INTO enum_value (field_id, name) VALUES (?, ?) ON CONFLICT DO UPDATE SET name = name RETURNING id", f.ID, string(name)); err != nil {
+			return err
+		}
+		f.valueIDs[string(name)] = id
+	}
+	first, errFirst := f.encodeChecked(f.FirstStart.Value)
+	last, errLast := f.encodeChecked(f.LastStart.Value)
+	if err := cmp.Or(errFirst, errLast); err != nil {
+		return err
+	}
+	m.fields = append(m.fields, &f)
+	_, err := m.tx.Exec(`UPDATE field SET
+		first_start = iif(?1 < added OR first_start IS NULL, ?2, first_start), added = min(added, ?1),
+		last_start = iif(?3 > defined OR last_start IS NULL, ?4, last_start), defined = max(defined, ?3) WHERE id = ?5`,
+		f.Added, first, f.Defined, last, f.ID)
+	return err
 }
 
 func (m *merger) configuration(c problem.Configuration) error {
 	var settings []setting
 	for name, v := range c.All() {
-		f := m.parameters[parameterKey{name, v.Kind()}]
-		if f == nil {
+		// Parameters of different kinds may have had one name at different times.
+		i := slices.IndexFunc(m.fields, func(f *field) bool { return f.Role == roleParameter && f.Name == name && f.domain.Kind == v.Kind() })
+		if i < 0 {
 			return fmt.Errorf("problem %q never had a parameter %q of kind %v", m.definition.Name, name, v.Kind())
 		}
-		value, err := f.encodeChecked(v)
+		value, err := m.fields[i].encodeChecked(v)
 		if err != nil {
 			return err
 		}
-		settings = append(settings, setting{f, value})
+		settings = append(settings, setting{m.fields[i], value})
 	}
 	id, err := m.w.configuration(settings)
 	m.configurations = append(m.configurations, id)
@@ -141,10 +197,10 @@ func (m *merger) host(h *hostEntry) (err error) {
 }
 
 func (m *merger) run(r *runEntry) (err error) {
-	fitnessID, problemID := at(m.definition.Metrics, r.Fitness, &err).id, m.w.catalog.id
+	fitnessID, problemID := at(m.metrics, r.Fitness, &err), m.w.catalog.id
 	var accuracyID *int64
 	if r.Accuracy != nil {
-		accuracyID = new(at(m.definition.Metrics, *r.Accuracy, &err).id)
+		accuracyID = new(at(m.metrics, *r.Accuracy, &err))
 	}
 	if err := cmp.Or(err, json.Unmarshal(r.Environment, new(hostinfo.Environment)), json.Unmarshal(r.Settings, new(Settings))); err != nil {
 		return err
@@ -215,7 +271,7 @@ func (m *merger) inputID(in *problem.Input, runID, seq int64) (id int64, err err
 }
 
 func (m *merger) reading(inputID int64, r readingEntry) (err error) {
-	f, runID := at(m.definition.Fields, r.Field, &err).stored, at(m.runs, r.Run, &err)
+	f, runID := at(m.fields, r.Field, &err), at(m.runs, r.Run, &err)
 	if err != nil {
 		return err
 	}
@@ -223,7 +279,7 @@ func (m *merger) reading(inputID int64, r readingEntry) (err error) {
 	if err := cmp.Or(err, checkCost("attribute", f.Name, r.Cost)); err != nil {
 		return err
 	}
-	return m.readings.add(inputID, m.hostID, f.id, int64(r.Level), runID, value, r.Cost, int64(r.Retaken))
+	return m.readings.add(inputID, m.hostID, f.ID, int64(r.Level), runID, value, r.Cost, int64(r.Retaken))
 }
 
 // results appends those that the run lacks. Any copy of a run holds the first
@@ -236,13 +292,9 @@ func (m *merger) results(r *resultsEntry) (err error) {
 	for i := range r.Inputs {
 		seq := r.First + int64(i)
 		status, fitness := at(r.Statuses, i, &err), at(r.Fitnesses, i, &err)
-		var message any
-		if text := r.Messages[i]; text != "" {
-			message = string(text)
-		}
 		row := []any{
 			runID, seq, at(m.inputs, r.Inputs[i], &err), at(m.configurations, at(r.Configurations, i, &err), &err),
-			at(r.Revisions, i, &err), status, floatOrNil(fitness), floatOrNil(at(r.Accuracies, i, &err)), message,
+			at(r.Revisions, i, &err), status, fitness, at(r.Accuracies, i, &err), string(r.Messages[i]),
 		}
 		if err != nil {
 			return err
@@ -259,13 +311,6 @@ func (m *merger) results(r *resultsEntry) (err error) {
 		m.stored[r.Run]++
 	}
 	return nil
-}
-
-func floatOrNil(x *float64) any {
-	if x == nil {
-		return nil
-	}
-	return *x
 }
 
 func (m *merger) landmark(l *landmarkEntry) (err error) {

@@ -81,11 +81,11 @@ func (c *catalog) checkReading(r Reading) (*field, error) {
 	if f == nil {
 		return nil, fmt.Errorf("there is no attribute %q", r.Attribute)
 	}
-	if least := min(1, f.levels); r.Level < least || r.Level > f.levels {
-		return nil, fmt.Errorf("attribute %q has the levels %d to %d, not %d", f.Name, least, f.levels, r.Level)
+	if least := min(1, f.Levels); r.Level < least || r.Level > f.Levels {
+		return nil, fmt.Errorf("attribute %q has the levels %d to %d, not %d", f.Name, least, f.Levels, r.Level)
 	}
 	if r.Value.Kind() != 0 {
-		if err := f.Check(r.Value); err != nil {
+		if err := f.domain.Check(r.Value); err != nil {
 			return nil, fmt.Errorf("attribute %w", err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/lists"
 )
 
 // A Run is one stretch of work on one problem and host.
@@ -39,7 +40,7 @@ func (d *DB) StartRun(problemName string, host hostinfo.Host, settings Settings)
 		if err != nil {
 			return Run{}, err
 		}
-		if c.imported || host.Fingerprint == ImportedHost {
+		if c.Imported || host.Fingerprint == ImportedHost {
 			return Run{}, fmt.Errorf("problem %q: what is imported has just the one run of its import", problemName)
 		}
 		run, err := startRun(tx, c, rand.Text(), host, settings)
@@ -121,12 +122,6 @@ func readRuns(tx *sqlx.Tx, condition string, args ...any) ([]storedRun, error) {
 
 // Runs lists the runs of all problems on all hosts, oldest first.
 func (d *DB) Runs() ([]Run, error) {
-	return transact(d, func(tx *sqlx.Tx) ([]Run, error) {
-		stored, err := readRuns(tx, "true")
-		runs := make([]Run, len(stored))
-		for i, r := range stored {
-			runs[i] = r.Run
-		}
-		return runs, err
-	})
+	stored, err := transact(d, func(tx *sqlx.Tx) ([]storedRun, error) { return readRuns(tx, "true") })
+	return lists.Map(stored, func(r storedRun) Run { return r.Run }), err
 }

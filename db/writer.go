@@ -10,6 +10,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/problem"
 )
 
@@ -199,10 +200,7 @@ type setting struct {
 
 // configuration finds or stores the configuration that has just these settings.
 func (w *writer) configuration(settings []setting) (int64, error) {
-	parts := make([]string, len(settings))
-	for i, s := range settings {
-		parts[i] = fmt.Sprintf("%d=%v", s.field.id, s.value)
-	}
+	parts := lists.Map(settings, func(s setting) string { return fmt.Sprintf("%d=%v", s.field.ID, s.value) })
 	slices.Sort(parts)
 	signature := strings.Join(parts, " ")
 	id, ok := w.configurationIDs[signature]
@@ -215,7 +213,7 @@ func (w *writer) configuration(settings []setting) (int64, error) {
 			err = w.configurations.addParent(id, signature)
 		}
 		for i := 0; i < len(settings) && err == nil; i++ {
-			err = w.settings.add(id, settings[i].field.id, settings[i].value)
+			err = w.settings.add(id, settings[i].field.ID, settings[i].value)
 		}
 	}
 	w.configurationIDs[signature] = id
