@@ -114,7 +114,8 @@ func (w *runWriter) meet(r *Record) (id int64, err error) {
 	if w.fresh && w.lastID != 0 && sameInput(w.last, r.Input) {
 		return w.lastID, nil
 	}
-	if id, err = w.input(&r.Input); err != nil {
+	id, err = w.input(&r.Input)
+	if err != nil {
 		return 0, err
 	}
 	w.last, w.lastID = r.Input, id

@@ -69,7 +69,8 @@ func open(path string, onNetwork func(dir string) bool) (*DB, error) {
 	}
 	// Another process may be taking the same steps, some of which fail rather than wait.
 	for attempt, start := 0, time.Now(); attempt < 8 && time.Since(start) < busyTimeout; attempt++ {
-		if err = d.prepare(version, wal); err == nil {
+		err = d.prepare(version, wal)
+		if err == nil {
 			if wal {
 				d.log = &writeAheadLog{patience: busyTimeout}
 			}
@@ -136,10 +137,12 @@ func connect(path, options string) (d *DB, version int64, err error) {
 	} else if err == nil && info.Size() > 0 && isForeign(path, info.Size()) {
 		return nil, 0, d.wrap(ErrForeign)
 	}
-	if d.sql, err = dial(path, options); err != nil {
+	d.sql, err = dial(path, options)
+	if err != nil {
 		return nil, 0, d.wrap(err)
 	}
-	if version, err = inspect(d.sql); err != nil {
+	version, err = inspect(d.sql)
+	if err != nil {
 		d.sql.Close()
 		return nil, 0, d.wrap(err)
 	}

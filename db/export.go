@@ -60,7 +60,8 @@ type exporter struct {
 }
 
 func (e *exporter) problem(s share) (err error) {
-	if e.catalog, err = readCatalog(e.tx, s.problem); err != nil {
+	e.catalog, err = readCatalog(e.tx, s.problem)
+	if err != nil {
 		return err
 	}
 	e.metrics, e.fields = map[int64]int{}, map[int64]int{}
@@ -182,7 +183,8 @@ func (e *exporter) emitInputs(runID int64) error {
 				}
 				e.inputs[id], current = len(e.inputs), new(row)
 				current.Run, current.Seed = e.runs[runID], uint64(seed)
-				if current.StepCosts, err = e.stepCosts(id); err != nil {
+				current.StepCosts, err = e.stepCosts(id)
+				if err != nil {
 					return err
 				}
 				current.Recipe, err = problem.ParseValues(recipe)

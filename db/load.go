@@ -97,7 +97,8 @@ func (l *loader) load(fingerprint string) error {
 	if err != nil {
 		return err
 	}
-	if l.Landmarks, err = readLandmarks(l.tx, fingerprint, configurations); err != nil {
+	l.Landmarks, err = readLandmarks(l.tx, fingerprint, configurations)
+	if err != nil {
 		return err
 	}
 	return l.readMeasurements(runs, configurations)

@@ -52,13 +52,15 @@ func openCopy(path string) (d *DB, err error) {
 			return nil, err
 		}
 	}
-	if d, err = Open(name); err != nil {
+	d, err = Open(name)
+	if err != nil {
 		return nil, err
 	}
 	if err := d.Close(); err != nil {
 		return nil, err
 	}
-	if d, _, err = connect(name, "mode=ro"); err != nil {
+	d, _, err = connect(name, "mode=ro")
+	if err != nil {
 		return nil, err
 	}
 	d.path, d.scratch = path, dir

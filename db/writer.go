@@ -65,7 +65,8 @@ func (w *writer) find(query string, args []any, dest ...any) (found bool, err er
 	if err != nil {
 		return false, err
 	}
-	if err = stmt.QueryRow(args...).Scan(dest...); errors.Is(err, sql.ErrNoRows) {
+	err = stmt.QueryRow(args...).Scan(dest...)
+	if errors.Is(err, sql.ErrNoRows) {
 		return false, nil
 	}
 	return err == nil, err
@@ -185,7 +186,8 @@ func (w *writer) input(in *problem.Input) (id int64, err error) {
 	if found || err != nil {
 		return id, err
 	}
-	if id, err = w.nextID("input"); err != nil {
+	id, err = w.nextID("input")
+	if err != nil {
 		return 0, err
 	}
 	key[0] = id
@@ -209,7 +211,8 @@ func (w *writer) configuration(settings []setting) (int64, error) {
 	}
 	found, err := w.find("SELECT id FROM configuration WHERE problem_id = ? AND signature = ?", []any{w.catalog.id, signature}, &id)
 	if err == nil && !found {
-		if id, err = w.nextID("configuration"); err == nil {
+		id, err = w.nextID("configuration")
+		if err == nil {
 			err = w.configurations.addParent(id, signature)
 		}
 		for i := 0; i < len(settings) && err == nil; i++ {

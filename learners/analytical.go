@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/attune/attune/internal/run/finite"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/attune/attune/internal/lists"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/model"
 )
 
@@ -52,10 +52,7 @@ func (t *Table) distinctTerms() (terms []model.Term, used [][]int) {
 
 func (analytical) learn(d *dataset) *model.Model {
 	terms, used := d.distinctTerms()
-	inputs := make([]model.Input, len(terms))
-	for n, term := range terms {
-		inputs[n] = model.Input{Term: term, Scale: 1}
-	}
+	inputs := lists.Map(terms, func(term model.Term) model.Input { return model.Input{Term: term, Scale: 1} })
 	points := encode(inputs, d.values())
 	layer := model.Layer{Weights: newMatrix(len(used), len(inputs)), Biases: make([]float64, len(used))}
 	for k, eligible := range d.accurateEnough() {
@@ -87,11 +84,7 @@ func (d *dataset) accurateEnough() []bool {
 		}
 	}
 	total, highest := d.weightOf(d.rows), floats.Max(rates)
-	enough := make([]bool, len(rates))
-	for k, rate := range rates {
-		enough[k] = rate == highest || d.satisfies(rate/total)
-	}
-	return enough
+	return lists.Map(rates, func(rate float64) bool { return rate == highest || d.satisfies(rate/total) })
 }
 
 // fitTerms returns the constant and the terms' weights for configuration k, or

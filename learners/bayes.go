@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -17,7 +18,7 @@ func (bayes) Name() string { return "bayes" }
 func (bayes) work(t *Table) float64 { return 50 + 40*float64(len(t.Attributes)) }
 
 func (bayes) learn(d *dataset) *model.Model {
-	r := d.newRegion(d.rows, upTo(len(d.Attributes)))
+	r := d.newRegion(d.rows, lists.UpTo(len(d.Attributes)))
 	regions := min(max(int(math.Sqrt(float64(len(d.rows)))/2), 2), 16)
 	m := d.scoring()
 	m.Tables = &model.Tables{Prior: d.priorScores(d.rows)}

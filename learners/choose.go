@@ -3,6 +3,8 @@ package learners
 import (
 	"cmp"
 	"slices"
+
+	"github.com/attune/attune/internal/lists"
 )
 
 const (
@@ -31,7 +33,7 @@ func (s *selector) choose(scores []Score) (chosen int, unsatisfied bool) {
 	if len(s.folds) == 0 {
 		return max(0, named(Single{}), named(nearest{})), false
 	}
-	eligible := upTo(len(scores))
+	eligible := lists.UpTo(len(scores))
 	if s.Tree && slices.ContainsFunc(scores, func(c Score) bool { return c.tree }) {
 		eligible = slices.DeleteFunc(eligible, func(i int) bool { return !scores[i].tree })
 	}

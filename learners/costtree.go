@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -61,7 +62,7 @@ type place struct {
 
 func (CostTree) learn(d *dataset) *model.Model {
 	g := newCostGrower(d)
-	root := place{d.newRegion(d.rows, upTo(len(d.Attributes))), d.meanLosses(d.rows), 0}
+	root := place{d.newRegion(d.rows, lists.UpTo(len(d.Attributes))), d.meanLosses(d.rows), 0}
 	g.choosePenalty(root.expected)
 	tree := g.search(&node{}, root, min(d.budget, mostSearch), 0)
 	tree, _ = g.polish(tree, root)
@@ -151,7 +152,7 @@ func (g *costGrower) choosePenalty(expected []float64) {
 	costs := make([]float64, len(levels))
 	for third := range 3 {
 		fit, test := g.holdOut(third)
-		p := place{g.newRegion(fit, upTo(len(g.Attributes))), expected, 0}
+		p := place{g.newRegion(fit, lists.UpTo(len(g.Attributes))), expected, 0}
 		g.penalty = levels[0]
 		tree := g.grow(p.region, 0)
 		g.prune(tree, fit, expected)

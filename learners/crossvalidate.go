@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -103,7 +104,7 @@ func (c *preparedTable) without(rows []int32) []int32 {
 	for _, i := range rows {
 		out[i] = true
 	}
-	return filter(c.all(), func(i int32) bool { return !out[i] })
+	return lists.Filter(c.all(), func(i int32) bool { return !out[i] })
 }
 
 // crossValidate runs each trial on each fold.

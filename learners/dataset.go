@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -48,7 +49,7 @@ func (c *preparedTable) newDataset(rows []int32, lambda float64, random *rand.Ra
 	overall := d.meanLosses(d.rows)
 	sample := d.rows[:min(len(d.rows), rankingSample)]
 	for k := range c.Configurations {
-		won := filter(sample, func(i int32) bool { return c.examples[i].label == k })
+		won := lists.Filter(sample, func(i int32) bool { return c.examples[i].label == k })
 		d.rankings = append(d.rankings, d.rank(sample, []int{k}, d.shrunkLosses(won, overall)))
 	}
 	d.fallThrough(func(k int) []int { return d.rankings[k] })
@@ -125,7 +126,7 @@ func (d *dataset) rank(rows []int32, head []int, expected []float64) []int {
 	for {
 		if len(ranking) > 0 {
 			last := ranking[len(ranking)-1]
-			rows = filter(rows, func(i int32) bool { return !d.examples[i].applicable(last) })
+			rows = lists.Filter(rows, func(i int32) bool { return !d.examples[i].applicable(last) })
 		}
 		if len(rows) == 0 {
 			break
@@ -139,7 +140,7 @@ func (d *dataset) rank(rows []int32, head []int, expected []float64) []int {
 		}
 		ranking = append(ranking, next)
 	}
-	rest := slices.DeleteFunc(upTo(len(expected)), func(k int) bool { return slices.Contains(ranking, k) })
+	rest := lists.Without(lists.UpTo(len(expected)), ranking...)
 	slices.SortStableFunc(rest, func(a, b int) int { return cmp.Compare(expected[a], expected[b]) })
 	return append(ranking, rest...)
 }
@@ -245,16 +246,6 @@ func shuffled[T any](s []T, random *rand.Rand) []T {
 	s = slices.Clone(s)
 	random.Shuffle(len(s), func(i, j int) { s[i], s[j] = s[j], s[i] })
 	return s
-}
-
-func filter(rows []int32, keep func(int32) bool) []int32 {
-	var kept []int32
-	for _, i := range rows {
-		if keep(i) {
-			kept = append(kept, i)
-		}
-	}
-	return kept
 }
 
 // forEach calls do(0) … do(n-1) on all cores.

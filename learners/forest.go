@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/attune/attune/internal/run/finite"
-
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/attune/attune/internal/lists"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/model"
 )
 
@@ -93,7 +93,7 @@ func (f *forestGrower) aim(tree int) {
 		return
 	}
 	a := f.winners[f.random.IntN(len(f.winners))]
-	others := slices.DeleteFunc(slices.Clone(f.winners), func(b int) bool { return b == a })
+	others := lists.Without(f.winners, a)
 	if len(others) == 0 {
 		return
 	}
@@ -117,7 +117,7 @@ func (f *forestGrower) affordableTrees() int {
 
 // chooseColumns compares small forests on all columns and on ever cheaper sets of them.
 func (f *forestGrower) chooseColumns() {
-	f.columns = upTo(len(f.Attributes))
+	f.columns = lists.UpTo(len(f.Attributes))
 	sets := f.cheaperSets()
 	if len(sets) < 2 {
 		return
@@ -148,11 +148,8 @@ func (f *forestGrower) cheaperSets() [][]int {
 		}
 		return total
 	}
-	alone := make([]float64, len(f.Attributes))
-	for j := range alone {
-		alone[j] = price(j)
-	}
-	order := upTo(len(alone))
+	alone := lists.Map(lists.UpTo(len(f.Attributes)), price)
+	order := lists.UpTo(len(alone))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(alone[a], alone[b]) })
 	together := make([]float64, len(order)+1) // of the first n columns
 	for n, j := range order {

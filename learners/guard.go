@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -153,20 +154,16 @@ func (f *boxFinder) find(r region, path []turn) {
 func (c *preparedTable) bounds(b box) condition {
 	var sides []condition
 	for _, t := range b.path {
-		var values []float64
-		for _, i := range b.rows {
-			values = append(values, c.columns[t.column][i])
-		}
+		values := lists.At(c.columns[t.column], b.rows)
 		var within []condition
 		if slices.ContainsFunc(values, math.IsNaN) {
 			within = append(within, c.is(t.column, math.NaN()))
 		}
-		values = slices.DeleteFunc(values, math.IsNaN)
-		slices.Sort(values)
+		values = lists.Distinct(slices.DeleteFunc(values, math.IsNaN))
 		switch {
 		case len(values) == 0:
 		case c.Attributes[t.column].Categories() > 0:
-			for _, x := range slices.Compact(values) {
+			for _, x := range values {
 				within = append(within, c.is(t.column, x))
 			}
 		case t.yes:
@@ -174,16 +171,13 @@ func (c *preparedTable) bounds(b box) condition {
 		default:
 			within = append(within, c.comparison(t.column, ">=", values[0]))
 		}
-		side := anyOf(within...)
-		if !slices.ContainsFunc(sides, func(other condition) bool { return other.text == side.text }) {
-			sides = append(sides, side)
-		}
+		sides = append(sides, anyOf(within...))
 	}
-	return allOf(sides...)
+	return allOf(lists.Unique(sides, func(side condition) string { return side.text })...)
 }
 
 func (t *Table) freeColumns() []int {
-	return slices.DeleteFunc(upTo(len(t.Attributes)), func(j int) bool { return t.Attributes[j].Level > 0 })
+	return slices.DeleteFunc(lists.UpTo(len(t.Attributes)), func(j int) bool { return t.Attributes[j].Level > 0 })
 }
 
 // A condition is an expression with its text.

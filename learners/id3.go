@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -41,7 +42,7 @@ func (l ID3) learn(d *dataset) *model.Model {
 	if l.Pruning != PruneNothing {
 		g.leastRows = 2 // neither pruning can judge a branch of one row
 	}
-	root := g.grow(d.newRegion(d.rows, upTo(len(d.Attributes))), 0)
+	root := g.grow(d.newRegion(d.rows, lists.UpTo(len(d.Attributes))), 0)
 	if l.Pruning == PruneBoth || l.Pruning == PruneChiSquare {
 		root.pruneChance()
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -25,7 +26,7 @@ func (incremental) work(t *Table) float64 {
 }
 
 func (incremental) learn(d *dataset) *model.Model {
-	columns := upTo(len(d.Attributes))
+	columns := lists.UpTo(len(d.Attributes))
 	fit, test := d.holdOut(0)
 	r := d.newRegion(fit, columns)
 	m := d.scoring()

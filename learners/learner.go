@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -50,13 +51,7 @@ var registered = []entry{
 }
 
 // Names returns the names of the candidates that [Select] tries by default.
-func Names() []string {
-	names := make([]string, len(registered))
-	for i, e := range registered {
-		names[i] = e.Name()
-	}
-	return names
-}
+func Names() []string { return lists.Map(registered, entry.Name) }
 
 // ByName returns the named candidates, each once, in the order of [Names].
 func ByName(names ...string) ([]Learner, error) {

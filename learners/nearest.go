@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -36,7 +37,7 @@ func (nearest) learn(d *dataset) *model.Model {
 	k := len(d.Configurations)
 	g := &winnerGrower{dataset: d, winners: make([]int, len(d.examples)), paid: make([]int, d.costs)}
 	votes, overall := make([]float64, k*len(d.examples)), d.sumLosses(d.rows)
-	for _, rows := range d.alike(d.rows, upTo(len(d.Attributes))) {
+	for _, rows := range d.alike(d.rows, lists.UpTo(len(d.Attributes))) {
 		winner := leastOf(d.sumLosses(rows), overall)
 		for _, i := range rows {
 			g.winners[i] = winner
@@ -45,12 +46,12 @@ func (nearest) learn(d *dataset) *model.Model {
 	}
 	g.splitter = d.newSplitter(k, votes, entropy, 3)
 	g.splitter.byRatio = true
-	return d.treeModel(g.grow(d.newRegion(d.rows, upTo(len(d.Attributes))), overall, 0), d.rows)
+	return d.treeModel(g.grow(d.newRegion(d.rows, lists.UpTo(len(d.Attributes))), overall, 0), d.rows)
 }
 
 // leastOf returns the configuration with the least loss, and of equals the least in tieBreak.
 func leastOf(losses, tieBreak []float64) int {
-	return slices.MinFunc(upTo(len(losses)), func(a, b int) int {
+	return slices.MinFunc(lists.UpTo(len(losses)), func(a, b int) int {
 		return cmp.Or(cmp.Compare(losses[a], losses[b]), cmp.Compare(tieBreak[a], tieBreak[b]))
 	})
 }
@@ -65,15 +66,7 @@ func (c *preparedTable) alike(rows []int32, columns []int) [][]int32 {
 		}
 		return 0
 	}
-	var groups [][]int32
-	for _, i := range slices.SortedStableFunc(slices.Values(rows), order) {
-		if last := len(groups) - 1; last >= 0 && order(groups[last][0], i) == 0 {
-			groups[last] = append(groups[last], i)
-		} else {
-			groups = append(groups, []int32{i})
-		}
-	}
-	return groups
+	return lists.Groups(slices.SortedStableFunc(slices.Values(rows), order), func(a, b int32) bool { return order(a, b) == 0 })
 }
 
 func (g *winnerGrower) grow(r region, outer []float64, depth int) *node {
@@ -177,11 +170,7 @@ func (d *dataset) addExceptions(m *model.Model) {
 	}
 	slices.SortStableFunc(misses, func(a, b miss) int { return cmp.Compare(b.loss, a.loss) })
 	for _, miss := range misses[:min(len(misses), mostExceptionTests/len(columns))] {
-		var same []condition
-		for _, j := range columns {
-			same = append(same, d.is(j, miss.row.Values[j]))
-		}
-		input := allOf(same...)
+		input := allOf(lists.Map(columns, func(j int) condition { return d.is(j, miss.row.Values[j]) })...)
 		m.Exceptions = append(m.Exceptions, model.Exception{Text: input.text, If: input.Expression, Ranking: d.rankingOf(m, miss.winner)})
 	}
 }

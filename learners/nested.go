@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+
+	"github.com/attune/attune/internal/lists"
 )
 
 // NestedResult is the result of [Nested].
@@ -31,8 +32,7 @@ func Nested(ctx context.Context, t *Table, folds []int, o Options) (*NestedResul
 			numbers = append(numbers, f)
 		}
 	}
-	slices.Sort(numbers)
-	numbers = slices.Compact(numbers)
+	numbers = lists.Distinct(numbers)
 	if len(numbers) < 2 {
 		return nil, fmt.Errorf("table of %q: cross-validation needs at least 2 folds, not %d", t.Problem, len(numbers))
 	}

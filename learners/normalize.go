@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/attune/attune/internal/run/finite"
-
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/attune/attune/internal/lists"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/model"
 )
 
@@ -87,9 +87,5 @@ func (d *dataset) points() ([][]float64, []model.Input) {
 }
 
 func (d *dataset) values() [][]float64 {
-	values := make([][]float64, len(d.rows))
-	for n, i := range d.rows {
-		values[n] = d.examples[i].Values
-	}
-	return values
+	return lists.Map(d.rows, func(i int32) []float64 { return d.examples[i].Values })
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 )
 
@@ -146,13 +147,7 @@ func (c *preparedTable) sortColumns() {
 }
 
 // all returns every row.
-func (c *preparedTable) all() []int32 {
-	rows := make([]int32, len(c.examples))
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}
+func (c *preparedTable) all() []int32 { return lists.UpTo(int32(len(c.examples))) }
 
 func (c *preparedTable) weightOf(rows []int32) float64 {
 	total := 0.0

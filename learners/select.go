@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -142,7 +143,7 @@ func newSelector(t *Table, o Options) (*selector, error) {
 		return nil, err
 	}
 	s := &selector{preparedTable: c, Options: o, folds: c.makeFolds(cmp.Or(o.Folds, 10), o.Seed)}
-	s.inputs = len(c.alike(c.all(), upTo(len(t.Attributes))))
+	s.inputs = len(c.alike(c.all(), lists.UpTo(len(t.Attributes))))
 	var entries []entry
 	for _, l := range o.Learners {
 		if err := refusal(l, t); err != nil {
@@ -245,18 +246,14 @@ func (s *selector) scoreAll(ctx context.Context) ([]Score, error) {
 	if err != nil {
 		return nil, err
 	}
-	pending := upTo(len(scores))
+	pending := lists.UpTo(len(scores))
 	for range penaltyRounds - 1 {
 		pending = slices.DeleteFunc(pending, func(i int) bool { return s.satisfies(scores[i].Satisfaction) })
 		if len(pending) == 0 {
 			break
 		}
-		var trials []trial
-		for _, i := range pending {
-			trials = append(trials, s.trials[i])
-		}
 		lambda *= penaltyGrowth
-		again, err := s.crossValidate(ctx, trials, lambda)
+		again, err := s.crossValidate(ctx, lists.At(s.trials, pending), lambda)
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -77,7 +78,7 @@ func TestFolds(t *testing.T) {
 			}
 			home[group] = f
 		}
-		firsts = append(firsts, len(filter(rows, func(i int32) bool { return c.examples[i].label == 0 })))
+		firsts = append(firsts, len(lists.Filter(rows, func(i int32) bool { return c.examples[i].label == 0 })))
 	}
 	if all := slices.Sorted(slices.Values(slices.Concat(folds...))); !slices.Equal(all, c.all()[:190]) {
 		t.Errorf("the folds hold %v", all)

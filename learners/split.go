@@ -3,8 +3,9 @@ package learners
 import (
 	"math"
 	"slices"
-	"strconv"
 
+	"github.com/attune/attune/internal/lists"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/model"
 )
 
@@ -248,9 +249,8 @@ func midway(a model.Attribute, low, high float64) float64 {
 		return low
 	}
 	room := min(middle-low, high-middle) / 8
-	for digits := 2; digits < 15; digits += 2 {
-		short, _ := strconv.ParseFloat(strconv.FormatFloat(middle, 'e', digits, 64), 64)
-		if math.Abs(short-middle) < room {
+	for digits := 3; digits <= 15; digits += 2 {
+		if short := finite.Round(middle, digits); math.Abs(short-middle) < room {
 			return short
 		}
 	}
@@ -259,12 +259,7 @@ func midway(a model.Attribute, low, high float64) float64 {
 
 // runs cuts rows, sorted by a column, into runs of equal value.
 func runs(rows []int32, values []float64) [][]int32 {
-	var all [][]int32
-	for len(rows) > 0 {
-		end := nearestChange(rows, values, 0, 0)
-		all, rows = append(all, rows[:end]), rows[end:]
-	}
-	return all
+	return lists.Groups(rows, func(a, b int32) bool { return values[a] == values[b] })
 }
 
 // bestSubset gathers values of a bool or enum on the Yes side, one by one while

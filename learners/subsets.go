@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -48,11 +49,7 @@ func (subsets) learn(d *dataset) *model.Model {
 	}
 
 	// All attributes at their dearest level, which also shows what a tree costs.
-	subset := make([]int, len(options))
-	for a, columns := range options {
-		subset[a] = columns[len(columns)-1]
-	}
-	s.try(subset)
+	s.try(lists.Map(options, func(columns []int) int { return columns[len(columns)-1] }))
 	if count <= maxSubsets && count*s.grower.spent/2 <= s.limit {
 		s.tryAll(options, nil)
 	} else {
@@ -102,7 +99,7 @@ func (s *subsetSearch) descend(options [][]int) {
 	s.try(free)
 	for improved := true; improved; {
 		improved = false
-		for _, a := range shuffled(upTo(len(options)), s.random) {
+		for _, a := range shuffled(lists.UpTo(len(options)), s.random) {
 			for _, column := range append([]int{absent}, options[a]...) {
 				if s.trials >= maxGreedyTrials || s.grower.spent*(1+2/float64(s.trials)) > s.limit {
 					return
@@ -129,7 +126,7 @@ func (s *subsetSearch) try(subset []int) bool {
 }
 
 func (s *subsetSearch) tree(rows []int32, subset []int) *model.Model {
-	columns := slices.DeleteFunc(slices.Clone(subset), func(column int) bool { return column == absent })
+	columns := lists.Without(subset, absent)
 	root := s.grower.grow(s.newRegion(rows, columns), 0)
 	costs := make([]float64, len(s.matrix))
 	choose := func(counts []float64) int {

@@ -11,8 +11,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
-
 	"github.com/attune/attune/model"
 )
 
@@ -181,7 +181,7 @@ func isAmount(x float64) bool { return x >= 0 && x <= maxMagnitude }
 func (t *Table) Validate() error {
 	m := t.blank()
 	m.Constraints, m.Tree = t.Constraints, model.Tree{{}}
-	order := upTo(len(t.Configurations))
+	order := lists.UpTo(len(t.Configurations))
 	for k := range min(len(order), max(1, len(t.Constraints))) {
 		m.Rankings = append(m.Rankings, slices.Concat(order[k:], order[:k]))
 	}
@@ -263,13 +263,4 @@ func (t *Table) validateRow(r *Row, costs int) error {
 		}
 	}
 	return nil
-}
-
-// upTo returns 0, 1, …, n-1.
-func upTo(n int) []int {
-	s := make([]int, n)
-	for i := range s {
-		s[i] = i
-	}
-	return s
 }

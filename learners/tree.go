@@ -3,6 +3,7 @@ package learners
 import (
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -90,11 +91,6 @@ func (c *preparedTable) withoutMissing(n *node, rows []int32) *node {
 	if len(test.Values) == 0 || len(no) == 0 {
 		return &node{test: test, yes: n.yes, no: n.no}
 	}
-	test.Values = nil
-	for _, i := range no {
-		test.Values = append(test.Values, int(c.columns[test.Column][i]))
-	}
-	slices.Sort(test.Values)
-	test.Values = slices.Clone(slices.Compact(test.Values))
+	test.Values = slices.Clone(lists.Distinct(lists.Map(no, func(i int32) int { return int(c.columns[test.Column][i]) })))
 	return &node{test: test, yes: n.no, no: n.yes}
 }

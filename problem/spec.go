@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/attune/attune/internal/run/finite"
 )
 
 // A Field is the name and the domain of an attribute or a parameter.
@@ -125,7 +127,7 @@ func (f Field) Check(v Value) error {
 		return fmt.Errorf("%q has no value %q; its values are %q", f.Name, v.text, f.Values)
 	case f.Kind == Enum || f.Kind == Bool:
 		return nil
-	case math.IsNaN(x) || math.IsInf(x, 0):
+	case !finite.Is(x):
 		return fmt.Errorf("%q is %v, not a finite number", f.Name, x)
 	case f.Bounded() && (x < f.Min || x > f.Max):
 		return fmt.Errorf("%q is %v, outside its range %v to %v", f.Name, v, f.Min, f.Max)
@@ -152,7 +154,7 @@ func (f Field) Number(v Value) float64 {
 // infinity and an index that no enum value has.
 func (f Field) Value(x float64) Value {
 	switch {
-	case math.IsNaN(x) || math.IsInf(x, 0):
+	case !finite.Is(x):
 	case f.Kind == Int:
 		return IntValue(int64(math.Round(x)))
 	case f.Kind == Float:

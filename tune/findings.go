@@ -3,7 +3,7 @@ package tune
 import (
 	"github.com/attune/attune/internal/measure/bayes"
 	"github.com/attune/attune/internal/run/finite"
-	"github.com/attune/attune/internal/source/program/spec"
+	"github.com/attune/attune/internal/source/written"
 )
 
 // Findings are what the runs of a program, or of another slow problem, show. They
@@ -93,7 +93,7 @@ func findingsOf(f *bayes.Findings, standard string) *Findings {
 		effect := Effect{Name: e.Parameter, Share: e.Share, Matters: e.Matters, Levels: []Level{}}
 		for _, l := range e.Levels {
 			if fitness := intervalOf(l.Fitness, l.Low, l.High); fitness != nil {
-				effect.Levels = append(effect.Levels, Level{spec.Text(l.Value), *fitness})
+				effect.Levels = append(effect.Levels, Level{written.Text(l.Value), *fitness})
 			}
 		}
 		out.Parameters = append(out.Parameters, effect)

@@ -17,6 +17,7 @@ import (
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/source/program/spec"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -188,7 +189,7 @@ func asDeclared(problems []*problem.Problem, fixed problem.Values) problem.Value
 	for _, p := range problems {
 		for _, q := range p.Parameters {
 			given := fixed.Get(q.Name)
-			if v, err := spec.ParseValue(q.Field, spec.Text(given)); err == nil && v.Kind() != 0 && given.Kind() != 0 {
+			if v, err := spec.ParseValue(q.Field, written.Text(given)); err == nil && v.Kind() != 0 && given.Kind() != 0 {
 				fixed = fixed.With(q.Name, v)
 			}
 		}

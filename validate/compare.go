@@ -3,6 +3,8 @@ package validate
 import (
 	"math"
 	"slices"
+
+	"github.com/attune/attune/internal/lists"
 )
 
 // A Baseline is a way of choosing, with the geometric mean of its speed-up over
@@ -75,11 +77,7 @@ func (t *Trial) baseline(s Strategy) Baseline {
 
 func (t *Trial) baselines() []Baseline {
 	static := Strategy{Name: "static oracle", Choices: t.BestSingle.Choices}
-	var all []Baseline
-	for _, s := range slices.Concat([]Strategy{t.oracle(), t.Ours}, t.Others, []Strategy{static}) {
-		all = append(all, t.baseline(s))
-	}
-	return all
+	return lists.Map(slices.Concat([]Strategy{t.oracle(), t.Ours}, t.Others, []Strategy{static}), t.baseline)
 }
 
 // sources scores each origin against a static oracle of its own: the one from

@@ -7,8 +7,11 @@
 package validate
 
 import (
+	"cmp"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/attune/attune/internal/table/rank"
@@ -52,12 +55,7 @@ type Choice struct {
 	Refused bool
 }
 
-func (c *Case) weight() float64 {
-	if c.Weight == 0 {
-		return 1
-	}
-	return c.Weight
-}
+func (c *Case) weight() float64 { return cmp.Or(c.Weight, 1) }
 
 func (c *Case) missed(configuration int) bool { return c.Missed != nil && c.Missed[configuration] }
 
@@ -223,14 +221,10 @@ func (m *mean) count(yes bool, w float64) {
 }
 
 func (m *mean) value() float64 {
-	var sum, total float64
-	for i, x := range m.xs {
-		sum, total = sum+x*m.ws[i], total+m.ws[i]
-	}
-	if total == 0 {
+	if len(m.xs) == 0 {
 		return 0
 	}
-	return sum / total
+	return stat.Mean(m.xs, m.ws)
 }
 
 // ci95 returns the half-width of the 95% interval: Student's, with the
@@ -241,11 +235,11 @@ func (m *mean) ci95() float64 {
 		return 0
 	}
 	centre := m.value()
-	var squares, total float64
+	squares := 0.0
 	for i, x := range m.xs {
 		d := m.ws[i] * (x - centre)
-		squares, total = squares+d*d, total+m.ws[i]
+		squares += d * d
 	}
 	t := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975)
-	return t * math.Sqrt(squares*n/(n-1)) / total
+	return t * math.Sqrt(squares*n/(n-1)) / floats.Sum(m.ws)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/model"
 )
 
@@ -121,12 +122,7 @@ func (t *Trial) Report() Report {
 	r := scored.overall()
 	r.Seen, r.Small, r.Unreachable = t.Seen, small, unreachable
 	r.OwnShare = t.OwnShare
-	var starts []int64
-	for _, c := range t.Cases {
-		starts = append(starts, DecadeOf(c.Size))
-	}
-	slices.Sort(starts)
-	for _, from := range slices.Compact(starts) {
+	for _, from := range lists.Distinct(lists.Map(t.Cases, func(c Case) int64 { return DecadeOf(c.Size) })) {
 		if from == 0 {
 			continue // imported inputs have no size
 		}
@@ -169,11 +165,9 @@ func (t *Trial) oracle() Strategy { return t.among("dynamic oracle", func(int) b
 
 // chosenBy returns the trial on the cases where all the strategies have a choice.
 func (t *Trial) chosenBy(strategies ...Strategy) *Trial {
-	var kept []int
-	for i := range t.Cases {
-		if !slices.ContainsFunc(strategies, func(s Strategy) bool { return !t.Cases[i].usable(s.Choices[i]) }) {
-			kept = append(kept, i)
-		}
+	kept := lists.UpTo(len(t.Cases))
+	for _, s := range strategies {
+		kept = lists.Filter(kept, func(i int) bool { return t.Cases[i].usable(s.Choices[i]) })
 	}
 	return t.on(kept)
 }
@@ -243,41 +237,27 @@ func (t *Trial) noise() float64 {
 
 // where returns the trial on some of its cases.
 func (t *Trial) where(keep func(*Case) bool) *Trial {
-	var kept []int
-	for i := range t.Cases {
-		if keep(&t.Cases[i]) {
-			kept = append(kept, i)
-		}
-	}
-	return t.on(kept)
+	return t.on(lists.Filter(lists.UpTo(len(t.Cases)), func(i int) bool { return keep(&t.Cases[i]) }))
 }
 
 // on returns the trial on the cases with the given indices.
 func (t *Trial) on(kept []int) *Trial {
 	part := *t
-	part.Cases, part.Others, part.Peers = at(t.Cases, kept), nil, nil
-	part.Ours.Choices, part.BestSingle.Choices = at(t.Ours.Choices, kept), at(t.BestSingle.Choices, kept)
+	part.Cases, part.Others, part.Peers = lists.At(t.Cases, kept), nil, nil
+	part.Ours.Choices, part.BestSingle.Choices = lists.At(t.Ours.Choices, kept), lists.At(t.BestSingle.Choices, kept)
 	for _, s := range t.Others {
-		part.Others = append(part.Others, Strategy{s.Name, at(s.Choices, kept)})
+		part.Others = append(part.Others, Strategy{s.Name, lists.At(s.Choices, kept)})
 	}
 	for _, p := range t.Peers {
-		part.Peers = append(part.Peers, Peer{p.Name, at(p.Costs, kept)})
+		part.Peers = append(part.Peers, Peer{p.Name, lists.At(p.Costs, kept)})
 	}
 	if t.Default != nil {
-		part.Default = &Strategy{t.Default.Name, at(t.Default.Choices, kept)}
+		part.Default = &Strategy{t.Default.Name, lists.At(t.Default.Choices, kept)}
 	}
 	if t.Shipped != nil {
-		part.Shipped = at(t.Shipped, kept)
+		part.Shipped = lists.At(t.Shipped, kept)
 	}
 	return &part
-}
-
-func at[T any](all []T, indices []int) []T {
-	some := make([]T, len(indices))
-	for i, j := range indices {
-		some[i] = all[j]
-	}
-	return some
 }
 
 // Follow returns what a model does on a case. The input has the given value and

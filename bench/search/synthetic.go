@@ -8,6 +8,7 @@ import (
 
 	"github.com/attune/attune/internal/measure/bayes"
 	"github.com/attune/attune/internal/measure/feasible"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
 
@@ -98,7 +99,7 @@ func penalty(rng *rand.Rand, parameters []problem.Parameter, used []int) func(fe
 		for k, i := range used {
 			f := parameters[i].Field
 			off := position(f, p[i]) - position(f, best[k])
-			if f.Kind == problem.Enum && feasible.Numbers(f) == nil && off != 0 {
+			if f.Kind == problem.Enum && written.Numbers(f.Values) == nil && off != 0 {
 				off = 0.2 + 0.1*math.Mod(7*p[i], 4)
 			}
 			cost *= 1 + weights[k]*math.Pow(math.Abs(off), 1.5) + (off-before)*(off-before)

@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -190,7 +189,7 @@ func (e exported) printImport(w io.Writer) {
 			args = append(args, "--default", name+"="+value)
 		}
 	}
-	fmt.Fprintln(w, "To read it back:", phrase.Printable(shellquote.Join(args...)))
+	fmt.Fprintln(w, "To read it back:", phrase.Printable(phrase.ForShell(args...)))
 }
 
 // commaList writes names as a flag that takes several reads them.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/learners"
@@ -31,10 +32,7 @@ func (a *app) curveFlag(c *cobra.Command) {
 // problemFlags name the database, and select among the problems.
 func (a *app) problemFlags(c *cobra.Command) {
 	a.dbFlag(c)
-	var names []string
-	for _, p := range a.problems {
-		names = append(names, p.Name)
-	}
+	names := lists.Map(a.problems, func(p *problem.Problem) string { return p.Name })
 	a.problemsFlag(c, "only the problems of these `names`: "+strings.Join(append(names, "or all"), ", "))
 }
 
@@ -53,7 +51,8 @@ func (a *app) problemsFlag(c *cobra.Command, help string) {
 func (a *app) limitFlags(otherwise time.Duration) flagSet {
 	return func(c *cobra.Command) {
 		c.Flags().Func("budget", "the `time` to take, such as 30s or 1h (default "+phrase.Span(otherwise)+", or no limit with --runs)", func(text string) (err error) {
-			if a.options.Budget, err = time.ParseDuration(text); err != nil || a.options.Budget <= 0 {
+			a.options.Budget, err = time.ParseDuration(text)
+			if err != nil || a.options.Budget <= 0 {
 				return errors.New("want a positive time with its unit, such as 30s or 5m")
 			}
 			return nil
@@ -66,7 +65,8 @@ func (a *app) limitFlags(otherwise time.Duration) flagSet {
 // positive reads a flag's text into n.
 func positive(n *int) func(string) error {
 	return func(text string) (err error) {
-		if *n, err = strconv.Atoi(text); err != nil || *n < 1 {
+		*n, err = strconv.Atoi(text)
+		if err != nil || *n < 1 {
 			return errors.New("want a whole number from 1 up")
 		}
 		return nil

@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/internal/source/program/spec"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/tune/internal/usage"
@@ -78,7 +79,8 @@ func (p *prediction) run(ctx context.Context, args []string) (err error) {
 		}
 	}
 	p.from.DB = p.options.DB
-	if p.predictor, err = tune.OpenPredictor(ctx, p.problems, p.from); err != nil {
+	p.predictor, err = tune.OpenPredictor(ctx, p.problems, p.from)
+	if err != nil {
 		return err
 	}
 	defer p.predictor.Close()
@@ -123,7 +125,7 @@ type answer struct {
 func (p *prediction) answer(c problem.Configuration) answer {
 	a := answer{Problem: p.predictor.Problem(), Parameters: map[string]json.RawMessage{}}
 	for name, v := range c.All() {
-		a.Parameters[name] = json.RawMessage(spec.Text(v))
+		a.Parameters[name] = json.RawMessage(written.Text(v))
 		if v.Kind() == problem.Enum {
 			a.Parameters[name], _ = json.Marshal(v.Enum()) // a string always can be
 		}
@@ -142,7 +144,7 @@ func settings(c problem.Configuration, separator string) string {
 	}
 	var all []string
 	for name, v := range c.All() {
-		all = append(all, quoted(name, separator+`="{`)+"="+quoted(spec.Text(v), separator))
+		all = append(all, quoted(name, separator+`="{`)+"="+quoted(written.Text(v), separator))
 	}
 	return strings.Join(all, separator)
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/output/summary"
 	"github.com/attune/attune/tune/internal/status"
@@ -48,7 +46,7 @@ func (a *app) printStatus(w io.Writer, s *status.State) {
 				line = append(line, flag...)
 			}
 		}
-		fmt.Fprintln(w, "  attune", phrase.Printable(shellquote.Join(line...)))
+		fmt.Fprintln(w, "  attune", phrase.Printable(phrase.ForShell(line...)))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/measure/feasible"
 	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/problem"
@@ -120,11 +121,8 @@ func (s *Search) ranked(in *context, f forecast, most int) []feasible.Point {
 		}
 		slices.SortStableFunc(all, byScore)
 	}
-	var points []feasible.Point
-	for _, c := range append(all, own[min(len(own), weighed):]...) {
-		points = append(points, c.point)
-	}
-	return points
+	all = append(all, own[min(len(own), weighed):]...)
+	return lists.Map(all, func(c candidate) feasible.Point { return c.point })
 }
 
 // likelyToRun returns the first few candidates that have leastChance. If none
@@ -213,14 +211,8 @@ func (m *summary) quantile() float64 {
 // Landmarks returns up to most configurations, of which one is near the best on
 // each input, in the order of what each adds.
 func (s *Search) Landmarks(most int) []problem.Configuration {
-	var bests []feasible.Point
-	seen := map[string]bool{}
-	for _, in := range s.open {
-		if p := s.best(in); p != nil && !seen[p.Key()] {
-			seen[p.Key()] = true
-			bests = append(bests, p)
-		}
-	}
+	found := lists.Filter(lists.Map(s.open, s.best), func(p feasible.Point) bool { return p != nil })
+	bests := lists.Unique(found, feasible.Point.Key)
 	if len(bests) == 0 {
 		return nil
 	}
@@ -230,11 +222,7 @@ func (s *Search) Landmarks(most int) []problem.Configuration {
 			merits[i] = append(merits[i], share)
 		}
 	}
-	var landmarks []problem.Configuration
-	for _, i := range rank.Shortlist(merits, nil, most, 1e-6) {
-		landmarks = append(landmarks, s.space.Configuration(bests[i]))
-	}
-	return landmarks
+	return lists.Map(lists.At(bests, rank.Shortlist(merits, nil, most, 1e-6)), s.space.Configuration)
 }
 
 // shares returns how much of the best among them each point is expected to reach

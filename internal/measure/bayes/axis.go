@@ -8,6 +8,7 @@ import (
 
 	"github.com/attune/attune/internal/measure/feasible"
 	"github.com/attune/attune/internal/measure/gp"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
 
@@ -21,7 +22,7 @@ type axis struct {
 }
 
 func newAxis(f problem.Field) axis {
-	a := axis{Field: f, numbers: feasible.Numbers(f)}
+	a := axis{Field: f, numbers: written.Numbers(f.Values)}
 	a.sorted = slices.Sorted(slices.Values(a.numbers))
 	a.counts = a.hasCounts()
 	return a

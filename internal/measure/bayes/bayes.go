@@ -42,8 +42,6 @@ type Options struct {
 	// the zero Input is the only one.
 	Inputs []Input
 	Seed   uint64
-	// Runs is the number that is planned, with those already made; 0 if unknown.
-	Runs int
 }
 
 // A Run is one start of the program.
@@ -94,7 +92,7 @@ type Search struct {
 func New(o Options) (*Search, error) {
 	s := &Search{
 		spec: o.Spec, allowed: o.Allowed, space: feasible.NewSpace(o.Spec.Parameters),
-		seed: o.Seed, rng: rand.New(rand.NewPCG(o.Seed, 0)), planned: o.Runs, effort: askEffort, record: newRecord(o.Spec),
+		seed: o.Seed, rng: rand.New(rand.NewPCG(o.Seed, 0)), effort: askEffort, record: newRecord(o.Spec),
 		verdicts: map[place]bool{},
 	}
 	if s.allowed == nil {
@@ -130,7 +128,7 @@ func New(o Options) (*Search, error) {
 	return s, nil
 }
 
-// SetRuns revises the number of runs that is planned.
+// SetRuns sets the number of runs that is planned, with those already made.
 func (s *Search) SetRuns(n int) { s.planned = n }
 
 // SetEffort sets the share of the usual work that goes into choosing a run, from

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/attune/attune/internal/measure/feasible"
@@ -150,7 +151,8 @@ func TestNoiseIsNoGain(t *testing.T) {
 	claims, mattering := 0, 0
 	for seed := range uint64(12) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		s := start(t, Options{Spec: plane(), Seed: seed, Runs: 36})
+		s := start(t, Options{Spec: plane(), Seed: seed})
+		s.SetRuns(36)
 		drive(s, 36, func(problem.Configuration) float64 { return 1 + 0.05*rng.NormFloat64() })
 		f := s.Findings()
 		if f.Gain.Low > 1 {
@@ -339,6 +341,15 @@ func TestLeastDeviationLosesNothing(t *testing.T) {
 		mean, deviation := rng.NormFloat64(), math.Exp(2*rng.NormFloat64())
 		if least := leastDeviation(mean, logImprovement(mean, deviation)); least > deviation*(1+1e-6) {
 			t.Fatalf("the mean %g and the deviation %g give %g", mean, deviation, least)
+		}
+	}
+}
+
+func TestVersionsAndCodesHaveNoOrder(t *testing.T) {
+	for values, ordered := range map[string]bool{"8 16 32": true, "0.25 0.50": true, "3.9 3.10 3.11": false, "007 7 8": false} {
+		a := newAxis(problem.Choice("x", strings.Fields(values)...).Field)
+		if a.ordered() != ordered {
+			t.Errorf("%s: ordered is %v", values, a.ordered())
 		}
 	}
 }

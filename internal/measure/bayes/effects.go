@@ -8,7 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/measure/feasible"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
 
@@ -96,7 +98,7 @@ func (a *axis) shown(with float64) []float64 {
 		case i > 0:
 			x := feasible.At(a.Field, float64(i-1)/float64(count-2))
 			if a.Kind == problem.Float {
-				x = min(max(feasible.Round(x, 6), a.Min), a.Max)
+				x = min(max(finite.Round(x, 6), a.Min), a.Max)
 			}
 			values = append(values, x)
 		}
@@ -129,7 +131,7 @@ func (s *Search) variation(cells []*cell, parameter int, values []float64) float
 // worse than the best's.
 func (s *Search) levels(answers []answer, best feasible.Point, parameter int, values []float64) (levels []Level, worse bool) {
 	m := s.summarise()
-	answers = slices.DeleteFunc(slices.Clone(answers), func(a answer) bool { return !s.allows(a.in, best) })
+	answers = lists.Filter(answers, func(a answer) bool { return s.allows(a.in, best) })
 	answers = answers[:min(len(answers), 8)]
 	base := 0.0
 	for _, a := range answers {

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/measure/feasible"
 	"github.com/attune/attune/problem"
 )
@@ -122,7 +123,7 @@ func (s *Search) withDefault(answers []answer) []answer {
 	if !slices.ContainsFunc(s.cells, func(c *cell) bool { return c.key == key && c.context.here && len(c.fitnesses) > 0 }) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(answers), func(a answer) bool { return !s.allows(a.in, s.standard) })
+	return lists.Filter(answers, func(a answer) bool { return s.allows(a.in, s.standard) })
 }
 
 // gain takes the errors on different inputs as one, since one model makes them.

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/measure/feasible"
 	"github.com/attune/attune/internal/measure/gp"
 )
@@ -58,10 +59,7 @@ func (p *process) fresh(effort float64) bool { return p.current != nil && p.effo
 func (s *Search) update(p *process, cells []*cell, effort float64, observe func(*cell) (y, noise float64)) *gp.Model {
 	if p.model == nil {
 		weight := totalWeight / float64(len(s.axes))
-		var parameters []gp.Axis
-		for i := range s.axes {
-			parameters = append(parameters, s.axes[i].model(weight))
-		}
+		parameters := lists.Map(s.axes, func(a axis) gp.Axis { return a.model(weight) })
 		p.model = gp.New(parameters, s.contextAxes())
 	}
 	observations := func(most float64) []gp.Observation {
@@ -91,14 +89,8 @@ func thin(cells []*cell, most int) []*cell {
 	if len(cells) <= most {
 		return cells
 	}
-	var here, elsewhere []*cell
-	for _, c := range cells {
-		if c.context.here {
-			here = append(here, c)
-		} else {
-			elsewhere = append(elsewhere, c)
-		}
-	}
+	here := lists.Filter(cells, func(c *cell) bool { return c.context.here })
+	elsewhere := lists.Filter(cells, func(c *cell) bool { return !c.context.here })
 	kept := spread(here, most-min(len(elsewhere), most/3))
 	return append(kept, spread(elsewhere, min(most-len(kept), most/2))...)
 }
@@ -205,20 +197,13 @@ func (s *Search) leaders(most int) []feasible.Point {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b placed) int { return cmp.Compare(a.place, b.place) })
-	var points []feasible.Point
-	seen := map[string]bool{}
-	for _, p := range all {
-		if len(points) < most && !seen[p.cell.key] {
-			seen[p.cell.key] = true
-			points = append(points, p.cell.point)
-		}
-	}
-	return points
+	all = lists.Unique(all, func(p placed) string { return p.cell.key })
+	return lists.Map(all[:min(len(all), most)], func(p placed) feasible.Point { return p.cell.point })
 }
 
 // goodCells returns those of the context, the least cost first.
 func (in *context) goodCells() []*cell {
-	cells := slices.DeleteFunc(slices.Clone(in.list), func(c *cell) bool { return !c.good })
+	cells := lists.Filter(in.list, func(c *cell) bool { return c.good })
 	slices.SortStableFunc(cells, func(a, b *cell) int { return cmp.Compare(a.cost, b.cost) })
 	return cells
 }
@@ -282,7 +267,7 @@ func (s *Search) limits() []*gp.Model {
 	var limits []*gp.Model
 	if slices.ContainsFunc(s.cells, func(c *cell) bool { return c.failures > 0 }) {
 		if !s.failure.fresh(s.effort) {
-			cells := slices.DeleteFunc(slices.Clone(s.cells), func(c *cell) bool { return c.runs() == 0 })
+			cells := lists.Filter(s.cells, func(c *cell) bool { return c.runs() > 0 })
 			slices.Reverse(cells)
 			s.update(&s.failure, cells, s.effort, func(c *cell) (y, noise float64) {
 				return 2*float64(min(c.failures, 1)) - 1, 0.02
@@ -300,7 +285,7 @@ func (s *Search) limits() []*gp.Model {
 }
 
 func (s *Search) updateAccuracy() {
-	cells := slices.DeleteFunc(slices.Clone(s.byLoss()), func(c *cell) bool { return len(c.accuracies) == 0 })
+	cells := lists.Filter(s.byLoss(), func(c *cell) bool { return len(c.accuracies) > 0 })
 	threshold := s.spec.Accuracy.Threshold
 	// Those that just meet the threshold must lie on its good side.
 	all := []float64{math.Nextafter(threshold, math.Inf(-1))}
@@ -314,11 +299,7 @@ func (s *Search) updateAccuracy() {
 	}
 	bar := rank(threshold) - 0.5/float64(len(all))
 	s.update(&s.accuracy, cells, s.effort, func(c *cell) (y, noise float64) {
-		ranks := make([]float64, len(c.accuracies))
-		for i, x := range c.accuracies {
-			ranks[i] = rank(x)
-		}
-		return bar - stat.Mean(ranks, nil), 0
+		return bar - stat.Mean(lists.Map(c.accuracies, rank), nil), 0
 	})
 }
 

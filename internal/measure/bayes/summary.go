@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/attune/attune/internal/measure/feasible"
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
 
@@ -110,7 +110,7 @@ func (s *Search) summarise() *summary {
 		}
 		if n := len(c.fitnesses); n > 1 && c.context.here {
 			m.repeats += n - 1
-			coarse = coarse && feasible.Round(c.fitnesses[0], 3) == c.fitnesses[0]
+			coarse = coarse && finite.Round(c.fitnesses[0], 3) == c.fitnesses[0]
 			if slices.Min(c.fitnesses) < slices.Max(c.fitnesses) {
 				squares += float64(n-1) * stat.Variance(costs[:n], nil)
 			}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
 
@@ -258,7 +259,7 @@ func (m manner) draw(f problem.Field, scale float64, rng *rand.Rand) float64 {
 		least := math.Ceil(math.Log2(max(f.Min, min(1, f.Max/1024))))
 		x = math.Exp2(least + math.Floor(u*scale*(math.Floor(math.Log2(f.Max))+1-least)*1.5))
 	} else {
-		x = Round(x, 1)
+		x = finite.Round(x, 1)
 	}
 	return min(max(x, f.Min), f.Max)
 }

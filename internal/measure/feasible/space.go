@@ -7,9 +7,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
-	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/problem"
 )
 
@@ -45,11 +44,7 @@ func NewSpace(parameters []problem.Parameter) *Space {
 	for i, p := range parameters {
 		for _, c := range p.When {
 			on := slices.IndexFunc(parameters, func(q problem.Parameter) bool { return q.Name == c.Parameter })
-			numbers := make([]float64, len(c.In))
-			for j, v := range c.In {
-				numbers[j] = parameters[on].Number(v)
-			}
-			s.when[i] = append(s.when[i], condition{on, numbers})
+			s.when[i] = append(s.when[i], condition{on, lists.Map(c.In, parameters[on].Number)})
 			s.governs[on] = true
 		}
 	}
@@ -194,23 +189,4 @@ func At(f problem.Field, position float64) float64 {
 		x = math.Round(x)
 	}
 	return min(max(x, f.Min), f.Max)
-}
-
-// Numbers returns the values of an enum as numbers, or nil unless all are numbers.
-func Numbers(f problem.Field) []float64 {
-	var numbers []float64
-	for _, text := range f.Values {
-		x, err := strconv.ParseFloat(text, 64)
-		if err != nil || !finite.Is(x) {
-			return nil
-		}
-		numbers = append(numbers, x)
-	}
-	return numbers
-}
-
-// Round returns x with that many significant digits.
-func Round(x float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
-	return rounded
 }

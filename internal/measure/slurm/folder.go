@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/problem"
 )
@@ -91,8 +92,8 @@ func (f folder) writeBase(database string, problems []string) error {
 	}
 	defer d.Close()
 	runs, err := d.Runs()
-	problems = slices.DeleteFunc(slices.Clone(problems), func(name string) bool {
-		return !slices.ContainsFunc(runs, func(r db.Run) bool { return r.Problem == name })
+	problems = lists.Filter(problems, func(name string) bool {
+		return slices.ContainsFunc(runs, func(r db.Run) bool { return r.Problem == name })
 	})
 	if err != nil || len(problems) == 0 {
 		return err

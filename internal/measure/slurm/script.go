@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/attune/attune/internal/lists"
+	"github.com/attune/attune/internal/output/phrase"
 )
 
 // DefaultTasks is the size of an array unless told otherwise.
@@ -110,14 +113,10 @@ func (a *Array) directives() [][]string {
 // ranges writes rising numbers as in "0-3,7".
 func ranges(numbers []int) string {
 	var parts []string
-	for i := 0; i < len(numbers); i++ {
-		first := i
-		for i+1 < len(numbers) && numbers[i+1] == numbers[i]+1 {
-			i++
-		}
-		part := strconv.Itoa(numbers[first])
-		if i > first {
-			part += "-" + strconv.Itoa(numbers[i])
+	for _, group := range lists.Groups(numbers, func(a, b int) bool { return b == a+1 }) {
+		part := strconv.Itoa(group[0])
+		if len(group) > 1 {
+			part += "-" + strconv.Itoa(group[len(group)-1])
 		}
 		parts = append(parts, part)
 	}
@@ -132,41 +131,20 @@ func (a *Array) Script() (string, error) {
 	var b strings.Builder
 	b.WriteString("#!/bin/sh\n")
 	for _, words := range a.directives() {
-		fmt.Fprintln(&b, "#SBATCH", join(words, forSbatch))
+		fmt.Fprintln(&b, "#SBATCH", strings.Join(lists.Map(words, forSbatch), " "))
 	}
-	fmt.Fprintf(&b, "\ncd %s || exit\n", forShell(a.Dir))
+	fmt.Fprintf(&b, "\ncd %s || exit\n", phrase.ForShell(a.Dir))
 	for _, variable := range a.Env {
 		name, value, _ := strings.Cut(variable, "=")
-		fmt.Fprintf(&b, "export %s=%s\n", name, forShell(value))
+		fmt.Fprintf(&b, "export %s=%s\n", name, phrase.ForShell(value))
 	}
-	fmt.Fprintln(&b, "exec", join(a.Command, forShell))
+	fmt.Fprintln(&b, "exec", phrase.ForShell(a.Command...))
 	return b.String(), nil
-}
-
-func join(words []string, quote func(string) string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = quote(word)
-	}
-	return strings.Join(quoted, " ")
-}
-
-func isPlain(word string) bool {
-	return word != "" && !strings.ContainsFunc(word, func(c rune) bool {
-		return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("-_=.,:/%+@", c)
-	})
-}
-
-func forShell(word string) string {
-	if isPlain(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // forSbatch quotes a word for a directive, which the shell takes for a comment.
 func forSbatch(word string) string {
-	if isPlain(word) {
+	if phrase.ForShell(word) == word {
 		return word
 	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`

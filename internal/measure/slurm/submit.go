@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/home"
 )
 
@@ -102,13 +103,7 @@ func (s *Submission) submitAndWait(ctx context.Context, say func(string)) error 
 }
 
 // States returns that of each task.
-func (s *Submission) States() []State {
-	states := make([]State, s.order.Tasks)
-	for i := range states {
-		states[i] = s.folder.task(i)
-	}
-	return states
-}
+func (s *Submission) States() []State { return lists.Map(lists.UpTo(s.order.Tasks), s.folder.task) }
 
 // Exports lists the files with what the tasks have measured.
 func (s *Submission) Exports() ([]string, error) { return s.folder.exports("task-") }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/outfile"
 	"github.com/attune/attune/internal/table"
@@ -63,11 +64,7 @@ func CurrentTask() (*Task, error) {
 	}
 	t.State = t.folder.task(number)
 	t.Node = os.Getenv("SLURMD_NODENAME")
-	for i := range t.Order.Tasks {
-		if i != number {
-			t.peers = append(t.peers, i)
-		}
-	}
+	t.peers = lists.Without(lists.UpTo(t.Order.Tasks), number)
 	dir, err := os.MkdirTemp("", "attune-task-")
 	if err != nil {
 		return nil, err

@@ -1,11 +1,13 @@
 package deploy
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/hostinfo"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/model"
@@ -47,11 +49,7 @@ func Kinds(d *db.DB) ([]*Kind, error) {
 			k.Problems = append(k.Problems, run.Problem)
 		}
 	}
-	var kinds []*Kind
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		kinds = append(kinds, byKey[key])
-	}
-	return kinds, nil
+	return slices.SortedFunc(maps.Values(byKey), func(a, b *Kind) int { return cmp.Compare(a.Key, b.Key) }), nil
 }
 
 // Hardware returns a host as a model's provenance describes it. That stands for
@@ -61,7 +59,7 @@ func Hardware(h hostinfo.Host) string {
 		return ""
 	}
 	usable := machine.Hardware(h.Hardware)
-	usable.Vector = slices.DeleteFunc(slices.Clone(h.Vector), func(set string) bool { return slices.Contains(h.VectorOff, set) })
+	usable.Vector = lists.Without(h.Vector, h.VectorOff...)
 	return usable.String()
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/attune/attune/codegen"
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/deploy"
 	"github.com/attune/attune/internal/output/home"
 	"github.com/attune/attune/internal/output/outfile"
@@ -124,11 +125,8 @@ func (w *writer) note(format string, args ...any) {
 	w.Notes = append(w.Notes, fmt.Sprintf(format, args...))
 }
 
-func (w *writer) models() (models []*model.Model) {
-	for _, p := range w.predictors {
-		models = append(models, p.Model)
-	}
-	return models
+func (w *writer) models() []*model.Model {
+	return lists.Map(w.predictors, func(p Predictor) *model.Model { return p.Model })
 }
 
 // writeFolder writes the predictors of palgo's problems, or of others.
@@ -248,7 +246,7 @@ func (w *writer) writeExport(dir string) error {
 		}
 	}
 	var export bytes.Buffer
-	filter.Problems = slices.Compact(slices.Sorted(slices.Values(filter.Problems)))
+	filter.Problems = lists.Distinct(filter.Problems)
 	if err := w.db.Export(&export, filter); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 )
 
@@ -68,22 +69,18 @@ func rowOf(c db.HotCall) Row {
 // adviceOn gives each piece of advice once, with the calls that it is for.
 func adviceOn(calls []db.HotCall) (sentences []string) {
 	const mostNamed = 3
-	for i, first := range calls {
-		same := func(c db.HotCall) bool { return c.Advice == first.Advice }
-		if first.Advice == "" || slices.IndexFunc(calls, same) < i {
-			continue
-		}
+	for _, first := range lists.Unique(calls, func(c db.HotCall) string { return c.Advice }) {
 		var names []string
 		share := 0.0
 		for _, c := range calls {
-			if same(c) {
+			if c.Advice == first.Advice {
 				names, share = append(names, c.Call), share+c.ShareAfter
 			}
 		}
 		if len(names) > mostNamed {
 			names = append(names[:mostNamed], fmt.Sprint(len(names)-mostNamed, " more"))
 		}
-		if share >= leastShare {
+		if first.Advice != "" && share >= leastShare {
 			sentences = append(sentences, fmt.Sprintf("%s (%s of the time): %s.", strings.Join(names, "; "), phrase.Percent(share), first.Advice))
 		}
 	}

@@ -23,7 +23,8 @@ func Write(path string, data []byte) error {
 	_, errLink := os.Lstat(path)
 	switch {
 	case err == nil && info.Mode().IsRegular():
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
 	case errLink == nil:

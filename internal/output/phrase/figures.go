@@ -20,7 +20,7 @@ func Factor(x float64) string {
 	case x <= 0 || !finite.Is(x):
 		return "–"
 	case x < 0.1 || x >= 100:
-		return ShortFactor(rounded(x, 3))
+		return ShortFactor(finite.Round(x, 3))
 	}
 	return fmt.Sprintf("%.2f×", x)
 }
@@ -28,22 +28,16 @@ func Factor(x float64) string {
 // ShortFactor writes a ratio without zeros at its end.
 func ShortFactor(x float64) string {
 	if x > 0 && x < 0.001 {
-		return "1/" + Short(rounded(1/x, 3)) + "×"
+		return "1/" + Short(finite.Round(1/x, 3)) + "×"
 	}
 	return Short(x) + "×"
-}
-
-// rounded returns x to n significant digits.
-func rounded(x float64, n int) float64 {
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', n, 64), 64) // it was just written
-	return x
 }
 
 // Digits writes x to n significant digits, without an exponent if it is of a
 // usual size.
 func Digits(x float64, n int) string {
 	if size := math.Abs(x); size >= 1 && size < 1e6 {
-		return strconv.FormatFloat(rounded(x, n), 'f', -1, 64)
+		return strconv.FormatFloat(finite.Round(x, n), 'f', -1, 64)
 	}
 	return strconv.FormatFloat(x, 'g', n, 64)
 }

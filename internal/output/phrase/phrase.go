@@ -4,6 +4,7 @@ package phrase
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -41,3 +42,16 @@ var quotedNumber = regexp.MustCompile(`(^|[ ,])(\w+)="([-+]?[\d.]+)"`)
 // Configuration returns a configuration's text for a reader, who needs no quotes to
 // tell a listed number from any other.
 func Configuration(text string) string { return quotedNumber.ReplaceAllString(text, "$1$2=$3") }
+
+var plainWord = regexp.MustCompile(`^[\w=.,:/%+@-]+$`)
+
+// ForShell writes words so that a shell reads just those.
+func ForShell(words ...string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

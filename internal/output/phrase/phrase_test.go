@@ -1,6 +1,12 @@
 package phrase
 
-import "testing"
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/attune/attune/internal/testing/testenv"
+)
 
 func TestPhrases(t *testing.T) {
 	for _, c := range [][2]string{
@@ -12,5 +18,13 @@ func TestPhrases(t *testing.T) {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])
 		}
+	}
+}
+
+func TestShellReadsTheWordsBack(t *testing.T) {
+	words := []string{"plain", "#threads", "", "it's", "a b", "$HOME", "~", "time(s)", "x=*", "two\nlines", "größe"}
+	out, err := exec.Command(testenv.Program(t, "sh"), "-c", "printf '%s|' "+ForShell(words...)).Output()
+	if want := strings.Join(words, "|") + "|"; err != nil || string(out) != want {
+		t.Errorf("got %q, %v; want %q", out, err, want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
@@ -98,7 +99,8 @@ func (p *Problem) addExtras(ctx context.Context, effort float64) (err error) {
 	part := *p.Table
 	part.Rows = spaced(p.Table.Rows, 4*most)
 	if len(p.Model.Tree) == 0 {
-		if p.StandIn, err = learners.Train(ctx, &part, learners.CostTree{}, options); err != nil {
+		p.StandIn, err = learners.Train(ctx, &part, learners.CostTree{}, options)
+		if err != nil {
 			return err
 		}
 	}
@@ -106,7 +108,7 @@ func (p *Problem) addExtras(ctx context.Context, effort float64) (err error) {
 	if err != nil || p.Curve != nil {
 		return err
 	}
-	part.Rows = spaced(slices.DeleteFunc(slices.Clone(p.Table.Rows), func(r learners.Row) bool { return r.TrainOnly }), most)
+	part.Rows = spaced(lists.Filter(p.Table.Rows, func(r learners.Row) bool { return !r.TrainOnly }), most)
 	sizes := []int{max(1, len(part.Rows)*(folds-1)/folds)}
 	for sizes[0] >= 12 && len(sizes) < 6 {
 		sizes = slices.Insert(sizes, 0, sizes[0]*2/5)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/plot"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 )
 
@@ -23,7 +24,7 @@ type axis struct {
 }
 
 func sortedFinite(values []float64) []float64 {
-	return slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !finite.Is(x) })))
+	return slices.Sorted(slices.Values(lists.Filter(values, finite.Is)))
 }
 
 // linearAxis returns an axis that holds the values.
@@ -73,11 +74,7 @@ func bandedAxis(title string, text func(float64) string, values ...float64) axis
 
 // placesAxis has a band for each number from 0 to n-1.
 func placesAxis(title string, n int, text func(int) string) axis {
-	places := make([]float64, n)
-	for i := range places {
-		places[i] = float64(i)
-	}
-	return bandedAxis(title, func(x float64) string { return text(int(x)) }, places...)
+	return bandedAxis(title, func(x float64) string { return text(int(x)) }, lists.UpTo(float64(n))...)
 }
 
 func (a *axis) span(low, high float64) {

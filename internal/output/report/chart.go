@@ -13,6 +13,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/attune/attune/internal/lists"
 )
 
 // The sizes of plots: across the page, and across half of it.
@@ -78,7 +80,7 @@ func (c *chart) lines(style draw.LineStyle, lines ...[]position) {
 	c.Add(painter(func(canvas draw.Canvas, point func(position) vg.Point) {
 		var path vg.Path
 		for _, line := range lines {
-			trace(&path, mapped(line, point))
+			trace(&path, lists.Map(line, point))
 		}
 		canvas.SetLineStyle(style)
 		canvas.Stroke(path)
@@ -90,7 +92,7 @@ func (c *chart) areas(colour color.Color, polygons ...[]position) {
 	c.Add(painter(func(canvas draw.Canvas, point func(position) vg.Point) {
 		var path vg.Path
 		for _, polygon := range polygons {
-			trace(&path, mapped(polygon, point))
+			trace(&path, lists.Map(polygon, point))
 			path.Close()
 		}
 		canvas.SetColor(colour)
@@ -106,7 +108,7 @@ func (c *chart) marks(colour color.Color, s shape, radius vg.Length, filled bool
 	c.Add(painter(func(canvas draw.Canvas, point func(position) vg.Point) {
 		var path vg.Path
 		for _, centre := range at {
-			trace(&path, mapped(s, func(corner vg.Point) vg.Point { return point(centre).Add(corner.Scale(radius)) }))
+			trace(&path, lists.Map(s, func(corner vg.Point) vg.Point { return point(centre).Add(corner.Scale(radius)) }))
 			path.Close()
 		}
 		canvas.SetLineStyle(draw.LineStyle{Color: colour, Width: 0.7})

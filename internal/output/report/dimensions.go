@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/model"
 )
@@ -42,7 +45,7 @@ func newDimension(title string, a model.Attribute, values []float64, columns []i
 	default:
 		d.axis = fittedAxis(title, phrase.Short, values...)
 	}
-	d.cell = mapped(values, func(x float64) int {
+	d.cell = lists.Map(values, func(x float64) int {
 		below, _ := slices.BinarySearch(sorted, x)
 		return min(ranges-1, below*ranges/len(sorted))
 	})
@@ -63,20 +66,20 @@ func valueText(a model.Attribute, x float64) string {
 // the size, if it varies, and the attributes that add most. Where only one
 // varies, the second is a single band.
 func (s *section) sides(rows []row) (x, y dimension, ok bool) {
-	sizes := mapped(rows, func(r row) float64 { return r.size })
+	sizes := lists.Map(rows, func(r row) float64 { return r.size })
 	var candidates []dimension
 	var sizeColumns []int
 	for _, columns := range columnsByName(s.Model.Attributes) {
 		finest := columns[len(columns)-1]
-		a, values := s.Model.Attributes[finest], mapped(rows, func(r row) float64 { return r.Values[finest] })
+		a, values := s.Model.Attributes[finest], lists.Map(rows, func(r row) float64 { return r.Values[finest] })
 		if slices.Equal(values, sizes) {
 			sizeColumns = append(sizeColumns, columns...)
 		} else if d, varies := newDimension(label(a.Name), a, values, columns); varies {
 			candidates = append(candidates, d)
 		}
 	}
-	shares := mapped(rows, func(r row) []float64 {
-		return mapped(s.algorithms, func(name string) float64 {
+	shares := lists.Map(rows, func(r row) []float64 {
+		return lists.Map(s.algorithms, func(name string) float64 {
 			if cost, ran := r.best[name]; ran {
 				return min(1, r.share(cost))
 			}
@@ -89,7 +92,7 @@ func (s *section) sides(rows []row) (x, y dimension, ok bool) {
 		if len(candidates) == 0 {
 			return flat
 		}
-		reach := mapped(candidates, func(d dimension) float64 { return reached(shares, beside, d) })
+		reach := lists.Map(candidates, func(d dimension) float64 { return reached(shares, beside, d) })
 		i := slices.Index(reach, slices.Max(reach))
 		best := candidates[i]
 		candidates = slices.Delete(candidates, i, i+1)
@@ -105,14 +108,7 @@ func (s *section) sides(rows []row) (x, y dimension, ok bool) {
 
 // columnsByName groups the columns that are levels of one attribute.
 func columnsByName(attributes []model.Attribute) [][]int {
-	var groups [][]int
-	for i, a := range attributes {
-		if i == 0 || attributes[i-1].Name != a.Name {
-			groups = append(groups, nil)
-		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], i)
-	}
-	return groups
+	return lists.Groups(lists.UpTo(len(attributes)), func(a, b int) bool { return attributes[a].Name == attributes[b].Name })
 }
 
 // reached returns the sum of the shares of the oracle that one gets by knowing
@@ -127,9 +123,7 @@ func reached(shares [][]float64, x, y dimension) float64 {
 		if *sums == nil {
 			*sums = make([]float64, len(row))
 		}
-		for a, share := range row {
-			(*sums)[a] += share
-		}
+		floats.Add(*sums, row)
 	}
 	total := 0.0
 	for _, sums := range cells {

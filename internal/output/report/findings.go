@@ -9,10 +9,11 @@ import (
 
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/measure/bayes"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/run/finite"
-	"github.com/attune/attune/internal/source/program/spec"
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
 
@@ -71,12 +72,12 @@ func (s *section) BestSoFarPlot() template.HTML {
 		title, text = s.fitnessLabel(), s.fitnessTick
 		figure = func(step bayes.Step) float64 { return step.Fitness }
 	}
-	steps := slices.DeleteFunc(slices.Clone(s.Findings.Progress), func(step bayes.Step) bool { return !finite.Is(figure(step)) })
+	steps := lists.Filter(s.Findings.Progress, func(step bayes.Step) bool { return finite.Is(figure(step)) })
 	if len(steps) < 2 {
 		return ""
 	}
 	steps = spaced(steps, 300)
-	c := newChart(linearAxis("runs", wholeTick, 1, float64(steps[len(steps)-1].Run)), fittedAxis(title, text, mapped(steps, figure)...))
+	c := newChart(linearAxis("runs", wholeTick, 1, float64(steps[len(steps)-1].Run)), fittedAxis(title, text, lists.Map(steps, figure)...))
 	var stairs, corners []position
 	for i, step := range steps {
 		at := c.at(float64(step.Run), figure(step))
@@ -101,7 +102,7 @@ type effectPlot struct {
 func (s *section) EffectPlots() (plots []effectPlot) {
 	var fitnesses []float64
 	for _, e := range s.Findings.Effects[:min(len(s.Findings.Effects), mostEffects)] {
-		e.Levels = slices.DeleteFunc(slices.Clone(e.Levels), func(l bayes.Level) bool { return !finite.Is(l.Fitness + l.Low + l.High) })
+		e.Levels = lists.Filter(e.Levels, func(l bayes.Level) bool { return finite.Is(l.Fitness + l.Low + l.High) })
 		for _, l := range e.Levels {
 			fitnesses = append(fitnesses, l.Low, l.High)
 		}
@@ -119,8 +120,8 @@ func (s *section) EffectPlots() (plots []effectPlot) {
 // drawEffect gives each level a band, and fills the mark of the best configuration's.
 func (s *section) drawEffect(e bayes.Effect, y axis) template.HTML {
 	const width = 56 // of the axis, in characters
-	names := mapped(e.Levels, func(l bayes.Level) string { return settingText(l.Value) })
-	longest := min(width/4, slices.Max(mapped(names, utf8.RuneCountInString)))
+	names := lists.Map(e.Levels, func(l bayes.Level) string { return settingText(l.Value) })
+	longest := min(width/4, slices.Max(lists.Map(names, utf8.RuneCountInString)))
 	every := (len(names)*(longest+2) + width - 1) / width
 	c := newChart(placesAxis(label(e.Parameter), len(names), func(i int) string {
 		if i%every != 0 {
@@ -145,7 +146,7 @@ func settingText(v problem.Value) string {
 	if v.Kind() == problem.Float {
 		return phrase.Digits(v.Float(), 3)
 	}
-	return spec.Text(v)
+	return written.Text(v)
 }
 
 // SlightParameters names those of which little or no effect was seen.

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/validate"
@@ -102,7 +103,7 @@ func (s *section) Contest() *fitnessPlots {
 		x = logAxis(s.sizeLabel(), phrase.Short, fitnesses[len(fitnesses)-1].x...)
 	}
 	all := func(curves []curve) []float64 {
-		return slices.Concat(mapped(curves, func(c curve) []float64 { return c.y })...)
+		return slices.Concat(lists.Map(curves, func(c curve) []float64 { return c.y })...)
 	}
 	plots.Above = slices.ContainsFunc(all(shares), func(share float64) bool { return share > 1.02 })
 	plots.Fitness = drawCurves(x, fittedAxis(s.fitnessLabel(), s.fitnessTick, all(fitnesses)...), fitnesses, plots.BySize)
@@ -168,8 +169,8 @@ func (s *section) binned(who contender, bins [][]row, positive bool) (fitness, s
 		if len(own) == 0 {
 			continue
 		}
-		size := stat.GeometricMean(mapped(bin, func(r row) float64 { return r.size }), nil)
-		whole := mapped(bin, func(r row) float64 { return s.fitness(r.oracle.cost) })
+		size := stat.GeometricMean(lists.Map(bin, func(r row) float64 { return r.size }), nil)
+		whole := lists.Map(bin, func(r row) float64 { return s.fitness(r.oracle.cost) })
 		if positive {
 			fitness.add(size, stat.GeometricMean(whole, nil)*stat.GeometricMean(own, nil)/stat.GeometricMean(oracle, nil))
 		} else {
@@ -190,7 +191,7 @@ func (s *section) sorted(who contender, rows []row) (fitness, share curve) {
 	}
 	fitness, share = ranked(costs, len(rows), mostPoints/4), ranked(losses, len(rows), mostPoints/4)
 	fitness.contender, share.contender = who, who
-	fitness.y, share.y = mapped(fitness.y, s.fitness), mapped(share.y, func(loss float64) float64 { return -loss })
+	fitness.y, share.y = lists.Map(fitness.y, s.fitness), lists.Map(share.y, func(loss float64) float64 { return -loss })
 	return fitness, share
 }
 

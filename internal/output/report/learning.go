@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/learners"
@@ -27,11 +28,11 @@ func accuracyOf(s learners.Score) interval {
 
 // crossValidated leaves out the scores that have no figures.
 func crossValidated(scores []learners.Score) []learners.Score {
-	return slices.DeleteFunc(slices.Clone(scores), func(s learners.Score) bool { return s.Folds == 0 || !finite.Is(s.Loss+s.LossCI95+s.Accuracy+s.CI95) })
+	return lists.Filter(scores, func(s learners.Score) bool { return s.Folds > 0 && finite.Is(s.Loss+s.LossCI95+s.Accuracy+s.CI95) })
 }
 
 func endsOf(scores []learners.Score, figure func(learners.Score) interval) []float64 {
-	return slices.Concat(mapped(scores, func(s learners.Score) []float64 { return []float64{figure(s).low, figure(s).high} })...)
+	return slices.Concat(lists.Map(scores, func(s learners.Score) []float64 { return []float64{figure(s).low, figure(s).high} })...)
 }
 
 // LossName says what the learners' loss is of.
@@ -100,7 +101,7 @@ func (s *section) CurvePlot() template.HTML {
 	}
 	y := s.lossAxis(scores)
 	y.title = s.LossName()
-	c := newChart(logAxis("training inputs", phrase.Short, mapped(scores, func(s learners.Score) float64 { return float64(s.Inputs) })...), y)
+	c := newChart(logAxis("training inputs", phrase.Short, lists.Map(scores, func(s learners.Score) float64 { return float64(s.Inputs) })...), y)
 	var line, low, high []position
 	for _, score := range scores {
 		x, loss := float64(score.Inputs), lossOf(score)

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/model"
 )
@@ -96,7 +97,7 @@ func (s *section) paintRegions(c *chart, x, y *dimension, sites []site) {
 	places := map[*Sample][]int{}
 	for _, sample := range []*Sample{s.Scored, s.Training} {
 		if sample != nil {
-			places[sample] = mapped(s.Model.Configurations, func(c model.Configuration) int { return slices.Index(sample.Configurations, c.Text) })
+			places[sample] = lists.Map(s.Model.Configurations, func(c model.Configuration) int { return slices.Index(sample.Configurations, c.Text) })
 		}
 	}
 	values := make([]float64, len(s.Model.Attributes))

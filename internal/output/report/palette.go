@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/problem"
 )
@@ -57,7 +58,7 @@ var (
 func fourfold(corners ...vg.Point) (s shape) {
 	for range 4 {
 		s = append(s, corners...)
-		corners = mapped(corners, func(p vg.Point) vg.Point { return vg.Point{X: -p.Y, Y: p.X} })
+		corners = lists.Map(corners, func(p vg.Point) vg.Point { return vg.Point{X: -p.Y, Y: p.X} })
 	}
 	return s
 }
@@ -77,7 +78,7 @@ func (i ink) tint() color.NRGBA {
 func paletteStyles() template.CSS {
 	var b strings.Builder
 	for i, c := range palette {
-		corners := mapped(ink(i).shape(), func(p vg.Point) string { return fmt.Sprintf("%.0f%% %.0f%%", 50+40*p.X, 50-40*p.Y) })
+		corners := lists.Map(ink(i).shape(), func(p vg.Point) string { return fmt.Sprintf("%.0f%% %.0f%%", 50+40*p.X, 50-40*p.Y) })
 		fmt.Fprintf(&b, ".ink%d{background:#%02X%02X%02X;clip-path:polygon(%s)}\n", i, c.R, c.G, c.B, strings.Join(corners, ","))
 	}
 	return template.CSS(b.String())

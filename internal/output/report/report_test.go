@@ -16,6 +16,7 @@ import (
 
 	"gonum.org/v1/plot"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/learners"
@@ -67,7 +68,7 @@ func madeUp(inputs int, names ...string) Problem {
 // recost changes every cost of a problem.
 func recost(p *Problem, f func(float64) float64) {
 	for _, c := range p.Scored.Trial.Cases {
-		copy(c.Score, mapped(c.Score, f))
+		copy(c.Score, lists.Map(c.Score, f))
 	}
 }
 
@@ -176,7 +177,7 @@ func TestAnAlgorithmHasOneInkOnThePage(t *testing.T) {
 	sections := []*section{{algorithms: many}, {algorithms: []string{"x", "b", "y"}}, {algorithms: []string{"y", "x", "a", "l"}}}
 	inks := assignInks(sections)
 	for _, s := range sections {
-		used := slices.DeleteFunc(mapped(s.algorithms, func(name string) ink { return inks[name] }), func(i ink) bool { return i == 0 })
+		used := slices.DeleteFunc(lists.Map(s.algorithms, func(name string) ink { return inks[name] }), func(i ink) bool { return i == 0 })
 		if n := len(slices.Compact(slices.Sorted(slices.Values(used)))); n != len(used) || n != min(len(s.algorithms), len(palette)-1) {
 			t.Errorf("%v have the inks %v", s.algorithms, used)
 		}
@@ -191,7 +192,7 @@ func TestNoLinePassesTheOracle(t *testing.T) {
 		copy(c.Score, []float64{-best, 0.02 - best, 0.03 - best})
 	}
 	s := newSection(p, 0)
-	lines := mapped(s.contenders(), func(who contender) []float64 {
+	lines := lists.Map(s.contenders(), func(who contender) []float64 {
 		fitness, _ := s.binned(who, sizeBins(s.scored), s.positive(s.scored))
 		return fitness.y
 	})

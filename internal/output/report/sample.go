@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
@@ -42,7 +44,7 @@ func (s *Sample) completed(m *model.Model) *Sample {
 	// The first enum parameter stands in for the algorithm.
 	first := slices.IndexFunc(m.Parameters, func(p model.Parameter) bool { return p.Kind == model.Enum })
 	if first >= 0 && len(m.Parameters) > 1 && slices.Equal(trial.Algorithms, s.Configurations) {
-		trial.Algorithms = mapped(s.Configurations, func(text string) string {
+		trial.Algorithms = lists.Map(s.Configurations, func(text string) string {
 			if values, err := problem.ParseValues(text); err == nil && values.Enum(m.Parameters[first].Name) != "" {
 				return values.Enum(m.Parameters[first].Name)
 			}
@@ -56,32 +58,20 @@ func (s *Sample) completed(m *model.Model) *Sample {
 }
 
 // byGain returns some configurations, each of which adds most to those before it.
-func byGain(cases []validate.Case, configurations int) (order []int) {
+func byGain(cases []validate.Case, configurations int) []int {
 	const most = 16
-	reached, oracles := make([]float64, len(cases)), mapped(cases, func(c validate.Case) int { return c.Oracle() })
-	share := func(i, configuration int) float64 {
-		if c := &cases[i]; finite.Is(c.Score[configuration]) && (c.Missed == nil || !c.Missed[configuration]) {
-			return validate.Share(c.Score[oracles[i]], c.Score[configuration])
-		}
-		return 0
-	}
-	for len(order) < min(most, configurations) {
-		gains := make([]float64, configurations)
-		for i := range cases {
-			for c := range gains {
-				gains[c] += max(0, share(i, c)-reached[i])
+	shares := make([][]float64, configurations)
+	for _, c := range cases {
+		oracle := c.Oracle()
+		for k := range shares {
+			share := 0.0
+			if finite.Is(c.Score[k]) && (c.Missed == nil || !c.Missed[k]) {
+				share = validate.Share(c.Score[oracle], c.Score[k])
 			}
+			shares[k] = append(shares[k], share)
 		}
-		best := slices.Index(gains, slices.Max(gains))
-		if best < 0 || gains[best] == 0 {
-			break
-		}
-		for i := range reached {
-			reached[i] = max(reached[i], share(i, best))
-		}
-		order = append(order, best)
 	}
-	return order
+	return rank.Shortlist(shares, nil, most, 0)
 }
 
 // rows leaves out the inputs on which the predictor has no choice.
@@ -126,10 +116,7 @@ func (s *Sample) run(i int, choice validate.Choice) (run, bool) {
 func bestOfEach(c *validate.Case, algorithms []string) map[string]int {
 	best, alone := map[string]int{}, *c
 	alone.Score = make([]float64, len(c.Score))
-	for first, name := range algorithms {
-		if slices.Index(algorithms, name) < first {
-			continue
-		}
+	for _, name := range lists.Distinct(algorithms) {
 		for i, other := range algorithms {
 			alone.Score[i] = math.Inf(1)
 			if other == name {

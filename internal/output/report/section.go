@@ -3,11 +3,14 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/problem"
 	"github.com/attune/attune/validate"
 )
@@ -40,11 +43,7 @@ func newSection(p Problem, index int) *section {
 	for _, r := range s.all() {
 		uses[r.oracle.algorithm]++
 		uses[r.ours.algorithm]++
-		for name := range r.best {
-			if !slices.Contains(s.algorithms, name) {
-				s.algorithms = append(s.algorithms, name)
-			}
-		}
+		s.algorithms = lists.Distinct(slices.AppendSeq(s.algorithms, maps.Keys(r.best)))
 	}
 	slices.SortFunc(s.algorithms, func(a, b string) int { return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b)) })
 	return s
@@ -68,10 +67,7 @@ func (s *section) counted() []row {
 
 // fitness turns a cost back into a fitness.
 func (s *section) fitness(cost float64) float64 {
-	if s.Fitness.Goal == problem.Maximise {
-		return -cost
-	}
-	return cost
+	return rank.Scale{Maximise: s.Fitness.Goal == problem.Maximise}.Fitness(cost)
 }
 
 // IsTime reports whether less fitness means faster.
@@ -193,12 +189,4 @@ func spaced[T any](all []T, n int) []T {
 		some[i] = all[i*(len(all)-1)/(n-1)]
 	}
 	return some
-}
-
-func mapped[T, U any](all []T, f func(T) U) []U {
-	out := make([]U, len(all))
-	for i, x := range all {
-		out[i] = f(x)
-	}
-	return out
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/learners"
 )
@@ -44,7 +45,7 @@ func (s *section) Mistakes() []verdict {
 		}
 		return r.ours.cost - r.oracle.cost
 	}
-	rows := slices.DeleteFunc(slices.Clone(s.counted()), func(r row) bool { return !r.fallsShort() && lost(r) <= 0 })
+	rows := lists.Filter(s.counted(), func(r row) bool { return r.fallsShort() || lost(r) > 0 })
 	slices.SortStableFunc(rows, func(a, b row) int {
 		switch {
 		case a.fallsShort() == b.fallsShort():
@@ -54,13 +55,13 @@ func (s *section) Mistakes() []verdict {
 		}
 		return 1
 	})
-	return mapped(rows[:min(len(rows), mostMistakes)], s.verdictOf)
+	return lists.Map(rows[:min(len(rows), mostMistakes)], s.verdictOf)
 }
 
 // EachInput returns a verdict for every input, if they are few.
 func (s *section) EachInput() []verdict {
 	if rows := s.all(); len(rows) <= fewInputs {
-		return mapped(rows, s.verdictOf)
+		return lists.Map(rows, s.verdictOf)
 	}
 	return nil
 }
@@ -97,15 +98,15 @@ func (s *section) Prices() *priceList {
 			asked[column] += 1 / float64(len(rows))
 		}
 	}
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Costs == nil })
+	rows = lists.Filter(rows, func(r row) bool { return r.Costs != nil })
 	list := new(priceList)
 	var free []string
 	for _, columns := range columnsByName(attributes) {
 		p := price{Name: attributes[columns[0]].Name}
 		for _, column := range columns {
-			cost, share := median(mapped(rows, func(r row) float64 { return r.Costs[column] })), "–"
+			cost, share := median(lists.Map(rows, func(r row) float64 { return r.Costs[column] })), "–"
 			if s.IsTime() {
-				share = phrase.Digits(100*median(mapped(rows, func(r row) float64 { return r.Costs[column] / r.oracle.cost })), 2) + "%"
+				share = phrase.Digits(100*median(lists.Map(rows, func(r row) float64 { return r.Costs[column] / r.oracle.cost })), 2) + "%"
 			}
 			p.Asked, p.Cost, p.Share = append(p.Asked, phrase.Percent(asked[column])), append(p.Cost, phrase.Seconds(cost)), append(p.Share, share)
 			p.asked, p.cost = p.asked+asked[column], max(p.cost, cost)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/model"
 )
@@ -109,8 +110,7 @@ func (s *section) grow(m *model.Model, node int, condition string) *branch {
 	for _, below := range b.Branches {
 		b.Inputs, b.Inks = b.Inputs+below.Inputs, append(b.Inks, below.Inks...)
 	}
-	slices.Sort(b.Inks)
-	b.Inks = slices.Compact(b.Inks)
+	b.Inks = lists.Distinct(b.Inks)
 	return b
 }
 
@@ -130,7 +130,7 @@ func testText(a model.Attribute, n *model.Node) string {
 		text = a.Label() + " ≤ " + phrase.Short(n.Threshold)
 	}
 	if len(n.Values) > 0 {
-		text = a.Label() + " is " + strings.Join(mapped(n.Values, func(v int) string { return valueText(a, float64(v)) }), " or ")
+		text = a.Label() + " is " + strings.Join(lists.Map(n.Values, func(v int) string { return valueText(a, float64(v)) }), " or ")
 	}
 	if n.Missing {
 		text += " or missing"

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune"
 	"github.com/attune/attune/validate"
@@ -82,14 +83,8 @@ func printCurve(w io.Writer, p *tune.ProblemResult) {
 }
 
 func speedups(peers []validate.Speedup) string {
-	var parts []string
-	for _, p := range peers {
-		parts = append(parts, phrase.Factor(p.Speedup)+" "+p.Name)
-	}
-	if len(parts) == 0 {
-		return "-"
-	}
-	return strings.Join(parts, ", ")
+	parts := lists.Map(peers, func(p validate.Speedup) string { return phrase.Factor(p.Speedup) + " " + p.Name })
+	return cmp.Or(strings.Join(parts, ", "), "-")
 }
 
 // printRegions shows, for each decade of size, what is chosen and how it does.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 	"github.com/attune/attune/tune"
 )
@@ -61,7 +62,7 @@ func printProblems(w io.Writer, r *tune.Result) {
 
 // printGains says what an install gained, for each problem whose predictors it raced.
 func printGains(w io.Writer, problems []*tune.ProblemResult) {
-	raced := slices.DeleteFunc(slices.Clone(problems), func(p *tune.ProblemResult) bool { return p.Gain == nil })
+	raced := lists.Filter(problems, func(p *tune.ProblemResult) bool { return p.Gain != nil })
 	for _, p := range raced {
 		g := p.Gain
 		fmt.Fprintf(w, "%s: %s\n", p.Name, phrase.Printable(phrase.Gain(g.Speedup, g.CI95, g.Replaced, g.Inputs, g.Most)))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/phrase"
 )
 
@@ -23,10 +24,7 @@ func NewTable(w io.Writer, header ...string) Table {
 
 // Row adds a row.
 func (t Table) Row(cells ...string) {
-	for i := range cells {
-		cells[i] = phrase.Printable(cells[i])
-	}
-	fmt.Fprintln(t, "  "+strings.Join(cells, "\t"))
+	fmt.Fprintln(t, "  "+strings.Join(lists.Map(cells, phrase.Printable), "\t"))
 }
 
 // Path returns a path relative to the current folder, if it lies below that.

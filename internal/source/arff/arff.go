@@ -232,7 +232,8 @@ func (p *parser) row(line string, number int) error {
 	}
 	row := make([]float64, width)
 	for i, tok := range tokens {
-		if row[i], err = p.cell(i, tok); err != nil {
+		row[i], err = p.cell(i, tok)
+		if err != nil {
 			return fmt.Errorf("attribute %q: %w", p.table.Columns[i].Name, err)
 		}
 	}
@@ -285,7 +286,8 @@ func (p *parser) sparseRow(line string, width int) ([]token, error) {
 		if err != nil || i < 0 || i >= width {
 			return nil, fmt.Errorf("sparse row: expected } or an index below %d, found %.40q", width, position.text)
 		}
-		if tokens[i], err = s.token(",}"); err != nil {
+		tokens[i], err = s.token(",}")
+		if err != nil {
 			return nil, err
 		}
 		s.accept(',')

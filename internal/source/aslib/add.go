@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/problem"
 )
 
@@ -21,10 +22,10 @@ func Add(im db.Import, earlier *db.Dataset) (_ db.Import, note string, err error
 	im.Spec.Attributes, im.Spec.Parameters = slices.Clone(im.Spec.Attributes), slices.Clone(im.Spec.Parameters)
 	for i := range im.Spec.Attributes {
 		a := &im.Spec.Attributes[i]
-		a.Values = union(earlier.Spec.Attributes[i].Values, a.Values)
+		a.Values = lists.Unique(slices.Concat(earlier.Spec.Attributes[i].Values, a.Values), func(text string) string { return text })
 	}
 	algorithms := &im.Spec.Parameters[0]
-	algorithms.Values = slices.Sorted(slices.Values(union(earlier.Spec.Parameters[0].Values, algorithms.Values)))
+	algorithms.Values = lists.Distinct(slices.Concat(earlier.Spec.Parameters[0].Values, algorithms.Values))
 	byName := storedRecords(earlier)
 	var added, repeated int
 	for record := range im.Records {
@@ -58,17 +59,7 @@ func checkAlike(im db.Import, earlier *db.Dataset) error {
 }
 
 func sameStep(a, b db.Step) bool {
-	return a.Name == b.Name && a.Optional == b.Optional && len(a.NeededBy) == len(b.NeededBy) && len(union(a.NeededBy, b.NeededBy)) == len(a.NeededBy)
-}
-
-// union returns a, and then what only b has.
-func union(a, b []string) []string {
-	known := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(a, b), func(text string) bool {
-		seen := known[text]
-		known[text] = true
-		return seen
-	})
+	return a.Name == b.Name && a.Optional == b.Optional && slices.Equal(lists.Distinct(a.NeededBy), lists.Distinct(b.NeededBy))
 }
 
 // unmatched returns the results that are left when each stored one stands for one that equals it.

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/source/runs"
 	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/learners"
 	"github.com/attune/attune/problem"
@@ -304,7 +305,7 @@ func FuzzDescription(f *testing.F) {
 
 // oracle returns the mean over the rows of the best fitness on each.
 func oracle(s *Scenario) float64 {
-	var mean average
+	var mean runs.Mean
 	for _, row := range s.Table.Rows {
 		best := math.Inf(1)
 		for _, fitness := range row.Fitness {
@@ -312,7 +313,7 @@ func oracle(s *Scenario) float64 {
 				best = fitness
 			}
 		}
-		mean.add(best)
+		mean.Add(best)
 	}
-	return s.scale.Fitness(mean.value())
+	return s.scale.Fitness(mean.Value())
 }

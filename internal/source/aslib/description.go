@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/source/textfile"
 )
 
@@ -81,7 +82,8 @@ func parseDescription(content string) (*description, error) {
 	}
 	if maximize.Decode(&d.maximise) != nil {
 		var err error
-		if d.maximise, err = strconv.ParseBool(maximize.Value); err != nil {
+		d.maximise, err = strconv.ParseBool(maximize.Value)
+		if err != nil {
 			return nil, fmt.Errorf("line %d: maximize is %q, not true or false", maximize.Line, maximize.Value)
 		}
 	}
@@ -94,7 +96,8 @@ func parseDescription(content string) (*description, error) {
 			return nil, errors.New("algorithm_cutoff_time is missing, and PAR10 needs it")
 		}
 		var err error
-		if d.cutoff, err = strconv.ParseFloat(cutoff.Value, 64); err != nil || !(d.cutoff > 0) || math.IsInf(penalty*d.cutoff, 0) {
+		d.cutoff, err = strconv.ParseFloat(cutoff.Value, 64)
+		if err != nil || !(d.cutoff > 0) || math.IsInf(penalty*d.cutoff, 0) {
 			return nil, fmt.Errorf("line %d: algorithm_cutoff_time is %q, but PAR10 needs a positive number", cutoff.Line, cutoff.Value)
 		}
 	}
@@ -183,14 +186,13 @@ func get(n *yaml.Node, key string) *yaml.Node {
 }
 
 // items returns the members of a list. A single value is a list of one.
-func items(n *yaml.Node) (members []*yaml.Node) {
-	if n != nil && n.Kind == yaml.ScalarNode && n.Tag != "!!null" && n.Value != "" {
+func items(n *yaml.Node) []*yaml.Node {
+	switch {
+	case n == nil:
+	case n.Kind == yaml.SequenceNode:
+		return lists.Map(n.Content, unalias)
+	case n.Kind == yaml.ScalarNode && n.Tag != "!!null" && n.Value != "":
 		return []*yaml.Node{n}
 	}
-	if n != nil && n.Kind == yaml.SequenceNode {
-		for _, member := range n.Content {
-			members = append(members, unalias(member))
-		}
-	}
-	return members
+	return nil
 }

@@ -36,7 +36,8 @@ func Read(name, dir string) (im db.Import, notes []string, err error) {
 	}
 	r := reader{dir: dir, instances: map[string]int{}}
 	r.Spec.Name = name
-	if r.description, err = readDescription(filepath.Join(dir, descriptionFile)); err != nil {
+	r.description, err = readDescription(filepath.Join(dir, descriptionFile))
+	if err != nil {
 		return db.Import{}, nil, err
 	}
 	for _, read := range []func() error{r.readRuns, r.readCosts, r.readFeatures, r.readFolds} {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/run/finite"
+	"github.com/attune/attune/internal/source/runs"
 	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/internal/table/tabular"
 	"github.com/attune/attune/learners"
@@ -33,17 +34,8 @@ type Scenario struct {
 // step are left out, and a step's cost is paid once. Unless every input has a
 // fold, ten are drawn, the same ones each time.
 func FromDataset(data *db.Dataset) (*Scenario, error) {
-	s := &Scenario{Table: &learners.Table{Problem: data.Spec.Name}, timeLimit: data.TimeLimit}
-	if data.Spec.Fitness.Goal == problem.Maximise {
-		s.scale.Maximise = true
-	}
-	if a := data.Spec.Accuracy; a != nil {
-		s.Table.Goal = &learners.Goal{Threshold: a.Threshold, Satisfaction: a.Satisfaction}
-	}
-	s.Table.Parameters = tabular.Parameters(&data.Spec)
-	for _, c := range data.Configurations {
-		s.Table.Configurations = append(s.Table.Configurations, tabular.Configuration(c))
-	}
+	s := &Scenario{Table: runs.NewTable(&data.Spec, data.Configurations), timeLimit: data.TimeLimit}
+	s.scale.Maximise = data.Spec.Fitness.Goal == problem.Maximise
 	readings := s.describeAttributes(data)
 	for i, row := range s.results(data) {
 		if !slices.ContainsFunc(row.Fitness, finite.Is) {
@@ -99,49 +91,36 @@ func (s *Scenario) describeAttributes(data *db.Dataset) (readings []int) {
 
 // A cell gathers the repeats of one configuration on one input.
 type cell struct {
-	fitness, accuracy average
+	fitness, accuracy runs.Mean
 	cutOff, refused   bool
 }
-
-type average struct{ sum, n float64 }
-
-func (a *average) add(x float64) {
-	if finite.Is(x) {
-		a.sum, a.n = a.sum+x, a.n+1
-	}
-}
-
-// value is NaN if nothing was added.
-func (a average) value() float64 { return a.sum / a.n }
 
 // results returns for each input a row that holds only how the configurations did.
 func (s *Scenario) results(data *db.Dataset) []learners.Row {
 	width, worst := len(data.Configurations), math.Inf(-1)
-	latest := slices.Repeat([]int{math.MinInt}, width)
 	for _, m := range data.Measurements {
-		latest[m.Configuration] = max(latest[m.Configuration], m.Revision)
 		if finite.Is(m.Fitness) {
 			worst = max(worst, s.scale.Cost(m.Fitness))
 		}
 	}
-	cells := make([]cell, len(data.Inputs)*width)
+	cells, isCurrent := make([]cell, len(data.Inputs)*width), runs.Current(data)
 	for _, m := range data.Measurements {
 		switch c := &cells[int(m.Input)*width+int(m.Configuration)]; {
-		case m.Revision != latest[m.Configuration]:
+		case !isCurrent(&m):
 		case m.Status == problem.NotApplicable:
 			c.refused = true
 		case m.Status.Failed():
-			c.fitness.add(worst)
+			c.fitness.Add(worst)
 		default:
-			c.fitness.add(s.scale.Cost(m.Fitness))
-			c.accuracy.add(m.Accuracy)
+			c.fitness.Add(s.scale.Cost(m.Fitness))
+			c.accuracy.Add(m.Accuracy)
 			c.cutOff = c.cutOff || m.Status == problem.CutOff
 		}
 	}
 	rows := make([]learners.Row, len(data.Inputs))
 	for i, c := range cells {
-		row, fitness := &rows[i/width], c.fitness.value()
-		if c.refused && c.fitness.n == 0 {
+		row, fitness := &rows[i/width], c.fitness.Value()
+		if c.refused && math.IsNaN(fitness) {
 			fitness = math.Inf(1)
 		}
 		row.Fitness = append(row.Fitness, fitness)
@@ -150,7 +129,7 @@ func (s *Scenario) results(data *db.Dataset) []learners.Row {
 			row.Censored = append(row.Censored, c.cutOff)
 		}
 		if s.Table.Goal != nil {
-			row.Accuracy = append(row.Accuracy, c.accuracy.value())
+			row.Accuracy = append(row.Accuracy, c.accuracy.Value())
 		}
 	}
 	return rows

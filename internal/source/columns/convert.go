@@ -14,11 +14,12 @@ import (
 
 // A tally counts the cells of one sort, and remembers the first.
 type tally struct {
-	count, line int
-	cell        string
+	count int
+	line  int32
+	cell  string
 }
 
-func (t *tally) add(line int, cell string) {
+func (t *tally) add(line int32, cell string) {
 	t.count++
 	if t.count == 1 {
 		t.line, t.cell = line, cell
@@ -38,11 +39,11 @@ type census struct {
 
 func (c *census) count(lines []int32, cells []string) {
 	for row, cell := range cells {
-		c.add(int(lines[row]), cell)
+		c.add(lines[row], cell)
 	}
 }
 
-func (c *census) add(line int, cell string) {
+func (c *census) add(line int32, cell string) {
 	if isMissing(cell) {
 		c.missing.add(line, cell)
 		return
@@ -204,18 +205,18 @@ func (r *reader) floats(c *census, cells []string, decimal mark) (problem.Column
 		if isMissing(cell) {
 			floats[i] = math.NaN()
 			if strings.HasPrefix(cell, "#") {
-				spoilt.add(int(r.lines[i]), cell)
+				spoilt.add(r.lines[i], cell)
 			}
 			continue
 		}
 		text, _ := plain(cell, decimal)
 		x, err := strconv.ParseFloat(text, 64)
 		if err != nil {
-			return problem.Column{}, fmt.Errorf("%s is too large for a float64", c.at(tally{line: int(r.lines[i]), cell: cell}))
+			return problem.Column{}, fmt.Errorf("%s is too large for a float64", c.at(tally{line: r.lines[i], cell: cell}))
 		}
 		floats[i] = x
 		if math.Abs(x) > exactInFloat && isDigits(strings.TrimPrefix(text, "-")) {
-			rounded.add(int(r.lines[i]), cell)
+			rounded.add(r.lines[i], cell)
 		}
 	}
 	if rounded.count > 0 {

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/problem"
 )
@@ -16,7 +17,7 @@ func Rows(path string, read []problem.Column) (problem.Column, bool) {
 		length = max(length, read[i].Len())
 	}
 	// A shorter column has lost its gaps, and so its place in the rows.
-	numeric := slices.DeleteFunc(slices.Clone(read), func(c problem.Column) bool { return c.Strings != nil || c.Len() < length })
+	numeric := lists.Filter(read, func(c problem.Column) bool { return c.Strings == nil && c.Len() == length })
 	rows := problem.Column{Name: filepath.Base(path), Width: len(numeric)}
 	row := make([]float64, len(numeric))
 	for i := range length {

@@ -104,7 +104,8 @@ func (r *reader) findShape(content string) (shape, error) {
 		}
 		separates := true
 		if whole.separator == "," && errList == nil {
-			if separates, err = r.commasSeparate(list.rows, table); err != nil {
+			separates, err = r.commasSeparate(list.rows, table)
+			if err != nil {
 				return shape{}, err
 			}
 		}

@@ -41,16 +41,11 @@ func (r row) filled() (n int) {
 }
 
 // first returns the first cell that is not empty.
-func (r row) first() string {
-	if i := slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" }); i >= 0 {
-		return r.cells[i]
-	}
-	return ""
-}
+func (r row) first() string { return cmp.Or(r.cells...) }
 
 // fits reports whether r has width cells, and at most empty ones after them.
 func (r row) fits(width int) bool {
-	return len(r.cells) >= width && row{cells: r.cells[width:]}.filled() == 0
+	return len(r.cells) >= width && cmp.Or(r.cells[width:]...) == ""
 }
 
 // A source is text to split into rows.

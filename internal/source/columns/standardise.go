@@ -39,7 +39,8 @@ func (r *tableReader) standardise() ([]Cells, error) {
 		all[i].name = request.Name
 		if request.Use == AsNumber {
 			var err error
-			if scales[i], err = r.cutUnits(&all[i], r.cells[i]); err != nil {
+			scales[i], err = r.cutUnits(&all[i], r.cells[i])
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -77,14 +78,14 @@ func (r *tableReader) cutUnits(c *census, cells []string) (scales []float64, err
 		number, seconds := cutTimeUnit(cell)
 		if seconds == 0 {
 			if isNumber(cell) {
-				bare.add(int(r.lines[row]), cell)
+				bare.add(r.lines[row], cell)
 			}
 			continue
 		}
 		if scales == nil {
 			scales = make([]float64, len(cells))
 		}
-		timed.add(int(r.lines[row]), cell)
+		timed.add(r.lines[row], cell)
 		cells[row], scales[row] = number, seconds
 	}
 	if timed.count > 0 && bare.count > 0 {
@@ -135,7 +136,7 @@ func (r *tableReader) standardiseNumbers(c *census, cells []string, marks map[ma
 		cells[row] = standard(cell, decimal)
 		x, err := strconv.ParseFloat(cells[row], 64)
 		if err != nil {
-			return fmt.Errorf("%s is too large for a float64", c.at(tally{line: int(r.lines[row]), cell: cell}))
+			return fmt.Errorf("%s is too large for a float64", c.at(tally{line: r.lines[row], cell: cell}))
 		}
 		if scales != nil {
 			cells[row] = strconv.FormatFloat(x*scales[row], 'g', 15, 64) // without the product's rounding

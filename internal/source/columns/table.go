@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/internal/lists"
 )
 
 // maxTableValues bounds the cells that ParseTable keeps. It does not count those
@@ -75,7 +77,7 @@ func (r *tableReader) readRows() error {
 	r.cells = make([][]string, len(r.requests))
 	var remarks tally
 	var last row
-	present := len(slices.DeleteFunc(slices.Clone(r.columns), func(column int) bool { return column < 0 }))
+	present := len(lists.Without(r.columns, -1))
 	room := min(strings.Count(r.body.rest, "\n")+1, maxTableValues/max(1, present))
 	r.lines = make([]int32, 0, room)
 	for i, column := range r.columns {
@@ -91,7 +93,7 @@ func (r *tableReader) readRows() error {
 		case slices.Equal(x.cells, r.header): // files joined end to end
 			continue
 		case x.filled() == 1 && !isNumber(x.first()), len(r.lines) == 0 && r.isUnits(x):
-			remarks.add(x.line, x.first())
+			remarks.add(int32(x.line), x.first())
 			continue
 		case !x.fits(r.width):
 			return r.misfit(x)

@@ -20,9 +20,6 @@ const (
 	keptBuilds = 256
 )
 
-// builds holds the builds that are kept, the most recently used last.
-type builds []*build
-
 // A build is the result of one build command.
 type build struct {
 	key, dir string
@@ -52,7 +49,7 @@ func (w *workspace) build(ctx context.Context, b spec.Bindings, in *input, m met
 	if ctx.Err() != nil {
 		return cmp.Or(made.err, ctx.Err())
 	}
-	if f := new(failure); errors.As(made.err, &f) && f.status == problem.Hung {
+	if f, ok := errors.AsType[*failure](made.err); ok && f.status == problem.Hung {
 		return made.err // not kept, so that the hang can be confirmed
 	}
 	w.builds, b[spec.Build] = append(w.builds, made), []string{made.dir}

@@ -51,7 +51,8 @@ func (d *Describer) Attributes(ctx context.Context, file string, given problem.V
 		if err := d.OnDisk(); err != nil {
 			return given, err
 		}
-		if d.stop, err = d.start(ctx, 1); err != nil {
+		d.stop, err = d.start(ctx, 1)
+		if err != nil {
 			return given, err
 		}
 	}

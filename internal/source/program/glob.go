@@ -6,11 +6,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/source/program/process"
 	"github.com/attune/attune/internal/source/program/spec"
 )
@@ -29,7 +29,7 @@ func (p *Program) match(patterns []spec.Pattern) ([]string, error) {
 		}
 		names = append(names, found...)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names))), nil
+	return lists.Distinct(names), nil
 }
 
 // glob returns the regular files that a pattern matches, as a shell would. A

@@ -6,8 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/program/process"
 	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/problem"
@@ -76,7 +76,7 @@ func drawValue(a *spec.Attribute, rng *rand.Rand) problem.Value {
 	if a.Kind == problem.Int {
 		x = math.Floor(x)
 	} else if a.Max-a.Min > math.Abs(x)/100 {
-		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 6, 64), 64) // for people to read
+		x = finite.Round(x, 6) // for people to read
 	}
 	return a.Value(min(max(x, a.Min), a.Max))
 }

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/program/process"
 	"github.com/attune/attune/internal/source/program/spec"
 )
@@ -50,7 +50,7 @@ func (m metrics) read(result process.Result) error {
 	for name := range m {
 		if text, ok := printed[label(name)]; ok && !spec.IsMeasured(name) {
 			value, err := strconv.ParseFloat(text, 64)
-			m[name] = metric{value, text, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)}
+			m[name] = metric{value, text, err == nil && finite.Is(value)}
 		}
 	}
 	return err

@@ -43,7 +43,7 @@ type runner struct {
 type workspace struct {
 	*runner
 	processes *process.Runner
-	builds    builds
+	builds    []*build // those that are kept, the most recently used last
 	// generated is the key of the input whose file is there, and generatedBytes its size.
 	generated      string
 	generatedBytes int64
@@ -135,11 +135,15 @@ func (f *failure) Error() string { return f.message }
 
 // failed describes what went wrong, with the end of the standard error.
 func failed(status problem.Status, result process.Result, format string, args ...any) *failure {
-	f := &failure{status, fmt.Sprintf(format, args...)}
+	return &failure{status, fmt.Sprintf(format, args...) + lastWords(result)}
+}
+
+// lastWords returns the end of the standard error as the end of a message.
+func lastWords(result process.Result) string {
 	if tail := process.Tail(result.Stderr); tail != "" {
-		f.message += ": " + tail
+		return ": " + tail
 	}
-	return f
+	return ""
 }
 
 // run runs a command's job, under its usual time limit unless the job has one. Its
@@ -231,10 +235,9 @@ func (w *workspace) check(ctx context.Context, b spec.Bindings, in *input, c pro
 	if err := m.read(result); err != nil {
 		return err
 	}
-	// The check takes over the files of the output.
-	tail := ""
+	var tail string
 	if m.lack() != nil {
-		tail = process.Tail(result.Stderr)
+		tail = lastWords(result) // before the check takes over the files of the output
 	}
 	if w.Check != nil {
 		checked, err := w.run(ctx, limitKey{"check", in.key, c.String()}, w.job(w.Check, b, in))
@@ -246,12 +249,8 @@ func (w *workspace) check(ctx context.Context, b spec.Bindings, in *input, c pro
 		}
 	}
 	m.measured(result)
-	err := m.lack()
-	switch {
-	case err == nil:
-		return nil
-	case tail != "":
-		return &failure{problem.Wrong, err.Error() + ": " + tail}
+	if err := m.lack(); err != nil {
+		return &failure{problem.Wrong, err.Error() + tail}
 	}
-	return &failure{problem.Wrong, err.Error()}
+	return nil
 }

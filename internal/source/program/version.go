@@ -37,7 +37,8 @@ func (p *Program) Version() (Version, error) {
 	v, h := Version{Sources: map[string]string{}}, sha256.New()
 	fmt.Fprint(h, p.Text)
 	for name, file := range names {
-		if v.Sources[name], _, err = digest(file, sourceBytes); err != nil {
+		v.Sources[name], _, err = digest(file, sourceBytes)
+		if err != nil {
 			return Version{}, err
 		}
 	}

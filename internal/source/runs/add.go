@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/output/private"
 	"github.com/attune/attune/internal/source/columns"
 	"github.com/attune/attune/internal/source/written"
@@ -38,7 +39,7 @@ func (t *Table) addStored(data *db.Dataset) error {
 		t.Default = old.Default
 	}
 	keys := slices.Concat(slices.Collect(maps.Keys(old.cells)), slices.Collect(maps.Keys(t.cells)))
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+	for _, key := range lists.Distinct(keys) {
 		t.cells[key] = slices.Concat(old.column(key), t.column(key))
 	}
 	t.places = slices.Concat(old.places, t.places)
@@ -100,22 +101,18 @@ func (t *Table) matchOutcome(old *Table) error {
 // matchColumns takes over the stored attributes and parameters. A table must
 // name just those. A tool's output may have others, as its benchmarks differ.
 func (t *Table) matchColumns(old *Table) error {
-	attributes, parameters := without(t.Attributes, old.Attributes), without(t.Parameters, old.Parameters)
+	attributes, parameters := lists.Without(t.Attributes, old.Attributes...), lists.Without(t.Parameters, old.Parameters...)
 	same := len(attributes)+len(parameters) == 0 && len(t.Attributes) == len(old.Attributes) && len(t.Parameters) == len(old.Parameters)
 	recast := slices.ContainsFunc(attributes, func(name string) bool { return slices.Contains(old.Parameters, name) && !t.incidental[name] })
 	if recast || !same && t.tool == "" {
 		return fmt.Errorf("the stored runs have the attributes %q and the parameters %q", old.Attributes, old.Parameters)
 	}
-	t.Attributes = slices.Concat(old.Attributes, without(attributes, old.Parameters))
-	t.Parameters = slices.Concat(old.Parameters, without(parameters, old.Attributes))
+	t.Attributes = slices.Concat(old.Attributes, lists.Without(attributes, old.Parameters...))
+	t.Parameters = slices.Concat(old.Parameters, lists.Without(parameters, old.Attributes...))
 	for _, name := range slices.Concat(old.Attributes, old.Parameters) {
 		delete(t.incidental, name)
 	}
 	return nil
-}
-
-func without(names, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
 }
 
 // respell gives the numbers and bools of an import that kept no spellings those

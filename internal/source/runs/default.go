@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/problem"
 )
@@ -15,7 +16,7 @@ func (r *reader) setDefault() error {
 	if len(r.Default) == 0 {
 		return nil
 	}
-	if unknown := without(slices.Sorted(maps.Keys(r.Default)), r.Parameters); len(unknown) > 0 {
+	if unknown := lists.Without(slices.Sorted(maps.Keys(r.Default)), r.Parameters...); len(unknown) > 0 {
 		return fmt.Errorf("the default names %q, which is no parameter%s", unknown[0], spec.Suggest(unknown[0], r.Parameters))
 	}
 	var c problem.Configuration

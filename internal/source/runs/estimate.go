@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/internal/table"
@@ -192,16 +193,16 @@ func (e *estimator) offset(in *input) float64 {
 		e.fit()
 	}
 	const enough = 32
-	var residual mean
+	var residual Mean
 	var x []float64
 	for _, k := range spread(len(in.cells), enough, 0) {
 		x = e.features(x, in, in.cells[k].configuration)
-		residual.add(e.scaled(in.cells[k].cost) - e.cost.predict(x))
+		residual.Add(e.scaled(in.cells[k].cost) - e.cost.predict(x))
 	}
 	if residual.n == 0 {
 		return 0
 	}
-	return residual.value()
+	return residual.Value()
 }
 
 // candidates returns the configurations that ran, or of very many those that
@@ -222,11 +223,12 @@ func (e *estimator) candidates() []int {
 		slices.SortStableFunc(all, func(a, b int) int { return cmp.Compare(merit[b], merit[a]) })
 		all = all[:maxCandidates]
 	}
-	if e.start >= 0 && !slices.Contains(all, e.start) {
-		all = append(all, e.start)
-	}
-	slices.Sort(all)
-	return all
+	return e.withDefault(all)
+}
+
+// withDefault returns the configurations and any default, in order.
+func (e *estimator) withDefault(configurations []int) []int {
+	return lists.Without(lists.Distinct(append(configurations, e.start)), -1)
 }
 
 // shortlist returns the configurations of the table: the default, and then each
@@ -244,18 +246,11 @@ func (e *estimator) shortlist() []int {
 			merits[k] = append(merits[k], worst-loss)
 		}
 	}
-	var chosen []int
-	for _, k := range rank.Shortlist(merits, nil, maxConfigurations, 0) {
-		chosen = append(chosen, candidates[k])
-	}
+	chosen := lists.At(candidates, rank.Shortlist(merits, nil, maxConfigurations, 0))
 	if chosen == nil { // all are alike
 		chosen = append(chosen, candidates[0])
 	}
-	if e.start >= 0 && !slices.Contains(chosen, e.start) {
-		chosen = append(chosen, e.start)
-	}
-	slices.Sort(chosen)
-	return chosen
+	return e.withDefault(chosen)
 }
 
 // losses returns what each of an input's cells loses against the best. One that

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/source/columns"
 )
 
@@ -31,13 +32,7 @@ func (r *reader) groupRows() error {
 	}
 	rows := slices.Collect(r.rows)
 	slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(compare(a, b), int(a-b)) })
-	for len(rows) > 0 {
-		n := 1
-		for n < len(rows) && compare(rows[0], rows[n]) == 0 {
-			n++
-		}
-		r.inputs, rows = append(r.inputs, rows[:n]), rows[n:]
-	}
+	r.inputs = lists.Groups(rows, func(a, b int32) bool { return compare(a, b) == 0 })
 	slices.SortFunc(r.inputs, func(a, b []int32) int { return int(a[0] - b[0]) })
 	if r.input == nil && len(r.attributes) == 0 {
 		r.notef("no attribute or name tells inputs apart, so all rows are taken for runs on one input; --attributes names what describes an input")

@@ -1,13 +1,13 @@
 package runs
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/columns"
 	"github.com/attune/attune/internal/source/written"
@@ -56,37 +56,28 @@ func (t *Table) Import(name string, earlier *db.Dataset) (im db.Import, notes []
 
 // readFields gives each column its kind, and lets go of its cells.
 func (r *reader) readFields() error {
-	field := func(key, name string, use columns.Use) *columns.Field {
-		cells, ok := r.cells[key]
-		if !ok {
-			return nil
+	fields := map[string]*columns.Field{}
+	for _, c := range r.columns() {
+		cells, ok := r.cells[c.key]
+		if !ok && c.key == c.named {
+			return fmt.Errorf("a column is named twice among %q and %q", r.Attributes, r.Parameters)
 		}
-		delete(r.cells, key)
-		f, note := columns.NewField(cmp.Or(name, key), use, cells)
-		if note != "" {
-			r.notef("%s", note)
+		if ok {
+			delete(r.cells, c.key)
+			f, note := columns.NewField(c.name(), c.use, cells)
+			fields[c.key] = f
+			if note != "" {
+				r.notef("%s", note)
+			}
 		}
-		return f
 	}
-	r.fitness = field(fitnessKey, r.Fitness, columns.AsNumber)
-	r.accuracy = field(accuracyKey, r.Accuracy, columns.AsNumber)
 	for _, name := range r.Attributes {
-		r.attributes = append(r.attributes, field(name, "", columns.AsProperty))
-		r.costs = append(r.costs, field(costPrefix+name, "", columns.AsNumber))
+		r.attributes, r.costs = append(r.attributes, fields[name]), append(r.costs, fields[costPrefix+name])
 	}
-	for _, name := range r.Parameters {
-		r.parameters = append(r.parameters, field(name, "", columns.AsChoice))
-	}
-	r.input = field(inputColumn, r.Input, columns.AsText)
-	r.status = field(statusColumn, r.Status, columns.AsText)
-	r.group = field(groupColumn, "", columns.AsText)
-	r.role = field(roleColumn, "", columns.AsText)
-	r.message = field(messageColumn, "", columns.AsText)
-	r.fold = field(foldColumn, "", columns.AsNumber)
-	r.revision = field(revisionColumn, "", columns.AsNumber)
-	if slices.Contains(r.attributes, nil) || slices.Contains(r.parameters, nil) {
-		return fmt.Errorf("a column is named twice among %q and %q", r.Attributes, r.Parameters)
-	}
+	r.parameters = lists.Map(r.Parameters, func(name string) *columns.Field { return fields[name] })
+	r.fitness, r.accuracy, r.status = fields[fitnessKey], fields[accuracyKey], fields[statusColumn]
+	r.input, r.group, r.role, r.fold = fields[inputColumn], fields[groupColumn], fields[roleColumn], fields[foldColumn]
+	r.revision, r.message = fields[revisionColumn], fields[messageColumn]
 	return nil
 }
 

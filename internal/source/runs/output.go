@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/source/benchmarks"
 	"github.com/attune/attune/internal/source/program/spec"
 	"github.com/attune/attune/problem"
@@ -89,7 +90,7 @@ func (t *Table) takeNames(o *benchmarks.Output) error {
 			t.cells[name.Key][row] = name.Text
 		}
 	}
-	if missing := without(slices.Concat(attributes, parameters), found); len(missing) > 0 {
+	if missing := lists.Without(slices.Concat(attributes, parameters), found...); len(missing) > 0 {
 		return fmt.Errorf("no run has the name %q%s", missing[0], spec.Suggest(missing[0], keys))
 	}
 	if len(t.Parameters) == 0 {
@@ -117,9 +118,9 @@ func (t *Table) dropConstants() *db.Constants {
 			if !t.incidental[name] || len(*names) == least {
 				continue
 			}
-			if texts := slices.Compact(without(t.cells[name], []string{""})); len(texts) <= 1 {
+			if texts := slices.Compact(lists.Without(t.cells[name], "")); len(texts) <= 1 {
 				constants = constants.WithEnum(name, strings.Join(texts, ""))
-				*names = without(*names, []string{name})
+				*names = lists.Without(*names, name)
 			}
 		}
 		return constants

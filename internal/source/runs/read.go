@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/source/benchmarks"
 	"github.com/attune/attune/internal/source/columns"
 	"github.com/attune/attune/internal/source/textfile"
@@ -103,37 +104,42 @@ func (t *Table) place(row int) string {
 	return fmt.Sprint("line ", t.places[row])
 }
 
-func (t *Table) readColumns(text string) error {
-	var requests []columns.Request
-	var keys []string
-	// ask wants the column that the user named, or else ours if the file has it.
-	ask := func(key, named string, use columns.Use) {
-		keys = append(keys, key)
-		requests = append(requests, columns.Request{Name: cmp.Or(named, key), Use: use, Optional: named == ""})
-	}
-	ask(fitnessKey, t.Fitness, columns.AsNumber)
-	ask(accuracyKey, t.Accuracy, columns.AsNumber)
+// A column is one that a table may have, under a key of its cells.
+type column struct {
+	key   string
+	named string // by the user; otherwise the column is optional, and has its key for a name
+	use   columns.Use
+}
+
+func (c column) name() string { return cmp.Or(c.named, c.key) }
+
+// columns lists all that the table may have, the fitness first.
+func (t *Table) columns() []column {
+	all := []column{{fitnessKey, t.Fitness, columns.AsNumber}, {accuracyKey, t.Accuracy, columns.AsNumber}}
 	for _, name := range t.Attributes {
-		ask(name, name, columns.AsProperty)
-		ask(costPrefix+name, "", columns.AsNumber)
+		all = append(all, column{name, name, columns.AsProperty}, column{costPrefix + name, "", columns.AsNumber})
 	}
 	for _, name := range t.Parameters {
-		ask(name, name, columns.AsChoice)
+		all = append(all, column{name, name, columns.AsChoice})
 	}
-	ask(inputColumn, t.Input, columns.AsText)
-	ask(statusColumn, t.Status, columns.AsText)
-	ask(groupColumn, "", columns.AsText)
-	ask(roleColumn, "", columns.AsText)
-	ask(messageColumn, "", columns.AsText)
-	ask(foldColumn, "", columns.AsNumber)
-	ask(revisionColumn, "", columns.AsNumber)
-	file, err := columns.ParseTable(t.path, text, requests)
+	return append(all, []column{
+		{inputColumn, t.Input, columns.AsText}, {statusColumn, t.Status, columns.AsText},
+		{groupColumn, "", columns.AsText}, {roleColumn, "", columns.AsText}, {messageColumn, "", columns.AsText},
+		{foldColumn, "", columns.AsNumber}, {revisionColumn, "", columns.AsNumber},
+	}...)
+}
+
+func (t *Table) readColumns(text string) error {
+	wanted := t.columns()
+	file, err := columns.ParseTable(t.path, text, lists.Map(wanted, func(c column) columns.Request {
+		return columns.Request{Name: c.name(), Use: c.use, Optional: c.named == ""}
+	}))
 	if err != nil {
 		return err
 	}
 	for i, column := range file.Columns {
 		if column.Texts != nil {
-			t.cells[keys[i]] = column.Texts
+			t.cells[wanted[i].key] = column.Texts
 		}
 	}
 	t.unit, t.places, t.notes = file.Columns[0].Unit, file.Lines, file.Notes

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 )
 
@@ -63,17 +64,17 @@ type axis struct {
 func newAxis(all []observation, feature int, categorical bool) axis {
 	var a axis
 	if categorical {
-		means := map[float64]mean{}
+		means := map[float64]Mean{}
 		for _, o := range all {
 			if x := o.x[feature]; finite.Is(x) {
 				m := means[x]
-				m.add(o.y)
+				m.Add(o.y)
 				means[x] = m
 			}
 		}
 		a.order = map[float64]float64{}
 		for i, x := range slices.SortedFunc(maps.Keys(means), func(x, y float64) int {
-			return cmp.Or(cmp.Compare(means[x].value(), means[y].value()), cmp.Compare(x, y))
+			return cmp.Or(cmp.Compare(means[x].Value(), means[y].Value()), cmp.Compare(x, y))
 		}) {
 			a.order[x] = float64(i)
 		}
@@ -87,10 +88,7 @@ func newAxis(all []observation, feature int, categorical bool) axis {
 	slices.Sort(values)
 	a.edges = slices.Compact(slices.Clone(values))
 	if len(a.edges) > bins-2 {
-		a.edges = a.edges[:0]
-		for _, i := range spread(len(values), bins-2, 0) {
-			a.edges = append(a.edges, values[i])
-		}
+		a.edges = lists.At(values, spread(len(values), bins-2, 0))
 	}
 	return a
 }
@@ -119,11 +117,11 @@ func (r *regression) bin(point []uint8, x []float64) []uint8 {
 
 // regress fits a regression. Without observations it predicts NaN.
 func regress(all []observation, categorical []bool) *regression {
-	var level mean
+	var level Mean
 	for _, o := range all {
-		level.add(o.y)
+		level.Add(o.y)
 	}
-	r := &regression{base: level.value()}
+	r := &regression{base: level.Value()}
 	if !slices.ContainsFunc(all, func(o observation) bool { return o.y != all[0].y }) {
 		return r
 	}
@@ -174,12 +172,12 @@ type grower struct {
 	points     []uint8 // width bins for each observation
 	gradients  []float64
 	nodes      []int        // where each observation is
-	histograms [][bins]mean // by node of the level, and feature
+	histograms [][bins]Mean // by node of the level, and feature
 }
 
 func (g *grower) grow() (t tree) {
 	if g.histograms == nil {
-		g.histograms = make([][bins]mean, g.width<<(depth-1))
+		g.histograms = make([][bins]Mean, g.width<<(depth-1))
 	}
 	for i := range g.nodes {
 		g.nodes[i] = 1
@@ -199,9 +197,9 @@ func (g *grower) grow() (t tree) {
 			g.nodes[i] = t.splits[node].child(node, g.points[i*g.width:])
 		}
 	}
-	var leaves [len(t.leaves)]mean
+	var leaves [len(t.leaves)]Mean
 	for i, node := range g.nodes {
-		leaves[node-len(leaves)].add(g.gradients[i])
+		leaves[node-len(leaves)].Add(g.gradients[i])
 	}
 	for i, leaf := range leaves {
 		t.leaves[i] = learningRate * leaf.sum / (leaf.n + ridge)
@@ -211,15 +209,15 @@ func (g *grower) grow() (t tree) {
 
 // bestSplit returns the split that lowers the squared error most, or one that
 // sends everything left.
-func bestSplit(histograms [][bins]mean) split {
-	var total mean
+func bestSplit(histograms [][bins]Mean) split {
+	var total Mean
 	for _, m := range &histograms[0] {
 		total.sum, total.n = total.sum+m.sum, total.n+m.n
 	}
 	score := func(sum, n float64) float64 { return sum * sum / (n + ridge) }
 	best, bestScore := split{limit: bins}, score(total.sum, total.n)
 	for feature := range histograms {
-		var left mean
+		var left Mean
 		for bin, m := range &histograms[feature] {
 			left.sum, left.n = left.sum+m.sum, left.n+m.n
 			if m.n == 0 || left.n == total.n {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/table/rank"
 	"github.com/attune/attune/internal/table/tabular"
@@ -69,15 +70,9 @@ func FromDataset(data *db.Dataset) (*Scenario, error) {
 		s.start = i
 	}
 	s.relative = !slices.ContainsFunc(data.Measurements, func(m db.Measurement) bool { return m.Fitness < 1/maxMagnitude })
-	latest := slices.Repeat([]int{math.MinInt}, len(data.Configurations))
-	for _, m := range data.Measurements {
-		latest[m.Configuration] = max(latest[m.Configuration], m.Revision)
-	}
-	groups := byInput(data)
+	groups, isCurrent := byInput(data), Current(data)
 	for _, i := range sample(len(groups), maxInputs) {
-		current := slices.DeleteFunc(groups[i], func(m int32) bool {
-			return data.Measurements[m].Revision != latest[data.Measurements[m].Configuration]
-		})
+		current := slices.DeleteFunc(groups[i], func(m int32) bool { return !isCurrent(&data.Measurements[m]) })
 		in := input{&data.Inputs[i], s.average(current)}
 		if slices.ContainsFunc(in.cells, func(c cell) bool { return c.failed || finite.Is(c.cost) }) {
 			s.inputs = append(s.inputs, in)
@@ -97,6 +92,24 @@ func FromDataset(data *db.Dataset) (*Scenario, error) {
 		s.notef("not every configuration ran on every input; the learners' figures rest on estimates for the rest, and those of validate on real runs alone")
 	}
 	return s, s.Table.Validate()
+}
+
+// Current returns the test of whether a measurement is of its configuration's latest revision.
+func Current(data *db.Dataset) func(*db.Measurement) bool {
+	latest := slices.Repeat([]int{math.MinInt}, len(data.Configurations))
+	for _, m := range data.Measurements {
+		latest[m.Configuration] = max(latest[m.Configuration], m.Revision)
+	}
+	return func(m *db.Measurement) bool { return m.Revision == latest[m.Configuration] }
+}
+
+// NewTable returns a problem's table for some configurations, still without attributes and rows.
+func NewTable(spec *problem.Spec, configurations []problem.Configuration) *learners.Table {
+	t := &learners.Table{Problem: spec.Name, Parameters: tabular.Parameters(spec), Configurations: lists.Map(configurations, tabular.Configuration)}
+	if a := spec.Accuracy; a != nil {
+		t.Goal = &learners.Goal{Threshold: a.Threshold, Satisfaction: a.Satisfaction}
+	}
+	return t
 }
 
 func (s *Scenario) notef(format string, args ...any) {
@@ -122,35 +135,35 @@ func (s *Scenario) scale() rank.Scale {
 func (s *Scenario) average(measurements []int32) (cells []cell) {
 	all := s.data.Measurements
 	slices.SortStableFunc(measurements, func(a, b int32) int { return cmp.Compare(all[a].Configuration, all[b].Configuration) })
-	for len(measurements) > 0 {
-		configuration := all[measurements[0]].Configuration
-		c := cell{configuration: int(configuration), cost: math.Inf(1)}
-		var fitness, accuracy mean
-		for ; len(measurements) > 0 && all[measurements[0]].Configuration == configuration; measurements = measurements[1:] {
-			m := &all[measurements[0]]
-			fitness.add(m.Fitness)
-			accuracy.add(m.Accuracy)
+	for _, repeats := range lists.Groups(measurements, func(a, b int32) bool { return all[a].Configuration == all[b].Configuration }) {
+		c := cell{configuration: int(all[repeats[0]].Configuration), cost: math.Inf(1), accuracy: math.NaN()}
+		var fitness, accuracy Mean
+		for _, i := range repeats {
+			m := &all[i]
+			fitness.Add(m.Fitness)
+			accuracy.Add(m.Accuracy)
 			c.cutOff, c.failed = c.cutOff || m.Status == problem.CutOff, c.failed || m.Status.Failed()
 		}
-		c.accuracy = math.NaN()
 		if fitness.n > 0 && !c.failed {
-			c.cost, c.accuracy = s.scale().Cost(fitness.value()), accuracy.value()
+			c.cost, c.accuracy = s.scale().Cost(fitness.Value()), accuracy.Value()
 		}
 		cells = append(cells, c)
 	}
 	return cells
 }
 
-// A mean is that of the finite numbers added, and NaN without any.
-type mean struct{ sum, n float64 }
+// A Mean is that of the finite numbers added, and NaN without any.
+type Mean struct{ sum, n float64 }
 
-func (m *mean) add(x float64) {
+// Add adds x if it is finite.
+func (m *Mean) Add(x float64) {
 	if finite.Is(x) {
 		m.sum, m.n = m.sum+x, m.n+1
 	}
 }
 
-func (m mean) value() float64 { return m.sum / m.n }
+// Value returns the mean.
+func (m Mean) Value() float64 { return m.sum / m.n }
 
 // penaliseFailures gives each failure a cost far beyond the worst on its input,
 // or in the table if nothing finished there. It reports whether any run finished.
@@ -187,17 +200,10 @@ func (s *Scenario) penaliseFailures() bool {
 // tabulate returns the table of some inputs, and the configuration of each of
 // its columns. Nothing in it depends on the runs of other inputs.
 func (s *Scenario) tabulate(inputs []input) (*learners.Table, []int) {
-	spec := &s.data.Spec
-	t := &learners.Table{Problem: spec.Name, Attributes: tabular.Columns(spec), Parameters: tabular.Parameters(spec), Relative: s.relative}
-	t.FirstOnly, t.Recurring = true, true
-	if a := spec.Accuracy; a != nil {
-		t.Goal = &learners.Goal{Threshold: a.Threshold, Satisfaction: a.Satisfaction}
-	}
 	e := &estimator{Scenario: s, inputs: inputs}
 	chosen := e.shortlist()
-	for _, k := range chosen {
-		t.Configurations = append(t.Configurations, tabular.Configuration(s.data.Configurations[k]))
-	}
+	t := NewTable(&s.data.Spec, lists.At(s.data.Configurations, chosen))
+	t.Attributes, t.Relative, t.FirstOnly, t.Recurring = tabular.Columns(&s.data.Spec), s.relative, true, true
 	for i := range inputs {
 		row := s.row(&inputs[i])
 		for _, c := range e.fill(&inputs[i], chosen) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/internal/table"
@@ -30,7 +31,7 @@ const drawnFolds = 5
 // any that only a fold chose, then one that stands for the best of the rest.
 func (s *Scenario) Trial(ctx context.Context, o learners.Options, freeAttributes bool) (*validate.Trial, error) {
 	folds := s.folds()
-	numbers := slices.Compact(slices.Sorted(slices.Values(folds)))
+	numbers := lists.Distinct(folds)
 	if len(numbers) < 2 || !slices.ContainsFunc(s.inputs, isContest) {
 		return nil, ErrNoComparison
 	}
@@ -75,10 +76,7 @@ func isContest(in input) bool { return len(in.cells) > 1 }
 
 // folds returns each input's fold: the table's own, or drawn ones.
 func (s *Scenario) folds() []int {
-	var folds []int
-	for _, in := range s.inputs {
-		folds = append(folds, in.Fold)
-	}
+	folds := lists.Map(s.inputs, func(in input) int { return in.Fold })
 	if slices.Contains(folds, 0) {
 		return tabular.DrawFolds(s.Table.Rows, drawnFolds)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/db"
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/columns"
 	"github.com/attune/attune/internal/source/written"
@@ -30,10 +31,7 @@ type writer struct {
 func Write(w io.Writer, data *db.Dataset) (Layout, error) {
 	t := newWriter(data)
 	out := csv.NewWriter(w)
-	row := make([]string, len(t.names))
-	for i, name := range t.names {
-		row[i] = columns.Cell(name)
-	}
+	row := lists.Map(t.names, columns.Cell)
 	if err := out.Write(row); err != nil {
 		return Layout{}, err
 	}

@@ -27,7 +27,8 @@ func (c *Contents) read(d *db.DB) error {
 // List returns what is stored, which is nothing if there is no database.
 func List(ctx context.Context, database string) (c *Contents, err error) {
 	c = &Contents{Problems: []db.Summary{}, Hosts: []hostinfo.Host{}}
-	if c.Database, err = consult(ctx, database, c.read); err != nil && !errors.Is(err, db.ErrNotFound) {
+	c.Database, err = consult(ctx, database, c.read)
+	if err != nil && !errors.Is(err, db.ErrNotFound) {
 		return nil, err
 	}
 	return c, nil
@@ -49,7 +50,8 @@ func Merge(ctx context.Context, database string, paths ...string) (*Change, erro
 func recount(ctx context.Context, database, command string, f func(*db.DB) (db.Counts, error)) (c *Change, err error) {
 	c = new(Change)
 	c.Database, err = Update(ctx, database, command, func(d *db.DB) (err error) {
-		if c.Counts, err = f(d); err != nil {
+		c.Counts, err = f(d)
+		if err != nil {
 			return err
 		}
 		return c.read(d.WithContext(context.WithoutCancel(ctx))) // the change is made

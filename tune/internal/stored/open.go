@@ -34,7 +34,8 @@ func Lock(database, command string) (d *db.DB, release func() error, err error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	if d, err = db.Open(database); err != nil {
+	d, err = db.Open(database)
+	if err != nil {
 		return nil, nil, errors.Join(err, unlock())
 	}
 	return d, func() error { return errors.Join(d.Close(), unlock()) }, nil
@@ -66,7 +67,8 @@ func Update(ctx context.Context, database, command string, f func(*db.DB) error)
 	if err != nil {
 		return "", err
 	}
-	if err = f(d.WithContext(ctx)); err != nil && errors.Is(errStat, fs.ErrNotExist) {
+	err = f(d.WithContext(ctx))
+	if err != nil && errors.Is(errStat, fs.ErrNotExist) {
 		if problems, errList := d.Problems(); errList == nil && len(problems) == 0 && d.Close() == nil {
 			_ = os.Remove(path) // an empty database does no harm
 		}

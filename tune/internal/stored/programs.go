@@ -15,7 +15,8 @@ import (
 // NextVersion returns the version under which p is to be measured, and a note on
 // what becomes of the measurements so far.
 func NextVersion(p *program.Program, database string, host hostinfo.Host) (v program.Version, note string, err error) {
-	if v, err = p.Version(); err != nil {
+	v, err = p.Version()
+	if err != nil {
 		return v, "", err
 	}
 	err = WithLastRun(database, p.Name, host, func(d *db.DB, last db.Run) error {

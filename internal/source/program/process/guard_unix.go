@@ -55,10 +55,12 @@ func startGuard(dir string) (*guard, error) {
 		return nil, err
 	}
 	g := &guard{cmd: &exec.Cmd{Path: self, Args: []string{guardName, dir}, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}}
-	if g.current, err = os.Create(filepath.Join(dir, groupFile)); err != nil {
+	g.current, err = os.Create(filepath.Join(dir, groupFile))
+	if err != nil {
 		return nil, err
 	}
-	if err = g.note(0); err == nil {
+	err = g.note(0)
+	if err == nil {
 		g.alive, err = g.cmd.StdinPipe()
 	}
 	if err == nil {

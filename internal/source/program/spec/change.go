@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/problem"
 )
 
@@ -37,50 +38,32 @@ func (s *Spec) Change(old *Spec) string {
 // Extends reports whether s has an attribute, a parameter or a value that old
 // lacks.
 func (s *Spec) Extends(old *Spec) bool {
-	before := old.fields()
-	for name, f := range s.fields() {
-		was, ok := before[name]
-		if !ok || slices.ContainsFunc(f.Values, func(v string) bool { return !slices.Contains(was.Values, v) }) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *Spec) fields() map[string]domain {
-	all := map[string]domain{}
-	for _, a := range s.Attributes {
-		all[a.Name] = domain{Field: a.Field, arguments: a.Arguments}
-	}
-	for _, p := range s.Parameters {
-		all[p.Name] = domain{Field: p.Field, arguments: p.Arguments}
-	}
-	return all
+	return slices.ContainsFunc(s.fields(), func(f domain) bool {
+		was, ok := old.field(f.Name)
+		return !ok || len(lists.Without(f.Values, was.Values...)) > 0
+	})
 }
 
 // Printed returns the names of the attributes that Describe prints, in order.
 func (s *Spec) Printed() []string {
-	var names []string
-	for _, a := range s.Attributes {
-		if a.Origin == Printed {
-			names = append(names, a.Name)
-		}
-	}
-	return slices.Sorted(slices.Values(names))
+	printed := lists.Filter(s.Attributes, func(a Attribute) bool { return a.Origin == Printed })
+	return lists.Distinct(lists.Map(printed, func(a Attribute) string { return a.Name }))
 }
 
 // changedValue names a field that both have, and that means something else now.
 func (s *Spec) changedValue(other *Spec) string {
-	ours, theirs := s.fields(), other.fields()
-	for _, name := range s.names() {
-		f, shared := theirs[name]
-		if shared && (f.Kind != ours[name].Kind || (s.Parameter(name) == nil) != (other.Parameter(name) == nil)) {
-			return name
+	for _, ours := range s.fields() {
+		theirs, shared := other.field(ours.Name)
+		if !shared {
+			continue
 		}
-		for v, arguments := range ours[name].arguments {
-			was, listed := f.arguments[v]
-			if shared && (listed || v.Kind() == problem.Bool) && (!listed || !slices.Equal(arguments, was)) {
-				return name
+		if theirs.Kind != ours.Kind || (s.Parameter(ours.Name) == nil) != (other.Parameter(ours.Name) == nil) {
+			return ours.Name
+		}
+		for v, arguments := range ours.arguments {
+			was, listed := theirs.arguments[v]
+			if listed && !slices.Equal(arguments, was) || !listed && v.Kind() == problem.Bool {
+				return ours.Name
 			}
 		}
 	}

@@ -3,6 +3,8 @@ package spec
 import (
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/problem"
 )
 
 func (r *reader) commands(root *node) {
@@ -101,24 +103,18 @@ func (r *reader) unavailable(root *node, key, name string) string {
 func (r *reader) usage(root *node) {
 	for _, n := range root.get("parameters").items {
 		conditions := slices.ContainsFunc(r.Parameters, func(p Parameter) bool {
-			for _, c := range p.When {
-				if c.Parameter == n.key {
-					return true
-				}
-			}
-			return false
+			return slices.ContainsFunc(p.When, func(c problem.Condition) bool { return c.Parameter == n.key })
 		})
 		if !conditions && !r.Mentions(n.key) {
 			r.fail(n, "the parameter %q has no effect: no command has the placeholder {%[1]s}", n.key)
 		}
 	}
-	printed := slices.ContainsFunc(r.Attributes, func(a Attribute) bool { return a.Origin == Printed })
 	switch {
 	case r.Inputs != nil && r.Generate != nil:
 		r.fail(root.get("generate"), `a spec has either "inputs" or "generate"`)
 	case r.Inputs != nil && !r.Mentions(Input):
 		r.fail(root.get("inputs"), `the files are never used: put {input} into a command or into "stdin"`)
-	case r.Describe != nil && !printed:
+	case r.Describe != nil && len(r.Printed()) == 0:
 		r.fail(root.get("describe"), `declare what "describe" prints under [attributes], such as lines = { type = "int" }`)
 	}
 }

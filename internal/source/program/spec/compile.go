@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -44,18 +45,18 @@ func (s *Spec) compile(text string) (model.Constraint, error) {
 		return model.Constraint{}, fmt.Errorf("it may have at most %d characters", maxConstraint)
 	}
 	c := compiler{}
-	var mistakes []error
+	var mistake error
 	source := operand.ReplaceAllStringFunc(text, func(word string) string {
 		if operator, ok := words[word]; ok {
 			return operator
 		}
 		t, err := s.operand(word)
 		name := "v" + strconv.Itoa(len(c))
-		c[name], mistakes = t, append(mistakes, err)
+		c[name], mistake = t, cmp.Or(mistake, err)
 		return " " + name + " "
 	})
-	if i := slices.IndexFunc(mistakes, func(err error) bool { return err != nil }); i >= 0 {
-		return model.Constraint{}, mistakes[i]
+	if mistake != nil {
+		return model.Constraint{}, mistake
 	}
 	tree, err := parser.ParseExpr(strings.ReplaceAll(source, "\n", " "))
 	if err != nil || strings.Contains(source, "//") || strings.Contains(source, "/*") {
@@ -82,12 +83,8 @@ func (s *Spec) operand(word string) (term, error) {
 		return term{Expression: number(x), kind: problem.Float, text: word}, err
 	}
 	name := strings.Trim(word, "{}")
-	var f problem.Field
-	if a := s.Attribute(name); a != nil {
-		f = a.Field
-	} else if p := s.Parameter(name); p != nil {
-		f = p.Field
-	} else {
+	f, ok := s.field(name)
+	if !ok {
 		return term{}, fmt.Errorf("there is no parameter or attribute %q%s", name, Suggest(name, s.names()))
 	}
 	column := model.Expression{Op: model.Column, Column: slices.Index(s.names(), name)}
@@ -95,7 +92,7 @@ func (s *Spec) operand(word string) (term, error) {
 	case problem.Bool:
 		return apply(token.NEQ, column, number(0)), nil
 	case problem.Enum:
-		return term{Expression: column, kind: problem.Enum, enum: f}, nil
+		return term{Expression: column, kind: problem.Enum, enum: f.Field}, nil
 	}
 	return term{Expression: column, kind: problem.Float}, nil
 }

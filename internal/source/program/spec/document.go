@@ -144,8 +144,7 @@ var hints = []struct {
 
 func syntaxError(text string, err error) error {
 	e := &Error{Message: "this is not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
-	var decoding *toml.DecodeError
-	if errors.As(err, &decoding) {
+	if decoding, ok := errors.AsType[*toml.DecodeError](err); ok {
 		e.Line, _ = decoding.Position()
 		if lines := strings.Split(text, "\n"); e.Line >= 1 && e.Line <= len(lines) {
 			e.Message += fmt.Sprintf("\n\t%.200s", strings.TrimSpace(lines[e.Line-1]))

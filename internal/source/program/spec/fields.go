@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
 	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
@@ -204,7 +205,7 @@ func (r *reader) numbers(a *Attribute, values *node) {
 			return
 		}
 		numeric.Listed = append(numeric.Listed, v)
-		if Text(v) != a.Values[i] {
+		if written.Text(v) != a.Values[i] {
 			numeric.Arguments[v] = []string{a.Values[i]}
 		}
 	}
@@ -263,14 +264,24 @@ func (r *reader) conditions(when, root *node) []problem.Condition {
 	return conditions
 }
 
-// names lists the attributes, and then the parameters.
-func (s *Spec) names() []string {
-	var names []string
+// fields lists the attributes, and then the parameters.
+func (s *Spec) fields() (all []domain) {
 	for _, a := range s.Attributes {
-		names = append(names, a.Name)
+		all = append(all, domain{Field: a.Field, arguments: a.Arguments})
 	}
 	for _, p := range s.Parameters {
-		names = append(names, p.Name)
+		all = append(all, domain{Field: p.Field, arguments: p.Arguments})
 	}
-	return names
+	return all
+}
+
+func (s *Spec) field(name string) (domain, bool) {
+	if i := slices.Index(s.names(), name); i >= 0 {
+		return s.fields()[i], true
+	}
+	return domain{}, false
+}
+
+func (s *Spec) names() []string {
+	return lists.Map(s.fields(), func(f domain) string { return f.Name })
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
 
@@ -29,8 +30,8 @@ func WithPlainNumbers(text string) string {
 		case float64:
 			v = problem.FloatValue(x)
 		}
-		if v.Kind() != 0 && Text(v) != strings.ReplaceAll(n.text, "_", "") {
-			plain[n.lexeme] = strconv.Quote(Text(v))
+		if v.Kind() != 0 && written.Text(v) != strings.ReplaceAll(n.text, "_", "") {
+			plain[n.lexeme] = strconv.Quote(written.Text(v))
 			if inAttributes {
 				plain[n.lexeme] = v.String() // in quotes it would be no number
 			}

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/internal/lists"
+	"github.com/attune/attune/internal/source/written"
+	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 )
 
@@ -23,12 +26,8 @@ func (s *Spec) Outline() string {
 	if s.Fitness.Goal == problem.Maximise {
 		lines = append(lines, pair("goal", "max"))
 	}
-	var constraints []string
-	for _, c := range s.Constraints {
-		constraints = append(constraints, c.Text)
-	}
-	if constraints != nil {
-		lines = append(lines, pair("constraints", constraints))
+	if s.Constraints != nil {
+		lines = append(lines, pair("constraints", lists.Map(s.Constraints, func(c model.Constraint) string { return c.Text })))
 	}
 	if s.Accuracy != nil {
 		lines = append(lines, inlineTable("accuracy", s.Accuracy.outline()))
@@ -63,16 +62,9 @@ func (a *Accuracy) outline() []string {
 func (p *Parameter) outline() []string {
 	pairs := outlineOf(p.Field)
 	if p.Default.Kind() != 0 {
-		pairs = append(pairs, pair("default", Text(p.Default)))
+		pairs = append(pairs, pair("default", written.Text(p.Default)))
 	}
-	var conditions []string
-	for _, c := range p.When {
-		var values []string
-		for _, v := range c.In {
-			values = append(values, Text(v))
-		}
-		conditions = append(conditions, pair(c.Parameter, values))
-	}
+	conditions := lists.Map(p.When, func(c problem.Condition) string { return pair(c.Parameter, lists.Map(c.In, written.Text)) })
 	return append(pairs, inlineTable("when", conditions))
 }
 

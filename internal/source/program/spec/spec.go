@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/problem"
 )
@@ -170,7 +171,7 @@ func (s *Spec) Bind(attributes, parameters problem.Values) Bindings {
 		if list, ok := arguments[v]; ok {
 			b[name] = list
 		} else if v.Kind() != 0 {
-			b[name] = []string{Text(v)}
+			b[name] = []string{written.Text(v)}
 		}
 	}
 	for _, a := range s.Attributes {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/attune/attune/internal/lists"
 )
 
 // mostListed bounds the names that a message lists.
@@ -18,10 +20,7 @@ func Suggest(wrong string, names []string) string {
 	if len(names) == 0 {
 		return "; there are none"
 	}
-	var quoted []string
-	for _, name := range names[:min(len(names), mostListed)] {
-		quoted = append(quoted, strconv.Quote(name))
-	}
+	quoted := lists.Map(names[:min(len(names), mostListed)], strconv.Quote)
 	if len(names) > mostListed {
 		quoted = append(quoted, "…")
 	}

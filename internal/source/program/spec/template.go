@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/internal/lists"
 )
 
 // Bindings holds the arguments that each placeholder stands for. A parameter
@@ -126,20 +128,10 @@ func (c Command) Expand(b Bindings) []string {
 
 // Templates returns the arguments, with groups laid flat.
 func (c Command) Templates() []Template {
-	var all []Template
-	for _, a := range c {
-		all = append(all, a.templates...)
-	}
-	return all
+	return slices.Concat(lists.Map(c, func(a argument) []Template { return a.templates })...)
 }
 
-func (c Command) names() []string {
-	var names []string
-	for _, t := range c.Templates() {
-		names = append(names, t.names()...)
-	}
-	return names
-}
+func (c Command) names() []string { return slices.Concat(c.Templates()...).names() }
 
 // Mentions reports whether c has the placeholder.
 func (c Command) Mentions(name string) bool { return slices.Contains(c.names(), name) }

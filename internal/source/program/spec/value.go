@@ -7,12 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/attune/attune/internal/source/written"
 	"github.com/attune/attune/problem"
 )
-
-// Text returns a value as a program is given it.
-func Text(v problem.Value) string { return written.Text(v) }
 
 // ParseValue reads the text of a field's value. It does not look at the range.
 // Text for "missing", which is "", "?" or "NaN", gives the zero Value.
