@@ -107,15 +107,12 @@ func checkHeader(text []byte) error {
 
 // placed adds the line and the byte to an error of package json.
 func placed(text []byte, err error) error {
-	var syntax *json.SyntaxError
-	var mismatch *json.UnmarshalTypeError
 	var offset int64
-	switch {
-	case errors.As(err, &syntax):
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset = syntax.Offset
-	case errors.As(err, &mismatch):
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		offset = mismatch.Offset
-	default:
+	} else {
 		return err
 	}
 	return fmt.Errorf("line %d, byte %d: %w", 1+bytes.Count(text[:offset], []byte("\n")), offset, err)

@@ -28,35 +28,55 @@ func SortByKey[S ~[]E, E any, K cmp.Ordered](x S, key func(E) K, opts ...Option)
 }
 
 // A Key is one criterion of [SortByKeys]. Make one with [Asc], [Desc], [AscTime],
-// [DescTime], [AscBytes] or [DescBytes]. It can be kept, and used by many calls at once.
+// [DescTime], [AscBytes] or [DescBytes], which panic on a nil function. It can be kept,
+// and used by many calls at once.
 type Key[E any] struct {
 	key keyed.Key[E] // the only field, so that a slice of one is a slice of the other
 }
 
 // Asc returns the key that puts elements in the ascending order of f.
-func Asc[E any, K cmp.Ordered](f func(E) K) Key[E] { return Key[E]{keyed.NewKey(f, false)} }
+func Asc[E any, K cmp.Ordered](f func(E) K) Key[E] {
+	return Key[E]{keyed.NewKey(notNil("Asc", f), false)}
+}
 
 // Desc returns the key that puts elements in the descending order of f.
-func Desc[E any, K cmp.Ordered](f func(E) K) Key[E] { return Key[E]{keyed.NewKey(f, true)} }
+func Desc[E any, K cmp.Ordered](f func(E) K) Key[E] {
+	return Key[E]{keyed.NewKey(notNil("Desc", f), true)}
+}
 
 // AscTime returns the key that puts elements in the order of the instants that f
 // returns, the earliest first. It is right for every time, the zero time included.
 // Locations and monotonic clock readings play no part: a and b compare as in
 // a.Round(0).Compare(b).
-func AscTime[E any](f func(E) time.Time) Key[E] { return Key[E]{keyed.NewTimeKey(f, false)} }
+func AscTime[E any](f func(E) time.Time) Key[E] {
+	return Key[E]{keyed.NewTimeKey(notNil("AscTime", f), false)}
+}
 
 // DescTime is [AscTime] with the latest first.
-func DescTime[E any](f func(E) time.Time) Key[E] { return Key[E]{keyed.NewTimeKey(f, true)} }
+func DescTime[E any](f func(E) time.Time) Key[E] {
+	return Key[E]{keyed.NewTimeKey(notNil("DescTime", f), true)}
+}
 
 // AscBytes returns the key that puts elements in the order of [bytes.Compare] on
 // what f returns; nil equals the empty slice. The bytes are copied at once, so f may
 // return part of its argument, as in id[:], or use one buffer again. The copies
 // count towards [MaxScratch], but for the one key that a comparison needs; under a
 // cap, f is also called for a sample that shows their length.
-func AscBytes[E any](f func(E) []byte) Key[E] { return Key[E]{keyed.NewBytesKey(f, false)} }
+func AscBytes[E any](f func(E) []byte) Key[E] {
+	return Key[E]{keyed.NewBytesKey(notNil("AscBytes", f), false)}
+}
 
 // DescBytes is [AscBytes] with the greatest first.
-func DescBytes[E any](f func(E) []byte) Key[E] { return Key[E]{keyed.NewBytesKey(f, true)} }
+func DescBytes[E any](f func(E) []byte) Key[E] {
+	return Key[E]{keyed.NewBytesKey(notNil("DescBytes", f), true)}
+}
+
+func notNil[E, K any](function string, f func(E) K) func(E) K {
+	if f == nil {
+		panic("palgo: " + function + ": the function is nil")
+	}
+	return f
+}
 
 // SortByKeys sorts x by the first key, elements that are equal in it by the
 // second, and so on. Elements that are equal in all keys keep their input

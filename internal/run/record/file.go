@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 )
 
@@ -31,15 +30,12 @@ type file struct {
 // Open returns a writer for [Start] that adds to the file at a path. The first
 // write that fails is passed to warn, and later ones are tried all the same.
 func Open(path string, warn func(error)) (io.Writer, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	if mode, err := modeOf(path); err == nil && !mode.IsRegular() {
 		return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0) // a pipe or a terminal
 	}
-	path, err := filepath.Abs(path)
+	path, err := resolve(path)
 	if err != nil {
 		return nil, err
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
 	}
 	f := &file{path: path, warn: warn}
 	if _, err := f.add(nil); err != nil && !errors.Is(err, errBusy) {
@@ -71,78 +67,80 @@ func (f *file) Write(lines []byte) (int, error) {
 }
 
 // open opens the file with a lock, which closing releases, and checks that it is ours.
-func (f *file) open(exclusive bool) (*os.File, os.FileInfo, error) {
-	opened, err := os.OpenFile(f.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
+func (f *file) open(exclusive bool) (opened *os.File, size int64, err error) {
+	opened, err = os.OpenFile(f.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {
-		return nil, nil, err
+		return nil, 0, err
 	}
-	info, err := f.hold(opened, exclusive)
+	size, err = f.hold(opened, exclusive)
 	if err != nil {
 		opened.Close()
 	}
-	return opened, info, err
+	return opened, size, err
 }
 
-func (f *file) hold(opened *os.File, exclusive bool) (os.FileInfo, error) {
-	if !tryLock(opened, exclusive) {
-		return nil, errBusy
+func (f *file) hold(opened *os.File, exclusive bool) (size int64, err error) {
+	// The file may have been replaced after it was opened.
+	if !tryLock(opened, exclusive) || !isAt(opened, f.path) {
+		return 0, errBusy
 	}
-	info, err := opened.Stat()
+	size, err = opened.Seek(0, io.SeekEnd)
 	if err != nil {
-		return nil, err
-	}
-	if now, err := os.Stat(f.path); err != nil || !os.SameFile(info, now) {
-		return nil, errBusy // it was replaced after it was opened
+		return 0, err
 	}
 	var start [len(Header) - 1]byte
 	n, _ := opened.ReadAt(start[:], 0) // a short read is compared as it is
-	if info.Size() > 0 && string(start[:n]) != Header[:len(start)] {
-		return nil, errForeign
+	if size > 0 && string(start[:n]) != Header[:len(start)] {
+		return 0, errForeign
 	}
-	return info, nil
+	return size, nil
 }
 
 // add appends lines in one write, and returns the size of the file.
 func (f *file) add(lines []byte) (int64, error) {
-	opened, info, err := f.open(false)
+	opened, size, err := f.open(false)
 	if err != nil {
 		return 0, err
 	}
 	defer opened.Close()
-	switch size := info.Size(); {
+	switch {
 	case size > mostBytes && len(lines) > 0:
 		return size, errFull
 	case size == 0:
 		lines = append([]byte(Header), lines...)
 	}
 	n, err := opened.Write(lines)
-	if err != nil && info.Size() == 0 && n < len(Header) {
+	if err != nil && size == 0 && n < len(Header) {
 		_ = os.Truncate(f.path, 0) // half a header would make it foreign
 	}
-	return info.Size() + int64(n), err
+	return size + int64(n), err
 }
 
 // compact replaces the file, in one step, by one in which its lines are added up.
 func (f *file) compact() error {
-	opened, info, err := f.open(true)
+	opened, size, err := f.open(true)
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
-	text := make([]byte, info.Size())
+	text := make([]byte, size)
 	if _, err := opened.ReadAt(text, 0); err != nil {
 		return err
 	}
 	text = compact(string(text))
+	mode, err := modeOf(f.path)
+	if err != nil {
+		return err
+	}
 	next := f.path + ".attune-new"
-	if err := os.WriteFile(next, text, info.Mode()); err != nil {
+	if err := os.WriteFile(next, text, mode); err != nil {
 		return errors.Join(err, os.Remove(next))
 	}
-	_ = os.Chmod(next, info.Mode()) // in spite of the umask
+	_ = os.Chmod(next, mode) // in spite of the umask
 	if !canLock {
 		opened.Close() // Windows replaces no file that a process has open
 	}
-	if err := os.Rename(next, f.path); err != nil {
+	if err := rename(next, f.path); err != nil {
 		return errors.Join(err, os.Remove(next))
 	}
 	f.compacted = int64(len(text))

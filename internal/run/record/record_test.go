@@ -203,6 +203,32 @@ func TestCompactingKeepsTheHeaviestAndTheTotal(t *testing.T) {
 	}
 }
 
+// Compacting replaces the file that the path led to at the start, and keeps its mode.
+func TestCompactingFollowsLinks(t *testing.T) {
+	folder := t.TempDir()
+	t.Chdir(folder)
+	target := filepath.Join(folder, "w")
+	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Mkdir("links", 0o777),
+		os.Symlink("second", "links/first"), os.Symlink("../w", "links/second")); err != nil {
+		t.Skip(err)
+	}
+	w, err := Open("links/first", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, _ := os.Stat(target)
+	t.Chdir(t.TempDir())
+	line := appendLine(nil, Counts{Calls: 1}, kindOf(1).text(&call.Options{}))
+	if _, err := w.Write(bytes.Repeat(line, leastGrowth/10)); err != nil {
+		t.Fatal(err)
+	}
+	after, _ := os.Stat(target)
+	text, _ := os.ReadFile(filepath.Join(folder, "links/first"))
+	if _, total := sumsOf(t, string(text)); total != leastGrowth/10 || after.Size() > 200 || after.Mode() != before.Mode() {
+		t.Errorf("%d calls in %d bytes, with the mode %v", total, after.Size(), after.Mode())
+	}
+}
+
 func TestAForeignFileIsLeftAlone(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "main.go")
 	if err := os.WriteFile(path, []byte("package main\n"), 0o666); err != nil {

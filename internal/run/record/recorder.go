@@ -20,7 +20,6 @@ const promptWrites = 512
 // writes what is new, so nothing is left to do when the process exits.
 type Recorder struct {
 	table     atomic.Pointer[table]
-	begun     time.Time
 	clockCost time.Duration
 	_         [64]byte
 
@@ -45,11 +44,11 @@ var (
 
 // Start records to w. Earlier recorders pause until this one stops.
 func Start(w io.Writer) *Recorder {
-	r := &Recorder{begun: time.Now(), clockCost: time.Hour, out: w}
+	r := &Recorder{clockCost: time.Hour, out: w}
 	r.table.Store(new(table))
 	for range 16 {
-		start := r.now()
-		r.clockCost = min(r.clockCost, r.now()-start)
+		start := now()
+		r.clockCost = min(r.clockCost, now()-start)
 	}
 	_, r.compacts = w.(*file)
 	if !r.compacts {
@@ -81,7 +80,10 @@ func (r *Recorder) Stop() error {
 	return r.err
 }
 
-func (r *Recorder) now() time.Duration { return time.Since(r.begun) }
+// A Time in a Recorder would link its formatting.
+var epoch = time.Now()
+
+func now() time.Duration { return time.Since(epoch) }
 
 // admit adds a kind to the table, and returns its id. Once there are too many, that is
 // the id of all other kinds of its function.
@@ -116,13 +118,13 @@ func (r *Recorder) advance(added time.Duration, isNews bool) {
 	}
 	defer r.writing.Unlock()
 	// Writes grow rarer without end, so a stream stays small too.
-	start, total := r.now(), time.Duration(r.total.Load())
+	start, total := now(), time.Duration(r.total.Load())
 	usual := int64(total + total/4)
 	r.due.Store(usual)
 	r.write()
 	if r.compacts {
 		const costRatio = 400
-		step := max(min(total/64, time.Second), 4*time.Millisecond, costRatio*(r.now()-start))
+		step := max(min(total/64, time.Second), 4*time.Millisecond, costRatio*(now()-start))
 		r.due.CompareAndSwap(usual, min(usual, int64(total+step)))
 	}
 	// Kinds that come late get their chance.

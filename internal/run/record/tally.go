@@ -56,7 +56,7 @@ func (t *tally) beginTimed(c *counter, n int64) Call {
 	c.timed = max(c.timed, n)
 	c.due.Store(n + 1 + int64(mix(uint64(n))%uint64(2*usual+1)))
 	t.mu.Unlock()
-	return Call{tally: t, weight: weight, start: t.recorder.now()}
+	return Call{tally: t, weight: weight, start: now()}
 }
 
 func (t *tally) wantsSample() bool {
@@ -81,7 +81,7 @@ func (t *tally) noteOperand(digest uint64, weight int64) {
 }
 
 func (t *tally) endTimed(c Call) {
-	took := t.recorder.now() - c.start - t.recorder.clockCost
+	took := now() - c.start - t.recorder.clockCost
 	if c.sample != nil {
 		took -= c.sample.Took
 	}

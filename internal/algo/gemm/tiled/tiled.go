@@ -55,7 +55,7 @@ func (p *Plan) Prepare(c, a, b *Matrix, t kernel.Type) bool {
 func (m *Matrix) extent() int { return (m.Rows-1)*m.Stride + m.Cols }
 
 func otherwise(c, a, b unsafe.Pointer, p *Plan, lenC, lenA, lenB int) {
-	if p.Otherwise == nil {
+	if p == nil || p.Otherwise == nil {
 		panic("palgo: Product.MatMul: the Product was not made by Prepare")
 	}
 	p.Otherwise(unsafe.Slice((*byte)(c), lenC), unsafe.Slice((*byte)(a), lenA), unsafe.Slice((*byte)(b), lenB))
