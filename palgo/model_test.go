@@ -13,11 +13,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/attune/attune/internal/run/machine"
 	"github.com/attune/attune/internal/run/registry"
-	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/palgo"
 )
@@ -154,40 +152,6 @@ func forAnyHost(m *model.Model) palgo.Predictor {
 	p := palgo.Predictor(registry.FromModel(m))
 	p.Host, p.Hardware = "", ""
 	return p
-}
-
-// BenchmarkImport tells what importing palgo costs a program that sorts ints and
-// prints one, against the same program with slices.Sort. They take turns.
-func BenchmarkImport(b *testing.B) {
-	dir := b.TempDir()
-	build := exec.Command(testenv.Program(b, "go"), "build", "-o", dir, "./testdata/importcost/with", "./testdata/importcost/without")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
-	programs := [2]string{filepath.Join(dir, "without"), filepath.Join(dir, "with")}
-	var times [2][]time.Duration
-	for b.Loop() {
-		for i, program := range programs {
-			start := time.Now()
-			if err := exec.Command(program).Run(); err != nil {
-				b.Fatal(err)
-			}
-			times[i] = append(times[i], time.Since(start))
-		}
-	}
-	var size, median [2]float64
-	for i, program := range programs {
-		info, err := os.Stat(program)
-		if err != nil {
-			b.Fatal(err)
-		}
-		slices.Sort(times[i])
-		size[i], median[i] = float64(info.Size())/(1<<20), times[i][len(times[i])/2].Seconds()*1e3
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(size[1]-size[0], "MiB-more")
-	b.ReportMetric(median[1]-median[0], "ms-more")
 }
 
 func ExampleLoadModel() {

@@ -24,7 +24,8 @@ func Workers(n int) Option {
 }
 
 // MaxScratch caps the extra memory of a call, apart from a few kilobytes for
-// each worker. With 0, it works in place. A negative cap panics.
+// each worker. With 0, it works in place. A negative cap panics. It does not count
+// the predictor, which a program's first call of each kind reads into memory.
 func MaxScratch(bytes int) Option {
 	if bytes < 0 {
 		panic("palgo: MaxScratch(" + strconv.Itoa(bytes) + "): the cap is negative")

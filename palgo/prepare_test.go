@@ -119,8 +119,10 @@ func TestPlainProductsRefuseBadMatrices(t *testing.T) {
 			}
 		}
 	}
-	if got := matrixPanic(func() { new(palgo.Product[float32]).MatMul(nil, nil, nil) }); !strings.Contains(got, "Prepare") {
-		t.Errorf("a zero Product panics with %q", got)
+	for name, p := range map[string]*palgo.Product[float32]{"zero": {}, "nil": nil} {
+		if got := matrixPanic(func() { p.MatMul(nil, nil, nil) }); !strings.HasPrefix(got, "palgo: ") || !strings.Contains(got, "Prepare") {
+			t.Errorf("a %s Product panics with %q", name, got)
+		}
 	}
 }
 

@@ -192,6 +192,21 @@ func TestSortByNoKeysAndZeroKeys(t *testing.T) {
 	palgo.SortByKeys(input, []palgo.Key[row]{palgo.Asc(rowKey), {}})
 }
 
+func TestKeysRefuseNilFunctions(t *testing.T) {
+	for name, makeKey := range map[string]func(){
+		"Asc":       func() { palgo.Asc[row, int](nil) },
+		"Desc":      func() { palgo.Desc[row, int](nil) },
+		"AscTime":   func() { palgo.AscTime[row](nil) },
+		"DescTime":  func() { palgo.DescTime[row](nil) },
+		"AscBytes":  func() { palgo.AscBytes[row](nil) },
+		"DescBytes": func() { palgo.DescBytes[row](nil) },
+	} {
+		if got := matrixPanic(makeKey); !strings.HasPrefix(got, "palgo: "+name+": ") {
+			t.Errorf("%s(nil) panics with %q", name, got)
+		}
+	}
+}
+
 type city struct {
 	Name, Country string
 	People        int

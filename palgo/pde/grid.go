@@ -78,14 +78,14 @@ func (g Grid3D) Fill(f func(x, y, z float64) float64) {
 
 func within(i, n int) int {
 	if uint(i) >= uint(n) {
-		panic("pde: a point is outside the grid")
+		panic("palgo: pde: a point is outside the grid")
 	}
 	return i
 }
 
 func points(nx, ny, nz int) int {
 	if min(nx, ny, nz) < 0 || float64(nx)*float64(ny)*float64(nz) > math.MaxInt/8 {
-		panic("pde: the size of a grid is negative or too large")
+		panic("palgo: pde: the size of a grid is negative or too large")
 	}
 	return nx * ny * nz
 }

@@ -233,6 +233,8 @@ func (f *file) run() {
 	const plan, x = steps, aLow
 	f.function("·Run", 56)
 	f.line("MOVQ", "p+24(FP)", plan)
+	f.line("TESTQ", plan, plan)
+	f.line("JEQ", "no")
 	for _, matrix := range [][2]string{{"C", "lenC+32(FP)"}, {"A", "lenA+40(FP)"}, {"B", "lenB+48(FP)"}} {
 		f.line("MOVQ", matrix[1], x)
 		f.unless(x, mem(plan, "Plan_len"+matrix[0]), "JLT", "no")

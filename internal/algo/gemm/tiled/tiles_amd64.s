@@ -793,6 +793,8 @@ no:
 
 TEXT ·Run(SB), NOSPLIT|NOFRAME, $0-56
 	MOVQ p+24(FP), CX
+	TESTQ CX, CX
+	JEQ no
 	MOVQ lenC+32(FP), DI
 	CMPQ DI, Plan_lenC(CX)
 	JLT no
