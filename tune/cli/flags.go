@@ -22,7 +22,7 @@ func (a *app) dbFlag(c *cobra.Command) {
 }
 
 func (a *app) outFlag(c *cobra.Command) {
-	c.Flags().StringVar(&a.options.Out, "out", "", "the `folder` for generated code (default: the current one; for palgo's problems, attuned in the module, or palgo in a clone)")
+	c.Flags().StringVar(&a.options.Out, "out", "", "the `folder` for generated code (default: the current one; for palgo's problems, attuned in the module, or palgo in a clone; for Go outside a module, none)")
 }
 
 func (a *app) curveFlag(c *cobra.Command) {

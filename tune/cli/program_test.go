@@ -9,8 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attune/attune/internal/source/library"
 	"github.com/attune/attune/internal/testing/testenv"
+	"github.com/attune/attune/internal/testing/testenv/synthetic"
+	"github.com/attune/attune/problem"
 	"github.com/attune/attune/tune"
+	"github.com/attune/attune/tune/internal/status"
 )
 
 // bowl is a program of one input, which is best at x=41 y=17. It notes each start,
@@ -37,6 +41,12 @@ func TestRunsAreCappedAndAddUpToAnAnswer(t *testing.T) {
 	starts := inBowl(t)
 	expect(t, "tune bowl.toml --runs 0", 2, "from 1 up")
 	expect(t, "tune bowl.toml --runs 5", 0, "Bowl: 5 runs", "Against the default (idle=a x=1 y=7)")
+	expect(t, "generate", 0, "outside a Go module", "give --out")
+	builtIn := synthetic.Crossover()
+	library.Add(builtIn, nil)
+	if state, err := status.Of([]*problem.Problem{builtIn}, "", ""); err != nil || len(state.Predictors) != 1 || state.Predictors[0].Problem != "Bowl" {
+		t.Errorf("the status after tuning only a program: %+v, %v", state, err)
+	}
 	expect(t, "measure --problem Bowl --runs 4 --jobs 2", 0, "Bowl: 9 runs")
 	if starts() != 9 {
 		t.Errorf("%d starts, want 9", starts())

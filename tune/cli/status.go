@@ -24,6 +24,9 @@ func (a *app) printStatus(w io.Writer, s *status.State) {
 	fmt.Fprintln(w, "Host:", s.Host.Summary())
 	fmt.Fprintln(w)
 	printStored(w, s.Database, s.Stored, s.Host.Fingerprint)
+	if len(s.Predictors) == 0 {
+		return
+	}
 	fmt.Fprintln(w, "\nPredictors:")
 	t := summary.NewTable(w, "problem", "source", "fits this host and this code")
 	for _, p := range s.Predictors {

@@ -23,6 +23,9 @@ const (
 	mostFailures, mostAbandoned = 20, 3
 	// Working out the progress takes at most one part in reportingPart of the time.
 	reportingPart = 100
+	// The watch judges at most one part in heldPart of a given number of runs at once, so
+	// that a burst of load spoils no more than that, however quick they are.
+	heldPart = 5
 )
 
 // Progress says how a search by the model is doing.
@@ -209,7 +212,8 @@ func (s *dearSearch) finish(ctx context.Context, t *task) error {
 	s.hold(func() error { return s.record(t.observed()) })
 	counts := true
 	if len(s.running) == 0 || !s.watched() {
-		_, err := s.look(ctx, t.result.Status.Failed())
+		many := s.pace.given > 0 && heldPart*len(s.held) >= s.pace.given
+		_, err := s.look(ctx, many || t.result.Status.Failed())
 		counts = err == nil
 		if err != nil && !errors.Is(err, errDisturbed) {
 			return err

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/problem"
 )
@@ -29,6 +30,32 @@ func TestTheModelNeverLearnsFromTimesUnderLoad(t *testing.T) {
 	}
 	if bests := c.Bests(); watch.runs != 40 || c.Measurements() > 33 || c.Measurements() < 25 || bests[0].Fitness < 1 {
 		t.Errorf("%d of %d runs count, and the best is %+v", c.Measurements(), watch.runs, bests)
+	}
+}
+
+// A slowWatch has windows that outlast any search, and the first that it judges is disturbed.
+type slowWatch struct{ verdicts int }
+
+func (*slowWatch) Begin(bool) {}
+
+func (w *slowWatch) Look(ctx context.Context, final bool) (worker.Verdict, error) {
+	if !final || ctx.Err() != nil {
+		return worker.Undecided, nil
+	}
+	w.verdicts++
+	if w.verdicts == 1 {
+		return worker.Disturbed, nil
+	}
+	return worker.Quiet, nil
+}
+
+func TestABurstOfLoadSpoilsAFifthOfQuickRuns(t *testing.T) {
+	c := campaignOf(t, external(problem.Time, problem.Traits{}, []problem.Parameter{problem.IntRange("x", 1, 1000)}, func(_ problem.Input, k problem.Configuration) problem.Outcome {
+		return problem.Outcome{Fitness: 1 + k.Float("x")}
+	}))
+	c.Watch, c.Runs.Most = new(slowWatch), 20
+	if _, err := c.Tune(t.Context(), tuning(time.Hour)); err != nil || c.Measurements() != 16 {
+		t.Errorf("%d of 20 runs count; error %v", c.Measurements(), err)
 	}
 }
 

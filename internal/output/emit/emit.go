@@ -139,9 +139,11 @@ func (w *writer) writeFolder(ctx context.Context, models []*model.Model, library
 		return err
 	}
 	if dir == "" {
+		remedy := "for Go source, give --out FOLDER"
 		if library {
-			w.note("outside a Go module, only the model file is written; to use it, set ATTUNE_MODEL=%s, or give that path to palgo.LoadModel", home.ModelFile(w.Database))
+			remedy = fmt.Sprintf("to use it, set ATTUNE_MODEL=%s, or give that path to palgo.LoadModel", home.ModelFile(w.Database))
 		}
+		w.note("outside a Go module, only the model file is written; %s", remedy)
 		return nil
 	}
 	var files []codegen.File

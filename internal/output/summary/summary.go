@@ -99,7 +99,7 @@ func Measure(w io.Writer, r *tune.Result) {
 		printFailures(w, p)
 	}
 	fmt.Fprintf(w, "Stored in %s.\n", Path(r.Database))
-	Notes(w, r.Notes)
+	printNotes(w, r)
 }
 
 // Learn prints the learners' scores, and the chosen predictors.
@@ -112,7 +112,7 @@ func Learn(w io.Writer, r *tune.Result) {
 		printFailures(w, p)
 		fmt.Fprintf(w, "\n%s\n", strings.TrimRight(p.Predictor, "\n"))
 	}
-	Notes(w, r.Notes)
+	printNotes(w, r)
 }
 
 // Generate prints what the predictors were learned from, and their files.
@@ -136,7 +136,7 @@ func Validate(w io.Writer, r *tune.Result) {
 		printRegions(w, p)
 		printFailures(w, p)
 	}
-	Notes(w, r.Notes)
+	printNotes(w, r)
 }
 
 // Files prints the files that were written, and the notes.
@@ -144,7 +144,15 @@ func Files(w io.Writer, r *tune.Result) {
 	for _, path := range r.Files {
 		fmt.Fprintln(w, "Wrote", Path(path))
 	}
+	printNotes(w, r)
+}
+
+func printNotes(w io.Writer, r *tune.Result) {
+	const worthTelling = 0.01
 	Notes(w, r.Notes)
+	if r.Disturbed >= worthTelling {
+		fmt.Fprintf(w, "Note: other programs loaded the processors for %.0f%% of the measuring, and the times taken meanwhile were left out\n", 100*r.Disturbed)
+	}
 }
 
 // Notes prints notes.

@@ -53,7 +53,8 @@ const (
 
 // Of describes a database and the predictors in the folder out, either of which
 // may be empty for the default. It changes nothing, and works while an install
-// runs. An optional problem with neither measurements nor a predictor is left out.
+// runs. An optional problem with neither measurements nor a predictor is left out. So are
+// palgo's problems without a generated predictor, where the database holds only others.
 func Of(problems []*problem.Problem, database, out string) (*State, error) {
 	place, err := home.Find()
 	if err != nil {
@@ -71,6 +72,9 @@ func Of(problems []*problem.Problem, database, out string) (*State, error) {
 	} else if !errors.Is(err, db.ErrNotFound) {
 		return nil, err
 	}
+	onlyOthers := len(state.Stored) > 0 && !slices.ContainsFunc(problems, func(p *problem.Problem) bool {
+		return library.Has(p) && slices.ContainsFunc(state.Stored, func(s db.Summary) bool { return s.Problem == p.Name })
+	})
 	for _, p := range problems {
 		dir, _, err := place.Predictors(out, library.Has(p))
 		if err != nil {
@@ -78,7 +82,7 @@ func Of(problems []*problem.Problem, database, out string) (*State, error) {
 		}
 		predictor := predictorState(p, dir, table.HostKey(state.Host))
 		measured := slices.ContainsFunc(state.Stored, func(s db.Summary) bool { return s.Problem == p.Name && s.Host == state.Host.Fingerprint })
-		if p.Optional && predictor.Source == "none" && !measured {
+		if p.Optional && predictor.Source == "none" && !measured || onlyOthers && library.Has(p) && predictor.Source != "generated" {
 			continue
 		}
 		predictor.Fits = predictor.Reason == ""
