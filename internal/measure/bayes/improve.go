@@ -13,10 +13,10 @@ const (
 	// repeat is not worth its run.
 	settled = 1e-4
 	// A model that is fitted to few runs is too sure of itself. So its deviations
-	// count boldness times, and a share of the runs are detours: they must differ
+	// count deviationFactor times, and a share of the runs are detours: they must differ
 	// from the best so far in a parameter that is drawn at random.
-	boldness = 1.3
-	detours  = 0.4
+	deviationFactor = 1.3
+	detours         = 0.4
 	// After patience runs, the preference for powers of two has halved.
 	patience = 30
 	// The search for the next run starts from the neighbours of nearLeaders of the
@@ -244,7 +244,7 @@ func (v *improver) consider(p feasible.Point, best *candidate) (forbidden bool) 
 	score := -oddness * patience / float64(patience+v.s.started())
 	if v.contrast != nil {
 		gain := -v.contrast.Mean(p) - oddLoss*(oddness-v.s.oddness(v.best))
-		deviation := boldness * v.contrast.Deviation(p, leastDeviation(gain, best.score-score)/boldness)
+		deviation := deviationFactor * v.contrast.Deviation(p, leastDeviation(gain, best.score-score)/deviationFactor)
 		if deviation == 0 {
 			return false
 		}

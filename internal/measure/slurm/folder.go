@@ -60,9 +60,9 @@ type State struct {
 
 func (f folder) path(name string) string { return filepath.Join(string(f), name) }
 
-// stock gives the tasks what they need. The program is copied, since that of
+// prepare gives the tasks what they need. The program is copied, since that of
 // "go run" lies in a temporary folder of this node.
-func (f folder) stock(order Order, database string) error {
+func (f folder) prepare(order Order, database string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -146,8 +146,8 @@ func (f folder) exports(prefix string) (paths []string, err error) {
 	return paths, err
 }
 
-// lastWords returns the end of a task's log.
-func (f folder) lastWords(number int) string {
+// logTail returns the end of a task's log.
+func (f folder) logTail(number int) string {
 	log, err := os.ReadFile(f.path(Log(number)))
 	if err != nil {
 		return "it left no log: it was cancelled while it waited, or its node does not see the folder"

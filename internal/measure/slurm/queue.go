@@ -19,8 +19,8 @@ const (
 	leastPause, mostPause = 200 * time.Millisecond, 15 * time.Second
 	// outage is how long the controller may give no answer.
 	outage = 5 * time.Minute
-	// farewell is how long cancelled tasks are waited for. Slurm kills them after 30 s.
-	farewell = 45 * time.Second
+	// cancelWait is how long cancelled tasks are waited for. Slurm kills them after 30 s.
+	cancelWait = 45 * time.Second
 )
 
 // Installed returns an error unless Slurm's commands can be found.
@@ -129,7 +129,7 @@ func (a *Array) Wait(ctx context.Context, report func(Status)) error {
 // Cancel ends all tasks, and gives them time to save their work. It does so even
 // if ctx has ended.
 func (a *Array) Cancel(ctx context.Context) error {
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), farewell)
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), cancelWait)
 	defer stop()
 	if _, err := run(ctx, "", []string{"SCANCEL_"}, "scancel", a.selection()...); err != nil {
 		return fmt.Errorf("%w; cancel the tasks with: scancel --name=%s", err, a.Name)

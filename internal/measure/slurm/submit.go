@@ -84,7 +84,7 @@ func (s *Submission) submitAndWait(ctx context.Context, say func(string)) error 
 	case status != Status{}:
 		say("waiting for the tasks that an earlier run submitted")
 	case len(s.Tasks) > 0:
-		if err := s.folder.stock(s.order, s.database); err != nil {
+		if err := s.folder.prepare(s.order, s.database); err != nil {
 			return fmt.Errorf("preparing %s: %w", s.folder, err)
 		}
 		job, err := s.Submit(ctx)
@@ -114,7 +114,7 @@ func (s *Submission) Unfinished() error {
 	var lines []string
 	for _, t := range s.States() {
 		if !t.Finished {
-			lines = append(lines, fmt.Sprintf("  task %d: %s", t.Number, s.folder.lastWords(t.Number)))
+			lines = append(lines, fmt.Sprintf("  task %d: %s", t.Number, s.folder.logTail(t.Number)))
 		}
 	}
 	if len(lines) == 0 {

@@ -128,8 +128,8 @@ func (r *reader) convert() ([]problem.Column, error) {
 	return columns, nil
 }
 
-// dressed matches a number with a unit or a currency, or numbers between spaces.
-var dressed = sync.OnceValue(func() *regexp.Regexp {
+// numberWithUnit matches a number with a unit or a currency, or numbers between spaces.
+var numberWithUnit = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[-+]?\p{Sc}? ?[-+]?\d[\d.,]*( ?[\pL\p{Sc}%°/]{1,8}|( +[-+]?\d[\d.,]*)+)?$`)
 })
 
@@ -138,7 +138,7 @@ func (r *reader) noteText(c *census) {
 	switch {
 	case c.numbers.count >= c.text.count:
 		r.notef("%s is not a number, so the column is read as text", c.at(c.text))
-	case dressed().MatchString(c.text.cell):
+	case numberWithUnit().MatchString(c.text.cell):
 		r.notef("%s holds more than a number, so the column is read as text", c.at(c.text))
 	}
 }
@@ -200,12 +200,12 @@ func (r *reader) numbers(c *census, cells []string, decimal mark) (problem.Colum
 
 func (r *reader) floats(c *census, cells []string, decimal mark) (problem.Column, error) {
 	floats := make([]float64, len(cells))
-	var rounded, spoilt tally
+	var rounded, cellErrors tally
 	for i, cell := range cells {
 		if isMissing(cell) {
 			floats[i] = math.NaN()
 			if strings.HasPrefix(cell, "#") {
-				spoilt.add(r.lines[i], cell)
+				cellErrors.add(r.lines[i], cell)
 			}
 			continue
 		}
@@ -222,8 +222,8 @@ func (r *reader) floats(c *census, cells []string, decimal mark) (problem.Column
 	if rounded.count > 0 {
 		r.notef("%s may be rounded: not all of the column fits an int64", c.at(rounded))
 	}
-	if spoilt.count > 0 {
-		r.notef("%s is a spreadsheet's error, and is read as NaN", c.at(spoilt))
+	if cellErrors.count > 0 {
+		r.notef("%s is a spreadsheet's error, and is read as NaN", c.at(cellErrors))
 	}
 	return problem.Column{Name: c.name, Floats: floats}, nil
 }

@@ -119,7 +119,7 @@ func areFewNames(c *census, cells []string) bool {
 			return false
 		}
 	}
-	isQuantity := dressed().MatchString(c.text.cell) && strings.Count(c.text.cell, ".") < 2
+	isQuantity := numberWithUnit().MatchString(c.text.cell) && strings.Count(c.text.cell, ".") < 2
 	return counts[c.text.cell] > 1 && !isQuantity
 }
 

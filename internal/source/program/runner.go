@@ -135,11 +135,11 @@ func (f *failure) Error() string { return f.message }
 
 // failed describes what went wrong, with the end of the standard error.
 func failed(status problem.Status, result process.Result, format string, args ...any) *failure {
-	return &failure{status, fmt.Sprintf(format, args...) + lastWords(result)}
+	return &failure{status, fmt.Sprintf(format, args...) + errorTail(result)}
 }
 
-// lastWords returns the end of the standard error as the end of a message.
-func lastWords(result process.Result) string {
+// errorTail returns the end of the standard error as the end of a message.
+func errorTail(result process.Result) string {
 	if tail := process.Tail(result.Stderr); tail != "" {
 		return ": " + tail
 	}
@@ -207,13 +207,13 @@ func (w *workspace) measure(ctx context.Context, in *input, c problem.Configurat
 	job, what := w.job(w.Command, b, in), limitKey{"command", in.key, c.String()}
 	job.Stdin, job.Stdout = w.Stdin.Path(b), w.Stdout.Path(b)
 	_, job.Memory = m[spec.Memory]
-	hasty := hopeless > 0 && hopeless < w.limits.of(what) && w.Fitness == problem.Time
-	if hasty {
+	cutsOff := hopeless > 0 && hopeless < w.limits.of(what) && w.Fitness == problem.Time
+	if cutsOff {
 		job.Limit = hopeless
 	}
 	result, err := w.run(ctx, what, job)
 	switch {
-	case hasty && result.End == process.TimedOut:
+	case cutsOff && result.End == process.TimedOut:
 		return problem.Outcome{Status: problem.CutOff, Fitness: hopeless.Seconds()}, nil
 	case err != nil && w.NotApplicable != 0 && result.State.ExitCode() == w.NotApplicable:
 		return problem.Outcome{Status: problem.NotApplicable}, nil
@@ -237,7 +237,7 @@ func (w *workspace) check(ctx context.Context, b spec.Bindings, in *input, c pro
 	}
 	var tail string
 	if m.lack() != nil {
-		tail = lastWords(result) // before the check takes over the files of the output
+		tail = errorTail(result) // before the check takes over the files of the output
 	}
 	if w.Check != nil {
 		checked, err := w.run(ctx, limitKey{"check", in.key, c.String()}, w.job(w.Check, b, in))
