@@ -76,7 +76,7 @@ func (t task) on(name string, impl blas.Float64) harness.Contestant {
 
 func mulTask(x *batch[float64, float64]) task {
 	a, b, c := mat.NewDense(x.M, x.K, x.a), mat.NewDense(x.K, x.N, x.b), mat.NewDense(x.M, x.N, x.c)
-	return task{x.poison, func() { c.Mul(a, b) }, x.check}
+	return task{x.spoil, func() { c.Mul(a, b) }, x.check}
 }
 
 func luTask(n int) task {

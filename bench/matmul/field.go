@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/blas"
@@ -30,10 +29,7 @@ func (o *outcome) gflops(name string) string {
 }
 
 func (o *outcome) algorithm() string {
-	if o.decision.Workers > 1 {
-		return fmt.Sprintf("%s ×%d", o.decision.Algorithm, o.decision.Workers)
-	}
-	return o.decision.Algorithm
+	return harness.Algorithm(o.decision.Algorithm, o.decision.Workers)
 }
 
 // overBetterPeer returns palgo's speed-up over the faster of OpenBLAS and BLIS,
@@ -51,7 +47,7 @@ func (o *outcome) overBetterPeer() harness.Ratio {
 func (x *batch[T, F]) entry(name string, run func(passes int) float64) harness.Contestant {
 	passes := 1
 	return harness.Contestant{
-		Name: name, Reset: x.poison, Check: x.check,
+		Name: name, Reset: x.spoil, Check: x.check,
 		Run: func() float64 {
 			pass := run(passes) / float64(passes)
 			passes = int(math.Ceil(shortestTurn / max(pass, 1e-7)))
@@ -121,7 +117,7 @@ func (x *batch[T, F]) gonum() harness.Contestant {
 func (x *batch[T, F]) peers(b *bench, cores int) (field []harness.Contestant) {
 	for name, lib := range b.peers {
 		field = append(field, x.entry(name, func(passes int) float64 {
-			return peer.Gemm(lib, peer.Shape(x.Shape), x.a, x.b, x.c, passes, cores)
+			return peer.Gemm(lib, x.Shape, x.a, x.b, x.c, passes, cores)
 		}))
 	}
 	return field

@@ -4,7 +4,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"runtime"
@@ -61,18 +60,13 @@ func run(s *harness.Session, extra []shapes.Shape) error {
 	}
 
 	setup := s.Setup("gonum.org/v1/gonum")
-	for _, p := range []struct {
-		name string
-		load func() (*peer.BLAS, error)
-	}{{openBLAS, peer.OpenBLAS}, {blis, peer.BLIS}} {
-		switch lib, err := p.load(); {
-		case err == nil:
-			b.peers[p.name] = lib
-			setup.Add(p.name, lib.Version)
-		case errors.Is(err, peer.ErrMissing):
-			setup.Add(p.name, "**missing**: build with `-tags "+strings.ToLower(p.name)+"`")
-		default:
+	for _, p := range []*peer.Library[peer.BLAS]{peer.OpenBLAS, peer.BLIS} {
+		lib, err := p.Load(setup)
+		if err != nil {
 			return err
+		}
+		if lib != nil {
+			b.peers[p.Name] = lib
 		}
 	}
 	setup.Add("palgo's predictor", predictor())

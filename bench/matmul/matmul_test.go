@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attune/attune/bench/internal/harness"
 	"github.com/attune/attune/bench/internal/peer"
 	"github.com/attune/attune/bench/internal/shapes"
 	"github.com/attune/attune/palgo"
@@ -29,11 +30,11 @@ func TestCheck(t *testing.T) {
 // check, and an idle or slightly wrong contestant to fail.
 func checkBatch[T palgo.Scalar, F float](t *testing.T, x *batch[T, F]) {
 	multipliers := []func(){func() { x.gonum().Run() }}
-	if lib, err := peer.BLIS(); err == nil {
-		multipliers = append(multipliers, func() { peer.Gemm(lib, peer.Shape(x.Shape), x.a, x.b, x.c, 1, 1) })
+	if lib, _ := peer.BLIS.Load(new(harness.Table)); lib != nil {
+		multipliers = append(multipliers, func() { peer.Gemm(lib, x.Shape, x.a, x.b, x.c, 1, 1) })
 	}
 	for i, multiply := range multipliers {
-		x.poison()
+		x.spoil()
 		if x.check() == nil {
 			t.Errorf("%T %v: no product passes", x.c, x.Shape)
 		}

@@ -124,8 +124,8 @@ func (x *batch[T, F]) product(i int) (a, b, c palgo.Matrix[T]) {
 	return stored(x.a, x.M, x.K, x.TransA), stored(x.b, x.K, x.N, x.TransB), stored(x.c, x.M, x.N, false)
 }
 
-// poison fills C with NaN, so that a contestant cannot inherit a right result.
-func (x *batch[T, F]) poison() {
+// spoil fills C with NaN, so that a contestant cannot inherit a right result.
+func (x *batch[T, F]) spoil() {
 	c := recast[F](x.c)
 	c[0] = F(math.NaN())
 	for n := 1; n < len(c); n *= 2 {

@@ -19,8 +19,8 @@ type family struct {
 // allocating nothing that grows with the matrices, which reach gigabytes.
 const fixedBytes = 16 << 10
 
-// A standing holds what the shapes of all families showed, for both types.
-type standing struct {
+// totals holds what the shapes of all families showed, for both types.
+type totals struct {
 	means            *harness.Table
 	overGonum        harness.Series
 	cells, smallOnes int
@@ -56,25 +56,25 @@ func (b *bench) shapes() {
 	}
 	families = append(families, family{"extra", "Shapes from the command line", b.extra})
 
-	st := &standing{means: &harness.Table{
+	all := &totals{means: &harness.Table{
 		Title:  "Means by family",
 		Header: []string{"shapes", "type", "cells", "vs OpenBLAS", "vs BLIS", "vs the better", "vs gonum"},
 	}}
-	shapesOf[float64](b, st, families)
-	shapesOf[float32](b, st, families)
-	b.Print(st.means)
+	shapesOf[float64](b, all, families)
+	shapesOf[float32](b, all, families)
+	b.Print(all.means)
 
-	b.NoneUnder("Any shape under 2 GFLOP", 1, gonum, &st.overGonum)
-	if st.cells > 0 {
+	b.NoneUnder("Any shape under 2 GFLOP", 1, gonum, &all.overGonum)
+	if all.cells > 0 {
 		b.Target("A warm call", "allocates nothing that grows (here: "+harness.Bytes(fixedBytes)+" at most)",
-			st.most.over(st.cells), st.most.bytes <= fixedBytes)
+			all.most.over(all.cells), all.most.bytes <= fixedBytes)
 	}
-	if st.smallOnes > 0 {
-		b.Target("A warm call up to 64³", "allocates nothing", st.mostSmall.over(st.smallOnes), st.mostSmall.bytes == 0)
+	if all.smallOnes > 0 {
+		b.Target("A warm call up to 64³", "allocates nothing", all.mostSmall.over(all.smallOnes), all.mostSmall.bytes == 0)
 	}
 }
 
-func shapesOf[F float](b *bench, st *standing, families []family) {
+func shapesOf[F float](b *bench, all *totals, families []family) {
 	element := fmt.Sprintf("%T", F(0))
 	cellOf := func(f family, s shapes.Shape) string { return fmt.Sprintf("%s/%s/%v", f.name, element, s) }
 	var wanted []family
@@ -108,11 +108,11 @@ func shapesOf[F float](b *bench, st *standing, families []family) {
 			better.Add(cell, o.overBetterPeer())
 			plain.Add(cell, o.Speedup(ours, gonum))
 			overBetter.Add(cell, o.overBetterPeer())
-			st.add(cell, s, o)
+			all.add(cell, s, o)
 		}
 		b.Print(t)
 		if len(f.shapes) > 0 {
-			st.means.Add(f.name, element, fmt.Sprint(len(f.shapes)), harness.Number(open.Mean()),
+			all.means.Add(f.name, element, fmt.Sprint(len(f.shapes)), harness.Number(open.Mean()),
 				harness.Number(other.Mean()), harness.Number(better.Mean()), harness.Number(plain.Mean()))
 		}
 		groups = append(groups, &open)
@@ -121,15 +121,15 @@ func shapesOf[F float](b *bench, st *standing, families []family) {
 	b.NoneUnder("All shapes, "+element, 0.8, "the better of OpenBLAS and BLIS", &overBetter)
 }
 
-func (st *standing) add(cell string, s shapes.Shape, o *outcome) {
-	st.overGonum.Add(cell, o.Speedup(ours, gonum))
+func (all *totals) add(cell string, s shapes.Shape, o *outcome) {
+	all.overGonum.Add(cell, o.Speedup(ours, gonum))
 	if len(o.Results[ours]) == 0 {
 		return
 	}
-	st.cells++
-	st.most.raise(o.bytes, cell)
+	all.cells++
+	all.most.raise(o.bytes, cell)
 	if max(s.M, s.N, s.K) <= 64 {
-		st.smallOnes++
-		st.mostSmall.raise(o.bytes, cell)
+		all.smallOnes++
+		all.mostSmall.raise(o.bytes, cell)
 	}
 }

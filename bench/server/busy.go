@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/attune/attune/bench/internal/harness"
 	"github.com/attune/attune/palgo"
 )
@@ -34,7 +36,7 @@ func busyNeighbours(s *harness.Session) {
 			sorting(many, keys, func(x []int64) { palgo.Sort(x) }, cmp.Compare),
 			sorting(one, keys, func(x []int64) { palgo.Sort(x, palgo.Workers(1)) }, cmp.Compare))
 		stop()
-		t.Add(fmt.Sprint(n), milliseconds(r[many].Median()), milliseconds(r[one].Median()), milliseconds(mean(r[many])), milliseconds(mean(r[one])))
+		t.Add(fmt.Sprint(n), milliseconds(r[many].Median()), milliseconds(r[one].Median()), milliseconds(stat.Mean(r[many], nil)), milliseconds(stat.Mean(r[one], nil)))
 		s.AtLeast(fmt.Sprint(n, " keys beside busy goroutines"), 0.91, "`Workers(1)`", r.Speedup(many, one))
 	}
 	s.Print(t)
@@ -54,11 +56,4 @@ func spin(goroutines int) (stop func()) {
 		done.Store(true)
 		wg.Wait()
 	}
-}
-
-func mean(times harness.Times) (sum float64) {
-	for _, t := range times {
-		sum += t / float64(len(times))
-	}
-	return sum
 }

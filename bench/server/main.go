@@ -3,7 +3,6 @@
 package main
 
 import (
-	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -35,17 +34,8 @@ func random[E any](n int, draw func(*rand.Rand) E) []E {
 // sorting returns a contestant that sorts a copy of input.
 func sorting[E any](name string, input []E, sort func([]E), compare func(a, b E) int) harness.Contestant {
 	x := make([]E, len(input))
-	return harness.Contestant{
-		Name:  name,
-		Reset: func() { copy(x, input) },
-		Run:   func() float64 { return harness.Seconds(func() { sort(x) }) },
-		Check: func() error {
-			if !slices.IsSortedFunc(x, compare) {
-				return errors.New("not in order")
-			}
-			return nil
-		},
-	}
+	return harness.Timed(name, 1, func() { copy(x, input) }, func() { sort(x) },
+		harness.Expect("not in order", func() bool { return slices.IsSortedFunc(x, compare) }))
 }
 
 func milliseconds(seconds float64) string { return harness.Number(1e3 * seconds) }

@@ -50,17 +50,9 @@ func product(name string, m, n, k int) harness.Contestant {
 		return palgo.Matrix[float64]{Rows: rows, Cols: cols, Stride: cols, Data: slices.Repeat([]float64{1}, rows*cols)}
 	}
 	c, a, b := ones(m, n), ones(m, k), ones(k, n)
-	return harness.Contestant{
-		Name:  name,
-		Reset: func() { clear(c.Data) },
-		Run:   func() float64 { return harness.Seconds(func() { palgo.MatMul(c, a, b) }) },
-		Check: func() error {
-			if slices.ContainsFunc(c.Data, func(sum float64) bool { return sum != float64(k) }) {
-				return errors.New("a wrong sum")
-			}
-			return nil
-		},
-	}
+	isWrong := func(sum float64) bool { return sum != float64(k) }
+	return harness.Timed(name, 1, func() { clear(c.Data) }, func() { palgo.MatMul(c, a, b) },
+		harness.Expect("a wrong sum", func() bool { return !slices.ContainsFunc(c.Data, isWrong) }))
 }
 
 // sockets times the round trips of a loopback echo during long calls.

@@ -84,10 +84,9 @@ func run(s *harness.Session, all []shapes.Shape) error {
 	}
 	setup := s.Setup()
 	var err error
-	if b.libxsmm, err = peer.Libxsmm(); err != nil {
-		setup.Add(libxsmm, "**missing**: build with `-tags libxsmm`")
-	} else {
-		setup.Add(libxsmm, b.libxsmm.Version)
+	b.libxsmm, err = peer.Libxsmm.Load(setup)
+	if err != nil {
+		return err
 	}
 	s.Print(setup)
 

@@ -83,7 +83,7 @@ func (x *products[F]) field(lib *peer.Kernels, ours map[string]func(passes int))
 	}
 	add := func(name string, run func() float64) {
 		field = append(field, harness.Contestant{
-			Name: name, Reset: x.poison, Check: x.check,
+			Name: name, Reset: x.spoil, Check: x.check,
 			Run: func() float64 { return run() / float64(passes*len(x.c)) },
 		})
 	}
@@ -96,7 +96,7 @@ func (x *products[F]) field(lib *peer.Kernels, ours map[string]func(passes int))
 			at[i] = [3]uintptr{address(x.c[i]), address(x.a[i]), address(x.b[i])}
 		}
 		add(libxsmm, func() float64 {
-			return lib.Multiply(int(unsafe.Sizeof(F(0))), peer.Shape{M: x.M, N: x.N, K: x.K}, at, passes)
+			return lib.Multiply(int(unsafe.Sizeof(F(0))), x.Shape, at, passes)
 		})
 	}
 	return field
@@ -128,8 +128,8 @@ func (x *products[F]) batch(passes int) {
 	}
 }
 
-// poison spoils each C, so that a contestant cannot inherit a right result.
-func (x *products[F]) poison() {
+// spoil puts a NaN in each C, so that a contestant cannot inherit a right result.
+func (x *products[F]) spoil() {
 	for _, c := range x.c {
 		clear(c.Data)
 		c.Data[0] = F(math.NaN())

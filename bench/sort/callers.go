@@ -23,22 +23,20 @@ func (b *bench) callers() {
 			continue
 		}
 		c := randomInt64(n, goroutines*million/n)
-		crowd := func(name string, opts []palgo.Option) harness.Contestant {
-			return c.entry(name, func() float64 {
-				return harness.Seconds(func() {
-					var wg sync.WaitGroup
-					for g := range goroutines {
-						wg.Go(func() {
-							for i := g; i < c.count; i += goroutines {
-								palgo.Sort(c.piece(i), opts...)
-							}
-						})
-					}
-					wg.Wait()
-				})
-			})
+		together := func(name string, opts []palgo.Option) harness.Contestant {
+			return harness.Timed(name, c.count, c.reset, func() {
+				var wg sync.WaitGroup
+				for g := range goroutines {
+					wg.Go(func() {
+						for i := g; i < c.count; i += goroutines {
+							palgo.Sort(c.piece(i), opts...)
+						}
+					})
+				}
+				wg.Wait()
+			}, c.check)
 		}
-		r := b.Race(name, headline, crowd(ours, b.options()), crowd(oursOne, b.options(palgo.Workers(1))))
+		r := b.Race(name, headline, together(ours, b.options()), together(oursOne, b.options(palgo.Workers(1))))
 		t.Add(power(n), perKey(r[ours], n), perKey(r[oursOne], n), r.Speedup(ours, oursOne).String())
 		series.Add(name, r.Speedup(ours, oursOne))
 	}

@@ -68,17 +68,18 @@ func (c *cell[E]) entry(name string, run func() float64) harness.Contestant {
 	}
 }
 
-func (c *cell[E]) timeEach(sort func([]E)) float64 {
-	return harness.Seconds(func() {
+// each enters a sort that takes no options.
+func (c *cell[E]) each(name string, sort func([]E)) harness.Contestant {
+	return harness.Timed(name, c.count, c.reset, func() {
 		for i := range c.count {
 			sort(c.piece(i))
 		}
-	})
+	}, c.check)
 }
 
 // goPeer enters a sort that is far slower than the others on large inputs.
 func (c *cell[E]) goPeer(name string, sort func([]E)) harness.Contestant {
-	entry := c.entry(name, func() float64 { return c.timeEach(sort) })
+	entry := c.each(name, sort)
 	entry.Slow = true
 	return entry
 }
@@ -88,15 +89,15 @@ func (c *cell[E]) goPeer(name string, sort func([]E)) harness.Contestant {
 func (c *cell[E]) palgo(name string, sort func([]E, ...palgo.Option), opts []palgo.Option) harness.Contestant {
 	c.ran[name] = new(palgo.Decision)
 	next := append(slices.Clip(opts), palgo.Explain(c.ran[name]))
-	return c.entry(name, func() float64 {
+	entry := harness.Timed(name, c.count, c.reset, func() {
 		now := next
 		next = opts
-		return harness.Seconds(func() {
-			for i := range c.count {
-				sort(c.piece(i), now...)
-			}
-		})
-	})
+		for i := range c.count {
+			sort(c.piece(i), now...)
+		}
+	}, c.check)
+	entry.Ran = func() string { return c.algorithm(name) }
+	return entry
 }
 
 // algorithm tells what the named palgo contestant ran, and on how many workers.
@@ -105,10 +106,7 @@ func (c *cell[E]) algorithm(name string) string {
 	if d == nil {
 		return ""
 	}
-	if d.Workers > 1 {
-		return fmt.Sprintf("%s ×%d", d.Algorithm, d.Workers)
-	}
-	return d.Algorithm
+	return harness.Algorithm(d.Algorithm, d.Workers)
 }
 
 // perKey formats a contestant's median in nanoseconds per key.
@@ -125,10 +123,7 @@ func everybody[E cmp.Ordered](b *bench, c *cell[E]) []harness.Contestant {
 		c.goPeer(twotwotwo, radixPeer[E]),
 	}
 	if _, text := any(c.input).([]string); !text && b.vqsort != nil {
-		field = append(field, c.entry(vqsort, func() float64 {
-			seconds, _ := peer.Sort(b.vqsort, c.work, c.n) // a refusal fails the check
-			return seconds
-		}))
+		field = append(field, c.entry(vqsort, func() float64 { return peer.Sort(b.vqsort, c.work, c.n) }))
 	}
 	return field
 }

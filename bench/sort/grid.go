@@ -14,15 +14,15 @@ import (
 // branch predictor to learn.
 const batchKeys = 1 << 17
 
-// A league holds the grid's and the real columns' figures.
-type league struct {
+// gridFigures holds the grid's and the real columns' figures.
+type gridFigures struct {
 	table   *harness.Table
 	all     harness.Series // over vqsort
 	one     harness.Series // the same with Workers(1)
 	library allowance
 }
 
-func leagueTable(title, note string) *harness.Table {
+func gridTable(title, note string) *harness.Table {
 	return &harness.Table{
 		Title: title,
 		Note:  note + " Times are ns per key; a ratio over 1 means that palgo is faster.",
@@ -32,36 +32,36 @@ func leagueTable(title, note string) *harness.Table {
 }
 
 func (b *bench) grid() {
-	l := &league{table: leagueTable("The grid", "Ten million keys are sorted once by slices and twotwotwo.")}
-	gridOf[int32](b, l)
-	gridOf[int64](b, l)
-	gridOf[float64](b, l)
-	b.Print(l.table)
+	g := &gridFigures{library: overSort(), table: gridTable("The grid", "Ten million keys are sorted once by slices and twotwotwo.")}
+	gridOf[int32](b, g)
+	gridOf[int64](b, g)
+	gridOf[float64](b, g)
+	b.Print(g.table)
 
-	l.table = leagueTable("Real columns", "NaNs are left out for everybody, since vqsort cannot order them.")
-	b.realColumns(l)
-	b.Print(l.table)
+	g.table = gridTable("Real columns", "NaNs are left out for everybody, since vqsort cannot order them.")
+	b.realColumns(g)
+	b.Print(g.table)
 
 	const work = "The grid without sorted and reversed, and the real columns"
-	b.MeanAtLeast(work, 1.5, vqsort, &l.all)
-	b.NoneUnder(work, 0.8, vqsort, &l.all)
-	b.MeanAtLeast("The same with `Workers(1)`", 1.0, vqsort, &l.one)
-	l.library.judge(b, "Every cell of the grid, and the real columns")
+	b.MeanAtLeast(work, 1.5, vqsort, &g.all)
+	b.NoneUnder(work, 0.8, vqsort, &g.all)
+	b.MeanAtLeast("The same with `Workers(1)`", 1.0, vqsort, &g.one)
+	g.library.judge(b, "Every cell of the grid, and the real columns")
 }
 
-func gridOf[E keys.Number](b *bench, l *league) {
+func gridOf[E keys.Number](b *bench, g *gridFigures) {
 	for _, n := range []int{1e3, 1e5, 1e7} {
 		for _, p := range keys.Grid {
 			name := fmt.Sprintf("%T/%s/%s", E(0), power(n), p)
 			if b.Wants("grid/" + name) {
 				count := max(1, batchKeys/n)
-				play(b, l, name, orderedCell(keys.Make[E](p, n, count), count), p != keys.Sorted && p != keys.Reversed)
+				raceCell(b, g, name, orderedCell(keys.Make[E](p, n, count), count), p != keys.Sorted && p != keys.Reversed)
 			}
 		}
 	}
 }
 
-func (b *bench) realColumns(l *league) {
+func (b *bench) realColumns(g *gridFigures) {
 	if b.Data == "" {
 		return
 	}
@@ -78,30 +78,30 @@ func (b *bench) realColumns(l *league) {
 		case err != nil:
 			b.Fail(name, err)
 		case len(column.Ints) > 0:
-			playColumn(b, l, name, column.Ints)
+			raceColumn(b, g, name, column.Ints)
 		case len(column.Floats) > 0:
-			playColumn(b, l, name, column.Floats)
+			raceColumn(b, g, name, column.Floats)
 		case len(column.Text) > 0:
-			playColumn(b, l, name, column.Text)
+			raceColumn(b, g, name, column.Text)
 		default:
 			b.Fail(name, fmt.Errorf("%s holds only NaNs", path))
 		}
 	}
 }
 
-func playColumn[E cmp.Ordered](b *bench, l *league, name string, x []E) {
-	play(b, l, fmt.Sprintf("%s (%d %T)", name, len(x), x[0]), orderedCell(x, 1), true)
+func raceColumn[E cmp.Ordered](b *bench, g *gridFigures, name string, x []E) {
+	raceCell(b, g, fmt.Sprintf("%s (%d %T)", name, len(x), x[0]), orderedCell(x, 1), true)
 }
 
-// play races everybody on one cell. Only a counted cell enters the means.
-func play[E cmp.Ordered](b *bench, l *league, name string, c *cell[E], counted bool) {
+// raceCell races everybody on one cell. Only a counted cell enters the means.
+func raceCell[E cmp.Ordered](b *bench, g *gridFigures, name string, c *cell[E], counted bool) {
 	r := b.Race(name, ordinary, everybody(b, c)...)
-	l.table.Add(name, c.algorithm(ours), perKey(r[ours], c.n),
+	g.table.Add(name, c.algorithm(ours), perKey(r[ours], c.n),
 		r.Speedup(ours, standard).String(), r.Speedup(ours, twotwotwo).String(), r.Speedup(ours, vqsort).String(),
 		c.algorithm(oursOne), perKey(r[oursOne], c.n), r.Speedup(oursOne, vqsort).String())
-	l.library.add(name, c.algorithm(ours), r)
+	g.library.add(name, c.algorithm(ours), r, standard)
 	if counted {
-		l.all.Add(name, r.Speedup(ours, vqsort))
-		l.one.Add(name, r.Speedup(oursOne, vqsort))
+		g.all.Add(name, r.Speedup(ours, vqsort))
+		g.one.Add(name, r.Speedup(oursOne, vqsort))
 	}
 }

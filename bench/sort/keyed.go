@@ -72,15 +72,16 @@ func (b *bench) byteKeys() {
 
 func (k keyKind[E]) race(b *bench, t *harness.Table) {
 	order := []palgo.Key[E]{k.key}
-	run := func(name string, schedule harness.Schedule, input []int64, count int) (*cell[E], harness.Results) {
+	pair := func(input []int64, count int) []harness.Contestant {
 		x := make([]E, len(input))
 		for i, number := range input {
 			x[i] = k.record(number, int64(i))
 		}
 		c := newCell(x, count, func(x []E) bool { return slices.IsSortedFunc(x, k.compare) })
-		return c, b.Race(name, schedule,
+		return []harness.Contestant{
 			c.palgo(ours, func(x []E, opts ...palgo.Option) { palgo.SortByKeys(x, order, opts...) }, b.options()),
-			c.goPeer(standard, func(x []E) { slices.SortFunc(x, k.compare) }))
+			c.goPeer(standard, func(x []E) { slices.SortFunc(x, k.compare) }),
+		}
 	}
 	var unsorted harness.Series
 	for _, p := range keys.Grid {
@@ -88,17 +89,15 @@ func (k keyKind[E]) race(b *bench, t *harness.Table) {
 		if !b.Wants("keys/million/" + name) {
 			continue
 		}
-		c, r := run(name, ordinary, keys.Make[int64](p, million, 1), 1)
-		t.Add(name, c.algorithm(ours), perKey(r[ours], million), perKey(r[standard], million), r.Speedup(ours, standard).String())
+		field := pair(keys.Make[int64](p, million, 1), 1)
+		r := b.Race(name, ordinary, field...)
+		t.Add(name, field[0].Ran(), perKey(r[ours], million), perKey(r[standard], million), r.Speedup(ours, standard).String())
 		if p != keys.Sorted && p != keys.Reversed {
 			unsorted.Add(name, r.Speedup(ours, standard))
 		}
 	}
 	b.MeanAtLeast("10⁶ records, "+k.name+", the grid's patterns without sorted and reversed", 5, "`slices.SortFunc`", &unsorted)
-	b.byLength("keys/short/"+k.cell, k.name, "`slices.SortFunc`", func(name string, input []int64, count int) harness.Results {
-		_, r := run(name, glance, input, count)
-		return r
-	})
+	b.byLength("keys/short/"+k.cell, k.name, "`slices.SortFunc`", pair)
 }
 
 // underCaps shows how sorts by several keys slow as their scratch shrinks.
@@ -140,6 +139,5 @@ func underCaps[E comparable](b *bench, t *harness.Table, name string, c *cell[E]
 		row = append(row, r.Speedup(ours, fmt.Sprint(share)).String())
 	}
 	t.Add(row...)
-	quarter := r.Speedup(ours, "4")
-	b.Target(name+", with a quarter of the scratch", "at most 2.5× the time without a cap", quarter.String(), quarter.Value <= 2.5)
+	b.AtMost(name+", with a quarter of the scratch", 2.5, "the time without a cap", r.Speedup(ours, "4"))
 }

@@ -156,8 +156,7 @@ func (b *bench) huge() {
 	t.Add("10⁷", small.algorithm("1e7"), perKey(r["1e7"], small.n))
 	t.Add("10⁸", big.algorithm("1e8"), perKey(r["1e8"], big.n))
 	b.Print(t)
-	if growth := r.Speedup("1e7", "1e8"); growth.Measured() {
-		growth.Value /= 10
-		b.Target("10⁸ keys", "at most 1.4× the time per key of 10⁷", growth.String(), growth.Value <= 1.4)
-	}
+	growth := r.Speedup("1e7", "1e8")
+	growth.Value /= 10
+	b.AtMost("10⁸ keys", 1.4, "the time per key of 10⁷", growth)
 }

@@ -4,54 +4,63 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/attune/attune/bench/internal/harness"
 	"github.com/attune/attune/bench/internal/keys"
 	"github.com/attune/attune/palgo"
 )
 
-var shortLengths = []int{0, 1, 2, 3, 5, 8, 12, 17, 33, 64, 100, 300, 3000, 30000}
-
-// An allowance tracks the promise that palgo takes at most the time of
-// slices.Sort ÷ 0.9, plus 20 ns.
+// An allowance tracks the promise that a call takes at most a factor times as long as
+// its baseline, plus 20 ns.
 type allowance struct {
+	baseline string
+	factor   float64
+
 	cells  int
 	worst  float64 // the greatest share of the allowance used
 	where  string
 	misses [][]string
 }
 
-// add records a cell and reports whether it kept the promise.
-func (a *allowance) add(name, algorithm string, r harness.Results) bool {
-	ratio := r.Speedup(ours, standard)
+// overSort returns what palgo.Sort is allowed.
+func overSort() allowance { return allowance{baseline: "`slices.Sort`", factor: 1 / 0.9} }
+
+// overOther returns what the other calls are allowed.
+func overOther(baseline string) allowance { return allowance{baseline: baseline, factor: 1.1} }
+
+func (a *allowance) String() string {
+	return fmt.Sprintf("%.3g times the time of %s, plus 20 ns", a.factor, a.baseline)
+}
+
+// add records a cell of palgo and the named baseline, and reports whether it kept the promise.
+func (a *allowance) add(name, algorithm string, r harness.Results, baseline string) bool {
+	ratio := r.Speedup(ours, baseline)
 	if !ratio.Measured() {
 		return true
 	}
-	theirs := r[standard].Median()
-	used := theirs / ratio.Value / (theirs/0.9 + 20e-9)
+	theirs := r[baseline].Median()
+	used := theirs / ratio.Value / (a.factor*theirs + 20e-9)
 	a.cells++
 	if used > a.worst {
 		a.worst, a.where = used, name
 	}
 	if used > 1 {
-		a.misses = append(a.misses,
-			[]string{name, algorithm, perKey(r[ours], 1), perKey(r[standard], 1), ratio.String()})
+		a.misses = append(a.misses, []string{name, algorithm, perKey(r[ours], 1), perKey(r[baseline], 1), ratio.String()})
 	}
 	return used <= 1
 }
 
 // judge lists the cells that broke the promise, and records the target.
 func (a *allowance) judge(b *bench, work string) {
-	const target = "at most `slices.Sort`'s time ÷ 0.9, plus 20 ns"
+	target := "at most " + a.String()
 	if a.cells == 0 {
 		b.Unmeasured(work, target)
 		return
 	}
 	t := &harness.Table{
-		Title:  "Losses to slices.Sort",
+		Title:  "Losses to " + a.baseline,
 		Note:   work + ". Times are ns per call.",
-		Header: []string{"input", "ran", "palgo", "slices", "vs slices"},
+		Header: []string{"input", "ran", "palgo", "baseline", "speed"},
 	}
 	for _, row := range a.misses {
 		t.Add(row...)
@@ -61,48 +70,72 @@ func (a *allowance) judge(b *bench, work string) {
 		len(a.misses), a.cells, 100*a.worst, a.where), len(a.misses) == 0)
 }
 
-func (b *bench) lengths() {
-	t := &harness.Table{
-		Title: "Every pattern, from length 0",
-		Note: "Speed over `slices.Sort`, by length. Bold cells took more than its time ÷ 0.9, plus 20 ns, " +
-			"and are listed below with their spread.",
-		Header: []string{"input"},
-	}
-	for _, n := range shortLengths {
-		t.Header = append(t.Header, strconv.Itoa(n))
-	}
-	var a allowance
-	lengthsOf(b, t, &a, keys.Make[uint8])
-	lengthsOf(b, t, &a, keys.Make[int32])
-	lengthsOf(b, t, &a, keys.Make[int64])
-	lengthsOf(b, t, &a, keys.Make[float64])
-	lengthsOf(b, t, &a, func(p keys.Pattern, n, count int) []string {
-		return keys.Spell(keys.Make[int32](p, n, count))
-	})
-	b.Print(t)
-	a.judge(b, "Any pattern and length")
+// A lengthTable shows a call's speed over its baseline's, by input and length.
+type lengthTable struct {
+	harness.Table
+	allowance
+	prefix   string // of the cells' names
+	lengths  []int
+	schedule harness.Schedule
 }
 
-func lengthsOf[E cmp.Ordered](b *bench, t *harness.Table, a *allowance, generate func(p keys.Pattern, n, count int) []E) {
+func newLengthTable(prefix, title string, a allowance, schedule harness.Schedule, lengths ...int) *lengthTable {
+	t := &lengthTable{harness.Table{Title: title, Header: []string{"input"}}, a, prefix, lengths, schedule}
+	t.Note = fmt.Sprintf("Speed over %s, by length. Bold cells took more than %v.", a.baseline, &a)
+	for _, n := range lengths {
+		t.Header = append(t.Header, fmt.Sprint(n))
+	}
+	return t
+}
+
+// race adds the row of an input. pair returns palgo and the baseline for a length.
+func (t *lengthTable) race(b *bench, input string, pair func(n int) []harness.Contestant) {
+	figures := make([]string, len(t.lengths))
+	for i, n := range t.lengths {
+		cell := fmt.Sprint(t.prefix, "/", input, "/", n)
+		if !b.Wants(cell) {
+			continue
+		}
+		field := pair(n)
+		r := b.Race(cell, t.schedule, field...)
+		figures[i] = harness.Number(r.Speedup(ours, field[1].Name).Value)
+		algorithm := ""
+		if field[0].Ran != nil {
+			algorithm = field[0].Ran()
+		}
+		if !t.add(cell, algorithm, r, field[1].Name) {
+			figures[i] = "**" + figures[i] + "**"
+		}
+	}
+	if cmp.Or(figures...) != "" {
+		t.Add(append([]string{input}, figures...)...)
+	}
+}
+
+// finish prints the table, and judges its cells.
+func (t *lengthTable) finish(b *bench, work string) {
+	b.Print(&t.Table)
+	t.judge(b, work)
+}
+
+func (b *bench) lengths() {
+	t := newLengthTable("lengths", "Every pattern, from length 0", overSort(), quick, 0, 1, 2, 3, 5, 8, 12, 17, 33, 64, 100, 300, 3000, 30000)
+	lengthsOf(b, t, keys.Make[uint8])
+	lengthsOf(b, t, keys.Make[int32])
+	lengthsOf(b, t, keys.Make[int64])
+	lengthsOf(b, t, keys.Make[float64])
+	lengthsOf(b, t, func(p keys.Pattern, n, count int) []string {
+		return keys.Spell(keys.Make[int32](p, n, count))
+	})
+	t.finish(b, "Any pattern and length")
+}
+
+func lengthsOf[E cmp.Ordered](b *bench, t *lengthTable, generate func(p keys.Pattern, n, count int) []E) {
 	for _, p := range keys.All {
-		row, ran := []string{fmt.Sprintf("%T/%s", *new(E), p)}, false
-		for _, n := range shortLengths {
-			name := fmt.Sprintf("%s/%d", row[0], n)
-			if !b.Wants("lengths/" + name) {
-				row = append(row, "")
-				continue
-			}
+		t.race(b, fmt.Sprintf("%T/%s", *new(E), p), func(n int) []harness.Contestant {
 			count := max(1, min(batchKeys/4/max(n, 1), 8192))
 			c := orderedCell(generate(p, n, count), count)
-			r := b.Race(name, glance, c.palgo(ours, palgo.Sort[[]E], b.options()), c.goPeer(standard, slices.Sort[[]E]))
-			figure := harness.Number(r.Speedup(ours, standard).Value)
-			if !a.add(name, c.algorithm(ours), r) {
-				figure = "**" + figure + "**"
-			}
-			row, ran = append(row, figure), true
-		}
-		if ran {
-			t.Add(row...)
-		}
+			return []harness.Contestant{c.palgo(ours, palgo.Sort[[]E], b.options()), c.goPeer(standard, slices.Sort[[]E])}
+		})
 	}
 }

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -25,7 +24,7 @@ const (
 
 // Schedules, by what hangs on a cell.
 var (
-	glance   = harness.Schedule{Min: 5, Max: 15, Budget: 15 * time.Millisecond}
+	quick    = harness.Schedule{Min: 5, Max: 15, Budget: 15 * time.Millisecond}
 	ordinary = harness.Schedule{Min: 3, Max: 25, Budget: 250 * time.Millisecond}
 	headline = harness.Schedule{Min: 5, Max: 25, Budget: 500 * time.Millisecond}
 )
@@ -52,12 +51,8 @@ func run(s *harness.Session, purego string) error {
 
 	setup := s.Setup("github.com/twotwotwo/sorts")
 	var err error
-	switch b.vqsort, err = peer.VQSort(); {
-	case err == nil:
-		setup.Add("Highway (vqsort)", b.vqsort.Version)
-	case errors.Is(err, peer.ErrMissing):
-		setup.Add("Highway (vqsort)", "**missing**: build with `-tags highway`")
-	default:
+	b.vqsort, err = peer.Highway.Load(setup)
+	if err != nil {
 		return err
 	}
 	var d palgo.Decision

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -27,7 +26,7 @@ func (b *bench) merges() {
 		Title: "Merging runs of 10⁶ elements in all", Note: "Times are ns per element. Records have 32 bytes, and all contestants call the same function on them.",
 		Header: []string{"input", "2 runs", "vs loop", "16 runs", "vs heap"},
 	}
-	short := newHandicap("Merging short runs")
+	short := newShortTable("merge/short", "Merging short runs")
 	var two, many, twoRecords, manyRecords harness.Series
 	for _, p := range keys.Grid {
 		numberMerger[int32](&two, &many).race(b, t, short, p, keys.Make[int32])
@@ -40,7 +39,7 @@ func (b *bench) merges() {
 	b.MeanAtLeast("Merging 16 runs of numbers", 5, "a heap", &many)
 	b.MeanAtLeast("Merging 2 runs of records", 1, "a loop", &twoRecords)
 	b.MeanAtLeast("Merging 16 runs of records", 1, "a heap", &manyRecords)
-	short.judge(b, "`Merge` and `MergeFunc` from 10 elements up")
+	short.finish(b, "`Merge` and `MergeFunc` from 10 elements up")
 }
 
 func numberMerger[E keys.Number](two, many *harness.Series) merger[E] {
@@ -67,11 +66,11 @@ func patternRecords(p keys.Pattern, n, count int) []record {
 	return x
 }
 
-func (m merger[E]) race(b *bench, t *harness.Table, short *handicap, p keys.Pattern, input func(p keys.Pattern, n, count int) []E) {
+func (m merger[E]) race(b *bench, t *harness.Table, short *lengthTable, p keys.Pattern, input func(p keys.Pattern, n, count int) []E) {
 	name := m.kind + "/" + string(p)
 	for _, ways := range []int{2, 16} {
-		short.add(b, fmt.Sprint("merge/short/", name, "/", ways), func(n, count int) []harness.Contestant {
-			return m.contestants(b, input(p, n, count), count, min(ways, n/2))
+		short.race(b, fmt.Sprint(name, "/", ways), func(n int) []harness.Contestant {
+			return m.contestants(b, input(p, n, shortBatch/n), shortBatch/n, min(ways, n/2))
 		})
 	}
 	if !b.Wants("merge/1e6/" + name) {
@@ -98,22 +97,11 @@ func (m merger[E]) contestants(b *bench, input []E, count, ways int) []harness.C
 		m.sortRun(x)
 	}
 	entry := func(name string, merge func(dst []E, runs [][]E)) harness.Contestant {
-		return harness.Contestant{
-			Name: name, Reset: func() { clear(got) },
-			Run: func() float64 {
-				return harness.Seconds(func() {
-					for i := range count {
-						merge(got[i*n:i*n], runs[i*ways:][:ways])
-					}
-				}) / float64(count)
-			},
-			Check: func() error {
-				if !slices.Equal(got, want) {
-					return errors.New("the result is not that of a stable sort")
-				}
-				return nil
-			},
-		}
+		return harness.Timed(name, count, func() { clear(got) }, func() {
+			for i := range count {
+				merge(got[i*n:i*n], runs[i*ways:][:ways])
+			}
+		}, harness.Expect("the result is not that of a stable sort", func() bool { return slices.Equal(got, want) }))
 	}
 	baseline := func(dst []E, runs [][]E) { m.heap(dst, runs) }
 	if ways == 2 {

@@ -2,22 +2,14 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"unsafe"
 
 	"github.com/attune/attune/bench/internal/harness"
 	"github.com/attune/attune/bench/internal/keys"
 	"github.com/attune/attune/bench/internal/peer"
 	"github.com/attune/attune/palgo"
-)
-
-// The lengths and patterns at which the calls by keys meet their hand-written baselines.
-var (
-	keyedLengths  = []int{10, 20, 33, 100, 300, 3000}
-	keyedPatterns = []keys.Pattern{keys.Random, keys.Zipf, keys.Displaced, keys.Runs, keys.Sorted, keys.Reversed, keys.Equal, keys.Appended}
 )
 
 func (b *bench) pairs() {
@@ -30,9 +22,9 @@ func (b *bench) pairs() {
 	pairsOf[int32, uint32](b, t, "K32V32", 1.3)
 	b.Print(t)
 
-	b.byLength("pairs/short", "`SortPairs`", "zipping the pairs for `slices.SortStableFunc`", func(name string, input []int64, count int) harness.Results {
+	b.byLength("pairs/short", "`SortPairs`", "zipping the pairs for `slices.SortStableFunc`", func(input []int64, count int) []harness.Contestant {
 		c := newPairCell(input, count)
-		return b.Race(name, glance, c.palgo(ours, b.options()), c.zipped())
+		return []harness.Contestant{c.palgo(ours, b.options()), c.zipped()}
 	})
 }
 
@@ -48,10 +40,10 @@ func pairsOf[K int32 | int64, U uint32 | uint64](b *bench, t *harness.Table, the
 		var d palgo.Decision
 		field := []harness.Contestant{c.palgo(ours, b.options(palgo.Explain(&d))), c.palgo(oursOne, b.options(palgo.Workers(1)))}
 		if b.vqsort != nil {
-			field = append(field, highwayPairs[U](c.input))
+			field = append(field, highwayPairs[U](b.vqsort, c.input))
 		}
 		r := b.Race(name, ordinary, field...)
-		t.Add(name, fmt.Sprintf("%s ×%d", d.Algorithm, d.Workers), perKey(r[ours], million), perKey(r[vqsort], million),
+		t.Add(name, harness.Algorithm(d.Algorithm, d.Workers), perKey(r[ours], million), perKey(r[vqsort], million),
 			r.Speedup(ours, vqsort).String(), perKey(r[oursOne], million))
 		all.Add(name, r.Speedup(ours, vqsort))
 		if p != keys.Sorted && p != keys.Reversed {
@@ -73,21 +65,16 @@ func newPairCell[K int32 | int64](input []K, count int) *pairCell[K] {
 }
 
 func (c *pairCell[K]) entry(name string, sort func(keys, values []K)) harness.Contestant {
-	return harness.Contestant{
-		Name: name, Check: c.check,
-		Reset: func() {
-			for i, key := range c.input {
-				c.keys[i], c.values[i] = key, K(i)
-			}
-		},
-		Run: func() float64 {
-			return harness.Seconds(func() {
-				for lo := 0; lo < len(c.keys); lo += c.n {
-					sort(c.keys[lo:lo+c.n], c.values[lo:lo+c.n])
-				}
-			}) * float64(c.n) / float64(len(c.keys))
-		},
+	reset := func() {
+		for i, key := range c.input {
+			c.keys[i], c.values[i] = key, K(i)
+		}
 	}
+	return harness.Timed(name, len(c.keys)/c.n, reset, func() {
+		for lo := 0; lo < len(c.keys); lo += c.n {
+			sort(c.keys[lo:lo+c.n], c.values[lo:lo+c.n])
+		}
+	}, c.check)
 }
 
 // check holds only for the stable order: n pairs of the input that rise strictly are all of them.
@@ -122,7 +109,7 @@ func (c *pairCell[K]) zipped() harness.Contestant {
 	})
 }
 
-func highwayPairs[U uint32 | uint64, K int32 | int64](input []K) harness.Contestant {
+func highwayPairs[U uint32 | uint64, K int32 | int64](highway *peer.Sorter, input []K) harness.Contestant {
 	sign := U(1) << (8*unsafe.Sizeof(U(0)) - 1)
 	pairs := make([]peer.Pair[U], len(input))
 	return harness.Contestant{
@@ -132,49 +119,22 @@ func highwayPairs[U uint32 | uint64, K int32 | int64](input []K) harness.Contest
 				pairs[i] = peer.Pair[U]{Key: U(key) ^ sign, Value: U(i)}
 			}
 		},
-		Run: func() float64 { return peer.SortPairs(pairs) },
-		Check: func() error {
-			if !slices.IsSortedFunc(pairs, func(a, b peer.Pair[U]) int { return cmp.Compare(a.Key, b.Key) }) {
-				return errors.New("the pairs are out of order")
-			}
-			return nil
-		},
+		Run: func() float64 { return peer.Sort(highway, pairs, len(pairs)) },
+		Check: harness.Expect("the pairs are out of order", func() bool {
+			return slices.IsSortedFunc(pairs, func(a, b peer.Pair[U]) int { return cmp.Compare(a.Key, b.Key) })
+		}),
 	}
 }
 
-// byLength prints a call's speed over its baseline, by pattern and length. race
+// byLength prints a call's speed over its baseline, by pattern and length. pair
 // gets count inputs, end to end.
-func (b *bench) byLength(cell, call, baseline string, race func(name string, input []int64, count int) harness.Results) {
-	t := &harness.Table{
-		Title:  call + ", by pattern and length",
-		Note:   "Speed over " + baseline + ". Bold cells took more than 1.1 times its time, plus 20 ns.",
-		Header: []string{"pattern"},
-	}
-	for _, n := range keyedLengths {
-		t.Header = append(t.Header, strconv.Itoa(n))
-	}
-	cells, over := 0, 0
-	for _, p := range keyedPatterns {
-		if !b.Wants(cell + "/" + string(p)) {
-			continue
-		}
-		row := []string{string(p)}
-		for _, n := range keyedLengths {
+func (b *bench) byLength(prefix, call, baseline string, pair func(input []int64, count int) []harness.Contestant) {
+	t := newLengthTable(prefix, call+", by pattern and length", overOther(baseline), quick, 10, 20, 33, 100, 300, 3000)
+	for _, p := range []keys.Pattern{keys.Random, keys.Zipf, keys.Displaced, keys.Runs, keys.Sorted, keys.Reversed, keys.Equal, keys.Appended} {
+		t.race(b, string(p), func(n int) []harness.Contestant {
 			count := max(1, batchKeys/8/n)
-			r := race(fmt.Sprintf("%s/%s/%d", cell, p, n), keys.Make[int64](p, n, count), count)
-			speedup, theirs := r.Speedup(ours, standard).Value, r[standard].Median()
-			figure := harness.Number(speedup)
-			if theirs/speedup > 1.1*theirs+20e-9 {
-				figure = "**" + figure + "**"
-				over++
-			}
-			cells++
-			row = append(row, figure)
-		}
-		t.Add(row...)
+			return pair(keys.Make[int64](p, n, count), count)
+		})
 	}
-	b.Print(t)
-	if cells > 0 {
-		b.Target(call+", from 10 elements up", "at most 1.1 times the baseline's time, plus 20 ns", fmt.Sprintf("%d of %d over", over, cells), over == 0)
-	}
+	t.finish(b, call+", from 10 elements up")
 }

@@ -13,20 +13,20 @@ const kept = 100
 
 // partial times the calls that do not simply sort their argument.
 func (b *bench) partial() {
-	t := newDuelTable("The first 100, and ArgSort", oneWorker)
+	t := newComparisonTable("The first 100, and ArgSort", oneWorker)
 	for _, p := range []keys.Pattern{keys.Random, keys.Reversed} {
-		d := duel{"first-100/" + string(p), "The first 100 of 10⁶ int64, " + string(p), "a `container/heap` loop", 2, 0}
+		d := comparison{"first-100/" + string(p), "The first 100 of 10⁶ int64, " + string(p), "a `container/heap` loop", 2, 0}
 		if b.Wants(d.cell) {
-			fight(b, t, d, newCell(keys.Make[int64](p, million, 1), 1, leastFirst),
+			compare(b, t, d, newCell(keys.Make[int64](p, million, 1), 1, leastFirst),
 				func(x []int64, opts ...palgo.Option) { palgo.PartialSort(x, kept, opts...) }, heapSelect)
 		}
 	}
-	if d := (duel{"argsort", "`ArgSort`, 10⁶ float64", "`slices.SortFunc` on indices", 6, 0}); b.Wants(d.cell) {
+	if d := (comparison{"argsort", "`ArgSort`, 10⁶ float64", "`slices.SortFunc` on indices", 6, 0}); b.Wants(d.cell) {
 		var order []int
 		c := newCell(keys.Make[float64](keys.Random, million, 1), 1, func(x []float64) bool {
 			return ordersKeys(x, order)
 		})
-		fight(b, t, d, c,
+		compare(b, t, d, c,
 			func(x []float64, opts ...palgo.Option) { order = palgo.ArgSort(x, opts...) },
 			func(x []float64) { order = sortIndices(x) })
 	}

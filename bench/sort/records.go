@@ -17,9 +17,9 @@ const million = 1_000_000
 // The times of records, in nanoseconds since 1970.
 const yearStart, year = 1_700_000_000e9, 365 * 86400e9
 
-// A duel is one of palgo's calls against its counterpart in the standard
+// A comparison is one of palgo's calls against its counterpart in the standard
 // library, with the speed-ups to reach. A floor of 0 sets no target.
-type duel struct {
+type comparison struct {
 	cell, work, peer    string
 	floor, floorVariant float64 // by default, and with the table's variant
 }
@@ -35,26 +35,26 @@ var (
 	concurrent = variant{"`Concurrent()`", palgo.Concurrent()}
 )
 
-type duelTable struct {
+type comparisonTable struct {
 	*harness.Table
 	variant
 }
 
-func newDuelTable(title string, v variant) duelTable {
-	return duelTable{&harness.Table{
+func newComparisonTable(title string, v variant) comparisonTable {
+	return comparisonTable{&harness.Table{
 		Title:  title,
 		Note:   "Times are ns per element.",
 		Header: []string{"work", "peer", "its time", "ran", "palgo", "vs peer", v.name + " ran", "palgo", "vs peer"},
 	}, v}
 }
 
-// fight runs a duel on c. The peer is repeated, since a target hangs on it.
-func fight[E comparable](b *bench, t duelTable, d duel, c *cell[E], sort func([]E, ...palgo.Option), peer func([]E)) {
+// compare runs a comparison on c. The peer is repeated, since a target hangs on it.
+func compare[E comparable](b *bench, t comparisonTable, d comparison, c *cell[E], sort func([]E, ...palgo.Option), peer func([]E)) {
 	varied := ours + " " + t.name
 	r := b.Race(d.cell, ordinary,
 		c.palgo(ours, sort, b.options()),
 		c.palgo(varied, sort, b.options(t.option)),
-		c.entry(standard, func() float64 { return c.timeEach(peer) }))
+		c.each(standard, peer))
 	t.Add(d.work, d.peer, perKey(r[standard], c.n),
 		c.algorithm(ours), perKey(r[ours], c.n), r.Speedup(ours, standard).String(),
 		c.algorithm(varied), perKey(r[varied], c.n), r.Speedup(varied, standard).String())
@@ -67,11 +67,11 @@ func fight[E comparable](b *bench, t duelTable, d duel, c *cell[E], sort func([]
 }
 
 func (b *bench) strings() {
-	t := newDuelTable("A million strings", oneWorker)
+	t := newComparisonTable("A million strings", oneWorker)
 	t.Note += " Words and URLs are made up; dictionary words are drawn from a real column."
 	sort := func(cell, work string, x []string) {
-		d := duel{cell, "10⁶ strings, " + work, "`slices.Sort`", 4, 0}
-		fight(b, t, d, orderedCell(x, 1), palgo.Sort[[]string], slices.Sort[[]string])
+		d := comparison{cell, "10⁶ strings, " + work, "`slices.Sort`", 4, 0}
+		compare(b, t, d, orderedCell(x, 1), palgo.Sort[[]string], slices.Sort[[]string])
 	}
 	if cell := "strings/words"; b.Wants(cell) {
 		sort(cell, "words", keys.Words(million))
@@ -164,40 +164,40 @@ func stampCell() *cell[stamp] {
 
 func (b *bench) records() {
 	const sortFunc = "`slices.SortFunc`"
-	t := newDuelTable("A million 32-byte records", concurrent)
+	t := newComparisonTable("A million 32-byte records", concurrent)
 	unstable := func(x []record) { slices.SortFunc(x, byKey) }
 
-	if d := (duel{"records/by-key", "10⁶ records, `SortByKey` on an int64", sortFunc, 9, 9}); b.Wants(d.cell) {
+	if d := (comparison{"records/by-key", "10⁶ records, `SortByKey` on an int64", sortFunc, 9, 9}); b.Wants(d.cell) {
 		c := recordCell(false) // the peer is not stable
-		fight(b, t, d, c, func(x []record, opts ...palgo.Option) {
+		compare(b, t, d, c, func(x []record, opts ...palgo.Option) {
 			palgo.SortByKey(x, func(r record) int64 { return r.key }, opts...)
 		}, unstable)
 	}
-	if d := (duel{"records/func", "10⁶ records, `SortFunc`", sortFunc, 1, 1.8}); b.Wants(d.cell) {
-		fight(b, t, d, recordCell(false), func(x []record, opts ...palgo.Option) { palgo.SortFunc(x, byKey, opts...) }, unstable)
+	if d := (comparison{"records/func", "10⁶ records, `SortFunc`", sortFunc, 1, 1.8}); b.Wants(d.cell) {
+		compare(b, t, d, recordCell(false), func(x []record, opts ...palgo.Option) { palgo.SortFunc(x, byKey, opts...) }, unstable)
 	}
-	if d := (duel{"records/stable", "10⁶ records, `SortStableFunc`", "`slices.SortStableFunc`", 2, 4}); b.Wants(d.cell) {
-		fight(b, t, d, recordCell(true),
+	if d := (comparison{"records/stable", "10⁶ records, `SortStableFunc`", "`slices.SortStableFunc`", 2, 4}); b.Wants(d.cell) {
+		compare(b, t, d, recordCell(true),
 			func(x []record, opts ...palgo.Option) { palgo.SortStableFunc(x, byKey, opts...) },
 			func(x []record) { slices.SortStableFunc(x, byKey) })
 	}
-	if d := (duel{"records/two-keys", "10⁶ records, `SortByKeys` on a string and a time", sortFunc, 4, 4}); b.Wants(d.cell) {
+	if d := (comparison{"records/two-keys", "10⁶ records, `SortByKeys` on a string and a time", sortFunc, 4, 4}); b.Wants(d.cell) {
 		order := []palgo.Key[event]{
 			palgo.Asc(func(e event) string { return e.name }),
 			palgo.Asc(func(e event) int64 { return e.time }),
 		}
-		fight(b, t, d, eventCell(),
+		compare(b, t, d, eventCell(),
 			func(x []event, opts ...palgo.Option) { palgo.SortByKeys(x, order, opts...) },
 			func(x []event) { slices.SortFunc(x, byNameAndTime) })
 	}
-	if d := (duel{"records/by-time", "10⁶ records, `AscTime`", sortFunc, 0, 0}); b.Wants(d.cell) {
+	if d := (comparison{"records/by-time", "10⁶ records, `AscTime`", sortFunc, 0, 0}); b.Wants(d.cell) {
 		order := []palgo.Key[stamp]{palgo.AscTime(func(s stamp) time.Time { return s.at })}
-		fight(b, t, d, stampCell(),
+		compare(b, t, d, stampCell(),
 			func(x []stamp, opts ...palgo.Option) { palgo.SortByKeys(x, order, opts...) },
 			func(x []stamp) { slices.SortFunc(x, byTime) })
 	}
-	if d := (duel{"records/no-copy", "10⁶ records, `SortByKey` under `MaxScratch(20 << 20)`", sortFunc, 0, 0}); b.Wants(d.cell) {
-		fight(b, t, d, recordCell(false), func(x []record, opts ...palgo.Option) {
+	if d := (comparison{"records/no-copy", "10⁶ records, `SortByKey` under `MaxScratch(20 << 20)`", sortFunc, 0, 0}); b.Wants(d.cell) {
+		compare(b, t, d, recordCell(false), func(x []record, opts ...palgo.Option) {
 			palgo.SortByKey(x, func(r record) int64 { return r.key }, append(slices.Clip(opts), palgo.MaxScratch(20<<20))...)
 		}, unstable)
 	}
@@ -207,32 +207,19 @@ func (b *bench) records() {
 
 // sortFuncByPattern sets SortFunc, without options, against slices.SortFunc.
 func (b *bench) sortFuncByPattern() {
-	lengths := []int{10, 100, 1000, 10_000, million}
-	t := &harness.Table{Title: "`SortFunc` on 32-byte records, by pattern and length", Note: "Speed-ups over `slices.SortFunc`.", Header: []string{"pattern"}}
-	for _, n := range lengths {
-		t.Header = append(t.Header, power(n))
-	}
+	t := newLengthTable("records/func-patterns", "`SortFunc` on 32-byte records, by pattern and length",
+		overOther("`slices.SortFunc`"), ordinary, 10, 100, 1000, 10_000, million)
 	for _, p := range []keys.Pattern{
 		keys.Random, keys.Narrow, keys.Zipf, keys.Displaced, keys.Runs, keys.Sorted, keys.Reversed, keys.Equal, keys.OrganPipe, keys.Appended,
 	} {
-		name := "records/func-patterns/" + string(p)
-		if !b.Wants(name) {
-			continue
-		}
-		row := []string{string(p)}
-		for _, n := range lengths {
+		t.race(b, string(p), func(n int) []harness.Contestant {
 			count := max(1, 50_000/n)
-			x := make([]record, n*count)
-			for i, key := range keys.Make[int64](p, n, count) {
-				x[i] = record{key: key, position: int64(i)}
-			}
-			c := newCell(x, count, func(x []record) bool { return slices.IsSortedFunc(x, byKey) })
-			r := b.Race(name+"/"+power(n), ordinary,
+			c := newCell(patternRecords(p, n, count), count, func(x []record) bool { return slices.IsSortedFunc(x, byKey) })
+			return []harness.Contestant{
 				c.palgo(ours, func(x []record, opts ...palgo.Option) { palgo.SortFunc(x, byKey, opts...) }, b.options()),
-				c.entry(standard, func() float64 { return c.timeEach(func(x []record) { slices.SortFunc(x, byKey) }) }))
-			row = append(row, r.Speedup(ours, standard).String())
-		}
-		t.Add(row...)
+				c.each(standard, func(x []record) { slices.SortFunc(x, byKey) }),
+			}
+		})
 	}
-	b.Print(t)
+	b.Print(&t.Table)
 }

@@ -18,50 +18,12 @@ const byHand = "by hand"
 // brief is the schedule of a cell that only enters a mean.
 var brief = harness.Schedule{Min: 3, Max: 15, Budget: 40 * time.Millisecond}
 
-// handicapLengths are those at which a call may only be a little slower than its baseline.
-var handicapLengths = []int{10, 30, 100, 1000, 10_000}
-
-// shortBatch is the elements in a batch of such inputs.
+// shortBatch is the elements in a batch of short inputs.
 const shortBatch = 1 << 15
 
-// A handicap collects how short calls fare against their baselines, which are given
-// 10% and 20 ns more.
-type handicap struct {
-	table  *harness.Table
-	series harness.Series
-}
-
-func newHandicap(title string) *handicap {
-	h := &handicap{table: &harness.Table{
-		Title: title, Note: "Times are ns a call: palgo's, and after it the hand-written baseline's.", Header: []string{"input"},
-	}}
-	for _, n := range handicapLengths {
-		h.table.Header = append(h.table.Header, fmt.Sprint(n))
-	}
-	return h
-}
-
-// add races one input at each length. contestants returns palgo and the baseline.
-func (h *handicap) add(b *bench, name string, contestants func(n, count int) []harness.Contestant) {
-	if !b.Wants(name) {
-		return
-	}
-	row := []string{name}
-	for _, n := range handicapLengths {
-		cell := fmt.Sprint(name, "/", n)
-		r := b.Race(cell, harness.Schedule{Min: 5, Max: 5}, contestants(n, shortBatch/n)...)
-		row = append(row, perKey(r[ours], 1)+" / "+perKey(r[byHand], 1))
-		for i, seconds := range r[byHand] {
-			r[byHand][i] = 1.1*seconds + 20e-9
-		}
-		h.series.Add(cell, r.Speedup(ours, byHand))
-	}
-	h.table.Add(row...)
-}
-
-func (h *handicap) judge(b *bench, work string) {
-	b.Print(h.table)
-	b.NoneUnder(work, 1, "its baseline with 10% and 20 ns more", &h.series)
+// newShortTable returns the table of a call that has a hand-written baseline.
+func newShortTable(prefix, title string) *lengthTable {
+	return newLengthTable(prefix, title, overOther("a hand-written baseline"), harness.Schedule{Min: 5, Max: 5}, 10, 30, 100, 1000, 10_000)
 }
 
 // selections times Select and SelectMany.
@@ -71,24 +33,24 @@ func (b *bench) selections() {
 		Header: []string{"input", "ran", "`Select`", "vs VQSelect", "`Workers(1)` vs VQSelect", "three ranks over one", "`PartialSort` to the middle"},
 	}
 	var median, three harness.Series
-	short := newHandicap("The median of short input")
+	short := newShortTable("select/short", "The median of short input")
 	selectionsOf[int32](b, t, &median, &three, short)
 	selectionsOf[int64](b, t, &median, &three, short)
 	selectionsOf[float64](b, t, &median, &three, short)
-	short.add(b, "select/short/string", func(n, count int) []harness.Contestant { return medians(b, keys.Words(n*count), count) })
+	short.race(b, "string", func(n int) []harness.Contestant { return medians(b, keys.Words(n*(shortBatch/n)), shortBatch/n) })
 	b.Print(t)
 	b.MeanAtLeast("The median of 10⁶ numbers", 1.3, "VQSelect", &median)
 	if three.Len() > 0 {
 		b.Target("p50, p90 and p99", "mean ≤ 1.6× the time of the median", fmt.Sprintf("%.3f×", three.Mean()), three.Mean() <= 1.6)
 	}
-	short.judge(b, "`Select` from 10 elements up")
+	short.finish(b, "`Select` from 10 elements up")
 }
 
-func selectionsOf[E int32 | int64 | float64](b *bench, t *harness.Table, median, three *harness.Series, short *handicap) {
+func selectionsOf[E int32 | int64 | float64](b *bench, t *harness.Table, median, three *harness.Series, short *lengthTable) {
 	const many, sorted = "three ranks", "PartialSort"
 	for _, p := range keys.Grid {
 		name := fmt.Sprintf("%T/%s", E(0), p)
-		short.add(b, "select/short/"+name, func(n, count int) []harness.Contestant { return medians(b, keys.Make[E](p, n, count), count) })
+		short.race(b, name, func(n int) []harness.Contestant { return medians(b, keys.Make[E](p, n, shortBatch/n), shortBatch/n) })
 		if !b.Wants("select/1e6/" + name) {
 			continue
 		}
@@ -104,7 +66,7 @@ func selectionsOf[E int32 | int64 | float64](b *bench, t *harness.Table, median,
 			c.palgo(sorted, func(x []E, opts ...palgo.Option) { palgo.PartialSort(x, ranks[0]+1, opts...) }, b.options()),
 		}
 		if b.vqsort != nil {
-			field = append(field, c.entry(vqsort, func() float64 { return peer.Select(c.work, c.n, ranks[0]) }))
+			field = append(field, c.entry(vqsort, func() float64 { return peer.Select(b.vqsort, c.work, c.n, ranks[0]) }))
 		}
 		r := b.Race(name, brief, field...)
 		t.Add(name, c.algorithm(ours), perKey(r[ours], million), r.Speedup(ours, vqsort).String(), r.Speedup(oursOne, vqsort).String(),

@@ -57,3 +57,22 @@ func TestRun(t *testing.T) {
 		}
 	}
 }
+
+func TestAllowanceCountsOnlyMeasuredCells(t *testing.T) {
+	a := overOther("a loop")
+	for _, c := range []struct {
+		results harness.Results
+		kept    bool
+	}{
+		{harness.Results{ours: {129e-9}, byHand: {100e-9}}, true},
+		{harness.Results{ours: {131e-9}, byHand: {100e-9}}, false},
+		{harness.Results{ours: {1}}, true},
+	} {
+		if a.add("cell", "", c.results, byHand) != c.kept {
+			t.Errorf("%v: kept is not %v", c.results, c.kept)
+		}
+	}
+	if a.cells != 2 || len(a.misses) != 1 {
+		t.Errorf("%d cells, with the misses %v", a.cells, a.misses)
+	}
+}

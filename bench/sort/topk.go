@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -18,23 +17,23 @@ func (b *bench) topIndices() {
 	for _, k := range ks {
 		t.Header = append(t.Header, fmt.Sprint("k = ", k, " ran"), "palgo", "vs heap")
 	}
-	series, short := make([]harness.Series, len(ks)), newHandicap("The indices of the top 10 and 30 of short input")
+	series, short := make([]harness.Series, len(ks)), newShortTable("top/short", "The indices of the top 10 and 30 of short input")
 	topIndicesOf[int32](b, t, ks, series, short)
 	topIndicesOf[float64](b, t, ks, series, short)
-	short.add(b, "top/short/string", func(n, count int) []harness.Contestant { return tops(b, keys.Words(n*count), count, 10) })
+	short.race(b, "string", func(n int) []harness.Contestant { return tops(b, keys.Words(n*(shortBatch/n)), shortBatch/n, 10) })
 	b.Print(t)
 	for i, k := range ks {
 		b.MeanAtLeast(fmt.Sprint("The indices of the top ", k), 2, "a hand-written heap", &series[i])
 	}
-	short.judge(b, "`ArgPartialSort` from 10 elements up")
+	short.finish(b, "`ArgPartialSort` from 10 elements up")
 }
 
-func topIndicesOf[E keys.Number](b *bench, t *harness.Table, ks []int, series []harness.Series, short *handicap) {
+func topIndicesOf[E keys.Number](b *bench, t *harness.Table, ks []int, series []harness.Series, short *lengthTable) {
 	for _, p := range keys.Grid {
 		name := fmt.Sprintf("%T/%s", E(0), p)
 		for _, k := range ks[:2] {
-			short.add(b, fmt.Sprint("top/short/", name, "/", k), func(n, count int) []harness.Contestant {
-				return tops(b, keys.Make[E](p, n, count), count, min(k, n))
+			short.race(b, fmt.Sprint(name, "/", k), func(n int) []harness.Contestant {
+				return tops(b, keys.Make[E](p, n, shortBatch/n), shortBatch/n, min(k, n))
 			})
 		}
 		if !b.Wants("top/1e6/" + name) {
@@ -45,7 +44,7 @@ func topIndicesOf[E keys.Number](b *bench, t *harness.Table, ks []int, series []
 			var d palgo.Decision
 			palgo.ArgPartialSort(x, k, b.options(palgo.Descending(), palgo.Explain(&d))...)
 			r := b.Race(name, brief, tops(b, x, 1, k)...)
-			row = append(row, fmt.Sprint(d.Algorithm, " ×", d.Workers), perKey(r[ours], million), r.Speedup(ours, byHand).String())
+			row = append(row, harness.Algorithm(d.Algorithm, d.Workers), perKey(r[ours], million), r.Speedup(ours, byHand).String())
 			series[i].Add(name, r.Speedup(ours, byHand))
 		}
 		t.Add(row...)
@@ -60,22 +59,13 @@ func tops[E cmp.Ordered](b *bench, input []E, count, k int) []harness.Contestant
 		want[i] = heapTop(input[i*n:][:n], k)
 	}
 	entry := func(name string, top func([]E) []int) harness.Contestant {
-		return harness.Contestant{
-			Name: name, Slow: name == byHand, Reset: func() { clear(got) },
-			Run: func() float64 {
-				return harness.Seconds(func() {
-					for i := range got {
-						got[i] = top(input[i*n:][:n])
-					}
-				}) / float64(count)
-			},
-			Check: func() error {
-				if !slices.EqualFunc(got, want, slices.Equal) {
-					return errors.New("the indices are not those of the heap")
-				}
-				return nil
-			},
-		}
+		c := harness.Timed(name, count, func() { clear(got) }, func() {
+			for i := range got {
+				got[i] = top(input[i*n:][:n])
+			}
+		}, harness.Expect("the indices are not those of the heap", func() bool { return slices.EqualFunc(got, want, slices.Equal) }))
+		c.Slow = name == byHand
+		return c
 	}
 	return []harness.Contestant{
 		entry(ours, func(x []E) []int { return palgo.ArgPartialSort(x, k, opts...) }),

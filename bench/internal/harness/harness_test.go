@@ -123,6 +123,8 @@ func TestTargets(t *testing.T) {
 	s.NoneUnder("floor", 0.8, "x", &few)
 	s.AtLeast("a|b", 2, "x", Ratio{2.5, 0.1, 3})
 	s.AtLeast("missing", 2, "x", Ratio{})
+	s.AtMost("over", 2, "x", Ratio{2.5, 0.1, 3})
+	s.AtMost("failed", 2, "x", Ratio{})
 	if err := s.Finish(); err != nil {
 		t.Fatal(err)
 	}
@@ -132,6 +134,8 @@ func TestTargets(t *testing.T) {
 | floor | none under 0.8× x | 1 of 1 under; lowest 0.50× (once), at bad | **no** |
 | a\|b | ≥ 2× x | 2.50× ±10% | yes |
 | missing | ≥ 2× x | not measured | – |
+| over | at most 2× x | 2.50× ±10% | **no** |
+| failed | at most 2× x | not measured | – |
 `
 	if !strings.Contains(out.String(), want) {
 		t.Errorf("got:\n%s\nwant:\n%s", out, want)

@@ -2,6 +2,7 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -21,6 +22,23 @@ type Contestant struct {
 	Check func() error
 	// Slow marks a contestant that is timed only once where a turn is dear.
 	Slow bool
+	// Ran, unless nil, tells which algorithm it used.
+	Ran func() string
+}
+
+// Timed returns a contestant whose run makes so many calls.
+func Timed(name string, calls int, reset, run func(), check func() error) Contestant {
+	return Contestant{Name: name, Reset: reset, Check: check, Run: func() float64 { return Seconds(run) / float64(calls) }}
+}
+
+// Expect returns a check that fails with a message unless ok says otherwise.
+func Expect(message string, ok func() bool) func() error {
+	return func() error {
+		if !ok() {
+			return errors.New(message)
+		}
+		return nil
+	}
 }
 
 // A Schedule says how many rounds a cell gets: at least Min, then more until

@@ -69,3 +69,11 @@ func Bytes(n uint64) string {
 	}
 	return fmt.Sprintf("%d B", n)
 }
+
+// Algorithm formats what ran, and on how many workers.
+func Algorithm(name string, workers int) string {
+	if workers > 1 {
+		return fmt.Sprintf("%s ×%d", name, workers)
+	}
+	return name
+}

@@ -21,12 +21,20 @@ func (s *Session) Unmeasured(work, target string) {
 
 // AtLeast records the target that r, a speed-up over peer, reaches floor.
 func (s *Session) AtLeast(work string, floor float64, peer string, r Ratio) {
-	target := fmt.Sprintf("≥ %g× %s", floor, peer)
+	s.judge(work, fmt.Sprintf("≥ %g× %s", floor, peer), r, r.Value >= floor)
+}
+
+// AtMost records the target that r, a ratio to something, stays within ceiling.
+func (s *Session) AtMost(work string, ceiling float64, something string, r Ratio) {
+	s.judge(work, fmt.Sprintf("at most %g× %s", ceiling, something), r, r.Value <= ceiling)
+}
+
+func (s *Session) judge(work, target string, r Ratio, met bool) {
 	if !r.Measured() {
 		s.Unmeasured(work, target)
 		return
 	}
-	s.Target(work, target, r.String(), r.Value >= floor)
+	s.Target(work, target, r.String(), met)
 }
 
 // MeanAtLeast records the target that the geometric mean of the speed-ups over

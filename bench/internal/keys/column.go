@@ -39,10 +39,11 @@ func ReadColumn(path string) (Column, error) {
 func parse[E any](lines []string, value func(string) (E, error)) ([]E, bool) {
 	values := make([]E, len(lines))
 	for i, line := range lines {
-		var err error
-		if values[i], err = value(line); err != nil {
+		v, err := value(line)
+		if err != nil {
 			return nil, false
 		}
+		values[i] = v
 	}
 	return values, true
 }

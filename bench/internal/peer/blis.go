@@ -31,17 +31,19 @@ import "C"
 import (
 	"fmt"
 	"unsafe"
+
+	"github.com/attune/attune/bench/internal/shapes"
 )
 
 func init() {
-	loadBLIS = func() (*BLAS, error) {
+	BLIS.load = func() (*BLAS, string, error) {
+		version := fmt.Sprintf("%s, %s kernels", C.GoString(C.bli_info_get_version_str()), C.GoString(C.blis_kernels()))
 		return &BLAS{
-			Version: fmt.Sprintf("%s, %s kernels", C.GoString(C.bli_info_get_version_str()), C.GoString(C.blis_kernels())),
-			gemm: func(kind byte, s Shape, a, b, c unsafe.Pointer, count, passes, threads int) float64 {
+			gemm: func(kind byte, s shapes.Shape, a, b, c unsafe.Pointer, count, passes, threads int) float64 {
 				lda, ldb := s.Strides()
 				return float64(C.time_blis(C.char(kind), C.bool(s.TransA), C.bool(s.TransB),
 					C.int(s.M), C.int(s.N), C.int(s.K), C.int(lda), C.int(ldb), a, b, c, C.size_t(count), C.int(passes), C.int(threads)))
 			},
-		}, nil
+		}, version, nil
 	}
 }

@@ -40,16 +40,18 @@ import "C"
 import (
 	"fmt"
 	"unsafe"
+
+	"github.com/attune/attune/bench/internal/shapes"
 )
 
 func init() {
-	loadLibxsmm = func() (*Kernels, error) {
+	Libxsmm.load = func() (*Kernels, string, error) {
+		version := fmt.Sprintf("%s, %s kernels", C.LIBXSMM_CONFIG_VERSION, C.GoString(C.libxsmm_kernels()))
 		return &Kernels{
-			Version: fmt.Sprintf("%s, %s kernels", C.LIBXSMM_CONFIG_VERSION, C.GoString(C.libxsmm_kernels())),
-			Multiply: func(size int, s Shape, at [][3]uintptr, passes int) float64 {
+			Multiply: func(size int, s shapes.Shape, at [][3]uintptr, passes int) float64 {
 				return float64(C.time_libxsmm(C.int(size), C.int(s.M), C.int(s.N), C.int(s.K),
 					(*C.uintptr_t)(unsafe.Pointer(&at[0])), C.size_t(len(at)), C.int(passes)))
 			},
-		}, nil
+		}, version, nil
 	}
 }

@@ -42,6 +42,8 @@ import (
 	"os"
 	"syscall"
 	"unsafe"
+
+	"github.com/attune/attune/bench/internal/shapes"
 )
 
 // timeout names the setting for how long, as a power of two in cycles, idle
@@ -49,22 +51,22 @@ import (
 const timeout = "OPENBLAS_THREAD_TIMEOUT"
 
 func init() {
-	loadOpenBLAS = func() (*BLAS, error) {
+	OpenBLAS.load = func() (*BLAS, string, error) {
 		if err := settle(); err != nil {
-			return nil, fmt.Errorf("restarting with OpenBLAS's settings: %w", err)
+			return nil, "", fmt.Errorf("restarting with OpenBLAS's settings: %w", err)
 		}
 		if !C.find_openblas() {
-			return nil, errors.New("no cblas_?gemm in the loaded OpenBLAS")
+			return nil, "", errors.New("no cblas_?gemm in the loaded OpenBLAS")
 		}
+		version := fmt.Sprintf("%s, %s=%s", C.GoString(C.openblas_get_config()), timeout, os.Getenv(timeout))
 		return &BLAS{
-			Version: fmt.Sprintf("%s, %s=%s", C.GoString(C.openblas_get_config()), timeout, os.Getenv(timeout)),
-			gemm: func(kind byte, s Shape, a, b, c unsafe.Pointer, count, passes, threads int) float64 {
+			gemm: func(kind byte, s shapes.Shape, a, b, c unsafe.Pointer, count, passes, threads int) float64 {
 				C.openblas_set_num_threads(C.int(threads))
 				lda, ldb := s.Strides()
 				return float64(C.time_openblas(C.char(kind), C.bool(s.TransA), C.bool(s.TransB),
 					C.int(s.M), C.int(s.N), C.int(s.K), C.int(lda), C.int(ldb), a, b, c, C.size_t(count), C.int(passes)))
 			},
-		}, nil
+		}, version, nil
 	}
 }
 

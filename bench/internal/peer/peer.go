@@ -4,49 +4,54 @@
 package peer
 
 import (
-	"errors"
 	"unsafe"
+
+	"github.com/attune/attune/bench/internal/harness"
+	"github.com/attune/attune/bench/internal/shapes"
 )
 
-// ErrMissing is returned for a peer whose build tag was not given.
-var ErrMissing = errors.New("not built in")
+// A Library is a peer of the type P.
+type Library[P any] struct {
+	Name, tag string
+	// load is set by the file that the tag selects. It returns the version as loaded,
+	// not as compiled against.
+	load func() (peer *P, version string, err error)
+}
 
-// Each loader is set by the file that its tag selects.
+// The peers. OpenBLAS reads its settings when the program starts, so loading it
+// restarts the program if they have to change: do that early.
 var (
-	loadVQSort             func() (*Sorter, error)
-	loadOpenBLAS, loadBLIS func() (*BLAS, error)
-	loadLibxsmm            func() (*Kernels, error)
+	Highway  = &Library[Sorter]{Name: "Highway (vqsort)", tag: "highway"}
+	OpenBLAS = &Library[BLAS]{Name: "OpenBLAS", tag: "openblas"}
+	BLIS     = &Library[BLAS]{Name: "BLIS", tag: "blis"}
+	Libxsmm  = &Library[Kernels]{Name: "libxsmm", tag: "libxsmm"}
 )
 
-// VQSort returns Highway's sort.
-func VQSort() (*Sorter, error) { return load(loadVQSort) }
-
-// OpenBLAS returns OpenBLAS. It reads its settings when the program starts, so
-// this call restarts the program if they have to change: make it early.
-func OpenBLAS() (*BLAS, error) { return load(loadOpenBLAS) }
-
-// BLIS returns BLIS.
-func BLIS() (*BLAS, error) { return load(loadBLIS) }
-
-// Libxsmm returns libxsmm.
-func Libxsmm() (*Kernels, error) { return load(loadLibxsmm) }
-
-func load[P any](loader func() (*P, error)) (*P, error) {
-	if loader == nil {
-		return nil, ErrMissing
+// Load returns the peer, or nil if it is not built in, and adds its row to the setup.
+func (l *Library[P]) Load(setup *harness.Table) (*P, error) {
+	if l.load == nil {
+		setup.Add(l.Name, "**missing**: build with `-tags "+l.tag+"`")
+		return nil, nil
 	}
-	return loader()
+	peer, version, err := l.load()
+	setup.Add(l.Name, version)
+	return peer, err
 }
 
 // A Sorter is a sorting library.
 type Sorter struct {
-	Version string // as loaded, not as compiled against
-	sort    func(kind byte, keys unsafe.Pointer, n, count int) float64
+	run func(kind byte, keys unsafe.Pointer, n, k, count int) float64
 }
 
-// Sort sorts each n keys of x, and returns the seconds that all of it took.
-// It reports false, and does nothing, unless E is int32, int64 or float64.
-func Sort[E any](s *Sorter, x []E, n int) (seconds float64, ok bool) {
+// A Pair is Highway's K32V32 or K64V64. Those with equal keys do not keep their order.
+type Pair[U uint32 | uint64] struct{ Value, Key U }
+
+// Sort sorts each n elements of x, and returns the seconds that all of it took. E is
+// int32, int64, float64 or a Pair.
+func Sort[E any](s *Sorter, x []E, n int) (seconds float64) { return Select(s, x, n, -1) }
+
+// Select is Sort that only puts rank k in its place.
+func Select[E any](s *Sorter, x []E, n, k int) (seconds float64) {
 	var kind byte
 	switch any(x).(type) {
 	case []int32:
@@ -55,49 +60,32 @@ func Sort[E any](s *Sorter, x []E, n int) (seconds float64, ok bool) {
 		kind = 'l'
 	case []float64:
 		kind = 'd'
+	case []Pair[uint32]:
+		kind = 'p'
+	case []Pair[uint64]:
+		kind = 'q'
 	default:
-		return 0, false
+		panic("peer: Highway does not take this type")
 	}
-	return s.sort(kind, unsafe.Pointer(unsafe.SliceData(x)), n, len(x)/n), true
+	return s.run(kind, unsafe.Pointer(unsafe.SliceData(x)), n, k, len(x)/n)
 }
 
 // A BLAS is a library that multiplies matrices.
 type BLAS struct {
-	Version string // as loaded, not as compiled against
-	gemm    func(kind byte, s Shape, a, b, c unsafe.Pointer, count, passes, threads int) float64
+	gemm func(kind byte, s shapes.Shape, a, b, c unsafe.Pointer, count, passes, threads int) float64
 }
 
 // Kernels is a library that makes a kernel for each shape of small product.
 type Kernels struct {
-	Version string
 	// Multiply computes the products whose C, A and B are at these addresses, passes
 	// times over, and returns the seconds that all of it took. Elements are real, of
 	// the given size. Finding the kernel is not timed.
-	Multiply func(size int, s Shape, at [][3]uintptr, passes int) float64
-}
-
-// A Shape describes the row-major product C = op(A)·op(B), where C is M×N and
-// no matrix has gaps between its rows.
-type Shape struct {
-	M, N, K        int
-	TransA, TransB bool
-}
-
-// Strides returns the lengths of the stored rows of A and B.
-func (s Shape) Strides() (lda, ldb int) {
-	lda, ldb = s.K, s.N
-	if s.TransA {
-		lda = s.M
-	}
-	if s.TransB {
-		ldb = s.K
-	}
-	return lda, ldb
+	Multiply func(size int, s shapes.Shape, at [][3]uintptr, passes int) float64
 }
 
 // Gemm computes the products whose matrices lie end to end in a, b and c,
 // passes times over, and returns the seconds that all of it took.
-func Gemm[T float32 | float64 | complex64 | complex128](lib *BLAS, s Shape, a, b, c []T, passes, threads int) float64 {
+func Gemm[T float32 | float64 | complex64 | complex128](lib *BLAS, s shapes.Shape, a, b, c []T, passes, threads int) float64 {
 	var kind byte
 	switch any(c).(type) {
 	case []float32:

@@ -11,7 +11,8 @@ import (
 	"strconv"
 )
 
-// A Shape describes a row-major product.
+// A Shape describes the row-major product C = op(A)·op(B), where C is M×N and
+// no matrix has gaps between its rows.
 type Shape struct {
 	M, N, K        int
 	TransA, TransB bool
@@ -22,6 +23,18 @@ func Cube(n int) Shape { return Shape{M: n, N: n, K: n} }
 
 // Flops counts the operations of a real product.
 func (s Shape) Flops() float64 { return 2 * float64(s.M) * float64(s.N) * float64(s.K) }
+
+// Strides returns the lengths of the stored rows of A and B.
+func (s Shape) Strides() (lda, ldb int) {
+	lda, ldb = s.K, s.N
+	if s.TransA {
+		lda = s.M
+	}
+	if s.TransB {
+		ldb = s.K
+	}
+	return lda, ldb
+}
 
 func (s Shape) String() string {
 	name := fmt.Sprintf("%dx%dx%d", s.M, s.N, s.K)
@@ -50,10 +63,11 @@ func Parse(text string) (Shape, error) {
 func New(m, n, k string, transA, transB bool) (Shape, error) {
 	var size [3]int
 	for i, text := range []string{m, n, k} {
-		var err error
-		if size[i], err = strconv.Atoi(text); err != nil || size[i] < 1 || size[i] > maxDimension {
+		side, err := strconv.Atoi(text)
+		if err != nil || side < 1 || side > maxDimension {
 			return Shape{}, fmt.Errorf("dimension %q is not from 1 to %d", text, maxDimension)
 		}
+		size[i] = side
 	}
 	return Shape{M: size[0], N: size[1], K: size[2], TransA: transA, TransB: transB}, nil
 }
