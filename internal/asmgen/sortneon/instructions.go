@@ -1,11 +1,11 @@
 package main
 
 import (
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 )
 
 // fold combines count vectors from first on, a power of two, into the first.
-func (f *file) fold(op Instruction, l Lanes, first, count int) {
+func (f *file) fold(op arm64.Instruction, l arm64.Lanes, first, count int) {
 	for gap := 1; gap < count; gap *= 2 {
 		for v := first; v < first+count; v += 2 * gap {
 			f.Do(op, l, v, v, v+gap)
@@ -16,7 +16,7 @@ func (f *file) fold(op Instruction, l Lanes, first, count int) {
 // reverse sets d to the keys of n in the opposite order.
 func (w width) reverse(d, n int) {
 	w.Follow(8, d, n, n)
-	if w.lanes == S4 {
+	if w.lanes == arm64.S4 {
 		w.SwapPairs(d, d)
 	}
 }
@@ -40,7 +40,7 @@ func (w width) loadKey(to, base string, offset int) {
 }
 
 func (w width) scalarMove() string {
-	if w.lanes == S4 {
+	if w.lanes == arm64.S4 {
 		return "MOVW"
 	}
 	return "MOVD"

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"go/types"
 
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 	"github.com/attune/attune/internal/asmgen/output"
 	"github.com/attune/attune/internal/asmgen/sortset"
 )
@@ -17,22 +17,22 @@ import (
 
 // The units of package set, in the vectors of this instruction set.
 const (
-	rowBytes      = 2 * VectorBytes
+	rowBytes      = 2 * arm64.VectorBytes
 	strideVectors = 8
-	strideBytes   = strideVectors * VectorBytes
+	strideBytes   = strideVectors * arm64.VectorBytes
 	blockBytes    = 2 * strideBytes
 )
 
 // A file collects the kernels.
 type file struct {
-	File
+	arm64.File
 	parameters, results []string // the places of those of the current function
 }
 
 // A width emits the kernels for signed keys that fill the given lanes.
 type width struct {
 	*file
-	lanes Lanes
+	lanes arm64.Lanes
 }
 
 // size returns the bytes of a key.
@@ -45,7 +45,7 @@ func main() {
 	f := new(file)
 	f.WriteString("//go:build !purego\n\n#include \"textflag.h\"\n")
 	f.partitionTables()
-	w32, w64 := width{f, S4}, width{f, D2}
+	w32, w64 := width{f, arm64.S4}, width{f, arm64.D2}
 	for _, w := range []width{w32, w64} {
 		w.partition()
 		w.partitionBlocks()
@@ -61,8 +61,8 @@ func main() {
 		w.strain()
 		w.mirror()
 		w.expand()
-		w.skip("skipInt", CMGE)
-		w.skip("skipFloat", FCMGE)
+		w.skip("skipInt", arm64.CMGE)
+		w.skip("skipFloat", arm64.FCMGE)
 	}
 	w64.networks("networkFloat", true)
 	f.narrow()

@@ -1,7 +1,7 @@
 package main
 
 import (
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 	"github.com/attune/attune/internal/asmgen/straight"
 )
 
@@ -17,19 +17,19 @@ func (w width) merge() {
 	var v, above [strideVectors]value
 	var pairs [strideVectors][2]value
 	for i := range v {
-		x := n.read(a, i*VectorBytes)
-		y := n.mirror(n.read(b, (strideVectors-1-i)*VectorBytes), VectorBytes/w.size())
-		pairs[i], above[i] = [2]value{x, y}, n.binary(CMGT, w.lanes, x, y)
+		x := n.read(a, i*arm64.VectorBytes)
+		y := n.mirror(n.read(b, (strideVectors-1-i)*arm64.VectorBytes), arm64.VectorBytes/w.size())
+		pairs[i], above[i] = [2]value{x, y}, n.binary(arm64.CMGT, w.lanes, x, y)
 	}
 	n.Step(func(_ int, in []int) { w.sumWords(wordsFromB, in[0]) }, n.sum(above[:]))
 	for i, pair := range pairs {
-		v[i] = n.choose(BSL, above[i], pair[1], pair[0])
+		v[i] = n.choose(arm64.BSL, above[i], pair[1], pair[0])
 	}
 	straight.BitonicSort(v[:], n.order)
 	for i := 0; i < len(v); i += 2 {
 		first, second := n.sortLanes(v[i], v[i+1])
-		n.write(first, out, i*VectorBytes)
-		n.write(second, out, (i+1)*VectorBytes)
+		n.write(first, out, i*arm64.VectorBytes)
+		n.write(second, out, (i+1)*arm64.VectorBytes)
 	}
 	n.emit(0)
 	w.Op("ADD $%d, %s", strideBytes, out)
@@ -47,7 +47,7 @@ func (p *program) sum(v []value) value {
 	if len(v) == 1 {
 		return v[0]
 	}
-	return p.binary(ADD, S4, p.sum(v[:len(v)/2]), p.sum(v[len(v)/2:]))
+	return p.binary(arm64.ADD, arm64.S4, p.sum(v[:len(v)/2]), p.sum(v[len(v)/2:]))
 }
 
 // mergeFew emits a loop that copies a stride of the long sequence at a time, and
@@ -76,9 +76,9 @@ func (w width) mergeFew() {
 
 	w.Label("place")
 	for v := keys; v < keys+strideVectors; v++ {
-		w.Do(CMGT, w.lanes, v, v, copies)
+		w.Do(arm64.CMGT, w.lanes, v, v, copies)
 	}
-	w.fold(ADD, S4, keys, strideVectors)
+	w.fold(arm64.ADD, arm64.S4, keys, strideVectors)
 	w.sumWords("R6", keys)
 	w.Op("ADD R6<<2, %s", many)
 	w.Op("ADD R6<<2, %s", out)

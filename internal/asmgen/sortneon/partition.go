@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 )
 
 // The registers of a partition. The keys from readLow to readHigh are unread. The
@@ -60,11 +60,11 @@ func (f *file) prepareSend() {
 func (f *file) send() {
 	const rows = strideBytes / rowBytes
 	for r := range rows {
-		f.Do(UZP1, H8, marks+r, marks+2*r, marks+2*r+1)
-		f.Do(AND, B16, marks+r, marks+r, weights)
+		f.Do(arm64.UZP1, arm64.H8, marks+r, marks+2*r, marks+2*r+1)
+		f.Do(arm64.AND, arm64.B16, marks+r, marks+r, weights)
 	}
-	f.fold(ADDP, H8, marks, rows)
-	f.Do(ADDP, H8, marks, marks, marks)
+	f.fold(arm64.ADDP, arm64.H8, marks, rows)
+	f.Do(arm64.ADDP, arm64.H8, marks, marks, marks)
 	f.Op("FMOVD F%d, %s", marks, codes)
 	for r := range rows {
 		order := marks + 2*r
@@ -87,7 +87,7 @@ func (f *file) send() {
 func (w width) markAbove(base string) {
 	w.Load(keys, strideVectors, base, 0)
 	for i := range strideVectors {
-		w.Do(CMGT, w.lanes, marks+i, keys+i, pivots)
+		w.Do(arm64.CMGT, w.lanes, marks+i, keys+i, pivots)
 	}
 }
 
@@ -128,10 +128,10 @@ func (w width) partition() {
 	w.Op("ADD %s, %s, %s", size, x, high)
 	w.Op("// Set aside a block from each end, and the keys that fill no stride.")
 	w.Op("ADD $%d, RSP, %s", firstLocal, held)
-	w.Load(0, blockBytes/VectorBytes, high, -blockBytes)
-	w.Store(0, blockBytes/VectorBytes, held, 0)
-	w.Load(0, (blockBytes+strideBytes)/VectorBytes, low, 0)
-	w.Store(0, (blockBytes+strideBytes)/VectorBytes, held, blockBytes)
+	w.Load(0, blockBytes/arm64.VectorBytes, high, -blockBytes)
+	w.Store(0, blockBytes/arm64.VectorBytes, held, 0)
+	w.Load(0, (blockBytes+strideBytes)/arm64.VectorBytes, low, 0)
+	w.Store(0, (blockBytes+strideBytes)/arm64.VectorBytes, held, blockBytes)
 	w.Op("AND $%d, %s, %s", strideBytes-1, size, odd)
 	w.Op("ADD %s, %s, %s", odd, low, readLow)
 	w.Op("ADD $%d, %s", blockBytes, readLow)
@@ -152,7 +152,7 @@ func (w width) partition() {
 	const valid = marks + strideVectors
 	w.Load(valid, strideVectors, "R14", 0)
 	for i := range strideVectors {
-		w.Do(AND, B16, marks+i, marks+i, valid+i)
+		w.Do(arm64.AND, arm64.B16, marks+i, marks+i, valid+i)
 	}
 	w.send()
 	w.Op("ADD %s, %s", odd, low)
@@ -196,16 +196,16 @@ func (w width) strain() {
 		for i := range strideVectors {
 			const near = 16 // the neighbours: two before and two after
 			for j, distance := range []int{-2, -1, 1, 2} {
-				w.Op("FMOVQ %d(R0), F%d", i*VectorBytes+distance*w.size(), near+j)
+				w.Op("FMOVQ %d(R0), F%d", i*arm64.VectorBytes+distance*w.size(), near+j)
 				if distance < 0 {
-					w.Do(CMGT, w.lanes, near+j, near+j, keys+i)
+					w.Do(arm64.CMGT, w.lanes, near+j, near+j, keys+i)
 				} else {
-					w.Do(CMGT, w.lanes, near+j, keys+i, near+j)
+					w.Do(arm64.CMGT, w.lanes, near+j, keys+i, near+j)
 				}
 			}
-			w.Do(AND, B16, near, near, near+1)
-			w.Do(AND, B16, near+2, near+2, near+3)
-			w.Do(ORR, B16, marks+i, near, near+2)
+			w.Do(arm64.AND, arm64.B16, near, near, near+1)
+			w.Do(arm64.AND, arm64.B16, near+2, near+2, near+3)
+			w.Do(arm64.ORR, arm64.B16, marks+i, near, near+2)
 		}
 		w.send()
 	})

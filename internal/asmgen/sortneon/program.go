@@ -1,7 +1,7 @@
 package main
 
 import (
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 	"github.com/attune/attune/internal/asmgen/straight"
 )
 
@@ -14,18 +14,18 @@ type program struct {
 }
 
 // binary appends a op b.
-func (p *program) binary(op Instruction, l Lanes, a, b value) value {
+func (p *program) binary(op arm64.Instruction, l arm64.Lanes, a, b value) value {
 	return p.Step(func(out int, in []int) { p.Do(op, l, out, in[0], in[1]) }, a, b)
 }
 
 // both appends two instructions on the same operands.
-func (p *program) both(first, second Instruction, l Lanes, a, b value) (value, value) {
+func (p *program) both(first, second arm64.Instruction, l arm64.Lanes, a, b value) (value, value) {
 	return p.binary(first, l, a, b), p.binary(second, l, a, b)
 }
 
 // choose appends BIT or BSL, with d as the register that it also reads.
-func (p *program) choose(op Instruction, d, n, m value) value {
-	return p.Overwrites(p.Step(func(out int, in []int) { p.Do(op, B16, out, in[1], in[2]) }, d, n, m))
+func (p *program) choose(op arm64.Instruction, d, n, m value) value {
+	return p.Overwrites(p.Step(func(out int, in []int) { p.Do(op, arm64.B16, out, in[1], in[2]) }, d, n, m))
 }
 
 func (p *program) read(base string, offset int) value {
@@ -40,7 +40,7 @@ func (p *program) write(v value, base string, offset int) {
 func (p *program) emit(slots int) {
 	p.Emit(straight.Machine{
 		Registers: 32, Slots: slots, Move: p.Move,
-		Save:    func(r, slot int) { p.Op("FMOVQ F%d, %d(RSP)", r, firstLocal+slot*VectorBytes) },
-		Restore: func(r, slot int) { p.Op("FMOVQ %d(RSP), F%d", firstLocal+slot*VectorBytes, r) },
+		Save:    func(r, slot int) { p.Op("FMOVQ F%d, %d(RSP)", r, firstLocal+slot*arm64.VectorBytes) },
+		Restore: func(r, slot int) { p.Op("FMOVQ %d(RSP), F%d", firstLocal+slot*arm64.VectorBytes, r) },
 	})
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 )
 
 // eachStride runs body with each stride of the R1 > 0 bytes at R0 in the vectors
@@ -24,16 +24,16 @@ func (f *file) eachPlace(body func()) {
 
 // extend lowers lo to newLo and raises hi to newHi, lane by lane.
 func (w width) extend(lo, hi, newLo, newHi int) {
-	if w.lanes == S4 {
-		w.Do(SMIN, S4, lo, lo, newLo)
-		w.Do(SMAX, S4, hi, hi, newHi)
+	if w.lanes == arm64.S4 {
+		w.Do(arm64.SMIN, arm64.S4, lo, lo, newLo)
+		w.Do(arm64.SMAX, arm64.S4, hi, hi, newHi)
 		return
 	}
 	const below, above = 30, 31
-	w.Do(CMGT, D2, below, lo, newLo)
-	w.Do(CMGT, D2, above, newHi, hi)
-	w.Do(BIT, B16, lo, newLo, below)
-	w.Do(BIT, B16, hi, newHi, above)
+	w.Do(arm64.CMGT, arm64.D2, below, lo, newLo)
+	w.Do(arm64.CMGT, arm64.D2, above, newHi, hi)
+	w.Do(arm64.BIT, arm64.B16, lo, newLo, below)
+	w.Do(arm64.BIT, arm64.B16, hi, newHi, above)
 }
 
 func (w width) survey() {
@@ -46,8 +46,8 @@ func (w width) survey() {
 	}
 	gather := func(way, newLo, newHi, newSome, newAll int) {
 		w.extend(lo+way, hi+way, newLo, newHi)
-		w.Do(ORR, B16, some+way, some+way, newSome)
-		w.Do(AND, B16, all+way, all+way, newAll)
+		w.Do(arm64.ORR, arm64.B16, some+way, some+way, newSome)
+		w.Do(arm64.AND, arm64.B16, all+way, all+way, newAll)
 	}
 	w.eachStride(func() {
 		for v := keys; v < keys+strideVectors; v++ {
@@ -63,10 +63,10 @@ func (w width) survey() {
 		}
 		gather(0, lo+1, hi+1, some+1, all+1)
 	}
-	w.Do(EOR, B16, some, some, all)
+	w.Do(arm64.EOR, arm64.B16, some, some, all)
 	for i := range w.results {
 		w.Op("FMOVD F%d, R20", lo+i*ways)
-		if w.lanes == S4 {
+		if w.lanes == arm64.S4 {
 			w.Op("SXTW R20, R20")
 		}
 		w.result(i, "R20")
@@ -86,13 +86,13 @@ func (w width) count() {
 		for i := range strideVectors {
 			for k := range 2 {
 				sum := sums + k*ways + i%ways
-				w.Do(CMEQ, w.lanes, match, keys+i, sought+k)
-				w.Do(SUB, S4, sum, sum, match)
+				w.Do(arm64.CMEQ, w.lanes, match, keys+i, sought+k)
+				w.Do(arm64.SUB, arm64.S4, sum, sum, match)
 			}
 		}
 	})
 	for k, place := range w.results {
-		w.fold(ADD, S4, sums+k*ways, ways)
+		w.fold(arm64.ADD, arm64.S4, sums+k*ways, ways)
 		w.sumWords("R20", sums+k*ways)
 		w.Op("MOVW R20, %s", place)
 	}
@@ -119,12 +119,12 @@ func (w width) recoder() func(v int) {
 	w.Op("VLD4R (R2), [V%d.%v, V%d.%[2]v, V%[4]d.%[2]v, V%[5]d.%[2]v]", addBefore, w.lanes, flipNegative, flip, addAfter)
 	w.Clear(zero)
 	return func(v int) {
-		w.Do(ADD, w.lanes, v, v, addBefore)
-		w.Do(CMGT, w.lanes, negative, zero, v)
-		w.Do(AND, B16, negative, negative, flipNegative)
-		w.Do(EOR, B16, v, v, flip)
-		w.Do(EOR, B16, v, v, negative)
-		w.Do(ADD, w.lanes, v, v, addAfter)
+		w.Do(arm64.ADD, w.lanes, v, v, addBefore)
+		w.Do(arm64.CMGT, w.lanes, negative, zero, v)
+		w.Do(arm64.AND, arm64.B16, negative, negative, flipNegative)
+		w.Do(arm64.EOR, arm64.B16, v, v, flip)
+		w.Do(arm64.EOR, arm64.B16, v, v, negative)
+		w.Do(arm64.ADD, w.lanes, v, v, addAfter)
 	}
 }
 
@@ -133,7 +133,7 @@ func (w width) flipper() func(v int) {
 	const flip = 26
 	w.loadKey("R20", "R2", 2*w.size())
 	w.Splat(w.lanes, flip, "R20")
-	return func(v int) { w.Do(EOR, B16, v, v, flip) }
+	return func(v int) { w.Do(arm64.EOR, arm64.B16, v, v, flip) }
 }
 
 func (w width) recode() {
@@ -159,9 +159,9 @@ func (w width) ascending(name string, recoder func() func(v int)) {
 		for v := keys; v < keys+strideVectors; v++ {
 			apply(v + 1)
 			w.Follow(w.size(), next, v, v+1)
-			w.Do(CMGT, w.lanes, v, v, next)
+			w.Do(arm64.CMGT, w.lanes, v, v, next)
 		}
-		w.fold(ORR, B16, keys, strideVectors)
+		w.fold(arm64.ORR, arm64.B16, keys, strideVectors)
 		w.halves(keys)
 		w.Op("ORR R21, R20")
 		w.Op("CBNZ R20, done")
@@ -188,15 +188,15 @@ func (w width) mirror() {
 }
 
 // skip emits a set.Skip. atLeast holds for no NaN.
-func (w width) skip(name string, atLeast Instruction) {
+func (w width) skip(name string, atLeast arm64.Instruction) {
 	const (
 		x, y, bytes, step, done = "R0", "R1", "R2", "R3", "R6"
-		line, flip, bound       = 64 / VectorBytes, 30, 31
+		line, flip, bound       = 64 / arm64.VectorBytes, 30, 31
 	)
 	w.function(w.name(name), 0)
 	w.Op("EOR R4, R5")
-	w.Splat(D2, flip, "R4")
-	w.Splat(D2, bound, "R5")
+	w.Splat(arm64.D2, flip, "R4")
+	w.Splat(arm64.D2, bound, "R5")
 	w.Op("MOVD ZR, %s", done)
 	w.Label("loop")
 	for i, base := range []string{x, y} {
@@ -204,10 +204,10 @@ func (w width) skip(name string, atLeast Instruction) {
 		w.Load(i*line, line, "R20", 0)
 	}
 	for v := range 2 * line {
-		w.Do(EOR, B16, v, v, flip)
+		w.Do(arm64.EOR, arm64.B16, v, v, flip)
 		w.Do(atLeast, w.lanes, v, v, bound)
 	}
-	w.fold(AND, B16, 0, 2*line)
+	w.fold(arm64.AND, arm64.B16, 0, 2*line)
 	w.halves(0)
 	w.Op("AND R21, R20")
 	w.Op("CMN $1, R20")

@@ -1,7 +1,7 @@
 package main
 
 import (
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 )
 
 // expand emits a loop that writes too many copies of each value and steps back,
@@ -35,12 +35,12 @@ func (w width) expand() {
 	w.Op("ADD $%d, %s", ahead*w.size(), x)
 	w.Branch(x, "LO", end, "copies")
 	w.Op("MOVD %s, %s", end, x)
-	w.Do(ADD, w.lanes, value, value, step)
+	w.Do(arm64.ADD, w.lanes, value, value, step)
 	w.Op("ADD $1, %s", done)
 	w.Branch(done, "LT", values, "value")
 	w.Op("B done")
 	w.Label("gap")
-	w.Do(ADD, w.lanes, value, value, leap)
+	w.Do(arm64.ADD, w.lanes, value, value, leap)
 	w.Op("ADD $%d, %s", ahead, done)
 	w.Branch(done, "LT", values, "value")
 	w.Label("done")
@@ -59,17 +59,17 @@ func (f *file) narrow() {
 
 // narrowing emits the loop of narrow, with a last step on each packed vector.
 func (f *file) narrowing(finish func(v int)) {
-	f.Splat(D2, bases, "R3")
+	f.Splat(arm64.D2, bases, "R3")
 	f.Op("NEG R4, R4")
-	f.Splat(D2, shifts, "R4")
+	f.Splat(arm64.D2, shifts, "R4")
 	f.Label("loop")
 	f.Load(0, 4, "R0", 0)
 	for v := range 4 {
-		f.Do(SUB, D2, v, v, bases)
-		f.Do(USHL, D2, v, v, shifts)
+		f.Do(arm64.SUB, arm64.D2, v, v, bases)
+		f.Do(arm64.USHL, arm64.D2, v, v, shifts)
 	}
 	for v := range 2 {
-		f.Do(UZP1, S4, v, 2*v, 2*v+1)
+		f.Do(arm64.UZP1, arm64.S4, v, 2*v, 2*v+1)
 		finish(v)
 	}
 	f.Store(0, 2, "R1", 0)
@@ -90,35 +90,35 @@ func (f *file) tag() {
 	const places, four, mask = 27, 28, 29
 	f.table("places", []byte{0: 0, 4: 1, 8: 2, 12: 3, 15: 0})
 	f.function("tag", 0)
-	f.Splat(S4, mask, "R5")
+	f.Splat(arm64.S4, mask, "R5")
 	f.Op("MOVD $places<>(SB), R20")
 	f.Op("FMOVQ (R20), F%d", places)
 	f.Op("MOVD $4, R20")
-	f.Splat(S4, four, "R20")
+	f.Splat(arm64.S4, four, "R20")
 	f.narrowing(func(v int) {
-		f.Do(BIT, B16, v, places, mask)
-		f.Do(ADD, S4, places, places, four)
+		f.Do(arm64.BIT, arm64.B16, v, places, mask)
+		f.Do(arm64.ADD, arm64.S4, places, places, four)
 	})
 }
 
 func (f *file) widen() {
 	const packed, signs, zero = 4, 6, 7
 	f.function("widen", 0)
-	f.Splat(D2, bases, "R3")
-	f.Splat(D2, shifts, "R4")
+	f.Splat(arm64.D2, bases, "R3")
+	f.Splat(arm64.D2, shifts, "R4")
 	f.Clear(zero)
 	f.Op("ADD R2<<3, R0")
 	f.Op("ADD R2<<2, R1")
 	f.Label("loop")
 	f.Load(packed, 2, "R1", -32)
 	for i := range 2 {
-		f.Do(CMGT, S4, signs, zero, packed+i)
-		f.Do(ZIP1, S4, 2*i, packed+i, signs)
-		f.Do(ZIP2, S4, 2*i+1, packed+i, signs)
+		f.Do(arm64.CMGT, arm64.S4, signs, zero, packed+i)
+		f.Do(arm64.ZIP1, arm64.S4, 2*i, packed+i, signs)
+		f.Do(arm64.ZIP2, arm64.S4, 2*i+1, packed+i, signs)
 	}
 	for v := range 4 {
-		f.Do(USHL, D2, v, v, shifts)
-		f.Do(ADD, D2, v, v, bases)
+		f.Do(arm64.USHL, arm64.D2, v, v, shifts)
+		f.Do(arm64.ADD, arm64.D2, v, v, bases)
 	}
 	f.Store(0, 4, "R0", -64)
 	f.next(8, -64, -32)
@@ -128,24 +128,24 @@ func (f *file) widen() {
 func (f *file) shorts() {
 	const short, flip, zero = 4, 6, 7
 	f.function("extend16", 0)
-	f.Splat(S4, flip, "R3")
+	f.Splat(arm64.S4, flip, "R3")
 	f.Clear(zero)
 	f.Label("loop")
 	f.Load(short, 2, "R0", 0)
 	for v := range 4 {
-		f.Do([]Instruction{ZIP1, ZIP2}[v%2], H8, v, short+v/2, zero)
-		f.Do(EOR, B16, v, v, flip)
+		f.Do([]arm64.Instruction{arm64.ZIP1, arm64.ZIP2}[v%2], arm64.H8, v, short+v/2, zero)
+		f.Do(arm64.EOR, arm64.B16, v, v, flip)
 	}
 	f.Store(0, 4, "R1", 0)
 	f.next(16, 32, 64)
 
 	f.function("truncate16", 0)
-	f.Splat(H8, flip, "R3")
+	f.Splat(arm64.H8, flip, "R3")
 	f.Label("loop")
 	f.Load(0, 4, "R1", 0)
 	for i := range 2 {
-		f.Do(UZP1, H8, short+i, 2*i, 2*i+1)
-		f.Do(EOR, B16, short+i, short+i, flip)
+		f.Do(arm64.UZP1, arm64.H8, short+i, 2*i, 2*i+1)
+		f.Do(arm64.EOR, arm64.B16, short+i, short+i, flip)
 	}
 	f.Store(short, 2, "R0", 0)
 	f.next(16, 32, 64)

@@ -1,7 +1,7 @@
 package neon
 
 import (
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 	"github.com/attune/attune/internal/asmgen/gemm/spec"
 )
 
@@ -25,7 +25,7 @@ func (g *generator) dots(e spec.Element) {
 	}
 	for lines := 1; lines <= spec.MaxDots; lines++ {
 		other := g.label("other")
-		g.Branch(ys, "NE", Constant(lines), other)
+		g.Branch(ys, "NE", arm64.Constant(lines), other)
 		precision{g, e}.dotGroups(yLines[:lines])
 		g.Label(other)
 	}
@@ -43,16 +43,16 @@ func (p precision) dotGroups(yLines []string) {
 	p.clampedLines(yLines, yStride, ys)
 	p.field("Bytes", bytesLeft)
 	p.clear(4 * len(yLines))
-	for _, bytes := range []int{VectorBytes, p.Real} {
+	for _, bytes := range []int{arm64.VectorBytes, p.Real} {
 		loop, done := p.here("step"), p.label("done")
-		p.Branch(bytesLeft, "LT", Constant(bytes), done)
+		p.Branch(bytesLeft, "LT", arm64.Constant(bytes), done)
 		for x, line := range xLines {
 			p.Op("%s.P %d(%s), F%d", moves[bytes], bytes, line, x0+x)
 		}
 		for y, line := range yLines {
 			p.Op("%s.P %d(%s), F%d", moves[bytes], bytes, line, y0+y)
 			for x := range xLines {
-				p.vectors(FMLA, 4*y+x, x0+x, y0+y)
+				p.vectors(arm64.FMLA, 4*y+x, x0+x, y0+y)
 			}
 		}
 		p.Op("SUB $%d, %s", bytes, bytesLeft)
@@ -61,14 +61,14 @@ func (p precision) dotGroups(yLines []string) {
 	}
 	p.Op("MOVD %s, %s", out, address)
 	for y := range yLines {
-		p.vectors(FADDP, x0, 4*y, 4*y+1)
-		p.vectors(FADDP, y0, 4*y+2, 4*y+3)
+		p.vectors(arm64.FADDP, x0, 4*y, 4*y+1)
+		p.vectors(arm64.FADDP, y0, 4*y+2, 4*y+3)
 		if p.Real == 4 {
-			p.vectors(FADDP, x0, x0, y0)
+			p.vectors(arm64.FADDP, x0, x0, y0)
 		} else {
-			p.store(VectorBytes, y0, address, VectorBytes)
+			p.store(arm64.VectorBytes, y0, address, arm64.VectorBytes)
 		}
-		p.store(VectorBytes, x0, address, 0)
+		p.store(arm64.VectorBytes, x0, address, 0)
 		p.Op("ADD %s, %s", outStride, address)
 	}
 	p.Op("ADD $%d, %s", 4*p.Real, out)

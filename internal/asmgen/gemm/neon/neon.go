@@ -4,14 +4,14 @@ package neon
 import (
 	"fmt"
 
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 	"github.com/attune/attune/internal/asmgen/gemm/spec"
 )
 
 // A generator emits one assembly file. R0 holds the address of every kernel's
 // argument structure.
 type generator struct {
-	File
+	arm64.File
 	record string // the Go type that R0 points to
 	labels int
 }
@@ -90,6 +90,6 @@ type precision struct {
 	spec.Element
 }
 
-func (p precision) lanes() Lanes { return map[int]Lanes{4: S4, 8: D2}[p.Real] }
+func (p precision) lanes() arm64.Lanes { return map[int]arm64.Lanes{4: arm64.S4, 8: arm64.D2}[p.Real] }
 
-func (p precision) vectors(i Instruction, d, n, m int) { p.Do(i, p.lanes(), d, n, m) }
+func (p precision) vectors(i arm64.Instruction, d, n, m int) { p.Do(i, p.lanes(), d, n, m) }

@@ -3,7 +3,7 @@ package neon
 import (
 	"fmt"
 
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 	"github.com/attune/attune/internal/asmgen/gemm/spec"
 )
 
@@ -28,17 +28,17 @@ func (g *generator) panels() {
 	g.Op("MOVD width+8(FP), %s", panelWidth)
 	for _, bytes := range spec.Small.PanelWidths() {
 		other := g.label("other")
-		g.Branch(panelWidth, "NE", Constant(bytes), other)
+		g.Branch(panelWidth, "NE", arm64.Constant(bytes), other)
 		line := g.here("line")
 		g.Op("MOVD %s, %s", src, from)
 		g.Op("MOVD %s, %s", dst, to)
 		g.field("Bytes", left)
 		panel := g.here("panel")
-		for at := 0; at < bytes; at += VectorBytes {
-			g.load(VectorBytes, from, at, at/VectorBytes)
+		for at := 0; at < bytes; at += arm64.VectorBytes {
+			g.load(arm64.VectorBytes, from, at, at/arm64.VectorBytes)
 		}
-		for at := 0; at < bytes; at += VectorBytes {
-			g.store(VectorBytes, at/VectorBytes, to, at)
+		for at := 0; at < bytes; at += arm64.VectorBytes {
+			g.store(arm64.VectorBytes, at/arm64.VectorBytes, to, at)
 		}
 		g.Op("ADD $%d, %s", bytes, from)
 		g.Op("ADD %s, %s", dstStride, to)
@@ -58,13 +58,13 @@ func (g *generator) panels() {
 // of the given size.
 func (g *generator) transpose(size int) {
 	g.beginCopy(fmt.Sprintf("transpose%d", size), 1)
-	lanes := VectorBytes / size
+	lanes := arm64.VectorBytes / size
 	lines := []string{src, "R2", "R3", "R4", "R5", "R6", "R7", "R8"}[:2*lanes]
 	g.clampedLines(lines, srcStride, count)
 	g.field("Bytes", left)
-	for _, bytes := range []int{VectorBytes, size}[:min(2, lanes)] {
+	for _, bytes := range []int{arm64.VectorBytes, size}[:min(2, lanes)] {
 		loop, done := g.here("chunk"), g.label("done")
-		g.Branch(left, "LT", Constant(bytes), done)
+		g.Branch(left, "LT", arm64.Constant(bytes), done)
 		for v, line := range lines {
 			g.Op("%s.P %d(%s), F%d", moves[bytes], bytes, line, v)
 		}
@@ -83,10 +83,10 @@ func (g *generator) transpose(size int) {
 // transposeSquare transposes so many registers of so many lanes, from first, by
 // perfect shuffles. It returns the first register of the result.
 func (g *generator) transposeSquare(first, lanes int) int {
-	arrangement := map[int]Lanes{2: D2, 4: S4}[lanes]
+	arrangement := map[int]arm64.Lanes{2: arm64.D2, 4: arm64.S4}[lanes]
 	for n := lanes; n > 1; n, first = n/2, first+8 {
 		for i := range lanes {
-			g.Do([]Instruction{ZIP1, ZIP2}[i%2], arrangement, first+8+i, first+i/2, first+lanes/2+i/2)
+			g.Do([]arm64.Instruction{arm64.ZIP1, arm64.ZIP2}[i%2], arrangement, first+8+i, first+i/2, first+lanes/2+i/2)
 		}
 	}
 	return first

@@ -3,7 +3,7 @@ package neon
 import (
 	"fmt"
 
-	. "github.com/attune/attune/internal/asmgen/arm64"
+	"github.com/attune/attune/internal/asmgen/arm64"
 	"github.com/attune/attune/internal/asmgen/gemm/spec"
 )
 
@@ -57,7 +57,7 @@ func (g *generator) strip(e spec.Element) {
 	}
 	for rows := spec.Small.MaxRows(e); rows >= 1; rows-- {
 		lower := g.label("lower")
-		g.Branch(steps, "NE", Constant(rows), lower)
+		g.Branch(steps, "NE", arm64.Constant(rows), lower)
 		tile{precision: precision{g, e}, rows: rows}.height()
 		g.Label(lower)
 	}
@@ -78,7 +78,7 @@ func (t tile) height() {
 		}
 		narrower := t.label("narrower")
 		t.Op("// %d rows of %d bytes", t.rows, t.bytes)
-		t.Branch(inPanel, "LT", Constant(t.bytes), narrower)
+		t.Branch(inPanel, "LT", arm64.Constant(t.bytes), narrower)
 		t.multiply()
 		t.update()
 		t.Op("ADD $%d, %s", t.bytes, bTile)
@@ -94,7 +94,7 @@ func (t tile) height() {
 
 // piece returns the bytes of a vector that are in use, and across how many
 // vectors a row has.
-func (t tile) piece() int  { return min(t.bytes, VectorBytes) }
+func (t tile) piece() int  { return min(t.bytes, arm64.VectorBytes) }
 func (t tile) across() int { return t.bytes / t.piece() }
 
 // sum is the accumulator of vector v of row i. Part 1 is for the imaginary parts of A.
@@ -114,15 +114,15 @@ func (t tile) multiply() {
 	}
 	for i := range t.rows {
 		a := 30 + i%2
-		if t.Size() < VectorBytes {
+		if t.Size() < arm64.VectorBytes {
 			t.Op("%s (%s)(%s), F%d", moves[t.Size()], aRows[i], aAt, a)
 		} else {
 			t.Op("ADD %s, %s, %s", aRows[i], aAt, address)
-			t.load(VectorBytes, address, 0, a)
+			t.load(arm64.VectorBytes, address, 0, a)
 		}
 		for part := range t.Parts {
 			for v := range t.across() {
-				t.ByLane(FMLALane, t.lanes(), t.sum(i, part, v), b+v, a, part)
+				t.ByLane(arm64.FMLALane, t.lanes(), t.sum(i, part, v), b+v, a, part)
 			}
 		}
 	}
@@ -141,7 +141,7 @@ func (t tile) each(inC bool, visit func(sum, offset int)) {
 			t.Op("ADD %s, %s", cRow, address)
 		}
 		for v := range t.across() {
-			visit(t.sum(i, 0, v), v*VectorBytes)
+			visit(t.sum(i, 0, v), v*arm64.VectorBytes)
 		}
 	}
 }
@@ -167,7 +167,7 @@ func (t tile) update() {
 			if scale {
 				t.scale(oldC)
 			}
-			t.vectors(FADD, sum, sum, oldC)
+			t.vectors(arm64.FADD, sum, sum, oldC)
 		})
 	}
 	t.ifFlag(spec.BetaZero, "NE", store)
@@ -186,16 +186,16 @@ func (t tile) update() {
 func (t tile) joinParts() {
 	t.Op("AND $%d, %s, %s", spec.ConjA|spec.ConjB, flags, address)
 	t.Op("ADD %s<<6, %s, %[1]s", address, signs)
-	t.load(VectorBytes, address, 0, signA)
-	t.load(VectorBytes, address, 32, signB)
+	t.load(arm64.VectorBytes, address, 0, signA)
+	t.load(arm64.VectorBytes, address, 32, signB)
 	t.each(false, func(re, _ int) {
 		im := re + t.across()
 		t.swapParts(im, im)
-		t.Do(EOR, B16, re, signA, re)
-		t.Do(EOR, B16, im, signB, im)
-		t.vectors(FADD, re, re, im)
+		t.Do(arm64.EOR, arm64.B16, re, signA, re)
+		t.Do(arm64.EOR, arm64.B16, im, signB, im)
+		t.vectors(arm64.FADD, re, re, im)
 	})
-	t.load(VectorBytes, signs, 32, signA)
+	t.load(arm64.VectorBytes, signs, 32, signA)
 }
 
 func (t tile) swapParts(dst, src int) {
@@ -210,10 +210,10 @@ func (t tile) swapParts(dst, src int) {
 func (t tile) scale(x int) {
 	if t.Parts == 2 {
 		t.swapParts(temp, x)
-		t.Do(EOR, B16, temp, signA, temp)
+		t.Do(arm64.EOR, arm64.B16, temp, signA, temp)
 	}
-	t.ByLane(FMULLane, t.lanes(), x, x, factor, 0)
+	t.ByLane(arm64.FMULLane, t.lanes(), x, x, factor, 0)
 	if t.Parts == 2 {
-		t.ByLane(FMLALane, t.lanes(), x, temp, factor, 1)
+		t.ByLane(arm64.FMLALane, t.lanes(), x, temp, factor, 1)
 	}
 }
