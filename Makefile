@@ -22,8 +22,14 @@ SORT_KERNELS = ./internal/algo/sort/numbers/kernel
 # Without the features that qemu warns of.
 HASWELL = Haswell-noTSX,-pcid,-x2apic,-tsc-deadline,-invpcid
 BOCHS = internal/testing/bochs/run
+# The end-to-end tests that other programs would disturb.
+IDLE = TestSmallMachine|TestOtherLoad
 
-.PHONY: test test-race test-purego test-cpus test-avx512 test-avx512-short test-e2e test-mpi test-arm64-install soak
+# The compiler and the linker collect less garbage, and give way to running tests. Their output is the same.
+export GOFLAGS := $(shell go env GOFLAGS) '-toolexec=nice env GOGC=1000 GOMEMLIMIT=2GiB'
+
+.PHONY: test test-race test-purego test-cpus test-arm64 test-x86 test-avx512 test-avx512-short
+.PHONY: test-e2e test-commands test-idle test-mpi test-arm64-install soak
 .PHONY: lint lint-mpi cross asm cycles fuzz bench paper table screenshot reference reference-set reference-some shipped
 .NOTPARALLEL:
 
@@ -36,12 +42,16 @@ test-race:
 test-purego:
 	go test -short -tags purego $(call library,,purego)
 
-# NEON, and x86 processors on which any unguarded AVX2 or AVX-512 instruction dies.
-# Without XSAVE, the operating system keeps no wide registers. Haswell gets no guard
-# pages: qemu 7 faults on the lanes that a masked load leaves out.
-test-cpus:
+test-cpus: test-arm64 test-x86
+
+test-arm64:
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./palgo ./internal/algo/gemm/... ./internal/algo/sort/numbers ./internal/algo/sort/partial
 	GOARCH=arm64 go test -exec qemu-aarch64 $(SORT_KERNELS)
+
+# Processors on which any unguarded AVX2 or AVX-512 instruction dies.
+# Without XSAVE, the operating system keeps no wide registers. Haswell gets no guard
+# pages: qemu 7 faults on the lanes that a masked load leaves out.
+test-x86:
 	go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./palgo ./internal/algo/gemm
 	go test -short -exec 'qemu-x86_64 -cpu $(HASWELL)' -run 'AnyKernelSet|SpecialFloats|SpecialValues' ./palgo
 	go test -short -exec 'qemu-x86_64 -cpu $(HASWELL),-xsave' -run AnyKernelSet ./palgo
@@ -57,15 +67,20 @@ test-avx512-short:
 cycles:
 	@go run ./internal/cmd/cycles
 
-test-e2e:
-	go test -count=1 -timeout 15m -tags e2e ./internal/testing/e2e ./internal/output/report
+test-e2e: test-commands test-idle
+
+test-commands:
+	go test -count=1 -timeout 40m -tags e2e -skip '$(IDLE)' ./internal/testing/e2e ./internal/output/report
+
+test-idle:
+	go test -count=1 -tags e2e -run '$(IDLE)' ./internal/testing/e2e
 	go test -count=1 -tags e2e ./examples/digits
 
 test-mpi:
 	go test -count=1 -p 1 -tags e2e,mpi -run MPI ./internal/run/mpi ./palgo/dist ./internal/algo/dist/training ./internal/testing/e2e
 
 test-arm64-install:
-	ATTUNE_ARM64=1 go test -count=1 -tags e2e -run TestInstallOnArm64 ./internal/testing/e2e
+	ATTUNE_ARM64=1 go test -count=1 -timeout 20m -tags e2e -run TestInstallOnArm64 ./internal/testing/e2e
 
 soak:
 	ATTUNE_SOAK=200 go test -count=1 -timeout 30m -tags e2e -run TestFaults/SIGKILL ./internal/testing/e2e
@@ -73,7 +88,7 @@ soak:
 lint:
 	@files=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$files" || { echo "not gofmt-clean: $$files"; exit 1; }
 	go vet -tags e2e ./...
-	golangci-lint run --build-tags e2e ./...
+	GOGC=300 golangci-lint run --build-tags e2e ./...
 	cd internal/asmgen && go vet ./... && golangci-lint run ./...
 	$(MAKE) -C bench lint
 

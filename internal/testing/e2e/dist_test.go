@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/attune/attune/internal/run/mpi/mpitest"
-	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/tune"
 )
 
@@ -28,13 +27,7 @@ func processesOf(program string) (n int) {
 }
 
 func TestMPITraining(t *testing.T) {
-	dir := t.TempDir()
-	installer := filepath.Join(dir, "install")
-	build := exec.Command("go", "build", unwatched, "-tags", "mpi", "-o", installer, "./install")
-	build.Dir = testenv.Root(t)
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	dir, installer := t.TempDir(), checkout(t).build("./install", "-tags", "mpi")
 	install := func(flags ...string) *exec.Cmd {
 		cmd := mpitest.Isolated(t, append([]string{
 			installer, "--problems", "distsort,distmatmul", "--db", filepath.Join(dir, "a.db"), "--out", filepath.Join(dir, "attuned"), "--json",

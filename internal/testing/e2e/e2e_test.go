@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -27,12 +28,25 @@ type status struct {
 }
 
 // unwatched builds commands that measure whatever else runs, since tests run side by side.
-const unwatched = "-ldflags=-X=github.com/attune/attune/internal/measure/worker.unwatched=yes"
+// They link sooner without a symbol table.
+const unwatched = "'-ldflags=-s -X=github.com/attune/attune/internal/measure/worker.unwatched=yes'"
 
 // A folder is a place to run commands in.
 type folder struct {
 	*testing.T
 	path string
+	// environment is added to that of the test.
+	environment []string
+}
+
+func newFolder(t *testing.T) folder { return folder{T: t, path: t.TempDir()} }
+
+// checkout returns the working tree, which tests must leave as it is.
+func checkout(t *testing.T) folder { return folder{T: t, path: testenv.Root(t)} }
+
+func (f folder) with(environment ...string) folder {
+	f.environment = slices.Concat(f.environment, environment)
+	return f
 }
 
 func (f folder) command(args ...string) *exec.Cmd {
@@ -41,7 +55,16 @@ func (f folder) command(args ...string) *exec.Cmd {
 	// Any other build mode than that of "go test" would compile SQLite once more.
 	cmd.Env = append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -buildvcs=false "+unwatched, "GOWORK=off",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+	cmd.Env = append(cmd.Env, f.environment...)
 	return cmd
+}
+
+// build builds one of the folder's commands, and returns the binary's path.
+func (f folder) build(pkg string, flags ...string) string {
+	f.Helper()
+	binary := filepath.Join(f.TempDir(), filepath.Base(pkg))
+	f.run(slices.Concat([]string{"go", "build", "-o", binary}, flags, []string{pkg})...)
+	return binary
 }
 
 func (f folder) run(args ...string) string {
@@ -91,7 +114,7 @@ func (f folder) clean() {
 // git ignores.
 func upstream(t *testing.T) folder {
 	testenv.Program(t, "git")
-	source, repository := folder{t, testenv.Root(t)}, folder{t, t.TempDir()}
+	source, repository := checkout(t), newFolder(t)
 	for name := range strings.FieldsSeq(source.run("git", "ls-files", "--cached", "--others", "--exclude-standard")) {
 		if _, err := os.Stat(filepath.Join(source.path, name)); err == nil {
 			repository.write(name, source.read(name))
@@ -111,8 +134,9 @@ func (f folder) renameGrain() {
 }
 
 func TestLifeOfAClone(t *testing.T) {
+	t.Parallel()
 	data := testenv.Shared(t, "data/sort")
-	origin, clone := upstream(t), folder{t, t.TempDir()}
+	origin, clone := upstream(t), newFolder(t)
 	clone.run("git", "clone", "-q", origin.path, ".")
 	clone.contains(clone.run("go", "generate", "./..."), "nothing was changed")
 	clone.contains(clone.run("go", "run", "./examples/quickstart"), "shipped predictor")
@@ -160,8 +184,7 @@ func TestLifeOfAClone(t *testing.T) {
 // interruptedInstall presses Ctrl-C once measuring is under way, and returns the
 // number of inputs of the first problem that were kept.
 func interruptedInstall(clone folder) int {
-	binary := filepath.Join(clone.TempDir(), "attune")
-	clone.run("go", "build", "-o", binary, "./cmd/attune")
+	binary := clone.build("./cmd/attune")
 	inputs := func() (n int) {
 		var state status
 		out, _ := clone.command(binary, "status", "--json").Output() // the database may be half made
@@ -202,7 +225,8 @@ func interruptedInstall(clone folder) int {
 }
 
 func TestImporterNeedsNoCgoAndNoInstall(t *testing.T) {
-	origin, user := folder{t, testenv.Root(t)}, folder{t, t.TempDir()}
+	t.Parallel()
+	origin, user := checkout(t), newFolder(t)
 	const module = "github.com/attune/attune"
 	user.write("main.go", origin.read("examples/quickstart/main.go"))
 	user.write("go.sum", origin.read("go.sum"))

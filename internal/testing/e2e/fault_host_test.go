@@ -76,12 +76,12 @@ func (l lab) unrulyVariants(t *testing.T) {
 	}
 }
 
-// otherLoad keeps every processor busy: for all of an install, and for a part of one.
-func (l lab) otherLoad(t *testing.T) {
-	s := l.copy(t)
+// TestOtherLoad keeps every processor busy: for all of an install, and for a part of one.
+func TestOtherLoad(t *testing.T) {
+	s := newSite(t, checkout(t).build(faulty))
 	timed := []string{"install", "--problems", "unruly", "--algorithms", "sound", "--json", "--budget"}
 	s.succeeds(append(timed, "2s")...)
-	s.binary = compile(t, "./internal/testing/e2e/testdata/faulty", "GOFLAGS="+os.Getenv("GOFLAGS")) // it watches the load
+	s.binary = checkout(t).build(faulty, "-ldflags=-s") // it watches the load
 	busy, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	for range 2 * runtime.NumCPU() {
@@ -109,10 +109,10 @@ func (l lab) otherLoad(t *testing.T) {
 	}
 }
 
-// smallMachine installs the built-in problems on one core, in 512 MiB and
+// installOnSmallMachine installs built-in problems on one core, in 512 MiB and
 // without AVX2. The install must keep to half the memory, which nothing enforces,
 // so the test reads the peaks of its processes.
-func (l lab) smallMachine(t *testing.T) {
+func installOnSmallMachine(t *testing.T, flags ...string) site {
 	const memory = 512
 	const half = memory << 20 / 2
 	var allowed unix.CPUSet
@@ -123,27 +123,29 @@ func (l lab) smallMachine(t *testing.T) {
 	for !allowed.IsSet(core) {
 		core++
 	}
-	install := func(flags ...string) site {
-		s := newSite(t, l.attune).withMemory(memory).under(testenv.Program(t, "taskset"), "-c", fmt.Sprint(core), "env", "GODEBUG=cpu.avx2=off")
-		run := s.start(append([]string{"install", "--json"}, flags...)...)
-		peak := run.peak()
-		result := decode[tune.Result](t, run.ends(0))
-		t.Logf("%q: %.1f s, at most %d MiB", flags, result.Seconds, peak>>20)
-		h := result.Host
-		if h.UsableCores != 1 || h.AvailableMemory > memory<<20 || slices.Contains(h.Vector, "avx2") && !slices.Contains(h.VectorOff, "avx2") {
-			t.Errorf("the install took the host for:\n%v", h)
-		}
-		if peak == 0 || peak > half {
-			t.Errorf("%q: the install and its workers held %d MiB", flags, peak>>20)
-		}
-		learnedAll(t, result)
-		return s
+	s := newSite(t, checkout(t).build("./cmd/attune")).withMemory(memory).under(testenv.Program(t, "taskset"), "-c", fmt.Sprint(core), "env", "GODEBUG=cpu.avx2=off")
+	run := s.start(append([]string{"install", "--json"}, flags...)...)
+	peak := run.peak()
+	result := decode[tune.Result](t, run.ends(0))
+	t.Logf("%.1f s, at most %d MiB", result.Seconds, peak>>20)
+	h := result.Host
+	if h.UsableCores != 1 || h.AvailableMemory > memory<<20 || slices.Contains(h.Vector, "avx2") && !slices.Contains(h.VectorOff, "avx2") {
+		t.Errorf("the install took the host for:\n%v", h)
 	}
-	install("--budget", "12s")
+	if peak == 0 || peak > half {
+		t.Errorf("the install and its workers held %d MiB", peak>>20)
+	}
+	learnedAll(t, result)
+	return s
+}
 
-	// A short budget ends before the inputs that take the memory. With one
-	// algorithm and no time limit, every size is reached.
-	s := install("--budget", "1h", "--inputs", "14", "--problems", "sort", "--algorithms", "sample", "--no-search", "--no-active")
+func TestSmallMachine(t *testing.T) { installOnSmallMachine(t, "--budget", "12s") }
+
+// A short budget ends before the inputs that take the memory. With one
+// algorithm and no time limit, every size is reached.
+func TestLargeInputsOnASmallMachine(t *testing.T) {
+	t.Parallel()
+	s := installOnSmallMachine(t, "--budget", "1h", "--inputs", "14", "--problems", "sort", "--algorithms", "sample", "--no-search", "--no-active")
 	largest := int64(0)
 	for _, in := range s.dataset("sort").Inputs {
 		largest = max(largest, in.Size)
@@ -173,7 +175,7 @@ func TestInstallOnArm64(t *testing.T) {
 	}
 	const arm64 = `\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\xb7\x00:` +
 		`\xff\xff\xff\xff\xff\xff\xff\x00\xff\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff\xff`
-	s := newSite(t, compile(t, "./cmd/attune", "GOARCH=arm64", "CGO_ENABLED=1", "CC=aarch64-linux-gnu-gcc", "CGO_CFLAGS=-O0"))
+	s := newSite(t, checkout(t).with("GOARCH=arm64", "CGO_ENABLED=1", "CC=aarch64-linux-gnu-gcc", "CGO_CFLAGS=-O0").build("./cmd/attune"))
 	s = s.confined(`mkdir formats && mount -t binfmt_misc none formats
 		printf %s ':arm64:M::` + arm64 + `:'"$(command -v qemu-aarch64):" >formats/register
 		QEMU_LD_PREFIX=/usr/aarch64-linux-gnu exec "$@"`)

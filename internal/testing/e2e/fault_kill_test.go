@@ -50,7 +50,7 @@ func (l lab) killed(t *testing.T) {
 			t.Parallel()
 			s := l.copy(t)
 			activity.kill(s, part)
-			folder{t, s.path}.run("go", "build", "./...")
+			s.run("go", "build", "./...")
 			before := s.stored("crossover").Measurements
 			s.succeeds("measure", "--budget", "20s", "--no-search", "--inputs", strconv.Itoa(s.stored("crossover").Inputs+5))
 			if after := s.stored("crossover").Measurements; after <= before {

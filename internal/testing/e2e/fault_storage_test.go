@@ -86,7 +86,7 @@ func (l lab) readOnly(t *testing.T) {
 
 func (l lab) noCompiler(t *testing.T) {
 	s := l.copy(t)
-	s.binary = compile(t, "./install", "CGO_ENABLED=0")
+	s.binary = checkout(t).with("CGO_ENABLED=0").build("./install")
 	defer s.keeps(sitePredictor, siteModels, siteDatabase)()
 	s.refuses("install a C compiler")
 }

@@ -21,6 +21,9 @@ import (
 	"github.com/attune/attune/internal/testing/testenv"
 )
 
+// faulty is the command for synthetic problems.
+const faulty = "./internal/testing/e2e/testdata/faulty"
+
 // The files of a site.
 const (
 	siteDatabase  = ".attune/attune.db"
@@ -48,12 +51,9 @@ type lab struct {
 // is a tmpfs and the small memory a substitute for /proc/meminfo, both mounted in a user
 // namespace. Root runs the read-only tests without its right to ignore permissions.
 func TestFaults(t *testing.T) {
-	l := lab{attune: compile(t, "./cmd/attune"), installed: newSite(t, compile(t, "./internal/testing/e2e/testdata/faulty"))}
+	l := lab{attune: checkout(t).build("./cmd/attune"), installed: newSite(t, checkout(t).build(faulty))}
 	l.installed.succeeds("install", "--budget", "10s", "--inputs", "300")
 
-	// These two take the processors, and so run alone.
-	t.Run("SmallMachine", l.smallMachine)
-	t.Run("OtherLoad", l.otherLoad)
 	for name, test := range map[string]func(*testing.T){
 		"SIGKILL": l.killed, "FullDisk": l.fullDisk, "ReadOnly": l.readOnly, "NoCompiler": l.noCompiler,
 		"UnusableDatabase": l.unusableDatabase, "TwoInstalls": l.twoInstalls, "UnrulyVariants": l.unrulyVariants, "Limits": l.limits,
@@ -65,20 +65,8 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-// compile builds one of our commands, with more in the environment.
-func compile(t *testing.T, pkg string, environment ...string) string {
-	t.Helper()
-	binary := filepath.Join(t.TempDir(), filepath.Base(pkg))
-	build := exec.Command(testenv.Program(t, "go"), "build", "-o", binary, pkg)
-	build.Dir, build.Env = testenv.Root(t), slices.Concat(os.Environ(), []string{"GOFLAGS=" + os.Getenv("GOFLAGS") + " " + unwatched}, environment)
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("building %s: %v\n%s", pkg, err, out)
-	}
-	return binary
-}
-
 func newSite(t *testing.T, binary string) site {
-	s := site{folder: folder{t, t.TempDir()}, binary: binary}
+	s := site{folder: newFolder(t), binary: binary}
 	s.write("go.mod", "module example.com/site\n\ngo 1.26\n")
 	s.write("site.go", "package site\n")
 	return s
@@ -86,7 +74,7 @@ func newSite(t *testing.T, binary string) site {
 
 // copy returns a site of the test's own, with what the install left.
 func (l lab) copy(t *testing.T) site {
-	s := site{folder: folder{t, t.TempDir()}, binary: l.installed.binary}
+	s := site{folder: newFolder(t), binary: l.installed.binary}
 	if err := os.CopyFS(s.path, os.DirFS(l.installed.path)); err != nil {
 		t.Fatal(err)
 	}

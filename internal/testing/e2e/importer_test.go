@@ -44,13 +44,22 @@ func newWorld(t *testing.T) world {
 
 	w.origin.run("go", "mod", "download")
 	w.modules = strings.TrimSpace(w.origin.run("go", "env", "GOMODCACHE"))
-	t.Setenv("GOPROXY", "file://"+w.proxy+",file://"+w.modules+"/cache/download")
-	t.Setenv("GOSUMDB", "off")
-	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(t.TempDir(), "gitconfig"))
+	w.origin = w.origin.with("GOPROXY=file://"+w.proxy+",file://"+w.modules+"/cache/download", "GOSUMDB=off", "GOPRIVATE=",
+		"GIT_CONFIG_GLOBAL="+filepath.Join(t.TempDir(), "gitconfig"))
 	w.origin.run("git", "config", "--global", "url.file://"+w.origin.path+".insteadOf", "https://"+home.Module)
+	w.forget() // what a killed test may have left
 	t.Cleanup(w.forget)
 	return w
 }
+
+// at returns a folder whose commands find Attune in this world alone.
+func (w world) at(path string) folder {
+	f := w.origin
+	f.path = path
+	return f
+}
+
+func (w world) newFolder() folder { return w.at(w.origin.TempDir()) }
 
 // publish puts the repository's files on the proxy, as a module zip.
 func (w world) publish(version string) {
@@ -58,7 +67,7 @@ func (w world) publish(version string) {
 	if err := zip.CreateFromDir(&archive, module.Version{Path: home.Module, Version: version}, w.origin.path); err != nil {
 		w.origin.Fatal(err)
 	}
-	proxy := folder{w.origin.T, filepath.Join(w.proxy, home.Module, "@v")}
+	proxy := w.at(filepath.Join(w.proxy, home.Module, "@v"))
 	proxy.write(version+".zip", archive.String())
 	proxy.write(version+".mod", w.origin.read("go.mod"))
 	proxy.write(version+".info", `{"Version":"`+version+`"}`)
@@ -91,8 +100,8 @@ func (w world) forget() {
 type importer struct{ folder }
 
 // install tunes palgo from an empty module, and commits the result.
-func (w world) install(t *testing.T) importer {
-	user := importer{folder{t, t.TempDir()}}
+func (w world) install(environment ...string) importer {
+	user := importer{w.newFolder().with(environment...)}
 	user.run("go", "mod", "init", "example.com/importer")
 	summary := user.run(append([]string{"go", "run", home.Module + "/install@" + w.release}, brief...)...)
 	user.contains(summary, `import _ "example.com/importer/attuned"`)
@@ -109,7 +118,7 @@ func (w world) install(t *testing.T) importer {
 // tuneForWorkload records a program in a copy of an importer, and tunes for two such files.
 // A teammate's checkout must then give the same code.
 func (w world) tuneForWorkload(t *testing.T, user importer) {
-	shop, mate, files := importer{folder{t, t.TempDir()}}, importer{folder{t, t.TempDir()}}, t.TempDir()
+	shop, mate, files := importer{w.newFolder()}, importer{w.newFolder()}, t.TempDir()
 	shop.run("git", "clone", "-q", user.path, ".")
 	for _, name := range []string{"main.go", "network.go", "images.go"} {
 		shop.write("digits/"+name, w.origin.read("examples/digits/"+name))
@@ -143,20 +152,19 @@ func (i importer) uses(source, host string, env ...string) {
 }
 
 func TestLifeOfAnImporter(t *testing.T) {
+	t.Parallel()
 	w, here := newWorld(t), hostinfo.Probe()
 
 	// From a git URL, and then from a module zip.
-	t.Setenv("GOPRIVATE", home.Module)
-	w.install(t)
-	t.Setenv("GOPRIVATE", "")
+	w.install("GOPRIVATE=" + home.Module)
 	w.forget()
 	w.publish(w.release)
-	user := w.install(t)
+	user := w.install()
 
 	w.tuneForWorkload(t, user)
 
 	// As a tool of the module, it adds to what is there.
-	tool := importer{folder{t, t.TempDir()}}
+	tool := importer{w.newFolder()}
 	tool.run("git", "clone", "-q", user.path, ".")
 	tool.run("go", "get", "-tool", home.Module+"/cmd/attune@"+w.release)
 	tool.contains(tool.run("go", "tool", "attune", "install", "--help"), "--budget")
@@ -165,7 +173,7 @@ func TestLifeOfAnImporter(t *testing.T) {
 	tool.uses("generated", here.Fingerprint)
 
 	// A teammate has no database, and has lost the predictor.
-	mate := importer{folder{t, t.TempDir()}}
+	mate := importer{w.newFolder()}
 	mate.run("git", "clone", "-q", user.path, ".")
 	mate.run("rm", "attuned/predict_sortfunc.go")
 	mate.run("go", "generate", "./...")
@@ -175,7 +183,7 @@ func TestLifeOfAnImporter(t *testing.T) {
 	bin := t.TempDir()
 	attune := filepath.Join(bin, "attune")
 	user.run("env", "GOBIN="+bin, "go", "install", home.Module+"/cmd/attune@"+w.release)
-	bare, other, kind := folder{t, t.TempDir()}, "GODEBUG=cpu.avx2=off", here.Fingerprint
+	bare, other, kind := w.newFolder(), "GODEBUG=cpu.avx2=off", here.Fingerprint
 	if slices.Contains(here.Vector, "avx2") {
 		kind += "-avx2"
 	}
@@ -199,7 +207,7 @@ func TestLifeOfAnImporter(t *testing.T) {
 	mate.uses("generated", here.Fingerprint)
 
 	// A newer binary tunes the palgo that go.mod selects, or else refuses.
-	folder{t, testenv.Root(t)}.run("go", "build", "-o", attune, "./cmd/attune")
+	w.at(testenv.Root(t)).run("go", "build", "-o", attune, "./cmd/attune")
 	refusal, err := user.command("env", "PATH=", attune, "install").CombinedOutput()
 	user.contains(string(refusal), "selects the palgo of "+w.release)
 	if err == nil {

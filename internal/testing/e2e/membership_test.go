@@ -8,20 +8,20 @@ import (
 	"testing"
 
 	"github.com/attune/attune/internal/output/home"
-	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/tune"
 )
 
 func TestTheGoExampleInAModuleOfItsOwn(t *testing.T) {
+	t.Parallel()
 	const predictor = "lookup/predict_membership.go"
-	checkout, module := folder{t, testenv.Root(t)}, folder{t, t.TempDir()}
+	origin, module := checkout(t), newFolder(t)
 	for _, name := range []string{"main.go", "lookup/lookup.go", "lookup/count.go", "lookup/lookup_test.go", predictor} {
-		source := checkout.read("examples/membership/" + name)
+		source := origin.read("examples/membership/" + name)
 		module.write(name, strings.ReplaceAll(source, home.Module+"/examples/membership", "example.com/sets"))
 	}
-	module.write("go.mod", strings.Replace(checkout.read("go.mod"), home.Module, "example.com/sets", 1))
-	module.write("go.sum", checkout.read("go.sum"))
-	module.run("go", "mod", "edit", "-require", home.Module+"@v0.0.0", "-replace", home.Module+"="+checkout.path)
+	module.write("go.mod", strings.Replace(origin.read("go.mod"), home.Module, "example.com/sets", 1))
+	module.write("go.sum", origin.read("go.sum"))
+	module.run("go", "mod", "edit", "-require", home.Module+"@v0.0.0", "-replace", home.Module+"="+origin.path)
 	before := module.read(predictor)
 
 	var result tune.Result

@@ -13,12 +13,14 @@ import (
 )
 
 func TestTheProgramExamples(t *testing.T) {
-	attune := compile(t, "./cmd/attune")
+	t.Parallel()
+	attune := checkout(t).build("./cmd/attune")
 	example := func(t *testing.T, name string, programs ...string) folder {
+		t.Parallel()
 		for _, program := range programs {
 			testenv.Program(t, program)
 		}
-		f := folder{t, t.TempDir()}
+		f := newFolder(t)
 		if err := os.CopyFS(f.path, os.DirFS(filepath.Join(testenv.Root(t), "examples", name))); err != nil {
 			t.Fatal(err)
 		}

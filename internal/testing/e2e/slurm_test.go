@@ -17,7 +17,6 @@ import (
 
 	"github.com/attune/attune/db"
 	"github.com/attune/attune/internal/measure/slurm/slurmtest"
-	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/tune"
 )
 
@@ -103,12 +102,7 @@ func TestSlurm(t *testing.T) {
 		t.Fatal(err)
 	}
 	slurmtest.Start(t, "TaskProlog="+prolog)
-	attune := filepath.Join(t.TempDir(), "attune")
-	build := exec.Command("go", "build", unwatched, "-o", attune, "./cmd/attune")
-	build.Dir = testenv.Root(t)
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	attune := checkout(t).build("./cmd/attune")
 	for _, c := range []struct {
 		name string
 		test func(login)
@@ -122,7 +116,7 @@ func TestSlurm(t *testing.T) {
 		{"mistakes submit nothing", slurmMistakes},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			l := login{folder{t, filepath.Join(t.TempDir(), `it's "100%a" #1 $HOME`)}, attune}
+			l := login{folder{T: t, path: filepath.Join(t.TempDir(), `it's "100%a" #1 $HOME`)}, attune}
 			l.write("sleep.toml", sleepSpec)
 			c.test(l)
 			if queue := slurmtest.Run(t, "squeue", "--noheader"); queue != "" {
@@ -237,9 +231,8 @@ x = { min = 1, max = 16, default = 1 }
 }
 
 func ownProblemOnSlurm(l login) {
-	run := exec.Command("go", "run", "./examples/membership", "install", "--slurm", "--tasks", "2", "--budget", "3s",
+	run := checkout(l.T).command("go", "run", "./examples/membership", "install", "--slurm", "--tasks", "2", "--budget", "3s",
 		"--db", filepath.Join(l.path, "a.db"), "--out", filepath.Join(l.path, "lookup"))
-	run.Dir = testenv.Root(l)
 	out, err := run.CombinedOutput()
 	if err != nil || strings.Count(string(out), "  finished") != 2 {
 		l.Fatalf("%v\n%s", err, out)
