@@ -1,18 +1,30 @@
 package blas
 
-import "github.com/attune/attune/internal/run/scratch"
+import (
+	"github.com/attune/attune/internal/run/machine"
+	"github.com/attune/attune/internal/run/scratch"
+)
 
 const (
 	// taskBytes is the memory traffic of one task: some 10 µs, enough to repay
 	// handing it to another core.
 	taskBytes = 256 << 10
 	lineBytes = 64
-	// A matrix of several tiles is swept in bands of bandRows, few enough for
-	// the prefetchers to follow. One of a single tile is swept in bands of
-	// longRows, which only bounds the time spent in assembly.
+	// bandRows is as many rows as the prefetchers follow at once.
 	bandRows = 16
-	longRows = 2048
 )
+
+// bandOf returns how many rows of a, which is not Transposed, are swept together.
+func bandOf[F Float](a Matrix[F]) int {
+	const pageBytes = 4 << 10 // rows that lie whole pages apart compete for places in L1
+	switch size := sizeOf[F](); {
+	case a.Cols <= tileCols[F]():
+		return 2048 // only to bound the time spent in assembly
+	case a.Rows*a.Cols <= machine.L2()/size && a.Stride%(pageBytes/size) != 0:
+		return 4 * bandRows
+	}
+	return bandRows
+}
 
 // tasksFor returns the number of tasks for a pass over a, which is not
 // Transposed. It does not depend on the number of workers.
@@ -38,11 +50,7 @@ func (g grid) block(task int) (rows, cols span) {
 }
 
 // sweep calls visit for each tile of a, which is not Transposed.
-func sweep[F Float](a Matrix[F], visit func(row, rows, col, cols int)) {
-	band := bandRows
-	if a.Cols <= tileCols[F]() {
-		band = longRows
-	}
+func sweep[F Float](a Matrix[F], band int, visit func(row, rows, col, cols int)) {
 	for i := 0; i < a.Rows; i += band {
 		for j := 0; j < a.Cols; {
 			cols := nextTile[F](a.Cols - j)
@@ -69,19 +77,19 @@ func adjacent[F Float](v Vector[F], n int) ([]F, scratch.Buffer[F]) {
 func Ger[F Float](alpha F, x, y Vector[F], a Matrix[F]) {
 	row, buf := adjacent(y, a.Cols)
 	defer buf.Release()
-	g := newGrid(a, bandRows)
+	g, band := newGrid(a, bandRows), bandOf(a)
 	if g.tasks() == 1 {
-		addOuter(alpha, x, row, a)
+		addOuter(alpha, x, row, a, band)
 		return
 	}
 	share(g.tasks(), func(task int) {
 		rows, cols := g.block(task)
-		addOuter(alpha, x.from(rows.lo), row[cols.lo:], a.block(rows, cols))
+		addOuter(alpha, x.from(rows.lo), row[cols.lo:], a.block(rows, cols), band)
 	})
 }
 
-func addOuter[F Float](alpha F, x Vector[F], y []F, a Matrix[F]) {
-	sweep(a, func(i, rows, j, cols int) {
+func addOuter[F Float](alpha F, x Vector[F], y []F, a Matrix[F], band int) {
+	sweep(a, band, func(i, rows, j, cols int) {
 		rankOne(y[j:j+cols], a.Data[i*a.Stride+j:], a.Stride, rows, x.from(i), alpha)
 	})
 }
@@ -124,23 +132,23 @@ func dotRows[F Float](alpha F, a Matrix[F], x []F, beta F, y Vector[F]) {
 	}
 }
 
-// sumRows sets y to alpha·Σ x[i]·row i + beta·y. Each band of the grid has sums
+// sumRows sets y to alpha·Σ x[i]·row i + beta·y. Each row of the grid has sums
 // of its own, and these are added in a fixed order.
 func sumRows[F Float](alpha F, a Matrix[F], x Vector[F], beta F, y Vector[F]) {
 	n := a.Cols
-	g := newGrid(a, 128)
+	g, band := newGrid(a, 128), bandOf(a)
 	buf := scratch.Get[F](g.down * n)
 	defer buf.Release()
 	sums := buf.S
 	if g.tasks() == 1 {
-		weigh(sums, a, x)
+		weigh(sums, a, x, band)
 	} else {
 		share(g.tasks(), func(task int) {
 			rows, cols := g.block(task)
-			weigh(sums[task/g.across*n:][cols.lo:cols.hi], a.block(rows, cols), x.from(rows.lo))
+			weigh(sums[task/g.across*n:][cols.lo:cols.hi], a.block(rows, cols), x.from(rows.lo), band)
 		})
-		for band := 1; band < g.down; band++ {
-			for j, v := range sums[band*n:][:n] {
+		for i := 1; i < g.down; i++ {
+			for j, v := range sums[i*n:][:n] {
 				sums[j] += v
 			}
 		}
@@ -149,9 +157,9 @@ func sumRows[F Float](alpha F, a Matrix[F], x Vector[F], beta F, y Vector[F]) {
 }
 
 // weigh sets sums to Σ x[i]·row i.
-func weigh[F Float](sums []F, a Matrix[F], x Vector[F]) {
+func weigh[F Float](sums []F, a Matrix[F], x Vector[F], band int) {
 	clear(sums)
-	sweep(a, func(i, rows, j, cols int) {
+	sweep(a, band, func(i, rows, j, cols int) {
 		combine(sums[j:j+cols], a.Data[i*a.Stride+j:], a.Stride, rows, x.from(i), 1, 1)
 	})
 }

@@ -103,7 +103,7 @@ func (m Matrix[F]) Scale(alpha F) {
 	if m.Transposed {
 		m = m.T()
 	}
-	sweep(m, func(first, rows, j, cols int) {
+	sweep(m, bandOf(m), func(first, rows, j, cols int) {
 		for i := first; i < first+rows; i++ {
 			row := m.Data[i*m.Stride+j:][:cols]
 			combine(row, row, 0, 0, vectorOf(row), 1, alpha)

@@ -2,10 +2,9 @@ package blas
 
 import "github.com/attune/attune/internal/run/scratch"
 
-// leafOrder is the order up to which a triangle is not cut further. A tile of
-// so many rows fills half of a 32 KiB cache. From 48 to 96, speed moves by a few
-// percent either way.
-const leafOrder = 64
+// leafOrder is the order up to which a triangle is not cut further. Above it, the
+// product's kernels gain more than their calls cost.
+const leafOrder = 32
 
 // A Triangle is the lower or upper half of a square matrix. The other half is
 // never read, nor is the diagonal if it is Unit.

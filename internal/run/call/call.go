@@ -55,6 +55,9 @@ type SortPlan struct {
 	// Scatter, Bucket and Ways are for a radix sort by keys: see package scatter.
 	Scatter      bool
 	Bucket, Ways int
+	// Comparing and Words are zero in the problems that do not declare them.
+	Comparing ComparingPlan
+	Words     WordsPlan
 	// Grain is the least work that is worth a worker, or 0 for one worker.
 	Grain int
 	// Sample is the size of a selection's samples, in percent of the usual one, and
@@ -63,9 +66,31 @@ type SortPlan struct {
 	// In a partial sort, Rare is the spacing of wanted elements from which it skips to
 	// the next, and Slack how many too many it sorts, both in percent of the usual.
 	Rare, Slack int
+	// Heap is the cost of a heap, in percent of the usual, up to which a partial sort
+	// uses one. It hands numbers to selection if one in Dense or more is wanted.
+	Heap, Dense int
 	// Piece is the KiB that a merge of runs writes at a time, and Ties how many equal
 	// 64-bit numbers in a run are quicker to copy than to merge once.
 	Piece, Ties int
+	// Tasks is how many a merge of runs makes for each worker.
+	Tasks int
+}
+
+// A ComparingPlan is for the sorts by comparisons.
+type ComparingPlan struct {
+	// Leaf and Run are the most elements that quicksort and merge sort leave to insertion.
+	Leaf, Run int
+	// Streak is how many elements in a row from one run start a search for more.
+	Streak int
+}
+
+// A WordsPlan is for a radix sort in which words stand for the elements.
+type WordsPlan struct {
+	// Prefetch is the number of strings from which they no longer stay in the cache,
+	// so that every round fetches them ahead, and not only the first.
+	Prefetch int
+	// Group is the most elements that tie in a digit and are finished by comparisons.
+	Group int
 }
 
 // A SortAlgorithm is one of the constants of package sortplan.

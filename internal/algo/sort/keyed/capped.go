@@ -55,9 +55,9 @@ func (j *cappedJob[E]) Applies(algorithm sortplan.Algorithm) bool {
 }
 
 // Run implements [sortplan.Job].
-func (j *cappedJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
-	if algorithm != sortplan.Radix {
-		j.Job.Run(algorithm, workers)
+func (j *cappedJob[E]) Run(plan *sortplan.Plan, workers int) {
+	if plan.Algorithm != sortplan.Radix {
+		j.Job.Run(plan, workers)
 		return
 	}
 	s := &j.splitting
@@ -66,6 +66,6 @@ func (j *cappedJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
 		done = s.sort(nil, func(lo, hi int, o *call.Options) { ByKeys(s.x[lo:hi], s.keys, o) })
 	})
 	if !done {
-		j.Job.Run(sortplan.Rotate, workers)
+		j.Job.Run(&sortplan.Plan{Algorithm: sortplan.Rotate}, workers)
 	}
 }

@@ -1,8 +1,11 @@
 package keyed
 
 import (
+	"math"
+
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
 	"github.com/attune/attune/internal/algo/sort/keyed/scatter"
+	"github.com/attune/attune/internal/algo/sort/numbers/algo"
 	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
@@ -27,7 +30,6 @@ type Job[E any] struct {
 	indices  []int // the same as elements in ArgSort, which wants the order itself
 	order    packed.Order
 	original scratch.Buffer[E] // a copy of the elements, if helpers had time to make one
-	plan     sortplan.Plan
 }
 
 // NewJob computes the keys of x, whose columns must fit the cap on scratch. It
@@ -125,7 +127,7 @@ func (j *Job[E]) sort() {
 // Describe implements [sortplan.Job].
 func (j *Job[E]) Describe() sortplan.Call {
 	c := j.Job.Describe()
-	c.Job, c.Chosen, c.ElementBytes = j, &j.plan, records.SizeOf[E]()
+	c.Job, c.ElementBytes = j, records.SizeOf[E]()
 	c.NumberKeys, c.StringKeys = len(j.table.columns)-j.strings, j.strings
 	c.Indices = j.indices != nil
 	return c
@@ -137,28 +139,36 @@ func (j *Job[E]) Applies(algorithm sortplan.Algorithm) bool {
 }
 
 // Run implements [sortplan.Job].
-func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
-	if algorithm != sortplan.Radix {
-		j.Job.Run(algorithm, workers)
+func (j *Job[E]) Run(plan *sortplan.Plan, workers int) {
+	if plan.Algorithm != sortplan.Radix {
+		j.Job.Run(plan, workers)
 		j.finish(workers)
 		return
 	}
+	c := j.Job.Describe()
+	scatters := plan.Scatter && j.indices == nil && j.strings == 0
+	ordered := scatters && math.Abs(sortplan.Sortedness(&c, 2)) > 0.5
 	j.table.columns = j.table.columns.Fuse(workers)
-	if !j.plan.Scatter || !j.oneNumber() || !j.scatter(workers) {
-		j.order.Sort(j.table.columns, workers, j.Options.MaxScratch)
+	scatters = scatters && j.oneNumber()
+	// Scattering gains nothing from long runs, so it leaves them to words unless it can count.
+	if scatters && ordered {
+		scatters = algo.Survey(workers, j.table.columns[0].Ranks).Span() < scatter.MostCounted
+	}
+	if !scatters || !j.scatter(plan, workers) {
+		j.order.Sort(j.table.columns, plan.Words, workers, j.Options.MaxScratch)
 		j.finish(workers)
 	}
 }
 
 // scatter sorts by the one column of numbers, and gives back the job's memory. It
-// reports false, and does nothing, if there are no elements to move or no room to.
-func (j *Job[E]) scatter(workers int) bool {
-	x, s := j.elements, scatterJob(&j.plan, workers)
+// reports false, and does nothing, if there is no room.
+func (j *Job[E]) scatter(plan *sortplan.Plan, workers int) bool {
+	x, s := j.elements, scatterJob(plan, workers)
 	need := s.Bytes(len(x))
 	if j.original.S == nil {
 		need += scratch.Footprint(len(x) * records.SizeOf[E]())
 	}
-	if j.indices != nil || len(x) > scatter.MaxLen || !sortplan.Fits(need, &j.Options) {
+	if len(x) > scatter.MaxLen || !sortplan.Fits(need, &j.Options) {
 		return false
 	}
 	if j.original.S == nil {

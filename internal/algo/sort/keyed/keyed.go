@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/algo/sort/keyed/packed"
 	"github.com/attune/attune/internal/algo/sort/keyed/scatter"
 	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
@@ -46,11 +47,13 @@ func declareRadix(plan *sortplan.Plan, algorithms []string, own ...sortplan.Attr
 	d := sortplan.Declare(plan, algorithms, []string{"radix", "rotate"}, append([]sortplan.Attribute{sortplan.ElementBytes()}, own...)...)
 	scattering := dispatch.When("method", "scatter")
 	d.Parameters = append(d.Parameters,
-		// Scattering needs one number for a key, elements to move and room for a copy. Words stand in elsewhere.
+		// Scattering needs one number for a key, elements to move and room for a copy. Words stand in
+		// elsewhere, and in a sort by keys that are mostly in order.
 		dispatch.Parameter{Name: "method", Values: []string{"scatter", "words"}, Primary: true, When: dispatch.For("radix"), Set: dispatch.Is(0, &plan.Scatter)},
-		dispatch.Parameter{Name: "bucket", Default: 4096, Least: 512, Most: 1 << 14, Log: true, When: scattering, Set: dispatch.Into(&plan.Bucket)},
-		dispatch.Parameter{Name: "ways", Default: 256, Least: 32, Most: scatter.MaxWays, Log: true, When: scattering, Set: dispatch.Into(&plan.Ways)},
+		sortplan.Tuned("bucket", &plan.Bucket, 4096, 512, 1<<14, scattering),
+		sortplan.Tuned("ways", &plan.Ways, 256, 32, scatter.MaxWays, scattering),
 	)
+	d.Parameters = append(d.Parameters, packed.Parameters(plan)...)
 	return d
 }
 

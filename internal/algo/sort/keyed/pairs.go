@@ -111,7 +111,6 @@ type PairsJob[K cmp.Ordered, V any] struct {
 	keys    []K
 	values  []V
 	options call.Options
-	plan    sortplan.Plan
 }
 
 // NewPairsJob returns the job that [Pairs] does.
@@ -125,7 +124,7 @@ func NewPairsJob[K cmp.Ordered, V any](keys []K, values []V, o *call.Options) *P
 func (j *PairsJob[K, V]) Describe() sortplan.Call {
 	form := formOf[K](false)
 	return sortplan.Call{
-		Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.keys), Work: len(j.keys), Stable: true,
+		Job: j, Options: &j.options, Len: len(j.keys), Work: len(j.keys), Stable: true,
 		ElementBytes: records.SizeOf[V](), KeyBytes: records.SizeOf[K](), NumberKeys: form.numbers, StringKeys: form.strings,
 	}
 }
@@ -148,13 +147,13 @@ func (j *PairsJob[K, V]) Applies(algorithm sortplan.Algorithm) bool {
 }
 
 // Run implements [sortplan.Job].
-func (j *PairsJob[K, V]) Run(algorithm sortplan.Algorithm, workers int) {
+func (j *PairsJob[K, V]) Run(plan *sortplan.Plan, workers int) {
 	switch {
-	case algorithm == sortplan.Rotate:
+	case plan.Algorithm == sortplan.Rotate:
 		sort.Stable(j)
-	case j.plan.Scatter && j.scatter(workers):
+	case plan.Scatter && j.scatter(plan, workers):
 	case j.fitsWords():
-		j.sortWords(workers)
+		j.sortWords(plan, workers)
 	case !j.split(workers):
 		sort.Stable(j)
 	}
@@ -173,8 +172,8 @@ func (j *PairsJob[K, V]) Swap(a, b int) {
 }
 
 // scatter sorts the pairs and reports so, if their keys suit it and there is room.
-func (j *PairsJob[K, V]) scatter(workers int) bool {
-	n, s := len(j.keys), scatterJob(&j.plan, workers)
+func (j *PairsJob[K, V]) scatter(plan *sortplan.Plan, workers int) bool {
+	n, s := len(j.keys), scatterJob(plan, workers)
 	need := s.Bytes(n) + scratch.Footprint(n*records.SizeOf[K]()) + scratch.Footprint(n*records.SizeOf[V]())
 	countable := n <= min(scatter.MaxLen, math.MaxInt/2/(16+records.SizeOf[V]()))
 	if !countable || !sortplan.Fits(need, &j.options) || !scatter.Takes(j.keys, workers) {
@@ -197,14 +196,14 @@ func (j *PairsJob[K, V]) fitsWords() bool {
 }
 
 // sortWords sorts the indices of the keys, and then moves keys and values.
-func (j *PairsJob[K, V]) sortWords(workers int) {
+func (j *PairsJob[K, V]) sortWords(plan *sortplan.Plan, workers int) {
 	n, spare := len(j.keys), j.options.MaxScratch-j.wordBytes()
 	order := packed.NewOrder(n)
 	defer order.Release()
 	var original []K
 	if packed.IsString[K]() {
 		algo.Spread(workers, n, order.Reset)
-		order.Sort(packed.Columns{{Strings: packed.Strings(j.keys), Descending: j.options.Descending}}, workers, spare)
+		order.Sort(packed.Columns{{Strings: packed.Strings(j.keys), Descending: j.options.Descending}}, plan.Words, workers, spare)
 		buffer := scratch.Get[K](n)
 		defer buffer.ReleaseOn(workers)
 		original = buffer.S
@@ -212,7 +211,7 @@ func (j *PairsJob[K, V]) sortWords(workers int) {
 		ranks := scratch.Get[int64](n)
 		defer ranks.Release()
 		algo.Spread(workers, n, func(lo, hi int) { packed.Rank(ranks.S[lo:hi], j.keys[lo:hi], j.options.Descending) })
-		order.Sort(packed.Columns{{Ranks: ranks.S}}, workers, spare)
+		order.Sort(packed.Columns{{Ranks: ranks.S}}, plan.Words, workers, spare)
 		original = view[K](ranks.S, n)
 	}
 	records.Copy(original, j.keys, workers)

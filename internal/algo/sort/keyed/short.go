@@ -104,7 +104,7 @@ func sortExtracted[E any](x []E, t *shortTable) string {
 		x[place] = last
 		return "presorted"
 	}
-	order.Sort(columns, 1, 0)
+	order.Sort(columns, call.WordsPlan{}, 1, 0)
 	packed.FollowCycles(x, order)
 	return "radix"
 }

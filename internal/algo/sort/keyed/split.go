@@ -71,8 +71,13 @@ func newSplitting[E any](x []E, keys []Key[E], otherBytes int, o *call.Options) 
 	rows = s.batch + s.parts*oversampling
 	s.copyBytes = budget / 8 * min(s.copied, 1)
 	used := s.bytes(rows) + s.copyBytes + scratch.Footprint((s.parts+2)*s.block*moved) + 2*scratch.Footprint(len(x)/s.block*4)
-	used += min(budget/3, 3*scratch.Shared) // small blocks that one part leaves and the next cannot use
+	const smallBlocks = 3 * scratch.Shared // that one part leaves and the next cannot use
+	used += min(budget/3, smallBlocks)
 	s.options = call.Options{Workers: o.Workers, MaxScratch: max(budget/4, budget-used), Descending: o.Descending, Concurrent: o.Concurrent}
+	// A caller that waits for helpers moves among the processors, and leaves such blocks on each.
+	if len(x)/s.parts < scratch.Shared/8 && smallBlocks*parallel.Procs() > budget/3 {
+		s.options.Workers = 1
+	}
 	return s
 }
 
@@ -162,7 +167,7 @@ func (s *splitting[E]) chooseSplitters(t *table) []packed.Splitter {
 	order := packed.NewOrder(samples)
 	defer order.Release()
 	order.Reset(0, samples)
-	order.Sort(t.columns, 1, 0)
+	order.Sort(t.columns, call.WordsPlan{}, 1, 0)
 	splitters := make([]packed.Splitter, s.parts-1)
 	for i := range splitters {
 		index := order.Index((i + 1) * oversampling)

@@ -9,7 +9,7 @@ import (
 )
 
 // Runs are sorted together, and not merged, if sortedRuns of them fit a network in the mean.
-const sortedRuns = 8
+const sortedRuns = 3
 
 // These are not generic, or every package that merges would compile the kernels' loops.
 

@@ -35,8 +35,9 @@ func declare(plan *sortplan.Plan) sortplan.Declaration {
 	d := sortplan.Declare(plan, Algorithms, []string{"merge", "full"},
 		append(sortplan.Counts("runs"), sortplan.ElementBytes(), sortplan.Numbers(), sortplan.Concurrent())...)
 	d.Parameters = append(d.Parameters,
-		dispatch.Parameter{Name: "piece", Default: 128, Least: 8, Most: 2048, Log: true, When: dispatch.For("merge"), Set: dispatch.Into(&plan.Piece)},
-		dispatch.Parameter{Name: "ties", Default: 96, Least: 8, Most: 1024, Log: true, When: dispatch.For("merge"), Set: dispatch.Into(&plan.Ties)},
+		sortplan.Tuned("piece", &plan.Piece, 128, 8, 2048, dispatch.For("merge")),
+		sortplan.Tuned("ties", &plan.Ties, 96, 8, 1024, dispatch.For("merge")),
+		sortplan.Tuned("tasks", &plan.Tasks, 4, 2, 32, append(dispatch.For("merge"), dispatch.When("workers", "many")...)),
 	)
 	return d
 }
@@ -78,7 +79,7 @@ func Merge[E cmp.Ordered](out []E, runs [][]E, o *call.Options) {
 	case !canTrack(runs, o):
 		sortplan.Exit(&Problem, o, "full", 1)
 		concatenate(out, runs)
-		sortOrdered(out, inner(o))
+		sortOrdered(out, sortplan.Inner(o, &unplanned))
 	default:
 		sortplan.Dispatch(&Problem, NewJob(out, runs, o))
 	}
@@ -92,11 +93,11 @@ func MergeFunc[E any](out []E, runs [][]E, cmp func(a, b E) int, o *call.Options
 	case isShort(out, o):
 		spare := scratch.Get[E](len(out))
 		defer spare.Release()
-		mergeBy(out, spare.S, runs, directed(cmp, o.Descending))
+		mergeBy(out, spare.S, runs, records.Directed(cmp, o.Descending))
 	case !canTrack(runs, o):
 		sortplan.Exit(&Problem, o, "full", 1)
 		concatenate(out, runs)
-		own := inner(o)
+		own := sortplan.Inner(o, &unplanned)
 		records.Sort(out, cmp, true, &own)
 	default:
 		sortplan.Dispatch(&Problem, NewFuncJob(out, runs, cmp, o))
@@ -109,17 +110,8 @@ func canTrack[E any](runs [][]E, o *call.Options) bool {
 		len(runs) <= o.MaxScratch/2/runBytes/parallel.Allot(o.Workers, parallel.Procs())
 }
 
-// inner returns the options of a sort on the way.
-func inner(o *call.Options) call.Options {
-	return call.Options{Workers: o.Workers, MaxScratch: o.MaxScratch, Descending: o.Descending, Concurrent: o.Concurrent}
-}
-
-func directed[E any](cmp func(a, b E) int, descending bool) func(a, b E) int {
-	if descending {
-		return func(a, b E) int { return cmp(b, a) }
-	}
-	return cmp
-}
+// unplanned is the plan of a full sort for which no predictor is asked.
+var unplanned = sortplan.Plan{Grain: sortplan.DefaultGrain}
 
 // A Job is a merge.
 type Job[E any] struct {
@@ -133,7 +125,6 @@ type Job[E any] struct {
 	merge   func(out, spare []E, runs [][]E)
 	full    func([]E, call.Options)
 	options call.Options
-	plan    sortplan.Plan
 }
 
 func newJob[E any](out []E, runs [][]E, o call.Options) *Job[E] {
@@ -152,7 +143,7 @@ func newJob[E any](out []E, runs [][]E, o call.Options) *Job[E] {
 func NewJob[E cmp.Ordered](out []E, runs [][]E, o *call.Options) *Job[E] {
 	j, descending := newJob(out, runs, *o), o.Descending
 	j.options.Concurrent = true // no function of the user's is called
-	j.numbers, j.compare, j.full = !packed.IsString[E](), directed(cmp.Compare[E], descending), sortOrdered[E]
+	j.numbers, j.compare, j.full = !packed.IsString[E](), records.Directed(cmp.Compare[E], descending), sortOrdered[E]
 	j.merge = func(out, spare []E, runs [][]E) { mergeOrdered(out, spare, runs, descending) }
 	return j
 }
@@ -160,7 +151,7 @@ func NewJob[E cmp.Ordered](out []E, runs [][]E, o *call.Options) *Job[E] {
 // NewFuncJob returns the job that MergeFunc does.
 func NewFuncJob[E any](out []E, runs [][]E, cmp func(a, b E) int, o *call.Options) *Job[E] {
 	j := newJob(out, runs, o.ForUserFunctions())
-	j.compare = directed(cmp, o.Descending)
+	j.compare = records.Directed(cmp, o.Descending)
 	j.merge = func(out, spare []E, runs [][]E) { mergeBy(out, spare, runs, j.compare) }
 	j.full = func(x []E, o call.Options) { records.Sort(x, cmp, true, &o) }
 	return j
@@ -169,7 +160,7 @@ func NewFuncJob[E any](out []E, runs [][]E, cmp func(a, b E) int, o *call.Option
 // Describe implements [sortplan.Job].
 func (j *Job[E]) Describe() sortplan.Call {
 	return sortplan.Call{
-		Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.out), Work: len(j.out) / j.perWork() * levels(j.runs),
+		Job: j, Options: &j.options, Len: len(j.out), Work: len(j.out) / j.perWork() * levels(j.runs),
 		ElementBytes: records.SizeOf[E](), K: len(j.runs), Numbers: j.numbers,
 	}
 }
@@ -196,15 +187,11 @@ func (j *Job[E]) at(i int) E {
 func (*Job[E]) Applies(sortplan.Algorithm) bool { return true }
 
 // Run implements [sortplan.Job].
-func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
-	if algorithm == sortplan.Merge {
-		j.mergePieces(workers)
+func (j *Job[E]) Run(plan *sortplan.Plan, workers int) {
+	if plan.Algorithm == sortplan.Merge {
+		j.mergePieces(plan, workers)
 		return
 	}
 	parallel.For(workers, len(j.runs), func(_, i int) { copy(j.out[j.starts[i]:], j.runs[i]) })
-	o := inner(&j.options)
-	if j.plan.Grain == 0 {
-		o.Workers = 1
-	}
-	parallel.Lend(workers, func() { j.full(j.out, o) })
+	parallel.Lend(workers, func() { j.full(j.out, sortplan.Inner(&j.options, plan)) })
 }

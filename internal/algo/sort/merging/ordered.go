@@ -3,7 +3,6 @@ package merging
 import (
 	"cmp"
 	"reflect"
-	"slices"
 	"sort"
 	"unsafe"
 
@@ -18,7 +17,7 @@ import (
 const (
 	// leastVector is the shortest merge of two runs that is worth the kernels' checks,
 	// and fewElements the longest of more runs that is not.
-	leastVector, fewElements = 64, 12
+	leastVector, fewElements = 48, 12
 	// streak is how many elements in a row from one run start a search for more.
 	streak = 16
 )
@@ -65,7 +64,7 @@ func insertRuns[E cmp.Ordered](out []E, runs [][]E, descending bool) {
 func mergeTwo[E cmp.Ordered](out, a, b []E, descending bool) {
 	// The steps below take from a if either element is a NaN.
 	if len(a) > 0 && len(b) > 0 && (descending && selection.IsNaN(a[len(a)-1]) || !descending && selection.IsNaN(b[0])) {
-		records.Merge(out, a, b, directed(cmp.Compare[E], descending))
+		records.Merge(out, a, b, records.Directed(cmp.Compare[E], descending))
 		return
 	}
 	for len(a) > 0 && len(b) > 0 {
@@ -144,9 +143,9 @@ func sortOrdered[E cmp.Ordered](x []E, o call.Options) {
 	rest := x[special:]
 	selection.SortAll(rest, o)
 	early := sort.Search(len(rest), func(i int) bool { return before(zero, rest[i], o.Descending) })
-	rotate(x[nans:special+early], special-nans)
+	records.Rotate(x[nans:special+early], special-nans, nil, 1)
 	if o.Descending {
-		rotate(x, nans)
+		records.Rotate(x, nans, nil, 1)
 	}
 }
 
@@ -168,15 +167,6 @@ func partitionStably[E any](x []E, wanted func(E) bool) int {
 	}
 	half := len(x) / 2
 	first, second := partitionStably(x[:half], wanted), partitionStably(x[half:], wanted)
-	rotate(x[first:half+second], half-first)
+	records.Rotate(x[first:half+second], half-first, nil, 1)
 	return first + second
-}
-
-// rotate exchanges x[:mid] and x[mid:].
-func rotate[E any](x []E, mid int) {
-	if mid > 0 && mid < len(x) {
-		slices.Reverse(x[:mid])
-		slices.Reverse(x[mid:])
-		slices.Reverse(x)
-	}
 }

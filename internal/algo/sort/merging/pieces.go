@@ -9,13 +9,9 @@ import (
 	"github.com/attune/attune/internal/run/scratch"
 )
 
-const (
-	// leastMeanRun is the elements that a piece should have of each run, or
-	// cutting costs as much as merging.
-	leastMeanRun = 128
-	// tasksPerWorker lets workers that start late take less.
-	tasksPerWorker = 12
-)
+// leastMeanRun is the elements that a piece should have of each run, or cutting
+// costs as much as merging.
+const leastMeanRun = 128
 
 // A piece is a range of the output, and the parts of the runs that fill it.
 type piece[E any] struct {
@@ -25,8 +21,8 @@ type piece[E any] struct {
 
 // mergePieces cuts the merge into pieces, whose trees of two-way merges stay in a
 // cache. Only the first level reads from memory, and only the last writes to it.
-func (j *Job[E]) mergePieces(workers int) {
-	size := j.pieceLength(workers)
+func (j *Job[E]) mergePieces(plan *sortplan.Plan, workers int) {
+	size := j.pieceLength(plan, workers)
 	cutters := slices.Repeat([]cutter[E]{{compare: j.compare}}, workers)
 	mergeTask := func(worker int, p piece[E]) {
 		var spare scratch.Buffer[E]
@@ -37,7 +33,7 @@ func (j *Job[E]) mergePieces(workers int) {
 		var pacer parallel.Pacer
 		cutters[worker].cut(p, size, func(p piece[E]) {
 			if len(p.runs) > 1 && mayHaveTies(p.runs[0], j.compare) {
-				least := j.plan.Ties * j.perWork() * len(p.runs) / (bytesPerWork / 8 * levels(p.runs))
+				least := plan.Ties * j.perWork() * len(p.runs) / (bytesPerWork / 8 * levels(p.runs))
 				p.out = copyTies(p.out, p.runs, max(1, least), j.compare)
 			}
 			j.merge(p.out, spare.S[:min(len(spare.S), len(p.out))], p.runs)
@@ -50,16 +46,16 @@ func (j *Job[E]) mergePieces(workers int) {
 		return
 	}
 	var tasks []piece[E]
-	cutters[0].cut(whole, max(len(j.out)*3/2/(tasksPerWorker*workers), 2), func(p piece[E]) {
+	cutters[0].cut(whole, max(len(j.out)*3/2/(plan.Tasks*workers), 2), func(p piece[E]) {
 		tasks = append(tasks, piece[E]{p.out, slices.Clone(p.runs)})
 	})
 	parallel.For(workers, len(tasks), func(worker, i int) { mergeTask(worker, tasks[i]) })
 }
 
 // pieceLength returns the most elements in a piece: at least two.
-func (j *Job[E]) pieceLength(workers int) int {
+func (j *Job[E]) pieceLength(plan *sortplan.Plan, workers int) int {
 	size := max(1, records.SizeOf[E]())
-	bytes := max(j.plan.Piece<<10, size*min(len(j.out), leastMeanRun*len(j.runs)))
+	bytes := max(plan.Piece<<10, size*min(len(j.out), leastMeanRun*len(j.runs)))
 	for bytes > freeBytes && !sortplan.Fits(2*workers*scratch.Footprint(bytes), &j.options) {
 		bytes /= 2
 	}

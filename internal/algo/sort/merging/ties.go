@@ -1,9 +1,6 @@
 package merging
 
 import (
-	"runtime"
-	"unsafe"
-
 	"github.com/attune/attune/internal/algo/sort/records"
 )
 
@@ -21,7 +18,7 @@ func mayHaveTies[E any](run []E, compare func(a, b E) int) bool {
 // returns the rest of out.
 func copyTies[E any](out []E, runs [][]E, least int, compare func(a, b E) int) []E {
 	for _, run := range runs {
-		fetch(run)
+		records.Fetch(run)
 	}
 	// The first and the last value may have been cut short.
 	for credit := least; credit >= 0 && len(out) > 0; credit -= least {
@@ -33,27 +30,12 @@ func copyTies[E any](out []E, runs [][]E, least int, compare func(a, b E) int) [
 		}
 		value, step := runs[first][0], probedTies
 		for i := first; i < len(runs); i++ {
-			run, n := runs[i], 0
-			for ; n+step <= len(run) && compare(run[n+step-1], value) <= 0; step *= 2 {
-				n += step
-			}
-			n += records.Search(run[n:min(n+step-1, len(run))], value, 1, compare)
+			run := runs[i]
+			n := records.Gallop(run, value, 1, step, compare)
 			out, runs[i] = out[copy(out, run[:n]):], run[n:]
 			// The next run is likely to have about as many.
 			credit, step = min(credit+n, 8*least), n+n/4+2
 		}
 	}
 	return out
-}
-
-// fetch reads a byte of each cache line of x. The processor overlaps these reads
-// from memory, as it cannot those of a search.
-func fetch[E any](x []E) {
-	const line = 64
-	var sum byte
-	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*records.SizeOf[E]())
-	for i := 0; i < len(raw); i += line {
-		sum += raw[i]
-	}
-	runtime.KeepAlive(sum)
 }

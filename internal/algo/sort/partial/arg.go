@@ -29,11 +29,10 @@ func init() { call.Offer(argName, ArgAlgorithms) }
 func declareArg(plan *sortplan.Plan) sortplan.Declaration {
 	d := sortplan.Declare(plan, ArgAlgorithms, []string{"select", "heap"},
 		append(sortplan.Counts("k"), sortplan.ElementBytes(), sortplan.Numbers())...)
-	// Insertion and the heap hand on to selection, at the defaults.
 	selecting := dispatch.For("select")
 	d.Parameters = append(d.Parameters,
-		dispatch.Parameter{Name: "sample", Default: 100, Least: 10, Most: 800, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Sample)},
-		dispatch.Parameter{Name: "margin", Default: 25, Least: 15, Most: 60, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Margin)},
+		sortplan.Tuned("sample", &plan.Sample, 100, 10, 800, selecting),
+		sortplan.Tuned("margin", &plan.Margin, 25, 15, 60, selecting),
 	)
 	return d
 }
@@ -60,7 +59,7 @@ type ArgJob[E cmp.Ordered] struct {
 	k       int
 	order   natural[E]
 	options call.Options
-	plan    sortplan.Plan
+	plan    *sortplan.Plan
 	indices []int // the result
 }
 
@@ -76,7 +75,7 @@ func (j *ArgJob[E]) Describe() sortplan.Call {
 		work = len(j.x) / (512 / records.SizeOf[E]())
 	}
 	return sortplan.Call{
-		Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.x), Work: work + j.k/2,
+		Job: j, Options: &j.options, Len: len(j.x), Work: work + j.k/2,
 		ElementBytes: records.SizeOf[E](), K: j.k, Numbers: !packed.IsString[E](),
 	}
 }
@@ -100,12 +99,13 @@ func (j *ArgJob[E]) Applies(algorithm sortplan.Algorithm) bool {
 }
 
 // Run implements [sortplan.Job].
-func (j *ArgJob[E]) Run(algorithm sortplan.Algorithm, workers int) {
-	switch algorithm {
+func (j *ArgJob[E]) Run(plan *sortplan.Plan, workers int) {
+	j.plan = plan
+	switch plan.Algorithm {
 	case sortplan.Select:
 		j.indices = j.filter(workers)
 	case sortplan.Insertion, sortplan.Heap:
-		j.indices = j.keepBest(algorithm, workers)
+		j.indices = j.keepBest(plan.Algorithm, workers)
 	default:
 		j.indices = j.argSort(j.x, workers)
 		if j.k < len(j.x) {
@@ -135,12 +135,10 @@ func (j *ArgJob[E]) keepBest(algorithm sortplan.Algorithm, workers int) (indices
 	return indices
 }
 
-// argSort is the full sort of indices, which may be worth more workers than the job has.
+// argSort is the full sort of indices.
 func (j *ArgJob[E]) argSort(x []E, workers int) (indices []int) {
-	o := call.Options{Workers: j.options.Workers, MaxScratch: j.options.MaxScratch / 2, Descending: j.options.Descending}
-	if j.plan.Grain == 0 {
-		o.Workers = 1
-	}
+	o := sortplan.Inner(&j.options, j.plan)
+	o.MaxScratch /= 2
 	parallel.Lend(workers, func() { indices = keyed.ArgSort(x, &o) })
 	return indices
 }

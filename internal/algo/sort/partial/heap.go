@@ -9,7 +9,7 @@ import (
 )
 
 // spareReplacements covers the spread of their number in random input.
-const spareReplacements = 32
+const spareReplacements = 16
 
 // allowedReplacements is far more than the k ln(seen/k) that a heap takes of random input.
 func allowedReplacements(seen, k int) int {
@@ -39,18 +39,18 @@ func tryHeapPick[E any](x []E, k int, o order[E]) bool {
 }
 
 // heapIsCheap reports whether, in random input, a heap's replacements cost less
-// than what selection spends beside its one pass.
-func heapIsCheap(n, k int, vector bool) bool {
+// than what selection spends beside its one pass, taken at so many percent.
+func heapIsCheap(n, k int, vector bool, percent int) bool {
 	if k > n/16 {
 		return false
 	}
 	log2 := func(v int) int { return bits.Len(uint(v)) }
 	// Both sides count comparisons.
-	replacing := k * log2(n/k) * (2 + log2(k))
+	replacing := float64(k) * float64(log2(n/k)*(2+log2(k))*100) / float64(percent)
 	if vector {
-		return replacing < 100+min(n/16, 1000)
+		return replacing < float64(100+min(n/16, 1000))
 	}
-	return replacing < 6*k+4<<(log2(n)/2)+n/16
+	return replacing < float64(6*k+4<<(log2(n)/2)+n/16)
 }
 
 // heapPickOn gives each worker a part of x and a heap, and then joins the heaps.

@@ -29,48 +29,52 @@ func init() { call.Offer(name, Algorithms) }
 func declare(plan *sortplan.Plan) sortplan.Declaration {
 	d := sortplan.Declare(plan, Algorithms, []string{"hybrid"},
 		append(sortplan.Counts("k"), sortplan.Numbers(), sortplan.Concurrent())...)
-	// The heap hands on to selection, at the defaults.
 	selecting := dispatch.For("select", "hybrid")
 	d.Parameters = append(d.Parameters,
-		dispatch.Parameter{Name: "sample", Default: 100, Least: 25, Most: 400, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Sample)},
-		dispatch.Parameter{Name: "margin", Default: 5, Least: 3, Most: 40, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Margin)},
-		dispatch.Parameter{Name: "rare", Default: 150, Least: 25, Most: 800, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Rare)},
-		dispatch.Parameter{Name: "slack", Default: 100, Least: 25, Most: 800, Log: true, When: selecting, Shared: true, Set: dispatch.Into(&plan.Slack)},
+		sortplan.Tuned("heap", &plan.Heap, 100, 10, 800, dispatch.For("hybrid")),
+		sortplan.Tuned("dense", &plan.Dense, 8, 3, 100, selecting),
+		sortplan.Tuned("sample", &plan.Sample, 100, 25, 400, selecting),
+		sortplan.Tuned("margin", &plan.Margin, 5, 3, 40, selecting),
+		sortplan.Tuned("rare", &plan.Rare, 150, 25, 800, selecting),
+		sortplan.Tuned("slack", &plan.Slack, 100, 25, 800, selecting),
 	)
 	return d
 }
 
-// tiny is the length up to which choosing an algorithm costs more than it gains.
-const tiny = 64
-
-// isTiny also explains the call, if it is.
-func isTiny(n int, o *call.Options) bool {
-	if o.Algorithm != "" || n > tiny {
-		return false
-	}
-	sortplan.Exit(&Problem, o, "full", 1)
-	return true
-}
+// Up to these lengths, a full sort of ordered elements or by a function is quicker
+// than choosing an algorithm.
+const tiny, tinyFunc = 64, 32
 
 // Sort puts the first k ≤ len(x) elements of the order in x[:k].
 func Sort[E cmp.Ordered](x []E, k int, o *call.Options) {
-	if isTiny(len(x), o) {
-		selection.SortAll(x, call.Options{Workers: 1, MaxScratch: o.MaxScratch, Descending: o.Descending})
+	short := len(x) <= tiny || k > 0 && len(x) <= selection.ShortNumbers && newNatural[E](false).Vector()
+	if o.Algorithm != "" || !short {
+		sortplan.Dispatch(&Problem, NewJob(x, k, o))
 		return
 	}
-	sortplan.Dispatch(&Problem, NewJob(x, k, o))
+	algorithm := "full"
+	if len(x) > k+k/4+tiny {
+		algorithm = "select"
+		if !selection.Tiny(x, k, o.Descending) {
+			selection.At(x, k, o.Descending, 1)
+		}
+		x = x[:k]
+	}
+	sortplan.Exit(&Problem, o, algorithm, 1)
+	selection.SortAll(x, call.Options{Workers: 1, MaxScratch: o.MaxScratch, Descending: o.Descending})
 }
 
 // SortFunc is Sort by a comparison function.
 func SortFunc[E any](x []E, k int, cmp func(a, b E) int, o *call.Options) {
-	if isTiny(len(x), o) {
-		slices.SortFunc(x, cmp)
-		if o.Descending {
-			slices.Reverse(x)
-		}
+	if o.Algorithm != "" || len(x) > tinyFunc {
+		sortplan.Dispatch(&Problem, NewFuncJob(x, k, cmp, o))
 		return
 	}
-	sortplan.Dispatch(&Problem, NewFuncJob(x, k, cmp, o))
+	sortplan.Exit(&Problem, o, "full", 1)
+	slices.SortFunc(x, cmp)
+	if o.Descending {
+		slices.Reverse(x)
+	}
 }
 
 // A Job is a partial sort.
@@ -81,7 +85,6 @@ type Job[E any] struct {
 	numbers bool
 	full    func([]E, call.Options)
 	options call.Options
-	plan    sortplan.Plan
 }
 
 // NewJob returns the job that Sort does.
@@ -93,12 +96,8 @@ func NewJob[E cmp.Ordered](x []E, k int, o *call.Options) *Job[E] {
 
 // NewFuncJob returns the job that SortFunc does.
 func NewFuncJob[E any](x []E, k int, cmp func(a, b E) int, o *call.Options) *Job[E] {
-	directed := cmp
-	if o.Descending {
-		directed = func(a, b E) int { return cmp(b, a) }
-	}
 	full := func(x []E, o call.Options) { records.Sort(x, cmp, false, &o) }
-	return &Job[E]{x: x, k: k, order: byFunc[E](directed), full: full, options: o.ForUserFunctions()}
+	return &Job[E]{x: x, k: k, order: byFunc[E](records.Directed(cmp, o.Descending)), full: full, options: o.ForUserFunctions()}
 }
 
 // Describe implements [sortplan.Job].
@@ -107,7 +106,7 @@ func (j *Job[E]) Describe() sortplan.Call {
 	if j.numbers {
 		work /= 8
 	}
-	return sortplan.Call{Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.x), Work: work, K: j.k, Numbers: j.numbers}
+	return sortplan.Call{Job: j, Options: &j.options, Len: len(j.x), Work: work, K: j.k, Numbers: j.numbers}
 }
 
 // Compare implements [sortplan.Job].
@@ -117,22 +116,22 @@ func (j *Job[E]) Compare(a, b int) int { return j.order.Compare(j.x[a], j.x[b]) 
 func (*Job[E]) Applies(sortplan.Algorithm) bool { return true }
 
 // Run implements [sortplan.Job].
-func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
+func (j *Job[E]) Run(plan *sortplan.Plan, workers int) {
 	if j.k == 0 {
 		return
 	}
-	picked := len(j.x)
+	picked, algorithm := len(j.x), plan.Algorithm
 	if algorithm == sortplan.Hybrid {
 		algorithm = sortplan.Select
-		if heapIsCheap(len(j.x), j.k, j.order.Vector()) {
+		if heapIsCheap(len(j.x), j.k, j.order.Vector(), plan.Heap) {
 			algorithm = sortplan.Heap
 		}
 	}
 	switch algorithm {
 	case sortplan.Heap:
-		picked = heapPickOn(j.x, j.k, j.order, limitsOf(j.order, &j.plan), workers)
+		picked = heapPickOn(j.x, j.k, j.order, limitsOf(j.order, plan), workers)
 	case sortplan.Select:
-		picked = selectPick(j.x, j.k, j.order, limitsOf(j.order, &j.plan), workers)
+		picked = selectPick(j.x, j.k, j.order, limitsOf(j.order, plan), workers)
 	}
 	inner := call.Options{Workers: workers, MaxScratch: j.options.MaxScratch, Descending: j.options.Descending, Concurrent: j.options.Concurrent}
 	parallel.Lend(workers, func() { j.full(j.x[:picked], inner) })

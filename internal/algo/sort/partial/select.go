@@ -21,12 +21,12 @@ type limits struct {
 	// heap is the most elements that are quicker to pick by a heap, once few
 	// others are left.
 	heap int
-	// sample and margin are those of [sortplan.Plan].
-	sample, margin int
+	// sample, margin and dense are those of [sortplan.Plan].
+	sample, margin, dense int
 }
 
 func limitsOf[E any](o order[E], p *sortplan.Plan) limits {
-	l := limits{slack: 12, rare: 24, heap: 12, sample: p.Sample, margin: p.Margin}
+	l := limits{slack: 12, rare: 24, heap: 12, sample: p.Sample, margin: p.Margin, dense: p.Dense}
 	if o.Vector() {
 		l.slack, l.rare, l.heap = 80, 100, 0
 	}
@@ -41,8 +41,7 @@ func limitsOf[E any](o order[E], p *sortplan.Plan) limits {
 func selectPick[E any](x []E, k int, o order[E], limit limits, workers int) int {
 	// All of x[:lo] is wanted, and none of x[hi:].
 	lo, hi := 0, len(x)
-	large := 8*k >= len(x)
-	if large && len(x) > k+k/16+limit.slack && o.Select(x, k, workers) {
+	if k >= len(x)/limit.dense && len(x) > k+k/16+limit.slack && o.Select(x, k, workers) {
 		return k
 	}
 	for patience, first := 4, true; patience > 0 && lo < k && hi > k+k/5+limit.slack; first = false {
@@ -53,7 +52,7 @@ func selectPick[E any](x []E, k int, o order[E], limit limits, workers int) int 
 		}
 		pivot, spacing := samplePivot(y, k-lo, o, limit)
 		on := max(1, min(workers, len(y)/leastPiece))
-		if first && !large && leads(y[:k], pivot, o) {
+		if first && k < len(x)/8 && leads(y[:k], pivot, o) {
 			if picked, ok := pickNearFront(y, k, pivot, o, on); ok {
 				hi = picked
 				continue

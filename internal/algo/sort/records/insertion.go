@@ -26,9 +26,9 @@ func Search[E any](x []E, v E, limit int, cmp func(a, b E) int) int {
 	return lo
 }
 
-// gallop is Search for an answer that is probably small.
-func gallop[E any](x []E, v E, limit int, cmp func(a, b E) int) int {
-	lo, step := 0, 4
+// Gallop is Search for an answer that is probably below step, or not far above.
+func Gallop[E any](x []E, v E, limit, step int, cmp func(a, b E) int) int {
+	lo := 0
 	for lo+step <= len(x) && cmp(x[lo+step-1], v) < limit {
 		lo += step
 		step *= 2

@@ -6,19 +6,15 @@ import (
 	"github.com/attune/attune/internal/run/parallel"
 )
 
-const (
-	// mergeLeaf is the longest run that insertion sort makes.
-	mergeLeaf = 16
-	// mergeChunk is the most elements that one task sorts, and a quarter of
-	// what one task merges.
-	mergeChunk = 4096
-)
+// mergeChunk is the most elements that one task sorts, and a quarter of what one
+// task merges.
+const mergeChunk = 4096
 
 // mergeSort is stable, and needs a buffer as long as x. Workers first sort
 // chunks, and then share each level of merges evenly.
-func mergeSort[E any](x, buf []E, cmp func(a, b E) int, workers int) {
+func (s sorter[E]) mergeSort(x, buf []E, workers int) {
 	if workers == 1 && len(x) <= mergeChunk {
-		mergeChunkSort(x, buf, cmp)
+		s.mergeChunkSort(x, buf)
 		return
 	}
 	levels := bits.Len(uint(max((len(x)-1)/mergeChunk, 4*workers-1)))
@@ -26,7 +22,7 @@ func mergeSort[E any](x, buf []E, cmp func(a, b E) int, workers int) {
 	runs := 1 << levels
 	parallel.For(workers, runs, func(_, i int) {
 		lo, hi := parallel.Span(len(x), runs, i)
-		mergeChunkSort(x[lo:hi], buf[lo:hi], cmp)
+		s.mergeChunkSort(x[lo:hi], buf[lo:hi])
 	})
 	src, dst := x, buf
 	defer func() { restore(x, src) }()
@@ -38,11 +34,11 @@ func mergeSort[E any](x, buf []E, cmp func(a, b E) int, workers int) {
 			lo, _ := parallel.Span(len(x), runs, i)
 			mid, _ := parallel.Span(len(x), runs, i+width)
 			_, hi := parallel.Span(len(x), runs, i+2*width-1)
-			tasks = cutMerge(tasks, src, mergeTask{lo, mid, mid, hi, lo}, max(size, len(x)/(64*workers)), cmp)
+			tasks = cutMerge(tasks, src, mergeTask{lo, mid, mid, hi, lo}, max(size, len(x)/(64*workers)), s.cmp)
 		}
 		parallel.For(workers, len(tasks), func(_, i int) {
 			t := tasks[i]
-			Merge(dst[t.to:], src[t.a:t.aEnd], src[t.b:t.bEnd], cmp)
+			merge(dst[t.to:], src[t.a:t.aEnd], src[t.b:t.bEnd], s.Streak, s.cmp)
 		})
 		src, dst = dst, src
 	}
@@ -87,32 +83,34 @@ func halve[E any](a, b []E, cmp func(a, b E) int) (i, j int) {
 }
 
 // mergeChunkSort is a sequential merge sort for what fits in a cache.
-func mergeChunkSort[E any](x, buf []E, cmp func(a, b E) int) {
+func (s sorter[E]) mergeChunkSort(x, buf []E) {
 	n := len(x)
 	if n < 2 {
 		return
 	}
-	levels := bits.Len(uint((n - 1) / mergeLeaf))
+	levels := bits.Len(uint((n - 1) / s.Run))
 	edge := func(i int) int { return int(int64(i) * int64(n) >> levels) }
 	for i := range 1 << levels {
-		insertionSort(x[edge(i):edge(i+1)], cmp)
+		insertionSort(x[edge(i):edge(i+1)], s.cmp)
 	}
 	src, dst := x, buf
 	defer func() { restore(x, src) }()
 	for width := 1; width < 1<<levels; width *= 2 {
 		for i := 0; i < 1<<levels; i += 2 * width {
 			lo, mid, hi := edge(i), edge(i+width), edge(i+2*width)
-			Merge(dst[lo:], src[lo:mid], src[mid:hi], cmp)
+			merge(dst[lo:], src[lo:mid], src[mid:hi], s.Streak, s.cmp)
 		}
 		src, dst = dst, src
 	}
 }
 
 // Merge writes the stable merge of a and b to the front of dst.
-func Merge[E any](dst, a, b []E, cmp func(a, b E) int) {
+func Merge[E any](dst, a, b []E, cmp func(a, b E) int) { merge(dst, a, b, usualStreak, cmp) }
+
+func merge[E any](dst, a, b []E, streak int, cmp func(a, b E) int) {
 	var i, j int
 	if len(a) > 0 && len(b) > 0 && cmp(a[len(a)-1], b[0]) > 0 {
-		mergeUntilOneEnds(dst, a, b, &i, &j, cmp)
+		mergeUntilOneEnds(dst, a, b, &i, &j, streak, cmp)
 	}
 	copy(dst[i+j:], a[i:])
 	copy(dst[len(a)+j:], b[j:])
@@ -122,8 +120,7 @@ func Merge[E any](dst, a, b []E, cmp func(a, b E) int) {
 // them is used up. Where one side keeps winning it gallops, so nearly sorted
 // input and few distinct values take few comparisons. Even after a panic, *doneA
 // and *doneB say how much of each was written. b may be the end of dst.
-func mergeUntilOneEnds[E any](dst, a, b []E, doneA, doneB *int, cmp func(a, b E) int) {
-	const streak = 10
+func mergeUntilOneEnds[E any](dst, a, b []E, doneA, doneB *int, streak int, cmp func(a, b E) int) {
 	// Keeping the two heads at hand shortens the way from a mispredicted
 	// branch to the next comparison.
 	i, j, headA, headB := 0, 0, a[0], b[0]
@@ -133,7 +130,7 @@ func mergeUntilOneEnds[E any](dst, a, b []E, doneA, doneB *int, cmp func(a, b E)
 			*doneA = i + 1
 			i++
 			if i == gallopA {
-				i += copy(dst[i+j:], a[i:i+gallop(a[i:], headB, 1, cmp)])
+				i += copy(dst[i+j:], a[i:i+Gallop(a[i:], headB, 1, 4, cmp)])
 				*doneA = i
 			}
 			if i >= len(a) {
@@ -145,7 +142,7 @@ func mergeUntilOneEnds[E any](dst, a, b []E, doneA, doneB *int, cmp func(a, b E)
 			*doneB = j + 1
 			j++
 			if j == gallopB {
-				j += copy(dst[i+j:], b[j:j+gallop(b[j:], headA, 0, cmp)])
+				j += copy(dst[i+j:], b[j:j+Gallop(b[j:], headA, 0, 4, cmp)])
 				*doneB = j
 			}
 			if j >= len(b) {

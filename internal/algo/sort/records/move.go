@@ -1,7 +1,9 @@
 package records
 
 import (
+	"runtime"
 	"slices"
+	"unsafe"
 
 	"github.com/attune/attune/internal/run/parallel"
 )
@@ -22,8 +24,8 @@ func Reverse[E any](x []E, workers int) {
 	})
 }
 
-// rotate exchanges x[:mid] and x[mid:], through buf if one of them fits in it.
-func rotate[E any](x []E, mid int, buf []E, workers int) {
+// Rotate exchanges x[:mid] and x[mid:], through buf if one of them fits in it.
+func Rotate[E any](x []E, mid int, buf []E, workers int) {
 	switch right := len(x) - mid; {
 	case mid <= len(buf):
 		copy(buf, x[:mid])
@@ -47,4 +49,19 @@ func Copy[E any](dst, src []E, workers int) {
 		return
 	}
 	parallel.Chunks(workers, len(src), moveChunk, func(lo, hi int) { copy(dst[lo:hi], src[lo:hi]) })
+}
+
+// Fetch reads a byte of each cache line of x. The processor overlaps these reads
+// from memory, as it cannot those of a search or a gather.
+func Fetch[E any](x []E) {
+	fetchBytes(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*SizeOf[E]()))
+}
+
+func fetchBytes(x []byte) {
+	const line = 64
+	var sum byte
+	for i := 0; i < len(x); i += line {
+		sum += x[i]
+	}
+	runtime.KeepAlive(sum)
 }

@@ -158,7 +158,7 @@ func (j *Job[E]) mergeRuns(problem *sortplan.Problem, s scan[E]) bool {
 		defer Reverse(x, workers)
 	}
 	// Strays need next to no buffer, and a long one is dear to clear.
-	r := newRotator(len(x)/8, j.Cmp, workers, j.Options.MaxScratch)
+	r := sorter[E]{j.Cmp, &usual}.newRotator(len(x)/8, workers, j.Options.MaxScratch)
 	defer r.buffers.Release()
 	b.at[b.n] = len(x)
 	for i := range b.n {

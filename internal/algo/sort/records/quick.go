@@ -17,36 +17,36 @@ type part struct {
 
 // quickSort works in place. While the parts are few or very long, all
 // workers partition each part together; after that, each takes whole parts.
-func quickSort[E any](x []E, cmp func(a, b E) int, workers int) {
+func (s sorter[E]) quickSort(x []E, workers int) {
 	whole := part{0, len(x), bits.Len(uint(len(x)))}
 	if workers == 1 {
-		quickPart(x, whole, cmp)
+		quickPart(x, whole, s.Leaf, s.cmp)
 		return
 	}
-	leaf := max(64, min(len(x)/(8*workers), 4096))
-	alone := max(4*leaf, min(len(x)/workers*3/2, 4*moveChunk*workers))
+	task := max(64, min(len(x)/(8*workers), 4096))
+	alone := max(4*task, min(len(x)/workers*3/2, 4*moveChunk*workers))
 	var roots []part
 	for large := []part{whole}; len(large) > 0; large = large[1:] {
 		if p := large[0]; p.hi-p.lo <= alone || p.patience == 0 {
 			roots = append(roots, p)
 		} else {
-			left, right := split(x, p, cmp, workers)
+			left, right := split(x, p, s.cmp, workers)
 			large = append(large, left, right)
 		}
 	}
 	parallel.Recurse(workers, roots, func(q *parallel.Queue[part], _ int, p part) {
-		if p.hi-p.lo <= leaf || p.patience == 0 {
-			quickPart(x, p, cmp)
+		if p.hi-p.lo <= task || p.patience == 0 {
+			quickPart(x, p, s.Leaf, s.cmp)
 			return
 		}
-		left, right := split(x, p, cmp, 1)
+		left, right := split(x, p, s.cmp, 1)
 		q.Push(left)
 		q.Push(right)
 	})
 }
 
-func quickPart[E any](x []E, p part, cmp func(a, b E) int) {
-	for p.hi-p.lo > mostInserted {
+func quickPart[E any](x []E, p part, leaf int, cmp func(a, b E) int) {
+	for p.hi-p.lo > leaf {
 		if p.patience == 0 {
 			slices.SortFunc(x[p.lo:p.hi], cmp) // ends in heapsort if it must
 			return
@@ -55,7 +55,7 @@ func quickPart[E any](x []E, p part, cmp func(a, b E) int) {
 		if left.hi-left.lo > right.hi-right.lo {
 			left, right = right, left
 		}
-		quickPart(x, left, cmp)
+		quickPart(x, left, leaf, cmp)
 		p = right
 	}
 	insertionSort(x[p.lo:p.hi], cmp)

@@ -25,12 +25,24 @@ var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.S
 
 func init() { call.Offer(name, Algorithms) }
 
+// usual holds the parameters of the sorts that no plan gives any.
+var usual = call.ComparingPlan{Leaf: usualLeaf, Run: 16, Streak: usualStreak}
+
+const usualLeaf, usualStreak = 12, 8
+
 func declare(plan *sortplan.Plan) sortplan.Declaration {
-	return sortplan.Declare(plan, Algorithms, []string{"quick", "merge", "rotate"},
+	d := sortplan.Declare(plan, Algorithms, []string{"quick", "merge", "rotate"},
 		sortplan.ElementBytes(),
 		sortplan.Attribute{Name: "stable", Kind: dispatch.Flag, Of: func(c *sortplan.Call, _ int) float64 { return dispatch.Bit(c.Stable) }},
 		sortplan.Concurrent(),
 	)
+	merging := dispatch.For("merge", "rotate", "sample")
+	d.Parameters = append(d.Parameters,
+		sortplan.Tuned("leaf", &plan.Comparing.Leaf, usual.Leaf, 6, 48, dispatch.For("quick", "sample")),
+		sortplan.Tuned("run", &plan.Comparing.Run, usual.Run, 6, 48, merging),
+		sortplan.Tuned("streak", &plan.Comparing.Streak, usual.Streak, 3, 32, merging),
+	)
+	return d
 }
 
 // Sort sorts x by cmp, keeping the order of equal elements if stable is set.
@@ -92,8 +104,11 @@ func (j *Job[E]) Applies(algorithm sortplan.Algorithm) bool {
 }
 
 // Run implements [sortplan.Job].
-func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
-	x, cmp := j.X, j.Cmp
+func (j *Job[E]) Run(plan *sortplan.Plan, workers int) {
+	x, algorithm, s := j.X, plan.Algorithm, sorter[E]{j.Cmp, &plan.Comparing}
+	if s.Leaf == 0 {
+		s.ComparingPlan = &usual
+	}
 	if len(x) < 2 {
 		return
 	}
@@ -110,18 +125,24 @@ func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
 	}
 	switch algorithm {
 	case sortplan.Quick:
-		quickSort(x, cmp, workers)
+		s.quickSort(x, workers)
 	case sortplan.Sample:
-		sampleSort(x, cmp, j.Stable, workers)
+		s.sampleSort(x, j.Stable, workers)
 	case sortplan.Merge:
 		buf := scratch.Get[E](len(x))
 		defer buf.ReleaseOn(workers)
-		mergeSort(x, buf.S, cmp, workers)
+		s.mergeSort(x, buf.S, workers)
 	case sortplan.Rotate:
-		rotateSort(x, cmp, workers, j.Options.MaxScratch)
+		s.rotateSort(x, workers, j.Options.MaxScratch)
 	case sortplan.Insertion:
-		insertionSort(x, cmp)
+		insertionSort(x, j.Cmp)
 	}
+}
+
+// A sorter is a comparison function, with the parameters of the sorts by it.
+type sorter[E any] struct {
+	cmp func(a, b E) int
+	*call.ComparingPlan
 }
 
 // guardMerging hands a predicted merge sort over to quicksort if many elements are
@@ -146,6 +167,14 @@ func (j *Job[E]) guardMerging(algorithm sortplan.Algorithm) sortplan.Algorithm {
 func (j *Job[E]) turnsRound() bool {
 	c := j.Describe()
 	return !j.Stable && sortplan.Sortedness(&c, 1) < -0.5
+}
+
+// Directed returns the comparison function of an order or of its reverse.
+func Directed[E any](cmp func(a, b E) int, descending bool) func(a, b E) int {
+	if descending {
+		return func(a, b E) int { return cmp(b, a) }
+	}
+	return cmp
 }
 
 // SizeOf returns the bytes in an E.

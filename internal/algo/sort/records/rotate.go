@@ -10,20 +10,20 @@ import (
 // A rotator merges in place: it halves a merge by a rotation until a side fits
 // in a small buffer. That takes O(n) comparisons and O(n log n) moves.
 type rotator[E any] struct {
-	cmp     func(a, b E) int
+	sorter[E]
 	workers int
 	buffers scratch.Buffer[E]
 }
 
 // newRotator borrows buffers that suit n elements and the cap, but at least a
 // kilobyte for each worker. The caller releases them.
-func newRotator[E any](n int, cmp func(a, b E) int, workers, maxScratch int) rotator[E] {
+func (s sorter[E]) newRotator(n, workers, maxScratch int) rotator[E] {
 	bytes := max(1<<10, min(maxScratch/workers/2, 128<<10))
 	if !scratch.Affordable(bytes * workers) {
 		bytes = 1 << 10
 	}
 	each := min(bytes/max(SizeOf[E](), 1), n)
-	return rotator[E]{cmp, workers, scratch.Get[E](each * workers)}
+	return rotator[E]{s, workers, scratch.Get[E](each * workers)}
 }
 
 func (r rotator[E]) buffer(worker int) []E {
@@ -32,8 +32,8 @@ func (r rotator[E]) buffer(worker int) []E {
 }
 
 // rotateSort is a stable merge sort that makes do with any amount of scratch.
-func rotateSort[E any](x []E, cmp func(a, b E) int, workers, maxScratch int) {
-	r := newRotator(len(x), cmp, workers, maxScratch)
+func (s sorter[E]) rotateSort(x []E, workers, maxScratch int) {
+	r := s.newRotator(len(x), workers, maxScratch)
 	defer r.buffers.Release()
 	runs := 1 << bits.Len(uint(max((len(x)-1)/mergeChunk, 4*workers-1)))
 	edge := func(i int) int {
@@ -62,10 +62,10 @@ func rotateSort[E any](x []E, cmp func(a, b E) int, workers, maxScratch int) {
 
 func (r rotator[E]) sort(x, buf []E) {
 	switch {
-	case len(x) <= mergeLeaf:
+	case len(x) <= r.Run:
 		insertionSort(x, r.cmp)
 	case len(x) <= len(buf):
-		mergeChunkSort(x, buf[:len(x)], r.cmp)
+		r.mergeChunkSort(x, buf[:len(x)])
 	default:
 		r.sort(x[:len(x)/2], buf)
 		r.sort(x[len(x)/2:], buf)
@@ -93,11 +93,11 @@ func (r rotator[E]) trim(x []E, mid int) pair[E] {
 // split turns a merge into two of half the length.
 func (r rotator[E]) split(p pair[E], buf []E, workers int) (left, right pair[E]) {
 	if rest := len(p.x) - p.mid; p.mid == 1 || rest == 1 { // trimmed, so one rotation does it
-		rotate(p.x, p.mid, buf, workers)
+		Rotate(p.x, p.mid, buf, workers)
 		return left, right
 	}
 	i, j := halve(p.x[:p.mid], p.x[p.mid:], r.cmp)
-	rotate(p.x[i:p.mid+j], p.mid-i, buf, workers)
+	Rotate(p.x[i:p.mid+j], p.mid-i, buf, workers)
 	return r.trim(p.x[:i+j], i), r.trim(p.x[i+j:], p.mid-i)
 }
 
@@ -116,7 +116,7 @@ func (r rotator[E]) mergePair(p pair[E], buf []E) {
 	a := buf[:copy(buf, p.x[:p.mid])]
 	var i, j int
 	defer func() { copy(p.x[i+j:], a[i:]) }()
-	mergeUntilOneEnds(p.x, a, p.x[p.mid:], &i, &j, r.cmp)
+	mergeUntilOneEnds(p.x, a, p.x[p.mid:], &i, &j, r.Streak, r.cmp)
 }
 
 // mergeTogether merges x[:mid] and x[mid:] on all workers.

@@ -26,21 +26,21 @@ func sampleBytes[E any](n int) int {
 }
 
 // sampleSort deals the elements into buckets, in order, and sorts each bucket.
-func sampleSort[E any](x []E, cmp func(a, b E) int, stable bool, workers int) {
+func (s sorter[E]) sampleSort(x []E, stable bool, workers int) {
 	buf := scratch.Get[E](len(x))
 	defer buf.ReleaseOn(workers)
 	finish := func(lo, hi, workers int) {
 		if stable {
-			mergeSort(x[lo:hi], buf.S[lo:hi], cmp, workers)
+			s.mergeSort(x[lo:hi], buf.S[lo:hi], workers)
 		} else {
-			quickSort(x[lo:hi], cmp, workers)
+			s.quickSort(x[lo:hi], workers)
 		}
 	}
 	if len(x) < 4*oversampling {
 		finish(0, len(x), 1)
 		return
 	}
-	edges := distribute(x, buf.S, chooseSplitters(x, buf.S, cmp), cmp, workers)
+	edges := distribute(x, buf.S, chooseSplitters(x, buf.S, s.cmp), s.cmp, workers)
 	Copy(x, buf.S, workers)
 
 	// Odd buckets hold equal elements, and are done.

@@ -9,17 +9,14 @@ import (
 // some inputs. A stable sort is then left to package slices.
 const (
 	Short       = 512
-	ShortStable = 96
+	ShortStable = 64
 )
-
-// mostInserted is the longest part that quicksort leaves to insertion.
-const mostInserted = 12
 
 // SortShort is an unstable sort on one worker that needs no preparation.
 func SortShort[E any](x []E, cmp func(a, b E) int) {
-	if len(x) > mostInserted {
+	if len(x) > usualLeaf {
 		if !mergeShortRuns(x, cmp) {
-			quickPart(x, part{0, len(x), bits.Len(uint(len(x)))}, cmp)
+			quickPart(x, part{0, len(x), bits.Len(uint(len(x)))}, usualLeaf, cmp)
 		}
 		return
 	}
@@ -49,7 +46,7 @@ func mergeShortRuns[E any](x []E, cmp func(a, b E) int) bool {
 	}
 	b.at[b.n] = n
 	for i := range b.n {
-		rotator[E]{cmp: cmp}.merge(x[:b.at[i+1]], b.at[i], nil)
+		rotator[E]{sorter: sorter[E]{cmp, &usual}}.merge(x[:b.at[i+1]], b.at[i], nil)
 	}
 	return true
 }

@@ -17,9 +17,6 @@ const (
 	// bytesPerWork is the numbers whose selection takes as long as one element of a
 	// full sort of records.
 	bytesPerWork = 256
-	// leafBytes is the longest range that is sorted. The vector kernels partition
-	// none that is much shorter.
-	leafBytes = 768
 	// recodedBytes is the longest range that is recoded once for all its partitions.
 	recodedBytes = 16 << 10
 	// pairBytes is the most that one task partitions.
@@ -86,7 +83,7 @@ type keyOrder[K kernel.Key] struct {
 
 func (o keyOrder[K]) Finish(x []K, from, to int, ranks []int, forced bool) bool {
 	y, plain := x[from:to], o.recoding == kernel.Recoding[K]{}
-	leaf := len(y) <= min(leafBytes/kernel.Size[K](), kernel.NetworkSize[K]())
+	leaf := len(y) <= kernel.NetworkSize[K]()
 	switch {
 	case plain && (leaf || forced):
 		quick.Sort(y)

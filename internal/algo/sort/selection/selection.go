@@ -38,15 +38,15 @@ func declare(plan *sortplan.Plan) sortplan.Declaration {
 		append(sortplan.Counts("ranks"), sortplan.ElementBytes(), sortplan.Numbers())...)
 	selecting := dispatch.For("select")
 	d.Parameters = append(d.Parameters,
-		dispatch.Parameter{Name: "sample", Default: defaults.Sample, Least: 10, Most: 400, Log: true, When: selecting, Set: dispatch.Into(&plan.Sample)},
-		dispatch.Parameter{Name: "margin", Default: defaults.Margin, Least: 10, Most: 50, Log: true, When: selecting, Set: dispatch.Into(&plan.Margin)},
+		sortplan.Tuned("sample", &plan.Sample, defaults.Sample, 10, 400, selecting),
+		sortplan.Tuned("margin", &plan.Margin, defaults.Margin, 10, 50, selecting),
 	)
 	return d
 }
 
 const (
 	// Up to these lengths, choosing an algorithm costs more than it gains.
-	shortNumbers, shortStrings = 4096, 512
+	ShortNumbers, shortStrings = 4096, 256
 	// fewRanks is as many as are copied to the stack, and manyRanks as many as are
 	// copied whatever the cap on scratch.
 	fewRanks, manyRanks = 16, 512
@@ -54,7 +54,7 @@ const (
 
 // Select selects the ranks, which are places in x, in any order.
 func Select[E cmp.Ordered](x []E, ranks []int, o *call.Options) {
-	short := len(x) <= shortNumbers && !isString[E]() || len(x) <= shortStrings
+	short := len(x) <= ShortNumbers && !isString[E]() || len(x) <= shortStrings
 	switch {
 	case o.Algorithm == "" && len(ranks) == 1 && Tiny(x, ranks[0], o.Descending):
 		sortplan.Exit(&Problem, o, "select", 1)
@@ -131,7 +131,6 @@ type Job[E cmp.Ordered] struct {
 	x       []E
 	ranks   []int // ascending
 	options call.Options
-	plan    sortplan.Plan
 }
 
 // NewJob returns the job that Select does.
@@ -149,7 +148,7 @@ func (j *Job[E]) Describe() sortplan.Call {
 		work = len(j.x) / (bytesPerWork / max(4, records.SizeOf[E]()))
 	}
 	return sortplan.Call{
-		Job: j, Options: &j.options, Chosen: &j.plan, Len: len(j.x), Work: work,
+		Job: j, Options: &j.options, Len: len(j.x), Work: work,
 		ElementBytes: records.SizeOf[E](), K: len(j.ranks), Numbers: !isString[E](),
 	}
 }
@@ -170,16 +169,11 @@ func (j *Job[E]) Applies(algorithm sortplan.Algorithm) bool {
 }
 
 // Run implements [sortplan.Job].
-func (j *Job[E]) Run(algorithm sortplan.Algorithm, workers int) {
+func (j *Job[E]) Run(plan *sortplan.Plan, workers int) {
 	o := &j.options
-	if algorithm == sortplan.Select {
-		run(j.x, j.ranks, o.Descending, task{&j.plan, workers})
+	if plan.Algorithm == sortplan.Select {
+		run(j.x, j.ranks, o.Descending, task{plan, workers})
 		return
 	}
-	// A full sort may be worth more workers than a selection.
-	inner := call.Options{Workers: o.Workers, MaxScratch: o.MaxScratch, Descending: o.Descending}
-	if j.plan.Grain == 0 {
-		inner.Workers = 1
-	}
-	parallel.Lend(workers, func() { SortAll(j.x, inner) })
+	parallel.Lend(workers, func() { SortAll(j.x, sortplan.Inner(o, plan)) })
 }

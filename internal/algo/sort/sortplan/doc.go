@@ -19,5 +19,6 @@
 // These calls do not ask a predictor: strings or records that are in order or reversed
 // at all but five places (for a stable sort, reversed input must descend strictly
 // throughout); pairs in order but for the last three, or strictly reversed; most
-// selections and merges of up to 4,096 elements, and of up to 32 indices among 1,024.
+// selections, partial sorts of numbers and merges of up to 4,096 elements, and
+// searches for up to 32 indices among 1,024.
 package sortplan

@@ -51,16 +51,14 @@ type Job interface {
 	Compare(i, j int) int
 	// Applies reports whether an algorithm can do the job.
 	Applies(Algorithm) bool
-	// Run does the job with an algorithm that applies.
-	Run(algorithm Algorithm, workers int)
+	// Run does the job by a plan whose algorithm applies, and which it must not change.
+	Run(plan *Plan, workers int)
 }
 
 // A Call is a job and what attributes are computed from.
 type Call struct {
 	Job     Job
 	Options *call.Options
-	// Chosen, unless nil, is set to the plan before the job runs.
-	Chosen *Plan
 	// Len is the number of elements, and Work the length of a full sort that
 	// takes about as long.
 	Len, Work    int
@@ -104,16 +102,13 @@ func Dispatch(problem *Problem, job Job) {
 	if plan == nil {
 		plan = problem.Choose(&c, c.Options, func(p *Plan) bool { return job.Applies(p.Algorithm) })
 	}
-	if c.Chosen != nil {
-		*c.Chosen = *plan
-	}
 	workers := parallel.Acquire(Workers(c.Work, plan.Grain, c.Options))
 	defer parallel.Release(workers)
 	if c.Options.Explain != nil {
 		c.Options.Explain.Workers = workers
 	}
 	parallel.Summon(workers)
-	job.Run(plan.Algorithm, workers)
+	job.Run(plan, workers)
 }
 
 // Workers returns how many workers to ask for.
@@ -128,6 +123,22 @@ func Workers(work, grain int, o *call.Options) int {
 // caller releases them.
 func Share(work int, o *call.Options) int {
 	return parallel.Acquire(Workers(work, DefaultGrain, o))
+}
+
+// Inner returns the options of a sort on the way, in a call that follows the plan.
+// That sort may be worth more workers than the call has.
+func Inner(o *call.Options, plan *Plan) call.Options {
+	inner := call.Options{Workers: o.Workers, MaxScratch: o.MaxScratch, Descending: o.Descending, Concurrent: o.Concurrent}
+	if plan.Grain == 0 {
+		inner.Workers = 1
+	}
+	return inner
+}
+
+// Tuned returns a parameter that matters by its ratios, and is a field of the plan. Where
+// it is not in effect the field has the usual value, since algorithms hand on to each other.
+func Tuned(name string, field *int, usual, least, most int, when []dispatch.Condition) dispatch.Parameter {
+	return dispatch.Parameter{Name: name, Default: usual, Least: least, Most: most, Log: true, When: when, Shared: true, Set: dispatch.Into(field)}
 }
 
 // Exit explains a call that ended before the predictor was asked.

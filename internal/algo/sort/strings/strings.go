@@ -25,10 +25,12 @@ var Problem = sortplan.Problem{Name: name, Declare: declare, Shipped: &shipped.S
 func init() { call.Offer(name, Algorithms) }
 
 func declare(plan *sortplan.Plan) sortplan.Declaration {
-	return sortplan.Declare(plan, Algorithms, []string{"radix", "quick"},
+	d := sortplan.Declare(plan, Algorithms, []string{"radix", "quick"},
 		sortplan.Attribute{Name: "length", Levels: sortplan.Levels, Of: meanLength},
 		sortplan.Attribute{Name: "shared_prefix", Levels: sortplan.Levels, Of: meanSharedPrefix},
 	)
+	d.Parameters = append(d.Parameters, packed.Parameters(plan)...)
+	return d
 }
 
 func meanLength(c *sortplan.Call, level int) float64 {
@@ -41,8 +43,9 @@ func meanSharedPrefix(c *sortplan.Call, level int) float64 {
 }
 
 const (
-	// tiny is the length below which choosing an algorithm costs more than it gains.
-	tiny = 64
+	// Choosing an algorithm costs more than it gains below tiny strings, and below
+	// tinyOrdered that seem to ascend or descend.
+	tiny, tinyOrdered = 32, 64
 	// few is the length up to which package slices too would sort by insertion.
 	few = 12
 )
@@ -51,12 +54,12 @@ const (
 // not look up.
 func Sort(x []string, o *call.Options) {
 	switch {
-	case o == nil && len(x) < tiny:
+	case o == nil && isTiny(x):
 		sortTiny(x)
 	case o == nil:
 		defaults := call.Defaults()
 		sortLong(x, &defaults)
-	case o.Algorithm != "" || len(x) >= tiny:
+	case o.Algorithm != "" || !isTiny(x):
 		sortLong(x, o)
 	default:
 		sortplan.Exit(&Problem, o, sortTiny(x), 1)
@@ -64,6 +67,14 @@ func Sort(x []string, o *call.Options) {
 			slices.Reverse(x)
 		}
 	}
+}
+
+func isTiny(x []string) bool { return len(x) < tiny || len(x) < tinyOrdered && seemsMonotone(x) }
+
+func seemsMonotone(x []string) bool {
+	first, second := x[len(x)/3], x[2*len(x)/3]
+	rises := first <= second
+	return rises == (x[0] <= first) && rises == (second <= x[len(x)-1])
 }
 
 // sortTiny returns the name of the algorithm that it used.
@@ -111,15 +122,15 @@ func (j *Job) Applies(algorithm sortplan.Algorithm) bool {
 }
 
 // Run implements [sortplan.Job].
-func (j *Job) Run(algorithm sortplan.Algorithm, workers int) {
-	if algorithm != sortplan.Radix {
-		j.Job.Run(algorithm, workers)
+func (j *Job) Run(plan *sortplan.Plan, workers int) {
+	if plan.Algorithm != sortplan.Radix {
+		j.Job.Run(plan, workers)
 		return
 	}
 	spare := j.Options.MaxScratch - packed.Bytes(len(j.X))
 	order := packed.NewOrder(len(j.X))
 	defer order.Release()
 	parallel.Chunks(workers, len(j.X), 1<<16, order.Reset)
-	order.Sort(packed.Columns{{Strings: j.X, Descending: j.Options.Descending}}, workers, spare)
+	order.Sort(packed.Columns{{Strings: j.X, Descending: j.Options.Descending}}, plan.Words, workers, spare)
 	packed.Apply(j.X, order, workers, spare)
 }

@@ -60,15 +60,16 @@ func (s *sorter) encode(w []int64, at cursor, workers int) (r round, differ bool
 	c := &s.columns[at.column]
 	r = round{next: at, text: c.Strings != nil, size: len(w)}
 	if r.text {
-		depth, equal := s.commonPrefix(w, c.Strings, at.depth, workers)
+		fetch := len(w) > s.fetchAbove
+		depth, equal := s.commonPrefix(w, c.Strings, at.depth, workers, fetch)
 		if equal {
 			return r, false
 		}
 		r.next.depth = depth + s.width
 		if workers == 1 {
-			s.encodeStrings(w, c, depth)
+			s.encodeStrings(w, c, depth, fetch)
 		} else {
-			parallel.Chunks(workers, len(w), chunk, func(lo, hi int) { s.encodeStrings(w[lo:hi], c, depth) })
+			parallel.Chunks(workers, len(w), chunk, func(lo, hi int) { s.encodeStrings(w[lo:hi], c, depth, fetch) })
 		}
 		return r, true
 	}
@@ -122,45 +123,51 @@ func (s *sorter) encodeRanks(w, ranks []int64, least int64, drop uint) {
 
 // commonPrefix returns the length of the prefix that the strings of a group
 // share, which is at least depth, and whether they are all equal.
-func (s *sorter) commonPrefix(w []int64, keys []string, depth, workers int) (length int, equal bool) {
+func (s *sorter) commonPrefix(w []int64, keys []string, depth, workers int, fetch bool) (length int, equal bool) {
 	// Most groups differ at once, and then their two ends usually show it.
-	first := keys[w[0]&s.mask][depth:]
-	shared, equal := s.sharedWith(first, true, w[len(w)-1:], keys, depth)
+	first := keys[w[0]&s.mask]
+	shared, equal := s.sharedWith(first, true, w[len(w)-1:], keys, depth, false)
 	if workers == 1 {
-		shared, equal = s.sharedWith(first[:shared], equal, w, keys, depth)
+		shared, equal = s.sharedWith(first[:shared], equal, w, keys, depth, fetch)
 	} else {
-		shared, equal = s.sharedWithOn(first[:shared], equal, w, keys, depth, workers)
+		shared, equal = s.sharedWithOn(first[:shared], equal, w, keys, depth, workers, fetch)
 	}
-	return depth + shared, equal
+	return shared, equal
 }
 
-// sharedWith returns how much of prefix all the strings have from depth on, and
-// whether equal is set and that is the whole of each.
-func (s *sorter) sharedWith(prefix string, equal bool, w []int64, keys []string, depth int) (int, bool) {
+// sharedWith returns how much of prefix all the strings have, which is at least depth,
+// and whether equal is set and that is the whole of each.
+func (s *sorter) sharedWith(prefix string, equal bool, w []int64, keys []string, depth int, fetch bool) (int, bool) {
 	for i, word := range w {
-		if len(prefix) == 0 && !equal {
+		if len(prefix) == depth && !equal {
 			break
 		}
-		if i%ahead == 1 && len(w) > ahead {
+		if i%ahead == 1 && fetch {
 			touch(w[i:min(i+ahead, len(w))], s.mask, keys, depth)
 		}
-		key := keys[word&s.mask][depth:]
-		equal = equal && len(key) == len(prefix)
-		if !strings.HasPrefix(key, prefix) {
-			prefix, equal = prefix[:SharedPrefix(key, prefix)], false
+		key, n := keys[word&s.mask], len(prefix)
+		equal = equal && len(key) == n
+		// Two words cover most prefixes, and are quicker to compare than a call.
+		if at := max(n-16, 0); 8 <= n && n <= len(key) && at <= depth {
+			if wordAt(key, n-8) == wordAt(prefix, n-8) && wordAt(key, at) == wordAt(prefix, at) {
+				continue
+			}
+		}
+		if !strings.HasPrefix(key[depth:], prefix[depth:]) {
+			prefix, equal = prefix[:depth+SharedPrefix(key[depth:], prefix[depth:])], false
 		}
 	}
 	return len(prefix), equal
 }
 
-func (s *sorter) sharedWithOn(prefix string, equal bool, w []int64, keys []string, depth, workers int) (int, bool) {
+func (s *sorter) sharedWithOn(prefix string, equal bool, w []int64, keys []string, depth, workers int, fetch bool) (int, bool) {
 	var mu sync.Mutex
 	shared, all := len(prefix), equal
 	parallel.Chunks(workers, len(w), chunk, func(lo, hi int) {
 		mu.Lock()
 		n, same := shared, all
 		mu.Unlock()
-		n, same = s.sharedWith(prefix[:n], same, w[lo:hi], keys, depth)
+		n, same = s.sharedWith(prefix[:n], same, w[lo:hi], keys, depth, fetch)
 		mu.Lock()
 		shared, all = min(shared, n), all && same
 		mu.Unlock()
@@ -172,7 +179,7 @@ func (s *sorter) sharedWithOn(prefix string, equal bool, w []int64, keys []strin
 func SharedPrefix(a, b string) int {
 	n, i := min(len(a), len(b)), 0
 	for ; i+8 <= n; i += 8 {
-		if diff := binary.BigEndian.Uint64(view(a)[i:]) ^ binary.BigEndian.Uint64(view(b)[i:]); diff != 0 {
+		if diff := wordAt(a, i) ^ wordAt(b, i); diff != 0 {
 			return i + bits.LeadingZeros64(diff)/8
 		}
 	}
@@ -182,10 +189,12 @@ func SharedPrefix(a, b string) int {
 	return i
 }
 
+func wordAt(s string, i int) uint64 { return binary.BigEndian.Uint64(view(s)[i : i+8]) }
+
 // view returns the bytes of s, for reading.
 func view(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-func (s *sorter) encodeStrings(w []int64, c *Column, depth int) {
+func (s *sorter) encodeStrings(w []int64, c *Column, depth int, fetch bool) {
 	keys, mask, shift := c.Strings, s.mask, s.shift&63
 	width, excess := s.width, uint(64-8*s.width)&63
 	var flip uint64
@@ -193,7 +202,7 @@ func (s *sorter) encodeStrings(w []int64, c *Column, depth int) {
 		flip = 1<<(8*width+countBits) - 1
 	}
 	for i, word := range w {
-		if i%ahead == 0 && len(w) > ahead {
+		if i%ahead == 0 && fetch {
 			touch(w[i:min(i+ahead, len(w))], mask, keys, depth)
 		}
 		index := word & mask

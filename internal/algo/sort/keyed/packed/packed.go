@@ -8,13 +8,16 @@
 package packed
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"sort"
 
 	"github.com/attune/attune/internal/algo/sort/numbers"
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
+	"github.com/attune/attune/internal/algo/sort/sortplan"
 	"github.com/attune/attune/internal/run/call"
+	"github.com/attune/attune/internal/run/dispatch"
 	"github.com/attune/attune/internal/run/noescape"
 	"github.com/attune/attune/internal/run/parallel"
 )
@@ -22,18 +25,36 @@ import (
 const (
 	// chunk is the number of words in a task.
 	chunk = 4096
-	// fewTies is the largest group that is finished by comparisons.
-	fewTies = 4
 	// patience is how often a group may fail to shrink by an eighth before it
 	// is finished by comparisons, which bounds both the time and the stack.
 	patience = 12
 )
 
+// usual holds the parameters of the sorts that no plan gives any.
+var usual = call.WordsPlan{Prefetch: 1 << 15, Group: 4}
+
+// Parameters returns those of a problem whose algorithm "radix" is this sort.
+func Parameters(plan *sortplan.Plan) []dispatch.Parameter {
+	radix := dispatch.For("radix")
+	return []dispatch.Parameter{
+		sortplan.Tuned("prefetch", &plan.Words.Prefetch, usual.Prefetch, 1<<11, 1<<17, radix),
+		sortplan.Tuned("group", &plan.Words.Group, usual.Group, 2, 16, radix),
+	}
+}
+
 // Sort makes o the stable order by the columns. It must just have been reset, unless
-// the first column holds numbers. The caller has acquired the workers. It uses up to spare bytes of scratch.
-func (o Order) Sort(columns Columns, workers, spare int) {
-	shift := uint(bits.Len64(uint64(o.mask)))
-	s := sorter{columns: columns, shift: shift, mask: o.mask, width: min(6, int(63-countBits-shift)/8), spare: spare}
+// the first column holds numbers. The caller has acquired the workers. It uses up to
+// spare bytes of scratch. The plan may be zero.
+func (o Order) Sort(columns Columns, plan call.WordsPlan, workers, spare int) {
+	plan = cmp.Or(plan, usual)
+	n, shift := len(o.words.S), uint(bits.Len64(uint64(o.mask)))
+	s := sorter{
+		columns: columns, shift: shift, mask: o.mask, width: min(6, int(63-countBits-shift)/8),
+		spare: spare, group: plan.Group, fetchAbove: ahead,
+	}
+	if n < plan.Prefetch {
+		s.fetchAbove = max(ahead, n-1)
+	}
 	if workers == 1 { // no other goroutine gets the sorter
 		noescape.Pointer(&s).sortAll(o.words.S, 1)
 		return
@@ -49,6 +70,9 @@ type sorter struct {
 	mask    int64 // selects them
 	width   int   // the bytes of a string in a digit
 	spare   int
+	group   int // see [call.WordsPlan]
+	// The strings of a group that is longer than fetchAbove are fetched ahead.
+	fetchAbove int
 }
 
 // A cursor says how much of their keys the words of a group are known to share.
@@ -82,7 +106,7 @@ func (s *sorter) sortAll(w []int64, workers int) {
 // sort sorts a group, whose words are in the order of their indices.
 func (s *sorter) sort(w []int64, at cursor, workers int) {
 	for ; at.column < len(s.columns); at = at.nextColumn() {
-		if len(w) <= fewTies || at.patience < 0 {
+		if len(w) <= s.group || at.patience < 0 {
 			s.sortByComparing(w, at)
 			return
 		}
@@ -124,7 +148,7 @@ func (s *sorter) sortTies(w []int64, r round) {
 			continue
 		}
 		lo := i - 1
-		if lo >= touched && r.text && r.size > ahead {
+		if lo >= touched && r.text && r.size > ahead && s.fetchAbove == ahead {
 			touched = min(lo+ahead, len(w))
 			s.touchTies(w[lo:touched], r.next)
 		}
@@ -178,7 +202,7 @@ func (s *sorter) sortTiesOn(w []int64, r round, workers int) {
 }
 
 func (s *sorter) sortByComparing(w []int64, at cursor) {
-	if len(w) > fewTies {
+	if len(w) > s.group {
 		slices.SortFunc(w, func(a, b int64) int { return s.compare(a, b, at) })
 		return
 	}

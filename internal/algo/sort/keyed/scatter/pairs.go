@@ -1,9 +1,8 @@
 package scatter
 
 import (
-	"unsafe"
-
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
+	"github.com/attune/attune/internal/algo/sort/records"
 )
 
 // A side is one of the two slices that can hold an element.
@@ -95,20 +94,7 @@ func (p *pairs[K, V]) ScatterValues(from part, d digit, next *counters) {
 	}
 }
 
-func (p *pairs[K, V]) FetchValues(lo, hi int) {
-	values := p.values[spare][lo:hi]
-	touch(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), uintptr(len(values))*unsafe.Sizeof(values[0])))
-}
-
-// touch reads each cache line of x. The result only keeps the reads from being dropped.
-//
-//go:noinline
-func touch(x []byte) (sum byte) {
-	for i := 0; i < len(x); i += 64 {
-		sum += x[i]
-	}
-	return sum
-}
+func (p *pairs[K, V]) FetchValues(lo, hi int) { records.Fetch(p.values[spare][lo:hi]) }
 
 func (p *pairs[K, V]) Gather(place, lo int, tags []int32, mask int32) {
 	toKeys, toValues := p.keys[home][place:][:len(tags)], p.values[home][place:][:len(tags)]

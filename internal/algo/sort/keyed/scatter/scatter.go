@@ -19,6 +19,8 @@ const (
 	MaxLen = math.MaxInt32
 	// MaxWays is the greatest [Job.Ways].
 	MaxWays = maxCells / 2
+	// MostCounted is the most values that keys may span and be sorted by counting.
+	MostCounted = maxCells
 	// taskKeys is the most keys that a task takes.
 	taskKeys = 1 << 16
 )
@@ -88,7 +90,7 @@ func (s *sorter[K]) sort(p part, workers int) {
 	switch {
 	case b.Lo == b.Hi:
 		s.move(p, home, workers)
-	case b.Span() < uint64(min(maxCells, p.len()/4)):
+	case b.Span() < uint64(min(MostCounted, p.len()/4)):
 		s.sortByCounting(p, b, workers)
 	case p.len() <= 2*s.Bucket:
 		s.sortByTags(s.move(p, spare, 1), b)

@@ -27,7 +27,7 @@ func (d digit) cell(key int64) uint64 { return uint64(key-d.least) >> (d.shift &
 // split moves a part, whose keys lie within b, to the other side in the order of
 // their top bits, and returns the buckets.
 func (s *sorter[K]) split(p part, b kernel.Bounds[K], workers int) []part {
-	drop := max(0, bits.Len64(b.Span())-bits.Len(uint(min(maxCells-1, p.len()/16))))
+	drop := max(0, bits.Len64(b.Span())-bits.Len(uint(min(maxCells-1, p.len()/64))))
 	d, cells := digit{int64(b.Lo), b.Shift + uint8(drop)}, int(b.Span()>>drop)+1
 	buffer := scratch.Get[uint32](chunksOf(p.len(), workers) * maxCells)
 	defer buffer.Release()

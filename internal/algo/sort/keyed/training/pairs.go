@@ -19,7 +19,7 @@ func Pairs() *problem.Problem {
 	return shared.Sort{
 		Declared: &keyed.PairsProblem, InPlace: "rotate", Peer: "sort.Stable", Revision: 1,
 		Least: 33, Greatest: 1 << 18, Bytes: 400,
-		Draw: drawPairs, Generate: generatePairs, Sweeps: sweeps("pair=wide"),
+		Draw: drawPairs, Generate: generatePairs, Sweeps: sweeps("pair=wide", "pair=text"),
 	}.Problem()
 }
 

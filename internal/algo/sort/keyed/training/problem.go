@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/algo/chance"
-	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/sort/keyed"
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
 	shared "github.com/attune/attune/internal/algo/sort/sortplan/training"
@@ -19,20 +18,17 @@ func Problem() *problem.Problem {
 	return shared.Sort{
 		Declared: &keyed.Problem, InPlace: "rotate", Peer: "slices.SortStableFunc", Revision: 6,
 		Least: 129, Greatest: 1 << 18, Bytes: 600,
-		Draw: draw, Generate: generate, Sweeps: sweeps("element=medium second_key=false"),
+		Draw: draw, Generate: generate, Sweeps: sweeps("element=medium second_key=false", "element=text second_key=false"),
 	}.Problem()
 }
 
-// sweeps tunes scattering, on inputs with the given settings of a problem's own.
-func sweeps(own string) []problem.Sweep {
-	random := func(n int64) problem.Input {
-		return define.Input(n, "order=random distribution=full processors=1 "+own)
-	}
-	const base = "algorithm=radix method=scatter workers=one"
-	return []problem.Sweep{
-		define.Sweep(base, []string{"bucket"}, random(6000), random(25_000), random(100_000)),
-		define.Sweep(base, []string{"ways"}, random(500_000)),
-	}
+// sweeps tunes scattering and then words, on inputs with the settings of a problem's
+// own for keys that are numbers, and for strings.
+func sweeps(numbers, text string) []problem.Sweep {
+	return append([]problem.Sweep{
+		shared.Sweep("radix method=scatter", []string{"bucket"}, []int64{6000, 25_000, 100_000}, "distribution=full "+numbers),
+		shared.Sweep("radix method=scatter", []string{"ways"}, []int64{500_000}, "distribution=full "+numbers),
+	}, shared.TextSweeps(text)...)
 }
 
 func draw(recipe problem.Values, d problem.Draw) problem.Values {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attune/attune/internal/algo/define"
 	"github.com/attune/attune/internal/algo/sort/merging"
 	"github.com/attune/attune/internal/algo/sort/selection"
 	shared "github.com/attune/attune/internal/algo/sort/sortplan/training"
@@ -24,6 +25,9 @@ func Problem() *problem.Problem {
 			shared.Sweep("merge", []string{"ties"}, []int64{100_000},
 				"type=int64 exponent=0.0 distribution=uniform spread=0.01", "type=int64 exponent=0.2 distribution=uniform spread=0.005",
 				"type=int32 exponent=0.2 distribution=uniform spread=0.002", "type=float64 exponent=0.1 distribution=zipf spread=1.0"),
+			define.Sweep("algorithm=merge workers=many", []string{"tasks"},
+				define.Input(300_000, "order=random type=int64 exponent=0.0 distribution=full"),
+				define.Input(300_000, "order=random type=int64 exponent=0.2 distribution=full")),
 		},
 		Draw: draw, Generate: generate,
 	}.Problem()

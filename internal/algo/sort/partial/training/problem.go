@@ -17,8 +17,14 @@ func Problem() *problem.Problem {
 	return shared.Sort{
 		Declared: &partial.Problem, InPlace: "select", Peer: "slices.Sort", Revision: 6,
 		Least: 64, Greatest: 1 << 19, Bytes: 64,
-		Sweeps: []problem.Sweep{shared.Sweep("select", []string{"margin", "sample", "rare", "slack"}, []int64{1000, 20_000},
-			"distribution=full exponent=0.3", "distribution=full exponent=0.55", "distribution=full exponent=0.5 func=true")},
+		Sweeps: []problem.Sweep{
+			shared.Sweep("hybrid", []string{"heap"}, []int64{6000, 40_000},
+				"distribution=full exponent=0.15", "distribution=full exponent=0.3", "distribution=full exponent=0.3 func=true"),
+			shared.Sweep("select", []string{"margin", "sample", "rare", "slack"}, []int64{5000, 20_000},
+				"distribution=full exponent=0.3", "distribution=full exponent=0.55", "distribution=full exponent=0.5 func=true"),
+			shared.Sweep("select", []string{"dense"}, []int64{20_000},
+				"distribution=full exponent=0.65", "distribution=full exponent=0.8", "distribution=full exponent=0.7 order=sorted disorder=0.02"),
+		},
 		Draw: draw, Generate: generate,
 	}.Problem()
 }

@@ -17,6 +17,11 @@ func Problem() *problem.Problem {
 	return shared.Sort{
 		Declared: &records.Problem, InPlace: "rotate", Peer: "slices.SortFunc", Revision: 5,
 		Least: records.ShortStable + 1, Greatest: 1 << 17, Bytes: 400,
+		Sweeps: []problem.Sweep{
+			shared.Sweep("quick", []string{"leaf"}, []int64{3000}, "element=medium distribution=full", "element=large distribution=full"),
+			shared.Sweep("merge", []string{"streak", "run"}, []int64{3000},
+				"element=medium distribution=full stable=true", "element=medium distribution=full stable=true order=sorted disorder=0.02"),
+		},
 		Draw: draw, Generate: generate,
 	}.Problem()
 }

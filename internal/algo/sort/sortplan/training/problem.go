@@ -73,7 +73,10 @@ func (s Sort) Problem() *problem.Problem {
 			work := *plan
 			work.Grain = workers
 			if in.Call.StringKeys > 0 || in.Call.Indices { // words stand in
-				work.Scatter, work.Bucket, work.Ways = false, 0, 0
+				work.Scatter = false
+			}
+			if !work.Scatter {
+				work.Bucket, work.Ways = 0, 0
 			}
 			return fmt.Sprint(work), in.Call.Job.Applies(plan.Algorithm)
 		},

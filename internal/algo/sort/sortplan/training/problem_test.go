@@ -3,11 +3,13 @@ package training_test
 import (
 	"cmp"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/attune/attune/internal/algo/chance"
 	keys "github.com/attune/attune/internal/algo/sort/keyed/training"
+	merging "github.com/attune/attune/internal/algo/sort/merging/training"
 	partial "github.com/attune/attune/internal/algo/sort/partial/training"
 	funcs "github.com/attune/attune/internal/algo/sort/records/training"
 	"github.com/attune/attune/internal/algo/sort/sortplan/training"
@@ -50,6 +52,33 @@ func TestEveryConfigurationPassesItsCheck(t *testing.T) {
 				run(false)
 				if _, _, err := b.Check(); err != nil {
 					t.Errorf("%s, %v, %s: %v", p.Name, in, name, err)
+				}
+			}
+		}
+	}
+}
+
+func TestSweptParametersAreRightAtBothEnds(t *testing.T) {
+	for _, p := range []*problem.Problem{text.Problem(), funcs.Problem(), keys.Problem(), keys.Pairs(), partial.Problem(), merging.Problem()} {
+		for _, sweep := range p.Sweeps {
+			for _, in := range sweep.Inputs {
+				in.Size = min(in.Size, 5000)
+				b, err := p.Load(in, nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				for _, q := range p.Parameters {
+					if !slices.Contains(sweep.Parameters, q.Name) {
+						continue
+					}
+					for _, end := range []float64{q.Min, q.Max} {
+						c := p.Complete(sweep.Base.With(q.Name, q.Value(end)))
+						b.Reset()
+						b.Configured(c)(false)
+						if _, _, err := b.Check(); err != nil {
+							t.Errorf("%s, %v, %v: %v", p.Name, in, c, err)
+						}
+					}
 				}
 			}
 		}

@@ -75,16 +75,30 @@ func Numbers[E pattern.Number](in problem.Input) []E {
 	return keys
 }
 
-// Sweep returns the sweep of an algorithm's parameters on elements in random order,
-// of each size with each of the recipes.
+// Sweep returns the sweep of an algorithm's parameters on one worker, with inputs of
+// each size and recipe. They are in random order unless the recipe has another.
+// Settings may follow the algorithm's name.
 func Sweep(algorithm string, parameters []string, sizes []int64, recipes ...string) problem.Sweep {
 	var inputs []problem.Input
 	for _, size := range sizes {
 		for _, recipe := range recipes {
-			inputs = append(inputs, define.Input(size, "order=random processors=1 "+recipe))
+			if !strings.Contains(recipe, " order=") {
+				recipe += " order=random"
+			}
+			inputs = append(inputs, define.Input(size, "processors=1 "+recipe))
 		}
 	}
 	return define.Sweep("workers=one algorithm="+algorithm, parameters, inputs...)
+}
+
+// TextSweeps returns the sweeps of a radix sort of strings, on inputs with the given
+// settings of a problem's own.
+func TextSweeps(own string) []problem.Sweep {
+	paths := "distribution=full alphabet=10 letters=18 separator=4 " + own
+	return []problem.Sweep{
+		Sweep("radix", []string{"prefetch"}, []int64{3000, 15_000, 60_000}, paths),
+		Sweep("radix", []string{"group"}, []int64{4000, 15_000}, paths),
+	}
 }
 
 // DrawText adds what Text needs to a recipe: words, names under a common

@@ -16,7 +16,7 @@ func Problem() *problem.Problem {
 	return shared.Sort{
 		Declared: &strings.Problem, InPlace: "quick", Peer: "slices.Sort", Revision: 3,
 		Least: 64, Greatest: 1 << 17, Bytes: 300,
-		Draw: shared.DrawText, Generate: generate,
+		Draw: shared.DrawText, Generate: generate, Sweeps: shared.TextSweeps(""),
 	}.Problem()
 }
 
