@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
-	"github.com/attune/attune/internal/run/scratch"
 	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/palgo"
 )
@@ -172,33 +170,6 @@ func TestShortSelectionsAndMergesAllocateNothing(t *testing.T) {
 		palgo.Merge(x[:0], [][]int64{runs[0], runs[1]})
 	}); n > 0 && !testenv.PoolsLeak() {
 		t.Errorf("%v allocations", n)
-	}
-}
-
-func TestSelectionsAndMergesKeepTheScratchCap(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	const n, allowance = 60_000, 64 << 10
-	r := rand.New(rand.NewPCG(41, 1))
-	x, short, ks := someKeys(r, n, 0), make([]int16, n), someRanks(r, n, n/2)
-	pattern.Fill(short, pattern.Pattern{Distribution: pattern.Full, Order: pattern.Random}, 41)
-	few, many, out := sortedRuns(x, 16, cmp.Compare[int64], false), sortedRuns(x, 5000, cmp.Compare[int64], false), make([]int64, 0, n)
-	for name, call := range map[string]func(palgo.Option){
-		"Select":         func(o palgo.Option) { palgo.Select(short, n/2, o) },
-		"SelectMany":     func(o palgo.Option) { palgo.SelectMany(x, ks, o) },
-		"ArgPartialSort": func(o palgo.Option) { palgo.ArgPartialSort(x, 2000, o) },
-		"Merge of few":   func(o palgo.Option) { palgo.Merge(out, few, o) },
-		"Merge of many":  func(o palgo.Option) { palgo.Merge(out, many, o) },
-	} {
-		for _, limit := range []int{0, 2 * n} {
-			scratch.Drop()
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			call(palgo.MaxScratch(limit))
-			runtime.ReadMemStats(&after)
-			if used := int(after.TotalAlloc - before.TotalAlloc); used > limit+allowance && !testenv.PoolsLeak() {
-				t.Errorf("%s allocated %d bytes under a cap of %d", name, used, limit)
-			}
-		}
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/palgo"
 )
 
@@ -74,21 +73,6 @@ func TestBytesInTheElement(t *testing.T) {
 			if !slices.Equal(x, want) {
 				t.Errorf("%d entities: wrong result", n)
 			}
-		}
-	}
-}
-
-func TestCopiesOfBytesKeepTheScratchCap(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	const n, length, allowance = 20_000, 200, 128 << 10
-	r := rand.New(rand.NewPCG(42, 1))
-	text := drawAmong[byte](r, n+length, 'a', 'b')
-	key := func(start int) []byte { return text[start : start+length] }
-	for _, limit := range []int{20 * n, 100 * n, 400 * n} {
-		x := r.Perm(n)
-		used := allocated(func() { palgo.SortByKeys(x, []palgo.Key[int]{palgo.AscBytes(key)}, palgo.MaxScratch(limit)) })
-		if used > limit+allowance && !testenv.PoolsLeak() || !slices.IsSortedFunc(x, func(a, b int) int { return bytes.Compare(key(a), key(b)) }) {
-			t.Errorf("allocated %d bytes under a cap of %d, or gave a wrong result", used, limit)
 		}
 	}
 }

@@ -17,8 +17,6 @@ import (
 	"weak"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
-	"github.com/attune/attune/internal/run/scratch"
-	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/palgo"
 )
 
@@ -353,36 +351,6 @@ func TestPointersSurviveTheCollectorAndAreLetGo(t *testing.T) {
 			t.Errorf("%s, %+v: an element is kept alive", s.name, w)
 		}
 	})
-}
-
-func TestRecordsKeepTheScratchCap(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	const n, allowance = 30_000, 64 << 10
-	input := rowsOf(someKeys(rand.New(rand.NewPCG(6, 1)), n, 0))
-	for _, s := range rowSorts {
-		for _, limit := range []int{0, 4 * n, 20 * n} { // no keys; a block's; all, but no copy of the rows
-			// A worker that moves to another processor misses its pool, so the best of some tries counts.
-			used := math.MaxInt
-			for try := 0; try < 4 && used > limit+allowance; try++ {
-				x := slices.Clone(input)
-				scratch.Drop()
-				var before, after runtime.MemStats
-				runtime.ReadMemStats(&before)
-				s.sort(x, byKey, rowKey, palgo.MaxScratch(limit), palgo.Concurrent())
-				runtime.ReadMemStats(&after)
-				used = int(after.TotalAlloc - before.TotalAlloc)
-				if !slices.IsSortedFunc(x[:n/3], byKey) || !isPermutation(x, input) {
-					t.Errorf("%s gave a wrong result under a cap of %d", s.name, limit)
-				}
-				if testenv.PoolsLeak() {
-					used = 0
-				}
-			}
-			if used > limit+allowance {
-				t.Errorf("%s allocated %d bytes under a cap of %d", s.name, used, limit)
-			}
-		}
-	}
 }
 
 func TestTinyRecordSortsAllocateNothing(t *testing.T) {

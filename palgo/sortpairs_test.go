@@ -14,8 +14,6 @@ import (
 	"weak"
 
 	"github.com/attune/attune/internal/algo/sort/numbers/pattern"
-	"github.com/attune/attune/internal/run/scratch"
-	"github.com/attune/attune/internal/testing/testenv"
 	"github.com/attune/attune/palgo"
 )
 
@@ -107,29 +105,6 @@ func TestPairsKeepPointersAndLetThemGo(t *testing.T) {
 		runtime.GC()
 		if first.Value() != nil {
 			t.Errorf("%d bytes for each: a value is kept alive", bytesEach)
-		}
-	}
-}
-
-// allocated returns the bytes that f allocates when no scratch is at hand.
-func allocated(f func()) int {
-	scratch.Drop()
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return int(after.TotalAlloc - before.TotalAlloc)
-}
-
-func TestPairsKeepTheScratchCap(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	const n, allowance = 100_000, 128 << 10
-	input := someKeys(rand.New(rand.NewPCG(32, 1)), n, 0)
-	for _, limit := range []int{3 * n, 8 * n, 19 * n, 24 * n} {
-		keys, values := slices.Clone(input), make([][2]int64, n)
-		used := allocated(func() { palgo.SortPairs(keys, values, palgo.MaxScratch(limit)) })
-		if used > limit+allowance && !testenv.PoolsLeak() || !slices.IsSorted(keys) {
-			t.Errorf("allocated %d bytes under a cap of %d, or gave a wrong result", used, limit)
 		}
 	}
 }

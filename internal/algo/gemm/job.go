@@ -112,11 +112,7 @@ func (j *job) run() int {
 	if 1 < workers && workers < j.workers {
 		j.splitAgain(workers)
 	}
-	bytes := j.scratchBytes()
-	if bytes > 0 && workers > 1 && scratch.Footprint(scratch.Shared) <= j.maxScratch {
-		bytes = max(bytes, scratch.Shared) // workers yield, and may end on another processor
-	}
-	memory := scratch.Get[byte](bytes)
+	memory := scratch.Get[byte](j.scratchBytes())
 	j.memory = memory.S
 	if j.method == byRanks {
 		workers = j.workers // ranks wait for each other, so none can be left out

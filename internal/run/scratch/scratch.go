@@ -11,7 +11,6 @@ package scratch
 import (
 	"math/bits"
 	"reflect"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -35,13 +34,6 @@ const (
 	mostPooled = 16 << 20
 )
 
-// pooledBytes is the size of all blocks that belong to the pools, borrowed or not.
-var pooledBytes atomic.Int64
-
-// Shared is the least request, in bytes, whose block every processor finds again.
-// A smaller one may be missed by a goroutine that has moved while it had it.
-const Shared = smallBytes + 1
-
 // A Buffer is borrowed memory. Release it once, and do not use S afterwards.
 type Buffer[T any] struct {
 	S     []T
@@ -55,11 +47,13 @@ type block struct {
 	kind   *kind
 	pooled bool                // it returns to a pool, and not to the shelf
 	self   weak.Pointer[block] // set when it first goes to the shelf
+	idle   atomic.Bool         // it is pooled, and nobody has borrowed it
+	_      [24]byte            // keeps the blocks' flags in different cache lines
 }
 
 // A kind is a family of interchangeable blocks: one for all pointer-free
 // types, and one for each type that holds pointers.
-type kind struct{ small [smallClasses]sync.Pool }
+type kind struct{ small [smallClasses]pool }
 
 var (
 	plain kind
@@ -68,7 +62,7 @@ var (
 
 // Get borrows n elements. If T holds no pointers they are aligned to 64 bytes
 // and their contents are arbitrary. Otherwise they are typed memory, and zero.
-// A call that finds a released block of its size allocates nothing.
+// If a released block of that size exists, on whichever processor, it allocates nothing.
 func Get[T any](n int) Buffer[T] {
 	size := int(unsafe.Sizeof(*new(T)))
 	if n == 0 || size == 0 {
@@ -79,15 +73,16 @@ func Get[T any](n int) Buffer[T] {
 	var b *block
 	if bytes <= smallBytes {
 		// A block of up to twice the size is better than a new one.
-		for c := class; b == nil && c < min(class+5, smallClasses); c++ {
-			b, _ = k.small[c].Get().(*block)
-		}
+		b = takePooled(k.small[class:min(class+5, smallClasses)])
 	}
 	if b == nil && (bytes > smallBytes || pooledBytes.Load() > mostPooled-smallBytes) {
 		b = shelf.take(k, bytes)
 	}
 	if b == nil {
-		b = newBlock(k, bytes)
+		b = &block{bytes: bytes, kind: k}
+		if bytes <= smallBytes {
+			k.small[class].offer(b)
+		}
 		if k == &plain {
 			p := unsafe.Pointer(unsafe.SliceData(make([]byte, bytes+align)))
 			b.data = unsafe.Add(p, -uintptr(p)%align)
@@ -98,23 +93,6 @@ func Get[T any](n int) Buffer[T] {
 	}
 	return Buffer[T]{S: unsafe.Slice((*T)(b.data), n), block: b}
 }
-
-// newBlock returns a block without its data. A small one joins the pools if they have room.
-func newBlock(k *kind, bytes int) *block {
-	b := &block{bytes: bytes, kind: k}
-	if bytes > smallBytes {
-		return b
-	}
-	b.pooled = pooledBytes.Add(int64(bytes)) <= mostPooled
-	if b.pooled {
-		runtime.AddCleanup(b, leavePools, bytes)
-	} else {
-		leavePools(bytes)
-	}
-	return b
-}
-
-func leavePools(bytes int) { pooledBytes.Add(-int64(bytes)) }
 
 // Release gives the memory back. It first clears S if T holds pointers, so that
 // the pool keeps nothing alive. Releasing the zero Buffer does nothing.
@@ -138,7 +116,7 @@ func (buf Buffer[T]) ReleaseOn(workers int) {
 		return
 	}
 	class, _ := classify(b.bytes)
-	b.kind.small[class].Put(b)
+	b.kind.small[class].put(b)
 }
 
 // Footprint returns the memory that a request for so many bytes may allocate:

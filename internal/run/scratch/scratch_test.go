@@ -37,6 +37,20 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 	}
 }
 
+func TestABlockOnAnotherProcessorIsLentOnce(t *testing.T) {
+	type own struct{ p *int } // a kind that no other test has
+	first := Get[own](10)
+	first.Release()
+	released := &first.block.kind.small[0].released
+	for released.Get() != nil { // as if another processor held it
+	}
+	second := Get[own](10)
+	released.Put(first.block) // which then looks for a block
+	if third := Get[own](10); second.block != first.block || third.block == first.block {
+		t.Errorf("after the release of %p, %p and %p are lent", first.block, second.block, third.block)
+	}
+}
+
 func TestReleasedScratchKeepsNothingAlive(t *testing.T) {
 	buf := Get[struct{ p [1]*[64]byte }](1 << 16)
 	buf.S[9].p[0] = new([64]byte)

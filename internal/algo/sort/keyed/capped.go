@@ -60,12 +60,11 @@ func (j *cappedJob[E]) Run(plan *sortplan.Plan, workers int) {
 		j.Job.Run(plan, workers)
 		return
 	}
-	s := &j.splitting
-	done := false
-	parallel.Lend(workers, func() {
-		done = s.sort(nil, func(lo, hi int, o *call.Options) { ByKeys(s.x[lo:hi], s.keys, o) })
+	j.splitting.sort(plan, workers, nil, func(part span, maxScratch int) {
+		rest := records.Job[E]{X: j.X[part.lo:part.hi], Cmp: j.Cmp, Stable: true, Options: j.Options}
+		rest.Options.MaxScratch = maxScratch
+		workers := sortplan.Share(len(rest.X), &rest.Options)
+		defer parallel.Release(workers)
+		rest.Run(&sortplan.Plan{Algorithm: sortplan.Rotate}, workers)
 	})
-	if !done {
-		j.Job.Run(&sortplan.Plan{Algorithm: sortplan.Rotate}, workers)
-	}
 }

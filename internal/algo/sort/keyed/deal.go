@@ -3,24 +3,32 @@ package keyed
 import (
 	"slices"
 
+	"github.com/attune/attune/internal/algo/sort/keyed/packed"
+	"github.com/attune/attune/internal/algo/sort/records"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
 // A span is a range of places.
 type span struct{ lo, hi int }
 
+func (s span) len() int { return s.hi - s.lo }
+
 // dealing is a [dealer] of any type.
 type dealing interface {
-	start(parts, block int)
+	borrow(elements, blocks int)
+	release()
+	start(of span, parts, block int)
 	deal(at int, parts []uint8)
 	finish() []span
+	gather(part span, order packed.Order, workers int)
 }
 
-// A dealer splits a slice into parts, stably and in place. It collects the elements
-// of each part in a block, and writes a full block back over elements that it has
-// read. At the end it puts the blocks in order.
+// A dealer splits a span of a slice into parts, stably and in place. It collects the
+// elements of each part in a block, and writes a full block back over elements that it
+// has read. At the end it puts the blocks in order.
 type dealer[E any] struct {
-	x      []E
+	all    []E
+	x      []E // the span that is being split
 	block  int
 	blocks scratch.Buffer[E] // one for each part, and two to exchange others through
 	filled []int             // how much of each part's block
@@ -29,9 +37,26 @@ type dealer[E any] struct {
 	written int
 }
 
-func (d *dealer[E]) start(parts, block int) {
-	d.block, d.filled = block, make([]int, parts)
-	d.blocks, d.owners = scratch.Get[E]((parts+2)*block), scratch.Get[uint32](len(d.x)/block)
+// borrow gets the memory for all splits: room for so many elements, and for the owners
+// of so many blocks.
+func (d *dealer[E]) borrow(elements, blocks int) {
+	d.blocks, d.owners = scratch.Get[E](elements), scratch.Get[uint32](blocks)
+}
+
+func (d *dealer[E]) release() {
+	d.blocks.Release()
+	d.owners.Release()
+}
+
+func (d *dealer[E]) start(of span, parts, block int) {
+	d.x, d.block, d.filled, d.written = d.all[of.lo:of.hi], block, make([]int, parts), 0
+}
+
+// gather puts a part in an order, between splits. The part must fit the dealer's room.
+func (d *dealer[E]) gather(part span, order packed.Order, workers int) {
+	x, original := d.all[part.lo:part.hi], d.blocks.S[:part.len()]
+	records.Copy(original, x, workers)
+	packed.Gather(x, original, order, workers)
 }
 
 // blockOf returns block i of x.
@@ -53,11 +78,8 @@ func (d *dealer[E]) deal(at int, parts []uint8) {
 	}
 }
 
-// finish returns where the parts of the elements that were dealt now lie, and
-// gives back the dealer's memory.
+// finish returns where in the span the parts of the elements that were dealt now lie.
 func (d *dealer[E]) finish() []span {
-	defer d.blocks.Release()
-	defer d.owners.Release()
 	full := d.orderBlocks()
 	left := 0 // the elements that are still in the blocks of earlier parts
 	for _, n := range d.filled {

@@ -30,6 +30,9 @@ type Job[E any] struct {
 	indices  []int // the same as elements in ArgSort, which wants the order itself
 	order    packed.Order
 	original scratch.Buffer[E] // a copy of the elements, if helpers had time to make one
+	// spare is the scratch that the keys leave. What moving the elements leaves of that
+	// is the cap of the embedded job.
+	spare int
 }
 
 // NewJob computes the keys of x, whose columns must fit the cap on scratch. It
@@ -60,7 +63,10 @@ func NewJob[E any](x []E, keys []Key[E], o *call.Options) *Job[E] {
 	t.columns = t.columns.Deciding()
 	j.Job = records.Job[int64]{X: j.order.Words(), Cmp: t.columns.Compare, InOrder: t.columns.InOrder, Stable: true, Options: *o}
 	j.Options.Descending = false // the columns see to it
-	j.Options.MaxScratch = t.copies.spare
+	j.spare, j.Options.MaxScratch = t.copies.spare, t.copies.spare
+	if j.original.S == nil {
+		j.Options.MaxScratch = packed.SpareBeforeApply[E](len(x), j.spare)
+	}
 	return j
 }
 
@@ -79,13 +85,10 @@ func (j *Job[E]) extractOnCaller(keys []Key[E], workers int) {
 		j.original = scratch.Get[E](len(x))
 		t.copies.spare -= bytes
 	}
-	extracted := headLength
+	rest := x[headLength:]
 	extractRest := func() {
-		var pacer parallel.Pacer
-		for ; extracted < len(x); extracted += keyChunk {
-			extract(t, keys, extracted, x[extracted:min(extracted+keyChunk, len(x))])
-			pacer.Pace()
-		}
+		extractPaced(t, keys, headLength, rest)
+		rest = nil
 	}
 	parallel.For(workers, chunks(len(x)), func(worker, i int) {
 		if worker == 0 {
@@ -168,7 +171,7 @@ func (j *Job[E]) scatter(plan *sortplan.Plan, workers int) bool {
 	if j.original.S == nil {
 		need += scratch.Footprint(len(x) * records.SizeOf[E]())
 	}
-	if len(x) > scatter.MaxLen || !sortplan.Fits(need, &j.Options) {
+	if len(x) > scatter.MaxLen || need > j.spare || !scratch.Affordable(need) {
 		return false
 	}
 	if j.original.S == nil {
@@ -193,7 +196,7 @@ func (j *Job[E]) finish(workers int) {
 	case j.original.S != nil:
 		packed.Gather(j.elements, j.original.S, j.order, workers)
 	default:
-		packed.Apply(j.elements, j.order, workers, j.Options.MaxScratch)
+		packed.Apply(j.elements, j.order, workers, j.spare)
 	}
 	j.release(workers)
 }

@@ -114,7 +114,7 @@ func ArgSort[K cmp.Ordered](x []K, o *call.Options) []int {
 // NewArgJob is [NewJob] for writing the order of x to indices.
 func NewArgJob[K cmp.Ordered](x []K, indices []int, o *call.Options) *Job[int] {
 	job := NewJob(indices, []Key[int]{&indexKey[K]{x}}, o)
-	job.indices = indices
+	job.indices, job.Options.MaxScratch = indices, job.spare // no element is moved
 	return job
 }
 

@@ -154,8 +154,8 @@ func (j *PairsJob[K, V]) Run(plan *sortplan.Plan, workers int) {
 	case plan.Scatter && j.scatter(plan, workers):
 	case j.fitsWords():
 		j.sortWords(plan, workers)
-	case !j.split(workers):
-		sort.Stable(j)
+	default:
+		j.split(plan, workers)
 	}
 }
 
@@ -198,12 +198,13 @@ func (j *PairsJob[K, V]) fitsWords() bool {
 // sortWords sorts the indices of the keys, and then moves keys and values.
 func (j *PairsJob[K, V]) sortWords(plan *sortplan.Plan, workers int) {
 	n, spare := len(j.keys), j.options.MaxScratch-j.wordBytes()
+	sortSpare := packed.SpareBeforeApply[V](n, spare)
 	order := packed.NewOrder(n)
 	defer order.Release()
 	var original []K
 	if packed.IsString[K]() {
 		algo.Spread(workers, n, order.Reset)
-		order.Sort(packed.Columns{{Strings: packed.Strings(j.keys), Descending: j.options.Descending}}, plan.Words, workers, spare)
+		order.Sort(packed.Columns{{Strings: packed.Strings(j.keys), Descending: j.options.Descending}}, plan.Words, workers, sortSpare)
 		buffer := scratch.Get[K](n)
 		defer buffer.ReleaseOn(workers)
 		original = buffer.S
@@ -211,7 +212,7 @@ func (j *PairsJob[K, V]) sortWords(plan *sortplan.Plan, workers int) {
 		ranks := scratch.Get[int64](n)
 		defer ranks.Release()
 		algo.Spread(workers, n, func(lo, hi int) { packed.Rank(ranks.S[lo:hi], j.keys[lo:hi], j.options.Descending) })
-		order.Sort(packed.Columns{{Ranks: ranks.S}}, plan.Words, workers, spare)
+		order.Sort(packed.Columns{{Ranks: ranks.S}}, plan.Words, workers, sortSpare)
 		original = view[K](ranks.S, n)
 	}
 	records.Copy(original, j.keys, workers)
@@ -224,11 +225,10 @@ func (j *PairsJob[K, V]) splitting() splitting[K] {
 	return newSplitting(j.keys, []Key[K]{itself}, records.SizeOf[V](), &j.options)
 }
 
-// split sorts the pairs in parts, and reports whether it could.
-func (j *PairsJob[K, V]) split(workers int) (done bool) {
+// split sorts the pairs in parts.
+func (j *PairsJob[K, V]) split(plan *sortplan.Plan, workers int) {
 	s := j.splitting()
-	parallel.Lend(workers, func() {
-		done = s.applies() && s.sort(&dealer[V]{x: j.values}, func(lo, hi int, o *call.Options) { Pairs(j.keys[lo:hi], j.values[lo:hi], o) })
+	s.sort(plan, workers, &dealer[V]{all: j.values}, func(part span, _ int) {
+		sort.Stable(&PairsJob[K, V]{j.keys[part.lo:part.hi], j.values[part.lo:part.hi], j.options})
 	})
-	return done
 }

@@ -1,10 +1,8 @@
 package keyed
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
 	"github.com/attune/attune/internal/algo/sort/records"
@@ -23,65 +21,81 @@ const (
 	mostBatch = 16 << 10
 	// blockBytes is the size from which a block is copied at full speed.
 	blockBytes = 4 << 10
+	// leastShared is the least room, in elements, whose parts are worth several workers.
+	leastShared = 32 << 10
 )
 
 // A splitting sorts elements whose keys do not fit the cap on scratch. It splits
-// them at sampled keys, stably and in place, into parts that a sort has room for.
+// them at sampled keys, stably and in place, into parts that it has room for.
+//
+// It borrows that room once, for all splits and parts. If each part borrowed its own,
+// the blocks of the sizes that the next part cannot use would add up to more than the cap.
 type splitting[E any] struct {
 	x    []E
 	keys []Key[E]
 	layout
-	// options are those for the parts. They have the scratch that the split leaves.
-	options call.Options
-	// parts is a power of two, or 0 if there is too little scratch for a split.
-	parts, block, batch int
-	copyBytes           int // for the keys of a batch that are bytes
+	options  call.Options
+	moved    int // the bytes that move with each key
+	keyBytes int // for the copies of an element's keys
+	rows     int // how many elements there is room for
+	blocks   int // the most full blocks of a split
+	reserve  int // the scratch for what is left to comparisons
+
+	// The rest is set while it sorts.
+	plan    call.WordsPlan
+	table   table
+	words   scratch.Buffer[int64]
+	copies  scratch.Buffer[byte]
+	dealers []dealing
 }
 
 // newSplitting plans a split of x, with each element of which so many bytes of
 // another slice move.
 func newSplitting[E any](x []E, keys []Key[E], otherBytes int, o *call.Options) splitting[E] {
-	s := splitting[E]{x: x, keys: keys, layout: layoutOf(keys)}
-	if len(keys) == 0 || len(x) <= 2*oversampling {
+	s := splitting[E]{x: x, keys: keys, layout: layoutOf(keys), options: *o}
+	if len(keys) == 0 {
 		return s
 	}
-	budget := o.MaxScratch
-	for !scratch.Affordable(min(budget, math.MaxInt/2)) {
+	budget := min(o.MaxScratch, math.MaxInt/2)
+	for !scratch.Affordable(budget) {
 		budget /= 2
 	}
-	moved := max(1, records.SizeOf[E]()+otherBytes)
-	copied := copiedBytes(x, keys)
-	fitting := max(1, budget/(s.rowBytes()+copied+moved))
-	// The split takes at most an eighth of the budget for each of the blocks that are
-	// being filled, the list of the full ones, the columns, and the copies of keys.
-	rows := budget / 8 / max(s.rowBytes(), 3*copied)
-	parts := 1 << bits.Len(uint(max(1, min(len(x)/fitting+len(x)/fitting/2+1, mostParts-1))))
-	for ; parts > 1; parts /= 2 {
-		least := len(x)/max(1, budget/8/(2*4)) + 1
-		s.block = min(max(least, blockBytes/moved), budget/8/moved/(parts+2), len(x))
-		s.batch = min(mostBatch, rows-parts*oversampling, len(x))
-		if s.block >= least && s.batch >= oversampling {
-			s.parts = parts
-			break
-		}
+	s.moved = max(1, records.SizeOf[E]()+otherBytes)
+	s.keyBytes = 2*copiedBytes(x, keys) + s.copied // later keys may be longer than the sampled ones
+	s.blocks, s.reserve = min(budget/16/4, len(x)), budget/16
+	room := budget - s.reserve - (1+min(otherBytes, 1))*scratch.Footprint(4*s.blocks)
+	needs := func(rows int) int {
+		return s.bytes(rows) + scratch.Footprint(rows*s.keyBytes) +
+			scratch.Footprint(rows*records.SizeOf[E]()) + scratch.Footprint(rows*otherBytes)
 	}
-	if s.parts == 0 {
-		return s
+	s.rows = min(len(x), max(0, room)/(s.rowBytes()+s.keyBytes+s.moved))
+	for s.rows > 0 && needs(s.rows) > room {
+		s.rows -= s.rows/64 + 1
 	}
-	rows = s.batch + s.parts*oversampling
-	s.copyBytes = budget / 8 * min(s.copied, 1)
-	used := s.bytes(rows) + s.copyBytes + scratch.Footprint((s.parts+2)*s.block*moved) + 2*scratch.Footprint(len(x)/s.block*4)
-	const smallBlocks = 3 * scratch.Shared // that one part leaves and the next cannot use
-	used += min(budget/3, smallBlocks)
-	s.options = call.Options{Workers: o.Workers, MaxScratch: max(budget/4, budget-used), Descending: o.Descending, Concurrent: o.Concurrent}
-	// A caller that waits for helpers moves among the processors, and leaves such blocks on each.
-	if len(x)/s.parts < scratch.Shared/8 && smallBlocks*parallel.Procs() > budget/3 {
+	if s.rows < leastShared {
 		s.options.Workers = 1
 	}
 	return s
 }
 
-func (s *splitting[E]) applies() bool { return s.parts > 0 }
+// shape returns the number of parts in a split of n elements, a power of two, and the
+// length of its blocks. Fewer than two parts mean that there is too little room.
+func (s *splitting[E]) shape(n int) (parts, block int) {
+	if s.rows == 0 {
+		return 0, 0
+	}
+	least := n/max(s.blocks, 1) + 1
+	parts = 1 << bits.Len(uint(min(n/s.rows+n/s.rows/2+1, mostParts-1)))
+	for parts > 1 && (2*parts*oversampling > min(s.rows, n) || s.rows/(parts+2) < least) {
+		parts /= 2
+	}
+	return parts, min(max(least, blockBytes/s.moved), s.rows/(parts+2))
+}
+
+func (s *splitting[E]) applies() bool {
+	parts, _ := s.shape(len(s.x))
+	return parts > 1
+}
 
 // copiedBytes estimates the bytes that the copies of an element's keys take.
 func copiedBytes[E any](x []E, keys []Key[E]) int {
@@ -96,82 +110,139 @@ func copiedBytes[E any](x []E, keys []Key[E]) int {
 	return (sum + samples - 1) / max(samples, 1)
 }
 
-// sort splits x, with the slice of the other dealer if there is one, and has each part
-// sorted. It reports false if the sample misled it. Elements with equal keys are
-// then still in their order.
-func (s *splitting[E]) sort(other dealing, sortPart func(lo, hi int, o *call.Options)) bool {
-	parts, ok := s.split(other)
-	// The longest goes first, so that the others can use its scratch again.
-	slices.SortFunc(parts, func(a, b span) int { return cmp.Compare(b.hi-b.lo, a.hi-a.lo) })
-	if !ok || parts[0].hi-parts[0].lo > len(s.x)-len(s.x)/8 {
+// sort sorts x, and moves the slice of the other dealer alike if there is one. It has
+// byComparing sort the parts that it can neither hold nor split. The caller has
+// acquired the workers.
+func (s *splitting[E]) sort(plan *sortplan.Plan, workers int, other dealing, byComparing func(part span, maxScratch int)) {
+	s.plan, s.dealers = plan.Words, []dealing{&dealer[E]{all: s.x}}
+	if other != nil {
+		s.dealers = append(s.dealers, other)
+	}
+	s.table.borrow(s.layout, s.rows, 0)
+	s.words, s.copies = scratch.Get[int64](s.rows), scratch.Get[byte](s.rows*s.keyBytes)
+	for _, d := range s.dealers {
+		d.borrow(s.rows, s.blocks)
+	}
+	defer s.release()
+	parallel.Lend(workers, func() { s.sortSpan(span{0, len(s.x)}, byComparing) })
+}
+
+func (s *splitting[E]) release() {
+	s.table.release(1)
+	s.words.Release()
+	s.copies.Release()
+	for _, d := range s.dealers {
+		d.release()
+	}
+}
+
+func (s *splitting[E]) sortSpan(whole span, byComparing func(part span, maxScratch int)) {
+	n := whole.len()
+	if n < 2 || n <= s.rows && s.sortInRoom(whole) {
+		return
+	}
+	parts, ok := s.split(whole)
+	if !ok { // elements with equal keys are still in their order
+		byComparing(whole, s.reserve/2)
+		return
+	}
+	for _, part := range parts {
+		part = span{whole.lo + part.lo, whole.lo + part.hi}
+		if part.len() > n-n/8 { // the sample misled the split
+			byComparing(part, s.reserve/2)
+		} else {
+			s.sortSpan(part, byComparing)
+		}
+	}
+}
+
+// emptyTable returns the table, with columns for n elements and no copies of keys.
+func (s *splitting[E]) emptyTable(n int) *table {
+	t := &s.table
+	t.columns, t.copies = t.columns[:0], arena{free: s.copies.S}
+	addColumns(t, s.keys, n, s.options.Descending)
+	return t
+}
+
+// sortInRoom sorts a part that the table has rows for. It reports false, and moves
+// nothing, if the copies of the keys do not fit.
+func (s *splitting[E]) sortInRoom(part span) bool {
+	x := s.x[part.lo:part.hi]
+	t, order := s.emptyTable(len(x)), packed.OrderIn(s.words.S[:len(x)])
+	workers := sortplan.Share(len(x)/2, &s.options)
+	defer parallel.Release(workers)
+	if workers > 1 && s.options.Concurrent {
+		parallel.Chunks(workers, len(x), keyChunk, func(lo, hi int) { extract(t, s.keys, lo, x[lo:hi]) })
+	} else {
+		extractPaced(t, s.keys, 0, x)
+	}
+	if t.copies.full {
 		return false
 	}
-	for _, p := range parts {
-		sortPart(p.lo, p.hi, &s.options)
+	order.Reset(0, len(x))
+	order.Sort(t.columns.Deciding().Fuse(workers), s.plan, workers, 0)
+	for _, d := range s.dealers {
+		d.gather(part, order, workers)
 	}
 	return true
 }
 
-// split returns the parts, and whether there was room for all the keys that it needed.
-func (s *splitting[E]) split(other dealing) (parts []span, ok bool) {
-	x, samples := s.x, s.parts*oversampling
-	t := new(table)
-	t.borrow(s.layout, samples+s.batch, s.copyBytes)
-	defer t.release(1)
-	addColumns(t, s.keys, samples+s.batch, s.options.Descending)
-	splitters := s.chooseSplitters(t)
-	// The batches have an arena of their own, which each finds empty.
-	batches := &table{columns: t.columns, copies: arena{keys: s.batch * s.copied, spare: t.copies.spare}}
-	defer batches.copies.release()
+// split returns the parts of a span, as places in it, and whether there was room for
+// all the keys that it needed.
+func (s *splitting[E]) split(whole span) (parts []span, ok bool) {
+	x := s.x[whole.lo:whole.hi]
+	count, block := s.shape(len(x))
+	if count < 2 {
+		return nil, false
+	}
+	samples := count * oversampling
+	size := min(mostBatch, (s.rows-samples)/(1+min(s.copied, 1))) // of a batch
+	t := s.emptyTable(samples + size)
+	for i := range samples {
+		extract(t, s.keys, i, x[sortplan.Place(len(x), samples, i):][:1])
+	}
 	if t.copies.full {
 		return nil, false
 	}
+	splitters := s.chooseSplitters(len(x), count)
 
-	workers := sortplan.Share(s.batch, &s.options)
+	workers := sortplan.Share(size, &s.options)
 	defer parallel.Release(workers)
-	found := scratch.Get[uint8](s.batch)
-	defer found.Release()
-	own := &dealer[E]{x: x}
-	own.start(s.parts, s.block)
-	defer func() { parts = own.finish() }() // also after a panic, which must lose no element
-	if other != nil {
-		other.start(s.parts, s.block)
-		defer other.finish()
+	for _, d := range s.dealers {
+		d.start(whole, count, block)
 	}
-	at := 0
-	classify := func(lo, hi int) { t.columns.Classify(found.S[lo:hi], samples+lo, at+lo, splitters) }
-	for ; at < len(x); at += s.batch {
-		batch := x[at:min(at+s.batch, len(x))]
-		batches.copies.release()
-		extract(batches, s.keys, samples, batch)
-		if batches.copies.full {
+	defer func() { // also after a panic, which must lose no element
+		for _, d := range s.dealers {
+			parts = d.finish()
+		}
+	}()
+	at, found, free := 0, view[uint8](s.words.S, size), t.copies.free
+	classify := func(lo, hi int) { t.columns.Classify(found[lo:hi], samples+lo, at+lo, splitters) }
+	for ; at < len(x); at += size {
+		batch := x[at:min(at+size, len(x))]
+		t.copies.free = free // each batch's copies take the place of the last one's
+		extract(t, s.keys, samples, batch)
+		if t.copies.full {
 			return nil, false
 		}
 		parallel.Chunks(workers, len(batch), keyChunk/4, classify)
-		own.deal(at, found.S[:len(batch)])
-		if other != nil {
-			other.deal(at, found.S[:len(batch)])
+		for _, d := range s.dealers {
+			d.deal(at, found[:len(batch)])
 		}
 	}
 	return nil, true
 }
 
-// chooseSplitters computes the keys of a sample into the start of the table.
-func (s *splitting[E]) chooseSplitters(t *table) []packed.Splitter {
-	samples := s.parts * oversampling
-	place := func(i int) int { return sortplan.Place(len(s.x), samples, i) }
-	t.copies.keys = samples * s.copied
-	for i := range samples {
-		extract(t, s.keys, i, s.x[place(i):][:1])
-	}
-	order := packed.NewOrder(samples)
-	defer order.Release()
+// chooseSplitters chooses among a sample of n elements, whose keys start the table.
+func (s *splitting[E]) chooseSplitters(n, parts int) []packed.Splitter {
+	samples := parts * oversampling
+	order := packed.OrderIn(s.words.S[:samples])
 	order.Reset(0, samples)
-	order.Sort(t.columns, call.WordsPlan{}, 1, 0)
-	splitters := make([]packed.Splitter, s.parts-1)
+	order.Sort(s.table.columns, call.WordsPlan{}, 1, 0)
+	splitters := make([]packed.Splitter, parts-1)
 	for i := range splitters {
 		index := order.Index((i + 1) * oversampling)
-		splitters[i] = packed.Splitter{Index: index, Place: place(index)}
+		splitters[i] = packed.Splitter{Index: index, Place: sortplan.Place(n, samples, index)}
 	}
 	return splitters
 }

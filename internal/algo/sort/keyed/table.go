@@ -5,6 +5,7 @@ import (
 
 	"github.com/attune/attune/internal/algo/sort/keyed/packed"
 	"github.com/attune/attune/internal/algo/sort/records"
+	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
 )
 
@@ -84,5 +85,14 @@ func extract[E any](t *table, keys []Key[E], at int, x []E) {
 			f := k.Form()
 			columns = columns[f.numbers+f.strings:]
 		}
+	}
+}
+
+// extractPaced is [extract] of many elements, during which other goroutines get their turn.
+func extractPaced[E any](t *table, keys []Key[E], at int, x []E) {
+	var pacer parallel.Pacer
+	for lo := 0; lo < len(x); lo += keyChunk {
+		extract(t, keys, at+lo, x[lo:min(lo+keyChunk, len(x))])
+		pacer.Pace()
 	}
 }

@@ -131,6 +131,6 @@ func (j *Job) Run(plan *sortplan.Plan, workers int) {
 	order := packed.NewOrder(len(j.X))
 	defer order.Release()
 	parallel.Chunks(workers, len(j.X), 1<<16, order.Reset)
-	order.Sort(packed.Columns{{Strings: j.X, Descending: j.Options.Descending}}, plan.Words, workers, spare)
+	order.Sort(packed.Columns{{Strings: j.X, Descending: j.Options.Descending}}, plan.Words, workers, packed.SpareBeforeApply[string](len(j.X), spare))
 	packed.Apply(j.X, order, workers, spare)
 }

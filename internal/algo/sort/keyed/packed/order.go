@@ -67,6 +67,18 @@ func (o Order) movesNothing() bool {
 	return true
 }
 
+// mostAside is the most bytes that [Apply] sets aside to work in place.
+const mostAside = 128 << 10
+
+// SpareBeforeApply returns how much of the spare bytes the steps before [Apply] may
+// borrow. Apply cannot count on using their blocks again.
+func SpareBeforeApply[E any](n, spare int) int {
+	if bytes := scratch.Footprint(n * records.SizeOf[E]()); bytes <= spare {
+		return spare - bytes
+	}
+	return max(0, spare-scratch.Footprint(min(spare/2, mostAside)))
+}
+
 // Apply puts x in the order, which it spoils. It goes through a copy of x if
 // that fits in the spare bytes, and otherwise works in place.
 func Apply[E any](x []E, o Order, workers, spare int) {
@@ -119,7 +131,7 @@ const chainsInTask = 16
 // no element and so can be followed by many workers. Cycles that miss all those
 // places are left for the end.
 func applyInPlace[E any](x []E, o Order, workers, spare int) {
-	bytes := max(2<<10*workers, min(spare/2, 128<<10))
+	bytes := max(2<<10*workers, min(spare/2, mostAside))
 	mostChains := max(1, bytes/records.SizeOf[E]())
 	shift := max(6, bits.Len(uint((len(x)-1)/mostChains)))
 	aside := scratch.Get[E]((len(x)-1)>>shift + 1)

@@ -28,6 +28,9 @@ const (
 	// patience is how often a group may fail to shrink by an eighth before it
 	// is finished by comparisons, which bounds both the time and the stack.
 	patience = 12
+	// ampleCopies is the scratch, in copies of the order, that has room for the blocks that
+	// groups of all lengths leave behind. With less, the groups are sorted in place.
+	ampleCopies = 16
 )
 
 // usual holds the parameters of the sorts that no plan gives any.
@@ -50,7 +53,7 @@ func (o Order) Sort(columns Columns, plan call.WordsPlan, workers, spare int) {
 	n, shift := len(o.words.S), uint(bits.Len64(uint64(o.mask)))
 	s := sorter{
 		columns: columns, shift: shift, mask: o.mask, width: min(6, int(63-countBits-shift)/8),
-		spare: spare, group: plan.Group, fetchAbove: ahead,
+		length: n, spare: spare, group: plan.Group, fetchAbove: ahead,
 	}
 	if n < plan.Prefetch {
 		s.fetchAbove = max(ahead, n-1)
@@ -69,6 +72,7 @@ type sorter struct {
 	shift   uint  // the bits of an index
 	mask    int64 // selects them
 	width   int   // the bytes of a string in a digit
+	length  int   // of the whole order
 	spare   int
 	group   int // see [call.WordsPlan]
 	// The strings of a group that is longer than fetchAbove are fetched ahead.
@@ -137,6 +141,9 @@ func (s *sorter) sortWords(w []int64, workers int) {
 		return
 	}
 	o := call.Options{Workers: workers, MaxScratch: s.spare}
+	if len(w) < s.length && s.spare/ampleCopies < Bytes(s.length) {
+		o.MaxScratch = 0
+	}
 	parallel.Lend(workers, func() { numbers.Sort(w, &o) })
 }
 
@@ -192,10 +199,7 @@ func (s *sorter) sortTiesOn(w []int64, r round, workers int) {
 		}
 		rest = rest[hi:]
 	}
-	// Workers that each sort a long group would each borrow the spare scratch.
-	alone := *s
-	alone.spare /= workers
-	parallel.For(workers, len(tasks), func(_, i int) { alone.sortTies(tasks[i], r) })
+	parallel.For(workers, len(tasks), func(_, i int) { s.sortTies(tasks[i], r) })
 	for _, group := range large {
 		s.sort(group, s.after(r, group), workers)
 	}
