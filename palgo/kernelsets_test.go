@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/attune/attune/internal/run/machine"
-	"github.com/attune/attune/internal/run/registry"
 	"github.com/attune/attune/model"
 	"github.com/attune/attune/palgo"
 )
@@ -15,6 +14,7 @@ import (
 // A predictor from another host may name a set that this processor lacks. Under an
 // emulator of such a processor, one instruction of that set ends the test.
 func TestPredictorsMayNameAnyKernelSet(t *testing.T) {
+	before := explainSort(t).Model
 	for _, named := range []machine.KernelSet{machine.AVX2, machine.AVX512} {
 		kernels := " kernels=" + named.String()
 		models := []*model.Model{always("sort", "quick"+kernels), always("matmul", "packed"+kernels)}
@@ -25,12 +25,15 @@ func TestPredictorsMayNameAnyKernelSet(t *testing.T) {
 			callUnderPredictors(t, named, "loaded")
 		})
 		t.Run(named.String()+"/generated", func(t *testing.T) {
-			t.Cleanup(func() { registry.Fill(registry.Generated, "", nil) })
+			withoutInstall(t)
 			for _, m := range models {
 				palgo.Register(forAnyHost(m))
 			}
 			callUnderPredictors(t, named, "generated")
 		})
+	}
+	if after := explainSort(t).Model; after != before {
+		t.Errorf("the tests that follow go by %+v, and not by %+v", after, before)
 	}
 }
 

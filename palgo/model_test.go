@@ -46,6 +46,10 @@ func modelFile(t *testing.T, text string) string {
 	return path
 }
 
+// withoutInstall is for a test that depends on what the predictors choose. All others
+// run under the predictors of an install, if the clone has any.
+func withoutInstall(t *testing.T) { t.Cleanup(registry.SetAside(registry.Generated)) }
+
 func explainSort(t *testing.T) (d palgo.Decision) {
 	x := rand.Perm(5000)
 	palgo.Sort(x, palgo.Explain(&d))

@@ -114,6 +114,7 @@ func TestPackRefusesBadMatrices(t *testing.T) {
 }
 
 func TestMatMulPackedAllocatesNothing(t *testing.T) {
+	withoutInstall(t)
 	a, b, c := matrixFull[float32](20, 300, 1), palgo.Pack(palgo.Trans, matrixFull[float32](200, 300, 1)), matrixFull[float32](20, 200, 0)
 	if allocs := testing.AllocsPerRun(5, func() { palgo.MatMulPacked(c, a, b) }); allocs != 0 {
 		t.Errorf("%v allocations", allocs)

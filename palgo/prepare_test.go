@@ -218,6 +218,7 @@ func (x *testBatch) check(t *testing.T, array []float64, opts ...palgo.Option) i
 }
 
 func TestBatchOfMixedShapes(t *testing.T) {
+	withoutInstall(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	rng := rand.New(rand.NewPCG(9, 9))
 	array, used := make([]float64, 1<<19), 0
@@ -244,6 +245,7 @@ func TestBatchOfMixedShapes(t *testing.T) {
 
 // Blocks of one matrix interleave. One more product then writes or reads anywhere.
 func TestBatchRunsInTurnExactlyWhenProductsMeet(t *testing.T) {
+	withoutInstall(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	const side, across, count = 16, 20, 600
 	rng := rand.New(rand.NewPCG(10, 10))
@@ -303,6 +305,7 @@ func TestBatchOfOneShapeInThreeArrays(t *testing.T) {
 }
 
 func TestARepeatedBatchIsCheckedAgain(t *testing.T) {
+	withoutInstall(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	const count, room = 400, 600
 	array := make([]float64, room*(count+3))
@@ -357,6 +360,7 @@ func TestBatchRefusesBeforeItWrites(t *testing.T) {
 }
 
 func TestWarmProductsAndBatchesAllocateNothing(t *testing.T) {
+	withoutInstall(t)
 	skipUnlessPoolsKeep(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	for _, n := range []int{4, 40, 100} {

@@ -251,6 +251,7 @@ func TestSortKeepsTheScratchCap(t *testing.T) {
 }
 
 func TestSortShortInputAllocatesNothing(t *testing.T) {
+	withoutInstall(t)
 	x, y := make([]float64, 1000), make([]float64, 1000)
 	pattern.Fill(x, pattern.Pattern{Distribution: pattern.Full}, 1)
 	for _, n := range []int{5, 12, 99, 1000} {

@@ -95,6 +95,7 @@ func TestFunctionsRunOnTheCallingGoroutine(t *testing.T) {
 }
 
 func TestConcurrentCallsFunctionsOnHelpers(t *testing.T) {
+	withoutInstall(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	input := rowsOf(someKeys(rand.New(rand.NewPCG(21, 1)), 20_000, 0))
 	for _, s := range callsWithFunctions {

@@ -90,6 +90,19 @@ func Fill(home Home, file string, predictors []Predictor) {
 	replace(func(e *Entry) bool { return e.home == home }, added...)
 }
 
+// SetAside empties a home, for a test. restore gives it back just what it held.
+func SetAside(home Home) (restore func()) {
+	var held []*Entry
+	inHome := func(e *Entry) bool { return e.home == home }
+	replace(func(e *Entry) bool {
+		if inHome(e) {
+			held = append(held, e)
+		}
+		return inHome(e)
+	})
+	return func() { replace(inHome, held...) }
+}
+
 func replace(goes func(*Entry) bool, added ...*Entry) {
 	writing.Lock()
 	defer writing.Unlock()
