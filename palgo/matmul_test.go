@@ -270,6 +270,7 @@ func TestGemmReproducible(t *testing.T) {
 func TestGemmKeepsMaxScratch(t *testing.T) {
 	const n, bookkeeping = 300, 24 << 10
 	a, c := matrixFull[float64](n, n, 1), matrixFull[float64](n, n, 0)
+	palgo.MatMul(matrixFull[float64](n, n, 0), a, a) // reads the predictor, which is no scratch
 	eachMatMulAlgorithm(t, func(t *testing.T, name string) {
 		for _, limit := range []int{0, 150 << 10} {
 			for range 3 {
