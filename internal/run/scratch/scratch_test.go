@@ -38,7 +38,7 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 }
 
 func TestABlockOnAnotherProcessorIsLentOnce(t *testing.T) {
-	type own struct{ p *int } // a kind that no other test has
+	type own struct{ _ *int } // a kind that no other test has
 	first := Get[own](10)
 	first.Release()
 	released := &first.block.kind.small[0].released

@@ -43,7 +43,7 @@ type splitting[E any] struct {
 
 	// The rest is set while it sorts.
 	plan    call.WordsPlan
-	table   table
+	table   *table
 	words   scratch.Buffer[int64]
 	copies  scratch.Buffer[byte]
 	dealers []dealing
@@ -118,6 +118,7 @@ func (s *splitting[E]) sort(plan *sortplan.Plan, workers int, other dealing, byC
 	if other != nil {
 		s.dealers = append(s.dealers, other)
 	}
+	s.table = new(table)
 	s.table.borrow(s.layout, s.rows, 0)
 	s.words, s.copies = scratch.Get[int64](s.rows), scratch.Get[byte](s.rows*s.keyBytes)
 	for _, d := range s.dealers {
@@ -158,7 +159,7 @@ func (s *splitting[E]) sortSpan(whole span, byComparing func(part span, maxScrat
 
 // emptyTable returns the table, with columns for n elements and no copies of keys.
 func (s *splitting[E]) emptyTable(n int) *table {
-	t := &s.table
+	t := s.table
 	t.columns, t.copies = t.columns[:0], arena{free: s.copies.S}
 	addColumns(t, s.keys, n, s.options.Descending)
 	return t
