@@ -20,15 +20,18 @@ import (
 
 // In a round, each side has turns on a cell until it has used enoughSeconds, or has had mostTurns.
 const (
-	leastTurns, mostTurns = 2, 8
+	leastTurns, mostTurns = 3, 12
 	enoughSeconds         = 0.02
 )
+
+// A process keeps its luck with the layout of memory, so a pair runs only this many cells.
+const cellsInProcess = 4
 
 func main() {
 	log.SetFlags(0)
 	data := flag.String("data", "", "the `folder` of real inputs")
 	only := flag.String("only", "", "run only the cells that match this `regexp`")
-	rounds := flag.Int("rounds", 5, "pairs of processes")
+	rounds := flag.Int("rounds", 5, "how often to run each cell, each time in new processes")
 	all := flag.Bool("all", false, "print every cell, and not only the slowest")
 	flag.Parse()
 	wanted, err := regexp.Compile(*only)
@@ -51,21 +54,36 @@ func main() {
 // A comparison holds for each cell how many times as fast the new build was, round by round.
 type comparison map[string]harness.Times
 
-// addRound runs the cells in a new pair of processes, since a process keeps its luck
-// with the layout of memory.
+// addRound runs each wanted cell once, in a random order.
 func (c comparison) addRound(newProgram, oldProgram, data string, wanted *regexp.Regexp) error {
+	lister, err := timer.Start(exec.Command(newProgram, "-data", data))
+	if err != nil {
+		return err
+	}
+	lister.Stop()
+	cells := slices.DeleteFunc(lister.Cells, func(name string) bool { return !wanted.MatchString(name) })
+	if len(cells) == 0 {
+		return fmt.Errorf("no cell matches %q", wanted)
+	}
+	rand.Shuffle(len(cells), func(i, j int) { cells[i], cells[j] = cells[j], cells[i] })
+	for some := range slices.Chunk(cells, cellsInProcess) {
+		if err := c.add(some, [2]string{newProgram, oldProgram}, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add runs cells in a new pair of processes.
+func (c comparison) add(cells []string, programs [2]string, data string) error {
 	var sides [2]*timer.Timer
-	for i, program := range []string{newProgram, oldProgram} {
-		t, err := timer.Start(exec.Command(program, "-data", data))
+	for _, i := range rand.Perm(2) {
+		t, err := timer.Start(exec.Command(programs[i], "-data", data))
 		if err != nil {
 			return err
 		}
 		defer t.Stop()
 		sides[i] = t
-	}
-	cells := slices.DeleteFunc(sides[0].Cells, func(name string) bool { return !wanted.MatchString(name) })
-	if len(cells) == 0 {
-		return fmt.Errorf("no cell matches %q", wanted)
 	}
 	for _, name := range cells {
 		ratio, err := race(sides, name)

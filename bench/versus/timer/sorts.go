@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"log"
 	"math"
 	"path/filepath"
 	"slices"
@@ -53,12 +54,11 @@ func sortCells(data string) ([]cell, error) {
 	}
 	paths, err := filepath.Glob(filepath.Join(data, "sort", "*.txt"))
 	for _, path := range paths {
-		c, err := keys.ReadColumn(path)
-		if err != nil {
-			return nil, err
-		}
 		cells = append(cells, cell{"columns/" + strings.TrimSuffix(filepath.Base(path), ".txt"), func() work {
+			c, err := keys.ReadColumn(path)
 			switch {
+			case err != nil:
+				log.Fatal(err)
 			case c.Ints != nil:
 				return sorting(c.Ints, len(c.Ints), sortAll, ofNumber)
 			case c.Floats != nil:
