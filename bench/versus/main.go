@@ -20,7 +20,7 @@ import (
 
 // In a round, each side has turns on a cell until it has used enoughSeconds, or has had mostTurns.
 const (
-	leastTurns, mostTurns = 3, 12
+	leastTurns, mostTurns = 4, 16
 	enoughSeconds         = 0.02
 )
 
@@ -95,19 +95,21 @@ func (c comparison) add(cells []string, programs [2]string, data string) error {
 	return nil
 }
 
-// race returns the old side's least time on a cell over the new side's. Whatever else
-// happens on the machine only adds to a time.
+// race returns the median of the old side's time on a cell over the new side's in the
+// same turn. Neighbours in time meet a shared machine at the same speed.
 func race(sides [2]*timer.Timer, cell string) (float64, error) {
-	var times [2]harness.Times
+	var ratios harness.Times
 	order, spent := rand.Perm(2), 0.0
 	for turn := 0; turn < leastTurns || turn < mostTurns && spent < 2*enoughSeconds; turn++ {
+		var times [2]float64
 		for _, i := range order {
-			seconds, err := sides[i].Turn(cell)
-			if err != nil {
+			var err error
+			if times[i], err = sides[i].Turn(cell); err != nil {
 				return 0, err
 			}
-			times[i] = append(times[i], seconds)
-			spent += seconds
+		}
+		if turn > 0 { // the first makes the input, and warms up
+			ratios, spent = append(ratios, times[1]/times[0]), spent+times[0]+times[1]
 		}
 	}
 	ours, errOurs := sides[0].Checksum()
@@ -118,5 +120,5 @@ func race(sides [2]*timer.Timer, cell string) (float64, error) {
 	if ours != theirs {
 		return 0, errors.New("the two builds give different results")
 	}
-	return slices.Min(times[1]) / slices.Min(times[0]), nil
+	return ratios.Median(), nil
 }

@@ -34,6 +34,9 @@ func (s *Space) Cost(r *worker.Result) float64 {
 func (s *Space) scale() rank.Scale { return worker.ScaleOf(s.Problem.Fitness) }
 
 func (s *Space) typical(fitness []float64) float64 {
+	if worker.Levels(s.Problem) {
+		return race.Median(fitness)
+	}
 	var buffer [16]float64
 	costs := buffer[:0]
 	for _, x := range fitness {

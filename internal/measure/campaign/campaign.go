@@ -73,9 +73,9 @@ type Limit struct {
 }
 
 var (
-	trainingRules = race.Rules{Margins: []float64{2.5, 1.35, 1.2, 1.15}}
+	trainingRules = race.Rules{Margins: []float64{2.5, 1.6, 1.25, 1.12}}
 	// A long run averages out more of the disturbances.
-	longTrainingRules = race.Rules{Margins: []float64{1.35, 1.15}}
+	longTrainingRules = race.Rules{Margins: []float64{1.8, 1.3, 1.1}}
 )
 
 // stream returns a generator for one role that differs from run to run as long

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/attune/attune/internal/measure/race"
 	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/table/verdict"
 	"github.com/attune/attune/problem"
@@ -93,8 +94,8 @@ func (t *instrument) compare(ctx context.Context, input problem.Input, contestan
 		return pair, err
 	}
 	opened := []*worker.Input{first}
-	var logs, times []float64
-	for repeat := 0; !t.enough(logs, time.Since(start)); repeat++ {
+	var ratios, times []float64
+	for repeat := 0; !t.enough(ratios, time.Since(start)); repeat++ {
 		if repeat > 0 && repeat == len(opened) && repeat < len(t.workers) && time.Since(start) < time.Duration(repeat)*cheapInput {
 			in, err := t.workers[repeat].Make(ctx, t.Space.Problem, input)
 			if err != nil {
@@ -114,10 +115,10 @@ func (t *instrument) compare(ctx context.Context, input problem.Input, contestan
 			learned, pair.Spoilt = old, true
 		}
 		pair.Spoilt = pair.Spoilt || t.Space.Good(old) && t.Space.Rank(learned).Shortfall > 0
-		logs, times = append(logs, math.Log(old.Fitness[0]/learned.Fitness[0])), append(times, old.Fitness[0])
+		ratios, times = append(ratios, old.Fitness[0]/learned.Fitness[0]), append(times, old.Fitness[0])
 	}
 	pair.Old = slices.Min(times)
-	pair.New = pair.Old / math.Exp(middle(logs))
+	pair.New = pair.Old / race.Middle(ratios)
 	if t.decides {
 		err = first.Describe(ctx)
 		pair.Attributes = first.Attributes
@@ -128,31 +129,25 @@ func (t *instrument) compare(ctx context.Context, input problem.Input, contestan
 	return pair, err
 }
 
-// enough reports whether further repeats would add little to the logarithms of the ratios so far.
-func (t *instrument) enough(logs []float64, spent time.Duration) bool {
-	if len(logs) == 0 {
+// enough reports whether further repeats would add little to the ratios so far.
+func (t *instrument) enough(ratios []float64, spent time.Duration) bool {
+	if len(ratios) == 0 {
 		return false
 	}
-	aboveHarm := middle(logs) - math.Log(verdict.Harm)
-	if len(logs) < leastInDoubt && t.decides && aboveHarm < 0.02 && aboveHarm > -0.25 {
+	aboveHarm := math.Log(race.Middle(ratios) / verdict.Harm)
+	if len(ratios) < leastInDoubt && t.decides && aboveHarm < 0.02 && aboveHarm > -0.25 {
 		return false
 	}
-	if len(logs) >= mostRepeats || spent > inputTime {
+	if len(ratios) >= mostRepeats || spent > inputTime {
 		return true
 	}
-	if len(logs) < leastRepeats {
+	if len(ratios) < leastRepeats {
 		return false
 	}
-	standardError := stat.StdDev(logs, nil) / math.Sqrt(float64(len(logs)))
+	mean, deviation := stat.MeanStdDev(ratios, nil)
+	standardError := deviation / mean / math.Sqrt(float64(len(ratios)))
 	// An input that is clearly unharmed, or clearly harmed, needs no exact figure.
 	return standardError < precision || t.decides && standardError < math.Abs(aboveHarm)/4
-}
-
-// middle returns the mean of the middle half of the values.
-func middle(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	outer := (len(sorted) + 1) / 4
-	return stat.Mean(sorted[outer:len(sorted)-outer], nil)
 }
 
 // collect compares the contestants on an input, and adds the pair once it is known to count.

@@ -17,7 +17,7 @@ import (
 // The oracle is picked on the odd rounds and scored on the even ones, so every
 // race runs all its rounds, of which there is an even number.
 var (
-	validationRules     = race.Rules{Margins: []float64{6, 1.6, 1.4, 1.2, 1.2, 1.15, 1.15, 1.1, 1.1, 1.1, 1.1}}
+	validationRules     = race.Rules{Margins: []float64{4, 1.6, 1.4, 1.2, 1.2, 1.15, 1.15, 1.1, 1.1}}
 	longValidationRules = race.Rules{Margins: []float64{1.7, 1.3, 1.2, 1.1, 1.1}}
 	// Where the best call on the smaller version takes more than longestSmallCall,
 	// fewer rounds must do.
@@ -164,7 +164,7 @@ func (v *validation) observe(ctx context.Context, in problem.Input) (table.Entry
 	if len(candidates) == 0 {
 		return table.Entry{}, v.noCandidates()
 	}
-	plan := racePlan{candidates: candidates, field: candidates, more: v.predicted, extras: v.extras, rules: validationRules, unrecorded: v.seen}
+	plan := racePlan{candidates: candidates, field: v.wins.promising(candidates, class, v.rng), more: v.predicted, extras: v.extras, rules: validationRules, unrecorded: v.seen}
 	var smaller table.Entry
 	if v.Dear() {
 		plan.field, plan.long, plan.rules = nil, true, dearValidationRules

@@ -10,10 +10,12 @@ import (
 )
 
 const (
-	nearBest = 1.1
-	// A configuration that lost this many runs at about a size, and won none, is
-	// rarely run there again. A cut-off counts as a third of them.
-	manyLosses = 45
+	// A run wins if it is within nearBest of the best, and is close within closeToBest.
+	nearBest, closeToBest = 1.1, 1.5
+	// A configuration is rarely run again at about a size if it has had manyLosses
+	// runs there and won none, or fewLosses and was never close. A cut-off counts
+	// as a third of the former.
+	manyLosses, fewLosses = 45, 12
 )
 
 // winCounts holds, for each configuration and size class, how often it ran and how
@@ -25,7 +27,7 @@ type winKey struct {
 	class         int
 }
 
-type winCount struct{ runs, wins int }
+type winCount struct{ runs, close, wins int }
 
 func (w winCounts) add(s *table.Space, o *table.Observation) {
 	for c, slowdown := range s.Slowdowns(o, nil) {
@@ -36,6 +38,9 @@ func (w winCounts) add(s *table.Space, o *table.Observation) {
 			count.runs += manyLosses / 3
 		case problem.OK:
 			count.runs++
+			if slowdown <= closeToBest {
+				count.close++
+			}
 			if slowdown <= nearBest {
 				count.wins++
 			}
@@ -48,7 +53,7 @@ func (w winCounts) add(s *table.Space, o *table.Observation) {
 func (w winCounts) around(c *table.Configuration, class int) (sum winCount) {
 	for near := class - 1; near <= class+1; near++ {
 		count := w[winKey{c, near}]
-		sum.runs, sum.wins = sum.runs+count.runs, sum.wins+count.wins
+		sum = winCount{sum.runs + count.runs, sum.close + count.close, sum.wins + count.wins}
 	}
 	return sum
 }
@@ -68,6 +73,12 @@ func (w winCounts) sorted(list []*table.Configuration, class int) []*table.Confi
 func (w winCounts) promising(list []*table.Configuration, class int, rng *rand.Rand) []*table.Configuration {
 	return slices.DeleteFunc(slices.Clone(list), func(c *table.Configuration) bool {
 		count := w.around(c, class)
-		return count.wins == 0 && count.runs >= manyLosses && rng.IntN(count.runs) >= manyLosses/6
+		switch {
+		case count.close == 0 && count.runs >= fewLosses:
+			return rng.IntN(count.runs) >= fewLosses/6
+		case count.wins == 0 && count.runs >= manyLosses:
+			return rng.IntN(count.runs) >= manyLosses/6
+		}
+		return false
 	})
 }

@@ -20,16 +20,32 @@ type Rules struct {
 	Pinned func(contestant int) bool
 	// Kept contestants run in every round too, but can make others leave.
 	Kept func(contestant int) bool
+	// Drifts says that the costs are times which rise and fall together from round to
+	// round. They are then [Levelled], and compared by their [Median].
+	Drifts bool
 }
 
-// A Sampler returns one cost of a contestant, lower being better, or false if
-// the contestant is out of the race.
-type Sampler func(contestant int) (cost float64, ok bool, err error)
+// A Round runs some contestants once each, in that order. It returns their costs, lower
+// being better, and NaN for one that is out of the race.
+type Round func(contestants []int) ([]float64, error)
+
+// OneByOne returns the round that samples each contestant on its own.
+func OneByOne(sample func(contestant int) (float64, error)) Round {
+	return func(contestants []int) ([]float64, error) {
+		costs := make([]float64, len(contestants))
+		for turn, i := range contestants {
+			var err error
+			if costs[turn], err = sample(i); err != nil {
+				return nil, err
+			}
+		}
+		return costs, nil
+	}
+}
 
 // Run races the contestants 0 to n-1, and returns the samples of each in the
 // order of the rounds. In the first round, contestant 0 starts.
-func Run(n int, rules Rules, rng *rand.Rand, sample Sampler) ([][]float64, error) {
-	pinned := func(i int) bool { return rules.Pinned != nil && rules.Pinned(i) }
+func Run(n int, rules Rules, rng *rand.Rand, run Round) ([][]float64, error) {
 	samples := make([][]float64, n)
 	left := make([]int, n)
 	for i := range left {
@@ -41,28 +57,20 @@ func Run(n int, rules Rules, rng *rand.Rand, sample Sampler) ([][]float64, error
 			turns = left[1:]
 		}
 		rng.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
-		var next []int
-		best := math.Inf(1)
-		for _, i := range left {
-			cost, ok, err := sample(i)
-			if err != nil {
-				return samples, err
-			}
-			if !ok {
-				continue
-			}
-			samples[i], next = append(samples[i], cost), append(next, i)
-			if !pinned(i) {
-				best = min(best, Typical(samples[i]))
+		costs, err := run(left)
+		if err != nil {
+			return samples, err
+		}
+		var sampled []int
+		for turn, i := range left {
+			if !math.IsNaN(costs[turn]) {
+				samples[i], sampled = append(samples[i], costs[turn]), append(sampled, i)
 			}
 		}
 		if round >= len(rules.Margins) {
 			break
 		}
-		bar := best + (rules.Margins[round]-1)*math.Abs(best)
-		left = slices.DeleteFunc(next, func(i int) bool {
-			return !pinned(i) && (rules.Kept == nil || !rules.Kept(i)) && Typical(samples[i]) > bar
-		})
+		left = rules.staying(sampled, samples, rules.Margins[round])
 		if len(left) < 2 && round+1 >= rules.Least {
 			break
 		}
@@ -70,9 +78,28 @@ func Run(n int, rules Rules, rng *rand.Rand, sample Sampler) ([][]float64, error
 	return samples, nil
 }
 
+// staying returns those of the contestants that go on to another round.
+func (r Rules) staying(contestants []int, samples [][]float64, margin float64) []int {
+	pinned := func(i int) bool { return r.Pinned != nil && r.Pinned(i) }
+	typical := Typical
+	if r.Drifts {
+		samples, typical = Levelled(samples), Median
+	}
+	best := math.Inf(1)
+	for _, i := range contestants {
+		if !pinned(i) {
+			best = min(best, typical(samples[i]))
+		}
+	}
+	bar := best + (margin-1)*math.Abs(best)
+	return slices.DeleteFunc(contestants, func(i int) bool {
+		return !pinned(i) && (r.Kept == nil || !r.Kept(i)) && typical(samples[i]) > bar
+	})
+}
+
 // Typical returns the mean of the best quarter of the samples, or +Inf if there
-// are none. Disturbances only ever add to a time, so on a shared machine this
-// is about twice as repeatable as the median.
+// are none. Disturbances mostly add to a time, so of samples that are not levelled
+// this is about twice as repeatable as the median.
 func Typical(samples []float64) float64 {
 	if len(samples) == 0 {
 		return math.Inf(1)

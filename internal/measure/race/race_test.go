@@ -2,6 +2,7 @@ package race
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 	"testing"
 )
@@ -14,14 +15,14 @@ func TestFindsBestUnderNoiseAndBursts(t *testing.T) {
 	wins, runs := 0, make([]int, len(truth))
 	const races = 200
 	for range races {
-		samples, err := Run(len(truth), rules, rng, func(i int) (float64, bool, error) {
+		samples, err := Run(len(truth), rules, rng, OneByOne(func(i int) (float64, error) {
 			runs[i]++
 			cost := truth[i] * (1 + 0.04*rng.ExpFloat64())
 			if rng.IntN(10) == 0 {
 				cost *= 2 // a burst of load
 			}
-			return cost, true, nil
-		})
+			return cost, nil
+		}))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -47,7 +48,7 @@ func TestPinnedStayAndDoNotSetTheBar(t *testing.T) {
 	truth := []float64{10, 11, 1, 100}
 	r := rules
 	r.Pinned = func(i int) bool { return i >= 2 }
-	samples, err := Run(4, r, rand.New(rand.NewPCG(1, 1)), func(i int) (float64, bool, error) { return truth[i], true, nil })
+	samples, err := Run(4, r, rand.New(rand.NewPCG(1, 1)), exactly(truth))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,13 +60,31 @@ func TestPinnedStayAndDoNotSetTheBar(t *testing.T) {
 }
 
 func TestNegativeCostsDropOutsAndErrors(t *testing.T) {
-	truth := []float64{-10, -9.9, 50, 0}
-	samples, _ := Run(4, rules, rand.New(rand.NewPCG(1, 1)), func(i int) (float64, bool, error) { return truth[i], i != 3, nil })
+	truth := []float64{-10, -9.9, 50, math.NaN()}
+	samples, _ := Run(4, rules, rand.New(rand.NewPCG(1, 1)), exactly(truth))
 	if len(samples[0]) != 6 || len(samples[1]) != 6 || len(samples[2]) != 1 || len(samples[3]) != 0 {
 		t.Errorf("samples = %v", samples)
 	}
 	stop := errors.New("stop")
-	if _, err := Run(2, rules, rand.New(rand.NewPCG(1, 1)), func(int) (float64, bool, error) { return 0, false, stop }); !errors.Is(err, stop) {
+	if _, err := Run(2, rules, rand.New(rand.NewPCG(1, 1)), OneByOne(func(int) (float64, error) { return 0, stop })); !errors.Is(err, stop) {
 		t.Errorf("err = %v", err)
+	}
+}
+
+func exactly(costs []float64) Round {
+	return OneByOne(func(i int) (float64, error) { return costs[i], nil })
+}
+
+// The machine is slow in the first two rounds, and one time is spoilt.
+func TestLevellingIsFairToThoseWhoLeaveEarly(t *testing.T) {
+	times := [][]float64{{15, 15, 10, 10, 10}, {16.5, 16.5, 11, 40, 11}, {18, 18, 12, 12, 12}, {19.5, 19.5}, {45}}
+	levelled := Levelled(times)
+	for i, want := range []float64{1, 1.1, 1.2, 1.3, 3} {
+		if got := Median(levelled[i]) / Median(levelled[0]); math.Abs(got-want) > 1e-9 {
+			t.Errorf("contestant %d takes %v times as long as the first, want %v", i, got, want)
+		}
+	}
+	if times[0][0] != 15 {
+		t.Error("the times were changed in place")
 	}
 }

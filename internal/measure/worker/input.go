@@ -109,7 +109,7 @@ func (in *Input) Race(ctx context.Context, field []Contestant, rules race.Rules,
 	rules.Kept = func(i int) bool { return kept[results[runners[i]]] }
 	inaccurate := make([]bool, len(runners))
 	rules.Pinned = func(i int) bool { return field[runners[i]].Kind != Configured || inaccurate[i] }
-	_, err = race.Run(len(runners), rules, rng, func(i int) (float64, bool, error) {
+	round := race.OneByOne(func(i int) (float64, error) {
 		who, r := field[runners[i]], results[runners[i]]
 		s, err := in.next(ctx, who, r)
 		if err != nil || s.Status != problem.OK {
@@ -117,15 +117,21 @@ func (in *Input) Race(ctx context.Context, field []Contestant, rules race.Rules,
 			if err == nil {
 				err = in.ran(results)
 			}
-			return 0, false, err
+			return math.NaN(), err
 		}
 		r.Fitness, r.Accuracy = append(r.Fitness, s.Fitness), append(r.Accuracy, s.Accuracy)
 		// A quick but inaccurate result must not drive accurate ones out.
 		inaccurate[i] = in.problem.Accuracy != nil && s.Accuracy < in.problem.Accuracy.Threshold
-		dearPeer := who.Kind == Peer && s.Seconds > 20*batchTime.Seconds()
-		return ScaleOf(in.problem.Fitness).Cost(s.Fitness), !dearPeer, in.ran(results)
+		if dearPeer := who.Kind == Peer && s.Seconds > 20*batchTime.Seconds(); dearPeer {
+			return math.NaN(), in.ran(results)
+		}
+		return ScaleOf(in.problem.Fitness).Cost(s.Fitness), in.ran(results)
 	})
-	return results, err
+	if !Levels(in.problem) {
+		_, err = race.Run(len(runners), rules, rng, round)
+		return results, err
+	}
+	return results, in.raceLevelled(ctx, field, results, runners, rules, rng, round)
 }
 
 func (in *Input) ran(results []*Result) error {

@@ -29,9 +29,8 @@ func (in *Input) Describe(ctx context.Context) (err error) {
 // so that nothing comes between them. After a run that is not OK, that is its
 // contestant's result.
 func (in *Input) Turns(ctx context.Context, two [2]Contestant, first int) (results [2]Result, err error) {
-	order := [2]int{first, 1 - first}
-	var req request
-	for _, i := range order {
+	a, b := first, 1-first
+	for _, i := range [2]int{a, b} {
 		s, err := in.run(ctx, two[i])
 		if err != nil {
 			return results, err
@@ -41,36 +40,52 @@ func (in *Input) Turns(ctx context.Context, two [2]Contestant, first int) (resul
 			continue
 		}
 		results[i].Fitness, results[i].Accuracy = []float64{s.Fitness}, []float64{s.Accuracy}
-		req.Turns = append(req.Turns, runRequest{two[i].Kind, two[i].Configuration.String(), two[i].Peer})
 	}
-	if len(req.Turns) < 2 || !Timed(in.problem.Fitness) || in.problem.External {
+	if results[a].Status != problem.OK || results[b].Status != problem.OK || !Timed(in.problem.Fitness) || in.problem.External {
 		return results, nil
 	}
-	resp, err := in.worker.ask(ctx, req, in.worker.Patience)
+	const mostRounds = 16
+	rounds, err := in.takeTurns(ctx, []Contestant{two[a], two[b]}, mostRounds)
 	if err != nil {
 		// It cannot be told who failed, and doubt counts against the second.
 		results[1] = Result{Status: problem.Crashed, Message: err.Error()}
 		return results, ctx.Err()
 	}
-	for turn, i := range order {
-		results[i].Fitness[0] = race.Typical(append(resp.Turns[turn], results[i].Fitness[0]))
+	// Neighbours in time meet the machine at the same speed.
+	var times, ratios []float64
+	for _, round := range append(rounds, []float64{results[a].Fitness[0], results[b].Fitness[0]}) {
+		times, ratios = append(times, round[0]), append(ratios, round[1]/round[0])
 	}
+	results[a].Fitness[0] = race.Median(times)
+	results[b].Fitness[0] = race.Median(times) * race.Middle(ratios)
 	return results, nil
 }
 
-// turns times contestants in turns, for mostTurns or about turnsTime.
-func (c *child) turns(contestants []runRequest) ([][]float64, error) {
-	const mostTurns, turnsTime = 8, 6 * time.Millisecond
-	times := make([][]float64, len(contestants))
+// takeTurns runs contestants in turns, unchecked, for so many rounds or about turnsTime.
+// It returns the times of each round.
+func (in *Input) takeTurns(ctx context.Context, order []Contestant, rounds int) ([][]float64, error) {
+	req := turnsRequest{Rounds: rounds}
+	for _, who := range order {
+		req.Order = append(req.Order, who.request())
+	}
+	resp, err := in.worker.ask(ctx, request{Turns: &req}, in.worker.Patience)
+	return resp.Turns, err
+}
+
+const turnsTime = 12 * time.Millisecond
+
+func (c *child) turns(req *turnsRequest) (rounds [][]float64, err error) {
 	used, start := meterOf(c.problem.Fitness), time.Now()
-	for turn := 0; turn == 0 || turn < mostTurns && time.Since(start) < turnsTime; turn++ {
-		for i, who := range contestants {
+	for len(rounds) == 0 || len(rounds) < req.Rounds && time.Since(start) < turnsTime {
+		var times []float64
+		for _, who := range req.Order {
 			run, err := c.prepare(who)
 			if err != nil {
 				return nil, err
 			}
-			times[i] = append(times[i], c.meter(used, run)/float64(c.batch.Calls()))
+			times = append(times, c.meter(used, run)/float64(c.batch.Calls()))
 		}
+		rounds = append(rounds, times)
 	}
-	return times, nil
+	return rounds, nil
 }

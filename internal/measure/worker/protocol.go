@@ -44,6 +44,8 @@ type runRequest struct {
 	Configuration, Peer string
 }
 
+func (c Contestant) request() runRequest { return runRequest{c.Kind, c.Configuration.String(), c.Peer} }
+
 // A sample is the outcome of one run.
 type sample struct {
 	Status problem.Status
@@ -77,8 +79,13 @@ type request struct {
 	Describe bool
 	Resolve  []string
 	Run      *runRequest
-	Turns    []runRequest
+	Turns    *turnsRequest
 	Model    *modelRequest
+}
+
+type turnsRequest struct {
+	Order  []runRequest
+	Rounds int
 }
 
 type modelRequest struct {
@@ -103,7 +110,7 @@ type response struct {
 	// does not apply.
 	Resolved []string
 	Sample   sample
-	// Turns holds each contestant's fitnesses.
+	// Turns holds the contestants' fitnesses in each round.
 	Turns [][]float64
 	// Worked is the child's processor time so far.
 	Worked time.Duration

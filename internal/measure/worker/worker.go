@@ -152,7 +152,8 @@ func (w *Worker) describe(ctx context.Context) (Attributes, error) {
 // the limit is cut off, or has hung if the limit is Patience or more.
 // Whatever the contestant does is a status, and not an error.
 func (w *Worker) run(ctx context.Context, who Contestant, limit time.Duration) (sample, error) {
-	resp, err := w.ask(ctx, request{Run: &runRequest{who.Kind, who.Configuration.String(), who.Peer}}, min(limit, w.Patience))
+	run := who.request()
+	resp, err := w.ask(ctx, request{Run: &run}, min(limit, w.Patience))
 	var death *deathError
 	switch {
 	case errors.As(err, &death):

@@ -86,7 +86,7 @@ func (s Sort) Problem() *problem.Problem {
 func (s Sort) traits() problem.Traits {
 	inPlace := problem.Configuration{}.WithEnum(problem.AlgorithmParameter, s.InPlace)
 	return problem.Traits{
-		Group: "sort", Weight: 0.15, Scored: 1000, SizeUnit: "elements",
+		Group: "sort", Weight: 0.1, Scored: 1000, SizeUnit: "elements",
 		Sizes: func(env problem.Env) (least, greatest int64) {
 			return s.Least, max(4096, min(s.Greatest, env.Memory/(2*s.Bytes)))
 		},
