@@ -78,7 +78,12 @@ func (c comparison) addRound(newProgram, oldProgram, data string, wanted *regexp
 func (c comparison) add(cells []string, programs [2]string, data string) error {
 	var sides [2]*timer.Timer
 	for _, i := range rand.Perm(2) {
-		t, err := timer.Start(exec.Command(programs[i], "-data", data))
+		program, err := copyOf(programs[i])
+		if err != nil {
+			return err
+		}
+		defer os.Remove(program)
+		t, err := timer.Start(exec.Command(program, "-data", data))
 		if err != nil {
 			return err
 		}
@@ -93,6 +98,17 @@ func (c comparison) add(cells []string, programs [2]string, data string) error {
 		c[name] = append(c[name], ratio)
 	}
 	return nil
+}
+
+// copyOf makes a new file of a program, beside it. A file keeps its luck too, with the pages
+// of memory that hold it: one kernel can run at half its speed from one file of the same bytes.
+func copyOf(program string) (string, error) {
+	code, err := os.ReadFile(program)
+	if err != nil {
+		return "", err
+	}
+	path := fmt.Sprintf("%s.%x", program, rand.Uint64())
+	return path, os.WriteFile(path, code, 0o700)
 }
 
 // race returns the median of the old side's time on a cell over the new side's in the

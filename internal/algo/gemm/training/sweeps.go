@@ -13,7 +13,10 @@ func sweeps() []problem.Sweep {
 	sweep := func(base, parameters string, inputs ...problem.Input) problem.Sweep {
 		return define.Sweep("algorithm="+base, strings.Fields(parameters), inputs...)
 	}
+	grain := sweep("direct workers=many", "grain", plain(80, 80, 80), plain(110, 100, 120), plain(150, 160, 140), plain(3, 400, 500))
+	grain.Varies = true
 	return []problem.Sweep{
+		grain,
 		sweep("packed workers=one", "depth panel hold", plain(600, 420, 600), plain(1100, 300, 350)),
 		sweep("packed workers=one", "brief brief_panel", plain(36, 1400, 1100), plain(90, 1280, 700), plain(400, 700, 500)),
 		sweep("matvec workers=one", "streams row_streams ahead", plain(1, 1900, 1700), plain(3, 2700, 1300), plain(14, 1500, 1100)),

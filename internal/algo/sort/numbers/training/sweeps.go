@@ -22,10 +22,16 @@ func sweeps() []problem.Sweep {
 	wide := func(n int64, recipe string) problem.Input {
 		return define.Input(n, "type=int64 distribution=full processors=1 "+recipe)
 	}
+	shared := func(n int64) problem.Input {
+		return define.Input(n, "type=int64 distribution=full order=random processors=0")
+	}
+	grain := define.Sweep("workers=many algorithm=quick"+kernels, []string{"grain"}, shared(9000), shared(20_000), shared(45_000), shared(120_000))
+	grain.Varies = true
 	return []problem.Sweep{
 		sweep("quick", []string{"passes", "bits", "part1_upto", "compared"},
 			wide(700, "order=random"), wide(7000, "order=random"), wide(70_000, "order=random"),
 			random(40_000, "type=int32 distribution=full"), random(40_000, "type=int64 distribution=uniform spread=30.0")),
+		grain,
 		sweep("quick", []string{"crowding"},
 			random(60_000, "type=float64 distribution=lognormal spread=1.0"), random(60_000, "type=int64 distribution=loguniform skew=0.1"),
 			random(60_000, "type=int64 distribution=lognormal spread=1e9"), random(60_000, "type=float64 distribution=normal spread=1.0")),
