@@ -18,7 +18,7 @@ func (byExtract) sort64(x []int64, j Job) { extractSort(x, j) }
 // extractSort is for nearly sorted or nearly reversed keys. It takes out those
 // that break the order, sorts them, and merges them back.
 func extractSort[K kernel.Key](x []K, j Job) {
-	if !tryExtract(x, j) && !handOn(x, j, byRuns{}, tryRuns) {
+	if !handOn(x, j, byRuns{}, tryFewRuns) && !tryExtract(x, j) && !handOn(x, j, byRuns{}, tryRuns) {
 		giveUp(x, j)
 	}
 }

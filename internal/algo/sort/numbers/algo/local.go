@@ -21,7 +21,10 @@ func localSort[K kernel.Key](x []K, moves int, j Job) {
 	if n := len(x) - 1; kernel.Bit(x[0] > x[n/2])+kernel.Bit(x[n/4] > x[n-n/4])+kernel.Bit(x[n/2] > x[n]) > 1 {
 		Reverse(light.Workers, x)
 	}
-	if !sortLocally(j.Kernels, light.Workers, x, moves, j.LocalBlock) && !handOn(x, j, byExtract{}, tryExtract) && !handOn(x, j, byRuns{}, tryRuns) {
+	if sortLocally(j.Kernels, light.Workers, x, moves, j.LocalBlock) {
+		return
+	}
+	if !handOn(x, j, byRuns{}, tryFewRuns) && !handOn(x, j, byExtract{}, tryExtract) && !handOn(x, j, byRuns{}, tryRuns) {
 		giveUp(x, j)
 	}
 }

@@ -30,11 +30,22 @@ func runsSort[K kernel.Key](x []K, j Job) {
 }
 
 // tryRuns sorts x, and reports so, unless its runs are too short or hold less than half of it.
-func tryRuns[K kernel.Key](x []K, j Job) bool {
+func tryRuns[K kernel.Key](x []K, j Job) bool { return tryStretches(x, len(x)/j.LeastRun, j) }
+
+// tryFewRuns is tryRuns for keys that were taken to have strays. It merges them if it meets
+// none, and they are so few runs that this moves no key more often than extraction would.
+func tryFewRuns[K kernel.Key](x []K, j Job) bool {
+	from := len(x) / 4
+	to := from + 1 + min(len(x)/8, chunkKeys/8)
+	return runFrom(x[:to], from).hi == to && tryStretches(x, 0, j)
+}
+
+// tryStretches is tryRuns for up to so many stretches, and a few more.
+func tryStretches[K kernel.Key](x []K, most int, j Job) bool {
 	table := scratch.Get[stretch](mostStretches(len(x), j))
 	defer table.Release()
 	workers, ordered := j.Streaming(len(x)).Workers, 0
-	stretches := findStretches(workers, x, table.S, len(x)/j.LeastRun/workers+4)
+	stretches := findStretches(workers, x, table.S, most/workers+4)
 	for _, s := range stretches {
 		ordered += (s.hi - s.lo) * kernel.Bit(s.way != loose)
 	}

@@ -23,7 +23,7 @@ func Problem() *problem.Problem {
 			Fallbacks: fallbacks(),
 			Label:     label,
 			// Every algorithm hands on to quick, and those that use order to each other.
-			Revision: define.Revision(7, nil),
+			Revision: define.Revision(7, define.Raised{"extract": 1, "local": 1, "insertion": 1}),
 			Sweeps:   sweeps(),
 			Terms: func(problem.Configuration) []problem.Term {
 				return []problem.Term{{}, {{Attribute: "size", Power: 1}}, {{Attribute: "size", Power: 1, LogPower: 1}}}
