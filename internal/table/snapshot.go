@@ -65,11 +65,6 @@ type snapshotRow struct {
 	Shortfalls []float64 `json:"shortfalls,omitempty"`
 }
 
-func rounded(x float64, digits int) float64 {
-	y, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-	return y
-}
-
 // coarseCost returns seconds as nanoseconds, to within 9%: what an attribute
 // costs varies by more than that from one call to the next.
 func coarseCost(seconds float64) float64 {
@@ -115,11 +110,11 @@ func (h *History) Snapshot(cpu, hardware string, most int) ([]byte, error) {
 			groups[row.Group] = len(groups)
 		}
 		best := h.Space.Best(entries[i].Observation)
-		out := snapshotRow{Group: groups[row.Group], Size: entries[i].Input.Size, Best: rounded(best*1e9, 3)}
+		out := snapshotRow{Group: groups[row.Group], Size: entries[i].Input.Size, Best: finite.Round(best*1e9, 3)}
 		for j, v := range row.Values {
 			out.Values, out.Costs = append(out.Values, nil), append(out.Costs, coarseCost(row.Costs[j]))
 			if v != math.Trunc(v) {
-				v = rounded(v, 3)
+				v = finite.Round(v, 3)
 			}
 			if finite.Is(v) {
 				out.Values[j] = &v
@@ -153,7 +148,7 @@ func shortfalls(goal *problem.Accuracy, accuracies []float64) []float64 {
 			if all == nil {
 				all = make([]float64, len(accuracies))
 			}
-			all[i] = rounded(min(goal.Threshold-a, 1e9), 2)
+			all[i] = finite.Round(min(goal.Threshold-a, 1e9), 2)
 		}
 	}
 	return all

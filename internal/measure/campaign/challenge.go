@@ -54,6 +54,7 @@ func (c *Campaign) Challenge(ctx context.Context, race Challenge) (pairs []verdi
 			if err := t.collect(ctx, &pairs, in, contestants); err != nil {
 				return err
 			}
+			t.varied = !race.Decides && verdict.Spread(pairs) > 2*oneRepeat
 			sizes.note(in.Size, c.now().Sub(start), 0)
 		}
 	})

@@ -33,6 +33,8 @@ const (
 	mostRepeats  = 24
 	inputTime    = 120 * time.Millisecond
 	leastInDoubt = 3
+	// oneRepeat is about the error of a single repeat.
+	oneRepeat = 0.04
 )
 
 // An instrument compares two contestants: in turns, close in time, in several processes.
@@ -44,6 +46,9 @@ type instrument struct {
 	turn    int
 	// decides says that repeats are only worth making where they could change a verdict.
 	decides bool
+	// varied says that the ratios differ far more among inputs than among repeats, so
+	// that another input tells more of their mean than a repeat.
+	varied bool
 }
 
 // newInstrument returns one whose processes take the place of the campaign's.
@@ -139,6 +144,9 @@ func (t *instrument) enough(ratios []float64, spent time.Duration) bool {
 		return false
 	}
 	if len(ratios) >= mostRepeats || spent > inputTime {
+		return true
+	}
+	if t.varied || t.decides && aboveHarm > oneRepeat {
 		return true
 	}
 	if len(ratios) < leastRepeats {

@@ -3,10 +3,10 @@ package verdict
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/attune/attune/internal/run/finite"
 	"github.com/attune/attune/model"
 )
 
@@ -205,6 +205,5 @@ func (d *decider) replace(r region, old, learned *node) *node {
 }
 
 func (d *decider) sizeTest(size float64) *model.Node {
-	round, _ := strconv.ParseFloat(strconv.FormatFloat(size, 'g', 2, 64), 64)
-	return &model.Node{Column: d.size, Threshold: round}
+	return &model.Node{Column: d.size, Threshold: finite.Round(size, 2)}
 }

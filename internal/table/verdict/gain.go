@@ -62,6 +62,16 @@ func GainOf(pairs []Pair) Gain {
 	return Gain{speedup, speedup * math.Expm1(quantile(len(pairs))*math.Sqrt(variance)/float64(len(means)))}
 }
 
+// Spread returns the standard deviation of the logarithms of the speed-ups, or 0 if
+// there are too few to tell.
+func Spread(pairs []Pair) float64 {
+	const leastToTell = 8
+	if len(pairs) < leastToTell {
+		return 0
+	}
+	return stat.StdDev(logsOf(pairs), nil)
+}
+
 func logsOf(pairs []Pair) []float64 {
 	logs := make([]float64, len(pairs))
 	for i := range pairs {
