@@ -50,7 +50,7 @@ type shipment struct {
 	changed bool
 }
 
-func (s *shipment) weight() float64 { return cmp.Or(s.Problem.Weight, 1) }
+func (s *shipment) weight() float64 { return max(0.2, cmp.Or(s.Problem.Weight, 1)) }
 
 func main() {
 	log.SetFlags(0)
@@ -135,7 +135,7 @@ func (s *shipment) export(database string) error {
 	if len(history.Training) == 0 {
 		return nil
 	}
-	return s.replace(history.Snapshot(host.CPU, deploy.Hardware(host), int(inputs*max(0.2, s.weight()))))
+	return s.replace(history.Snapshot(host.CPU, deploy.Hardware(host), int(inputs*s.weight())))
 }
 
 // replace takes a new snapshot of the measurements, unless making it failed.
