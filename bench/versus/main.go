@@ -119,10 +119,11 @@ func race(sides [2]*timer.Timer, cell string) (float64, error) {
 	for turn := 0; turn < leastTurns || turn < mostTurns && spent < 2*enoughSeconds; turn++ {
 		var times [2]float64
 		for _, i := range order {
-			var err error
-			if times[i], err = sides[i].Turn(cell); err != nil {
+			seconds, err := sides[i].Turn(cell)
+			if err != nil {
 				return 0, err
 			}
+			times[i] = seconds
 		}
 		if turn > 0 { // the first makes the input, and warms up
 			ratios, spent = append(ratios, times[1]/times[0]), spent+times[0]+times[1]

@@ -27,7 +27,7 @@ type winKey struct {
 	class         int
 }
 
-type winCount struct{ runs, close, wins int }
+type winCount struct{ runs, closeRuns, wins int }
 
 func (w winCounts) add(s *table.Space, o *table.Observation) {
 	for c, slowdown := range s.Slowdowns(o, nil) {
@@ -39,7 +39,7 @@ func (w winCounts) add(s *table.Space, o *table.Observation) {
 		case problem.OK:
 			count.runs++
 			if slowdown <= closeToBest {
-				count.close++
+				count.closeRuns++
 			}
 			if slowdown <= nearBest {
 				count.wins++
@@ -53,7 +53,7 @@ func (w winCounts) add(s *table.Space, o *table.Observation) {
 func (w winCounts) around(c *table.Configuration, class int) (sum winCount) {
 	for near := class - 1; near <= class+1; near++ {
 		count := w[winKey{c, near}]
-		sum = winCount{sum.runs + count.runs, sum.close + count.close, sum.wins + count.wins}
+		sum = winCount{sum.runs + count.runs, sum.closeRuns + count.closeRuns, sum.wins + count.wins}
 	}
 	return sum
 }
@@ -74,7 +74,7 @@ func (w winCounts) promising(list []*table.Configuration, class int, rng *rand.R
 	return slices.DeleteFunc(slices.Clone(list), func(c *table.Configuration) bool {
 		count := w.around(c, class)
 		switch {
-		case count.close == 0 && count.runs >= fewLosses:
+		case count.closeRuns == 0 && count.runs >= fewLosses:
 			return rng.IntN(count.runs) >= fewLosses/6
 		case count.wins == 0 && count.runs >= manyLosses:
 			return rng.IntN(count.runs) >= manyLosses/6

@@ -34,10 +34,11 @@ func OneByOne(sample func(contestant int) (float64, error)) Round {
 	return func(contestants []int) ([]float64, error) {
 		costs := make([]float64, len(contestants))
 		for turn, i := range contestants {
-			var err error
-			if costs[turn], err = sample(i); err != nil {
+			cost, err := sample(i)
+			if err != nil {
 				return nil, err
 			}
+			costs[turn] = cost
 		}
 		return costs, nil
 	}

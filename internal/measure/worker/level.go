@@ -21,9 +21,9 @@ func Levels(p *problem.Problem) bool {
 // each of the others is one request.
 func (in *Input) raceLevelled(ctx context.Context, field []Contestant, results []*Result, runners []int, rules race.Rules, rng *rand.Rand, checked race.Round) error {
 	rules.Drifts = true
-	first := true
+	first, together := true, true
 	_, err := race.Run(len(runners), rules, rng, func(contestants []int) ([]float64, error) {
-		if first {
+		if first || !together {
 			first = false
 			return checked(contestants)
 		}
@@ -34,7 +34,8 @@ func (in *Input) raceLevelled(ctx context.Context, field []Contestant, results [
 		before := pause.SoFar()
 		times, err := in.takeTurns(ctx, order, 1)
 		if err != nil || pause.SoFar() != before {
-			return checked(contestants) // which tells who failed
+			together = false // so that a failure which recurs is put down to its contestant
+			return checked(contestants)
 		}
 		for turn, i := range contestants {
 			r := results[runners[i]]

@@ -1,6 +1,9 @@
 package algo
 
 import (
+	"slices"
+	"sort"
+
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/run/parallel"
 	"github.com/attune/attune/internal/run/scratch"
@@ -145,9 +148,27 @@ func mergeStretches[K kernel.Key](x []K, stretches []stretch, j Job) {
 			starts = append(starts, s.lo)
 		}
 	}
+	if len(starts) == 1 {
+		return
+	}
+	starts = append(starts, len(x))
+	trimRuns(x, starts)
 	tmp := scratch.Get[K](len(x))
 	defer tmp.Release()
-	mergeRuns(j.Kernels, j.on(len(x)/2).Workers, x, tmp.S, append(starts, len(x)), false)
+	mergeRuns(j.Kernels, j.on((starts[len(starts)-1]-starts[0])/2).Workers, x, tmp.S, starts, false)
+}
+
+// trimRuns moves the outermost of the starts past the keys that are in their places
+// already. There are two runs or more, and x descends from each to the next.
+func trimRuns[K kernel.Key](x []K, starts []int) {
+	last := len(starts) - 1
+	least, greatest := x[starts[1]], x[starts[1]-1]
+	for _, start := range starts[2:last] {
+		least, greatest = min(least, x[start]), max(greatest, x[start-1])
+	}
+	starts[0] = sort.Search(starts[1], func(i int) bool { return x[i] > least })
+	below, _ := slices.BinarySearch(x[starts[last-1]:], greatest)
+	starts[last] = starts[last-1] + below
 }
 
 // raiseAll makes each stretch ascend. Workers share the long ones, and take
