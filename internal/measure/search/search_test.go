@@ -40,7 +40,7 @@ func (s *simulated) sample(stage int, c problem.Configuration) float64 {
 }
 
 func (s *simulated) Race(stage int, field []problem.Configuration, rules race.Rules) ([]float64, error) {
-	samples, err := race.Run(len(field), rules, s.rng, func(i int) (float64, bool, error) { return s.sample(stage, field[i]), true, nil })
+	samples, err := race.Run(len(field), rules, s.rng, race.OneByOne(func(i int) (float64, error) { return s.sample(stage, field[i]), nil }))
 	costs := make([]float64, len(field))
 	for i := range costs {
 		costs[i] = race.Typical(samples[i])

@@ -108,6 +108,7 @@ func (b *jobBoard) arrive() {
 	b.late.Store(waited > lateAfter)
 	if waited <= lateAfter {
 		noteWake(waited)
+		network.postpone(t)
 	}
 	b.starting.Add(-1)
 }

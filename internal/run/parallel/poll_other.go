@@ -10,3 +10,5 @@ type poller struct{}
 var network poller
 
 func (poller) poll(time.Duration) {}
+
+func (poller) postpone(time.Duration) {}

@@ -45,6 +45,12 @@ func (p *poller) poll(t time.Duration) {
 	p.due.Store(int64(now() + wait))
 }
 
+// postpone notes that a processor was idle until t, and so has served the sockets. A
+// call that is soon over then pays for no poll.
+func (p *poller) postpone(t time.Duration) {
+	p.due.Store(max(p.due.Load(), int64(t+2*turn)))
+}
+
 func (p *poller) roundTrip() error {
 	if p.reader == nil {
 		r, w, err := os.Pipe()

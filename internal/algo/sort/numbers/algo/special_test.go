@@ -53,6 +53,34 @@ func TestHandingOnWithPiecedInput(t *testing.T) {
 	}
 }
 
+// Runs of a rising series overlap only at their ends, so most keys must stay where they are.
+func TestRunsThatOverlapInPart(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 60 {
+		x, key := make([]int64, 100+r.IntN(20_000)), int64(0)
+		for i := range x {
+			key += r.Int64N(3)
+			if r.IntN(len(x)) < 3 {
+				key -= 1 + r.Int64N(2<<r.IntN(14))
+			}
+			x[i] = key
+		}
+		want := slices.Sorted(slices.Values(x))
+		for _, id := range []ID{Runs, Extract, Local} {
+			y := slices.Clone(x)
+			Sort(y, specialJob(r, id, 1+r.IntN(3), math.MaxInt))
+			if !slices.Equal(y, want) {
+				t.Fatalf("%s did not sort %d keys", Names[id], len(x))
+			}
+		}
+	}
+	x, starts := []int32{1, 2, 5, 7, 5, 6, 4, 7, 8}, []int{0, 4, 6, 9}
+	trimRuns(x, starts)
+	if want := []int{2, 4, 6, 7}; !slices.Equal(starts, want) {
+		t.Errorf("the runs start at %v, want %v", starts, want)
+	}
+}
+
 func FuzzHandingOn(f *testing.F) {
 	fuzzing.Seeds(f, 3)
 	f.Fuzz(func(t *testing.T, seed []byte) {
