@@ -34,7 +34,9 @@ func defaultsOf(p *problem.Problem, runs []db.Run, settings db.Settings, a acces
 	if err != nil || shipped == nil {
 		return problem.Values{}, err
 	}
-	return space.HeldIn(space.Ranked(shipped)), nil
+	// What was tuned for kernels that do not run here is no guide.
+	here := slices.DeleteFunc(space.Ranked(shipped), func(c *table.Configuration) bool { return !c.Admitted })
+	return space.HeldIn(here), nil
 }
 
 // sweepAll tunes the parameters that act in one step, and reads each history again

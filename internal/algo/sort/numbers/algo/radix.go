@@ -36,6 +36,7 @@ func radixSort[K kernel.Key](x []K, j Job) {
 		quick.SortWith(j.Kernels, x)
 		return
 	}
+	j = j.splitting(len(x))
 	tmp := scratch.Get[K](len(x))
 	defer tmp.Release()
 	if buckets := radixBuckets(len(x), kernel.Size[K](), j); buckets > 1 {
@@ -50,6 +51,10 @@ func radixSort[K kernel.Key](x []K, j Job) {
 	}
 }
 
+// splitting returns the job for radix sort of n keys. Workers can only share them after a
+// sample and a pass that one worker does without, so each needs several grains.
+func (j Job) splitting(n int) Job { return j.on(n / 8) }
+
 func radixBuckets(n, size int, j Job) int {
 	if n < 2*leastChunkKeys || j.Workers == 1 && n*size <= 2*machine.L2() {
 		return 1
@@ -58,6 +63,7 @@ func radixBuckets(n, size int, j Job) int {
 }
 
 func (byRadix) need(n, size int, j Job) int {
+	j = j.splitting(n)
 	need := scratch.Footprint(n * size)
 	if buckets := radixBuckets(n, size, j); buckets > 1 {
 		need += scratch.Footprint(2*rulerCells(n)) + distributeNeed(n, buckets, j)
