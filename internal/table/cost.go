@@ -35,7 +35,7 @@ func (s *Space) scale() rank.Scale { return worker.ScaleOf(s.Problem.Fitness) }
 
 func (s *Space) typical(fitness []float64) float64 {
 	if worker.Levels(s.Problem) {
-		return race.Median(fitness)
+		return race.BetterHalf(fitness)
 	}
 	var buffer [16]float64
 	costs := buffer[:0]

@@ -7,9 +7,10 @@ import (
 	"github.com/attune/attune/internal/run/finite"
 )
 
-// Shipped inputs from another kind of host stand in for a size class until it has
-// standIn inputs of its own, and weigh as much as those it lacks.
-const standIn = 12
+// Shipped inputs from another kind of host weigh, in each size class, at most as much as
+// standIn of its own. Machines agree on more than a few minutes can find out anew, so
+// they outweigh a short run, and a long one outweighs them.
+const standIn = 40
 
 // An Entry is an observation with the slowdowns that were measured on it, or that
 // its smaller version lets us estimate.
@@ -54,10 +55,10 @@ func (s *Space) entriesOf(observations []*Observation) []Entry {
 }
 
 // entries returns the training inputs on which something ran, then the shipped
-// ones that have a say.
+// ones.
 func (h *History) entries() []Entry {
 	entries := h.sinceLandmarks(h.Space.entriesOf(h.Training))
-	entries = append(entries, h.shippedEntries(weightByClass(entries))...)
+	entries = append(entries, h.shippedEntries()...)
 	// Dear classes have few inputs and matter as much as the cheap ones. Making
 	// up for all of that would let single noisy inputs decide.
 	total, sum := weightByClass(entries), 0.0
@@ -79,8 +80,7 @@ func weightByClass(entries []Entry) map[int]float64 {
 	return total
 }
 
-// shippedEntries returns those that have a say beside so many of our own.
-func (h *History) shippedEntries(own map[int]float64) []Entry {
+func (h *History) shippedEntries() []Entry {
 	if h.Prior == nil {
 		return nil
 	}
@@ -89,11 +89,11 @@ func (h *History) shippedEntries(own map[int]float64) []Entry {
 	for i := range entries {
 		e := &entries[i]
 		e.shipped = true
-		if class := ClassOf(e.Input.Size); h.Prior.Host != h.Host {
-			e.weight = min(1, (standIn-own[class])/count[class])
+		if h.Prior.Host != h.Host {
+			e.weight = min(1, standIn/count[ClassOf(e.Input.Size)])
 		}
 	}
-	return slices.DeleteFunc(entries, func(e Entry) bool { return e.weight <= 0 })
+	return entries
 }
 
 // sinceLandmarks leaves out the inputs from before the first landmarks, once there

@@ -89,25 +89,53 @@ func shipped(t testing.TB) []byte {
 	return file
 }
 
-func TestShippedInputsStandWhereNothingWasMeasured(t *testing.T) {
-	for host, want := range map[string]int{"ours": 30, "theirs": 60} {
-		h := history(t, host)
-		var err error
-		if h.Prior, err = ReadSnapshot(h.Space, shipped(t)); err != nil {
+func TestShippedInputsOfAnotherHostGiveWayToEnoughOfOurOwn(t *testing.T) {
+	const theirs = 4 * standIn
+	source := history(t, "theirs")
+	for i := range uint64(theirs) {
+		source.Add(source.observed(i, 500, 1e-6, 3e-6, -1))
+	}
+	file, err := source.Snapshot("some processor", "", theirs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct {
+		host string
+		own  uint64
+		want string
+	}{{"ours", standIn / 2, a}, {"ours", 2 * standIn, b}, {"theirs", 2 * standIn, a}} {
+		h := history(t, test.host)
+		if h.Prior, err = ReadSnapshot(h.Space, file); err != nil {
 			t.Fatal(err)
 		}
-		for i := range uint64(standIn) {
-			h.Add(h.observed(i, 500, 2e-6, 1e-6, -1))
+		for i := range test.own {
+			h.Add(h.observed(i, 500, 3e-6, 1e-6, -1))
 		}
-		table := h.Table()
-		prior := slices.DeleteFunc(slices.Clone(table.Rows), func(r learners.Row) bool { return !r.TrainOnly })
-		if len(prior) != want {
-			t.Errorf("on host %q, %d shipped inputs are used, want %d", host, len(prior), want)
+		m, err := learners.Train(t.Context(), h.Table(), learners.Single{}, learners.Options{})
+		if err != nil {
+			t.Fatal(err)
 		}
-		last := len(table.Rows) - 1
-		if ratio := fitness(table, last, a) / fitness(table, last, b); math.Abs(ratio-3) > 0.01 || !slices.Equal(table.Rows[last].Values, []float64{50_000, 0.25}) {
-			t.Errorf("a shipped input reads back as %+v", table.Rows[last])
+		if got := m.Configurations[m.Rankings[0][0]].Text; got != test.want {
+			t.Errorf("with %d inputs from host %q, %s is chosen, want %s", test.own, test.host, got, test.want)
 		}
+	}
+}
+
+func TestShippedInputsReadBackForTrainingOnly(t *testing.T) {
+	h := history(t, "ours")
+	var err error
+	if h.Prior, err = ReadSnapshot(h.Space, shipped(t)); err != nil {
+		t.Fatal(err)
+	}
+	h.Add(h.observed(1, 500, 2e-6, 1e-6, -1))
+	table := h.Table()
+	prior := slices.DeleteFunc(slices.Clone(table.Rows), func(r learners.Row) bool { return !r.TrainOnly })
+	if len(prior) != 60 || len(table.Rows) != 61 {
+		t.Errorf("%d of %d inputs are for training only, want 60 of 61", len(prior), len(table.Rows))
+	}
+	last := len(table.Rows) - 1
+	if ratio := fitness(table, last, a) / fitness(table, last, b); math.Abs(ratio-3) > 0.01 || !slices.Equal(table.Rows[last].Values, []float64{50_000, 0.25}) {
+		t.Errorf("a shipped input reads back as %+v", table.Rows[last])
 	}
 }
 

@@ -76,7 +76,26 @@ var (
 	trainingRules = race.Rules{Margins: []float64{2.5, 1.6, 1.25, 1.12}}
 	// A long run averages out more of the disturbances.
 	longTrainingRules = race.Rules{Margins: []float64{1.8, 1.3, 1.1}}
+
+	// Whoever leaves a race through bad luck keeps that luck as a result, and such results
+	// are most of a table's noise. Levelled rounds cost little beside the first, so there
+	// losers get more chances.
+	levelledRules     = race.Rules{Margins: []float64{12, 4, 2.5, 1.8, 1.5, 1.3, 1.2, 1.15}}
+	longLevelledRules = race.Rules{Margins: []float64{5, 2.5, 1.6, 1.3, 1.15}}
 )
+
+// trainingRules returns those of a race on a training input, whose calls may be long.
+func (c *Campaign) trainingRules(long bool) race.Rules {
+	switch levels := worker.Levels(c.Space.Problem); {
+	case levels && long:
+		return longLevelledRules
+	case levels:
+		return levelledRules
+	case long:
+		return longTrainingRules
+	}
+	return trainingRules
+}
 
 // stream returns a generator for one role that differs from run to run as long
 // as inputs are added, so that a second run draws new ones.
@@ -173,7 +192,7 @@ func (c *Campaign) observe(ctx context.Context, in problem.Input) (table.Entry, 
 	if len(candidates) == 0 {
 		return table.Entry{}, c.noCandidates()
 	}
-	plan := racePlan{candidates: candidates, field: c.wins.promising(candidates, class, c.rng), rules: trainingRules}
+	plan := racePlan{candidates: candidates, field: c.wins.promising(candidates, class, c.rng)}
 	if !c.Space.Draws {
 		plan.field = c.unsettled(in, candidates)
 	}
@@ -183,10 +202,9 @@ func (c *Campaign) observe(ctx context.Context, in problem.Input) (table.Entry, 
 			return table.Entry{}, err
 		}
 		plan.field = c.shortlist(candidates, smaller.Slowdowns, class, trainingShortlist)
-		if c.bestCall(smaller.Observation) > longSmallCall {
-			plan.long, plan.rules = true, longTrainingRules
-		}
+		plan.long = c.bestCall(smaller.Observation) > longSmallCall
 	}
+	plan.rules = c.trainingRules(plan.long)
 	o, _, err := c.measure(ctx, in, problem.Training, plan)
 	if err != nil {
 		return table.Entry{}, err

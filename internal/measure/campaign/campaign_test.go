@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attune/attune/internal/measure/race"
 	"github.com/attune/attune/internal/measure/worker"
 	"github.com/attune/attune/internal/table"
 	"github.com/attune/attune/internal/testing/testenv/synthetic"
@@ -92,6 +93,46 @@ func TestScheduleClimbsAndKeepsItsTime(t *testing.T) {
 		if left.Abs() > budget/20 || (highest == table.ClassOf(1e7-1)) != wantTop || s.count[table.ClassOf(1e3)] <= s.count[highest] {
 			t.Errorf("budget %v: %v left, counts %v", budget, left, s.count)
 		}
+	}
+}
+
+func TestALongScheduleGoesOnToTheDearClasses(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	s := newSchedule(1000, 1e7-1, 1000, 0.7)
+	for s.count[table.ClassOf(1e7-1)] < fullClass/4 {
+		class, _ := s.next(time.Hour)
+		size := s.size(class, rng)
+		s.note(size, 10*time.Millisecond+time.Duration(size)*300, time.Millisecond)
+	}
+	if cheap := s.count[table.ClassOf(1000)]; cheap < fullClass || cheap > 2*fullClass {
+		t.Errorf("the cheapest class has %d inputs: %v", cheap, s.count)
+	}
+}
+
+// One run in ten is disturbed, and takes up to six times as long.
+func TestLevelledRacesSeldomKeepBadLuck(t *testing.T) {
+	const races, equals = 400, 6
+	rng := rand.New(rand.NewPCG(1, 1))
+	rules, wronged := levelledRules, 0
+	rules.Drifts = true
+	for range races {
+		samples, err := race.Run(equals, rules, rng, race.OneByOne(func(int) (float64, error) {
+			if rng.IntN(10) == 0 {
+				return 1 + 5*rng.Float64(), nil
+			}
+			return 1 + 0.05*rng.Float64(), nil
+		}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, times := range race.Levelled(samples) {
+			if race.BetterHalf(times) > 1.3 {
+				wronged++
+			}
+		}
+	}
+	if wronged > races*equals/50 {
+		t.Errorf("%d of %d equal contestants seem a third slower", wronged, races*equals)
 	}
 }
 

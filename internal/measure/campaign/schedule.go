@@ -10,6 +10,10 @@ import (
 	"github.com/attune/attune/internal/table"
 )
 
+// fullClass is the number of inputs beyond which a class has little more to teach, so that
+// a long run goes on to the dear ones.
+const fullClass = 400
+
 // A schedule spreads inputs over the size classes. It climbs from cheap to dear,
 // so that the cost of each class is known roughly before it is tried, and then
 // gives dear classes fewer inputs but more time.
@@ -101,6 +105,9 @@ func (s *schedule) next(left time.Duration) (int, bool) {
 		debt := float64(count+1) * math.Pow(max(cost, 10*time.Millisecond).Seconds(), s.thrift)
 		if table.ClassStart(class+1) <= float64(s.scored) {
 			debt *= 2
+		}
+		if count > fullClass {
+			debt *= math.Pow(float64(count)/fullClass, 4)
 		}
 		if debt < bestDebt {
 			best, bestDebt = class, debt

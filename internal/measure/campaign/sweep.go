@@ -27,7 +27,7 @@ const (
 	sweepPasses = 2
 )
 
-var sweepRules = race.Rules{Margins: []float64{1.6, 1.3}}
+var sweepRules = race.Rules{Margins: []float64{3, 1.4, 1.2}}
 
 // Sweep tunes each parameter of the problem's sweeps where it acts, starting from the
 // space's defaults. It returns the values that it has reached, even beside an error.

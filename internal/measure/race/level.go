@@ -54,6 +54,10 @@ func Median(samples []float64) float64 {
 	return sorted[(len(sorted)-1)/2]
 }
 
+// BetterHalf returns the mean of the samples up to their [Median], or +Inf if there are none.
+// Of levelled times it is more repeatable than the median, or the least.
+func BetterHalf(samples []float64) float64 { return meanOfBest(samples, 2) }
+
 // Middle returns the geometric mean of the middle half of some ratios.
 func Middle(ratios []float64) float64 {
 	sorted := slices.Sorted(slices.Values(ratios))

@@ -21,7 +21,7 @@ type Rules struct {
 	// Kept contestants run in every round too, but can make others leave.
 	Kept func(contestant int) bool
 	// Drifts says that the costs are times which rise and fall together from round to
-	// round. They are then [Levelled], and compared by their [Median].
+	// round. They are then [Levelled], and compared by their [BetterHalf].
 	Drifts bool
 }
 
@@ -84,7 +84,7 @@ func (r Rules) staying(contestants []int, samples [][]float64, margin float64) [
 	pinned := func(i int) bool { return r.Pinned != nil && r.Pinned(i) }
 	typical := Typical
 	if r.Drifts {
-		samples, typical = Levelled(samples), Median
+		samples, typical = Levelled(samples), BetterHalf
 	}
 	best := math.Inf(1)
 	for _, i := range contestants {
@@ -101,14 +101,17 @@ func (r Rules) staying(contestants []int, samples [][]float64, margin float64) [
 // Typical returns the mean of the best quarter of the samples, or +Inf if there
 // are none. Disturbances mostly add to a time, so of samples that are not levelled
 // this is about twice as repeatable as the median.
-func Typical(samples []float64) float64 {
+func Typical(samples []float64) float64 { return meanOfBest(samples, 4) }
+
+// meanOfBest returns the mean of the least samples, one in so many.
+func meanOfBest(samples []float64, oneIn int) float64 {
 	if len(samples) == 0 {
 		return math.Inf(1)
 	}
 	var buffer [16]float64
 	sorted := append(buffer[:0], samples...)
 	slices.Sort(sorted)
-	better := sorted[:(len(sorted)+3)/4]
+	better := sorted[:(len(sorted)+oneIn-1)/oneIn]
 	sum := 0.0
 	for _, x := range better {
 		sum += x
