@@ -17,11 +17,13 @@ func (packB) arrange(j *job) bool { return j.packing(false) }
 // only the traffic of that one counts.
 func (j *job) isLopsided() bool { return max(j.M, j.N)/j.plan.reuse > min(j.M, j.N) }
 
+// fewRows returns the most rows of A for which it pays to transpose C and not B.
+func (j *job) fewRows() int { return 2 * j.plan.reuse * j.Kernels.Tall.Rows(j.Type) }
+
 func (j *job) packing(packA bool) bool {
 	// Transposing a B from beyond the cache for a few rows would take most of the
 	// time. Turned round, the product reads it where it lies.
-	fewRows := 2 * j.plan.reuse * j.Kernels.Tall.Rows(j.Type)
-	if !j.Adjacent(j.B) && !j.transposed && j.M < j.N && j.M <= fewRows && j.isLopsided() && !j.bFitsIn(machine.L2()) {
+	if !j.Adjacent(j.B) && !j.transposed && j.M < j.N && j.M <= j.fewRows() && j.isLopsided() && !j.bFitsIn(machine.L2()) {
 		j.transpose()
 		packA = false
 	}

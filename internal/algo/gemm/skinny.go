@@ -15,7 +15,10 @@ func (skinny) arrange(j *job) bool {
 	}
 	if j.Adjacent(big) {
 		inPlace = j.elements(j.plan.panelBytes) / j.plan.depth // one block of the smaller
-	} else if j.plan.ways*setsFor(big.Col) < j.plan.streams {
+		if j.M < j.N && j.plan.crowdsCache(big.Row) {
+			inPlace = min(inPlace, j.fewRows())
+		}
+	} else if j.plan.crowdsCache(big.Col) {
 		inPlace = j.plan.reuseAligned * height
 	} else if j.M >= j.N {
 		inPlace *= 2 // packing would have to transpose it

@@ -23,6 +23,9 @@ func setsFor(stride int) int {
 	return page / min(max(stride&-stride, line), page)
 }
 
+// crowdsCache reports whether rows with this stride leave room for fewer streams than usual.
+func (plan *Plan) crowdsCache(stride int) bool { return plan.ways*setsFor(stride) < plan.streams }
+
 // streamB keeps C in the second-level cache while a few rows of B at a time pass
 // by. It reports whether that is applicable.
 func (j *job) streamB() bool {
