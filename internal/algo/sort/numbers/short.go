@@ -65,7 +65,10 @@ func sortShort[E cmp.Ordered](x []E, at int, o *call.Options, plan *algo.Plan) {
 	}
 	var in probe.Input
 	probe.Describe(&in, x, false)
-	g := glanceAt(x, false)
+	g := glance{ordered: true}
+	if at < windowKeys || len(x) >= leastScanned {
+		g = glanceAt(x, false)
+	}
 	if g.few && len(x) >= leastCounted || g.ordered && len(x) >= leastScanned {
 		if exit[E](&in, o, g) {
 			return

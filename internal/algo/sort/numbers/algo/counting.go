@@ -24,6 +24,10 @@ func countingSort[K kernel.Key](x []K, j Job) {
 		quickSort(x, j)
 		return
 	}
+	if plainlySparse(x) {
+		giveUp(x, j)
+		return
+	}
 	light := j.Streaming(len(x))
 	b := Survey(light.Workers, x)
 	if b.Span() >= min(uint64(len(x))*uint64(j.Counters)/100, uint64(counters(len(x)))) {
@@ -48,6 +52,18 @@ func countingSort[K kernel.Key](x []K, j Job) {
 		x, b = x[start:end], window
 	}
 	countWithin(x, b, light)
+}
+
+// plainlySparse reports whether a few keys show that no window holds many. That spares
+// a pass over them all.
+func plainlySparse[K kernel.Key](x []K) bool {
+	var buffer [16]K
+	if len(x) < 4*leastChunkKeys {
+		return false
+	}
+	sample := sortedSample(buffer[:], x)
+	_, held := densest(sample, len(x), kernel.SurveyFew(sample).Shift)
+	return held < len(sample)/4
 }
 
 // countWithin sorts x with a counter for each value within b.

@@ -125,6 +125,7 @@ func TestGuards(t *testing.T) {
 	radix := func(x []int64, j Job) bool {
 		return radixSuits(len(x), sortedSample(make([]int64, evenSample), x), kernel.Survey(x), j)
 	}
+	counting := func(x []int64, _ Job) bool { return !plainlySparse(x) }
 	random := func(int) int64 { return r.Int64() }
 	strayed := func(i int) int64 { return int64(i + r.IntN(n)*kernel.Bit(r.IntN(20) == 0)) }
 	runs := func(i int) int64 { return int64(i % (n / 5)) }
@@ -137,6 +138,9 @@ func TestGuards(t *testing.T) {
 		{"radix on random keys", radix, random, true},
 		{"radix on log-uniform keys", radix, func(int) int64 { return r.Int64() >> r.IntN(63) }, false},
 		{"radix on outliers", radix, func(i int) int64 { return r.Int64() >> (30 * min(i%9999, 1)) }, false},
+		{"counting on random keys", counting, random, false},
+		{"counting on dense keys with idle low bits", counting, func(int) int64 { return r.Int64N(n) << 20 }, true},
+		{"counting on a heavy tail", counting, func(int) int64 { return int64(math.Pow(1-r.Float64(), -3)) }, true},
 		{"extract on strays", tryExtract[int64], strayed, true},
 		{"extract on random keys", tryExtract[int64], random, false},
 		{"extract on runs", tryExtract[int64], runs, false},

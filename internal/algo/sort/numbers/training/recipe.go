@@ -18,6 +18,8 @@ const (
 	leastKeys = 64
 	// Below leastColdKeys, fresh scratch costs less than making it fresh shows.
 	leastColdKeys = 1 << 19
+	// From leastDearKeys on, inputs are so few that more of them are skewed on purpose.
+	leastDearKeys = 1 << 17
 )
 
 // sizes reaches past the last cache, where memory allows. An input takes its
@@ -39,6 +41,9 @@ func draw(d problem.Draw) problem.Values {
 	p := tableOne(r)
 	if r.IntN(8) > 0 {
 		p = beyondTableOne(r, d.Role)
+	}
+	if d.Size >= leastDearKeys && d.Role == problem.Training && r.IntN(3) == 0 {
+		p = skewed(r)
 	}
 	kind := chance.Pick(r, "int32", "int32", "int32", "int64", "int64", "int64", "float64", "float64", "float64", "float32", "uint64")
 	if r.IntN(12) == 0 {
@@ -99,6 +104,15 @@ func beyondTableOne(r *rand.Rand, role problem.Role) pattern.Pattern {
 			p.Distribution = pattern.Full
 		}
 	}
+	return p
+}
+
+// skewed draws keys in no order, of which a few values take a large share. Counting
+// and partitioning then differ most, in either direction.
+func skewed(r *rand.Rand) pattern.Pattern {
+	p := beyondTableOne(r, problem.Training)
+	p.Distribution = chance.Pick(r, pattern.Zipf, pattern.Pareto, pattern.Pareto, pattern.LogUniform, pattern.Repeated)
+	p.Order, p.Spread = pattern.Random, chance.LogUniform(r, 0.1, 1e2)
 	return p
 }
 
