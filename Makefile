@@ -138,8 +138,8 @@ reference:
 # The two problems that have a predictor for each kernel set. Parameters keep their defaults, which suit more
 # machines than this one's best. Sorts that never win here are left out, for more inputs.
 reference-set:
-	$(MAKE) reference-some REFERENCE_PROBLEMS=matmul REFERENCE_BUDGET=110s REFERENCE_FLAGS='--fix kernels=preferred --no-search'
-	$(MAKE) reference-some REFERENCE_PROBLEMS=only:sort REFERENCE_BUDGET=400s \
+	$(MAKE) reference-some REFERENCE_PROBLEMS=matmul REFERENCE_BUDGET=9m REFERENCE_FLAGS='--fix kernels=preferred --no-search'
+	$(MAKE) reference-some REFERENCE_PROBLEMS=only:sort REFERENCE_BUDGET=13m \
 		REFERENCE_FLAGS='--fix kernels=vector --no-search --algorithms quick,runs,extract,local,counting'
 
 reference-some:

@@ -54,10 +54,10 @@ func declare(p *algo.Plan) dispatch.Declaration[Call] {
 		kernels, parts = vector, 10<<10
 	}
 	if kernel.Vector() && !machine.NEON.Runs() { // by estimate, NEON's networks do not pay in radix sort
-		passes, compared, crowding = msd, 32, 14
+		passes, compared, crowding, parts = msd, 32, 14, 3<<10
 	}
 	if quickNetworks {
-		compared, mended = 64, tinyKeys
+		compared, mended, parts = 64, tinyKeys, 10<<10
 	}
 	// These can end in radix sort, and the others use its defaults.
 	distributing := dispatch.For("quick", "radix", "inplace")

@@ -105,7 +105,7 @@ func begin(in *probe.Input, o *call.Options, plan *algo.Plan) (j algo.Job, acqui
 	if o.Explain != nil {
 		o.Explain.Replace(kernelsParameter, plan.Kernels.Machine().String())
 	}
-	if in.Len < 2*leastGrain && o.MaxScratch >= 2*ample { // too short to count as using a processor
+	if needsNoMeans(in, o) {
 		return algo.Job{Plan: plan, Workers: 1, Spare: ample}, false
 	}
 	j, _ = Resolve(in, o, plan)
@@ -123,7 +123,7 @@ func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok boo
 	if p.Grain > 0 && in.Len >= 2*p.Grain {
 		j.Workers = min(allotted(in.Len, o.Workers), in.Len/p.Grain)
 	}
-	if p.Vector && !kernel.Vector() && !p.Algorithm.Special() {
+	if !hasKernels(p) {
 		return j, false
 	}
 	// An int can be too narrow for the need of an input that fills the memory.
@@ -138,6 +138,15 @@ func Resolve(in *probe.Input, o *call.Options, p *algo.Plan) (j algo.Job, ok boo
 	}
 	j.Spare = o.MaxScratch - need
 	return j, j.Spare >= 0
+}
+
+// hasKernels reports whether a plan applies on this processor.
+func hasKernels(p *algo.Plan) bool { return !p.Vector || kernel.Vector() || p.Algorithm.Special() }
+
+// needsNoMeans reports whether a call is too short to count as using a processor, or
+// for any plan to reach its cap on scratch.
+func needsNoMeans(in *probe.Input, o *call.Options) bool {
+	return in.Len < 2*leastGrain && o.MaxScratch >= 2*ample
 }
 
 func predict(in *probe.Input, o *call.Options) *algo.Plan {
@@ -187,6 +196,9 @@ func (f *filter) applies(p *algo.Plan) bool {
 		if !f.reachedRadix {
 			return false
 		}
+	}
+	if needsNoMeans(f.in, f.o) {
+		return hasKernels(p)
 	}
 	j, ok := Resolve(f.in, f.o, p)
 	return ok && scratch.Affordable(f.o.MaxScratch-j.Spare)
