@@ -19,32 +19,8 @@ func (byExtract) sort64(x []int64, j Job) { extractSort(x, j) }
 // that break the order, sorts them, and merges them back.
 func extractSort[K kernel.Key](x []K, j Job) {
 	if !handOn(x, j, byRuns{}, tryFewRuns) && !tryExtract(x, j) && !handOn(x, j, byRuns{}, tryRuns) {
-		giveUp(x, j)
+		giveUpOrder(x, j)
 	}
-}
-
-// giveUp sorts keys that suit no special algorithm: by quicksort, but in plain Go,
-// where partitions are slow, by radix sort if its scratch can be spared.
-func giveUp[K kernel.Key](x []K, j Job) {
-	if kernel.Vector() || !handOn(x, j, byRadix{}, tryRadix) {
-		quickSort(x, j)
-	}
-}
-
-func tryRadix[K kernel.Key](x []K, j Job) bool {
-	radixSort(x, j)
-	return true
-}
-
-// handOn tries another algorithm if its scratch can be spared, and reports whether
-// that sorted x.
-func handOn[K kernel.Key](x []K, j Job, to interface{ need(n, size int, j Job) int }, try func([]K, Job) bool) bool {
-	need := to.need(len(x), kernel.Size[K](), j)
-	if need > j.Spare || !scratch.Affordable(need) {
-		return false
-	}
-	j.Spare -= need
-	return try(x, j)
 }
 
 // tryExtract sorts x, and reports so, unless samples show too many strays.

@@ -25,7 +25,7 @@ func localSort[K kernel.Key](x []K, moves int, j Job) {
 		return
 	}
 	if !handOn(x, j, byRuns{}, tryFewRuns) && !handOn(x, j, byExtract{}, tryExtract) && !handOn(x, j, byRuns{}, tryRuns) {
-		giveUp(x, j)
+		giveUpOrder(x, j)
 	}
 }
 

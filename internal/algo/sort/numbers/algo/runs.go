@@ -28,7 +28,7 @@ func (byRuns) sort64(x []int64, j Job) { runsSort(x, j) }
 // Stretches without a long run are sorted first.
 func runsSort[K kernel.Key](x []K, j Job) {
 	if !tryRuns(x, j) && !handOn(x, j, byExtract{}, tryExtract) {
-		giveUp(x, j)
+		giveUpOrder(x, j)
 	}
 }
 

@@ -126,6 +126,7 @@ func TestGuards(t *testing.T) {
 		return radixSuits(len(x), sortedSample(make([]int64, evenSample), x), kernel.Survey(x), j)
 	}
 	counting := func(x []int64, _ Job) bool { return !plainlySparse(x) }
+	dense := func(x []int64, _ Job) bool { return plainlyDense(x) }
 	random := func(int) int64 { return r.Int64() }
 	strayed := func(i int) int64 { return int64(i + r.IntN(n)*kernel.Bit(r.IntN(20) == 0)) }
 	runs := func(i int) int64 { return int64(i % (n / 5)) }
@@ -141,6 +142,8 @@ func TestGuards(t *testing.T) {
 		{"counting on random keys", counting, random, false},
 		{"counting on dense keys with idle low bits", counting, func(int) int64 { return r.Int64N(n) << 20 }, true},
 		{"counting on a heavy tail", counting, func(int) int64 { return int64(math.Pow(1-r.Float64(), -3)) }, true},
+		{"counting after order, on a tenth as many values", dense, func(int) int64 { return r.Int64N(n / 10) }, true},
+		{"counting after order, on as many values", dense, func(int) int64 { return r.Int64N(n) }, false},
 		{"extract on strays", tryExtract[int64], strayed, true},
 		{"extract on random keys", tryExtract[int64], random, false},
 		{"extract on runs", tryExtract[int64], runs, false},
