@@ -20,6 +20,8 @@ const (
 	leastCounted = 48
 	// Up to tinyKeys, insertion costs little more than looking for order.
 	tinyKeys = 12
+	// Up to insertedKeys, it beats filling a network, unless that can mask its lanes.
+	insertedKeys = 7
 	// lastStrays is the elements that are inserted if all before them are in order.
 	lastStrays = 2
 	// windowKeys is enough to tell that most inputs are far from any order.
@@ -36,7 +38,7 @@ const (
 // time than choosing a plan, and reports whether it did. It does if x is tiny.
 func sortFew[E cmp.Ordered](x []E, at int) bool {
 	nearlyDone := at+lastStrays >= len(x)
-	if len(x) <= tinyKeys && (nearlyDone || unsafe.Sizeof(x[0]) < 4 || !quickNetworks && len(x) >= 5 && ascents(x)+ascents(x[len(x)-5:]) >= 6) {
+	if len(x) <= tinyKeys && (nearlyDone || unsafe.Sizeof(x[0]) < 4 || !quickNetworks && (len(x) <= insertedKeys || ascents(x)+ascents(x[len(x)-5:]) >= 6)) {
 		for ; at < len(x); at++ {
 			e, to := x[at], at
 			for ; to > 0 && (e < x[to-1] || e != e); to-- {
