@@ -80,17 +80,24 @@ var (
 	// Whoever leaves a race through bad luck keeps that luck as a result, and such results
 	// are most of a table's noise. Levelled rounds cost little beside the first, so there
 	// losers get more chances.
-	levelledRules     = race.Rules{Margins: []float64{12, 4, 2.5, 1.8, 1.5, 1.3, 1.2, 1.15}}
-	longLevelledRules = race.Rules{Margins: []float64{5, 2.5, 1.6, 1.3, 1.15}}
+	levelledRules      = race.Rules{Margins: []float64{12, 4, 2.5, 1.8, 1.5, 1.3, 1.2, 1.15}}
+	longLevelledRules  = race.Rules{Margins: []float64{5, 2.5, 1.6, 1.3, 1.15}}
+	briefLevelledRules = race.Rules{Margins: []float64{5, 1.7, 1.3, 1.12}}
 )
 
+// Until a size class has coveredClass inputs, another one teaches more than exact times do.
+const coveredClass = 50
+
 // trainingRules returns those of a race on a training input, whose calls may be long.
-func (c *Campaign) trainingRules(long bool) race.Rules {
-	switch levels := worker.Levels(c.Space.Problem); {
-	case levels && long:
+func (c *Campaign) trainingRules(class int, long bool) race.Rules {
+	levels := worker.Levels(c.Space.Problem)
+	switch covered := c.schedule.count[class] >= coveredClass; {
+	case levels && covered && long:
 		return longLevelledRules
-	case levels:
+	case levels && covered:
 		return levelledRules
+	case levels && !long:
+		return briefLevelledRules
 	case long:
 		return longTrainingRules
 	}
@@ -204,7 +211,7 @@ func (c *Campaign) observe(ctx context.Context, in problem.Input) (table.Entry, 
 		plan.field = c.shortlist(candidates, smaller.Slowdowns, class, trainingShortlist)
 		plan.long = c.bestCall(smaller.Observation) > longSmallCall
 	}
-	plan.rules = c.trainingRules(plan.long)
+	plan.rules = c.trainingRules(class, plan.long)
 	o, _, err := c.measure(ctx, in, problem.Training, plan)
 	if err != nil {
 		return table.Entry{}, err
