@@ -25,22 +25,22 @@ import (
 // returns, so x escapes to the heap. It may borrow scratch of the order of x's
 // size: see [Workers] and [MaxScratch].
 func Sort[S ~[]E, E cmp.Ordered](x S, opts ...Option) {
-	// The size is a constant, which spares programs that sort only numbers the
-	// code for strings.
-	text := unsafe.Sizeof(x[0]) == unsafe.Sizeof("") && reflect.TypeFor[E]().Kind() == reflect.String
-	if !text && len(opts) == 0 && !record.On() {
-		numbers.SortWith(x, nil, nil) // the shortest way, for tiny sorts
+	if unsafe.Sizeof(x[0]) != unsafe.Sizeof("") && len(opts) == 0 && !record.On() {
+		numbers.SortWith(x, nil, nil) // the shortest way, for tiny sorts of numbers
 		return
 	}
-	sortWith(x, text, opts)
+	sortWith(x, opts)
 }
 
-func sortWith[E cmp.Ordered](x []E, text bool, opts []Option) {
+func sortWith[E cmp.Ordered](x []E, opts []Option) {
 	var o *call.Options // nil stands for the defaults, and spares tiny sorts the lookup
 	if len(opts) > 0 || len(x) >= record.LeastSampled && record.On() {
 		resolved := resolve("Sort", forSort, opts)
 		o = &resolved
 	}
+	// The size is a constant, which spares programs that sort only numbers the
+	// code for strings.
+	text := unsafe.Sizeof(x[0]) == unsafe.Sizeof("") && reflect.TypeFor[E]().Kind() == reflect.String
 	if record.On() {
 		problem := numbers.Name
 		if text {
@@ -48,7 +48,7 @@ func sortWith[E cmp.Ordered](x []E, text bool, opts []Option) {
 		}
 		defer record.Slice[E]("Sort", problem, len(x), 0, o).End()
 	}
-	if unsafe.Sizeof(x[0]) == unsafe.Sizeof("") && text {
+	if text {
 		strings.Sort(unsafe.Slice((*string)(unsafe.Pointer(unsafe.SliceData(x))), len(x)), o)
 	} else {
 		numbers.Sort(x, o)
