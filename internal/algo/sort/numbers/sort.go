@@ -3,7 +3,6 @@ package numbers
 import (
 	"cmp"
 	"math"
-	"runtime"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -163,11 +162,8 @@ func askShipped(in *probe.Input, o *call.Options) *algo.Plan {
 }
 
 // fewLanes reports whether the shipped predictor, which was trained with wider
-// vectors, would expect too much of partitions. NEON holds two 64-bit keys, and by
-// llvm-mca's counts radix sort is ahead from some thousands of those on.
-func fewLanes(in *probe.Input) bool {
-	return runtime.GOARCH == "arm64" && in.Size == 8 && in.Len >= 4096
-}
+// vectors, would expect too much of partitions.
+func fewLanes(in *probe.Input) bool { return algo.FewLanes(in.Len, int(in.Size)) }
 
 // A filter goes through a ranking for the first plan that applies to a call.
 type filter struct {

@@ -142,7 +142,11 @@ func TestNEONLeavesLongWideKeysToRadixSort(t *testing.T) {
 	probe.Describe(&long, x, false)
 	probe.Describe(&short, x[:1000], false)
 	o := &call.Options{Workers: 1, MaxScratch: call.Unlimited}
-	if p := choose(&long, o); p.Algorithm != algo.Radix || !p.LeastFirst || !choose(&short, o).Vector {
+	// An algorithm for another kind of input hands these keys on to radix sort.
+	endsInRadix := func(p *algo.Plan) bool {
+		return p.Algorithm == algo.Radix || p.Algorithm.Special() && algo.FewLanes(len(x), 8)
+	}
+	if p := choose(&long, o); !endsInRadix(p) || !p.LeastFirst || !choose(&short, o).Vector {
 		t.Errorf("long input gets %+v, and short input %+v", p, choose(&short, o))
 	}
 	if p := choose(&long, &call.Options{Algorithm: "merge", MaxScratch: call.Unlimited}); p.Algorithm != algo.Merge {

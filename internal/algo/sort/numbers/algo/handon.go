@@ -1,6 +1,8 @@
 package algo
 
 import (
+	"runtime"
+
 	"github.com/attune/attune/internal/algo/sort/numbers/kernel"
 	"github.com/attune/attune/internal/algo/sort/numbers/quick"
 	"github.com/attune/attune/internal/run/scratch"
@@ -29,13 +31,19 @@ func tryCounting[K kernel.Key](x []K, j Job) bool {
 	return true
 }
 
-// giveUp sorts keys that suit no special algorithm: by quicksort, but in plain Go,
-// where partitions are slow, by radix sort if its scratch can be spared.
+// giveUp sorts keys that suit no special algorithm: by quicksort, but where
+// partitions are slow, by radix sort if its scratch can be spared.
 func giveUp[K kernel.Key](x []K, j Job) {
-	if kernel.Vector() || !handOn(x, j, byRadix{}, tryRadix) {
+	slow := !kernel.Vector() || FewLanes(len(x), kernel.Size[K]())
+	if !slow || !handOn(x, j, byRadix{}, tryRadix) {
 		quickSort(x, j)
 	}
 }
+
+// FewLanes reports whether vectors are too narrow for partitions to pay on n keys of a size.
+// NEON holds two 64-bit keys, and by llvm-mca's counts radix sort is ahead from some
+// thousands of those on.
+func FewLanes(n, size int) bool { return runtime.GOARCH == "arm64" && size == 8 && n >= 4096 }
 
 func tryRadix[K kernel.Key](x []K, j Job) bool {
 	radixSort(x, j)
